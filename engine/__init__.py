@@ -1,0 +1,1 @@
+"""Everything that is arithmetic or files. Never imports bpy."""

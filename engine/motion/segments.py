@@ -1,0 +1,85 @@
+"""What every analysis reads: the directions of fourteen body segments.
+
+Sensors disagree about where the spine and neck joints lie, so segments use only joints that they agree on.
+Directions carry neither the dancer's build nor their place in the room.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .series import bridged, length, turned, unit
+from .skeleton import BONES, JOINT, PARTS, SIDES, other_side
+from .take import Take
+
+_HIPS, _SHOULDERS = ("left_hip", "right_hip"), ("left_shoulder", "right_shoulder")
+
+
+class Segment(NamedTuple):
+    """Runs from the middle of the two `start` joints to the middle of the two `end` joints, and colours `bones`."""
+
+    name: str
+    part: str
+    start: tuple[str, str]
+    end: tuple[str, str]
+    bones: tuple[str, ...]
+
+
+def _limbs(side: str) -> list[Segment]:
+    def segment(name: str, limb: str, start: str, end: str, *more_bones: str) -> Segment:
+        bones = tuple(f"{bone}.{side[0].upper()}" for bone in (name, *more_bones))
+        start, end = f"{side}_{start}", f"{side}_{end}"
+        return Segment(f"{side}_{name}", f"{side}_{limb}", (start, start), (end, end), bones)
+
+    return [
+        segment("upper_arm", "arm", "shoulder", "elbow"),
+        segment("forearm", "arm", "elbow", "wrist", "hand", "fingers", "thumb"),
+        segment("thigh", "leg", "hip", "knee"),
+        segment("shin", "leg", "knee", "ankle"),
+        segment("foot", "leg", "ankle", "foot"),
+    ]
+
+
+SEGMENTS = (
+    Segment("head", "head", _SHOULDERS, ("head", "head"), ("neck", "head")),
+    Segment("torso", "trunk", _HIPS, _SHOULDERS, ("hips", "spine")),
+    Segment("shoulders", "trunk", (_SHOULDERS[1],) * 2, (_SHOULDERS[0],) * 2, ("shoulder.L", "shoulder.R")),
+    Segment("hips", "trunk", (_HIPS[1],) * 2, (_HIPS[0],) * 2, ("pelvis.L", "pelvis.R")),
+    *(segment for side in SIDES for segment in _limbs(side)),
+)
+SEGMENT = {segment.name: index for index, segment in enumerate(SEGMENTS)}
+PART_OF_SEGMENT = np.array([PARTS.index(segment.part) for segment in SEGMENTS])
+SEGMENT_OF_BONE = np.array([next(i for i, s in enumerate(SEGMENTS) if bone.name in s.bones) for bone in BONES])
+MIRRORED_SEGMENTS = np.array([SEGMENT[other_side(segment.name)] for segment in SEGMENTS])
+
+_ENDS = np.array([[JOINT[name] for name in (*segment.start, *segment.end)] for segment in SEGMENTS])
+_ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
+# The shoulder and hip lines point to the left in a mirror image too.
+_MIRROR_SIGNS = np.array([(1, -1, -1) if index in _ACROSS else (-1, 1, 1) for index in range(len(SEGMENTS))])
+
+
+def segment_directions(positions: np.ndarray) -> np.ndarray:
+    """Unit vectors (..., segments, 3), NaN where a joint is untracked."""
+    start_a, start_b, end_a, end_b = (positions[..., joints, :] for joints in _ENDS.T)
+    return unit(end_a + end_b - start_a - start_b)
+
+
+def segment_confidence(take: Take) -> np.ndarray:
+    """(frames, segments): that of each segment's least certain joint."""
+    return take.confidence[:, _ENDS].min(axis=2)
+
+
+def mirrored_directions(directions: np.ndarray) -> np.ndarray:
+    return directions[..., MIRRORED_SEGMENTS, :] * _MIRROR_SIGNS
+
+
+def heading(directions: np.ndarray) -> np.ndarray:
+    """(frames,) radians turned to the left from facing -Y, counting whole turns, and bridged over gaps."""
+    left = np.nansum(directions[:, _ACROSS, :2], axis=1)
+    left = bridged(np.where(length(left)[:, None] > 0.2, left, np.nan), np.array([1.0, 0.0]))
+    return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))
+
+
+def facing_front(directions: np.ndarray) -> np.ndarray:
+    """Every frame turned to face -Y."""
+    return turned(directions, -heading(directions)[:, None])

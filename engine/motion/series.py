@@ -1,0 +1,64 @@
+"""Small operations on arrays whose first axis is time, and on arrays of 3D vectors."""
+
+import numpy as np
+
+
+def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i->...", a, b)
+
+
+def length(vectors: np.ndarray) -> np.ndarray:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scaled to length 1. A zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), 1e-9)[..., None]
+
+
+def degrees_between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """The angle between unit vectors."""
+    return np.degrees(np.arccos(np.clip(dot(a, b), -1, 1)))
+
+
+def turned(vectors: np.ndarray, radians: np.ndarray | float) -> np.ndarray:
+    """Turned about Z, to the dancer's left. `radians` broadcasts against all but the last axis."""
+    cos, sin = np.cos(radians), np.sin(radians)
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.stack(np.broadcast_arrays(cos * x - sin * y, sin * x + cos * y, z), axis=-1)
+
+
+def sampled(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """Linear interpolation at fractional frame numbers, held at both ends. A NaN spoils only the steps beside it."""
+    frames = np.clip(np.round(frames, 6), 0, len(values) - 1)
+    before, after = np.floor(frames).astype(int), np.ceil(frames).astype(int)
+    share = (frames - before).reshape(frames.shape + (1,) * (values.ndim - 1))
+    earlier = values[before]
+    return earlier + (values[after] - earlier) * share
+
+
+def bridged(values: np.ndarray, fallback: np.ndarray | float = 0.0) -> np.ndarray:
+    """With every NaN filled in along time, for arithmetic that needs a number; `fallback` where none is ever known."""
+    if not np.isnan(values).any():
+        return values
+    columns = values.reshape(len(values), -1).copy()
+    fallbacks = np.broadcast_to(fallback, values.shape[1:]).ravel()
+    missing = np.isnan(columns)
+    for column in np.flatnonzero(missing.any(axis=0)):
+        gaps, known = np.flatnonzero(missing[:, column]), np.flatnonzero(~missing[:, column])
+        columns[gaps, column] = np.interp(gaps, known, columns[known, column]) if len(known) else fallbacks[column]
+    return columns.reshape(values.shape)
+
+
+def moving_mean(values: np.ndarray, radius: int) -> np.ndarray:
+    """The mean of each frame and `radius` frames on either side, or as many as there are. Needs finite values."""
+    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
+    frames = np.arange(len(values))
+    first, last = np.maximum(frames - radius, 0), np.minimum(frames + radius + 1, len(values))
+    return (totals[last] - totals[first]) / (last - first).reshape((-1,) + (1,) * (values.ndim - 1))
+
+
+def runs(mask: np.ndarray) -> list[tuple[int, int]]:
+    """The start and the exclusive end of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))

@@ -1,0 +1,102 @@
+"""The take: one person's movement, whichever sensor recorded it."""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import Refusal
+from ..storage import Archive
+from .skeleton import JOINTS, MIRRORED_JOINTS
+
+DEFAULT_FPS = 30.0
+FEWEST_ANALYSED_FRAMES = 8
+_ARCHIVE = Archive("take", 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """Time is the first axis. A loaded take has evenly spaced times from 0, stands on Z = 0 and faces -Y."""
+
+    name: str
+    times: np.ndarray
+    """(frames,) seconds."""
+    positions: np.ndarray
+    """(frames, joints, 3) metres, in the order of `JOINTS`. NaN where a joint is untracked or the sensor lacks it."""
+    confidence: np.ndarray
+    """(frames, joints): 1 tracked, about 0.5 inferred or repaired, 0 exactly where the position is NaN."""
+    layout: str = ""
+    """The kind of file and skeleton that it came from, for people to read."""
+    notes: tuple[str, ...] = ()
+    """What was assumed or repaired."""
+    flat: bool = False
+    """Only two dimensions were recorded."""
+    hand_states: np.ndarray | None = None
+    """(frames, 2), left then right: 0 unknown, 1 open, 2 closed, 3 pointing."""
+
+    def __post_init__(self) -> None:
+        shape = (len(self.times), len(JOINTS))
+        if self.positions.shape != (*shape, 3) or self.confidence.shape != shape:
+            raise ValueError(f"A take needs positions of shape {(*shape, 3)} and confidence of shape {shape}.")
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @property
+    def seconds(self) -> float:
+        return float(self.times[-1] - self.times[0])
+
+    @property
+    def fps(self) -> float:
+        return (len(self) - 1) / self.seconds if self.seconds > 0 else DEFAULT_FPS
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        """The joints that are tracked at some time."""
+        return tuple(name for name, seen in zip(JOINTS, self.confidence.any(axis=0), strict=True) if seen)
+
+    def noting(self, *notes: str) -> "Take":
+        return replace(self, notes=(*self.notes, *notes))
+
+    def mirrored(self) -> "Take":
+        """The same movement done with the other side."""
+        return replace(
+            self,
+            positions=self.positions[:, MIRRORED_JOINTS] * (-1, 1, 1),
+            confidence=self.confidence[:, MIRRORED_JOINTS],
+            hand_states=None if self.hand_states is None else self.hand_states[:, ::-1],
+        )
+
+    def trimmed(self, start: float = 0.0, end: float = np.inf) -> "Take":
+        """The frames from `start` to `end` seconds, with time counted from the first of them."""
+        kept = (self.times >= start - 1e-6) & (self.times <= end + 1e-6)
+        if not kept.any():
+            raise Refusal(
+                f"{self.name}: the trim leaves nothing. Choose a start and a later end within its {self.seconds:.1f} s."
+            )
+        return replace(
+            self,
+            times=self.times[kept] - self.times[kept][0],
+            positions=self.positions[kept],
+            confidence=self.confidence[kept],
+            hand_states=None if self.hand_states is None else self.hand_states[kept],
+        )
+
+    def require_analysable(self) -> None:
+        """Refuse a take from which no comparison, score or identity could be trusted."""
+        if self.flat:
+            raise Refusal(f"{self.name}: this take is flat (2D), and analysis needs 3D. Record it with a depth sensor.")
+        if (frames := int(self.confidence.any(axis=1).sum())) < FEWEST_ANALYSED_FRAMES:
+            raise Refusal(
+                f"{self.name}: analysis needs {FEWEST_ANALYSED_FRAMES} tracked frames, and this take has {frames}. "
+                "Record a longer one."
+            )
+
+    def pack(self) -> bytes:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        return _ARCHIVE.pack({name: value for name, value in values.items() if name not in arrays}, arrays)
+
+    @staticmethod
+    def unpack(source: Path | bytes) -> "Take":
+        return _ARCHIVE.load(source, lambda facts, arrays: Take(**facts | arrays | {"notes": tuple(facts["notes"])}))
