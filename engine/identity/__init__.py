@@ -1,0 +1,1 @@
+"""Who is dancing, what sets them apart, and who moves like them."""
