@@ -1,0 +1,5 @@
+from .output import Commands
+
+
+def add_commands(commands: Commands) -> None:
+    pass

@@ -1,0 +1,63 @@
+"""The orders in which sensors and pose estimators list their joints, for files that do not name them."""
+
+
+def _sided(words: str, sides: str = "left right") -> str:
+    """One side's joints, then the other's."""
+    return " ".join(f"{side}_{word}" for side in sides.split() for word in words.split())
+
+
+def _paired(words: str, sides: str = "left right") -> str:
+    """Each joint on both sides before the next."""
+    return " ".join(_sided(word, sides) for word in words.split())
+
+
+_RIGHT_FIRST = "right left"
+_ARM, _LEG = "shoulder elbow wrist", "hip knee ankle"
+_KINECT_LIMBS = f"{_sided(f'{_ARM} hand')} {_sided(f'{_LEG} foot')}"
+_KINECT_V2 = f"pelvis spine neck head {_KINECT_LIMBS} spine_shoulder"
+_NUITRACK = f"head neck torso waist {_sided(f'collar {_ARM} hand hand_tip')} {_sided(f'{_LEG} foot')}"
+_COCO = f"nose {_paired(f'eye ear {_ARM} {_LEG}')}"
+_OPENPOSE_ARMS, _OPENPOSE_LEGS = f"neck {_sided(_ARM, _RIGHT_FIRST)}", _sided(_LEG, _RIGHT_FIRST)
+_OPENPOSE_FACE, _OPENPOSE_FEET = _paired("eye ear", _RIGHT_FIRST), _sided("toe small_toe heel")
+_SMPL = (
+    f"pelvis {_paired('hip')} - {_paired('knee')} spine {_paired('ankle')} - {_paired('foot')} neck "
+    f"{_paired('collar')} head {_paired(_ARM)}"
+)
+
+_ORDERS = {
+    "kinect-v2": f"{_KINECT_V2} {_sided('hand_tip thumb')}",
+    "kinect-v2-21": _KINECT_V2,
+    "kinect-v1": f"pelvis spine shoulder_center head {_KINECT_LIMBS}",
+    "kinect-v1-16": f"pelvis spine shoulder_center head {_sided(_ARM)} {_sided(_LEG)}",
+    "kinect-v1-head-first": f"head shoulder_center spine pelvis {_KINECT_LIMBS}",
+    "msr-action3d": f"{_paired('shoulder')} shoulder_center spine {_paired('hip')} pelvis "
+    f"{_paired('elbow wrist hand knee ankle foot')} head",
+    "azure": f"pelvis spine_navel spine_chest neck {_sided(f'collar {_ARM} hand hand_tip thumb')} "
+    f"{_sided(f'{_LEG} foot')} head nose {_sided('eye ear')}",
+    "azure-26": f"pelvis spine_navel spine_chest neck {_sided(f'collar {_ARM}')} {_sided(f'{_LEG} foot')} "
+    f"head nose {_sided('eye ear')}",
+    "azure-unity": f"pelvis spine_navel spine_chest neck head {_sided(f'collar {_ARM} hand')} "
+    f"{_sided(f'{_LEG} foot')} nose {_sided('eye ear')} {_sided('hand_tip thumb')}",
+    "nite": f"head neck {_paired(_ARM)} torso {_paired(_LEG)}",
+    "openni": f"head neck torso {_sided(_ARM)} {_sided(_LEG)}",
+    "openni-ends-last": f"head neck torso {_sided('shoulder elbow')} {_sided('hip knee')} {_paired('wrist ankle')}",
+    "nuitrack": f"- {_NUITRACK}",
+    "nuitrack-24": _NUITRACK,
+    "nuitrack-20": f"head neck torso waist {_sided(f'collar {_ARM} hand')} {_sided(_LEG)}",
+    "openpose-25": f"nose {_OPENPOSE_ARMS} pelvis {_OPENPOSE_LEGS} {_OPENPOSE_FACE} {_OPENPOSE_FEET}",
+    "openpose-25b": f"{_COCO} neck head_top {_OPENPOSE_FEET}",
+    "openpose-18": f"nose {_OPENPOSE_ARMS} {_OPENPOSE_LEGS} {_OPENPOSE_FACE}",
+    "openpose-15": f"head_top {_OPENPOSE_ARMS} {_OPENPOSE_LEGS} torso",
+    "coco": _COCO,
+    "halpe": f"{_COCO} head_top neck pelvis {_paired('toe small_toe heel')}",
+    "mediapipe": f"nose - left_eye - - right_eye - {_paired('ear')} - - "
+    + _paired(f"{_ARM} pinky index thumb {_LEG} heel toe"),
+    "mpii": f"{_sided('ankle knee hip', 'right')} {_sided(_LEG, 'left')} pelvis chest neck head_top "
+    f"{_sided('wrist elbow shoulder', 'right')} {_sided(_ARM, 'left')}",
+    "human36m": f"pelvis {_OPENPOSE_LEGS} spine chest neck head {_sided(_ARM)}",
+    "human36m-16": f"pelvis {_OPENPOSE_LEGS} spine chest head {_sided(_ARM)}",
+    "smpl": f"{_SMPL} {_paired('hand')}",
+    "smpl-22": _SMPL,
+}
+JOINT_ORDERS = {key: tuple(names.split()) for key, names in _ORDERS.items()}
+"""A dash stands for a point that has no use here."""

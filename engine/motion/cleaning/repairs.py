@@ -1,0 +1,103 @@
+"""Repairs of what a sensor gets wrong. Each leaves a sound take as it is, and notes what it changed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..series import length
+from ..skeleton import BONE_HEADS, bone_steps
+from ..take import Take
+from .measures import counted_as, known, typical
+
+LONGEST_FILLED_GAP = 0.3
+"""Seconds. Anything longer could hide a whole gesture."""
+REPAIRED = 0.5
+"""The confidence of a position that was worked out from others."""
+_LONGEST_SPIKE = 0.07
+_SPIKE_SPEED, _SMALLEST_SPIKE = 4.0, 0.08
+_SMOOTHING_RADIUS = 0.1
+
+
+def fill_gaps(take: Take) -> Take:
+    """Bridge each joint's short gaps with a straight line. Long ones, and those at either end, stay untracked."""
+    lost = take.confidence == 0
+    lost &= ~lost.all(axis=0)
+    if not lost.any():
+        return take
+    frames = np.arange(len(take))[:, None]
+    before = np.maximum.accumulate(np.where(lost, -1, frames))[lost]
+    after = np.minimum.accumulate(np.where(lost, len(take), frames)[::-1])[::-1][lost]
+    short = (before >= 0) & (after < len(take)) & (after - before - 1 <= max(1, LONGEST_FILLED_GAP * take.fps + 1e-6))
+    frame, joint, before, after = (index[short] for index in (*np.nonzero(lost), before, after))
+    positions, confidence = take.positions.copy(), take.confidence.copy()
+    share = ((frame - before) / (after - before))[:, None]
+    positions[frame, joint] = positions[before, joint] * (1 - share) + positions[after, joint] * share
+    confidence[frame, joint] = REPAIRED
+    notes = []
+    if len(frame):
+        notes.append(f"Filled short gaps in {counted_as(len(np.unique(frame)), 'frame')}.")
+    if left := len(np.unique(np.nonzero(lost)[0][~short])):
+        notes.append(f"Left joints untracked in {counted_as(left, 'frame')}, where a gap is too long to fill.")
+    return replace(take, positions=positions, confidence=confidence).noting(*notes)
+
+
+def remove_spikes(take: Take) -> Take:
+    """Put back a joint that leaps away and returns at once. A real hit gathers speed first, so it stays."""
+    steps = np.pad(known(length(np.diff(take.positions, axis=0))), ((1, 1), (0, 0)))
+    threshold = max(_SMALLEST_SPIKE, _SPIKE_SPEED / take.fps)
+    leaps = np.nonzero(steps > threshold)
+    if not len(leaps[0]):
+        return take
+    positions, confidence = take.positions.copy(), take.confidence.copy()
+    spiked = np.zeros(len(take), bool)
+    for width in range(1, max(1, int(_LONGEST_SPIKE * take.fps)) + 1):
+        start, joint = (index[leaps[0] + width < len(take)] for index in leaps)
+        end = start + width
+        leap = np.minimum(steps[start, joint], steps[end, joint])
+        run_up = np.maximum(steps[start - 1, joint], steps[end + 1, joint])
+        bridge = take.positions[end, joint] - take.positions[start - 1, joint]
+        spike = (leap > threshold) & (run_up < leap / 2.5) & (length(bridge) < leap * 0.6)
+        start, joint, bridge = start[spike], joint[spike], bridge[spike]
+        for offset in range(width):
+            positions[start + offset, joint] = take.positions[start - 1, joint] + bridge * (offset + 1) / (width + 1)
+            confidence[start + offset, joint] = np.minimum(confidence[start + offset, joint], REPAIRED)
+            spiked[start + offset] = True
+    if not spiked.any():
+        return take
+    repaired = replace(take, positions=positions, confidence=confidence)
+    return repaired.noting(f"Removed spikes in {counted_as(int(spiked.sum()), 'frame')}.")
+
+
+def calm_jitter(take: Take) -> Take:
+    """Smooth with a centred Savitzky-Golay filter, which has no lag.
+
+    No joint is moved by more than twice its usual jitter, so the corner of a sharp hit survives.
+    """
+    radius = round(_SMOOTHING_RADIUS * take.fps)
+    if radius < 2 or len(take) <= 2 * radius:
+        return take
+    weights = 3 * radius * (radius + 1) - 1 - 5.0 * np.arange(-radius, radius + 1) ** 2
+    windows = np.lib.stride_tricks.sliding_window_view(take.positions, len(weights), axis=0)
+    moves = known(np.einsum("fjaw,w->fja", windows, weights / weights.sum()) - take.positions[radius:-radius])
+    sizes = length(moves)
+    jitter = known(typical(np.where(sizes > 0, sizes, np.nan)))
+    moves *= np.minimum(1, 2 * jitter / np.maximum(sizes, 1e-12))[..., None]
+    positions = take.positions.copy()
+    positions[radius:-radius] += moves
+    calmed, worst = replace(take, positions=positions), 1000 * jitter.max()
+    return calmed.noting(f"Smoothed jitter of up to {worst:.0f} mm.") if worst >= 1 else calmed
+
+
+def fix_bone_lengths(take: Take) -> Take:
+    """Give each bone its median length throughout, and keep its direction."""
+    steps = bone_steps(take.positions)
+    lengths = length(steps)
+    stretch = known(typical(lengths) / np.maximum(lengths, 1e-9) - 1)
+    moves = known(steps) * stretch[..., None]
+    for bone, head in enumerate(BONE_HEADS):
+        if head:
+            moves[:, bone] += moves[:, head - 1]
+    positions = take.positions.copy()
+    positions[:, 1:] += moves
+    fixed, usual = replace(take, positions=positions), np.minimum(np.abs(stretch), 1).mean()
+    return fixed.noting(f"Held the bones at one length; they varied by {usual:.0%}.") if usual >= 0.005 else fixed
