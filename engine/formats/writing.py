@@ -1,0 +1,87 @@
+"""A take as CSV or BVH, which both read back as they were written."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import Refusal
+from ..motion import quaternions
+from ..motion.kinematics import animate
+from ..motion.skeleton import BONE_HEADS, JOINT, JOINTS, bone_steps
+from ..motion.take import Take
+from ..storage import write_atomically
+
+CSV_FORMAT = 1
+_TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+
+def write_take(take: Take, path: Path, cleaned: bool = True) -> None:
+    """The file's ending chooses the format. `cleaned` tells a later reading whether cleaning is still to do."""
+    if path.suffix.lower() not in (".csv", ".bvh"):
+        raise Refusal(f"{path.name}: a take can be written as CSV or BVH. End the name with .csv or .bvh.")
+    write_atomically(path, (_csv(take, cleaned) if path.suffix.lower() == ".csv" else _bvh(take)).encode())
+
+
+def _rows(table: np.ndarray, pattern: str) -> str:
+    return "".join(pattern % tuple(row) for row in table.tolist())
+
+
+def _csv(take: Take, cleaned: bool) -> str:
+    joints = [JOINT[name] for name in take.joints]
+    header = ["time", *(f"{name}_{column}" for name in take.joints for column in ("x", "y", "z", "confidence"))]
+    values = np.concatenate([take.positions, take.confidence[..., None]], axis=2)[:, joints].reshape(len(take), -1)
+    columns, pattern = [take.times[:, None], values], "%.6f" + ",%.5f,%.5f,%.5f,%.2f" * len(joints)
+    if take.hand_states is not None:
+        header += ["left_hand_state", "right_hand_state"]
+        columns.append(take.hand_states)
+        pattern += ",%d,%d"
+    rows = _rows(np.hstack(columns), f"{pattern},{CSV_FORMAT},{cleaned:d},{take.flat:d}\n")
+    return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
+
+
+def _bvh(take: Take) -> str:
+    from scipy.spatial.transform import Rotation
+
+    animation = animate(take)
+    offsets = bone_steps(animation.rest) @ _TO_BVH_AXES.T * 100
+    needed = take.confidence.any(axis=0)
+    for bone in reversed(range(len(BONE_HEADS))):
+        needed[BONE_HEADS[bone]] |= needed[bone + 1]
+    needed[JOINT["spine"]] = True
+    still = np.tile(quaternions.IDENTITY, (len(take), 1))
+    turns: list[np.ndarray] = []
+
+    def node(name: str, offset: np.ndarray, turn: np.ndarray) -> list[str]:
+        channels = "3" if turns else "6 Xposition Yposition Zposition"
+        kind = "JOINT" if turns else "ROOT"
+        turns.append(turn)
+        place = "OFFSET {:.4f} {:.4f} {:.4f}".format(*offset)
+        return [f"{kind} {name}", "{", f"\t{place}", f"\tCHANNELS {channels} Zrotation Xrotation Yrotation"]
+
+    def closed(opening: list[str], inner: list[str]) -> list[str]:
+        return [*opening, *(f"\t{line}" for line in inner), "}"]
+
+    def branch(joint: int) -> list[str]:
+        bones = [bone for bone in np.flatnonzero(joint == BONE_HEADS) if needed[bone + 1]]
+        offset = offsets[joint - 1] if joint else np.zeros(3)
+        if not bones:
+            end = "\tOFFSET {:.4f} {:.4f} {:.4f}".format(*offset / np.linalg.norm(offset) * 3)
+            return closed(node(JOINTS[joint], offset, still), ["End Site", "{", end, "}"])
+        if joint and len(bones) == 1:
+            return closed(node(JOINTS[joint], offset, animation.rotations[:, bones[0]]), branch(bones[0] + 1))
+        # A BVH joint turns all its children as one, so each bone from a fork gets a helper joint of its own.
+        opening, inner = node(JOINTS[joint], offset, still if joint else animation.rotations[:, 0]), []
+        for bone in bones:
+            helper = node(f"to_{JOINTS[bone + 1]}", np.zeros(3), animation.rotations[:, bone] if bone else still)
+            inner += closed(helper, branch(bone + 1))
+        return closed(opening, inner)
+
+    hierarchy = branch(0)
+    rotations = np.stack(turns, axis=1).reshape(-1, 4)
+    with warnings.catch_warnings(action="ignore"):  # At gimbal lock any of the equal answers will do.
+        angles = Rotation.from_quat(np.c_[rotations[:, 1:] @ _TO_BVH_AXES.T, rotations[:, 0]]).as_euler("ZXY")
+    angles = np.degrees(np.unwrap(angles.reshape(len(take), -1), axis=0))
+    table = np.hstack([animation.pelvis @ _TO_BVH_AXES.T * 100, angles])
+    head = ["HIERARCHY", *hierarchy, "MOTION", f"Frames: {len(take)}", f"Frame Time: {1 / take.fps:.9f}", ""]
+    return "\n".join(head) + _rows(table, " ".join(["%.4f"] * table.shape[1]) + "\n")

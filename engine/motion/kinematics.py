@@ -1,0 +1,133 @@
+"""From joint positions to what an armature needs: a T-pose, root motion and a rotation for each bone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import quaternions as q
+from .segments import SEGMENT, segment_directions
+from .series import bridged, cross, dot, length, moving_mean, unit
+from .skeleton import (
+    ANKLE_HEIGHT,
+    BONE,
+    BONE_HEADS,
+    BONES,
+    JOINT,
+    REST_DIRECTIONS,
+    REST_LENGTHS,
+    REST_STEPS,
+    bone_steps,
+    join_bones,
+)
+from .take import Take
+
+PARENT_BONES = np.array([-1, *np.maximum(BONE_HEADS[1:] - 1, 0)])
+"""`hips` is the root, and carries the other bones that start at the pelvis."""
+
+_X, _Y, _Z = np.eye(3)
+_ON_HIPS = [BONE[name] for name in ("hips", "pelvis.L", "pelvis.R")]
+_ON_SHOULDERS = [BONE[name] for name in ("spine", "shoulder.L", "shoulder.R", "neck", "head")]
+_LEGS = [BONE[name] for name in ("thigh.L", "shin.L", "thigh.R", "shin.R")]
+# For each upper limb: a direction in the middle of its range, and the way that its elbow or knee folds.
+_HINGES = {
+    BONE["upper_arm.L"]: (np.array([0.8, 0, -0.6]), -_Y),
+    BONE["upper_arm.R"]: (np.array([-0.8, 0, -0.6]), -_Y),
+    BONE["thigh.L"]: (np.array([0, -0.6, -0.8]), _Y),
+    BONE["thigh.R"]: (np.array([0, -0.6, -0.8]), _Y),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Animation:
+    rest: np.ndarray
+    """(joints, 3): the dancer's own build in a T-pose, standing on the floor."""
+    pelvis: np.ndarray
+    """(frames, 3)."""
+    rotations: np.ndarray
+    """(frames, bones, 4): each bone's turn from the T-pose, relative to its parent's, about the T-pose's axes."""
+
+    def positions(self) -> np.ndarray:
+        """(frames, joints, 3), with no gaps."""
+        total = self.rotations.copy()
+        for bone in range(1, len(BONES)):
+            total[:, bone] = q.product(total[:, PARENT_BONES[bone]], self.rotations[:, bone])
+        return join_bones(self.pelvis, q.rotate(total, bone_steps(self.rest)))
+
+
+def standing(steps: np.ndarray) -> np.ndarray:
+    """Joints from each bone's step, raised to stand on the floor."""
+    rest = join_bones(np.zeros(3), steps)
+    return rest + _Z * (ANKLE_HEIGHT - rest[[JOINT["left_ankle"], JOINT["right_ankle"]], 2].min())
+
+
+COMMON_REST = standing(REST_STEPS)
+
+
+def leg_length(rest: np.ndarray) -> float:
+    return float(length(bone_steps(rest))[_LEGS].sum() / 2)
+
+
+def animate(take: Take) -> Animation:
+    """Bones follow the joints wherever they are tracked; a bone that is never tracked rides on its parent."""
+    steps = bone_steps(take.positions)
+    lengths = length(steps)
+    known = lengths > 1e-4
+    seen = known.any(axis=0)
+    directions = unit(bridged(np.where(known[..., None], steps, np.nan), REST_STEPS))
+    frames = _trunk_frames(take.positions)
+
+    rest_directions = REST_DIRECTIONS.copy()
+    few = slice(None, None, max(1, len(take) // 200))
+    for bone, frame in frames.items():
+        # Sensors place the trunk's joints differently, so the T-pose takes those from the recording.
+        usual = q.rotate(q.inverse(frame[few]), directions[few, bone]).mean(axis=0)
+        if seen[bone] and length(usual) > 0.1:
+            rest_directions[bone] = unit(usual)
+
+    totals: list[np.ndarray] = []
+    rotations = np.tile(q.IDENTITY, (len(take), len(BONES), 1))
+    for bone, parent in enumerate(PARENT_BONES):
+        carrier = totals[parent] if bone else q.IDENTITY
+        base = frames.get(bone, carrier)
+        turn = _turn(bone, q.inverse(base), directions, rest_directions[bone], seen) if seen[bone] else q.IDENTITY
+        totals.append(q.product(base, turn))
+        rotations[:, bone] = q.product(q.inverse(carrier), totals[bone]) if bone in frames else turn
+
+    rest = standing(rest_directions * _rest_lengths(lengths, known)[:, None])
+    return Animation(rest, bridged(take.positions[:, 0], rest[0]), q.continuous(rotations))
+
+
+def _rest_lengths(lengths: np.ndarray, known: np.ndarray) -> np.ndarray:
+    seen = np.flatnonzero(known.any(axis=0))
+    measured = np.array([np.median(lengths[known[:, bone], bone]) for bone in seen])
+    result = REST_LENGTHS * (measured.sum() / REST_LENGTHS[seen].sum() if len(seen) else 1)
+    result[seen] = measured
+    return result
+
+
+def _trunk_frames(positions: np.ndarray) -> dict[int, np.ndarray]:
+    """For each trunk bone, the turn of the hips or the shoulders that carries it."""
+    lines = segment_directions(positions)[:, [SEGMENT[name] for name in ("torso", "hips", "shoulders")]]
+    up, hips, shoulders = np.moveaxis(unit(bridged(lines, np.array([_Z, _X, _X]))), 1, 0)
+    lean = q.swing(_Z, up)
+    frames = {}
+    for bones, across in ((_ON_HIPS, hips), (_ON_SHOULDERS, shoulders)):
+        level = q.rotate(q.inverse(lean), across)
+        frames |= dict.fromkeys(bones, q.product(lean, q.about(_Z, np.arctan2(level[:, 1], level[:, 0]))))
+    return frames
+
+
+def _turn(bone: int, undo: np.ndarray, directions: np.ndarray, rest: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    direction = q.rotate(undo, directions[:, bone])
+    if bone not in _HINGES:
+        return q.swing(rest, direction)
+    # Going by way of the middle of the range puts the one direction where a swing spins out of a body's reach.
+    middle, fold = _HINGES[bone]
+    turn = q.product(q.swing(middle, direction), q.swing(rest, middle))
+    if not seen[bone + 1]:
+        return turn
+    # Roll the limb until its hinge lies in the plane of the bend. A nearly straight limb has no such plane and
+    # keeps its roll, and a backward bend is sensor error, so neither can flip it.
+    lower = q.rotate(q.inverse(turn), q.rotate(undo, directions[:, bone + 1]))
+    bend = moving_mean(np.stack([dot(lower, cross(rest, fold)), np.maximum(dot(lower, fold), 0)], axis=1), 2)
+    return q.product(turn, q.about(rest, np.arctan2(bend[:, 0], bend[:, 1] + 0.25)))
