@@ -1,0 +1,53 @@
+"""The options and loading that every command shares for recordings and sheets."""
+
+import argparse
+from dataclasses import fields, replace
+from pathlib import Path
+
+from ..engine.errors import Refusal, explain
+from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_take
+from ..engine.formats.options import load_preset
+from ..engine.formats.sheet import Sheet, SheetRow, read_sheet
+from ..engine.motion.take import Take
+from ..engine.progress import counted
+from .output import note, terminal_progress
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading recordings (each is worked out from the file unless given)")
+    group.add_argument("--preset", type=Path, metavar="FILE", help="saved reading options; those below override it")
+    group.add_argument(
+        "--joint-order", metavar="ORDER", help=f"{', '.join(JOINT_ORDERS)}, or names with commas between"
+    )
+    group.add_argument("--units", choices=list(UNITS))
+    group.add_argument("--up", choices=list(UP_AXES), help="the axis that points up; write --up=-y for a negative one")
+    group.add_argument("--fps", type=float, help="frames a second")
+    group.add_argument("--mirror", action="store_const", const=True, help="use the mirror image")
+    group.add_argument("--no-clean", dest="clean", action="store_const", const=False, help="repair nothing")
+    group.add_argument("--encoding", help="for text that is not Unicode, such as cp932, gbk or cp1252")
+    group.add_argument("--body", type=int, metavar="N", help="which person; 1 is the main performer")
+    group.add_argument("--start", type=float, metavar="SECONDS", help="leave out what comes before")
+    group.add_argument("--end", type=float, metavar="SECONDS", help="leave out what comes after")
+
+
+def reading_options(options: argparse.Namespace) -> ReadOptions:
+    given = {field.name: getattr(options, field.name, None) for field in fields(ReadOptions)}
+    preset = load_preset(options.preset) if getattr(options, "preset", None) else ReadOptions()
+    return replace(preset, **{name: value for name, value in given.items() if value is not None})
+
+
+def load_sheet(options: argparse.Namespace) -> tuple[Sheet, list[tuple[SheetRow, Take]]]:
+    """`options.sheet` and its takes. A take that cannot be analysed is named on standard error and left out."""
+    reading = reading_options(options)
+    sheet = read_sheet(Path(options.sheet), reading.encoding)
+    loaded = []
+    for row in counted(sheet.rows, terminal_progress(), "Reading take"):
+        try:
+            take = load_take(row.file, reading)
+            take.require_analysable()
+            loaded.append((row, take))
+        except (Refusal, OSError) as error:
+            note(f"Left out: {explain(error)}")
+    if not loaded:
+        raise Refusal(f"{sheet.path.name}: it lists no take that can be used. Its files are relative to the sheet.")
+    return sheet, loaded

@@ -1,0 +1,175 @@
+"""Sheets: a row for each take, saved as CSV or .xlsx by a person or by a studio."""
+
+import csv
+import datetime
+import io
+import math
+import re
+import unicodedata
+import zipfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import Refusal
+from .text import read_text
+
+COLUMNS = ("file", "dancer", "action", "date", "standard", "score", "experience", "routine", "step")
+MAX_ROWS = 100_000
+MAX_BYTES = 50 * 2**20
+_TITLE_ROWS = 50
+_YES = {"1", "1.0", "1,0", "yes", "y", "true", "x", "standard", "✓", "✔", "○", "〇", "はい", "是", "wahr", "vrai"}
+_NO = {"", "0", "0.0", "0,0", "no", "n", "false", "-", "×", "いいえ", "否", "falsch", "faux"}
+_BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+_DATE_SPELLINGS = (
+    *("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"),
+    *("%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d-%b-%y"),
+)
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    file: Path
+    dancer: str = ""
+    action: str = ""
+    date: str = ""
+    """As 2026-03-31 where the spelling allows only one reading; otherwise as typed."""
+    standard: bool = False
+    score: float | None = None
+    experience: float | None = None
+    routine: str = ""
+    step: float | None = None
+    others: dict[str, str] = field(default_factory=dict)
+    """Columns that mean nothing to Choreoscope, by their heading."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    path: Path
+    columns: tuple[str, ...]
+    """Those of `COLUMNS` that it has."""
+    rows: tuple[SheetRow, ...]
+
+
+def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
+    """Title rows, empty rows, letter case and the separator make no difference."""
+    if path.stat().st_size > MAX_BYTES:
+        raise Refusal(f"{path.name}: a sheet can be up to {MAX_BYTES >> 20} MB. Is this a recording?")
+    for table in _workbook_tables(path) if path.suffix.lower() == ".xlsx" else _text_tables(path, encoding):
+        for line, cells in enumerate(table[:_TITLE_ROWS]):
+            if "file" in map(_key, cells):
+                return _sheet(path, table, line)
+    raise Refusal(f"{path.name}: no column is headed 'file'. Add one that names each take's recording.")
+
+
+def spreadsheet_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """CSV that Excel opens as Unicode, in which no text can become a formula."""
+    out = io.StringIO()
+    csv.writer(out).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
+    )
+    return out.getvalue().encode("utf-8-sig")
+
+
+def standard_date(text: str) -> str:
+    """The date as 2026-03-31, or the text unchanged when it is no date or could be two."""
+    day = re.sub(r"[T ]\d+:\d+.*", "", unicodedata.normalize("NFKC", text))
+    day = re.sub(r"[\s/.,年月日-]+", "-", day).strip("-")
+    readings = set()
+    for spelling in _DATE_SPELLINGS:
+        try:
+            readings.add(datetime.datetime.strptime(day, spelling).date().isoformat())
+        except ValueError:
+            continue
+    return readings.pop() if len(readings) == 1 else text
+
+
+def _key(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _text_tables(path: Path, encoding: str | None) -> Iterable[list[list[str]]]:
+    text = read_text(path, encoding)
+    try:
+        for separator in ",;\t|":
+            yield list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise Refusal(f"{path.name}: this is not a table ({error}). Save it as CSV or .xlsx.") from error
+
+
+def _workbook_tables(path: Path) -> Iterable[list[list[str]]]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_BYTES:
+                raise Refusal(f"{path.name}: the workbook is too large. Save the list of takes on its own.")
+        workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+        for page in workbook:
+            page.reset_dimensions()  # Excel often claims a million empty rows.
+            yield [["" if cell is None else str(cell) for cell in row] for row in page.iter_rows(values_only=True)]
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        raise Refusal(f"{path.name}: this is not an Excel workbook, or it is damaged. Save it again.") from error
+
+
+def _sheet(path: Path, table: list[list[str]], header_line: int) -> Sheet:
+    header = [_key(cell) if _key(cell) in COLUMNS else cell.strip() for cell in table[header_line]]
+    if twice := [name for name in COLUMNS if header.count(name) > 1]:
+        raise Refusal(f"{path.name}: two columns are headed '{twice[0]}'. Rename or remove one.")
+    header = [
+        name if name and header.index(name) == index else f"{name or 'column'} {index + 1}"
+        for index, name in enumerate(header + [""] * (max(map(len, table)) - len(header)))
+    ]
+    filled = [(line, cells) for line, cells in enumerate(table, 1) if line > header_line + 1 and "".join(cells).strip()]
+    if len(filled) > MAX_ROWS:
+        raise Refusal(f"{path.name}: a sheet can list up to {MAX_ROWS:,} takes. Split it.")
+    spellings: dict[tuple[str, str], str] = {}
+    rows = []
+    for line, cells in filled:
+        texts = [cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in map(str.strip, cells)]
+        values = dict(zip(header, texts, strict=False))
+        if _key(values.get("file", "")) == "file":
+            continue  # The header again, as when two sheets are pasted together.
+        for column in ("dancer", "action", "routine"):
+            # "Horse stance" and "horse  stance" are one action, spelled as it first was.
+            text = unicodedata.normalize("NFC", values.get(column, ""))
+            values[column] = spellings.setdefault((column, _key(text)), text)
+        rows.append(_row(path, line, values))
+    return Sheet(path, tuple(name for name in COLUMNS if name in header), tuple(rows))
+
+
+def _row(path: Path, line: int, values: dict[str, str]) -> SheetRow:
+    def refusal(column: str, cure: str) -> Refusal:
+        return Refusal(f"{path.name}, row {line}: '{values.get(column, '')}' is not a usable {column}. {cure}")
+
+    def number(column: str) -> float | None:
+        text = _key(values.get(column, "")).replace("−", "-")
+        if text in _BLANK:
+            return None
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+            raise refusal(column, "Its comma could mark thousands or decimals. Write it with a point, or without.")
+        try:
+            value = float(text.replace(",", ".").removesuffix("%"))
+        except ValueError:
+            value = math.inf
+        if not math.isfinite(value):
+            raise refusal(column, "Write a number, or leave it blank.")
+        return value
+
+    if not values.get("file") or "\0" in values["file"]:
+        raise refusal("file", "Name the row's recording, or delete the row.")
+    if (standard := _key(values.get("standard", ""))) not in _YES | _NO | _BLANK:
+        raise refusal("standard", "Write yes or no, or leave it blank.")
+    return SheetRow(
+        file=path.parent / values["file"].replace("\\", "/"),
+        dancer=values["dancer"],
+        action=values["action"],
+        date=standard_date(values["date"]) if values.get("date") else "",
+        standard=standard in _YES,
+        score=number("score"),
+        experience=number("experience"),
+        routine=values["routine"],
+        step=number("step"),
+        others={name: text for name, text in values.items() if name not in COLUMNS and text},
+    )
