@@ -1,0 +1,60 @@
+"""Choreographies, which are written as key poses in assets/choreographies/. docs/sample-class.md gives the format."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+_FOLDER = Path(__file__).parents[2] / "assets" / "choreographies"
+STANDING: dict[str, float | tuple[float, float, float]] = {
+    "hips": (0, 0, -0.02),
+    "left_foot": (0.13, 0, 0),
+    "right_foot": (-0.13, 0, 0),
+    "left_hand": (0.06, 0.04, -0.51),
+    "right_hand": (0.06, 0.04, -0.51),
+    "toes": 8,
+} | dict.fromkeys(("turn", "lean", "tilt", "twist", "chest", "nod", "look"), 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Choreography:
+    name: str
+    tempo: float
+    """Beats a minute."""
+    bounce: float
+    """Metres that the hips dip on each beat."""
+    phrases: dict[str, tuple[float, float]]
+    """Each phrase's start and end, in seconds."""
+    times: np.ndarray
+    controls: dict[str, np.ndarray]
+    """Each control of `STANDING` at each of `times`."""
+
+    @property
+    def seconds(self) -> float:
+        return float(self.times[-1])
+
+
+@cache
+def choreographies() -> tuple[Choreography, ...]:
+    return tuple(_read(path) for path in sorted(_FOLDER.glob("*.toml")))
+
+
+def choreography(name: str) -> Choreography:
+    """One of: Hip-hop phrase, Horse stance, Bow stance, Crane stance, Lion-head raise, Pole figure-of-eight."""
+    return {each.name: each for each in choreographies()}[name]
+
+
+def _read(path: Path) -> Choreography:
+    written = tomllib.loads(path.read_text(encoding="utf-8"))
+    poses = [STANDING]
+    for key in written["keys"]:
+        both = dict.fromkeys(("left_hand", "right_hand"), key["hands"]) if "hands" in key else {}
+        poses.append(poses[-1] | both | key)
+    beat = 60 / written["tempo"]
+    times = np.array([key["beat"] for key in written["keys"]]) * beat
+    starts = [count * beat for count in written["phrases"].values()]
+    phrases = dict(zip(written["phrases"], zip(starts, [*starts[1:], float(times[-1])], strict=True), strict=True))
+    controls = {name: np.array([pose[name] for pose in poses[1:]], float) for name in STANDING}
+    return Choreography(written["name"], written["tempo"], written["bounce"], phrases, times, controls)
