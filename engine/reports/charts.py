@@ -1,0 +1,96 @@
+"""Charts as inline SVG, for `page`. A plotting library would be the largest thing in the light zip."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .page import Markup, tag
+from .palette import SERIES, Scale
+
+_CHARACTER = 6.8
+_BLUES = Scale("", ((0, "#f7fbff"), (0.5, "#6baed6"), (1, "#08306b")))
+
+
+def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str) -> Markup:
+    """Each series against 1, 2, 3 and so on."""
+    values = np.concatenate([np.asarray(line, float) for line in series.values()])
+    ticks = _ticks(min(0.0, np.nanmin(values)), np.nanmax(values))
+    steps = max(2, *map(len, series.values()))
+
+    def x(step: float) -> float:
+        return round(50 + 380 * (step - 1) / (steps - 1), 1)
+
+    def y(value: float) -> float:
+        return round(250 - 210 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
+
+    marks = [_text(240, 288, x_label, "middle")]
+    for tick in ticks:
+        marks += [_line(50, y(tick), 430, y(tick), "#d9dde4"), _text(44, y(tick) + 4, f"{tick:g}", "end")]
+    marks += [_text(x(step), 268, step, "middle") for step in np.unique(np.linspace(1, steps, 6).round().astype(int))]
+    for index, (name, line) in enumerate(series.items()):
+        colour, row = SERIES[index % len(SERIES)], 46 + 18 * index
+        points = " ".join(f"{x(step)},{y(value)}" for step, value in enumerate(line, 1) if np.isfinite(value))
+        marks.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=2))
+        marks += [_line(442, row - 4, 460, row - 4, colour, 3), _text(466, row, name)]
+    return _svg(title, 476 + _CHARACTER * max(map(len, series)), 296, marks)
+
+
+def bar_chart(
+    title: str, bars: Mapping[str, float], intervals: Mapping[str, tuple[float, float]] | None = None, digits: int = 3
+) -> Markup:
+    """Horizontal bars from zero, each with its value and, where given, its interval."""
+    intervals = intervals or {}
+    values = [0.0, *bars.values(), *(end for interval in intervals.values() for end in interval)]
+    low, left = np.nanmin(values), 12 + _CHARACTER * max(map(len, bars))
+
+    def x(value: float) -> float:
+        return round(left + 260 * (np.nan_to_num(value) - low) / (np.nanmax(values) - low or 1), 1)
+
+    marks = []
+    for index, (name, value) in enumerate(bars.items()):
+        top, ends = 34 + 26 * index, sorted((x(0), x(value)))
+        marks += [_text(left - 6, top + 13, name, "end"), _text(left + 268, top + 13, f"{value:.{digits}f}")]
+        marks.append(tag("rect", x=ends[0], y=top, width=ends[1] - ends[0], height=18, fill=SERIES[4]))
+        if name in intervals:
+            marks.append(_line(x(intervals[name][0]), top + 9, x(intervals[name][1]), top + 9, "#1c2330", 1.5))
+    return _svg(title, left + 330, 40 + 26 * len(bars), marks)
+
+
+def heat_map(title: str, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], digits: int = 2) -> Markup:
+    """Darker is larger. Cells show their values where there is room."""
+    roomy = len(columns) <= 24
+    width, height = (38, 24) if roomy else (max(4, 860 // len(columns)), 14)
+    left, top = 12 + _CHARACTER * max(map(len, rows)), 44 + _CHARACTER * max(map(len, columns))
+    shares = values / (np.nanmax(values) or 1)
+    colours = (_BLUES.colours(shares) * 255).round().astype(np.uint8)
+    marks = [_text(left - 6, top + height * (i + 0.5) + 4, name, "end") for i, name in enumerate(rows)]
+    for j, name in enumerate(columns):
+        marks.append(tag("text", name, transform=f"translate({left + width * (j + 0.5) + 4},{top - 6}) rotate(-90)"))
+    for (i, j), value in np.ndenumerate(values):
+        x, y, label = left + width * j, top + height * i, "" if np.isnan(value) else f"{value:.{digits}f}"
+        fill = "#" + colours[i, j].tobytes().hex()
+        marks.append(tag("rect", tag("title", label), x=x, y=y, width=width, height=height, fill=fill))
+        if roomy:
+            marks.append(_text(x + width / 2, y + 16, label, "middle", "#fff" if shares[i, j] > 0.6 else "#1c2330"))
+    return _svg(title, left + width * len(columns) + 8, top + height * len(rows) + 8, marks)
+
+
+def _ticks(low: float, high: float) -> np.ndarray:
+    rough = (high - low or 1) / 5
+    step = min(size for size in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if size >= rough)
+    first = np.floor(low / step)
+    return np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
+
+
+def _text(x: float, y: float, text: object, anchor: str = "start", fill: str = "#1c2330") -> Markup:
+    return tag("text", text, x=round(x, 1), y=round(y, 1), text_anchor=anchor, fill=fill)
+
+
+def _line(x1: float, y1: float, x2: float, y2: float, colour: str, width: float = 1) -> Markup:
+    return tag("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=colour, stroke_width=width)
+
+
+def _svg(title: str, width: float, height: float, marks: Sequence[Markup]) -> Markup:
+    width = round(max(width, 8.2 * len(title)))
+    heading = tag("text", title, x=0, y=18, font_weight=600, font_size=14)
+    return tag("svg", heading, *marks, width=width, viewBox=f"0 0 {width} {height}", font_size=12, role="img")
