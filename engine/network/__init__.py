@@ -1,0 +1,16 @@
+"""HGCN-Attention: the network that names a take's action, scores it and shows where the points were lost.
+
+Only `model`, `training`, `evaluation` and what they are built from need torch.
+"""
+
+from importlib.util import find_spec
+
+from ..errors import Refusal
+
+
+def require_torch() -> None:
+    if find_spec("torch") is None:
+        raise Refusal(
+            "The network needs PyTorch, and this Python has none. Install the full edition of the extension, "
+            "or run: pip install torch"
+        )

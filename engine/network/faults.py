@@ -1,0 +1,82 @@
+"""Faults of known place and size, from which the network learns what a standard take is not."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from ..motion.series import degrees_between, unit
+from .clips import STANDING, Clip
+from .hypergraph import PART
+from .variation import at_frames, rotations
+
+Fault = Callable[[np.ndarray, list[int], np.ndarray, np.random.Generator], np.ndarray]
+"""Takes some segments' directions, their indices and the fault's size in each frame, from 0 to 1. Returns them spoilt."""
+
+
+def _offset(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    axis = unit(random.normal(size=3))
+    if random.random() < 0.5:
+        # Off to one side of wherever the limb points, and not about one fixed axis.
+        axis = unit(np.cross(motion[:, 0], axis))
+    return motion @ rotations(axis * (size[:, None] * np.radians(55)))
+
+
+def _towards(motion: np.ndarray, pose: np.ndarray, share: np.ndarray) -> np.ndarray:
+    return motion + share[:, None, None] * (pose - motion)
+
+
+def _small(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return _towards(motion, motion[0] if random.random() < 0.5 else motion.mean(axis=0), 0.8 * size)
+
+
+def _late(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    early = random.random() < 0.3
+    return at_frames(motion, np.arange(len(motion)) + size * (12 if early else -12))
+
+
+def _frozen(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return _towards(motion, motion[np.argmax(size > 0)], np.minimum(1.5 * size, 1))
+
+
+def _shaky(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    tremor = np.sin(np.arange(len(motion))[:, None] * random.uniform(0.6, 2, 3) + random.uniform(0, 7, 3))
+    return motion @ rotations(tremor * (size[:, None] * np.radians(20)))
+
+
+def _left_out(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return _towards(motion, STANDING[segments], np.minimum(1.5 * size, 1))
+
+
+FAULTS: dict[str, Fault] = {
+    "offset": _offset,
+    "small": _small,
+    "late": _late,
+    "frozen": _frozen,
+    "shaky": _shaky,
+    "left out": _left_out,
+}
+_KIND_CHANCES = np.array([0.55, 0.12, 0.1, 0.08, 0.07, 0.08])
+_PLACES = list(PART.values())
+_PLACE_CHANCES = np.array([0.06, 0.1, 0.21, 0.21, 0.21, 0.21])
+
+
+def spoilt(clip: Clip, kind: str, segments: list[int], size: np.ndarray, random: np.random.Generator) -> Clip:
+    """The clip with one fault, whose `size` in each frame runs from 0 to 1."""
+    directions = clip.directions.copy()
+    directions[:, segments] = unit(FAULTS[kind](directions[:, segments], segments, size, random))
+    return replace(clip, directions=directions)
+
+
+def with_faults(clip: Clip, random: np.random.Generator) -> tuple[Clip, np.ndarray]:
+    """The clip with one or more random faults, and how many degrees they move each (frame, segment)."""
+    faulty, time = clip, np.linspace(0, 1, len(clip.directions))
+    for _ in range(random.geometric(0.7)):
+        segments = _PLACES[random.choice(len(_PLACES), p=_PLACE_CHANCES)]
+        if random.random() < 0.2:
+            segments = segments[random.integers(len(segments)) :]
+        middle, half, ramp = random.uniform((0.1, 0.1, 0.05), (0.9, 0.7, 0.25))
+        size = np.clip((half - np.abs(time - middle)) / ramp + 0.5, 0, 1) * random.uniform(0.2, 1)
+        kind = list(FAULTS)[random.choice(len(FAULTS), p=_KIND_CHANCES)]
+        faulty = spoilt(faulty, kind, segments, size, random)
+    return faulty, degrees_between(clip.directions, faulty.directions)

@@ -1,0 +1,86 @@
+"""The layers of HGCN-Attention and of its baselines. Features are (clips, segments, steps, channels) throughout."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .hypergraph import HYPEREDGES, propagation
+
+
+class Normalisation(nn.BatchNorm1d):
+    """Once trained it uses stored statistics, so a take's result never depends on the rest of its batch."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        return super().forward(features.reshape(-1, features.shape[-1])).view(features.shape)
+
+
+class GraphConvolution(nn.Module):
+    """Each head gathers its share of the channels over its own relation matrix."""
+
+    graphs: Tensor
+
+    def __init__(self, inputs: int, width: int, graphs: np.ndarray) -> None:
+        super().__init__()
+        self.register_buffer("graphs", torch.from_numpy(graphs), persistent=False)
+        self.own = nn.Linear(inputs, width, bias=False)
+        self.shared = nn.Linear(inputs, width, bias=False)
+
+    def relations(self, features: Tensor) -> Tensor:
+        """(heads, segments, segments), or one such set for each clip."""
+        return self.graphs
+
+    def forward(self, features: Tensor) -> Tensor:
+        clips, segments, steps, _ = features.shape
+        heads = len(self.graphs)
+        values = self.shared(features).view(clips, segments, steps, heads, -1).permute(0, 3, 1, 2, 4)
+        gathered = self.relations(features) @ values.flatten(3)
+        gathered = gathered.view(clips, heads, segments, steps, -1).permute(0, 2, 3, 1, 4)
+        return self.own(features) + gathered.flatten(3)
+
+
+class HypergraphConvolution(GraphConvolution):
+    """One head for each group of hyperedges."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__(inputs, width, np.stack([propagation(edges) for edges in HYPEREDGES.values()]))
+
+
+class AttentionGuidedConvolution(HypergraphConvolution):
+    """Each head rebuilds its relation matrix for the clip at hand."""
+
+    KEY_WIDTH = 8
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__(inputs, width)
+        self.queries_and_keys = nn.Linear(inputs, 2 * len(self.graphs) * self.KEY_WIDTH)
+        self.learnt = nn.Parameter(torch.zeros_like(self.graphs))
+
+    def relations(self, features: Tensor) -> Tensor:
+        projected = self.queries_and_keys(features.mean(dim=2)).unflatten(2, (2, -1, self.KEY_WIDTH))
+        queries, keys = projected.permute(2, 0, 3, 1, 4)
+        return self.graphs + self.learnt + torch.softmax(queries @ keys.mT / self.KEY_WIDTH**0.5, dim=-1)
+
+
+class TemporalConvolution(nn.Module):
+    def __init__(self, width: int, kernel: int, stride: int, dilation: int) -> None:
+        super().__init__()
+        padding = (0, dilation * (kernel // 2))
+        self.filters = nn.Conv2d(width, width, (1, kernel), (1, stride), padding, (1, dilation), bias=False)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.filters(features.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+
+
+class Block(nn.Module):
+    """A convolution over the body, then one over time, around a short cut."""
+
+    def __init__(self, spatial: nn.Module, inputs: int, width: int, kernel: int, dilation: int) -> None:
+        super().__init__()
+        self.stride = 1 if inputs == width else 2
+        self.spatial = nn.Sequential(spatial, Normalisation(width), nn.ReLU(inplace=False))
+        self.temporal = nn.Sequential(TemporalConvolution(width, kernel, self.stride, dilation), Normalisation(width))
+        self.short_cut = nn.Identity() if inputs == width else nn.Linear(inputs, width, bias=False)
+
+    def forward(self, features: Tensor, latest: Tensor) -> Tensor:
+        return functional.relu(self.temporal(self.spatial(features)) + self.short_cut(latest[:, :, :: self.stride]))
