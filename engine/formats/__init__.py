@@ -1,38 +1,111 @@
-"""Opens recordings in any layout as takes."""
+"""Opens recordings in any layout as takes.
 
+Each reader offers readings of a file's numbers, and the one that makes a plausible body is kept (`choice`).
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
+from ..errors import Refusal
 from ..motion.cleaning import cleaned, staged
 from ..motion.take import Take
-from ..progress import Progress, silent
-from .anatomy import NOSE, complete_trunk, gathered
+from ..progress import Progress, counted, silent, within
+from .files import SUFFIXES, frame_files
 from .options import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_preset, save_preset
-from .text import read_text
+from .recording import Recording, read_recording
 
-__all__ = ["JOINT_ORDERS", "SUFFIXES", "UNITS", "UP_AXES", "ReadOptions", "load_preset", "load_take", "save_preset"]
-SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xml", ".skeleton", ".bvh", ".trc", ".npy", ".npz")
+__all__ = [
+    "JOINT_ORDERS",
+    "SUFFIXES",
+    "UNITS",
+    "UP_AXES",
+    "ReadOptions",
+    "is_frame_folder",
+    "load_preset",
+    "load_take",
+    "load_takes",
+    "load_together",
+    "save_preset",
+]
 _DEFAULTS = ReadOptions()
-
-
-def is_frame_folder(path: Path) -> bool:
-    return False
-
-
-def load_takes(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
-    header, *lines = read_text(path, options.encoding).splitlines()
-    names = header.split(",")
-    table = np.loadtxt([line.replace(",,", ",nan,").replace(",,", ",nan,") for line in lines], delimiter=",", ndmin=2)
-    xs = [i for i, name in enumerate(names) if name.endswith("_x")]
-    positions = gathered(table[:, np.add.outer(xs, range(3))], [names[i][:-2] for i in xs])[:, :NOSE]
-    if "choreoscope_format" not in names:
-        positions = positions[..., [0, 2, 1]] * (-1, 1, 1)
-    confidence = np.isfinite(positions[..., 0]).astype(float)
-    complete_trunk(positions, confidence)
-    take = Take(path.stem, table[:, 0] if names[0] == "time" else np.arange(len(table)) / 30, positions, confidence)
-    return [take] if "choreoscope_format" in names else staged([cleaned(take)], True)
+_LARGEST_FRAME_BYTES = 500_000
 
 
 def load_take(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> Take:
-    return load_takes(path, options, progress)[0]
+    """The main performer, or the body that `options` chooses, for as long as they are in view."""
+    return load_together([path], options, progress)[0]
+
+
+def load_takes(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
+    """Everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
+    recording = _read(path, options, within(progress, 0, 0.7))
+    if options.body is not None:
+        recording = _one_body(recording, path, options.body)
+    return _finished([recording], options, within(progress, 0.7, 1))
+
+
+def load_together(paths: Sequence[Path], options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
+    """A take from each file, placed as they stood to each other: for partners who were recorded in separate files."""
+    recordings: list[Recording] = []
+    for index, path in enumerate(paths):
+        share = within(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
+        recordings.append(_one_body(_read(path, options, share, *recordings[:1]), path, options.body))
+    return _finished(recordings, options, within(progress, 0.7, 1))
+
+
+def is_frame_folder(path: Path) -> bool:
+    """Whether a folder holds one recording as a file for each frame, and not separate recordings."""
+    files = frame_files(path) if path.is_dir() else []
+    if len(files) < 2:
+        return False
+    for file in (files[len(files) * share // 8] for share in (4, 2, 6, 0, 7)):
+        if file.stat().st_size > _LARGEST_FRAME_BYTES:
+            return False
+        try:
+            takes = read_recording(file.name, [file], _DEFAULTS, silent).takes
+        except Refusal:
+            continue
+        # Several people in one frame can pass for a few frames of one.
+        return len(takes[0]) <= 6
+    return False
+
+
+def _read(path: Path, options: ReadOptions, progress: Progress, beside: Recording | None = None) -> Recording:
+    if not path.is_dir():
+        return read_recording(path.name, [path], options, progress, beside)
+    if not frame_files(path) or not (options.joint_order or options.encoding or is_frame_folder(path)):
+        raise Refusal(
+            f"{path.name}: this folder does not hold a numbered file for each frame. Choose the recordings inside it."
+        )
+    return read_recording(path.resolve().name, frame_files(path), options, progress, beside)
+
+
+def _one_body(recording: Recording, path: Path, body: int | None) -> Recording:
+    count = len(recording.takes)
+    if body and body > count:
+        raise Refusal(f"{path.name}: there is no body {body}, as it holds {count}. Choose one from 1 to {count}.")
+    take = recording.takes[(body or 1) - 1]
+    if count > 1:
+        times = take.times[take.confidence.any(axis=1)]
+        take = take.trimmed(times[0], times[-1]) if len(times) else take
+        take = take.noting(f"Followed {f'body {body}' if body else 'the main performer'} of the {count} people seen.")
+    return replace(recording, takes=[take])
+
+
+def _finished(recordings: list[Recording], options: ReadOptions, progress: Progress) -> list[Take]:
+    """Trimmed, cleaned and staged; but what Choreoscope wrote has none of that done to it twice."""
+    takes = []
+    people = [(recording, number, take) for recording in recordings for number, take in enumerate(recording.takes, 1)]
+    for recording, number, take in counted(people, progress, "Cleaning take"):
+        if options.start is not None or options.end is not None:
+            take = take.trimmed(*options.trim)
+        if not take.confidence.any():
+            if number > 1:
+                continue
+            raise Refusal(f"{take.name}: the dancer is not tracked in this part of it. Choose another start and end.")
+        take = cleaned(take) if options.clean and not recording.cleaned else take
+        takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
+    if any(recording.space or (options.clean and not recording.cleaned) for recording in recordings):
+        takes = staged(takes, level=options.clean)
+    return [take.mirrored().noting("Mirrored, as asked.") for take in takes] if options.mirror else takes

@@ -56,10 +56,6 @@ def _sources(names: tuple[str, ...]) -> dict[str, Mix]:
     return {joint: mix for joint, mix in sources.items() if mix}
 
 
-def joints_among(names: Sequence[str]) -> set[str]:
-    return set(_sources(tuple(names)))
-
-
 def gathered(values: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """Values (sightings, slots, ...) in the order of `JOINTS` and then the nose; NaN for those that are lacking."""
     sources = _sources(tuple(names))
@@ -94,7 +90,7 @@ def complete_trunk(positions: np.ndarray, confidence: np.ndarray) -> None:
         place("chest", "left_shoulder", "right_shoulder", 0.5)
     if np.isnan(joint["pelvis"]).all():
         place("pelvis", "left_hip", "right_hip", 0.5)
-    if not apart(joint["spine"], joint["pelvis"]) > 0.02 * torso:
+    if not np.minimum(*(apart(joint["spine"], joint[end]) for end in ("pelvis", "chest"))) > 0.05 * torso:
         place("spine", "pelvis", "chest", 0.5)
     if not apart(joint["neck"], joint["chest"]) > 0.05 * torso:
         place("neck", "chest", "head", _NECK_SHARE)

@@ -7,9 +7,9 @@ from ..motion.skeleton import SIDES
 
 _MIDDLE = {
     "pelvis": "hip hips hipcenter hipcentre hipcentro centerhip centrehip midhip hipmid chip spinebase basespine waist",
-    "spine": "spinemid midspine spinemiddle spinecenter torso spinenavel spinenaval abdomen",
+    "spine": "spinemid midspine spinemiddle spinecenter torso spinenavel spinenaval navalspine abdomen",
     "upper_spine": "spine1 spine01 spine002",
-    "spine_chest": "",
+    "spine_chest": "chestspine",
     "chest": "thorax upperchest",
     "spine_shoulder": "shoulderspine shouldercenter shouldercentre centershoulder shouldermid midshoulder",
     "neck": "neck01 spine004",

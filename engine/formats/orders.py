@@ -15,6 +15,10 @@ _RIGHT_FIRST = "right left"
 _ARM, _LEG = "shoulder elbow wrist", "hip knee ankle"
 _KINECT_LIMBS = f"{_sided(f'{_ARM} hand')} {_sided(f'{_LEG} foot')}"
 _KINECT_V2 = f"pelvis spine neck head {_KINECT_LIMBS} spine_shoulder"
+_AZURE = (
+    f"pelvis spine_navel spine_chest neck {_sided(f'collar {_ARM} hand hand_tip thumb')} "
+    f"{_sided(f'{_LEG} foot')} head nose {_sided('eye ear')}"
+)
 _NUITRACK = f"head neck torso waist {_sided(f'collar {_ARM} hand hand_tip')} {_sided(f'{_LEG} foot')}"
 _COCO = f"nose {_paired(f'eye ear {_ARM} {_LEG}')}"
 _OPENPOSE_ARMS, _OPENPOSE_LEGS = f"neck {_sided(_ARM, _RIGHT_FIRST)}", _sided(_LEG, _RIGHT_FIRST)
@@ -30,10 +34,7 @@ _ORDERS = {
     "kinect-v1": f"pelvis spine shoulder_center head {_KINECT_LIMBS}",
     "kinect-v1-16": f"pelvis spine shoulder_center head {_sided(_ARM)} {_sided(_LEG)}",
     "kinect-v1-head-first": f"head shoulder_center spine pelvis {_KINECT_LIMBS}",
-    "msr-action3d": f"{_paired('shoulder')} shoulder_center spine {_paired('hip')} pelvis "
-    f"{_paired('elbow wrist hand knee ankle foot')} head",
-    "azure": f"pelvis spine_navel spine_chest neck {_sided(f'collar {_ARM} hand hand_tip thumb')} "
-    f"{_sided(f'{_LEG} foot')} head nose {_sided('eye ear')}",
+    "azure": _AZURE,
     "azure-26": f"pelvis spine_navel spine_chest neck {_sided(f'collar {_ARM}')} {_sided(f'{_LEG} foot')} "
     f"head nose {_sided('eye ear')}",
     "azure-unity": f"pelvis spine_navel spine_chest neck head {_sided(f'collar {_ARM} hand')} "
@@ -56,6 +57,7 @@ _ORDERS = {
     f"{_sided('wrist elbow shoulder', 'right')} {_sided(_ARM, 'left')}",
     "human36m": f"pelvis {_OPENPOSE_LEGS} spine chest neck head {_sided(_ARM)}",
     "human36m-16": f"pelvis {_OPENPOSE_LEGS} spine chest head {_sided(_ARM)}",
+    "zed-34": f"{_AZURE} {_paired('heel')}",
     "smpl": f"{_SMPL} {_paired('hand')}",
     "smpl-22": _SMPL,
 }

@@ -68,6 +68,19 @@ def remove_spikes(take: Take) -> Take:
     return repaired.noting(f"Removed spikes in {counted_as(int(spiked.sum()), 'frame')}.")
 
 
+def drop_rest_pose(take: Take) -> Take:
+    """Exporters often open with one frame of a rig's rest pose, from which the whole body leaps into place."""
+    if len(take) < 4:
+        return take
+    leap, *steps = typical(length(np.diff(take.positions[:4], axis=0)).T, 0.8)
+    if not leap > max(_SMALLEST_SPIKE, _SPIKE_SPEED / take.fps, 4 * max(steps)):
+        return take
+    positions, confidence = take.positions.copy(), take.confidence.copy()
+    positions[0], confidence[0] = positions[1], np.minimum(confidence[1], REPAIRED)
+    repaired = replace(take, positions=positions, confidence=confidence)
+    return repaired.noting("Replaced the first frame, which leaps, with the second.")
+
+
 def calm_jitter(take: Take) -> Take:
     """Smooth with a centred Savitzky-Golay filter, which has no lag.
 

@@ -9,11 +9,14 @@ from ..series import degrees_between, dot, length, turned, unit
 from ..skeleton import ANKLE_HEIGHT, BALL_HEIGHT, JOINT, JOINTS, REST_STEPS, join_bones
 from ..take import Take
 from .measures import across, known, middle, pair, typical
+from .repairs import REPAIRED
 
 _UP = np.array([0.0, 0.0, 1.0])
 _STEEPEST_TILT = 40
 _DOUBT = 2.0
 """Degrees. A tilt this small is as likely the dancer's as the sensor's, so only half of it is removed."""
+_CALIBRATED_DOUBT = 8.0
+"""A recording whose floor is already at 0 was calibrated, and is trusted up to this tilt."""
 _REST_HEIGHTS = join_bones(np.zeros(3), REST_STEPS)[:, 2]
 _REST_HEIGHTS += ANKLE_HEIGHT - _REST_HEIGHTS[JOINT["left_ankle"]]
 _CLEARANCES = np.array([ANKLE_HEIGHT if name.endswith("ankle") else BALL_HEIGHT for name in JOINTS])
@@ -26,7 +29,8 @@ def staged(takes: Sequence[Take], level: bool) -> list[Take]:
     rotation, notes = np.eye(3), []
     if not main.flat:
         if level:
-            rotation = _levelling(np.concatenate(samples))
+            sure = np.concatenate([take.confidence[:: len(take) // 1000 + 1] > REPAIRED for take in takes])
+            rotation = _levelling(np.concatenate(samples), sure)
             if (tilt := degrees_between(rotation[2], _UP)) >= 1:
                 notes.append(f"Levelled a sensor tilt of {tilt:.0f}°.")
         rotation = turned(rotation.T, -_facing(samples[0] @ rotation.T)).T
@@ -41,12 +45,14 @@ def staged(takes: Sequence[Take], level: bool) -> list[Take]:
     ]
 
 
-def _levelling(positions: np.ndarray) -> np.ndarray:
-    """The rotation that undoes the sensor's tilt."""
-    up = _balance_line(positions)
-    rotation = _raising(up)
-    up = _floor_normal(pair(positions, "ankle") @ rotation.T) @ rotation
+def _levelling(positions: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """The rotation that undoes the sensor's tilt. Legs that the sensor only guessed say nothing about it."""
+    tracked = positions[pair(sure, "ankle").all(axis=1) & pair(sure, "knee").all(axis=1)]
+    rotation = _raising(_balance_line(tracked))
+    up = _floor_normal(pair(tracked, "ankle") @ rotation.T) @ rotation
     tilt = degrees_between(up, _UP)
+    if tilt < _CALIBRATED_DOUBT and abs(_floor(positions[..., 2])) < 0.1:
+        return np.eye(3)
     return _raising(unit(_UP + (up - _UP) * tilt**2 / (tilt**2 + _DOUBT**2)))
 
 

@@ -1,0 +1,130 @@
+"""Finds a recording's clock among its columns, and puts its frames at even times."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion.cleaning.measures import counted_as
+from ..motion.cleaning.repairs import LONGEST_FILLED_GAP
+from ..motion.series import bridged
+from ..motion.take import DEFAULT_FPS
+from .facts import is_time, stated_rate
+from .names import squashed
+from .reading import Facts, Unreadable
+
+MAX_FRAMES = 500_000
+_TICKS = {
+    1.0: r"(?<![a-z])(s|secs?|seconds)$",
+    1e-3: r"ms$|msec|milli",
+    1e-6: r"(?<![a-z])us$|usec|micro",
+    1e-7: r"ticks",
+    1e-9: r"(?<![a-z])ns$|nsec|nano",
+}
+"""The seconds in a clock's unit, and the headings that state it."""
+_LONGEST_PAUSE = 60.0
+
+
+class Timing(NamedTuple):
+    kept: np.ndarray
+    """The recorded frames that are used, in the order of time."""
+    places: np.ndarray
+    """For each even time, its place among those: fractional between two, and NaN in a long gap."""
+    fps: float
+    notes: list[str]
+
+
+def clocks(facts: Facts) -> dict[str, np.ndarray]:
+    """The columns that could be clocks. Whole seconds and their fractions are joined, as ROS splits them."""
+    found = {name: values for name, values in facts.items() if is_time(name) or name.startswith("#")}
+    for name, fraction in facts.items():
+        if part := re.fullmatch(r"(.*?)(n|nano|u|micro)(secs?)", squashed(name)):
+            for other, whole in facts.items():
+                if squashed(other) == part[1] + part[3]:
+                    return {"seconds": whole - whole[0] + fraction * (1e-9 if part[2][0] == "n" else 1e-6)}
+    return {name: values for name, values in found.items() if np.isfinite(values).mean() > 0.8}
+
+
+def timing(facts: Facts, numbers: np.ndarray, fps: float | None) -> Timing:
+    """`numbers` counts the frames that have somebody in them, and `facts` has a value for each of those."""
+    notes: list[str] = []
+    if fps is None:
+        found = [
+            (name, seconds)
+            for name, values in clocks(facts).items()
+            if (seconds := _seconds(name, values, numbers)) is not None
+        ]
+        if found:
+            return _evened(max(found, key=lambda clock: (not clock[0].startswith("#"), _fineness(clock[1])))[1])
+        if (fps := stated_rate(facts)) is None:
+            fps = DEFAULT_FPS
+            notes.append(f"Assumed {fps:g} frames a second, since the file gives no usable times.")
+    _require_few(numbers[-1] - numbers[0])
+    frames = np.full(numbers[-1] - numbers[0] + 1, np.nan)
+    frames[numbers - numbers[0]] = np.arange(len(numbers))
+    return Timing(np.arange(len(numbers)), frames, fps, notes)
+
+
+def _fineness(seconds: np.ndarray) -> bool:
+    """A clock that was spread evenly from coarse ticks has no jitter; one that measured each frame has."""
+    return bool(np.ptp(np.diff(seconds)) > 1e-7)
+
+
+def _require_few(frames: float) -> None:
+    if frames > MAX_FRAMES:
+        raise Unreadable(f"it lasts for more than the limit of {MAX_FRAMES:,} frames. Split it into parts.")
+
+
+def _seconds(name: str, values: np.ndarray, numbers: np.ndarray) -> np.ndarray | None:
+    """A column in seconds, if it advances as a clock does."""
+    values = bridged(np.where(np.isfinite(values), values, np.nan))
+    steps = np.diff(values)
+    if (steps < 0).sum() > 0.9 * len(steps) and not name.startswith("#"):
+        steps = -steps
+    ticks = np.flatnonzero(steps > 0)
+    if not len(ticks) or (steps < 0).sum() > (0.02 if name.startswith("#") else 0.25) * len(ticks):
+        return None
+    step = float(np.median(steps[ticks]))
+    if len(ticks) < 0.4 * len(steps) and 0.09 < step <= 1 and not name.startswith("#"):
+        # The clock is coarser than the frames, so only the rate between its ticks is known.
+        rate = (numbers[ticks[-1] + 1] - numbers[ticks[0] + 1]) / (step * (len(ticks) - 1)) if len(ticks) > 1 else 0
+        return numbers / rate if 2 < rate < 250 else None
+    if name.startswith("#") and (len(ticks) < max(4, 0.4 * len(steps)) or (step < 5 and step == round(step))):
+        return None
+    stated = [tick for tick, unit in _TICKS.items() if re.search(unit, name.lower().strip(" )]"))]
+    for tick in stated:
+        if 1 / 1001 < step * tick <= 1 and step != 1:
+            return (values - values[0]) * tick
+    tick = min(_TICKS, key=lambda tick: abs(np.log(step * tick * DEFAULT_FPS)))
+    return (values - values[0]) * tick if 1 / 250 < step * tick < 0.55 else None
+
+
+def _evened(seconds: np.ndarray) -> Timing:
+    notes = []
+    steps = np.diff(seconds)
+    usual = float(np.median(np.abs(steps[steps != 0])))
+    breaks = (steps < -max(1, 5 * usual)) | (steps > _LONGEST_PAUSE)
+    if breaks.any():
+        seconds = np.append(0, np.cumsum(np.where(breaks, usual, steps)))
+        notes.append(f"Closed up {counted_as(int(breaks.sum()), 'jump')} in the clock.")
+    seconds, recorded = np.unique(seconds, return_index=True)
+    if repeats := len(steps) + 1 - len(seconds):
+        notes.append(f"Left out {counted_as(repeats, 'frame')} with a repeated time.")
+    steps = np.diff(seconds)
+    if not len(steps):
+        return Timing(recorded, np.zeros(1), DEFAULT_FPS, notes)
+    usual = float(np.median(steps))
+    step = float(steps[steps < 1.75 * usual].mean())
+    span = seconds[-1] - seconds[0]
+    if np.abs(seconds - np.linspace(seconds[0], seconds[-1], len(seconds))).max() < 0.25 * step:
+        return Timing(recorded, np.arange(len(recorded), dtype=float), len(steps) / span, notes)
+    _require_few(span / step)
+    times = np.linspace(seconds[0], seconds[-1], round(span / step) + 1)
+    places = np.interp(times, seconds, np.arange(len(seconds)))
+    places = np.where(np.abs(places - np.round(places)) < 0.02, np.round(places), places)
+    before = np.minimum(places.astype(int), len(steps) - 1)
+    unseen = steps[before] > max(LONGEST_FILLED_GAP + step, 2.5 * step)
+    beside = np.abs(times - seconds[np.round(places).astype(int)]) < step / 2
+    places = np.where(unseen, np.where(beside, np.round(places), np.nan), places)
+    notes.append(f"Evened out frames that were {1000 * steps.min():.0f} to {1000 * steps.max():.0f} ms apart.")
+    return Timing(recorded, places, (len(times) - 1) / span, notes)
