@@ -1,12 +1,12 @@
 """From joint positions to what an armature needs: a T-pose, root motion and a rotation for each bone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from . import quaternions as q
 from .segments import SEGMENT, segment_directions
-from .series import bridged, cross, dot, length, moving_mean, unit
+from .series import bridged, cross, dot, length, moving_mean, sampled, turned, unit
 from .skeleton import (
     ANKLE_HEIGHT,
     BONE,
@@ -24,6 +24,7 @@ from .take import Take
 PARENT_BONES = np.array([-1, *np.maximum(BONE_HEADS[1:] - 1, 0)])
 """`hips` is the root, and carries the other bones that start at the pelvis."""
 
+ANKLES = [JOINT["left_ankle"], JOINT["right_ankle"]]
 _X, _Y, _Z = np.eye(3)
 _ON_HIPS = [BONE[name] for name in ("hips", "pelvis.L", "pelvis.R")]
 _ON_SHOULDERS = [BONE[name] for name in ("spine", "shoulder.L", "shoulder.R", "neck", "head")]
@@ -53,11 +54,27 @@ class Animation:
             total[:, bone] = q.product(total[:, PARENT_BONES[bone]], self.rotations[:, bone])
         return join_bones(self.pelvis, q.rotate(total, bone_steps(self.rest)))
 
+    def at(self, frames: np.ndarray) -> "Animation":
+        """At fractional frame numbers."""
+        return Animation(self.rest, sampled(self.pelvis, frames), unit(sampled(self.rotations, frames)))
+
+    def on(self, rest: np.ndarray) -> "Animation":
+        """The same movement on another build, with the lower foot as far off the floor as it was."""
+        size = leg_length(rest) / leg_length(self.rest)
+        moved = Animation(rest, self.pelvis * size, self.rotations)
+        mine, theirs = (each.positions()[:, ANKLES, 2].min(axis=1) - ANKLE_HEIGHT for each in (self, moved))
+        return replace(moved, pelvis=moved.pelvis + np.outer(mine * size - theirs, _Z))
+
+    def turned(self, radians: float) -> "Animation":
+        rotations = self.rotations.copy()
+        rotations[:, 0] = q.product(q.about(_Z, np.array(radians)), rotations[:, 0])
+        return Animation(self.rest, turned(self.pelvis, radians), rotations)
+
 
 def standing(steps: np.ndarray) -> np.ndarray:
     """Joints from each bone's step, raised to stand on the floor."""
     rest = join_bones(np.zeros(3), steps)
-    return rest + _Z * (ANKLE_HEIGHT - rest[[JOINT["left_ankle"], JOINT["right_ankle"]], 2].min())
+    return rest + _Z * (ANKLE_HEIGHT - rest[ANKLES, 2].min())
 
 
 COMMON_REST = standing(REST_STEPS)

@@ -35,7 +35,7 @@ def sample_dancer(number: int) -> Dancer:
     parts = {kind: random.normal(1, 0.03) for kind in ("head", "trunk", "arm", "leg")}
     proportions = np.array([parts[bone.part.split("_")[-1]] for bone in BONES])
     habits = {name: random.normal(0, 1.8, ()) for name in ("lean", "tilt", "twist", "nod", "toes")}
-    habits |= {f"{side}_hand": random.normal(0, 0.012, 3) for side in ("left", "right")}
+    habits |= {f"{side}_hand": random.normal(0, 0.008, 3) for side in ("left", "right")}
     letters = chr(ord("A") + number % 26) * (1 + number // 26)
     return Dancer(
         name=f"Sample {letters} (synthetic)",

@@ -1,0 +1,1 @@
+"""Standards, and how a take differs from one."""

@@ -1,0 +1,94 @@
+"""The time-aligned average of several takes: the heart of a standard, and a dancer's average skeleton."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..motion.kinematics import ANKLES, animate, leg_length, standing
+from ..motion.series import bridged, length, sampled, turned, unit
+from ..motion.skeleton import bone_steps, join_bones
+from ..motion.take import Take
+from ..progress import Progress, counted, silent
+from .alignment import Alignment, align
+from .poses import RATE, Poses, poses_of, unlikeness
+
+_MOST_CANDIDATES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _Member:
+    """One take as it enters an average, mirrored if it was danced with the other side."""
+
+    take: Take
+    poses: Poses
+    alignment: Alignment
+
+
+def average_take(takes: Sequence[Take], name: str, lead: int | None = None, progress: Progress = silent) -> Take:
+    """Timed like `takes[lead]`, which by default is the most typical of them."""
+    for take in takes:
+        take.require_analysable()
+    poses = [poses_of(take) for take in takes]
+    lead = _most_typical(poses) if lead is None else lead
+    members = [_joined(take, poses[lead]) for take in counted(takes, progress, "Aligning take")]
+    return _averaged(members, lead, name)
+
+
+def _joined(take: Take, reference: Poses) -> _Member:
+    poses = poses_of(take)
+    alignment = align(poses, reference)
+    return (
+        _Member(take.mirrored(), poses.mirrored(), alignment) if alignment.mirrored else _Member(take, poses, alignment)
+    )
+
+
+def _most_typical(poses: Sequence[Poses]) -> int:
+    """The take that is nearest the others in shape and in length."""
+    if len(poses) < 3:
+        return 0
+    lengths = np.log([len(each) for each in poses])
+    odd_length = np.abs(lengths - np.median(lengths))
+    sketches = [each.at(np.linspace(0, len(each) - 1, 60)) for each in poses]
+
+    def oddness(index: int) -> float:
+        costs = (unlikeness(other, sketches[index]) for other in sketches)
+        return float(sum(cost.min(axis=0).mean() + cost.min(axis=1).mean() for cost in costs) * (1 + odd_length[index]))
+
+    return int(min(np.argsort(odd_length)[:_MOST_CANDIDATES], key=oddness))
+
+
+def _averaged(members: Sequence[_Member], lead: int, name: str) -> Take:
+    count = len(members[lead].poses)
+    steps, weights, builds, headings, paths = [], [], [], [], []
+    for index, member in enumerate(members):
+        take, animation = member.take, animate(member.take)
+        frames = np.arange(count, dtype=float) if index == lead else member.alignment.first_frames(count)
+        danced, frames = ~np.isnan(frames), bridged(frames)
+        own_frames, heading = frames * take.fps / RATE, sampled(member.poses.heading, frames)
+        positions = sampled(animation.positions(), own_frames)
+        steps.append(unit(turned(bone_steps(positions), -heading[:, None])))
+        known = sampled(np.where(take.confidence > 0, take.confidence, np.nan), own_frames)
+        weights.append(np.nan_to_num(known) * danced[:, None])
+        builds.append(bone_steps(animation.rest))
+        headings.append(np.where(danced, heading, np.nan))
+        paths.append(np.c_[positions[:, 0, :2], positions[:, ANKLES, 2].min(axis=1)] / leg_length(animation.rest))
+
+    weight = np.array(weights)
+    # The lead decides where nobody is tracked, so that the joints beyond a gap still have a place.
+    pull = weight[..., 1:, None] + 1e-6 * (np.arange(len(members)) == lead)[:, None, None, None]
+    build = np.mean(builds, axis=0)
+    directions = turned(unit((np.array(steps) * pull).sum(axis=0)), _mean_heading(headings, lead)[:, None])
+    positions = join_bones(np.zeros(3), directions * length(build)[:, None])
+    # The lead's own path keeps its planted feet; an average of paths would slide.
+    path = paths[lead] * leg_length(standing(build))
+    positions += np.c_[path[:, :2], path[:, 2] - positions[:, ANKLES, 2].min(axis=1)][:, None]
+    confidence = weight.max(axis=0)
+    positions[confidence == 0] = np.nan
+    return Take(name, np.arange(count) / RATE, positions, confidence, f"average of {len(members)}")
+
+
+def _mean_heading(headings: list[np.ndarray], lead: int) -> np.ndarray:
+    apart = np.exp(1j * (np.array(headings) - headings[lead]))
+    apart /= np.exp(1j * np.angle(np.nansum(apart, axis=1, keepdims=True)))
+    return headings[lead] + np.angle(np.nansum(apart, axis=0))

@@ -1,0 +1,66 @@
+"""Compares a take with a standard."""
+
+import numpy as np
+
+from ..errors import Refusal
+from ..motion.series import sampled
+from ..motion.skeleton import PARTS
+from ..motion.take import Take
+from .alignment import align
+from .corrections import corrections
+from .judging import Judgement, judge
+from .poses import RATE, poses_of
+from .result import Comparison, Correction
+from .template import Template
+
+_LEAST_AGREEMENT = 0.3
+
+
+def compare(take: Take, template: Template, music_start: float | None = None) -> Comparison:
+    """`music_start` is how many seconds into the standard's music the take began, where that is known."""
+    take.require_analysable()
+    poses = poses_of(take)
+    alignment = align(poses, template.poses)
+    start = music_start - template.music.start if template.music and music_start is not None else None
+    judgement = judge(poses, template.mirror_image if alignment.mirrored else template, alignment, start)
+    apart, overall = judgement.apart, judgement.marks(template.name)
+    tracked = judgement.part_trust.any(axis=0)
+    if not (judgement.importance * tracked).any():
+        raise Refusal(f"{take.name}: no part that matters in {template.name} is tracked in both. Record it again.")
+
+    danced = float(1 - judgement.missing.mean())
+    same_movement = judgement.agreement() > _LEAST_AGREEMENT and danced > 0.1
+    other = f"this looks like another movement, not {template.name}"
+    own_frames = take.times * RATE
+    seen = np.where(apart.trust > 0, 0, np.nan)
+    dancing = np.where(apart.effort > 0, 0, np.nan)
+    return Comparison(
+        standard=template.name,
+        score=overall.score,
+        shape=overall.shape or 0.0,
+        timing=overall.timing or 0.0,
+        danced=round(danced, 3),
+        pace=round(judgement.pace, 3),
+        mirrored=alignment.mirrored,
+        same_movement=same_movement,
+        facing=apart.facing,
+        parts=dict(zip(PARTS, judgement.lasting().max(axis=0).round(3).tolist(), strict=True)),
+        part_marks=tuple(judgement.marks(PARTS[i], part=i) for i in np.flatnonzero(judgement.importance * tracked)),
+        phrase_marks=tuple(judgement.marks(name, (first, last)) for name, first, last in template.phrases),
+        corrections=corrections(judgement, poses.heading)
+        if same_movement
+        else (Correction("trunk", 0.0, round(take.seconds, 2), other, "other_movement", "another movement"),),
+        notes=_notes(judgement, alignment.mirrored, start is not None),
+        moments=sampled(apart.moments + dancing, own_frames) / RATE,
+        aligned_times=alignment.first_frames(len(template.poses)) / RATE,
+        degrees=sampled(apart.degrees + seen, own_frames).astype(np.float32),
+        excess=sampled(judgement.excess() + seen, own_frames).astype(np.float32),
+    )
+
+
+def _notes(judgement: Judgement, mirrored: bool, on_music: bool) -> tuple[str, ...]:
+    notes = ["Danced with the other side, and scored as its mirror image."] if mirrored else []
+    notes.append("Timing counts from the music." if on_music else "Timing counts from the take's own start.")
+    seen = (judgement.part_trust > 0)[judgement.apart.effort > 0].mean(axis=0)
+    hidden = [part.replace("_", " ") for part, share in zip(PARTS, seen, strict=True) if share < 0.7]
+    return tuple(notes + [f"Often untracked, and not judged then: {', '.join(hidden)}."] * bool(hidden))

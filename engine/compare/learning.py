@@ -1,0 +1,69 @@
+"""Makes a standard from good takes: their average, and tolerances learned from how they differ."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import Refusal
+from ..motion.segments import SEGMENTS
+from ..motion.series import moving_mean
+from ..motion.take import Take
+from ..progress import Progress, counted, silent, within
+from .alignment import align
+from .average import average_take
+from .differences import differences
+from .poses import Poses, poses_of
+from .template import Source, Template
+from .timing import timing
+
+MOST_TAKES = 200
+_FLOORS = {"head": 8, "torso": 6, "shoulders": 8, "hips": 8, "upper_arm": 8, "forearm": 10, "foot": 25}
+FLOOR = np.array([_FLOORS.get(s.name.removeprefix("left_").removeprefix("right_"), 7) for s in SEGMENTS], float)
+"""The least tolerance for each segment, in degrees: about what a depth sensor and a good dancer add."""
+LAG_FLOOR = 0.11
+TEMPO_FLOOR = 0.2
+_UNSEEN_SPREAD = 0.5
+_SPREAD_RADIUS = 8
+
+
+def make_template(
+    takes: Sequence[Take],
+    name: str,
+    dancers: Sequence[str] = (),
+    lead: int | None = None,
+    progress: Progress = silent,
+) -> Template:
+    """One take is enough. `lead` picks the take whose timing the standard keeps; by default the most typical."""
+    if not 0 < len(takes) <= MOST_TAKES:
+        raise Refusal(
+            f"{name}: a standard is made from 1 to {MOST_TAKES} takes, not {len(takes)}. Choose the best few."
+        )
+    average = average_take(takes, name, lead, within(progress, 0, 0.6))
+    standard = poses_of(average)
+    squares, weights = np.zeros((2, len(standard), len(SEGMENTS) + 1))
+    paces = []
+    for take in counted(takes, within(progress, 0.6, 1), "Measuring take") if len(takes) > 1 else ():
+        moments, values, trust, pace = _straying(poses_of(take), standard)
+        np.add.at(squares, moments, values**2 * trust)
+        np.add.at(weights, moments, trust)
+        paces.append(np.log(pace))
+
+    # A few takes say little about any one moment, so each moment borrows from its neighbours and from the whole.
+    local = moving_mean(squares, _SPREAD_RADIUS) / np.maximum(moving_mean(weights, _SPREAD_RADIUS), 1e-6)
+    spread = (local + squares.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)) / 2
+    count, floors = len(takes), np.r_[FLOOR, LAG_FLOOR]
+    # A new take lies further from the average than those it was made of, and the more so the fewer they were.
+    widening = (count + 1) / max(count - 1, 1)
+    tolerance = np.sqrt(floors**2 * (1 + _UNSEEN_SPREAD / count) + spread * widening)
+    tempo = np.sqrt(TEMPO_FLOOR**2 + np.square(paces).sum() / count * widening)
+    sources = tuple(Source(take.name, dancer) for take, dancer in zip(takes, dancers or [""] * count, strict=True))
+    return Template(name, average, tolerance[:, :-1], tolerance[:, -1], float(tempo), sources)
+
+
+def _straying(take: Poses, standard: Poses) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """For each frame: its moment, each segment's degrees and then its lag, and their weights. Last, the take's pace."""
+    alignment = align(take, standard)
+    apart = differences(take.mirrored() if alignment.mirrored else take, standard, alignment)
+    lags, clarity, pace = timing(standard, alignment)
+    trust = np.c_[apart.trust, clarity] * apart.effort[:, None]
+    return apart.moments.round().astype(int), np.c_[apart.beyond_habit, lags], trust, pace

@@ -1,0 +1,64 @@
+"""Finds which standard actions occur in a long recording, and when."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..motion.take import Take
+from ..progress import Progress, counted, silent
+from .alignment import block_size
+from .comparison import compare
+from .poses import RATE, Poses, liveliness, poses_of, unlikeness
+from .template import Template
+from .warping import best_endings
+
+_LEAST_SCORE = 25
+_SHARED = 0.25
+"""Two finds may overlap by this share of the shorter, because actions often start and end in the same pose."""
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    standard: str
+    start: float
+    end: float
+    score: float
+    mirrored: bool
+
+
+def find_actions(
+    take: Take, templates: Sequence[Template], progress: Progress = silent
+) -> tuple[list[Occurrence], list[str]]:
+    """What was danced, in order of time, and the names of the standards that were not."""
+    take.require_analysable()
+    poses, candidates = poses_of(take), []
+    for template in counted(templates, progress, "Looking for action"):
+        for start, end in _likely_spans(poses, template.poses):
+            piece = take.trimmed(start, end)
+            if piece.confidence.any(axis=1).mean() > 0.5 and (result := compare(piece, template)).same_movement:
+                candidates.append(Occurrence(template.name, start, end, result.score, result.mirrored))
+    found: list[Occurrence] = []
+    for candidate in sorted(candidates, key=lambda each: -each.score):
+        spans = [(each.start, each.end) for each in found]
+        if candidate.score >= _LEAST_SCORE and _is_clear((candidate.start, candidate.end), spans):
+            found.append(candidate)
+    names = {each.standard for each in found}
+    return sorted(found, key=lambda each: each.start), [each.name for each in templates if each.name not in names]
+
+
+def _is_clear(span: tuple[float, float], others: Sequence[tuple[float, float]]) -> bool:
+    start, end = span
+    return all(min(end, last) - max(start, first) <= _SHARED * min(end - start, last - first) for first, last in others)
+
+
+def _likely_spans(take: Poses, standard: Poses) -> Iterator[tuple[float, float]]:
+    step, scale = max(2, block_size(len(take), len(standard))), liveliness(standard)
+    sides = [best_endings(unlikeness(take, side, step), 0.15 * scale) for side in (standard, standard.mirrored())]
+    costs, starts = (np.concatenate(values) for values in zip(*sides, strict=True))
+    ends = np.tile(np.arange(len(costs) // 2), 2) + 1
+    costs[(ends - starts) * step < max(0.4 * len(standard), 10)] = np.inf
+    while costs[best := costs.argmin()] < 0.8 * scale + 6:
+        yield round(float(starts[best] * step / RATE), 2), round(float(ends[best] * step / RATE), 2)
+        shared = np.minimum(ends, ends[best]) - np.maximum(starts, starts[best])
+        costs[shared > _SHARED * np.minimum(ends - starts, ends[best] - starts[best])] = np.inf

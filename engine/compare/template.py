@@ -1,0 +1,140 @@
+"""A standard: an average performance, how far a good one may stray from it, and what the teacher says about it."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import Refusal
+from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
+from ..motion.skeleton import PARTS, other_side
+from ..motion.take import Take
+from ..storage import Archive, Arrays, Facts
+from .poses import Poses, poses_of
+
+SUFFIX = ".standard"
+STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
+"""What each setting multiplies the tolerances by."""
+MUSIC_SUFFIXES = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".opus", ".flac")
+MAX_MUSIC_BYTES = 200 * 2**20
+_ARCHIVE = Archive("standard", 1)
+
+
+class Phrase(NamedTuple):
+    name: str
+    start: float
+    end: float
+
+
+class Source(NamedTuple):
+    """A take that went into a standard."""
+
+    take: str
+    dancer: str
+
+
+@dataclass(frozen=True)
+class Beat:
+    tempo: float
+    """Beats a minute."""
+    first: float = 0.0
+    """Seconds from the standard's start to its first beat."""
+
+    def __post_init__(self) -> None:
+        if not 20 <= self.tempo <= 400:
+            raise Refusal(f"A tempo cannot be {self.tempo:g}. Choose one from 20 to 400 beats a minute.")
+
+
+@dataclass(frozen=True, eq=False)
+class Music:
+    file_name: str
+    content: bytes
+    """Carried inside the standard, so that one file shares everything."""
+    start: float = 0.0
+    """Seconds into the music at which the standard starts."""
+
+
+def read_music(path: Path, start: float = 0.0) -> Music:
+    if path.suffix.lower() not in MUSIC_SUFFIXES or path.stat().st_size > MAX_MUSIC_BYTES:
+        kinds = ", ".join(MUSIC_SUFFIXES)
+        raise Refusal(f"{path.name}: music is a sound file ({kinds}) of up to {MAX_MUSIC_BYTES >> 20} MB. Choose one.")
+    return Music(path.name, path.read_bytes(), start)
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    name: str
+    take: Take
+    """The time-aligned average, at `RATE`."""
+    tolerance: np.ndarray
+    """(frames, segments) degrees, at Normal."""
+    lag_tolerance: np.ndarray
+    """(frames,) seconds, at Normal."""
+    tempo_tolerance: float
+    """The logarithm of the ratio by which a good take may be faster or slower, at Normal."""
+    sources: tuple[Source, ...] = ()
+    phrases: tuple[Phrase, ...] = ()
+    parts: tuple[str, ...] = PARTS
+    """The parts that matter. Others are coloured, but neither scored nor corrected."""
+    strictness: str = "normal"
+    beat: Beat | None = None
+    music: Music | None = None
+
+    def __post_init__(self) -> None:
+        frames = len(self.take)
+        if self.tolerance.shape != (frames, len(SEGMENTS)) or self.lag_tolerance.shape != (frames,):
+            raise ValueError("A standard needs a tolerance for each frame.")
+        if not ((self.tolerance > 0).all() and (self.lag_tolerance > 0).all() and self.tempo_tolerance > 0):
+            raise ValueError("Tolerances must be above zero.")
+        if self.strictness not in STRICTNESS or not self.parts or not set(self.parts) <= set(PARTS):
+            raise ValueError(f"Choose a strictness from {list(STRICTNESS)}, and one or more parts from {PARTS}.")
+
+    @cached_property
+    def poses(self) -> Poses:
+        return poses_of(self.take)
+
+    @cached_property
+    def mirror_image(self) -> "Template":
+        parts = tuple(map(other_side, self.parts))
+        return replace(self, take=self.take.mirrored(), tolerance=self.tolerance[:, MIRRORED_SEGMENTS], parts=parts)
+
+    def phrase_at(self, seconds: float) -> str:
+        """Its name, or "" outside every phrase."""
+        return next((phrase.name for phrase in reversed(self.phrases) if phrase.start <= seconds <= phrase.end), "")
+
+    def with_phrases(self, starts: dict[float, str]) -> "Template":
+        """Each named phrase runs from its start, in seconds, to the next."""
+        times = sorted(time for time in starts if 0 <= time < self.take.seconds)
+        ends = [*times[1:], self.take.seconds]
+        return replace(self, phrases=tuple(Phrase(starts[at], at, end) for at, end in zip(times, ends, strict=False)))
+
+    def pack(self) -> bytes:
+        plain = ("name", "tempo_tolerance", "sources", "phrases", "parts", "strictness")
+        facts = {name: getattr(self, name) for name in plain} | {"beat": self.beat and asdict(self.beat)}
+        arrays = {"take": np.frombuffer(self.take.pack(), np.uint8)}
+        if self.music:
+            facts["music"] = {"file_name": self.music.file_name, "start": self.music.start}
+            arrays["music"] = np.frombuffer(self.music.content, np.uint8)
+        return _ARCHIVE.pack(facts, arrays | {"tolerance": self.tolerance, "lag_tolerance": self.lag_tolerance})
+
+    @staticmethod
+    def unpack(source: Path | bytes) -> "Template":
+        return _ARCHIVE.load(source, _build)
+
+
+def _build(facts: Facts, arrays: Arrays) -> Template:
+    return Template(
+        name=str(facts["name"]),
+        take=Take.unpack(arrays["take"].tobytes()),
+        tolerance=arrays["tolerance"],
+        lag_tolerance=arrays["lag_tolerance"],
+        tempo_tolerance=facts["tempo_tolerance"],
+        sources=tuple(Source(*source) for source in facts["sources"]),
+        phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
+        parts=tuple(facts["parts"]),
+        strictness=facts["strictness"],
+        beat=facts["beat"] and Beat(**facts["beat"]),
+        music=Music(content=arrays["music"].tobytes(), **facts["music"]) if "music" in facts else None,
+    )
