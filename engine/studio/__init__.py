@@ -1,0 +1,1 @@
+"""The user's folder of takes, standards, models and trials."""

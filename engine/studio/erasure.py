@@ -1,0 +1,45 @@
+"""Deleting a dancer, and what was made from their takes."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from .studio import Studio
+
+
+@dataclass(frozen=True)
+class Erasure:
+    takes: list[str]
+    deleted: dict[Path, str]
+    """Standards made from this dancer alone, and models that learned from them, each with words for the user."""
+    to_rebuild: list[str]
+    """Standards that average this dancer with others. They are kept, because they hold the teacher's own settings."""
+
+
+def plan_erasure(studio: Studio, dancer: str) -> Erasure:
+    rows = [row for row in studio.rows() if row.dancer == dancer]
+    names = {row.file.stem for row in rows}
+    deleted, to_rebuild = {}, []
+    for path, template in studio.library.contents()[0].items():
+        theirs = [source.dancer == dancer or source.take in names for source in template.sources]
+        if theirs and all(theirs):
+            deleted[path] = f"the standard {template.name}"
+        elif any(theirs):
+            to_rebuild.append(template.name)
+    learned_from = studio.facts().get("learned_from", {})
+    for model, words in ((studio.network, "the trained network"), (studio.roster, "the enrolled dancers")):
+        if model.exists() and dancer in learned_from.get(studio.key(model), [dancer]):
+            deleted[model] = words
+    return Erasure([studio.key(row.file) for row in rows], deleted, to_rebuild)
+
+
+def erase_dancer(studio: Studio, dancer: str) -> Erasure:
+    plan = plan_erasure(studio, dancer)
+    for path in plan.deleted:
+        path.unlink(missing_ok=True)
+    shutil.rmtree(studio.cache, ignore_errors=True)
+    with studio.editing_facts() as facts:
+        models = facts.get("learned_from", {})
+        facts["learned_from"] = {model: dancers for model, dancers in models.items() if dancer not in dancers}
+    studio.remove(plan.takes)
+    return plan

@@ -1,0 +1,52 @@
+"""A studio's standards, one file each."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..compare.template import SUFFIX, Template
+from ..errors import Refusal
+from ..storage import write_atomically
+from .names import free_path, plain
+
+
+@dataclass(frozen=True)
+class Library:
+    folder: Path
+
+    def contents(self) -> tuple[dict[Path, Template], list[str]]:
+        """Every standard that opens, and a message for each that does not."""
+        templates, problems = {}, []
+        for path in sorted(self.folder.glob(f"[!.]*{SUFFIX}")):
+            try:
+                templates[path] = Template.unpack(path)
+            except Refusal as refusal:
+                problems.append(str(refusal))
+        return templates, problems
+
+    def templates(self) -> list[Template]:
+        return list(self.contents()[0].values())
+
+    def find(self, name: str) -> Path | None:
+        return next((path for path, each in self.contents()[0].items() if plain(each.name) == plain(name)), None)
+
+    def add(self, template: Template, overwrite: bool = False) -> Path:
+        if not template.name.strip():
+            raise Refusal("A standard needs a name. Type one.")
+        path = self.find(template.name)
+        if path and not overwrite:
+            raise Refusal(f"The library already has a standard called {template.name}. Choose another name.")
+        path = path or free_path(self.folder, template.name, SUFFIX)
+        write_atomically(path, template.pack())
+        return path
+
+    def rename(self, path: Path, name: str) -> Path:
+        template = Template.unpack(path)
+        renamed = self.add(replace(template, name=name), overwrite=self.find(name) == path)
+        if renamed != path:
+            path.unlink()
+        return renamed
+
+
+def share(path: Path, destination: Path) -> None:
+    """A copy for someone else, which does not say whose takes it was made from."""
+    write_atomically(destination, replace(Template.unpack(path), sources=()).pack())

@@ -1,0 +1,51 @@
+"""Between people's words and file names, in both directions."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+from ..formats.sheet import SheetRow, standard_date
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_DATE = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
+_COUNTER = re.compile(r"(take|try|rec|recording|v)?[\s-]*\(?\d*\)?", re.IGNORECASE)
+_STANDARD_WORDS = {"standard", "teacher", "reference"}
+_LONGEST_BYTES = 120
+
+
+def safe_name(text: str) -> str:
+    """A file name that is legal on every system, and can never be a path."""
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*#%{}]', "_", unicodedata.normalize("NFC", text))
+    name = name.encode()[:_LONGEST_BYTES].decode(errors="ignore").strip(" .")
+    return f"_{name}" if not name or _RESERVED.fullmatch(name) else name
+
+
+def free_path(folder: Path, stem: str, suffix: str) -> Path:
+    """A path that nothing has yet, even on a disk that ignores letter case."""
+    taken = {path.name.casefold() for path in folder.glob("*")}
+    stem, number = safe_name(stem), 1
+    while (name := f"{stem}{f' {number}' * (number > 1)}{suffix}").casefold() in taken:
+        number += 1
+    return folder / name
+
+
+def plain(text: str) -> str:
+    """Letters and digits only, for telling whether two names are the same."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())) or text
+
+
+def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetRow:
+    """Reads `within`, the file's path inside the folder that was added, as dancer, then action, with a date anywhere."""
+    text = "_".join((*within.parent.parts, within.stem))
+    date = standard_date("-".join(found.groups())) if (found := _DATE.search(text)) else ""
+    text, action = _DATE.sub("_", text), ""
+    for known in sorted(actions, key=len, reverse=True):
+        pattern = r"[\W_]*".join(map(re.escape, plain(known)))
+        if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
+            text, action = text.replace(match[0], "_"), known
+            break
+    words = [word.strip(" -,") for word in re.split(r"_|\s-\s", text)]
+    words = list(dict.fromkeys(word for word in words if not _COUNTER.fullmatch(word)))
+    standard = any(word.casefold() in _STANDARD_WORDS for word in words)
+    return SheetRow(file, words[0] if words else "", action or " ".join(words[1:]), date, standard)

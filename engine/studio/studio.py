@@ -1,0 +1,124 @@
+"""The studio folder, and the sheet that lists its takes. docs/studio.md describes the layout."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal
+from ..formats.sheet import COLUMNS, SheetRow, read_sheet, spreadsheet_bytes
+from ..storage import write_atomically
+from .library import Library
+
+FORMAT = 1
+_ALWAYS_SHOWN = ("file", "dancer", "action", "date", "standard", "score")
+_LOCK_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Studio:
+    folder: Path
+
+    @property
+    def sheet(self) -> Path:
+        return self.folder / "takes.csv"
+
+    @property
+    def recordings(self) -> Path:
+        return self.folder / "recordings"
+
+    @property
+    def library(self) -> Library:
+        return Library(self.folder / "standards")
+
+    @property
+    def network(self) -> Path:
+        return self.folder / "models" / "network.model"
+
+    @property
+    def roster(self) -> Path:
+        return self.folder / "models" / "dancers.model"
+
+    @property
+    def cache(self) -> Path:
+        """Holds only what can be worked out again."""
+        return self.folder / ".cache"
+
+    def rows(self) -> list[SheetRow]:
+        self.facts()
+        return list(read_sheet(self.sheet).rows) if self.sheet.exists() else []
+
+    def key(self, file: Path) -> str:
+        """What the sheet calls a recording: its path from the studio, so that the folder can move."""
+        return Path(os.path.relpath(file, self.folder)).as_posix()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        import filelock
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with filelock.FileLock(self.folder / ".lock", timeout=_LOCK_SECONDS):
+                yield
+        except filelock.Timeout as error:
+            raise Refusal(f"{self.folder}: another Choreoscope is changing this studio. Try again soon.") from error
+
+    @contextmanager
+    def editing(self) -> Iterator[list[SheetRow]]:
+        """The rows as they are on disk now, to change in place, so that nobody else's changes are lost."""
+        with self._locked():
+            rows = self.rows()
+            yield rows
+            known = [c for c in COLUMNS if c in _ALWAYS_SHOWN or any(getattr(r, c) not in (None, "") for r in rows)]
+            others = list(dict.fromkeys(name for row in rows for name in row.others))
+            cells = ([self._cell(row, c) for c in known] + [row.others.get(c) for c in others] for row in rows)
+            write_atomically(self.sheet, spreadsheet_bytes([known + others, *cells]))
+
+    def _cell(self, row: SheetRow, column: str) -> object:
+        value = getattr(row, column)
+        if isinstance(value, float) and value.is_integer():
+            return int(value)
+        return {"file": self.key(row.file), "standard": "yes" * row.standard}.get(column, value)
+
+    def label(self, key: str, **labels: Any) -> None:
+        """Change one take's dancer, action, date or any other field of `SheetRow`."""
+        with self.editing() as rows:
+            rows[:] = [replace(row, **labels) if self.key(row.file) == key else row for row in rows]
+
+    def remove(self, keys: Iterable[str]) -> None:
+        """Delete takes, and the studio's own copies of their recordings. A recording kept elsewhere is left alone."""
+        unwanted = set(keys)
+        with self.editing() as rows:
+            files = [row.file for row in rows if self.key(row.file) in unwanted]
+            rows[:] = [row for row in rows if self.key(row.file) not in unwanted]
+        for file in files:
+            if self.recordings.resolve() in file.resolve().parents:
+                shutil.rmtree(file) if file.is_dir() else file.unlink(missing_ok=True)
+
+    def facts(self) -> dict[str, Any]:
+        """What studio.json holds besides its version."""
+        path = self.folder / "studio.json"
+        try:
+            facts = dict(json.loads(path.read_bytes())) if path.exists() else {"format": FORMAT}
+            if facts.pop("format") > FORMAT:
+                raise Refusal(f"{self.folder}: a newer Choreoscope made this studio. Update Choreoscope to open it.")
+        except (ValueError, TypeError, KeyError) as error:
+            raise Refusal(f"{path}: this file is damaged. Restore it from a backup, or delete it.") from error
+        return facts
+
+    @contextmanager
+    def editing_facts(self) -> Iterator[dict[str, Any]]:
+        with self._locked():
+            facts = self.facts()
+            yield facts
+            text = json.dumps({"format": FORMAT} | facts, indent=1, ensure_ascii=False)
+            write_atomically(self.folder / "studio.json", text.encode())
+
+    def note_model(self, model: Path, dancers: Iterable[str]) -> None:
+        """Remember whose takes a model learned from, for when one of them is deleted."""
+        with self.editing_facts() as facts:
+            facts.setdefault("learned_from", {})[self.key(model)] = sorted(set(dancers))
