@@ -24,6 +24,7 @@ _STATES = {
 _CLOCK = re.compile(r"(?:(\d{1,4}) days?,? )?(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,12}))?(?!\d)")
 _DASHED_CLOCK = re.compile(r"(?<!\d)()(\d\d)[-_.](\d\d)[-_.](\d\d)[-_.](\d{3,9})$")
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
+DECIMAL_COMMA = re.compile(r'"?[-+]?\d+,\d+(?:[eE][-+]?\d+)?"?')
 
 
 def is_number(cell: str) -> bool:
@@ -42,6 +43,8 @@ def number(cell: str) -> float:
 def _meaning(cell: str) -> float:
     if (state := _STATES.get(squashed(cell.rpartition("_")[2] if cell.count("_") > 1 else cell))) is not None:
         return state
+    if DECIMAL_COMMA.fullmatch(cell):
+        return float(cell.strip('"').replace(",", "."))
     if ":" in cell:
         try:
             moment = datetime.fromisoformat(cell)

@@ -9,7 +9,7 @@ from ..motion.cleaning.measures import counted_as
 from ..motion.cleaning.repairs import LONGEST_FILLED_GAP
 from ..motion.series import bridged
 from ..motion.take import DEFAULT_FPS
-from .facts import is_time, stated_rate
+from .facts import is_moment, is_time, stated_rate
 from .names import squashed
 from .reading import Facts, Unreadable
 
@@ -36,26 +36,29 @@ class Timing(NamedTuple):
 
 def clocks(facts: Facts) -> dict[str, np.ndarray]:
     """The columns that could be clocks. Whole seconds and their fractions are joined, as ROS splits them."""
-    found = {name: values for name, values in facts.items() if is_time(name) or name.startswith("#")}
     for name, fraction in facts.items():
         if part := re.fullmatch(r"(.*?)(n|nano|u|micro)(secs?)", squashed(name)):
             for other, whole in facts.items():
                 if squashed(other) == part[1] + part[3]:
-                    return {"seconds": whole - whole[0] + fraction * (1e-9 if part[2][0] == "n" else 1e-6)}
-    return {name: values for name, values in found.items() if np.isfinite(values).mean() > 0.8}
+                    return {"seconds": whole - np.nanmin(whole) + fraction * (1e-9 if part[2][0] == "n" else 1e-6)}
+    return {
+        name: values
+        for index, (name, values) in enumerate(facts.items())
+        if (is_time(name) or "#" in name or (index < 2 and not is_moment(name))) and np.isfinite(values).mean() > 0.8
+    }
 
 
 def timing(facts: Facts, numbers: np.ndarray, fps: float | None) -> Timing:
     """`numbers` counts the frames that have somebody in them, and `facts` has a value for each of those."""
     notes: list[str] = []
     if fps is None:
-        found = [
-            (name, seconds)
-            for name, values in clocks(facts).items()
-            if (seconds := _seconds(name, values, numbers)) is not None
-        ]
+        found = []
+        for name, values in clocks(facts).items():
+            values = bridged(np.where(np.isfinite(values), values, np.nan))
+            if (seconds := _seconds(name, values, numbers)) is not None:
+                found.append(((is_time(name), len(np.unique(values))), seconds))
         if found:
-            return _evened(max(found, key=lambda clock: (not clock[0].startswith("#"), _fineness(clock[1])))[1])
+            return _evened(max(found, key=lambda clock: clock[0])[1])
         if (fps := stated_rate(facts)) is None:
             fps = DEFAULT_FPS
             notes.append(f"Assumed {fps:g} frames a second, since the file gives no usable times.")
@@ -65,38 +68,39 @@ def timing(facts: Facts, numbers: np.ndarray, fps: float | None) -> Timing:
     return Timing(np.arange(len(numbers)), frames, fps, notes)
 
 
-def _fineness(seconds: np.ndarray) -> bool:
-    """A clock that was spread evenly from coarse ticks has no jitter; one that measured each frame has."""
-    return bool(np.ptp(np.diff(seconds)) > 1e-7)
-
-
 def _require_few(frames: float) -> None:
     if frames > MAX_FRAMES:
         raise Unreadable(f"it lasts for more than the limit of {MAX_FRAMES:,} frames. Split it into parts.")
 
 
+def _usual_step(steps: np.ndarray) -> float:
+    """Taken over a few frames, since some loggers stamp frames in bursts."""
+    span = 4 if len(steps) > 16 else 1
+    return float(np.median(np.convolve(steps, np.ones(span) / span, "valid")))
+
+
 def _seconds(name: str, values: np.ndarray, numbers: np.ndarray) -> np.ndarray | None:
-    """A column in seconds, if it advances as a clock does."""
-    values = bridged(np.where(np.isfinite(values), values, np.nan))
-    steps = np.diff(values)
-    if (steps < 0).sum() > 0.9 * len(steps) and not name.startswith("#"):
+    """A column in seconds, if it advances as a clock does. One that is not called a time has to do so steadily."""
+    steps, named = np.diff(values), is_time(name)
+    if named and (steps < 0).sum() > 0.9 * len(steps):
         steps = -steps
     ticks = np.flatnonzero(steps > 0)
-    if not len(ticks) or (steps < 0).sum() > (0.02 if name.startswith("#") else 0.25) * len(ticks):
+    if not len(ticks) or (steps < 0).sum() > (0.25 if named else 0.02) * len(ticks):
         return None
-    step = float(np.median(steps[ticks]))
-    if len(ticks) < 0.4 * len(steps) and 0.09 < step <= 1 and not name.startswith("#"):
+    step, least = _usual_step(steps[ticks]), float(np.median(steps[ticks]))
+    if len(ticks) < 0.4 * len(steps) and named and 0.09 < least < 1.01:
         # The clock is coarser than the frames, so only the rate between its ticks is known.
-        rate = (numbers[ticks[-1] + 1] - numbers[ticks[0] + 1]) / (step * (len(ticks) - 1)) if len(ticks) > 1 else 0
+        first, last = ticks[0] + 1, ticks[-1] + 1
+        rate = (numbers[last] - numbers[first]) / (values[last] - values[first]) if last > first else 0
         return numbers / rate if 2 < rate < 250 else None
-    if name.startswith("#") and (len(ticks) < max(4, 0.4 * len(steps)) or (step < 5 and step == round(step))):
+    is_counter = least < 5 and (steps == np.round(steps)).all()
+    if is_counter or not (named or (len(ticks) >= max(4, 0.4 * len(steps)) and 0.5 < least / step < 2)):
         return None
     stated = [tick for tick, unit in _TICKS.items() if re.search(unit, name.lower().strip(" )]"))]
-    for tick in stated:
-        if 1 / 1001 < step * tick <= 1 and step != 1:
-            return (values - values[0]) * tick
-    tick = min(_TICKS, key=lambda tick: abs(np.log(step * tick * DEFAULT_FPS)))
-    return (values - values[0]) * tick if 1 / 250 < step * tick < 0.55 else None
+    likeliest = min(_TICKS, key=lambda tick: abs(np.log(step * tick * DEFAULT_FPS)))
+    slowest, fastest = (0.5, 1001) if named else (4, 130)
+    fits = [tick for tick in (*stated, likeliest) if slowest < 1 / (step * tick) < fastest]
+    return (values - values[0]) * fits[0] if fits else None
 
 
 def _evened(seconds: np.ndarray) -> Timing:
@@ -113,8 +117,9 @@ def _evened(seconds: np.ndarray) -> Timing:
     steps = np.diff(seconds)
     if not len(steps):
         return Timing(recorded, np.zeros(1), DEFAULT_FPS, notes)
-    usual = float(np.median(steps))
-    step = float(steps[steps < 1.75 * usual].mean())
+    usual = _usual_step(steps)
+    step = float(steps[steps < 1.5 * usual].mean())
+    step = step if step > 0.7 * usual else usual
     span = seconds[-1] - seconds[0]
     if np.abs(seconds - np.linspace(seconds[0], seconds[-1], len(seconds))).max() < 0.25 * step:
         return Timing(recorded, np.arange(len(recorded), dtype=float), len(steps) / span, notes)

@@ -8,13 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from ..progress import Progress, counted
-from . import arrays, tree
+from .arrays import array_readings, load_arrays
 from .bvh import bvh_reading
+from .documents import MAX_CHARACTERS, parse_json, parse_xml
 from .long import long_readings
 from .ragged import INTEROP_LINE, NTU_OPENING, interop_reading, ntu_reading
 from .reading import Reading, Unreadable
 from .table import parse_table
 from .text import MAX_FILE_BYTES, decoded, read_bytes
+from .tree import tree_readings
 from .wide import headed_readings, unheaded_readings
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xml", ".skeleton", ".bvh", ".trc", ".npy", ".npz")
@@ -54,7 +56,7 @@ def rounds(paths: Sequence[Path], encoding: str | None, sizes: Sequence[int], pr
         if re.match(opening, contents[0], re.DOTALL):
             raise Unreadable(f"this is {kind}.")
     if contents[0].startswith(_ARRAY_OPENINGS):
-        yield arrays.array_readings(_stacked([arrays.load_arrays(data) for data in contents]), sizes)
+        yield array_readings(_stacked([load_arrays(data) for data in contents]), sizes)
         return
     texts = [decoded(data, path.name, encoding).lstrip("\ufeff") for data, path in zip(contents, paths, strict=True)]
     del contents
@@ -84,14 +86,13 @@ def _noted(readings: Round, notes: tuple[str, ...]) -> Round:
 
 def _tree_round(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Round:
     kind = "XML" if is_xml else "JSON"
-    if sum(map(len, texts)) > tree.MAX_TREE_CHARACTERS:
-        raise Unreadable(
-            f"it passes the limit of {tree.MAX_TREE_CHARACTERS >> 20} MB for {kind}. Split it, or save it as CSV."
-        )
-    documents, notes, failures = [], (), []  # type: ignore[var-annotated]
+    if sum(map(len, texts)) > MAX_CHARACTERS:
+        raise Unreadable(f"it passes the limit of {MAX_CHARACTERS >> 20} MB for {kind}. Split it, or save it as CSV.")
+    documents, failures = [], []
+    notes: tuple[str, ...] = ()
     for text in texts:
         try:
-            document, notes = (tree.parse_xml if is_xml else tree.parse_json)(text)
+            document, notes = (parse_xml if is_xml else parse_json)(text)
         except Unreadable as error:
             document = None
             failures.append(error)
@@ -103,8 +104,8 @@ def _tree_round(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Round:
     if failures:
         notes = (f"Left out {len(failures)} of the files, as damaged.",)
     if len(texts) == 1:
-        return _noted(tree.tree_readings(documents[0], kind, sizes), notes)
-    return _noted(tree.tree_readings(documents, f"{kind} file for each frame", sizes), notes)
+        return _noted(tree_readings(documents[0], kind, sizes), notes)
+    return _noted(tree_readings(documents, f"{kind} file for each frame", sizes), notes)
 
 
 def _line_rounds(lines: list[str], opening: str, sizes: Sequence[int], progress: Progress) -> Iterator[Round]:

@@ -46,6 +46,8 @@ def parse_heading(text: str) -> Heading:
     parts, measure = words(_QUALIFIERS.sub(r" \1 ", text[-200:])), None
     if axes := [index for index, word in enumerate(parts) if word in (*AXES, "w")]:
         measure = parts.pop(axes[-1])
+    elif parts and re.fullmatch("[pt][xyz]", parts[-1]):
+        parts[-1], measure = parts[-1][0], parts[-1][1]
     elif ratings := [index for index, word in enumerate(parts) if _RATING.fullmatch(word)]:
         measure = "rating"
         parts.pop(ratings[-1])

@@ -124,7 +124,7 @@ def _readings(
     sample = values[:: len(values) // 50 + 1]
     by_joint = np.fmax.reduce(sample, axis=1) > np.fmin.reduce(sample, axis=1)
     own = [column for column in range(width) if by_joint[:, column].any() and column != key]
-    facts = table.facts((c for c in range(width) if c not in own or table.header[c : c + 1]), first)
+    facts = table.facts((c for c in range(width) if c != key and (c not in own or table.header[c : c + 1])), first)
     if table.widths is not None and len(rows) < len(table.values):
         opens = (first > 0) & ~np.isin(first - 1, rows)
         facts |= {f"#above {c}": np.where(opens, table.values[first - 1, c], np.nan) for c in range(width)}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.cleaning.measures import across, known, typical
+from ..motion.cleaning.measures import across, known, middle, typical
 from ..motion.series import dot, length, unit
 from ..motion.skeleton import JOINT, SIDES
 from .anatomy import NOSE
@@ -51,6 +51,21 @@ def _sizes(lengths: np.ndarray) -> np.ndarray:
     return np.where(seen.sum(axis=1) >= _FEWEST_LIMB_LINKS, sizes, np.nan)
 
 
+def _build(joints: np.ndarray) -> float:
+    """1 for each way in which parts of the right lengths are put together as no body is."""
+    shoulders, hips = middle(joints, "shoulder"), middle(joints, "hip")
+    trunk = unit(shoulders - hips)
+    faults = [
+        dot(unit(across(joints, "shoulder")), unit(across(joints, "hip"))) < 0,
+        np.abs(dot(across(joints, "shoulder"), trunk)) > 0.25,
+        np.abs(dot(across(joints, "hip"), trunk)) > 0.13,
+        dot(joints[:, JOINT["head"]] - shoulders, trunk) < 0,
+    ]
+    offsets = joints - hips[:, None]
+    breadth = np.fmax.reduce(length(offsets - dot(offsets, trunk[:, None])[..., None] * trunk[:, None]), axis=1)
+    return float((np.mean([*faults, breadth < 0.03], axis=1) > 0.5).sum())
+
+
 def strangeness(joints: np.ndarray, named: bool = False) -> float:
     """Near 0 for a body: its bones have human proportions, keep their lengths, and match on both sides.
 
@@ -68,11 +83,14 @@ def strangeness(joints: np.ndarray, named: bool = False) -> float:
     misfit = np.log(np.maximum(np.maximum(usual / longest, shortest / np.maximum(usual, 0.01)), 1))
     wobble = typical(np.abs(lengths - usual)) / np.maximum(_USUAL, 0.25)
     lopsided = np.maximum(np.abs(usual[::2] - usual[1::2]) / np.maximum(_USUAL[::2], 0.25) - 0.15, 0)
-    twisted = typical(dot(unit(across(joints, "shoulder")), unit(across(joints, "hip")))) < 0
+    build = _build(joints / sizes[:, None, None])
     wobble = np.sort(wobble[wobble == wobble])
     # However badly a limb is tracked, half of a real body's bones are steady.
     unsteady = 3 * wobble.mean() + 14 * max(wobble[len(wobble) // 2] - (0.09 if flat else 0.04), 0)
     weights = np.where(named & ~_ALONG_A_LIMB, 0.25, 1)
     return float(
-        known(misfit) @ weights / 2 + known(lopsided) @ weights[::2] * (0.4 if flat else 1) + unsteady + twisted
+        known(misfit) @ weights / 2
+        + known(lopsided) @ weights[::2] * (0.4 if flat else 1)
+        + unsteady
+        + build * (0.5 if named else 1)
     )

@@ -28,7 +28,8 @@ def _reading(kind: str, order: str, bodies: list[list[float]], facts: dict[str, 
 def ntu_reading(lines: list[str]) -> Reading:
     bodies: list[list[float]] = []
     facts: dict[str, list[float]] = {name: [] for name in ("frame", "body", "left_hand_state", "right_hand_state")}
-    rows, ids, whole = (line.split() for line in lines[1:]), {}, True  # type: ignore[var-annotated]
+    ids: dict[str, int] = {}
+    rows, whole = (line.split() for line in lines[1:]), True
     try:
         for frame, count in enumerate(rows):
             for _ in range(int(count[0])):

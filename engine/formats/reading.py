@@ -32,7 +32,7 @@ class Reading:
     ratings: Sequence[np.ndarray] = ()
     """Columns (bodies, slots) that may say how well each joint was tracked, the likeliest first."""
     facts: Facts = field(default_factory=dict)
-    """The other numbers of each row by name, such as its time. A name starting with # is only a column number."""
+    """The other numbers of each row by name, such as its time. A name with # in it is ours, not the file's."""
     frames: np.ndarray | None = None
     """The frame of each row, where the layout shows it."""
     doubt: float = 0.0

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..progress import Progress, silent
-from .cells import is_number, number
+from .cells import DECIMAL_COMMA, is_number, number
 from .headings import FEWEST_JOINTS, parse_heading
 from .names import point_named
 from .reading import Unreadable, require_room
@@ -17,11 +17,12 @@ from .reading import Unreadable, require_room
 _LONGEST_LINE = 100_000
 _CHUNK = 2000
 _SEPARATORS = ("\t", ";", "|", ",", None)
-_DECIMAL_COMMA = re.compile(r'"?[-+]?\d+,\d+(?:[eE][-+]?\d+)?"?')
 _QUOTED_DECIMAL = re.compile(r'"([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)"')
 _SPLIT_DECIMAL = re.compile(r"(?<![^,])(-?\d{1,4}),(0\d+|\d{3,}|\d+(?=E))(E-?\d+)?(?![^,])")
-_PACKED = re.compile(r"[(\[{<=] ?['\"]?-?\d|: ?-?\d+\.\d+ *[a-zA-Z,]|[a-zA-Z]: ?-?\d|\.\d+[ ,;|]+-?\d+\.\d")
+_PACKED = re.compile(r"\d[)\]]$|[(\[{<=] ?['\"]?-?\d|: ?-?\d+\.\d+ *[a-zA-Z,]|[a-zA-Z]: ?-?\d|\.\d+[ ,;|]+-?\d+\.\d")
 _PUNCTUATION = re.compile(r"""(?:\b[xyzwXYZW] ?[=:]|[,;|\t()\[\]{}<>="']|(?<!\d):|:(?!\d)|(?<=\d) | (?=-?\d))[ ]*""")
+_TWO_FRACTIONS = re.compile(r"\d\.\d.*\d\.\d")
+_ONE_FIELD = re.compile(r"[\s-]*\w+ ?[:=] ?\S*\s*")
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -51,6 +52,8 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     """`lines` holds no blank ones."""
     if max(map(len, lines)) > _LONGEST_LINE:
         raise Unreadable(f"it has a line of over {_LONGEST_LINE:,} characters. Save it with a line for each frame.")
+    if np.mean([bool(_ONE_FIELD.fullmatch(line[:200])) for line in _sample(lines)]) > 0.7:
+        lines = _fields_gathered(lines)
     separator = _separator(_sample(lines))
     header, lines = _split_header(lines, separator)
     if not lines:
@@ -82,6 +85,13 @@ def _is_joint(cell: str) -> bool:
     return not is_number(cell) and point_named(cell) is not None
 
 
+def _fields_gathered(lines: list[str]) -> list[str]:
+    """Logs with one "label: value" to a line, as ROS prints them, with each joint's lines joined."""
+    starts = [row for row, line in enumerate(lines) if any(map(_is_joint, re.split("[:=]", line)))]
+    size = min(np.diff(starts), default=0)
+    return [", ".join(lines[start : start + size]) for start in starts] if 1 < size < 30 else lines
+
+
 def _cells(line: str, separator: str | None) -> list[str]:
     if '"' not in line:
         return line.split(separator)
@@ -92,7 +102,7 @@ def _separator(sample: list[str]) -> str | None:
     """The rarest mark that most lines share, since commas and spaces also stand inside cells."""
     for mark in _SEPARATORS[:-1]:
         if sum(line.count(mark) > 1 for line in sample) > len(sample) / 3:
-            spaced = sum(bool(_DECIMAL_COMMA.fullmatch(cell)) for line in sample for cell in line.split()[:30])
+            spaced = sum(bool(DECIMAL_COMMA.fullmatch(cell)) for line in sample for cell in line.split()[:30])
             return None if mark == "," and spaced >= 1.5 * len(sample) else mark
     return None
 
@@ -104,8 +114,8 @@ def _split_header(lines: list[str], separator: str | None) -> tuple[tuple[str, .
     for index, line in enumerate(lines[:100]):
         cells = [cell.strip() for cell in _cells(line.lstrip("#% "), separator)]
         filled = [cell for cell in cells if cell]
-        numbers = sum(map(is_number, filled[:40]))
-        wordy = numbers < 0.2 * len(filled[:40]) and not _PACKED.search(line)
+        numbers = sum(is_number(cell.replace(",", ".")) for cell in filled[:40])
+        wordy = numbers < 0.2 * len(filled[:40]) and not _TWO_FRACTIONS.search(line, 0, 500)
         if not index and len(filled) > 20 and filled == [str(count) for count in range(len(filled))]:
             return (), lines[1:]
         if rows and not wordy:
@@ -134,7 +144,7 @@ def _plain_numbers(lines: list[str], separator: str | None, header: Sequence[str
     sample = _sample(lines)
     cells = [cell.strip() for line in sample for cell in _cells(line, separator)[:40]]
     unusual = [cell for cell in cells if not is_number(cell)]
-    if sum(bool(_DECIMAL_COMMA.fullmatch(cell)) for cell in unusual) > len(sample) / 2:
+    if sum(bool(DECIMAL_COMMA.fullmatch(cell)) for cell in unusual) > len(sample) / 2:
         if separator == ",":
             return [_QUOTED_DECIMAL.sub(r"\1.\2", line) for line in lines], separator
         return [line.replace(",", ".") for line in lines], separator

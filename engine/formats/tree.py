@@ -1,8 +1,6 @@
-"""JSON and XML. Each depth of nesting becomes a table, in which the table readers then look for bodies."""
+"""Nested documents. Each depth of nesting becomes a table, in which the table readers then look for bodies."""
 
-import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,89 +9,17 @@ from typing import Any
 import numpy as np
 
 from .cells import NUMBER, is_number, number
+from .documents import DEEPEST
 from .headings import AXES, FEWEST_JOINTS
 from .long import long_readings
 from .names import point_named
-from .reading import Reading, Unreadable, require_room
+from .reading import Reading, require_room
 from .table import Table
 from .wide import headed_readings, unheaded_readings
 
-MAX_TREE_CHARACTERS = 150 * 2**20
 _LONGEST_POINT = 9
-_MOST_KEYS, _DEEPEST, _MOST_BRANCHES = 1000, 16, 5000
+_MOST_KEYS, _MOST_BRANCHES = 1000, 5000
 _PEOPLE = re.compile(r"bod(y|ies)|people|person|skeleton|user|instance|dancer", re.IGNORECASE)
-_CUT_OFF = "Left out the end of the file, which is cut off."
-
-
-def parse_json(text: str) -> tuple[Any, tuple[str, ...]]:
-    """One document, or a list of those that follow each other; and a note if the last is cut off."""
-    decoder, documents, place = json.JSONDecoder(), [], 0
-    between = re.compile(r"[\s,]*")
-    try:
-        while (place := between.match(text, place).end()) < len(text):  # type: ignore[union-attr]
-            document, place = decoder.raw_decode(text, place)
-            documents.append(document)
-    except json.JSONDecodeError as error:
-        if "\n" in text[error.pos :].strip() or len(text) - error.pos > 200:
-            raise Unreadable(
-                f"its JSON is damaged at line {error.lineno}. Mend it there, or export it again."
-            ) from error
-        return documents or _closed(text), (_CUT_OFF,)
-    return documents[0] if len(documents) == 1 else documents, ()
-
-
-def _closed(text: str) -> Any:
-    """A cut-off document up to its last whole object or list."""
-    closers, kept = [], (0, "")
-    for mark in re.finditer(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', text):
-        if mark[0] in "[{":
-            closers.append("]" if mark[0] == "[" else "}")
-        elif mark[0] in "]}" and closers:
-            closers.pop()
-            kept = mark.end(), "".join(closers[: -_DEEPEST - 1 : -1])
-    try:
-        return json.loads(text[: kept[0]] + kept[1])
-    except json.JSONDecodeError as error:
-        raise Unreadable("its JSON is cut off before the first frame. Record or export it again.") from error
-
-
-def parse_xml(text: str) -> tuple[Any, tuple[str, ...]]:
-    """As JSON would have it, and a note if it is cut off."""
-    from defusedxml import DefusedXmlException, ElementTree
-
-    parser, notes = ElementTree.XMLParser(), ()
-    try:
-        parser.feed(re.sub(r"^\s*<\?xml[^>]*>", "", text))
-    except (ElementTree.ParseError, DefusedXmlException) as error:
-        raise Unreadable("its XML is damaged, or defines entities. Export it again as plain XML.") from error
-    try:
-        root = parser.close()
-    except ElementTree.ParseError as error:
-        root, notes = parser.target.close(), (_CUT_OFF,)
-        if root is None or len(root) < 2:
-            raise Unreadable("its XML is cut off before the first frame. Record or export it again.") from error
-    repeated = {
-        (parent.tag, tag)
-        for parent in root.iter()
-        if len(parent) > 1
-        for tag, n in Counter(c.tag for c in parent).items()
-        if n > 1
-    }
-
-    def converted(element: Any) -> Any:
-        text = (element.text or "").strip()
-        if not len(element) and not element.attrib:
-            return text
-        node = dict(element.attrib) | ({"text": text} if text else {})
-        for child in element:
-            name = child.tag.rpartition("}")[2]
-            if (element.tag, child.tag) in repeated:
-                node.setdefault(name + " ", []).append(converted(child))
-            else:
-                node[name] = converted(child)
-        return node
-
-    return converted(root), notes
 
 
 @dataclass(eq=False)
@@ -124,7 +50,7 @@ def _levels(document: Any) -> list[_Level]:
 
     def spread(nodes: list[Any], name: str, level: _Level, depth: int) -> None:
         nonlocal branches
-        if depth > _DEEPEST or (branches := branches + 1) > _MOST_BRANCHES:
+        if depth > DEEPEST or (branches := branches + 1) > _MOST_BRANCHES:
             return
         first = next((node for node in nodes if node), None)
         if isinstance(first, str) and _is_packed(first):
@@ -200,7 +126,7 @@ def tree_readings(document: Any, kind: str, sizes: Sequence[int]) -> Iterator[Re
                 frames = level.owners[rows]
             elif len(counts) > 1:
                 facts["body"] = level.owners[rows].astype(float)
-                facts["#frame"] = (rows - (np.cumsum(counts) - counts)[level.owners[rows]]).astype(float)
+                facts["frame"] = (rows - (np.cumsum(counts) - counts)[level.owners[rows]]).astype(float)
         outer: _Level | None = level
         while outer:
             facts = tables[outer].facts(range(len(outer.columns)), rows) | facts

@@ -54,7 +54,7 @@ def unheaded_readings(table: Table, kind: str, sizes: Sequence[int], snug: bool)
                     for column, (name, fact) in zip(edges, facts.items(), strict=False)
                     if not first <= column <= last
                 },
-                doubt=0.01 * min(spare, 30) + 0.5 * (columns.shape[2] == 2),
+                doubt=0.02 * min(spare, 30) + 0.5 * (columns.shape[2] == 2),
             )
 
 
@@ -67,6 +67,9 @@ def _varied(values: np.ndarray) -> np.ndarray:
 def _spacings(width: int, size: int, snug: bool) -> Iterator[tuple[np.ndarray, int, int]]:
     """The columns (bodies, joints, axes), the step from joint to joint, and how many columns are left over."""
     joints = np.arange(size)[:, None]
+    if snug and size == 15 and width in (171, 172):
+        # OpenNI as the Cornell recorder logs it: only the first 11 joints have a rotation matrix before them.
+        yield (1 + 4 * joints + 10 * np.minimum(joints + 1, 11) + np.arange(3))[None], 4, 0
     for bodies in (1, 2, 6) if snug else (1,):
         for stride in range(2, _WIDEST_JOINT + 1) if snug else (3, 4, 7, 8):
             spare = width - bodies * size * stride

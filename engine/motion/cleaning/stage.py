@@ -75,8 +75,13 @@ def _balance_line(positions: np.ndarray) -> np.ndarray:
     standing = (bend < 50) & (degrees_between(line, _UP) < _STEEPEST_TILT) & np.isfinite(unrest)
     if not standing.any():
         return _UP
-    line, unrest = line[standing], unrest[standing]
-    return unit(np.exp(-np.maximum(unrest - typical(unrest, 0.1), 0) / 3) @ line)
+    weights = np.exp(-np.maximum(unrest[standing] - typical(unrest[standing], 0.1), 0) / 3)
+    weight_line, leg_line = unit(weights @ line[standing]), unit(weights @ unit(hip - ankle)[standing])
+    # In a lean the legs may be upright instead, so of the lines between the two, take the one that changes least.
+    between = leg_line - weight_line
+    return unit(
+        weight_line + between * np.clip(dot(_UP - weight_line, between) / (dot(between, between) + 1e-12), 0, 1)
+    )
 
 
 def _floor_normal(ankles: np.ndarray) -> np.ndarray:
