@@ -382,6 +382,11 @@ def json_bare_numbers():
 
 
 @layout()
+def json_written_by_hand():
+    return "[" + "".join(f"{json.dumps(dict(named(pose)))},\n" for pose in frames()) + "]"
+
+
+@layout()
 def json_vectors_as_text():
     return json.dumps([{name: str(tuple(point)) for name, point in named(pose)} for pose in frames()])
 

@@ -23,6 +23,8 @@ _STATES = {
 """As the Kinect SDKs number them."""
 _CLOCK = re.compile(r"(?:(\d{1,4}) days?,? )?(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,12}))?(?!\d)")
 _DASHED_CLOCK = re.compile(r"(?<!\d)()(\d\d)[-_.](\d\d)[-_.](\d\d)[-_.](\d{3,9})$")
+_NEGATIVE = re.compile(r"[−–](.+)|(.+)-|\((.+)\)")
+"""As spreadsheets can write one."""
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 DECIMAL_COMMA = re.compile(r'"?[-+]?\d+,\d+(?:[eE][-+]?\d+)?"?')
 
@@ -41,10 +43,17 @@ def number(cell: str) -> float:
 
 @lru_cache(maxsize=1024)
 def _meaning(cell: str) -> float:
-    if (state := _STATES.get(squashed(cell.rpartition("_")[2] if cell.count("_") > 1 else cell))) is not None:
+    if (
+        not any(map(str.isdigit, cell))
+        and (state := _STATES.get(squashed(cell.rpartition("_")[2] if cell.count("_") > 1 else cell))) is not None
+    ):
         return state
     if DECIMAL_COMMA.fullmatch(cell):
         return float(cell.strip('"').replace(",", "."))
+    if (negative := _NEGATIVE.fullmatch(cell)) and is_number(
+        digits := "".join(filter(None, negative.groups())).replace(",", ".")
+    ):
+        return -float(digits)
     if ":" in cell:
         try:
             moment = datetime.fromisoformat(cell)

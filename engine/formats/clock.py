@@ -56,7 +56,7 @@ def timing(facts: Facts, numbers: np.ndarray, fps: float | None) -> Timing:
         for name, values in clocks(facts).items():
             values = bridged(np.where(np.isfinite(values), values, np.nan))
             if (seconds := _seconds(name, values, numbers)) is not None:
-                found.append(((is_time(name), len(np.unique(values))), seconds))
+                found.append(((is_time(name), len(np.unique(values)), -_oddness(seconds)), seconds))
         if found:
             return _evened(max(found, key=lambda clock: clock[0])[1])
         if (fps := stated_rate(facts)) is None:
@@ -66,6 +66,11 @@ def timing(facts: Facts, numbers: np.ndarray, fps: float | None) -> Timing:
     frames = np.full(numbers[-1] - numbers[0] + 1, np.nan)
     frames[numbers - numbers[0]] = np.arange(len(numbers))
     return Timing(np.arange(len(numbers)), frames, fps, notes)
+
+
+def _oddness(seconds: np.ndarray) -> float:
+    """How far a clock's rate is from a sensor's usual one."""
+    return float(abs(np.log(np.ptp(seconds) / len(seconds) * DEFAULT_FPS)))
 
 
 def _require_few(frames: float) -> None:
@@ -118,7 +123,7 @@ def _evened(seconds: np.ndarray) -> Timing:
     if not len(steps):
         return Timing(recorded, np.zeros(1), DEFAULT_FPS, notes)
     usual = _usual_step(steps)
-    step = float(steps[steps < 1.5 * usual].mean())
+    step = float(steps[steps < 1.75 * min(usual, np.median(steps))].mean())
     step = step if step > 0.7 * usual else usual
     span = seconds[-1] - seconds[0]
     if np.abs(seconds - np.linspace(seconds[0], seconds[-1], len(seconds))).max() < 0.25 * step:

@@ -17,6 +17,8 @@ _CUT_OFF = "Left out the end of the file, which is cut off."
 
 def parse_json(text: str) -> tuple[Any, tuple[str, ...]]:
     """One document, or a list of those that follow each other; and a note if the last is cut off."""
+    # Recorders that write their JSON by hand leave a comma after the last item.
+    text = re.sub(r",(?=\s*[\]}])", "", text)
     decoder, documents, place = json.JSONDecoder(), [], 0
     between = re.compile(r"[\s,]*")
     try:

@@ -58,10 +58,10 @@ def rounds(paths: Sequence[Path], encoding: str | None, sizes: Sequence[int], pr
     if contents[0].startswith(_ARRAY_OPENINGS):
         yield array_readings(_stacked([load_arrays(data) for data in contents]), sizes)
         return
-    texts = [decoded(data, path.name, encoding).lstrip("\ufeff") for data, path in zip(contents, paths, strict=True)]
+    texts = [decoded(data, path.name, encoding).strip("\ufeff\0") for data, path in zip(contents, paths, strict=True)]
     del contents
     opening = texts[0][:10_000].lstrip()
-    if "\0" in opening:
+    if opening.count("\0") > len(opening) / 100:
         raise Unreadable("this is a binary file of an unknown kind. Export the recording as CSV, JSON or BVH.")
     if re.match(r'<[?!A-Za-z]|\{\s*["}]|\[\s*[\[{\]]', opening):
         yield _tree_round(texts, opening.startswith("<"), sizes)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.cleaning.measures import across, known, middle, pair, typical
-from ..motion.series import dot, length, unit
+from ..motion.cleaning.measures import ahead, front, known, limbs_ahead, middle, typical
+from ..motion.series import length, unit
 from ..motion.skeleton import JOINT
 from .anatomy import NOSE
 from .options import UNITS, UP_AXES
@@ -15,6 +15,7 @@ _HUMAN_SIZES = (0.5, 1.45)
 """Of an average adult."""
 _UP_ODDS = dict(zip(UP_AXES, (4.0, 2.0, 3.0, 1.0, 1.0, 1.0), strict=True))
 _NEAREST_TO_SENSOR = 0.7
+_USUALLY_RIGHT_HANDED = 0.25
 
 
 class Scale(NamedTuple):
@@ -93,23 +94,9 @@ def _up_axis(joints: np.ndarray, lines: np.ndarray) -> tuple[str, list[str]]:
 
 def _forwardness(joints: np.ndarray) -> float:
     """Positive if, with right-handed axes, the nose, toes, forearms and knees are on the body's front."""
-    trunk = middle(joints, "shoulder") - middle(joints, "hip")
-    trunk = np.where(trunk == trunk, trunk, joints[:, JOINT["head"]] - middle(joints, "shoulder"))
-    forward = unit(np.cross(across(joints, "shoulder"), trunk))[:, None]
-    hips, knees, ankles = (pair(joints, joint) for joint in ("hip", "knee", "ankle"))
-
-    def ahead(steps: np.ndarray, clearly: float) -> float:
-        votes = np.clip(dot(steps, forward) / clearly, -1, 1)
-        return float(known(votes).mean())
-
-    chest = middle(joints, "shoulder")[:, None]
-    evidence = (
-        2.0 * ahead(joints[:, NOSE, None] - joints[:, JOINT["head"], None], 0.05)
-        + 1.5 * ahead(pair(joints, "foot") - ankles, 0.07)
-        + 1.0 * ahead(pair(joints, "wrist") - pair(joints, "elbow"), 0.1)
-        + 1.0 * ahead(knees - (hips + ankles) / 2, 0.1)
-    )
+    forward, chest = front(joints), middle(joints, "shoulder")
+    nose = ahead(joints[:, NOSE] - joints[:, JOINT["head"]], forward, 0.05)
     # Dancers mostly face the sensor, and Kinect v1 and v2 believe that they always do.
-    before_a_sensor = typical(np.abs(chest[:, 0, 2])) > max(_NEAREST_TO_SENSOR, typical(length(chest[:, 0, :2])))
-    facing = ahead(-unit(chest), 0.5) if before_a_sensor else 0
-    return evidence + facing * (1.8 if facing > 0 else 0.8) + 0.25
+    before_a_sensor = typical(np.abs(chest[:, 2])) > max(_NEAREST_TO_SENSOR, typical(length(chest[:, :2])))
+    facing = ahead(-unit(chest), forward, 0.5) if before_a_sensor else 0
+    return limbs_ahead(joints, toes=1.5) + 2 * nose + facing * (1.8 if facing > 0 else 0.8) + _USUALLY_RIGHT_HANDED

@@ -1,26 +1,21 @@
 """Lines of text as a table of numbers, whatever their separators, decimal marks and headers."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..progress import Progress, silent
-from .cells import DECIMAL_COMMA, is_number, number
+from .cells import is_number, number
+from .dialect import find_separator, plain_numbers, sample_lines, split_cells
 from .headings import FEWEST_JOINTS, parse_heading
 from .names import point_named
 from .reading import Unreadable, require_room
 
 _LONGEST_LINE = 100_000
 _CHUNK = 2000
-_SEPARATORS = ("\t", ";", "|", ",", None)
-_QUOTED_DECIMAL = re.compile(r'"([-+]?\d+),(\d+(?:[eE][-+]?\d+)?)"')
-_SPLIT_DECIMAL = re.compile(r"(?<![^,])(-?\d{1,4}),(0\d+|\d{3,}|\d+(?=E))(E-?\d+)?(?![^,])")
-_PACKED = re.compile(r"\d[)\]]$|[(\[{<=] ?['\"]?-?\d|: ?-?\d+\.\d+ *[a-zA-Z,]|[a-zA-Z]: ?-?\d|\.\d+[ ,;|]+-?\d+\.\d")
-_PUNCTUATION = re.compile(r"""(?:\b[xyzwXYZW] ?[=:]|[,;|\t()\[\]{}<>="']|(?<!\d):|:(?!\d)|(?<=\d) | (?=-?\d))[ ]*""")
 _TWO_FRACTIONS = re.compile(r"\d\.\d.*\d\.\d")
 _ONE_FIELD = re.compile(r"[\s-]*\w+ ?[:=] ?\S*\s*")
 _NUMBERS = re.compile(r"\d+")
@@ -52,16 +47,17 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     """`lines` holds no blank ones."""
     if max(map(len, lines)) > _LONGEST_LINE:
         raise Unreadable(f"it has a line of over {_LONGEST_LINE:,} characters. Save it with a line for each frame.")
-    if np.mean([bool(_ONE_FIELD.fullmatch(line[:200])) for line in _sample(lines)]) > 0.7:
+    if np.mean([bool(_ONE_FIELD.fullmatch(line[:200])) for line in sample_lines(lines)]) > 0.7:
         lines = _fields_gathered(lines)
-    separator = _separator(_sample(lines))
+    separator = find_separator(sample_lines(lines))
     header, lines = _split_header(lines, separator)
     if not lines:
         raise Unreadable("it has a header but no frames. Check that the sensor sees the dancer, and record again.")
-    if not any(len(_NUMBERS.findall(line, 0, 1000)) > 1 for line in _sample(lines, 200)):
+    if not any(len(_NUMBERS.findall(line, 0, 1000)) > 1 for line in sample_lines(lines, 200)):
         raise Unreadable("it holds text but no joint positions. Choose a skeleton recording.")
-    lines, separator = _plain_numbers(lines, separator, header)
-    if any(sum(map(_is_joint, _cells(line, separator))) >= FEWEST_JOINTS for line in _wordy(_sample(lines))):
+    lines, separator = plain_numbers(lines, separator, header)
+    wordy = [line for line in sample_lines(lines) if re.search("[a-zA-Z]{4}", line)]
+    if any(sum(map(_is_joint, split_cells(line, separator))) >= FEWEST_JOINTS for line in wordy):
         header, lines = _joint_by_joint(header, lines, separator)
         separator = "\t"
     values, labels, widths = _numbers(lines, separator, progress)
@@ -71,18 +67,8 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     return Table(header, values, labels, widths)
 
 
-def _sample(lines: list[str], count: int = 5) -> list[str]:
-    """Lines from all through the file, in pairs so that no rhythm in it hides one kind."""
-    step = len(lines) // count + 1
-    return [line for start in range(step // 2, len(lines), step) for line in lines[start : start + 2]]
-
-
-def _wordy(lines: list[str]) -> list[str]:
-    return [line for line in lines if re.search(r"[a-zA-Z]{4}", line)]
-
-
 def _is_joint(cell: str) -> bool:
-    return not is_number(cell) and point_named(cell) is not None
+    return point_named(cell) is not None
 
 
 def _fields_gathered(lines: list[str]) -> list[str]:
@@ -92,27 +78,12 @@ def _fields_gathered(lines: list[str]) -> list[str]:
     return [", ".join(lines[start : start + size]) for start in starts] if 1 < size < 30 else lines
 
 
-def _cells(line: str, separator: str | None) -> list[str]:
-    if '"' not in line:
-        return line.split(separator)
-    return next(csv.reader([line.strip(" ")], delimiter=separator or " ", skipinitialspace=True))
-
-
-def _separator(sample: list[str]) -> str | None:
-    """The rarest mark that most lines share, since commas and spaces also stand inside cells."""
-    for mark in _SEPARATORS[:-1]:
-        if sum(line.count(mark) > 1 for line in sample) > len(sample) / 3:
-            spaced = sum(bool(DECIMAL_COMMA.fullmatch(cell)) for line in sample for cell in line.split()[:30])
-            return None if mark == "," and spaced >= 1.5 * len(sample) else mark
-    return None
-
-
 def _split_header(lines: list[str], separator: str | None) -> tuple[tuple[str, ...], list[str]]:
     """Skip titles, and join a header of several rows, in which a joint's name spans the empty cells after it."""
     rows: list[list[str]] = []
     run = 0
     for index, line in enumerate(lines[:100]):
-        cells = [cell.strip() for cell in _cells(line.lstrip("#% "), separator)]
+        cells = [cell.strip() for cell in split_cells(line.lstrip("#% "), separator)]
         filled = [cell for cell in cells if cell]
         numbers = sum(is_number(cell.replace(",", ".")) for cell in filled[:40])
         wordy = numbers < 0.2 * len(filled[:40]) and not _TWO_FRACTIONS.search(line, 0, 500)
@@ -139,33 +110,13 @@ def _split_header(lines: list[str], separator: str | None) -> tuple[tuple[str, .
     return header, [line for line in lines[start:] if line not in headings]
 
 
-def _plain_numbers(lines: list[str], separator: str | None, header: Sequence[str]) -> tuple[list[str], str | None]:
-    """With decimal points, and with a cell for each number that was packed in brackets or behind a label."""
-    sample = _sample(lines)
-    cells = [cell.strip() for line in sample for cell in _cells(line, separator)[:40]]
-    unusual = [cell for cell in cells if not is_number(cell)]
-    if sum(bool(DECIMAL_COMMA.fullmatch(cell)) for cell in unusual) > len(sample) / 2:
-        if separator == ",":
-            return [_QUOTED_DECIMAL.sub(r"\1.\2", line) for line in lines], separator
-        return [line.replace(",", ".") for line in lines], separator
-    if sum(bool(_PACKED.search(cell)) for cell in unusual) > len(sample) * (1 if header else 0.5):
-        return ["\t".join(filter(None, map(str.strip, _PUNCTUATION.split(line)))) or "-" for line in lines], "\t"
-    pointless = separator == "," and sum("." in cell for cell in cells) <= len(sample)
-    # Whole numbers never start with a zero, so where some do, the comma is the decimal mark too.
-    if pointless and sum(len(re.findall(r"\d,0\d\d", line)[:50]) for line in _sample(lines, 50)) > 2:
-        lead = next((column for column, text in enumerate(header) if parse_heading(text).measure == "x"), 0)
-        parts = (line.split(",", lead) for line in lines)
-        return [",".join([*part[:-1], _SPLIT_DECIMAL.sub(r"\1.\2\3", part[-1])]) for part in parts], separator
-    return lines, separator
-
-
 def _joint_by_joint(
     header: tuple[str, ...], lines: list[str], separator: str | None
 ) -> tuple[tuple[str, ...], list[str]]:
     """Break lines that name their joints as they go into a line for each, which repeats the line's opening."""
     broken, lead, width = [], 0, 0
     for line in lines:
-        cells = _cells(line, separator)
+        cells = split_cells(line, separator)
         starts = [index for index, cell in enumerate(cells) if cell[-1:].isalpha() and point_named(cell)]
         if len(starts) > 1:
             lead, width = starts[0], starts[1]
@@ -178,7 +129,7 @@ def _joint_by_joint(
 def _numbers(
     lines: list[str], separator: str | None, progress: Progress
 ) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
-    sample = [_cells(line, separator) for line in _sample(lines, 20) if re.search(r"[^-\d.,;\s]", line)]
+    sample = [split_cells(line, separator) for line in sample_lines(lines, 20) if re.search(r"[^-\d.,;\s]", line)]
     counts = Counter(
         column
         for cells in sample
@@ -194,7 +145,7 @@ def _numbers(
             block, text = _regular_block(chunk, separator, wordy)
             widths.append(np.full(len(block), block.shape[1]))
         except ValueError:
-            rows = [_cells(line, separator) for line in chunk]
+            rows = [split_cells(line, separator) for line in chunk]
             widths.append(np.array([len(row) for row in rows]))
             require_room(len(lines) * int(widths[-1].max()))
             block = np.full((len(rows), widths[-1].max()), np.nan)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..series import dot, unit
 from ..skeleton import JOINT
 
 
@@ -31,6 +32,30 @@ def across(positions: np.ndarray, joint: str) -> np.ndarray:
 def known(values: np.ndarray) -> np.ndarray:
     """With zero for NaN, so that what is untracked adds nothing to a sum."""
     return np.where(values == values, values, 0)
+
+
+def front(positions: np.ndarray) -> np.ndarray:
+    """(frames, 3): the way the chest faces, if the axes are right-handed and left is left."""
+    shoulders = middle(positions, "shoulder")
+    trunk = shoulders - middle(positions, "hip")
+    trunk = np.where(trunk == trunk, trunk, positions[:, JOINT["head"]] - shoulders)
+    return unit(np.cross(across(positions, "shoulder"), trunk))
+
+
+def ahead(steps: np.ndarray, forward: np.ndarray, clearly: float) -> float:
+    """From -1 to 1: how steadily `steps` (frames, ..., 3) reach at least `clearly` metres forward."""
+    return float(known(np.clip(dot(steps.reshape(len(steps), -1, 3), forward[:, None]) / clearly, -1, 1)).mean())
+
+
+def limbs_ahead(positions: np.ndarray, toes: float) -> float:
+    """Positive if forearms, knees and toes (weighted by `toes`) point to the front, as a real body's mostly do."""
+    forward = front(positions)
+    hips, knees, ankles = (pair(positions, joint) for joint in ("hip", "knee", "ankle"))
+    return (
+        ahead(pair(positions, "wrist") - pair(positions, "elbow"), forward, 0.1)
+        + ahead(knees - (hips + ankles) / 2, forward, 0.1)
+        + ahead(pair(positions, "foot") - ankles, forward, 0.07) * toes
+    )
 
 
 def counted_as(count: int, thing: str) -> str:

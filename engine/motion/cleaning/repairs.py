@@ -68,6 +68,18 @@ def remove_spikes(take: Take) -> Take:
     return repaired.noting(f"Removed spikes in {counted_as(int(spiked.sum()), 'frame')}.")
 
 
+def drop_impossible(take: Take) -> Take:
+    """A joint at the end of a bone several times its usual length is no measurement, and so becomes a gap."""
+    lengths = length(bone_steps(take.positions))
+    lost = np.pad(lengths > 2.5 * typical(lengths) + 0.3, ((0, 0), (1, 0)))
+    if not lost.any():
+        return take
+    lost[lost.mean(axis=1) > 0.5] = True
+    positions, confidence = np.where(lost[..., None], np.nan, take.positions), np.where(lost, 0, take.confidence)
+    repaired = replace(take, positions=positions, confidence=confidence)
+    return repaired.noting(f"Left out impossible positions in {counted_as(int(lost.any(axis=1).sum()), 'frame')}.")
+
+
 def drop_rest_pose(take: Take) -> Take:
     """Exporters often open with one frame of a rig's rest pose, from which the whole body leaps into place."""
     if len(take) < 4:

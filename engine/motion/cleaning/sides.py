@@ -1,38 +1,53 @@
 """Left and right, which a sensor swaps when a dancer turns away or their legs cross."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..series import length
 from ..skeleton import JOINT, JOINTS, MIRRORED_JOINTS
 from ..take import Take
-from .measures import counted_as, known
+from .measures import counted_as, known, limbs_ahead
 
 _LEGS = [JOINT[f"left_{joint}"] for joint in ("knee", "ankle", "foot")]
 _TRUNK = [JOINT[f"left_{joint}"] for joint in ("shoulder", "hip")]
 _LIMBS = [index for index, name in enumerate(JOINTS) if name.startswith("left")]
-_LONGEST_LEG_SWAP = 0.5
-_SHORTEST_TRUSTED_OPENING = 0.5
+_BRIEF = 0.5
+"""Seconds."""
 
 
 def unswap_sides(take: Take) -> Take:
     """Undo swaps of the whole body, and brief swaps of the legs alone."""
-    flips = _flips(take, _TRUNK)
-    swapped = np.zeros(len(take), bool)
-    for flip in flips:
-        swapped[flip:] ^= True
-    if len(flips) and flips[0] < _SHORTEST_TRUSTED_OPENING * take.fps and swapped.mean() > 0.5:
-        swapped = ~swapped
-    take = _exchanged(take, swapped, _LIMBS, "sides")
-
+    take = _exchanged(take, _turned_about(take), _LIMBS, "sides")
     swapped = np.zeros(len(take), bool)
     flips = _flips(take, _LEGS[:2])
     while len(flips) > 1:
         start = flips.pop(0)
-        if flips[0] - start <= _LONGEST_LEG_SWAP * take.fps:
+        if flips[0] - start <= _BRIEF * take.fps:
             swapped[start : flips.pop(0)] = True
     return _exchanged(take, swapped, _LEGS, "legs")
+
+
+def _turned_about(take: Take) -> np.ndarray:
+    """The frames whose sides are swapped. Each flip changes that, but one that was missed must not spoil the rest.
+
+    So a long stretch is judged by whether its limbs point forward, and the others follow from their neighbours.
+    """
+    edges = [0, *_flips(take, _TRUNK), len(take)]
+    if len(edges) == 2:
+        return np.zeros(len(take), bool)
+    judged = {}
+    for stretch, (start, end) in enumerate(pairwise(edges)):
+        # A sensor that mistakes back for front also draws the toes that way, so they count for little.
+        if end - start > _BRIEF * take.fps and abs(lead := limbs_ahead(take.positions[start:end], toes=0.5)) > 0.3:
+            judged[stretch] = lead < 0
+    judged = judged or {int(np.argmax(np.diff(edges))): False}
+    swapped, known_at = [], min(judged)
+    for stretch in range(len(edges) - 1):
+        known_at = stretch if stretch in judged else known_at
+        swapped.append(judged[known_at] ^ bool((stretch - known_at) % 2))
+    return np.repeat(swapped, np.diff(edges))
 
 
 def _flips(take: Take, left: list[int]) -> list[int]:

@@ -34,8 +34,8 @@ def staged(takes: Sequence[Take], level: bool) -> list[Take]:
             if (tilt := degrees_between(rotation[2], _UP)) >= 1:
                 notes.append(f"Levelled a sensor tilt of {tilt:.0f}°.")
         rotation = turned(rotation.T, -_facing(samples[0] @ rotation.T)).T
-    opening = main.positions[np.argmax(main.confidence.any(axis=1))] @ rotation.T
-    origin = opening[0] if np.isfinite(opening[0, 0]) else typical(opening)
+    anchor = np.argmax(main.confidence.any(axis=0))  # The pelvis, or the first joint above it that is seen.
+    origin = rotation @ main.positions[np.argmax(main.confidence[:, anchor] > 0), anchor]
     origin[2] = _floor(np.concatenate(samples) @ rotation[2])
     return [
         replace(take, positions=(take.positions.reshape(-1, 3) @ rotation.T - origin).reshape(len(take), -1, 3)).noting(

@@ -52,6 +52,8 @@ SAVED_OTHERWISE = {
     "blank rows": lambda text: text.replace("\n", "\n,,,\n\n"),
     "footer": lambda text: f"{text}End of recording\n",
     "header again": lambda text: text + text.split("\n")[0],
+    "typographic minus": lambda text: text.replace("-", "−"),
+    "padded with zero bytes": lambda text: text + "\0" * 4096,
     "lower case": str.lower,
     "quoted": lambda text: lines([f'"{cell}"' for cell in line.split(",")] for line in text.splitlines()),
     "quoted decimal commas": lambda text: lines(
@@ -67,6 +69,13 @@ def test_a_table_saved_another_way_is_the_same_take(way, tmp_path):
     plain, other = load_take(saved(tmp_path, text)), load_take(saved(tmp_path, SAVED_OTHERWISE[way](text), "b.csv"))
     np.testing.assert_allclose(other.positions, plain.positions)
     np.testing.assert_allclose(other.times, plain.times)
+
+
+@pytest.mark.parametrize("marks", [",.", ".,", " ,"])
+def test_marks_between_thousands_are_not_decimal_marks(marks, tmp_path):
+    header = wide_csv().split("\n")[0].split(",")
+    body = ([f"{value:,.2f}".translate(str.maketrans(",.", marks)) for value in row] for row in rows(kinect() * 1000))
+    assert pose_error(load_take(saved(tmp_path, lines([header, *body], ";")), AS_RECORDED), dance()) < 0.002
 
 
 def test_a_folder_of_frames_is_told_from_a_folder_of_recordings(tmp_path):

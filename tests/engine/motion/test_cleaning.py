@@ -72,6 +72,12 @@ def test_a_spike_is_removed(width):
     assert cleaned(take).confidence[30, WRIST] == 0.5
 
 
+def test_a_joint_that_stays_far_from_the_body_is_untracked():
+    take = copied()
+    take.positions[30:60, JOINT["head"]] += 5
+    assert np.flatnonzero(cleaned(take).confidence[:, JOINT["head"]] == 0).tolist() == list(range(30, 60))
+
+
 def test_a_rest_pose_in_the_first_frame_is_replaced():
     take = copied()
     take.positions[0] += (1, 0, 0)
@@ -109,6 +115,12 @@ def test_sides_that_swap_during_a_turn_are_put_back():
     take.positions[23:67] = take.positions[23:67, MIRRORED_JOINTS]
     assert worst(cleaned(take), turning) < 0.01
     assert worst(cleaned(turning), turning) < 0.01
+
+
+def test_a_take_that_opens_swapped_is_judged_by_its_limbs():
+    take = copied()
+    take.positions[:60] = take.positions[:60, MIRRORED_JOINTS]
+    assert worst(cleaned(take), dance(90)) < 0.01
 
 
 def test_legs_that_swap_for_a_moment_are_put_back():
