@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from ..engine.errors import Refusal, explain
-from . import comparing, evaluate, identity, network, recordings
+from . import comparing, evaluate, identity, network, recordings, worker
 from .output import note
 
 
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="choreoscope", description="See how a dancer differs from the standard, and what makes them their own."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (recordings, comparing, network, identity, evaluate):
+    for module in (recordings, comparing, network, identity, evaluate, worker):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

@@ -2,9 +2,13 @@
 
 import numpy as np
 
-from ..motion.segments import SEGMENT
-from ..motion.series import degrees_between
+from ..motion.segments import SEGMENT, segment_directions
+from ..motion.series import bridged, degrees_between, sampled
 from ..motion.skeleton import SIDES
+from ..motion.take import Take
+from .poses import RATE
+from .result import Comparison
+from .template import STRICTNESS, Template
 
 HINGES = {
     f"{side}_{limb}": (SEGMENT[f"{side}_{upper}"], SEGMENT[f"{side}_{lower}"])
@@ -30,3 +34,12 @@ def joint_angle(directions: np.ndarray, joint: str) -> np.ndarray:
     first, second = ANGLES[joint]
     down = -1 if first == SEGMENT["torso"] else 1
     return degrees_between(down * directions[..., first, :], directions[..., second, :])
+
+
+def angle_curves(take: Take, template: Template, comparison: Comparison, joint: str) -> np.ndarray:
+    """(3, take frames) degrees: the dancer's angle, the standard's, and its tolerance. NaN where one is unknown."""
+    template = template.mirror_image if comparison.mirrored else template
+    band = np.hypot(*template.tolerance[:, ANGLES[joint]].T) * STRICTNESS[template.strictness]
+    standard = np.c_[joint_angle(segment_directions(template.take.positions), joint), band]
+    aligned = sampled(standard, bridged(comparison.moments) * RATE) + 0 * comparison.moments[:, None]
+    return np.vstack([joint_angle(segment_directions(take.positions), joint), aligned.T])

@@ -52,6 +52,7 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
         else (Correction("trunk", 0.0, round(take.seconds, 2), other, "other_movement", "another movement"),),
         notes=_notes(judgement, alignment.mirrored, start is not None),
         moments=sampled(apart.moments + dancing, own_frames) / RATE,
+        lags=sampled(judgement.lags, own_frames),
         aligned_times=alignment.first_frames(len(template.poses)) / RATE,
         degrees=sampled(apart.degrees + seen, own_frames).astype(np.float32),
         excess=sampled(judgement.excess() + seen, own_frames).astype(np.float32),

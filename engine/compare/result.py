@@ -62,6 +62,8 @@ class Comparison:
     notes: tuple[str, ...]
     moments: np.ndarray
     """(frames,): seconds into the standard at each of the take's frames; NaN while waiting."""
+    lags: np.ndarray
+    """(frames,) seconds late."""
     aligned_times: np.ndarray
     """(standard frames,): seconds into the take at each of the standard's frames; NaN where it was passed over."""
     degrees: np.ndarray

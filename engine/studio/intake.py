@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import Refusal, explain
-from ..formats import SUFFIXES, is_frame_folder, load_take
+from ..formats import SUFFIXES, ReadOptions, is_frame_folder, load_take, load_takes, load_together
 from ..formats.sheet import SheetRow, read_sheet
 from ..formats.writing import write_take
 from ..motion.take import Take
@@ -56,6 +56,13 @@ def add_folder(studio: Studio, folder: Path, progress: Progress = silent) -> tup
         raise Refusal(f"{folder}: it holds no recordings. Their names end with {', '.join(SUFFIXES)}.")
     _list(studio, added)
     return added, problems
+
+
+def load_people(paths: Sequence[Path], options: ReadOptions, everyone: bool, progress: Progress = silent) -> list[Take]:
+    """Takes that share a space: everyone in one file, or the main performer of each of several."""
+    if everyone and len(paths) == 1:
+        return load_takes(paths[0], options, progress)
+    return load_together(paths, options, progress)
 
 
 def keep_take(studio: Studio, take: Take, row: SheetRow) -> SheetRow:

@@ -39,12 +39,12 @@ class Library:
         write_atomically(path, template.pack())
         return path
 
-    def rename(self, path: Path, name: str) -> Path:
-        template = Template.unpack(path)
-        renamed = self.add(replace(template, name=name), overwrite=self.find(name) == path)
-        if renamed != path:
+    def update(self, path: Path, template: Template) -> Path:
+        """Save changes to the standard at `path`, which may include a new name."""
+        saved = self.add(template, overwrite=self.find(template.name) == path)
+        if saved != path:
             path.unlink()
-        return renamed
+        return saved
 
 
 def share(path: Path, destination: Path) -> None:

@@ -1,0 +1,101 @@
+"""Charts on stage, with a playhead that is keyed like any other object."""
+
+import json
+
+import bpy
+import numpy as np
+
+from ...engine.compare.angles import angle_curves
+from ...engine.compare.result import Comparison
+from ...engine.compare.template import Template
+from ...engine.motion.segments import PART_OF_SEGMENT
+from ...engine.motion.series import sampled
+from ...engine.motion.skeleton import PARTS
+from ...engine.reports.palette import DEVIATION, Scale
+from .data import keyed_action, play
+from .drawing import FAINT, INK, PANEL, SCREEN_AXES, Box, Drawing
+from .figure import Figure
+from .timeline import Clock
+
+_SIMILARITY_KEY = "choreoscope_similarity"
+_LIKENESS = Scale("", ((0, "#20263a"), (50, "#2c4f7c"), (80, "#3f93b8"), (100, "#c8f0f0")))
+_BAND, _STANDARD, _DANCER = "#465069", "#aab4c8", "#ffb547"
+_MOST_POINTS = 600
+
+
+def keep_similarity(scene: bpy.types.Scene, uids: list[str], scores: np.ndarray) -> None:
+    scene[_SIMILARITY_KEY] = json.dumps({"figures": uids, "scores": scores.round(1).tolist()})
+
+
+def draw_similarity(drawing: Drawing, scene: bpy.types.Scene, shown: list[Figure], beside: Box, size: float) -> Box:
+    """To the right of `beside`, for those figures that have been measured."""
+    kept = json.loads(scene.get(_SIMILARITY_KEY, '{"figures": []}'))
+    shown = [figure for figure in shown if figure.uid in kept["figures"]]
+    if len(shown) < 2:
+        return beside
+    order = [kept["figures"].index(figure.uid) for figure in shown]
+    scores, side = np.array(kept["scores"])[np.ix_(order, order)], max(12 * size, 0.7 * size * len(shown))
+    left, top, cell = beside.right + 12 * size, beside.top - 3 * size, side / len(shown)
+    drawing.text("Similarity, 0 to 100", left + side / 2, top + 2.2 * size, size)
+    drawing.cells(Box(left, top - side, left + side, top), _LIKENESS.colours(scores))
+    letters = min(0.85 * size, 0.7 * cell)
+    for row, figure in enumerate(shown):
+        y = top - cell * (row + 0.5)
+        drawing.text(f"{figure.label}  {row + 1}", left - 0.4 * size, y, letters, FAINT, "RIGHT", 11 * size)
+        drawing.text(str(row + 1), left + cell * (row + 0.5), top + 0.7 * size, letters, FAINT)
+        for column, score in enumerate(scores[row] if len(shown) <= 8 else ()):
+            drawing.text(f"{score:.0f}", left + cell * (column + 0.5), y, letters, PANEL if score > 85 else INK)
+    return beside.joined(Box(left, top - side, left + side, top))
+
+
+def draw_take_charts(
+    drawing: Drawing, figure: Figure, template: Template, joint: str, clock: Clock, above: Box, size: float
+) -> Box:
+    """Deviation by part and one joint's angle, against the take's own seconds, under `above`."""
+    take, comparison = figure.take(), Comparison.unpack(figure.packed("comparison"))
+    frames = np.linspace(0, len(take) - 1, min(len(take), _MOST_POINTS))
+    left, right = above.left + 5 * size, max(above.right - 2 * size, above.left + 30 * size)
+    strip = Box(left, above.bottom - 8.4 * size, right, above.bottom - 2.4 * size)
+    plot = Box(left, strip.bottom - 8.4 * size, right, strip.bottom - 2.2 * size)
+
+    drawing.text(f"{figure.label}: deviation by part", left, strip.top + 0.9 * size, size, align="LEFT")
+    worst = np.stack([np.fmax.reduce(comparison.excess[:, p == PART_OF_SEGMENT], axis=1) for p in range(len(PARTS))])
+    drawing.cells(strip, DEVIATION.colours(sampled(worst.T, frames).T))
+    for row, part in enumerate(PARTS):
+        y = strip.top - size * row
+        drawing.text(part.replace("_", " "), left - 0.4 * size, y - size / 2, 0.85 * size, FAINT, "RIGHT")
+        drawing.line(np.array([(left, y), (right, y)]), 0.06 * size, PANEL)
+
+    words = f"{joint.replace('_', ' ').capitalize()} angle (orange) against the standard and its tolerance"
+    drawing.text(words, left, plot.top + 0.9 * size, size, align="LEFT")
+    _draw_angle(drawing, sampled(angle_curves(take, template, comparison, joint).T, frames).T, plot, size)
+    step = next(step for step in (1, 2, 5, 10, 30, 60, 300, 1800, np.inf) if take.seconds / step <= 10)
+    for second in np.arange(0, take.seconds, step):
+        x = left + plot.width * second / take.seconds
+        drawing.text(f"{second:.0f} s", x, plot.bottom - 0.7 * size, 0.85 * size, FAINT)
+    _add_playhead(drawing, Box(left, plot.bottom, right, strip.top), clock, take.seconds, size)
+    return Box(above.left, plot.bottom - 1.4 * size, right, above.bottom)
+
+
+def _draw_angle(drawing: Drawing, curves: np.ndarray, plot: Box, size: float) -> None:
+    mine, theirs, band = curves
+    highest = 30 * np.ceil(np.nanmax(np.r_[mine, theirs + band, 60]) / 30)
+
+    def points(degrees: np.ndarray) -> np.ndarray:
+        heights = plot.bottom + plot.height * np.maximum(degrees, 0) / highest
+        return np.c_[np.linspace(plot.left, plot.right, len(degrees)), heights]
+
+    drawing.box(plot, PANEL)
+    drawing.band(points(theirs - band), points(theirs + band), _BAND)
+    drawing.line(points(theirs), 0.07 * size, _STANDARD)
+    drawing.line(points(mine), 0.14 * size, _DANCER)
+    for share in (0, 0.5, 1):
+        y = plot.bottom + plot.height * share
+        drawing.text(f"{highest * share:.0f}°", plot.left - 0.4 * size, y, 0.85 * size, FAINT, "RIGHT")
+
+
+def _add_playhead(drawing: Drawing, span: Box, clock: Clock, seconds: float, size: float) -> None:
+    pen = Drawing(drawing.home, drawing.depth + 0.2)
+    pen.box(span._replace(left=span.left - 0.06 * size, right=span.left + 0.06 * size), INK)
+    travel = np.outer(np.minimum(clock.times / seconds, 1) * span.width, SCREEN_AXES[:, 0])
+    play(pen.finish("Playhead"), keyed_action("Playhead", clock.frames, {("Playhead", "location"): travel}))

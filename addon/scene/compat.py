@@ -1,0 +1,30 @@
+"""Everything that differs between Blender 4.5 and 5.2."""
+
+from typing import Any
+
+import bpy
+
+_IS_5 = bpy.app.version >= (5, 0)
+EEVEE = "BLENDER_EEVEE" if _IS_5 else "BLENDER_EEVEE_NEXT"
+
+
+def set_modifier_input(modifier: bpy.types.NodesModifier, value: Any) -> None:
+    """Set the one input that follows the geometry."""
+    identifier = [item for item in modifier.node_group.interface.items_tree if item.in_out == "INPUT"][1].identifier
+    if _IS_5:
+        getattr(modifier.properties.inputs, identifier).value = value
+    else:
+        modifier[identifier] = value
+
+
+def shader_nodes(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
+    if not _IS_5:
+        owner.use_nodes = True
+    return owner.node_tree
+
+
+def set_output_format(scene: bpy.types.Scene, file_format: str) -> None:
+    settings = scene.render.image_settings
+    if _IS_5:
+        settings.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"
+    settings.file_format = file_format

@@ -1,0 +1,91 @@
+"""Making and removing Blender data in bulk."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import bpy
+import numpy as np
+
+COLOUR = "Colour"
+"""The colour attribute that Solid view and every material read."""
+_LINEAR_KEY = 1
+
+
+def linear(srgb: np.ndarray) -> np.ndarray:
+    """Blender's linear RGBA from sRGB (..., 3)."""
+    light = np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    return np.concatenate([light, np.ones((*light.shape[:-1], 1))], axis=-1).astype(np.float32)
+
+
+def quad_mesh(name: str, vertices: np.ndarray, quads: np.ndarray) -> bpy.types.Mesh:
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(vertices))
+    mesh.loops.add(quads.size)
+    mesh.polygons.add(len(quads))
+    move_vertices(mesh, vertices)
+    mesh.loops.foreach_set("vertex_index", quads.astype(np.int32).ravel())
+    mesh.polygons.foreach_set("loop_start", np.arange(0, quads.size, 4, dtype=np.int32))
+    mesh.update(calc_edges=True)
+    return mesh
+
+
+def move_vertices(mesh: bpy.types.Mesh, vertices: np.ndarray) -> None:
+    mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
+    mesh.update_tag()
+
+
+def set_colours(mesh: bpy.types.Mesh, colours: np.ndarray) -> None:
+    """Linear RGBA for each vertex."""
+    attribute = mesh.attributes.get(COLOUR) or mesh.attributes.new(COLOUR, "FLOAT_COLOR", "POINT")
+    attribute.data.foreach_set("color", colours.ravel())
+    mesh.attributes.active_color_name = mesh.attributes.default_color_name = COLOUR
+    mesh.update_tag()
+
+
+def set_whole_numbers(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
+    mesh.attributes.new(name, "INT", "POINT").data.foreach_set("value", values.astype(np.int32))
+
+
+def keyed_action(name: str, frames: np.ndarray, channels: Mapping[tuple[str, str], np.ndarray]) -> bpy.types.Action:
+    """Linear keys at `frames`. `channels` maps a group's name and a data path to (frames, components) values."""
+    action = bpy.data.actions.new(name)
+    slot = action.slots.new("OBJECT", "Take")
+    bag = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
+    points, kinds = np.empty((len(frames), 2), np.float32), np.full(len(frames), _LINEAR_KEY, np.int32)
+    points[:, 0] = frames
+    for (group_name, path), values in channels.items():
+        group = bag.groups.get(group_name) or bag.groups.new(group_name)
+        for index, column in enumerate(values.T):
+            curve = bag.fcurves.new(path, index=index)
+            curve.group = group
+            points[:, 1] = column
+            curve.keyframe_points.add(len(frames))
+            curve.keyframe_points.foreach_set("co", points.ravel())
+            curve.keyframe_points.foreach_set("interpolation", kinds)
+            curve.keyframe_points.handles_recalc()
+    return action
+
+
+def play(target: bpy.types.Object, action: bpy.types.Action) -> None:
+    animation = target.animation_data or target.animation_data_create()
+    animation.action = action
+    animation.action_slot = action.slots[0]
+
+
+def collection(scene: bpy.types.Scene, name: str) -> bpy.types.Collection:
+    """Our collection in this scene, which is found again even if the user renames it."""
+    for child in scene.collection.children_recursive:
+        if child.get("choreoscope") == name:
+            return child
+    child = bpy.data.collections.new(name)
+    child["choreoscope"] = name
+    scene.collection.children.link(child)
+    return child
+
+
+def remove_objects(objects: Iterable[bpy.types.Object], also: Sequence[bpy.types.ID] = ()) -> None:
+    """With the data and actions that only they use."""
+    objects = list(objects)
+    actions = [each.animation_data.action for each in objects if each.animation_data]
+    owned = [data for data in (*(each.data for each in objects), *actions) if data and data.users == 1]
+    if objects:
+        bpy.data.batch_remove({*objects, *owned, *also})

@@ -1,0 +1,103 @@
+"""Keys a figure for the current staging. The take's own action is always kept, so switching loses nothing."""
+
+from dataclasses import replace
+from itertools import product
+
+import bpy
+import numpy as np
+
+from ...engine.compare.poses import RATE
+from ...engine.compare.template import Template
+from ...engine.motion.kinematics import COMMON_REST, Animation, animate
+from ...engine.motion.series import bridged
+from ...engine.motion.skeleton import JOINT, SIDES
+from ...engine.motion.take import Take
+from .body import new_body, shape_body
+from .data import play, remove_objects
+from .figure import Figure
+from .nodes import FIRST_FRAME
+from .rig import action_for, new_rig, shape_rig
+from .staging import Staging
+from .timeline import Clock
+
+_OUTERMOST = [0, JOINT["head"], *(JOINT[f"{s}_{j}"] for s in SIDES for j in ("elbow", "wrist", "ankle"))]
+_DIRECTIONS = np.array([*product((-1, -0.4, 0.4, 1), (-1, -0.4, 0.4, 1), (0,)), *product((-1, 0, 1), (-1, 1), (-3, 3))])
+
+
+def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
+    step = staging.speed / fps
+    if staging.aligned and (comparison := figure.comparison()):
+        return Clock.following(comparison.aligned_times, RATE, step)
+    return Clock.steady(figure.summary("take")["seconds"], step)
+
+
+def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
+    """With a pose for each frame of the scene."""
+    take = figure.take()
+    animation = animate(take).at(clock_of(figure, staging, fps).times * take.fps)
+    return animation.on(COMMON_REST) if staging.common_body else animation
+
+
+def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float) -> None:
+    """A key for each recorded frame, at its true time whatever the scene's frame rate."""
+    figure.facts["action"] = action_for(figure.rig, animation, FIRST_FRAME + take.times * fps)
+    figure.facts["own_outline"] = _outline(take.positions)
+    figure.facts["fps"] = fps
+
+
+def pose(figure: Figure, staging: Staging, fps: float) -> None:
+    facts, aligned = figure.facts, staging.aligned and figure.has("comparison")
+    own = staging.speed == 1 and not aligned and not staging.common_body and fps == facts["fps"]
+    wanted = "own" if own else f"{staging.speed} {aligned and facts['revision']} {staging.common_body} {fps}"
+    if facts.get("posed") == wanted:
+        return
+    if facts.get("common_body", False) != staging.common_body:
+        rest = COMMON_REST if staging.common_body else animate(figure.take()).rest
+        shape_rig(figure.rig, rest)
+        shape_body(figure.body, rest)
+        facts["common_body"] = staging.common_body
+    if derived := facts.pop("derived_action", None):
+        bpy.data.actions.remove(derived)
+    clock = clock_of(figure, staging, fps)
+    if own and facts.get("action"):
+        play(figure.rig, facts["action"])
+        facts["outline"] = facts["own_outline"].to_list()
+    else:
+        animation = shown_animation(figure, staging, fps)
+        facts["derived_action"] = action_for(figure.rig, animation, clock.frames)
+        play(figure.rig, facts["derived_action"])
+        facts["outline"] = _outline(animation.positions())
+    facts["posed"], facts["last_frame"] = wanted, int(clock.frames[-1])
+
+
+def _outline(positions: np.ndarray) -> list[float]:
+    """The few points that bound a whole take, from any side."""
+    points = positions[:, _OUTERMOST].reshape(-1, 3).astype(np.float32)
+    points = np.r_[points[~np.isnan(points[:, 0])], [(*bridged(positions[:, 0])[0, :2], 0)]]
+    return points[(_DIRECTIONS.astype(np.float32) @ points.T).argmax(axis=1)].astype(float).ravel().tolist()
+
+
+def haunt(figure: Figure, template: Template | None, staging: Staging, fps: float) -> None:
+    """Lay the standard over a compared figure, on the dancer's own build and spot; or with None, take it away."""
+    ghosts = [child for child in figure.rig.children if child.get("choreoscope") == "ghost"]
+    wanted = f"{figure.facts['posed']} {figure.facts['revision']}"
+    if template and ghosts and figure.facts.get("haunted") == wanted:
+        return
+    remove_objects(each for ghost in ghosts for each in (ghost, *ghost.children))
+    if not template or not (comparison := figure.comparison()):
+        return
+    dancer, clock = shown_animation(figure, staging, fps), clock_of(figure, staging, fps)
+    if staging.aligned:
+        moments = np.arange(len(clock.times)) * staging.speed / fps
+    else:
+        times = figure.take().times
+        moments = np.interp(clock.times, times, bridged(comparison.moments + comparison.lags / comparison.pace))
+    standard = animate(template.mirror_image.take if comparison.mirrored else template.take)
+    animation = standard.at(moments * RATE).on(dancer.rest).turned(comparison.facing)
+    animation = replace(animation, pelvis=np.c_[dancer.pelvis[:, :2], animation.pelvis[:, 2]])
+    ghost = new_rig("Standard ghost", dancer.rest, figure.rig.users_collection[0])
+    ghost.parent, ghost["choreoscope"] = figure.rig, "ghost"
+    new_body(ghost, dancer.rest, None).hide_select = True
+    play(ghost, action_for(ghost, animation, clock.frames))
+    ghost.hide_set(True)
+    figure.facts["haunted"] = wanted

@@ -1,0 +1,62 @@
+"""The words on stage: names, scores, the legend and captions."""
+
+import textwrap
+
+import numpy as np
+
+from ...engine.reports.palette import UNKNOWN, Scale
+from .body import GHOST
+from .drawing import FAINT, Box, Drawing, text_width
+from .figure import Figure
+from .staging import Staging
+
+LABEL_HEIGHT = 0.42
+
+
+def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging) -> None:
+    """In the bottom of the figure's cell."""
+    drawing.text(figure.label, cell.middle, cell.bottom + 0.29, 0.16, room=cell.width)
+    if text := _result(figure, staging):
+        drawing.text(text, cell.middle, cell.bottom + 0.1, 0.14, FAINT, room=cell.width)
+
+
+def _result(figure: Figure, staging: Staging) -> str:
+    comparison, assessment = figure.summary("comparison"), figure.summary("assessment")
+    if figure.is_standard:
+        return "Standard (synthetic)" if figure.summary("take")["layout"] == "synthetic" else "Standard"
+    if assessment and (staging.colouring == "ATTENTION" or not comparison):
+        known = "Network score {score:.0f} ± {uncertainty:.0f}".format_map(assessment)
+        return known if assessment["familiar"] else "Unlike anything trained on"
+    if comparison and not comparison["same_movement"]:
+        return "Another movement"
+    return f"Score {comparison['score']:.0f}{', mirrored' * comparison['mirrored']}" if comparison else ""
+
+
+def draw_legend(drawing: Drawing, scale: Scale, above: Box, size: float, ghost: bool) -> Box:
+    """Under `above`. `size` is the height of its letters."""
+    keys = [(UNKNOWN, "not judged")] + [(GHOST, "standard")] * ghost
+    top, middle = above.bottom - 0.8 * size, above.middle - 2.6 * size * len(keys)
+    bar = Box(middle - 9 * size, top - 2.3 * size, middle + 9 * size, top - 1.5 * size)
+    low, high = scale.stops[0][0], scale.stops[-1][0]
+    drawing.text(scale.title, above.middle, top - 0.5 * size, size, FAINT)
+    drawing.cells(bar, scale.colours(np.linspace(low, high, 90))[None])
+    for value, words in scale.ticks:
+        x = bar.left + bar.width * (value - low) / (high - low)
+        drawing.text(words, x, bar.bottom - 0.7 * size, 0.9 * size, FAINT)
+    swatch = bar
+    for colour, words in keys:
+        swatch = bar._replace(left=swatch.right + 3.2 * size, right=swatch.right + 5.2 * size)
+        drawing.box(swatch, colour)
+        drawing.text(words, swatch.middle, bar.bottom - 0.7 * size, 0.9 * size, FAINT)
+    return above.joined(Box(bar.left - 1.6 * size, bar.bottom - 1.4 * size, swatch.right + 1.6 * size, top))
+
+
+def draw_heading(drawing: Drawing, staging: Staging, below: Box, size: float, room: float) -> Box:
+    """The caption and the title, above `below` and so clear of every dancer, wrapped to the width `room`."""
+    for text, letters, colour in ((staging.caption, 1.35 * size, "#ffe9a8"), (staging.title, 1.15 * size, FAINT)):
+        if text:
+            lines = textwrap.wrap(text, max(8, int(len(text) * room / text_width(text, letters))))
+            height, half = letters * (len(lines) + 0.5), min(text_width(text, letters), room) / 2
+            drawing.text("\n".join(lines), below.middle, below.top + height / 2, letters, colour, room=room)
+            below = below.joined(Box(below.middle - half, below.top, below.middle + half, below.top + height))
+    return below

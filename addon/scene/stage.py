@@ -1,0 +1,182 @@
+"""The stage as a whole. Add takes and results, then `arrange` makes the scene show them.
+
+figure = add_take(scene, load_take(path))
+set_standard(scene, template)
+keep_comparison(figure, compare(figure.take(), template))
+arrange(scene, layout="GHOST")
+"""
+
+from typing import Any
+
+import bpy
+
+from ...engine.compare.result import Comparison
+from ...engine.compare.template import Template
+from ...engine.motion.cleaning import verdict
+from ...engine.motion.kinematics import animate
+from ...engine.motion.take import Take
+from ...engine.network.assessment import Assessment
+from . import timeline, viewing
+from .charts import draw_similarity, draw_take_charts
+from .data import collection, remove_objects
+from .drawing import SCREEN_AXES, Box, Drawing
+from .figure import Figure, dancers, figures, new_figure, standard_figure
+from .nodes import FIRST_FRAME
+from .painting import NEEDS, SCALES, paint
+from .placing import Spot, draw_floors, place, to_world
+from .pointers import add_ring, add_trails
+from .posing import clock_of, haunt, key_own_motion, pose, shown_animation
+from .signs import draw_heading, draw_label, draw_legend
+from .staging import Staging, remember
+
+_BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
+_TRAIL_SECONDS = 0.6
+_LOOP_MARGIN = 0.3
+
+
+def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "") -> Figure:
+    """Figures with the same `group` keep their places to each other."""
+    if not scene.get(_BEGUN):
+        _begin(scene, take)
+    animation = animate(take)
+    figure = new_figure(scene, label or take.name, animation.rest, group)
+    judged = verdict(take)
+    facts = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
+    figure.store("take", take, facts | {"keep": judged.keep, "verdict": judged.text})
+    key_own_motion(figure, take, animation, timeline.frame_rate(scene))
+    return figure
+
+
+def _begin(scene: bpy.types.Scene, take: Take) -> None:
+    if not any(each.users for each in bpy.data.actions) and not (
+        scene.sequence_editor and scene.sequence_editor.strips
+    ):
+        timeline.adopt_rate(scene, take.fps)
+    if set(scene.objects.keys()) <= {"Cube", "Light", "Camera"}:
+        viewing.dress(scene)
+    viewing.show_colours(scene)
+    scene[_BEGUN] = True
+
+
+def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
+    """One standard stands on stage at a time, and comparisons with the last one go with it."""
+    if old := standard_figure(scene):
+        old.remove()
+    for figure in dancers(scene):
+        figure.store("comparison", None)
+    if template:
+        add_take(scene, template.take, template.name).store("template", template, {"name": template.name})
+
+
+def keep_comparison(figure: Figure, comparison: Comparison) -> None:
+    figure.store("comparison", comparison, comparison.summary())
+
+
+def keep_assessment(figure: Figure, assessment: Assessment) -> None:
+    names = ("action", "score", "uncertainty", "familiar", "next_action", "parts")
+    figure.store("assessment", assessment, {name: getattr(assessment, name) for name in names})
+
+
+def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> None:
+    """Bring the scene up to date, after making any `changes` to its `Staging`. Only what differs is keyed again."""
+    staging, fps, everyone = remember(scene, **changes), timeline.frame_rate(scene), figures(scene)
+    if (staging.focus or staging.part or scene.get(_LOOPING)) and staging.focus not in [
+        figure.uid for figure in everyone
+    ]:
+        staging = remember(scene, focus="", part="", caption="")
+        scene.use_preview_range = not scene.pop(_LOOPING, False) and scene.use_preview_range
+    home = collection(scene, "Stage")
+    remove_objects(item for item in home.objects if item.get("choreoscope") == "furniture")
+    theirs = set(home.objects)
+    standard = standard_figure(scene)
+    template = standard.template() if standard else None
+    timeline.play_music(scene, template.music if template else None, staging.speed)
+    shown = _cast(everyone, template, staging, fps)
+    _mark_phrases(scene, shown, template, staging)
+    if shown:
+        timeline.reach(scene, max(figure.facts["last_frame"] for figure in shown))
+        spots = place(shown, staging, viewing.aspect(scene))
+        depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1
+        viewing.frame(scene, _furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
+    for item in set(home.objects) - theirs:
+        item["choreoscope"] = "furniture"
+
+
+def _cast(everyone: list[Figure], template: Template | None, staging: Staging, fps: float) -> list[Figure]:
+    """Pose and paint the figures that are to be seen, and hide the rest."""
+    has_ghost = staging.ghosts and any(figure.has("comparison") for figure in everyone)
+    shown = [f for f in everyone if (f.uid == staging.focus if staging.focus else not (has_ghost and f.is_standard))]
+    for figure in everyone:
+        if figure in shown or "posed" not in figure.facts:
+            pose(figure, staging, fps)
+            paint(figure, staging, fps)
+        haunt(figure, template if staging.ghosts and figure in shown else None, staging, fps)
+        for item in (figure.rig, figure.body):
+            item.hide_viewport = item.hide_render = figure not in shown
+    return shown
+
+
+def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Template | None, staging: Staging) -> None:
+    """The actions found in the active take, or else the standard's phrases."""
+    fps = timeline.frame_rate(scene)
+    figure = next((each for each in shown if each.uid == staging.active), None)
+    if figure and (search := figure.summary("search")):
+        clock = clock_of(figure, staging, fps)
+        markers = [(clock.frame(each["start"]), each["standard"]) for each in search["found"]]
+    else:
+        phrases = template.phrases if template else ()
+        markers = [(FIRST_FRAME + round(phrase.start * fps / staging.speed), phrase.name) for phrase in phrases]
+    timeline.show_markers(scene, markers)
+
+
+def _furnish(
+    scene: bpy.types.Scene, drawing: Drawing, spots: list[Spot], template: Template | None, staging: Staging
+) -> Box:
+    """Everything round the dancers. Returns the part of the screen that it all covers."""
+    fps, shown = timeline.frame_rate(scene), [figure for spot in spots for figure in spot.figures]
+    draw_floors(drawing, spots)
+    box = spots[0].cell
+    for spot in spots:
+        box, share = box.joined(spot.cell), spot.cell.width / len(spot.figures)
+        for index, figure in enumerate(spot.figures):
+            left = spot.cell.left + share * index
+            draw_label(drawing, figure, spot.cell._replace(left=left, right=left + share), staging)
+    for figure in shown if staging.trails or staging.part else ():
+        positions = to_world(figure, shown_animation(figure, staging, fps).positions())
+        if staging.trails:
+            add_trails(drawing.home, positions, _TRAIL_SECONDS * fps / staging.speed)
+        if staging.part:
+            add_ring(drawing.home, positions, staging.part, drawing.depth)
+    width = max(box.width, 1.3 * box.height * viewing.aspect(scene))
+    size = width / (28 + 14 * viewing.aspect(scene))
+    box = draw_heading(drawing, staging, box, size, width)
+    if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
+        box = draw_legend(drawing, SCALES[staging.colouring], box, size, staging.ghosts and bool(template))
+    if staging.charts:
+        compared = [figure for figure in shown if figure.has("comparison")]
+        below = box._replace(top=box.bottom)
+        if compared and template:
+            figure = next((each for each in compared if each.uid == staging.active), compared[0])
+            clock, room = clock_of(figure, staging, fps), box._replace(right=box.right - 20 * size * (len(shown) > 1))
+            below = draw_take_charts(drawing, figure, template, staging.joint, clock, room, size)
+        box = box.joined(draw_similarity(drawing, scene, shown, below if compared else box, size))
+    drawing.finish("Floors and signs")
+    return box
+
+
+def caption_of(correction: dict[str, Any]) -> str:
+    return str(correction["text"][0].upper() + correction["text"][1:])
+
+
+def focus_on(scene: bpy.types.Scene, figure: Figure, correction: dict[str, Any]) -> None:
+    """Show one dancer alone, from the side that shows a correction best, and loop its moment."""
+    part = correction["part"] if correction["kind"] == "shape" else ""
+    caption = caption_of(correction)
+    arrange(scene, focus=figure.uid, active=figure.uid, part=part, focus_view=correction["view"], caption=caption)
+    clock = clock_of(figure, remember(scene), timeline.frame_rate(scene))
+    timeline.loop(scene, clock.frame(correction["start"] - _LOOP_MARGIN), clock.frame(correction["end"] + _LOOP_MARGIN))
+    scene[_LOOPING] = True
+
+
+def end_focus(scene: bpy.types.Scene) -> None:
+    arrange(scene, focus="")

@@ -1,0 +1,53 @@
+"""How the takes are shown. It is kept on the scene as plain text, so it survives undo, saving and a missing add-on."""
+
+import json
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+import bpy
+
+_KEY = "choreoscope_staging"
+
+
+@dataclass(frozen=True)
+class Staging:
+    colouring: str = "DEVIATION"
+    """A key of `painting.SCALES`."""
+    layout: str = "ROW"
+    """ROW, GRID, or GHOST: the standard laid over each dancer."""
+    aligned: bool = False
+    """Everyone keeps the standard's time instead of their own."""
+    common_body: bool = False
+    mirror: bool = False
+    view: float = 0.0
+    """Degrees round from the front, toward the dancers' left."""
+    speed: float = 1.0
+    trails: bool = False
+    charts: bool = False
+    joint: str = "left_knee"
+    """Whose angle is charted."""
+    active: str = ""
+    """The figure that the charts are about."""
+    focus: str = ""
+    """A figure to show alone, under the standard's ghost."""
+    part: str = ""
+    """The focused figure's part to ring."""
+    focus_view: float = 0.0
+    title: str = ""
+    caption: str = ""
+
+    @property
+    def ghosts(self) -> bool:
+        return bool(self.focus) or self.layout == "GHOST"
+
+
+def staging_of(scene: bpy.types.Scene) -> Staging:
+    stored = json.loads(scene.get(_KEY, "{}"))
+    return Staging(**{field.name: stored[field.name] for field in fields(Staging) if field.name in stored})
+
+
+def remember(scene: bpy.types.Scene, **changes: Any) -> Staging:
+    """Note changes without showing them yet."""
+    staging = replace(staging_of(scene), **changes)
+    scene[_KEY] = json.dumps(asdict(staging))
+    return staging

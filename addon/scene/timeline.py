@@ -1,0 +1,116 @@
+"""Between seconds and frames: the frame rate and range, markers, loops and music."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from ...engine.compare.template import Music
+from ...engine.motion.series import bridged
+from .nodes import FIRST_FRAME
+
+_USUAL_RATES = (24, 25, 30, 50, 60)
+_OUR_END, _OUR_MARKERS = "choreoscope_frame_end", "choreoscope_markers"
+_MUSIC = "Choreoscope music"
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Which moment of one take each frame of the scene shows."""
+
+    times: np.ndarray
+    """Seconds into the take, from the first frame on."""
+
+    @staticmethod
+    def steady(seconds: float, step: float) -> "Clock":
+        return Clock(np.arange(int(np.ceil(seconds / step - 1e-6)) + 1) * step)
+
+    @staticmethod
+    def following(aligned_times: np.ndarray, rate: float, step: float) -> "Clock":
+        """Keeps a standard's time, given the take's seconds at each of its frames."""
+        own = Clock.steady((len(aligned_times) - 1) / rate, step).times
+        return Clock(np.interp(own * rate, np.arange(len(aligned_times)), bridged(aligned_times)))
+
+    @property
+    def frames(self) -> np.ndarray:
+        return np.arange(len(self.times)) + FIRST_FRAME
+
+    def frame(self, seconds: float) -> int:
+        return int(np.abs(self.times - seconds).argmin()) + FIRST_FRAME
+
+
+def frame_rate(scene: bpy.types.Scene) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def adopt_rate(scene: bpy.types.Scene, fps: float) -> None:
+    """For a scene in which nothing moves yet."""
+    usual = [rate for rate in _USUAL_RATES if abs(fps / rate - 1) < 0.02]
+    scene.render.fps, scene.render.fps_base = usual[0] if usual else 60 if fps > 55 else 30, 1
+    scene.frame_start = scene.frame_current = FIRST_FRAME
+    scene[_OUR_END] = scene.frame_end
+    scene.sync_mode = "FRAME_DROP"  # A slow laptop then skips frames instead of slowing the dance.
+
+
+def reach(scene: bpy.types.Scene, last_frame: int) -> None:
+    """End at `last_frame`; but a range that the user chose is only ever made longer."""
+    if scene.get(_OUR_END) == scene.frame_end:
+        scene.frame_end = scene[_OUR_END] = last_frame
+    else:
+        scene.frame_end = max(scene.frame_end, last_frame)
+
+
+def loop(scene: bpy.types.Scene, first: int, last: int) -> None:
+    scene.use_preview_range = True
+    scene.frame_preview_start, scene.frame_preview_end = FIRST_FRAME, max(last, first + 1)
+    scene.frame_preview_start = first
+    scene.frame_set(first)
+
+
+def show_markers(scene: bpy.types.Scene, markers: Iterable[tuple[int, str]]) -> None:
+    """Replace the markers that we made. One that the user made, moved or renamed stays."""
+    ours = set(scene.get(_OUR_MARKERS, "").split("\n"))
+    for marker in [each for each in scene.timeline_markers if f"{each.frame} {each.name}" in ours]:
+        scene.timeline_markers.remove(marker)
+    taken = {marker.frame for marker in scene.timeline_markers}
+    made = [scene.timeline_markers.new(name, frame=frame) for frame, name in markers if frame not in taken]
+    for marker in made:
+        marker.select = False
+    scene[_OUR_MARKERS] = "\n".join(f"{marker.frame} {marker.name}" for marker in made)
+
+
+def own_markers(scene: bpy.types.Scene) -> dict[int, str]:
+    """The user's markers, by frame."""
+    ours = set(scene.get(_OUR_MARKERS, "").split("\n"))
+    return {each.frame: each.name for each in scene.timeline_markers if f"{each.frame} {each.name}" not in ours}
+
+
+def add_sound(scene: bpy.types.Scene, music: Music, frame: int) -> bpy.types.Strip:
+    """Packed into the file, with the standard's start at `frame`."""
+    name = hashlib.sha256(music.content).hexdigest()[:16] + Path(music.file_name).suffix
+    path = Path(bpy.app.tempdir) / name
+    path.write_bytes(music.content)
+    strips = scene.sequence_editor_create().strips
+    strip = strips.new_sound(_MUSIC, str(path), 3, frame - round(music.start * frame_rate(scene)))
+    strip.sound.pack()
+    return strip
+
+
+def play_music(scene: bpy.types.Scene, music: Music | None, speed: float) -> None:
+    """In step with the standard, while scrubbing too. Slow motion is silent."""
+    wanted = f"{music.file_name} {len(music.content)} {music.start}" if music else ""
+    strip = scene.sequence_editor.strips.get(_MUSIC) if scene.sequence_editor else None
+    if strip and strip.get("choreoscope") != wanted:
+        sound = strip.sound
+        scene.sequence_editor.strips.remove(strip)
+        bpy.data.sounds.remove(sound)
+        strip = None
+    if music and not strip:
+        strip = add_sound(scene, music, FIRST_FRAME)
+        strip["choreoscope"] = wanted
+        scene.sync_mode, scene.use_audio_scrub = "AUDIO_SYNC", True
+    if strip:
+        strip.mute = speed != 1

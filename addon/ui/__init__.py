@@ -1,0 +1,56 @@
+"""Operators, panels and preferences: thin, over `scene` and the worker."""
+
+import bpy
+
+from ..worker import WORKER
+from . import (
+    comparing,
+    identity,
+    importing,
+    listing,
+    network,
+    preferences,
+    properties,
+    sidebar,
+    standards,
+    takes,
+    takes_panel,
+    task,
+    viewing,
+)
+
+# Panels appear in the sidebar in this order.
+_MODULES = (preferences, properties, task, sidebar, importing, takes)
+_PANELS = (takes_panel, standards, comparing, viewing, network, identity)
+CLASSES = [each for module in (*_MODULES, *_PANELS) for each in module.CLASSES]
+_MENU_ITEMS = {
+    "TOPBAR_MT_file_import": importing.draw_import_item,
+    "TOPBAR_MT_file_export": importing.draw_export_item,
+    "VIEW3D_MT_editor_menus": sidebar.draw_header_button,
+}
+_UNDO_HANDLERS = (bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
+
+
+def register() -> None:
+    for each in CLASSES:
+        bpy.utils.register_class(each)
+    bpy.types.Scene.choreoscope = bpy.props.PointerProperty(type=properties.Lists)
+    for menu, draw in _MENU_ITEMS.items():
+        getattr(bpy.types, menu).append(draw)
+    for handlers in _UNDO_HANDLERS:
+        handlers.append(task.cancel_before_undo)
+    bpy.app.timers.register(listing.watch, first_interval=1, persistent=True)
+
+
+def unregister() -> None:
+    WORKER.stop()
+    task.STATUS.task = ""
+    for timer in filter(bpy.app.timers.is_registered, (listing.watch, sidebar.choose_tab)):
+        bpy.app.timers.unregister(timer)
+    for handlers in _UNDO_HANDLERS:
+        handlers.remove(task.cancel_before_undo)
+    for menu, draw in _MENU_ITEMS.items():
+        getattr(bpy.types, menu).remove(draw)
+    del bpy.types.Scene.choreoscope
+    for each in reversed(CLASSES):
+        bpy.utils.unregister_class(each)

@@ -1,0 +1,113 @@
+"""Who is dancing: suggested names for takes that have none."""
+
+import json
+from typing import Any
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+
+from . import listing
+from .sidebar import Panel, button, paragraph
+from .task import STATUS, Action, Job, Steps, Task, values_of
+
+_MOST_LISTED = 8
+
+
+def _names(scene: bpy.types.Scene) -> list[str]:
+    return sorted({entry.dancer for entry in scene.choreoscope.takes if entry.key and entry.dancer})
+
+
+class CHOREOSCOPE_OT_enrol(Task, bpy.types.Operator):
+    """Learn how each dancer moves, from the studio's takes that have a name"""
+
+    bl_idname, bl_label = "choreoscope.enrol", "Enrol Dancers"
+    bl_options: set[str] = set()
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if len(_names(context.scene)) > 1 else "Name the takes of two or more dancers in the studio"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        STATUS.problems += yield Job("enrol", folder=listing.studio_of(scene).folder)
+        listing.refresh(scene)
+
+
+class CHOREOSCOPE_OT_identify(Task, bpy.types.Operator):
+    """Suggest who is dancing in each take that has no name"""
+
+    bl_idname, bl_label = "choreoscope.identify", "Suggest Names"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        lists = context.scene.choreoscope
+        if not lists.has_roster:
+            return "Enrol the dancers first"
+        return "" if any(not entry.dancer for entry in lists.takes) else "Every take has a name already"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        unnamed = {e.key or e.figure: listing.source_of(scene, e) for e in scene.choreoscope.takes if not e.dancer}
+        outcomes = yield Job("identify", model=listing.studio_of(scene).roster, sources=list(unnamed.values()))
+        guesses = dict(zip(unnamed, values_of(outcomes), strict=True))
+        for entry in scene.choreoscope.takes:
+            if guess := guesses.get(entry.key or entry.figure):
+                entry.suggestion = json.dumps(guess)
+
+
+class CHOREOSCOPE_OT_name_take(Action, bpy.types.Operator):
+    """Give the take this name"""
+
+    bl_idname, bl_label, bl_options = "choreoscope.name_take", "Name Take", {"UNDO", "INTERNAL"}
+
+    index: IntProperty(options={"SKIP_SAVE"})
+    dancer: StringProperty(options={"SKIP_SAVE"})
+
+    def act(self, context: bpy.types.Context) -> None:
+        context.scene.choreoscope.takes[self.index].dancer = self.dancer
+        listing.settle(context.scene)
+
+
+class CHOREOSCOPE_MT_other_names(bpy.types.Menu):
+    bl_label, bl_description = "Someone Else", "Choose another name, the likeliest first"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        entry, takes = context.unnamed_take, context.scene.choreoscope.takes
+        chances = json.loads(entry.suggestion)["probabilities"]
+        for dancer in sorted(chances, key=chances.get, reverse=True):
+            _name_button(self.layout, list(takes).index(entry), dancer, chances[dancer])
+        self.layout.separator()
+        self.layout.prop(entry, "dancer", text="", placeholder="A new dancer")
+
+
+def _name_button(layout: bpy.types.UILayout, index: int, dancer: str, chance: float, **style: Any) -> None:
+    text = f"{min(chance, 0.99):.0%}  {dancer}"
+    settings = layout.operator(CHOREOSCOPE_OT_name_take.bl_idname, text=text, translate=False, **style)
+    settings.index, settings.dancer = index, dancer
+
+
+class CHOREOSCOPE_PT_identity(Panel, bpy.types.Panel):
+    bl_label, bl_options = "Who Is Dancing", {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, lists = self.layout, context.scene.choreoscope
+        button(layout, CHOREOSCOPE_OT_enrol, "Enrol Again" if lists.has_roster else "", "COMMUNITY")
+        button(layout, CHOREOSCOPE_OT_identify, icon="QUESTION")
+        waiting = [(index, entry) for index, entry in enumerate(lists.takes) if entry.suggestion and not entry.dancer]
+        for index, entry in waiting[:_MOST_LISTED]:
+            guess, column = json.loads(entry.suggestion), layout.column(align=True)
+            column.label(text=entry.name, translate=False)
+            row = column.row(align=True)
+            row.context_pointer_set("unnamed_take", entry)
+            if guess["known"]:
+                _name_button(row, index, guess["dancer"], guess["probability"], icon="CHECKMARK")
+            row.menu("CHOREOSCOPE_MT_other_names", text="" if guess["known"] else "Nobody I know", icon="DOWNARROW_HLT")
+        if len(waiting) > _MOST_LISTED:
+            paragraph(layout, f"{len(waiting) - _MOST_LISTED} more follow as you name these.", faint=True)
+
+
+CLASSES = (
+    CHOREOSCOPE_OT_enrol,
+    CHOREOSCOPE_OT_identify,
+    CHOREOSCOPE_OT_name_take,
+    CHOREOSCOPE_MT_other_names,
+    CHOREOSCOPE_PT_identity,
+)

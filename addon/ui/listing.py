@@ -1,0 +1,206 @@
+"""Keeps the sidebar's lists in step with the studio folder and the stage, which are where the facts live."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...engine.compare.template import Template
+from ...engine.errors import Refusal, explain
+from ...engine.studio.names import plain
+from ...engine.studio.studio import Studio
+from ..scene import stage
+from ..scene.figure import Figure, dancers, figures, find_figure, standard_figure
+from .preferences import default_studio, sample_studio
+from .task import STATUS, redraw
+
+LABELS = ("dancer", "action", "date", "standard")
+_WATCH_SECONDS = 0.7
+_filling: list[bool] = []
+
+
+def is_filling() -> bool:
+    """Whether a change to a list is ours, and not the user's."""
+    return bool(_filling)
+
+
+def studio_of(scene: bpy.types.Scene) -> Studio:
+    chosen = scene.choreoscope.studio
+    return Studio(Path(bpy.path.abspath(chosen)) if chosen else default_studio())
+
+
+def is_sample(scene: bpy.types.Scene) -> bool:
+    return studio_of(scene).folder == sample_studio()
+
+
+def active_take(scene: bpy.types.Scene) -> Any:
+    lists = scene.choreoscope
+    return lists.takes[lists.take_index] if 0 <= lists.take_index < len(lists.takes) else None
+
+
+def active_figure(scene: bpy.types.Scene) -> Figure | None:
+    entry = active_take(scene)
+    return find_figure(scene, entry.figure) if entry and entry.figure else None
+
+
+def needs_figure(scene: bpy.types.Scene) -> str:
+    """The obstacle to anything that works on the selected take's figure."""
+    return "" if active_figure(scene) else "Select a take in the list, and open its eye to put it on stage"
+
+
+def required_figure(scene: bpy.types.Scene) -> Figure:
+    if not (figure := active_figure(scene)):
+        raise Refusal(needs_figure(scene))
+    return figure
+
+
+def active_standard(scene: bpy.types.Scene) -> Any:
+    lists = scene.choreoscope
+    return lists.standards[lists.standard_index] if 0 <= lists.standard_index < len(lists.standards) else None
+
+
+def standard_path(scene: bpy.types.Scene) -> Path:
+    return studio_of(scene).library.folder / str(active_standard(scene).file)
+
+
+def chosen_template(scene: bpy.types.Scene) -> Template:
+    return Template.unpack(standard_path(scene))
+
+
+def listed_takes(scene: bpy.types.Scene) -> list[Any]:
+    """Those that the choice of action leaves in view."""
+    action = scene.choreoscope.action
+    return [entry for entry in scene.choreoscope.takes if not action or entry.action == action or not entry.key]
+
+
+def source_of(scene: bpy.types.Scene, entry: Any) -> bytes | str:
+    """What to give the worker for a take."""
+    figure = find_figure(scene, entry.figure) if entry.figure else None
+    return figure.packed("take") if figure else str(studio_of(scene).folder / entry.key)
+
+
+def select_take(scene: bpy.types.Scene, **wanted: str) -> None:
+    for index, entry in enumerate(scene.choreoscope.takes):
+        if all(getattr(entry, name) == value for name, value in wanted.items()):
+            scene.choreoscope.take_index = index
+
+
+def select_standard(scene: bpy.types.Scene, name: str) -> None:
+    for index, entry in enumerate(scene.choreoscope.standards):
+        if plain(entry.name) == plain(name):
+            scene.choreoscope.standard_index = index
+
+
+def _stamps(scene: bpy.types.Scene) -> tuple[str, str]:
+    """Short texts that change whenever the files, or the figures on stage, do."""
+    studio, times = studio_of(scene), []
+    for path in (studio.sheet, studio.library.folder, studio.network, studio.roster):
+        with suppress(OSError):
+            times.append(path.stat().st_mtime_ns)
+    return f"{studio.folder} {times}", " ".join(figure.uid[:6] for figure in figures(scene))
+
+
+def refresh(scene: bpy.types.Scene) -> None:
+    lists, studio = scene.choreoscope, studio_of(scene)
+    _filling.append(True)
+    try:
+        lists.files_stamp, lists.stage_stamp = _stamps(scene)
+        lists.has_network, lists.has_roster = studio.network.exists(), studio.roster.exists()
+        _fill_takes(scene, studio)
+        _fill_standards(scene, studio)
+    finally:
+        _filling.pop()
+
+
+def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
+    try:
+        rows = {studio.key(row.file): row for row in studio.rows()}
+    except (Refusal, OSError) as error:
+        rows, STATUS.problems = {}, [explain(error)]
+    lists, active = scene.choreoscope, active_take(scene)
+    selected = active and (active.key, active.figure)
+    guesses = {entry.key or entry.figure: entry.suggestion for entry in lists.takes}
+    on_stage = dancers(scene)
+    # A key alone could name a different take in another studio.
+    staged = {f.facts["source"]: f for f in on_stage if f.facts.get("studio") == studio.folder.name}
+    lists.takes.clear()
+    for figure in (each for each in on_stage if each.facts["source"] not in rows or each not in staged.values()):
+        _add_entry(lists, "", figure, figure.summary("take")["name"], json.loads(figure.facts.get("labels", "{}")))
+    for key, row in rows.items():
+        labels = {name: getattr(row, name) for name in LABELS}
+        _add_entry(
+            lists,
+            key,
+            staged.get(key),
+            row.file.stem,
+            labels | {"grade": f"{row.score:g}" if row.score is not None else ""},
+        )
+    lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
+    for index, entry in enumerate(lists.takes):
+        entry.suggestion = "" if entry.dancer else guesses.get(entry.key or entry.figure, "")
+        if selected and (entry.key == selected[0] != "" or entry.figure == selected[1] != ""):
+            lists.take_index = index
+    if lists.action not in {entry.action for entry in lists.takes}:
+        lists.action = ""
+
+
+def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: dict[str, Any]) -> None:
+    entry = lists.takes.add()
+    entry.name, entry.key, entry.figure = name, key, figure.uid if figure else ""
+    for label, value in labels.items():
+        setattr(entry, label, value)
+    comparison = figure.summary("comparison") if figure else None
+    entry.score = f"{comparison['score']:.0f}" if comparison else ""
+    if figure:
+        figure.facts["label"] = entry.dancer or name
+        figure.facts["labels"] = json.dumps({label: getattr(entry, label) for label in LABELS})
+
+
+def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
+    lists, on_stage = scene.choreoscope, standard_figure(scene)
+    selected = active_standard(scene).name if active_standard(scene) else ""
+    templates, problems = studio.library.contents()
+    STATUS.problems += [problem for problem in problems if problem not in STATUS.problems]
+    lists.standards.clear()
+    for path, template in sorted(templates.items(), key=lambda item: item[1].take.layout == "synthetic"):
+        entry = lists.standards.add()
+        entry.name, entry.file, entry.synthetic = template.name, path.name, template.take.layout == "synthetic"
+        entry.on_stage = bool(on_stage and on_stage.label == template.name)
+        facts = [f"{template.take.seconds:.0f} s", template.strictness.title()]
+        facts += [f"{template.beat.tempo:g} bpm"] if template.beat else []
+        facts += ["music"] * bool(template.music) + ["synthetic"] * entry.synthetic
+        phrases = ", ".join(phrase.name for phrase in template.phrases) or "none yet"
+        entry.about = f"{', '.join(facts)}.\nPhrases: {phrases}."
+    lists.standard_index = 0
+    select_standard(scene, selected)
+
+
+def settle(scene: bpy.types.Scene, **changes: Any) -> None:
+    """After any change: lists first, because they name the figures, and then the stage."""
+    refresh(scene)
+    stage.arrange(scene, **changes)
+
+
+def watch() -> float:
+    """Notices a sheet edited elsewhere, a dancer deleted in the viewport, and an undo."""
+    scene = bpy.context.scene
+    if not scene or STATUS.task:
+        return _WATCH_SECONDS
+    lists = scene.choreoscope
+    if not (lists.files_stamp or _is_sidebar_open()):
+        return _WATCH_SECONDS
+    files, on_stage = _stamps(scene)
+    if (files, on_stage) != (lists.files_stamp, lists.stage_stamp):
+        refresh(scene)
+        if on_stage or scene.get("choreoscope_begun"):
+            stage.arrange(scene, move_view=False)
+        redraw()
+    return _WATCH_SECONDS
+
+
+def _is_sidebar_open() -> bool:
+    """Until the tab is first opened, a file that has nothing to do with dance is left untouched."""
+    areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
+    return any(r.type == "UI" and r.active_panel_category == "Choreoscope" for area in areas for r in area.regions)

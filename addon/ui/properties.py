@@ -1,0 +1,166 @@
+"""What the sidebar shows and edits."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+
+from ...engine.compare.angles import ANGLES
+from ...engine.errors import Refusal, explain
+from ...engine.formats.sheet import standard_date
+from ..scene import stage
+from ..scene.figure import find_figure
+from ..scene.staging import remember, staging_of
+from . import listing
+from .task import STATUS
+
+
+def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
+    def update(entry: Any, context: bpy.types.Context) -> None:
+        if listing.is_filling():
+            return
+        scene, value = entry.id_data, getattr(entry, name)
+        value = value.strip() if isinstance(value, str) else value
+        try:
+            if entry.key:
+                listing.studio_of(scene).label(entry.key, **_sheet_labels(name, value))
+            elif figure := find_figure(scene, entry.figure):
+                figure.facts["labels"] = json.dumps(json.loads(figure.facts["labels"]) | {name: value})
+        except (Refusal, OSError) as error:
+            STATUS.problems = [explain(error)]
+        # Not refreshed here: that would free the entry that Blender is still editing.
+        scene.choreoscope.files_stamp = "changed"
+
+    return update
+
+
+def _sheet_labels(name: str, value: Any) -> dict[str, Any]:
+    if name != "grade":
+        return {name: standard_date(value) if name == "date" else value}
+    if value and not value.replace(",", ".").replace(".", "", 1).isdecimal():
+        raise Refusal(f"'{value}' is not a grade. Type a number, or leave it empty.")
+    return {"score": float(value.replace(",", ".")) if value else None}
+
+
+class TakeEntry(bpy.types.PropertyGroup):
+    key: StringProperty(description="Its file in the studio; empty for a take that is only on stage")
+    figure: StringProperty(description="Its figure, while it is on stage")
+    score: StringProperty()
+    suggestion: StringProperty()
+    dancer: StringProperty(name="Dancer", description="Who is dancing", update=_relabel("dancer"))
+    action: StringProperty(name="Action", description="What they are dancing", update=_relabel("action"))
+    date: StringProperty(name="Date", description="When it was recorded, as in 2026-09-21", update=_relabel("date"))
+    grade: StringProperty(
+        name="Grade", description="Your own score, for the network to learn", update=_relabel("grade")
+    )
+    standard: BoolProperty(
+        name="Good Take", description="Star a take that shows how it should be done", update=_relabel("standard")
+    )
+
+
+class StandardEntry(bpy.types.PropertyGroup):
+    file: StringProperty()
+    about: StringProperty()
+    synthetic: BoolProperty()
+    on_stage: BoolProperty()
+
+
+def _switch(field: str, name: str, description: str) -> Any:
+    return BoolProperty(
+        name=name,
+        description=description,
+        get=lambda self: getattr(staging_of(self.id_data), field),
+        set=lambda self, value: stage.arrange(self.id_data, **{field: value}),
+    )
+
+
+def _choice(field: str, name: str, *options: tuple[Any, str, str]) -> Any:
+    """Each option is the staging's value, a label and a tooltip."""
+    values = [value for value, _, _ in options]
+    items = [(v if isinstance(v, str) else label.upper(), label, tip) for v, label, tip in options]
+
+    def chosen(self: Any) -> int:
+        value = getattr(staging_of(self.id_data), field)
+        return values.index(value) if value in values else 0
+
+    return EnumProperty(
+        name=name, items=items, get=chosen, set=lambda self, i: stage.arrange(self.id_data, **{field: values[i]})
+    )
+
+
+def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
+    scene = lists.id_data
+    if not listing.is_filling() and (figure := listing.active_figure(scene)):
+        if remember(scene, active=figure.uid).focus:
+            stage.end_focus(scene)
+        else:
+            stage.arrange(scene, move_view=False)
+
+
+def _action_chosen(lists: Any, context: bpy.types.Context) -> None:
+    if not listing.is_filling():
+        listing.select_standard(lists.id_data, lists.action)
+
+
+def _studio_chosen(lists: Any, context: bpy.types.Context) -> None:
+    listing.refresh(lists.id_data)
+
+
+class Lists(bpy.types.PropertyGroup):
+    studio: StringProperty(
+        name="Studio",
+        description="The folder that holds this class's takes, standards and models. Leave it empty for your usual one",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        update=_studio_chosen,
+    )
+    action: StringProperty(
+        name="Action",
+        description="List only the takes of one action",
+        search=lambda self, context, text: sorted({entry.action for entry in self.takes} - {""}),
+        update=_action_chosen,
+    )
+    takes: CollectionProperty(type=TakeEntry)
+    take_index: IntProperty(name="Take", description="The take that the panels below are about", update=_take_chosen)
+    standards: CollectionProperty(type=StandardEntry)
+    standard_index: IntProperty(name="Standard", description="The standard to compare with")
+    has_network: BoolProperty()
+    has_roster: BoolProperty()
+    files_stamp: StringProperty()
+    stage_stamp: StringProperty()
+
+    colouring: _choice(
+        "colouring",
+        "Colour By",
+        ("DEVIATION", "Deviation", "How far each bone is from the standard, beyond its tolerance"),
+        ("ATTENTION", "Attention", "What the network's score rests on. It is not a measured angle"),
+        ("CONFIDENCE", "Tracking", "How sure the sensor was of each bone"),
+    )
+    layout: _choice(
+        "layout",
+        "Layout",
+        ("ROW", "Row", "Everyone in one row"),
+        ("GRID", "Grid", "In rows and columns, for a whole class"),
+        ("GHOST", "Ghost", "The standard laid over each compared dancer"),
+    )
+    view: _choice(
+        "view",
+        "View",
+        (0.0, "Front", "From the front"),
+        (90.0, "Side", "From the dancers' left"),
+        (180.0, "Back", "From behind, as when following a teacher"),
+    )
+    speed: _choice(
+        "speed", "Speed", (1.0, "Full", "True speed"), (0.5, "Half", "Half speed"), (0.25, "Quarter", "Quarter speed")
+    )
+    joint: _choice("joint", "Joint", *((name, name.replace("_", " ").title(), "Chart its angle") for name in ANGLES))
+    aligned: _switch("aligned", "In Step", "Keep every compared dancer in step with the standard, to see shape alone")
+    common_body: _switch("common_body", "Same Body", "Give everyone the same build")
+    mirror: _switch("mirror", "Mirror", "Show everyone as in a mirror")
+    trails: _switch("trails", "Trails", "Draw the paths of the wrists and ankles")
+    charts: _switch("charts", "Charts", "Show deviation over time and a joint's angle for the selected take")
+
+
+CLASSES = (TakeEntry, StandardEntry, Lists)

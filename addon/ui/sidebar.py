@@ -1,0 +1,100 @@
+"""Pieces that all the panels share, and the way in for someone who does not know the N key."""
+
+import textwrap
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.reports.palette import Scale
+from ..scene.drawing import text_width
+from ..scene.viewing import look_at_stage
+from .task import STATUS
+
+TAB = "Choreoscope"
+_ROOMY = 340
+
+
+class Panel:
+    """No `bl_context`, so that the tab is there in every mode."""
+
+    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        """The steps appear once there is a take to do them with."""
+        return bool(context.scene.choreoscope.takes)
+
+
+def lines_of(text: str, margin: int = 0) -> list[str]:
+    region, system = bpy.context.region, bpy.context.preferences.system
+    room = (region.width / system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
+    paragraphs = [each for each in text.split("\n") if each]
+    return [line for p in paragraphs for line in textwrap.wrap(p, max(10, int(len(p) * room / text_width(p, 12.6))))]
+
+
+def paragraph(layout: bpy.types.UILayout, text: str, icon: str = "NONE", faint: bool = False) -> None:
+    """Blender's labels do not wrap."""
+    column = layout.column(align=True)
+    column.scale_y, column.active = 0.8, not faint
+    for index, line in enumerate(lines_of(text, 0 if icon == "NONE" else 26)):
+        column.label(text=line, icon=icon if icon == "NONE" or not index else "BLANK1", translate=False)
+
+
+def button(layout: bpy.types.UILayout, operator: Any, text: str = "", icon: str = "NONE", big: bool = False) -> Any:
+    """With the reason written under it while it cannot be pressed."""
+    row = layout.row()
+    row.scale_y = 1.4 if big else 1
+    settings = row.operator(operator.bl_idname, text=text or operator.bl_label, icon=icon)
+    if not STATUS.task and (reason := operator.obstacle(bpy.context)):
+        paragraph(layout, f"{reason}.", faint=True)
+    return settings
+
+
+def legend(layout: bpy.types.UILayout, scale: Scale) -> None:
+    paragraph(layout, scale.title)
+    row = layout.row(align=True)
+    for value, words in scale.ticks:
+        key = row.row(align=True)
+        key.template_node_socket(color=(*scale.colours(np.array(float(value))), 1))
+        key.label(text=words)
+
+
+def open_sidebar() -> None:
+    """Show our tab, and then fit the stage beside it. The tab exists only once the sidebar has been drawn."""
+    if bpy.app.background:
+        return
+    areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
+    for area in (area for area in areas if area.type == "VIEW_3D"):
+        area.spaces[0].show_region_ui = True
+    if not bpy.app.timers.is_registered(choose_tab):
+        bpy.app.timers.register(choose_tab, first_interval=0.4)
+
+
+def choose_tab() -> None:
+    for area in (area for window in bpy.context.window_manager.windows for area in window.screen.areas):
+        for region in area.regions if area.type == "VIEW_3D" else ():
+            closed = region.type != "UI" or region.is_property_readonly("active_panel_category")
+            if not closed and region.active_panel_category != TAB:
+                region.active_panel_category = TAB
+                look_at_stage(bpy.context.scene)
+                region.tag_redraw()
+
+
+class CHOREOSCOPE_OT_open(bpy.types.Operator):
+    """Open the Choreoscope sidebar"""
+
+    bl_idname, bl_label = "choreoscope.open", "Choreoscope"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        open_sidebar()
+        return {"FINISHED"}
+
+
+def draw_header_button(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    sidebar = next(region for region in context.area.regions if region.type == "UI")
+    if not context.space_data.show_region_ui or sidebar.active_panel_category != TAB:
+        menu.layout.operator(CHOREOSCOPE_OT_open.bl_idname, icon="ARMATURE_DATA", emboss=True)
+
+
+CLASSES = (CHOREOSCOPE_OT_open,)

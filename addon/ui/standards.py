@@ -1,0 +1,283 @@
+"""The library of standards: its operators and its panel."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+
+from ...engine.compare.template import STRICTNESS, SUFFIX, Beat, Template, read_music
+from ...engine.errors import Refusal
+from ...engine.motion.skeleton import PARTS
+from ...engine.studio.library import share
+from ...engine.studio.names import safe_name
+from ..scene import stage, timeline
+from ..scene.figure import Figure, find_figure, standard_figure
+from ..scene.posing import clock_of
+from ..scene.staging import staging_of
+from . import listing
+from .comparing import compare_with_staged_standard
+from .sidebar import Panel, button, paragraph
+from .task import Action, Job, Steps, Task
+
+_ONCE = {"SKIP_SAVE"}
+
+
+def _starred(scene: bpy.types.Scene) -> list[Any]:
+    return [entry for entry in listing.listed_takes(scene) if entry.standard]
+
+
+def _starts(scene: bpy.types.Scene, figure: Figure, markers: dict[int, str]) -> dict[float, str]:
+    """Each marker's time in the figure's take."""
+    clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
+    return {
+        float(clock.times[max(frame - clock.frames[0], 0)]): name
+        for frame, name in markers.items()
+        if frame <= clock.frames[-1]
+    }
+
+
+def _changed(scene: bpy.types.Scene, old_name: str, template: Template) -> Steps:
+    """If the standard is on stage, the dancers are judged again by what it now says."""
+    if (figure := standard_figure(scene)) and figure.label == old_name:
+        stage.set_standard(scene, template)
+        yield from compare_with_staged_standard(scene)
+    listing.settle(scene, focus="")
+    listing.select_standard(scene, template.name)
+
+
+class OnStandard:
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if listing.active_standard(context.scene) else "Make a standard first"
+
+
+class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
+    """Average the starred takes in the list into a standard. Markers on the timeline (press M there) name its phrases"""
+
+    bl_idname, bl_label = "choreoscope.make_standard", "Make Standard"
+
+    name: StringProperty(name="Name", description="Usually the name of the action", options=_ONCE)
+    overwrite: BoolProperty(
+        name="Replace the One of This Name", description="It keeps its strictness, parts and music", options=_ONCE
+    )
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        actions = {entry.action for entry in _starred(context.scene)}
+        if len(actions - {""}) > 1:
+            return "The starred takes are of several actions, so choose one above the list"
+        return "" if actions else "Star one or more good takes in the list"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.name = _starred(context.scene)[0].action or _starred(context.scene)[0].name
+        return set(context.window_manager.invoke_props_dialog(self, confirm_text="Make"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.prop(self, "name")
+        self.layout.label(text=f"From {len(_starred(context.scene))} starred take(s).")
+        if self.name in context.scene.choreoscope.standards:
+            self.layout.prop(self, "overwrite")
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        entries, library = _starred(scene), listing.studio_of(scene).library
+        name = self.name.strip() or entries[0].action or entries[0].name
+        # The markers were placed while watching one take, so the standard keeps that take's time.
+        watched = [entry for entry in (listing.active_take(scene), *entries) if entry in entries and entry.figure]
+        markers = timeline.own_markers(scene)
+        figure = find_figure(scene, watched[0].figure) if markers and watched else None
+        starts, lead = (_starts(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
+        sources, dancers = [listing.source_of(scene, entry) for entry in entries], [entry.dancer for entry in entries]
+        packed = yield Job("make_standard", sources=sources, name=name, dancers=dancers, lead=lead)
+        template = Template.unpack(packed).with_phrases(starts)
+        if (
+            self.overwrite
+            and (path := library.find(name))
+            and (old := Template.unpack(path)).take.layout != "synthetic"
+        ):
+            template = replace(template, strictness=old.strictness, parts=old.parts, beat=old.beat, music=old.music)
+            stretch = template.take.seconds / old.take.seconds
+            template = template.with_phrases(starts or {each.start * stretch: each.name for each in old.phrases})
+        library.add(template, self.overwrite)
+        yield from _changed(scene, name, template)
+
+
+class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
+    """Rename the selected standard, and set how strict it is, which parts matter, and its music"""
+
+    bl_idname, bl_label = "choreoscope.edit_standard", "Standard Settings"
+
+    name: StringProperty(name="Name", description="What the standard is called", options=_ONCE)
+    strictness: EnumProperty(
+        name="Strictness",
+        items=[(name, name.title(), f"Tolerances are multiplied by {slack}") for name, slack in STRICTNESS.items()],
+        options=_ONCE,
+    )
+    parts: EnumProperty(
+        name="Parts That Matter",
+        items=[
+            (part, part.replace("_", " ").title(), "Score and correct it. Shift-click for several") for part in PARTS
+        ],
+        options={"ENUM_FLAG", "SKIP_SAVE"},
+    )
+    tempo: FloatProperty(name="Tempo", description="Beats a minute; 0 for none", min=0, max=400, options=_ONCE)
+    first_beat: FloatProperty(name="First Beat (s)", description="Seconds into the standard", min=0, options=_ONCE)
+    music: StringProperty(name="Music", description="A sound file; empty for none", subtype="FILE_PATH", options=_ONCE)
+    music_start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=_ONCE)
+
+    def _fill_unset(self, template: Template) -> None:
+        beat, music = template.beat, template.music
+        current = {"name": template.name, "strictness": template.strictness, "parts": set(template.parts)}
+        current |= {"tempo": beat.tempo, "first_beat": beat.first} if beat else {}
+        current |= {"music": music.file_name, "music_start": music.start} if music else {}
+        for name, value in current.items():
+            if not self.properties.is_property_set(name):
+                setattr(self, name, value)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self._fill_unset(listing.chosen_template(context.scene))
+        except (Refusal, OSError) as error:
+            return self.refuse(error)
+        return set(context.window_manager.invoke_props_dialog(self, width=380, confirm_text="Save"))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split = True
+        self.layout.prop(self, "name")
+        self.layout.row().prop(self, "strictness", expand=True)
+        for name in ("parts", "tempo", "first_beat", "music", "music_start"):
+            self.layout.column().prop(self, name)
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        old, library = listing.chosen_template(scene), listing.studio_of(scene).library
+        self._fill_unset(old)
+        if not self.parts:
+            raise Refusal("At least one part must matter. Choose one or more.")
+        music = replace(old.music, start=self.music_start) if old.music and old.music.file_name == self.music else None
+        template = replace(
+            old,
+            name=self.name.strip(),
+            strictness=self.strictness,
+            parts=tuple(part for part in PARTS if part in self.parts),
+            beat=Beat(self.tempo, self.first_beat) if self.tempo else None,
+            music=music or (read_music(Path(bpy.path.abspath(self.music)), self.music_start) if self.music else None),
+        )
+        library.update(listing.standard_path(scene), template)
+        yield from _changed(scene, old.name, template)
+
+
+class CHOREOSCOPE_OT_set_phrases(Task, bpy.types.Operator):
+    """Name the phrases of the standard on stage after the timeline's markers. There, M adds a marker and F2 names it"""
+
+    bl_idname, bl_label = "choreoscope.set_phrases", "Use Markers as Phrases"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        entry = listing.active_standard(context.scene)
+        return "" if entry and entry.on_stage else "Press Compare first, to put this standard on stage"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        if figure := standard_figure(scene):
+            markers = {marker.frame: marker.name for marker in scene.timeline_markers}
+            template = listing.chosen_template(scene).with_phrases(_starts(scene, figure, markers))
+            listing.studio_of(scene).library.update(listing.standard_path(scene), template)
+            yield from _changed(scene, template.name, template)
+
+
+class CHOREOSCOPE_OT_share_standard(OnStandard, Action, bpy.types.Operator):
+    """Save the selected standard as one file to give to someone. It does not name whose takes it came from"""
+
+    bl_idname, bl_label = "choreoscope.share_standard", "Share Standard"
+    bl_options: set[str] = set()
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.filepath = safe_name(listing.active_standard(context.scene).name) + SUFFIX
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: bpy.types.Context) -> None:
+        share(listing.standard_path(context.scene), Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX)))
+
+
+class CHOREOSCOPE_OT_add_standard(Action, bpy.types.Operator):
+    """Add a standard that someone has shared to your library"""
+
+    bl_idname, bl_label = "choreoscope.add_standard", "Add Shared Standard"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def act(self, context: bpy.types.Context) -> None:
+        template = Template.unpack(Path(bpy.path.abspath(self.filepath)))
+        listing.studio_of(context.scene).library.add(template)
+        listing.refresh(context.scene)
+        listing.select_standard(context.scene, template.name)
+
+
+class CHOREOSCOPE_OT_delete_standard(OnStandard, Action, bpy.types.Operator):
+    """Delete the selected standard from the library. The takes that it was made from stay"""
+
+    bl_idname, bl_label = "choreoscope.delete_standard", "Delete Standard"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        words = f"Delete the standard {listing.active_standard(context.scene).name}? This cannot be undone."
+        return set(context.window_manager.invoke_confirm(self, event, message=words, confirm_text="Delete"))
+
+    def act(self, context: bpy.types.Context) -> None:
+        listing.standard_path(context.scene).unlink()
+        if listing.active_standard(context.scene).on_stage:
+            stage.set_standard(context.scene, None)
+        listing.settle(context.scene, focus="")
+
+
+class CHOREOSCOPE_UL_standards(bpy.types.UIList):
+    def draw_item(self, context: Any, layout: Any, lists: Any, entry: Any, icon: Any, owner: Any, name: str) -> None:
+        text = f"{entry.name} (synthetic)" if entry.synthetic else entry.name
+        layout.label(text=text, icon="HIDE_OFF" if entry.on_stage else "BLANK1", translate=False)
+
+
+class CHOREOSCOPE_MT_standards(bpy.types.Menu):
+    bl_label, bl_description = "Standards", "More things to do with standards"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for name in ("set_phrases", "share_standard", "add_standard", "delete_standard"):
+            self.layout.operator(f"choreoscope.{name}")
+
+
+class CHOREOSCOPE_PT_standard(Panel, bpy.types.Panel):
+    bl_label = "2  Standard"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, lists = self.layout, context.scene.choreoscope
+        button(layout, CHOREOSCOPE_OT_make_standard, icon="SOLO_ON")
+        row = layout.row()
+        row.template_list(
+            "CHOREOSCOPE_UL_standards", "", lists, "standards", lists, "standard_index", rows=2, maxrows=3
+        )
+        side = row.column(align=True)
+        side.operator(CHOREOSCOPE_OT_edit_standard.bl_idname, text="", icon="PREFERENCES")
+        side.menu("CHOREOSCOPE_MT_standards", text="", icon="DOWNARROW_HLT")
+        if entry := listing.active_standard(context.scene):
+            paragraph(layout, entry.about, faint=True)
+
+
+CLASSES = (
+    CHOREOSCOPE_OT_make_standard,
+    CHOREOSCOPE_OT_edit_standard,
+    CHOREOSCOPE_OT_set_phrases,
+    CHOREOSCOPE_OT_share_standard,
+    CHOREOSCOPE_OT_add_standard,
+    CHOREOSCOPE_OT_delete_standard,
+    CHOREOSCOPE_UL_standards,
+    CHOREOSCOPE_MT_standards,
+    CHOREOSCOPE_PT_standard,
+)

@@ -1,0 +1,148 @@
+"""The top of the sidebar: what to do next, and the list of takes."""
+
+from typing import Any
+
+import bpy
+
+from ..scene.figure import dancers
+from ..scene.staging import staging_of
+from . import listing, takes
+from .importing import CHOREOSCOPE_OT_export_take, CHOREOSCOPE_OT_import_takes
+from .sidebar import Panel, button, paragraph
+from .task import STATUS
+
+_MOST_PROBLEMS = 4
+
+
+def _next_step(scene: bpy.types.Scene) -> str:
+    on_stage, lists, standard = dancers(scene), scene.choreoscope, listing.active_standard(scene)
+    if not on_stage:
+        return "Open a take's eye to put it on stage."
+    if any(figure.has("comparison") for figure in on_stage):
+        return "" if staging_of(scene).focus else "Select a take, then click a correction to see it."
+    if standard and (not standard.synthetic or standard.name == lists.action):
+        return "Press Compare to score the dancers."
+    if any(entry.standard for entry in listing.listed_takes(scene)):
+        return "Press Make Standard."
+    return "Star the best takes, to make a standard from them."
+
+
+class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
+    bl_label, bl_options = "Choreoscope", {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return True
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, scene = self.layout, context.scene
+        if STATUS.task:
+            row = layout.row(align=True)
+            row.progress(factor=STATUS.share, text=f"{STATUS.share:.0%}")
+            row.operator("choreoscope.cancel", icon="CANCEL")
+            paragraph(layout, STATUS.text, faint=True)
+        elif STATUS.problems:
+            box = layout.box()
+            for problem in STATUS.problems[:_MOST_PROBLEMS]:
+                paragraph(box, problem, "ERROR")
+            more = len(STATUS.problems) - _MOST_PROBLEMS
+            box.operator(
+                "choreoscope.dismiss", text=f"Next ({more} more)" if more > 0 else "Dismiss"
+            ).count = _MOST_PROBLEMS
+        if not scene.choreoscope.takes:
+            paragraph(layout, "See how each dancer differs from the standard.")
+            button(layout, takes.CHOREOSCOPE_OT_load_sample_class, icon="COMMUNITY", big=True)
+            paragraph(layout, "Or drop recordings on the stage, or:")
+            button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
+            button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
+            return
+        row, playing = layout.row(align=True), context.screen.is_animation_playing
+        row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
+        row.prop(scene, "frame_current", text="Frame")
+        row.operator("choreoscope.frame_stage", text="", icon="ZOOM_ALL")
+        if not STATUS.task and (hint := _next_step(scene)):
+            paragraph(layout, hint, "FORWARD")
+
+
+class CHOREOSCOPE_UL_takes(bpy.types.UIList):
+    def draw_item(
+        self, context: Any, layout: Any, lists: Any, entry: Any, icon: Any, owner: Any, name: str, index: int
+    ) -> None:
+        row = layout.row(align=True)
+        if entry.key:
+            icon = "HIDE_OFF" if entry.figure else "HIDE_ON"
+            row.operator("choreoscope.show_takes", text="", icon=icon, emboss=False).index = index
+        else:
+            row.label(text="", icon="IMPORT")
+        words = row.split(factor=0.68)
+        words.label(text=entry.dancer or entry.name, translate=False)
+        detail = words.row()
+        detail.alignment, detail.active = "RIGHT", bool(entry.score)
+        detail.label(text=entry.score or (entry.date[5:] if lists.action else entry.action), translate=False)
+        row.prop(entry, "standard", text="", icon="SOLO_ON" if entry.standard else "SOLO_OFF", emboss=False)
+
+    def filter_items(self, context: Any, lists: Any, name: str) -> tuple[list[int], list[int]]:
+        wanted = self.filter_name.casefold()
+        listed = {entry.as_pointer() for entry in listing.listed_takes(lists.id_data)}
+        shown = [e.as_pointer() in listed and wanted in f"{e.dancer} {e.name} {e.date}".casefold() for e in lists.takes]
+        return [self.bitflag_filter_item * flag for flag in shown], []
+
+
+class CHOREOSCOPE_MT_takes(bpy.types.Menu):
+    bl_label, bl_description = "Takes", "More things to do with takes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for group in (
+            (CHOREOSCOPE_OT_import_takes, takes.CHOREOSCOPE_OT_load_sample_class, takes.CHOREOSCOPE_OT_open_sheet),
+            (takes.CHOREOSCOPE_OT_trim_take, CHOREOSCOPE_OT_export_take),
+            (takes.CHOREOSCOPE_OT_delete_take, takes.CHOREOSCOPE_OT_delete_dancer),
+        ):
+            for operator in group:
+                layout.operator(operator.bl_idname)
+            layout.separator()
+        layout.prop(context.scene.choreoscope, "studio")
+
+
+class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
+    bl_label = "1  Takes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, lists = self.layout, context.scene.choreoscope
+        row = layout.row(align=True)
+        row.prop(lists, "action", text="", icon="FILTER", placeholder="All actions")
+        row.operator("choreoscope.add_folder", text="", icon="NEWFOLDER")
+        row.menu("CHOREOSCOPE_MT_takes", text="", icon="DOWNARROW_HLT")
+        layout.template_list("CHOREOSCOPE_UL_takes", "", lists, "takes", lists, "take_index", rows=5)
+        if any(entry.key for entry in lists.takes):
+            row = layout.row(align=True)
+            row.operator("choreoscope.show_takes", text="Show Class").which = "LISTED"
+            row.operator("choreoscope.show_takes", text="Clear Stage").which = "NONE"
+        if not lists.takes[0].key:
+            button(layout, takes.CHOREOSCOPE_OT_keep_takes, "Keep Imports in Studio", "FILE_TICK")
+        figure = listing.active_figure(context.scene)
+        if figure and not figure.summary("take")["keep"]:
+            paragraph(layout, figure.summary("take")["verdict"], "ERROR")
+
+
+class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
+    bl_label, bl_parent_id, bl_options = "About This Take", "CHOREOSCOPE_PT_takes", {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, entry = self.layout, listing.active_take(context.scene)
+        if not entry:
+            return
+        paragraph(layout, entry.name, faint=True)
+        column = layout.column(align=True)
+        for name in ("dancer", "action", "date", "grade")[: 4 if entry.key else 3]:
+            column.prop(entry, name)
+        if figure := listing.active_figure(context.scene):
+            take = figure.summary("take")
+            paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
+            paragraph(layout, "{seconds:.1f} s at {fps:.0f} frames a second. {layout}.".format_map(take), faint=True)
+            for note in take["notes"]:
+                paragraph(layout, note, "DOT", faint=True)
+
+
+CLASSES = (CHOREOSCOPE_PT_start, CHOREOSCOPE_UL_takes, CHOREOSCOPE_MT_takes, CHOREOSCOPE_PT_takes, CHOREOSCOPE_PT_take)

@@ -1,0 +1,94 @@
+"""Blender's end of the worker process, which keeps heavy libraries out of Blender and can always be stopped."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import Refusal
+from ..engine.exchange import EVENTS, decode, encode
+from ..engine.progress import Progress, silent
+
+ENTRY = Path(__file__).parents[1] / "__main__.py"
+
+
+def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subprocess.Popen[bytes]":
+    """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
+    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
+    if not python:
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    try:
+        return subprocess.Popen([python or sys.executable, "-P", str(ENTRY), *arguments], env=environment, **options)
+    except OSError as error:
+        cure = "Choose another Python in Choreoscope's preferences, or clear that field."
+        raise Refusal(f"{python or sys.executable}: it could not be started ({error.strerror}). {cure}") from error
+
+
+class Worker:
+    """Started by the first job, and kept warm for the next."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._python, self._read = "", 0
+
+    @property
+    def folder(self) -> Path:
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="choreoscope-", ignore_cleanup_errors=True)
+        return Path(self._folder.name)
+
+    def begin(self, job: str, arguments: dict[str, Any], python: str = "") -> None:
+        if not self._process or self._process.poll() is not None or python != self._python:
+            self.stop()
+            (self.folder / EVENTS).touch()
+            with (self.folder / "log").open("wb") as log:
+                quiet = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+                streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log, "bufsize": 0}
+                self._process = launch(["worker", str(self.folder)], python, creationflags=quiet, **streams)
+            self._python = python
+        assert self._process.stdin is not None
+        self._process.stdin.write(encode({"job": job, "arguments": arguments}, self.folder))
+
+    def events(self) -> list[dict[str, Any]]:
+        """What has happened since the last call: progress (`share`, `text`), then one `result` or `error`."""
+        dead = not self._process or self._process.poll() is not None
+        with (self.folder / EVENTS).open("rb") as file:
+            file.seek(self._read)
+            lines = [line for line in file if line.endswith(b"\n")]
+        self._read += sum(map(len, lines))
+        if dead and not lines:
+            last_words = (self.folder / "log").read_text(errors="replace").strip().rpartition("\n")[2][-200:]
+            return [{"error": f"The worker stopped ({last_words or 'no reason given'}). Try again: it will restart."}]
+        return [decode(line, self.folder) for line in lines]
+
+    def run(self, job: str, arguments: dict[str, Any], python: str = "", progress: Progress = silent) -> Any:
+        """Do a job and wait for its result."""
+        self.begin(job, arguments, python)
+        try:
+            while True:
+                for event in self.events():
+                    if "error" in event:
+                        raise Refusal(event["error"])
+                    if "result" in event:
+                        return event["result"]
+                    progress(event["share"], event["text"])
+                time.sleep(0.005)
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        """At once. Every write is atomic, so nothing stored is harmed."""
+        if self._process:
+            with self._process:
+                self._process.kill()
+        if self._folder:
+            self._folder.cleanup()
+        self._process, self._folder, self._read = None, None, 0
+
+
+WORKER = Worker()

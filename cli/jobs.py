@@ -1,0 +1,162 @@
+"""What Blender can ask the worker to do. Arguments and results are JSON values and bytes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..engine.compare.comparison import compare
+from ..engine.compare.learning import make_template
+from ..engine.compare.similarity import similarity_matrix
+from ..engine.compare.spotting import find_actions
+from ..engine.compare.template import Template
+from ..engine.errors import Refusal, explain
+from ..engine.formats import ReadOptions, load_take
+from ..engine.formats.sheet import SheetRow
+from ..engine.motion.take import Take
+from ..engine.network import require_torch
+from ..engine.network.examples import Example
+from ..engine.progress import Progress, counted, within
+from ..engine.studio import intake, starter
+from ..engine.studio.studio import Studio
+
+Source = bytes | str
+"""A take as it is on stage, or the path of its recording."""
+JOBS: dict[str, Callable[..., Any]] = {}
+
+
+def job(function: Callable[..., Any]) -> Callable[..., Any]:
+    JOBS[function.__name__.removesuffix("_job")] = function
+    return function
+
+
+def take_from(source: Source) -> Take:
+    return Take.unpack(source) if isinstance(source, bytes) else load_take(Path(source))
+
+
+def each_take(sources: Sequence[Source], work: Callable[[Take], Any], progress: Progress, doing: str) -> list[Any]:
+    """A `value` or an `error` for each, so that one bad take does not stop a class."""
+    outcomes = []
+    for source in counted(sources, progress, doing):
+        try:
+            outcomes.append({"value": work(take_from(source))})
+        except (Refusal, OSError) as error:
+            outcomes.append({"error": explain(error)})
+    return outcomes
+
+
+def usable_takes(rows: Sequence[SheetRow], progress: Progress) -> tuple[list[tuple[SheetRow, Take]], list[str]]:
+    """Those that can be analysed, and a message for each of the rest."""
+
+    def checked(take: Take) -> Take:
+        take.require_analysable()
+        return take
+
+    outcomes = each_take([str(row.file) for row in rows], checked, progress, "Reading take")
+    loaded = [(row, outcome["value"]) for row, outcome in zip(rows, outcomes, strict=True) if "value" in outcome]
+    return loaded, [outcome["error"] for outcome in outcomes if "error" in outcome]
+
+
+@job
+def load_job(progress: Progress, paths: list[str], options: dict[str, Any], everyone: bool) -> list[bytes]:
+    takes = intake.load_people([Path(path) for path in paths], ReadOptions(**options), everyone, progress)
+    return [take.pack() for take in takes]
+
+
+@job
+def sample_class_job(progress: Progress, folder: str) -> list[str]:
+    studio = Studio(Path(folder))
+    return [studio.key(row.file) for row in starter.make_sample_class(studio, progress)]
+
+
+@job
+def starter_library_job(progress: Progress, folder: str) -> None:
+    starter.add_starter_library(Studio(Path(folder)), progress)
+
+
+@job
+def add_folder_job(progress: Progress, folder: str, source: str) -> dict[str, Any]:
+    studio = Studio(Path(folder))
+    added, problems = intake.add_folder(studio, Path(source), progress)
+    return {"added": [studio.key(row.file) for row in added], "problems": problems}
+
+
+@job
+def make_standard_job(
+    progress: Progress, sources: list[Source], name: str, dancers: list[str], lead: int | None
+) -> bytes:
+    takes = [take_from(source) for source in counted(sources, within(progress, 0, 0.3), "Reading take")]
+    return make_template(takes, name, dancers, lead, within(progress, 0.3, 1)).pack()
+
+
+@job
+def compare_job(progress: Progress, sources: list[Source], standard: bytes) -> list[Any]:
+    template = Template.unpack(standard)
+    return each_take(sources, lambda take: compare(take, template).pack(), progress, "Comparing take")
+
+
+@job
+def find_job(progress: Progress, source: Source, folder: str) -> dict[str, Any]:
+    found, missed = find_actions(take_from(source), Studio(Path(folder)).library.templates(), progress)
+    return {"found": [asdict(each) for each in found], "left_out": missed}
+
+
+@job
+def similarity_job(progress: Progress, sources: list[Source]) -> Any:
+    return similarity_matrix([take_from(source) for source in sources], progress).tolist()
+
+
+@job
+def train_job(progress: Progress, folder: str, effort: float = 1.0, preset: str = "default") -> list[str]:
+    require_torch()
+    from ..engine.network.training import train
+
+    studio = Studio(Path(folder))
+    rows = [row for row in studio.rows() if row.standard or row.score is not None]
+    loaded, problems = usable_takes(rows, within(progress, 0, 0.05))
+    examples = [Example(t, r.action, r.dancer, r.standard, r.score, r.routine, r.step) for r, t in loaded]
+    learned_from = [row.dancer for row, _ in loaded]
+    taught = {example.action for example in examples}
+    # The library stands in for each action of which the sheet has no take; but a studio with takes of its own
+    # is not taught the starter choreographies that it never danced.
+    danced = {row.action for row in studio.rows()}
+    for template in studio.library.templates():
+        if template.name not in taught and (template.take.layout != "synthetic" or template.name in danced or not rows):
+            examples.append(Example(template.take, template.name, standard=True))
+            learned_from += [source.dancer for source in template.sources]
+    if not examples:
+        raise Refusal("There is nothing to learn from. Star some good takes, or make a standard.")
+    checkpoint = studio.cache / "network.checkpoint"
+    network = train(examples, preset=preset, effort=effort, checkpoint=checkpoint, progress=within(progress, 0.05, 1))
+    studio.note_model(studio.network, learned_from)
+    network.save(studio.network)
+    return problems
+
+
+@job
+def score_job(progress: Progress, model: str, sources: list[Source]) -> list[Any]:
+    require_torch()
+    from ..engine.network.model import Network
+
+    network = Network.load(Path(model))
+    return each_take(sources, lambda take: network.assess(take).pack(), progress, "Scoring take")
+
+
+@job
+def enrol_job(progress: Progress, folder: str) -> list[str]:
+    from ..engine.identity.enrolment import enrol
+
+    studio = Studio(Path(folder))
+    loaded, problems = usable_takes([row for row in studio.rows() if row.dancer], within(progress, 0, 0.3))
+    roster = enrol([(row.dancer, take) for row, take in loaded], progress=within(progress, 0.3, 1))
+    studio.note_model(studio.roster, roster.dancers)
+    roster.save(studio.roster)
+    return problems
+
+
+@job
+def identify_job(progress: Progress, model: str, sources: list[Source]) -> list[Any]:
+    from ..engine.identity.roster import Roster
+
+    roster = Roster.load(Path(model))
+    return each_take(sources, lambda take: asdict(roster.identify(take)), progress, "Identifying take")
