@@ -45,7 +45,7 @@ def _viewports() -> list[bpy.types.SpaceView3D]:
 def show_colours(scene: bpy.types.Scene) -> None:
     for shading in (scene.display.shading, *(space.shading for space in _viewports())):
         shading.color_type, shading.show_specular_highlight = "VERTEX", False
-        if shading.light == "STUDIO":
+        if (shading.type, shading.light) == ("SOLID", "STUDIO"):
             shading.studio_light = "paint.sl"  # The one that leaves a colour as the legend gives it.
 
 

@@ -21,7 +21,7 @@ from . import (
 
 # Panels appear in the sidebar in this order.
 _MODULES = (preferences, properties, task, sidebar, importing, takes)
-_PANELS = (takes_panel, standards, comparing, viewing, network, identity)
+_PANELS = (takes_panel, viewing, standards, comparing, network, identity)
 CLASSES = [each for module in (*_MODULES, *_PANELS) for each in module.CLASSES]
 _MENU_ITEMS = {
     "TOPBAR_MT_file_import": importing.draw_import_item,

@@ -109,11 +109,13 @@ def _figures_row(layout: bpy.types.UILayout, name: str, *cells: Any) -> None:
 
 
 class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
-    bl_label = "3  Compare"
+    bl_label, step = "Compare", "COMPARE"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
-        button(layout, CHOREOSCOPE_OT_compare, icon="ARROW_LEFTRIGHT", big=True)
+        standard = listing.active_standard(scene)
+        words = f"Compare with {standard.name}" if standard else ""
+        button(layout, CHOREOSCOPE_OT_compare, words, big=not (standard and standard.on_stage))
         figure, staging = listing.active_figure(scene), staging_of(scene)
         if figure and (comparison := figure.summary("comparison")):
             paragraph(layout, f"{figure.label}: {comparison['score']:.0f} of 100", "USER")

@@ -85,7 +85,7 @@ def _name_button(layout: bpy.types.UILayout, index: int, dancer: str, chance: fl
 
 
 class CHOREOSCOPE_PT_identity(Panel, bpy.types.Panel):
-    bl_label, bl_options = "Who Is Dancing", {"DEFAULT_CLOSED"}
+    bl_label, step = "Who Is Dancing", "IDENTITY"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, lists = self.layout, context.scene.choreoscope

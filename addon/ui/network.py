@@ -60,7 +60,7 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
 
 
 class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
-    bl_label, bl_options = "Network", {"DEFAULT_CLOSED"}
+    bl_label, step = "Network", "NETWORK"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

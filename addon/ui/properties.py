@@ -126,6 +126,17 @@ class Lists(bpy.types.PropertyGroup):
     take_index: IntProperty(name="Take", description="The take that the panels below are about", update=_take_chosen)
     standards: CollectionProperty(type=StandardEntry)
     standard_index: IntProperty(name="Standard", description="The standard to compare with")
+    step: EnumProperty(
+        name="Step",
+        items=[
+            ("TAKE", "Take", "Name the selected take, and see what was repaired in it"),
+            ("STANDARD", "Standard", "Make a standard from good takes, or choose one"),
+            ("COMPARE", "Compare", "Score the dancers, and see their corrections"),
+            ("STAGE", "Stage", "Set dancers side by side: ghosts, views, slow motion and charts"),
+            ("NETWORK", "Network", "Train the network, and score with it"),
+            ("IDENTITY", "Who", "Name the dancer in a take"),
+        ],
+    )
     has_network: BoolProperty()
     has_roster: BoolProperty()
     files_stamp: StringProperty()

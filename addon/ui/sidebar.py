@@ -4,9 +4,7 @@ import textwrap
 from typing import Any
 
 import bpy
-import numpy as np
 
-from ...engine.reports.palette import Scale
 from ..scene.drawing import text_width
 from ..scene.viewing import look_at_stage
 from .task import STATUS
@@ -20,10 +18,13 @@ class Panel:
 
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
 
+    step = ""
+    """The one step of the work that it belongs to, so that the sidebar fits a small laptop; or empty for all."""
+
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        """The steps appear once there is a take to do them with."""
-        return bool(context.scene.choreoscope.takes)
+        lists = context.scene.choreoscope
+        return bool(lists.takes) and cls.step in ("", lists.step)
 
 
 def lines_of(text: str, margin: int = 0) -> list[str]:
@@ -49,15 +50,6 @@ def button(layout: bpy.types.UILayout, operator: Any, text: str = "", icon: str 
     if not STATUS.task and (reason := operator.obstacle(bpy.context)):
         paragraph(layout, f"{reason}.", faint=True)
     return settings
-
-
-def legend(layout: bpy.types.UILayout, scale: Scale) -> None:
-    paragraph(layout, scale.title)
-    row = layout.row(align=True)
-    for value, words in scale.ticks:
-        key = row.row(align=True)
-        key.template_node_socket(color=(*scale.colours(np.array(float(value))), 1))
-        key.label(text=words)
 
 
 def open_sidebar() -> None:

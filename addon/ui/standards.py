@@ -100,6 +100,7 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
             stretch = template.take.seconds / old.take.seconds
             template = template.with_phrases(starts or {each.start * stretch: each.name for each in old.phrases})
         library.add(template, self.overwrite)
+        scene.choreoscope.step = "COMPARE"
         yield from _changed(scene, name, template)
 
 
@@ -254,14 +255,14 @@ class CHOREOSCOPE_MT_standards(bpy.types.Menu):
 
 
 class CHOREOSCOPE_PT_standard(Panel, bpy.types.Panel):
-    bl_label = "2  Standard"
+    bl_label, step = "Standard", "STANDARD"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, lists = self.layout, context.scene.choreoscope
         button(layout, CHOREOSCOPE_OT_make_standard, icon="SOLO_ON")
         row = layout.row()
         row.template_list(
-            "CHOREOSCOPE_UL_standards", "", lists, "standards", lists, "standard_index", rows=2, maxrows=3
+            "CHOREOSCOPE_UL_standards", "", lists, "standards", lists, "standard_index", rows=3, maxrows=4
         )
         side = row.column(align=True)
         side.operator(CHOREOSCOPE_OT_edit_standard.bl_idname, text="", icon="PREFERENCES")

@@ -66,7 +66,7 @@ class CHOREOSCOPE_OT_load_sample_class(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         keys = yield Job("sample_class", folder=sample_studio())
         scene.choreoscope.studio = str(sample_studio())
-        scene.choreoscope.action = FEATURED
+        scene.choreoscope.action, scene.choreoscope.step = FEATURED, "COMPARE"
         open_sidebar()
         staged = {entry.key for entry in scene.choreoscope.takes if entry.figure}
         yield from put_on_stage(scene, [key for key in keys if key not in staged])
@@ -94,6 +94,7 @@ class CHOREOSCOPE_OT_add_folder(Task, bpy.types.Operator):
         added = [entry for entry in scene.choreoscope.takes if entry.key in set(outcome["added"])]
         self.report({"INFO"}, f"Added {len(added)} takes")
         if added:
+            scene.choreoscope.step = "STANDARD"
             scene.choreoscope.action = action = added[0].action
             yield from put_on_stage(scene, [entry.key for entry in added if entry.action == action][:4])
 

@@ -1,10 +1,11 @@
-"""The top of the sidebar: what to do next, and the list of takes."""
+"""The top of the sidebar: what to do next, the list of takes, the colour switch and the choice of step."""
 
 from typing import Any
 
 import bpy
 
-from ..scene.figure import dancers
+from ..scene.figure import dancers, figures
+from ..scene.painting import NEEDS
 from ..scene.staging import staging_of
 from . import listing, takes
 from .importing import CHOREOSCOPE_OT_export_take, CHOREOSCOPE_OT_import_takes
@@ -12,6 +13,11 @@ from .sidebar import Panel, button, paragraph
 from .task import STATUS
 
 _MOST_PROBLEMS = 4
+_HOW_TO_GET = {
+    "ATTENTION": "Press Network, then Score, to get these colours.",
+    "SIGNATURE": "Press Who, then Show Signatures, to get these colours.",
+    "CONFIDENCE": "Put a take on stage to get these colours.",
+}
 
 
 def _next_step(scene: bpy.types.Scene) -> str:
@@ -106,7 +112,7 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
 
 
 class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
-    bl_label = "1  Takes"
+    bl_label = "Takes"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, lists = self.layout, context.scene.choreoscope
@@ -124,10 +130,15 @@ class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
         figure = listing.active_figure(context.scene)
         if figure and not figure.summary("take")["keep"]:
             paragraph(layout, figure.summary("take")["verdict"], "ERROR")
+        layout.prop(lists, "colouring", text="Colour")
+        missing = not any(figure.has(NEEDS[lists.colouring]) for figure in figures(context.scene))
+        if missing and lists.colouring != "DEVIATION":
+            paragraph(layout, _HOW_TO_GET[lists.colouring], "INFO")
+        layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True).prop(lists, "step", expand=True)
 
 
 class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
-    bl_label, bl_parent_id, bl_options = "About This Take", "CHOREOSCOPE_PT_takes", {"DEFAULT_CLOSED"}
+    bl_label, step = "About This Take", "TAKE"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, entry = self.layout, listing.active_take(context.scene)

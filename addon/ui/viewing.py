@@ -1,4 +1,4 @@
-"""The colour switch, and the ways of setting dancers side by side."""
+"""The ways of setting dancers side by side."""
 
 import bpy
 import numpy as np
@@ -6,17 +6,9 @@ import numpy as np
 from ..scene import stage
 from ..scene.charts import keep_similarity
 from ..scene.figure import figures
-from ..scene.painting import NEEDS, SCALES
 from ..scene.viewing import look_at_stage, show_colours
-from .sidebar import Panel, button, legend, paragraph
+from .sidebar import Panel, button, paragraph
 from .task import Job, Steps, Task
-
-_HOW_TO_GET = {
-    "DEVIATION": "Press Compare to get these colours.",
-    "ATTENTION": "Press Score in the Network panel to get these colours.",
-    "SIGNATURE": "Press Show Signatures in Who Is Dancing to get these colours.",
-    "CONFIDENCE": "Put a take on stage to get these colours.",
-}
 
 
 class CHOREOSCOPE_OT_frame_stage(bpy.types.Operator):
@@ -46,20 +38,8 @@ class CHOREOSCOPE_OT_similarity(Task, bpy.types.Operator):
         stage.arrange(scene, charts=True, focus="")
 
 
-class CHOREOSCOPE_PT_colour(Panel, bpy.types.Panel):
-    bl_label = "Colour"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        lists = context.scene.choreoscope
-        self.layout.grid_flow(row_major=True, columns=2, align=True).prop(lists, "colouring", expand=True)
-        if any(figure.has(NEEDS[lists.colouring]) for figure in figures(context.scene)):
-            legend(self.layout, SCALES[lists.colouring])
-        else:
-            paragraph(self.layout, _HOW_TO_GET[lists.colouring], "INFO")
-
-
 class CHOREOSCOPE_PT_side_by_side(Panel, bpy.types.Panel):
-    bl_label, bl_options = "Side by Side", {"DEFAULT_CLOSED"}
+    bl_label, step = "Side by Side", "STAGE"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, lists = self.layout, context.scene.choreoscope
@@ -75,4 +55,4 @@ class CHOREOSCOPE_PT_side_by_side(Panel, bpy.types.Panel):
         button(layout, CHOREOSCOPE_OT_similarity, icon="MESH_GRID")
 
 
-CLASSES = (CHOREOSCOPE_OT_frame_stage, CHOREOSCOPE_OT_similarity, CHOREOSCOPE_PT_colour, CHOREOSCOPE_PT_side_by_side)
+CLASSES = (CHOREOSCOPE_OT_frame_stage, CHOREOSCOPE_OT_similarity, CHOREOSCOPE_PT_side_by_side)
