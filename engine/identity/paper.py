@@ -1,0 +1,61 @@
+"""The features of the dance personality paper: joint angles, and distances moved, for each second of a take."""
+
+import numpy as np
+
+from ..motion.series import bridged, degrees_between, length, unit
+from ..motion.skeleton import JOINT, SIDES
+from ..motion.take import Take
+from .bearing import FPS, at_fps
+
+MOST_SECONDS = 60
+_NEW_FRAME_SHARE = 0.3
+"""Of the exponential moving average. The paper does not give its own."""
+
+# The 15-point skeleton's neck, chest, hands and feet are our chest, spine, wrists and ankles.
+_LIMB_POINTS = {
+    "shoulder": "shoulder",
+    "elbow": "elbow",
+    "hand": "wrist",
+    "hip": "hip",
+    "knee": "knee",
+    "foot": "ankle",
+}
+_POINTS = {"chest": JOINT["spine"]} | {
+    f"{side} {point}": JOINT[f"{side}_{joint}"] for point, joint in _LIMB_POINTS.items() for side in SIDES
+}
+_CORNERS = {
+    f"{side} {corner}": [JOINT[name.format(side)] for name in joints]
+    for corner, joints in (
+        ("elbow", ("{}_shoulder", "{}_elbow", "{}_wrist")),
+        ("shoulder", ("chest", "{}_shoulder", "{}_elbow")),
+        ("knee", ("{}_hip", "{}_knee", "{}_ankle")),
+    )
+    for side in SIDES
+}
+FEATURE_JOINTS = {"angles": tuple(_CORNERS), "movement": tuple(_POINTS)}
+"""For each kind of feature, the joints that it has in every second."""
+
+
+def usual_seconds(takes: list[Take]) -> int:
+    """How many whole seconds the features cover: 14 for the paper's takes of just under 15."""
+    return int(np.clip(np.median([take.seconds for take in takes]) + 1e-3, 1, MOST_SECONDS))
+
+
+def paper_features(take: Take, kind: str, seconds: int) -> np.ndarray:
+    """(seconds, joints): mean degrees, or metres moved. A shorter take repeats its last second."""
+    take.require_analysable()
+    positions = _smoothed(at_fps(bridged(take.positions, np.nan), take.fps)[: round(seconds * FPS) + 1])
+    if kind == "angles":
+        before, corner, after = (positions[:-1, joints] for joints in np.transpose(list(_CORNERS.values())))
+        frames = degrees_between(unit(before - corner), unit(after - corner))
+    else:
+        frames = length(np.diff(positions[:, list(_POINTS.values())], axis=0)) * FPS
+    starts = np.minimum(np.arange(seconds) * FPS, max(len(frames) - FPS, 0)).astype(int)
+    return np.nan_to_num([frames[start : start + int(FPS)].mean(axis=0) for start in starts])
+
+
+def _smoothed(positions: np.ndarray) -> np.ndarray:
+    smooth = positions.copy()
+    for frame in range(1, len(smooth)):
+        smooth[frame] += (1 - _NEW_FRAME_SHARE) * (smooth[frame - 1] - smooth[frame])
+    return smooth

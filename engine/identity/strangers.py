@@ -1,0 +1,16 @@
+"""When the best match is too weak to be anybody enrolled."""
+
+import numpy as np
+
+_SHARE_OF_USUAL = 0.7
+
+
+def lead(scores: np.ndarray) -> np.ndarray:
+    """How far the best of some scores that sum to 1 stands out: 0 when all are equal, 1 when it has everything."""
+    chance = 1 / scores.shape[-1]
+    return (scores.max(axis=-1) - chance) / (1 - chance)
+
+
+def least_known_lead(held_out: np.ndarray, floor: float) -> float:
+    """The lead below which a take is a stranger's, from (takes, dancers) scores of enrolled takes, each held out."""
+    return max(floor, _SHARE_OF_USUAL * float(np.median(lead(held_out)))) if len(held_out) else floor
