@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import bpy
+
 from ..engine.errors import Refusal
 from ..engine.exchange import EVENTS, decode, encode
 from ..engine.progress import Progress, silent
@@ -16,16 +18,29 @@ from ..engine.progress import Progress, silent
 ENTRY = Path(__file__).parents[1] / "__main__.py"
 
 
+BLENDER = "<blender>"
+"""In place of a Python's path: one that can import bpy, with no window."""
+
+
+def blender_command(*options: str) -> list[str]:
+    """Starts another Blender, with none of the user's settings, to run the command whose words follow."""
+    start = ["--factory-startup", "--python-use-system-env", "--python-exit-code", "1", "--python", str(ENTRY), "--"]
+    return [bpy.app.binary_path, *options, *start]
+
+
 def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
+    command = [sys.executable if python in ("", BLENDER) else python, "-P", str(ENTRY)]
+    if python == BLENDER and bpy.app.binary_path:
+        command = blender_command("--background")
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
-    if not python:
+    if python in ("", BLENDER):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     try:
-        return subprocess.Popen([python or sys.executable, "-P", str(ENTRY), *arguments], env=environment, **options)
+        return subprocess.Popen([*command, *arguments], env=environment, **options)
     except OSError as error:
         cure = "Choose another Python in Choreoscope's preferences, or clear that field."
-        raise Refusal(f"{python or sys.executable}: it could not be started ({error.strerror}). {cure}") from error
+        raise Refusal(f"{command[0]}: it could not be started ({error.strerror}). {cure}") from error
 
 
 class Worker:

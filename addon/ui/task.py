@@ -17,8 +17,9 @@ _SLICE_SECONDS = 0.1
 class Job:
     """Yield one to have the worker do it; the yield gives back its result, or raises its refusal."""
 
-    def __init__(self, job: str, /, **arguments: Any) -> None:
+    def __init__(self, job: str, python: str | None = None, /, **arguments: Any) -> None:
         self.name, self.arguments = job, arguments
+        self.python = worker_python() if python is None else python
 
 
 Step = Job | tuple[float, str]
@@ -166,7 +167,7 @@ class Task(Action):
             reply, self._waiting = events[-1], False
         step = self._steps.throw(Refusal(reply["error"])) if "error" in reply else self._steps.send(reply["result"])
         if isinstance(step, Job):
-            WORKER.begin(step.name, step.arguments, worker_python())
+            WORKER.begin(step.name, step.arguments, step.python)
             self._waiting = True
         else:
             STATUS.share, STATUS.text = step
