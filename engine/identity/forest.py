@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.take import Take
-from .paper import FEATURE_JOINTS, MOST_SECONDS, paper_features
+from .paper import MOST_SECONDS, kind_of, paper_features
 from .strangers import lead, least_known_lead
 
 _LEAF = -1
@@ -33,16 +33,12 @@ class Forest:
     def dancer_count(self) -> int:
         return int(self.vote.max()) + 1
 
-    @property
-    def kind(self) -> str:
-        return {len(joints): kind for kind, joints in FEATURE_JOINTS.items()}[self.importance.shape[1]]
-
     def __post_init__(self) -> None:
         nodes = np.arange(len(self.vote))
         # Children come after their parent, so no walk down a tree can go on for ever.
         onward = (self.children == _LEAF) | (self.children > nodes[:, None]) & (self.children < len(nodes))
         fits = (
-            self.kind and 0 < len(self.importance) <= MOST_SECONDS,
+            kind_of(self.importance) and 0 < len(self.importance) <= MOST_SECONDS,
             self.children.shape == (len(nodes), 2) and self.feature.shape == self.threshold.shape == nodes.shape,
             all(array.dtype.kind == "i" for array in (self.roots, self.children, self.feature, self.vote)),
             onward.all() and self.roots.ndim == 1 and 0 <= self.roots.min() <= self.roots.max() < len(nodes),
@@ -52,7 +48,7 @@ class Forest:
             raise ValueError("The arrays of a forest do not fit together.")
 
     def describe(self, take: Take) -> np.ndarray:
-        return paper_features(take, self.kind, len(self.importance))
+        return paper_features(take, kind_of(self.importance), len(self.importance))
 
     def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For (takes, seconds, joints): each dancer's share of the votes, and each take's lead."""

@@ -47,7 +47,7 @@ class Linear:
         """For (takes, features): each dancer's probability, and each take's lead."""
         scaled = Scaling(self.centre, self.scale).applied(features)
         scores = scaled @ self.weights + self.offsets
-        return np.exp(_log_shares(_tempered(scores, (scaled**2).sum(axis=1)) * self.sharpness)), lead(scores)
+        return np.exp(log_shares(_tempered(scores, (scaled**2).sum(axis=1)) * self.sharpness)), lead(scores)
 
 
 def fit_linear(features: Sequence[np.ndarray], dancers: np.ndarray) -> Linear:
@@ -77,11 +77,11 @@ def _tempered(scores: np.ndarray, oddness: np.ndarray) -> np.ndarray:
 
 def _best_sharpness(scores: np.ndarray, dancers: np.ndarray) -> float:
     def loss(stretch: float) -> float:
-        shares = _log_shares(scores * _USUAL_SHARPNESS * np.exp(stretch))
+        shares = log_shares(scores * _USUAL_SHARPNESS * np.exp(stretch))
         return (stretch / _SHARPNESS_DOUBT) ** 2 / 2 - shares[np.arange(len(dancers)), dancers].sum()
 
     return _USUAL_SHARPNESS * float(np.exp(min(np.linspace(-2, 2, 81), key=loss)))
 
 
-def _log_shares(odds: np.ndarray) -> np.ndarray:
+def log_shares(odds: np.ndarray) -> np.ndarray:
     return odds - np.logaddexp.reduce(odds, axis=1, keepdims=True)

@@ -36,6 +36,11 @@ FEATURE_JOINTS = {"angles": tuple(_CORNERS), "movement": tuple(_POINTS)}
 """For each kind of feature, the joints that it has in every second."""
 
 
+def kind_of(table: np.ndarray) -> str:
+    """Which kind of feature a (seconds, joints) table is about."""
+    return {len(joints): kind for kind, joints in FEATURE_JOINTS.items()}[table.shape[1]]
+
+
 def usual_seconds(takes: list[Take]) -> int:
     """How many whole seconds the features cover: 14 for the paper's takes of just under 15."""
     return int(np.clip(np.median([take.seconds for take in takes]) + 1e-3, 1, MOST_SECONDS))
