@@ -26,6 +26,8 @@ class Assessment:
     """(frames,) on the take's own frames."""
     attention: np.ndarray
     """(frames, segments): where the points were lost, as a multiple of an even share."""
+    mirrored: bool = False
+    """The take was danced with the other side, and was judged as its mirror image."""
 
     @property
     def parts(self) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """A take as the network reads it: a fixed number of frames, free of the dancer's build, place and heading."""
 
+from bisect import bisect
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,9 @@ from ..motion.series import bridged, length, moving_mean, sampled, turned, unit
 from ..motion.skeleton import JOINT
 from ..motion.take import Take
 
+CLIP_FRAMES = (64, 128, 256)
+_LONGEST_SECONDS = (6, 30)
+"""Where each length of clip gives way to the next."""
 FRAMES_PER_STEP = 4
 """The network gives one evaluation for this many frames of a clip."""
 
@@ -30,6 +34,17 @@ class Clip:
     seen: np.ndarray
     """(segments,) false for a segment that was never tracked, which is held as in `STANDING`."""
 
+    @staticmethod
+    def standing(frames: int) -> "Clip":
+        return Clip(np.tile(STANDING, (frames, 1, 1)), np.zeros((frames, 3)), 1.0, np.ones(len(SEGMENTS), bool))
+
+    def hiding(self, hidden: np.ndarray | bool = False) -> "Clip":
+        """With these segments unseen too, and every unseen one put back at ease."""
+        seen = self.seen & ~np.asarray(hidden)
+        if seen.all():
+            return self
+        return replace(self, directions=np.where(seen[:, None], self.directions, STANDING), seen=seen)
+
     def mirrored(self) -> "Clip":
         return replace(
             self,
@@ -41,7 +56,7 @@ class Clip:
 
 def frames_for(seconds: float) -> int:
     """The length of clip that suits takes of this usual duration."""
-    return 64 if seconds < 6 else 128 if seconds < 15 else 256
+    return CLIP_FRAMES[bisect(_LONGEST_SECONDS, seconds)]
 
 
 def clip_of(take: Take, frames: int) -> Clip:
@@ -56,5 +71,4 @@ def clip_of(take: Take, frames: int) -> Clip:
     motion = sampled(motion, np.linspace(0, len(take) - 1, frames))
     left = motion[:, [SEGMENT["shoulders"], SEGMENT["hips"]]].sum(axis=(0, 1))
     motion = turned(motion, -np.arctan2(left[1], left[0])).astype(np.float32)
-    directions = np.where(seen[:, None], unit(motion[:, :-1]), STANDING)
-    return Clip(directions, motion[:, -1] - motion[:, -1].mean(axis=0), take.seconds, seen)
+    return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), take.seconds, seen).hiding()

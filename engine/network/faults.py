@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.series import degrees_between, unit
+from ..motion.series import cross, degrees_between, sampled, unit
 from .clips import STANDING, Clip
 from .hypergraph import PART
-from .variation import at_frames, rotations
+from .variation import rotations
 
 Fault = Callable[[np.ndarray, list[int], np.ndarray, np.random.Generator], np.ndarray]
 """Takes some segments' directions, their indices and the fault's size in each frame, from 0 to 1. Returns them spoilt."""
@@ -18,7 +18,7 @@ def _offset(motion: np.ndarray, segments: list[int], size: np.ndarray, random: n
     axis = unit(random.normal(size=3))
     if random.random() < 0.5:
         # Off to one side of wherever the limb points, and not about one fixed axis.
-        axis = unit(np.cross(motion[:, 0], axis))
+        axis = unit(cross(motion[:, 0], axis))
     return motion @ rotations(axis * (size[:, None] * np.radians(55)))
 
 
@@ -32,7 +32,7 @@ def _small(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np
 
 def _late(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
     early = random.random() < 0.3
-    return at_frames(motion, np.arange(len(motion)) + size * (12 if early else -12))
+    return sampled(motion, np.arange(len(motion)) + size * (12 if early else -12))
 
 
 def _frozen(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -65,7 +65,7 @@ def spoilt(clip: Clip, kind: str, segments: list[int], size: np.ndarray, random:
     """The clip with one fault, whose `size` in each frame runs from 0 to 1."""
     directions = clip.directions.copy()
     directions[:, segments] = unit(FAULTS[kind](directions[:, segments], segments, size, random))
-    return replace(clip, directions=directions)
+    return replace(clip, directions=directions).hiding()
 
 
 def with_faults(clip: Clip, random: np.random.Generator) -> tuple[Clip, np.ndarray]:
@@ -75,7 +75,7 @@ def with_faults(clip: Clip, random: np.random.Generator) -> tuple[Clip, np.ndarr
         segments = _PLACES[random.choice(len(_PLACES), p=_PLACE_CHANCES)]
         if random.random() < 0.2:
             segments = segments[random.integers(len(segments)) :]
-        middle, half, ramp = random.uniform((0.1, 0.1, 0.05), (0.9, 0.7, 0.25))
+        middle, half, ramp = random.uniform((0.1, 0.1, 0.05), (0.9, 0.55, 0.25))
         size = np.clip((half - np.abs(time - middle)) / ramp + 0.5, 0, 1) * random.uniform(0.2, 1)
         kind = list(FAULTS)[random.choice(len(FAULTS), p=_KIND_CHANCES)]
         faulty = spoilt(faulty, kind, segments, size, random)

@@ -1,5 +1,7 @@
 """The body as a hypergraph whose nodes are the fourteen segments, and as the plain graph that the baselines use."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..motion.segments import PART_OF_SEGMENT, SEGMENT, SEGMENTS
@@ -33,7 +35,7 @@ _CHAINS = [
     *(_named("torso", "shoulders", f"{side}_upper_arm", f"{side}_forearm") for side in SIDES),
     *(_named("torso", "hips", f"{side}_thigh", f"{side}_shin", f"{side}_foot") for side in SIDES),
 ]
-_PARENT_OF = {child: parent for chain in _CHAINS for parent, child in zip(chain, chain[1:], strict=False)}
+_PARENT_OF = {child: parent for chain in _CHAINS for parent, child in pairwise(chain)}
 PARENTS = np.array([_PARENT_OF.get(segment, segment) for segment in range(len(SEGMENTS))])
 """The segment that each one hangs from. The torso is its own."""
 
@@ -50,10 +52,10 @@ def propagation(hyperedges: list[list[int]]) -> np.ndarray:
     return scaled / members.sum(axis=0) @ scaled.T
 
 
-def bone_graph() -> np.ndarray:
-    """(3, segments, segments): each segment's links to itself, its parent and its children, each row a mean."""
-    itself = np.eye(len(SEGMENTS), dtype=np.float32)
-    inward = itself[PARENTS] * (1 - itself)
+def partitions(parents: np.ndarray) -> np.ndarray:
+    """(3, nodes, nodes): each node's links to itself, its parent and its children, each row a mean."""
+    itself = np.eye(len(parents), dtype=np.float32)
+    inward = itself[parents] * (1 - itself)
     links = np.stack([itself, inward, inward.T])
     return links / np.maximum(links.sum(axis=2, keepdims=True), 1)
 

@@ -1,4 +1,4 @@
-"""The layers of HGCN-Attention and of its baselines. Features are (clips, segments, steps, channels) throughout."""
+"""The layers of HGCN-Attention. Features are (clips, segments, steps, channels) throughout."""
 
 import numpy as np
 import torch
@@ -15,13 +15,14 @@ class Normalisation(nn.BatchNorm1d):
         return super().forward(features.reshape(-1, features.shape[-1])).view(features.shape)
 
 
-class GraphConvolution(nn.Module):
-    """Each head gathers its share of the channels over its own relation matrix."""
+class HypergraphConvolution(nn.Module):
+    """One head for each group of hyperedges gathers its share of the channels over that group."""
 
     graphs: Tensor
 
-    def __init__(self, inputs: int, width: int, graphs: np.ndarray) -> None:
+    def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
+        graphs = np.stack([propagation(edges) for edges in HYPEREDGES.values()])
         self.register_buffer("graphs", torch.from_numpy(graphs), persistent=False)
         self.own = nn.Linear(inputs, width, bias=False)
         self.shared = nn.Linear(inputs, width, bias=False)
@@ -39,13 +40,6 @@ class GraphConvolution(nn.Module):
         return self.own(features) + gathered.flatten(3)
 
 
-class HypergraphConvolution(GraphConvolution):
-    """One head for each group of hyperedges."""
-
-    def __init__(self, inputs: int, width: int) -> None:
-        super().__init__(inputs, width, np.stack([propagation(edges) for edges in HYPEREDGES.values()]))
-
-
 class AttentionGuidedConvolution(HypergraphConvolution):
     """Each head rebuilds its relation matrix for the clip at hand."""
 
@@ -57,30 +51,31 @@ class AttentionGuidedConvolution(HypergraphConvolution):
         self.learnt = nn.Parameter(torch.zeros_like(self.graphs))
 
     def relations(self, features: Tensor) -> Tensor:
-        projected = self.queries_and_keys(features.mean(dim=2)).unflatten(2, (2, -1, self.KEY_WIDTH))
-        queries, keys = projected.permute(2, 0, 3, 1, 4)
+        projected = self.queries_and_keys(features.sum(dim=2) / features.shape[2])
+        queries, keys = projected.unflatten(2, (2, -1, self.KEY_WIDTH)).permute(2, 0, 3, 1, 4)
         return self.graphs + self.learnt + torch.softmax(queries @ keys.mT / self.KEY_WIDTH**0.5, dim=-1)
 
 
-class TemporalConvolution(nn.Module):
+class TemporalConvolution(nn.Conv2d):
     def __init__(self, width: int, kernel: int, stride: int, dilation: int) -> None:
-        super().__init__()
         padding = (0, dilation * (kernel // 2))
-        self.filters = nn.Conv2d(width, width, (1, kernel), (1, stride), padding, (1, dilation), bias=False)
+        super().__init__(width, width, (1, kernel), (1, stride), padding, (1, dilation), bias=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.filters(features.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        return super().forward(features.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 
 class Block(nn.Module):
-    """A convolution over the body, then one over time, around a short cut."""
+    """A convolution over the body, then one over time, around a short cut. Time is halved when it widens."""
 
     def __init__(self, spatial: nn.Module, inputs: int, width: int, kernel: int, dilation: int) -> None:
         super().__init__()
         self.stride = 1 if inputs == width else 2
-        self.spatial = nn.Sequential(spatial, Normalisation(width), nn.ReLU(inplace=False))
+        self.spatial = nn.Sequential(spatial, Normalisation(width), nn.ReLU())
         self.temporal = nn.Sequential(TemporalConvolution(width, kernel, self.stride, dilation), Normalisation(width))
         self.short_cut = nn.Identity() if inputs == width else nn.Linear(inputs, width, bias=False)
 
-    def forward(self, features: Tensor, latest: Tensor) -> Tensor:
-        return functional.relu(self.temporal(self.spatial(features)) + self.short_cut(latest[:, :, :: self.stride]))
+    def forward(self, earlier: list[Tensor]) -> Tensor:
+        """Reads all of the `earlier` layers; the short cut comes from the last."""
+        features = self.temporal(self.spatial(torch.cat(earlier, dim=3) if len(earlier) > 1 else earlier[0]))
+        return functional.relu(features + self.short_cut(earlier[-1] if self.stride == 1 else earlier[-1][:, :, ::2]))

@@ -1,65 +1,155 @@
 """A trained network: assessing a take, and the file that it is kept in."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
+from ..errors import Refusal
+from ..motion.segments import MIRRORED_SEGMENTS
 from ..motion.series import sampled
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
-from .architecture import Batch, HgcnAttention
+from .architecture import FAULT, GRADE, Batch, Layers, grade_of
 from .assessment import Assessment
-from .clips import clip_of
-from .presets import PRESETS
+from .clips import CLIP_FRAMES, Clip, clip_of
+from .presets import DESIGNS, PRESETS
+from .readout import Readout
+from .repertoire import Repertoire
 from .routines import RoutineGraph
+from .syllabus import MOST_ACTIONS
 
 _ARCHIVE = Archive("network", 1)
+_EVIDENCE_IN_LOGITS = 3.5
+_ENOUGH_MARKS = 10
+"""With fewer of the teacher's scores for an action, the filter bank has less say in its grade."""
+_GUESS_ERROR = 0.3
+
+
+@dataclass(frozen=True)
+class Schooling:
+    """What a network was taught, and how."""
+
+    preset: str
+    design: str
+    frames: int
+    seen: list[bool]
+    """The segments that were tracked in training."""
+    actions: list[str]
+    marks: list[int]
+    """How many of the teacher's scores each action had."""
+    scale: tuple[float, float]
+    error: float
+    """Of a grade from 0 to 1, as a root mean square."""
+    curves: list[dict[str, float]]
+
+    @property
+    def graded(self) -> bool:
+        return any(self.marks)
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    layers: HgcnAttention
-    preset: str
-    actions: list[str]
-    frames: int
-    scale: tuple[float, float]
-    graded: bool
+    schooling: Schooling
+    layers: Layers
+    readout: Readout
+    repertoire: Repertoire
     routines: RoutineGraph
-    curves: list[dict[str, float]]
+    bank_share: float = 0.7
+    """The filter bank's say in the result; the learnt layers have the rest."""
+
+    @property
+    def actions(self) -> list[str]:
+        return self.schooling.actions
+
+    @property
+    def curves(self) -> list[dict[str, float]]:
+        """Each epoch's number and mean losses."""
+        return self.schooling.curves
 
     def assess(self, take: Take, after: Sequence[str] = ()) -> Assessment:
         """`after` names the actions danced before this take, which sharpens `next_action`."""
-        clip = clip_of(take, self.frames)
-        with torch.inference_mode():
-            logits, losses = self.layers(Batch.of([clip]))
-        action = self.actions[int(logits.argmax())]
-        lost = torch.sigmoid(losses[0, ..., int(self.graded)]).numpy() * clip.seen + 1e-9
-        lost = sampled(lost, (np.arange(len(take)) + 0.5) / len(take) * len(lost) - 0.5)
-        low, high = self.scale
-        over_time = low + (high - low) * np.exp(-lost.sum(axis=1) / 3)
+        unseen = ~np.array(self.schooling.seen)
+        clip = clip_of(take, self.schooling.frames).hiding(unseen)
+        if not clip.seen.any():
+            raise Refusal(f"{take.name}: it tracks no part of the body that the network knows. Record the whole body.")
+        mirrored, strangeness = self.repertoire.place(clip)
+        action, grade, lost = self.judge(clip.mirrored() if mirrored else clip)
+        lost = sampled(lost, (np.arange(len(take)) + 0.5) * len(lost) / len(take) - 0.5)
+        attention = (lost[:, MIRRORED_SEGMENTS] if mirrored else lost) / lost.mean()
+        low, high = self.schooling.scale
+        error = self.schooling.error if strangeness <= 1 else max(2 * self.schooling.error, _GUESS_ERROR)
         return Assessment(
-            action,
-            float(over_time.mean()),
-            float(over_time.std()),
-            bool(logits.softmax(dim=1).max() > 0.5),
-            self.routines.next_action([*after, action]),
-            over_time,
-            lost / lost.mean(),
+            action=self.actions[action],
+            score=low + (high - low) * grade,
+            uncertainty=(high - low) * error,
+            familiar=strangeness <= 1,
+            next_action=self.routines.next_action([*after, self.actions[action]]),
+            scores_over_time=low + (high - low) * grade ** attention.mean(axis=1),
+            attention=attention,
+            mirrored=mirrored,
         )
 
+    @torch.inference_mode()
+    def judge(self, clip: Clip) -> tuple[int, float, np.ndarray]:
+        """The action, the grade from 0 to 1, and how its shortfall is shared over (steps, segments)."""
+        batch, evidence = Batch.of([clip]), torch.zeros(len(self.actions))
+        if self.bank_share:
+            summaries = self.readout.bank(batch)[0]
+            evidence = self.bank_share * _EVIDENCE_IN_LOGITS * self.readout.actions(summaries)
+
+        def choose(logits: Tensor) -> Tensor:
+            return ((1 - self.bank_share) * logits + evidence).argmax(dim=1)
+
+        logits, maps = self.layers(batch, choose)
+        action, maps = int(choose(logits)), (torch.sigmoid(maps[0]) + 1e-6) * batch.seen[0, :, None]
+        lost = maps[..., GRADE if self.schooling.graded else FAULT]
+        grade = float(grade_of(lost))
+        lost = lost / lost.sum() * (1 - grade)
+        if share := self.bank_share * min(self.schooling.marks[action] / _ENOUGH_MARKS, 1):
+            bank_grade, gains = self.readout.grade(summaries, action)
+            # The bank says how much each segment cost, and the decoder says when.
+            when = nn.functional.normalize(maps[..., FAULT], p=1, dim=0)
+            lost = torch.lerp(lost, when * torch.relu(-gains), share)
+            grade = float(np.clip(grade + share * (bank_grade - grade), 0, 1))
+        return action, grade, lost.numpy().astype(float) + 1e-12 * clip.seen
+
     def save(self, path: Path) -> None:
-        facts = {name: getattr(self, name) for name in ("preset", "actions", "frames", "scale", "graded", "curves")}
-        weights = {name: value.numpy() for name, value in self.layers.state_dict().items()}
-        _ARCHIVE.save(path, facts | {"routines": self.routines.routines}, weights)
+        facts = {
+            "schooling": asdict(self.schooling),
+            "routines": self.routines.routines,
+            "limit": self.repertoire.limit,
+        }
+        weights = _weights(self.layers, self.readout).state_dict()
+        arrays = {name: value.numpy() for name, value in weights.items()} | {"outlines": self.repertoire.outlines}
+        _ARCHIVE.save(path, facts, arrays)
 
     @staticmethod
     def load(path: Path) -> "Network":
-        def build(facts: Facts, arrays: Arrays) -> Network:
-            layers = HgcnAttention(PRESETS[facts["preset"]], len(facts["actions"]))
-            layers.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
-            return Network(layers.eval(), **facts | {"routines": RoutineGraph(facts["routines"])})
+        return _ARCHIVE.load(path, _built)
 
-        return _ARCHIVE.load(path, build)
+
+def _weights(layers: Layers, readout: Readout) -> nn.Module:
+    return nn.ModuleDict({"layers": layers, "readout": readout})
+
+
+def _built(facts: Facts, arrays: Arrays) -> Network:
+    schooling = Schooling(**facts["schooling"] | {"scale": tuple(facts["schooling"]["scale"])})
+    actions = len(schooling.actions)
+    if schooling.frames not in CLIP_FRAMES or not 0 < actions == len(schooling.marks) <= MOST_ACTIONS:
+        raise ValueError("No network has these sizes.")
+    numbers = (*arrays.values(), [*schooling.scale, schooling.error, facts["limit"], *schooling.marks])
+    if not all(np.isfinite(array).all() for array in numbers):
+        raise ValueError("A number is missing.")
+    repertoire = Repertoire(arrays.pop("outlines"), facts["limit"])
+    repertoire.place(Clip.standing(schooling.frames).hiding(~np.array(schooling.seen)))
+    layers = Layers(PRESETS[schooling.preset], DESIGNS[schooling.design], actions).eval()
+    readout = Readout(schooling.frames, actions, schooling.graded)
+    try:
+        _weights(layers, readout).load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+    except RuntimeError as error:
+        raise ValueError("The weights do not fit the layers.") from error
+    return Network(schooling, layers, readout, repertoire, RoutineGraph(facts["routines"]))

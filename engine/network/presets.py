@@ -1,45 +1,72 @@
-"""Sizes of network, and how each is trained."""
+"""Sizes of network and how each is trained, and the designs that the paper compares."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class Preset:
     widths: tuple[int, ...]
     """Channels in each layer. Time is halved wherever they widen."""
+    dilations: tuple[int, ...]
     temporal_kernel: int
-    optimiser: str
+    optimiser: Literal["adamw", "sgd"]
     rate: float
+    weight_decay: float
     batch: int
     epochs: int
     warm_up: int
     decays: tuple[int, ...]
     """Epochs at which the rate falls to a tenth. With none, it falls steadily to nothing."""
-    clips_per_epoch: int | None
-    """Counted in clips of 64 frames. With None, an epoch is one pass over the takes."""
+    batches_per_epoch: int | None
+    """A fixed budget, in which longer clips go in smaller batches. With None, an epoch is one pass over the takes."""
 
 
 PRESETS = {
     "default": Preset(
         widths=(48, 48, 48),
+        dilations=(1, 2, 4),
         temporal_kernel=3,
         optimiser="adamw",
-        rate=0.006,
+        rate=0.008,
+        weight_decay=0.05,
         batch=32,
         epochs=40,
         warm_up=3,
         decays=(),
-        clips_per_epoch=1024,
+        batches_per_epoch=32,
     ),
     "paper": Preset(
         widths=(64, 64, 64, 64, 128, 128, 128, 256, 256, 256),
+        dilations=(1,) * 10,
         temporal_kernel=9,
         optimiser="sgd",
         rate=0.1,
+        weight_decay=0.0004,
         batch=64,
         epochs=65,
         warm_up=5,
         decays=(35, 55),
-        clips_per_epoch=None,
+        batches_per_epoch=None,
     ),
+}
+
+
+@dataclass(frozen=True)
+class Design:
+    relations: Literal["bones", "partitions", "dynamic", "hypergraph", "attention"]
+    """How a layer relates the segments. `attention` also connects the layers densely, and attends over time."""
+    temporal: bool = True
+    generated: bool = True
+    """It learns from varied and spoilt copies of the takes, not only from the takes as they were recorded."""
+
+
+HGCN_ATTENTION = "HGCN-Attention"
+DESIGNS = {
+    HGCN_ATTENTION: Design("attention"),
+    "HGCN-Attention, no generated takes": Design("attention", generated=False),
+    "HGCN": Design("hypergraph"),
+    "GCN": Design("bones", temporal=False),
+    "ST-GCN": Design("partitions"),
+    "Dynamic GCN": Design("dynamic"),
 }

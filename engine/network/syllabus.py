@@ -8,23 +8,31 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import Refusal
+from ..motion.segments import SEGMENTS
 from .clips import FRAMES_PER_STEP, Clip, clip_of, frames_for
 from .examples import Example
 from .faults import with_faults
-from .variation import varied
+from .repertoire import on_the_usual_side
+from .variation import blended, varied
 
-HALF_WRONG_DEGREES = 25.0
+MOST_ACTIONS = 500
+_HALF_WRONG_DEGREES = 25.0
 """A segment this far from the standard is half as wrong as a segment can be."""
 _SOUND_GRADE = 0.8
+_SPOILT_SHARE, _SPOILT_SHARE_WITH_GRADES = 0.75, 0.4
+_FEET = np.array([segment.name.endswith("foot") for segment in SEGMENTS])
+_FOOTLESS_SHARE = 0.08
 
 
 class Exercises(NamedTuple):
     clips: list[Clip]
     actions: np.ndarray
     faults: np.ndarray
-    """(clips, steps, segments) from 0 to 1, NaN where the take was not sound to begin with."""
+    """(clips, steps, segments): the generated faults, from 0 to 1."""
+    sound: np.ndarray
+    """(clips,) true where there are no other faults than those."""
     grades: np.ndarray
-    """(clips,) from 0 to 1, NaN where there is none."""
+    """(clips,) from 0 to 1, before the generated faults."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,32 +41,29 @@ class Syllabus:
     action_names: list[str]
     actions: np.ndarray
     dancers: np.ndarray
+    """Numbers that are equal for one dancer's takes."""
     scale: tuple[float, float]
     grades: np.ndarray
-    """From 0 to 1 over `scale`, NaN for a take without one."""
+    """From 0 to 1 over `scale`. A standard with no score of its own has 1."""
+    marked: np.ndarray
+    """The takes whose grade is the teacher's."""
     sound: np.ndarray
     """The standards, and the best graded takes of each action."""
 
     @staticmethod
     def of(examples: Sequence[Example]) -> "Syllabus":
+        examples = [example for example in examples if example.teaches]
         if not examples:
             raise Refusal("There is nothing to learn from. Mark the best takes as standard, or give scores.")
-        frames = frames_for(float(np.median([example.take.seconds for example in examples])))
         names, actions = np.unique([example.action for example in examples], return_inverse=True)
-        dancers = np.unique([example.dancer for example in examples], return_inverse=True)[1]
-        scores = np.array([example.score for example in examples], float)
-        given = scores[np.isfinite(scores)]
-        sound = np.array([example.standard for example in examples])
-        if len(set(given)) > 1:
-            scale = (float(given.min()), float(given.max()))
-            grades = (np.where(sound & np.isnan(scores), scale[1], scores) - scale[0]) / (scale[1] - scale[0])
-            for action in range(len(names)):
-                own = actions == action
-                sound |= own & (grades >= min(_SOUND_GRADE, grades[own].max()))
-        else:
-            scale, grades, sound = (0.0, 100.0), np.full(len(examples), np.nan), np.ones(len(examples), bool)
-        clips = [clip_of(example.take, frames) for example in examples]
-        return Syllabus(clips, names.tolist(), actions, dancers, scale, grades, sound)
+        if len(names) > MOST_ACTIONS:
+            raise Refusal(
+                f"The takes name {len(names)} actions, and a network learns at most {MOST_ACTIONS}. "
+                "Give takes of one movement the same action, or train on fewer."
+            )
+        frames = frames_for(float(np.median([example.take.seconds for example in examples])))
+        clips = on_the_usual_side([clip_of(example.take, frames) for example in examples], actions)
+        return Syllabus(clips, names.tolist(), actions, dancer_numbers(examples), *_grading(examples, actions))
 
     @property
     def frames(self) -> int:
@@ -66,7 +71,7 @@ class Syllabus:
 
     @property
     def graded(self) -> bool:
-        return bool(np.isfinite(self.grades).any())
+        return bool(self.marked.any())
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.action_names, self.scale, [clip.seconds for clip in self.clips])).encode())
@@ -75,15 +80,48 @@ class Syllabus:
             digest.update(array.tobytes())
         return digest.hexdigest()
 
-    def exercises(self, chosen: np.ndarray, random: np.random.Generator) -> Exercises:
-        clips, faults, grades = [], [], self.grades[chosen]
-        for row, index in enumerate(chosen):
-            clip = varied(self.clips[index], random)
-            degrees = np.full(clip.directions.shape[:2], 0.0 if self.sound[index] else np.nan)
-            if self.sound[index] and random.random() < (0.4 if self.graded else 0.7):
-                clip, degrees = with_faults(clip, random)
-                grades[row] = np.nan
-            degrees = degrees.reshape(-1, FRAMES_PER_STEP, degrees.shape[1]).mean(axis=1)
-            clips.append(clip)
-            faults.append(1 - 0.5 ** (degrees / HALF_WRONG_DEGREES))
-        return Exercises(clips, self.actions[chosen], np.array(faults, np.float32), grades.astype(np.float32))
+    def exercises(self, chosen: np.ndarray, random: np.random.Generator, generated: bool = True) -> Exercises:
+        clips = [self.clips[index] for index in chosen]
+        degrees = np.zeros((len(chosen), self.frames, len(SEGMENTS)), np.float32)
+        for row, index in enumerate(chosen if generated else ()):
+            clips[row] = self._another_take(index, random)
+            if self.sound[index] and random.random() < (_SPOILT_SHARE_WITH_GRADES if self.graded else _SPOILT_SHARE):
+                clips[row], degrees[row] = with_faults(clips[row], random)
+        degrees = degrees.reshape(len(chosen), -1, FRAMES_PER_STEP, len(SEGMENTS)).mean(axis=2)
+        faults = degrees / (degrees + _HALF_WRONG_DEGREES)
+        return Exercises(
+            clips, self.actions[chosen], faults, self.sound[chosen], self.grades[chosen].astype(np.float32)
+        )
+
+    def _another_take(self, index: int, random: np.random.Generator) -> Clip:
+        clip = self.clips[index]
+        if random.random() < _FOOTLESS_SHARE:
+            # Some sensors track no feet.
+            clip = clip.hiding(_FEET)
+        if self.marked[index]:
+            # A grade belongs to the take as the teacher saw it, so the take must stay close to that.
+            return varied(clip, random, strength=0.5)
+        peer = random.choice(np.flatnonzero((self.actions == self.actions[index]) & self.sound))
+        return varied(blended(clip, self.clips[peer], random), random)
+
+
+def dancer_numbers(examples: Sequence[Example]) -> np.ndarray:
+    """A take with no dancer counts as a dancer of its own, and so does every take when all are by one dancer."""
+    names, numbers = np.unique([example.dancer for example in examples], return_inverse=True)
+    alone = np.array([len(names) == 1 or not example.dancer for example in examples])
+    return np.unique(np.where(alone, len(names) + np.arange(len(examples)), numbers), return_inverse=True)[1]
+
+
+def _grading(
+    examples: Sequence[Example], actions: np.ndarray
+) -> tuple[tuple[float, float], np.ndarray, np.ndarray, np.ndarray]:
+    scores = np.array([example.score for example in examples], float)
+    marked = np.isfinite(scores)
+    if len(set(scores[marked])) < 2:
+        everything = np.ones(len(examples), bool)
+        return (0.0, 100.0), np.ones(len(examples)), ~everything, everything
+    low, high = float(scores[marked].min()), float(scores[marked].max())
+    grades = np.where(marked, (scores - low) / (high - low), 1)
+    best = np.array([grades[actions == action].max() for action in range(actions.max() + 1)])
+    sound = np.array([example.standard for example in examples]) | (grades >= np.minimum(_SOUND_GRADE, best[actions]))
+    return (low, high), grades, marked, sound

@@ -1,23 +1,30 @@
 """Training a network: seeded, reported as it goes, and resumable."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
 
-from ..progress import Progress, silent
-from .architecture import Batch, HgcnAttention
-from .checkpoints import Checkpoint
+from ..errors import Refusal
+from ..progress import Progress, silent, within
+from .architecture import FAULT, Batch, Layers, grade_of
+from .checkpoints import Checkpoint, Curves
+from .descent import Descent
 from .examples import Example
-from .model import Network
-from .presets import PRESETS, Preset
+from .model import Network, Schooling
+from .presets import DESIGNS, HGCN_ATTENTION, PRESETS
+from .readout import Readout
+from .repertoire import Repertoire
 from .routines import RoutineGraph, routines_in
-from .syllabus import Exercises, Syllabus
+from .syllabus import Syllabus
+
+MOST_EFFORT = 100
+_DESCENT_SHARE = 0.93
+_CHECKED_CLIPS = 128
+
+OnEpoch = Callable[[dict[str, float]], None]
 
 
 def train(
@@ -28,70 +35,70 @@ def train(
     effort: float = 1.0,
     checkpoint: Path | None = None,
     progress: Progress = silent,
-    on_epoch: Callable[[dict[str, float]], None] | None = None,
+    on_epoch: OnEpoch | None = None,
+    design: str = HGCN_ATTENTION,
 ) -> Network:
-    """`effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end."""
-    syllabus, recipe = Syllabus.of([example for example in examples if example.teaches]), PRESETS[preset]
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    torch.manual_seed(seed)
-    layers = HgcnAttention(recipe, len(syllabus.action_names)).to(device)
-    optimiser = torch.optim.AdamW(layers.parameters(), recipe.rate, weight_decay=0.05, fused=True)
-    saved = checkpoint and Checkpoint(
-        checkpoint, f"{syllabus.fingerprint()} {recipe} {seed} {effort}", layers, optimiser
+    """`effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end.
+
+    `on_epoch` gets each epoch's number and mean losses, those from before a resumption included.
+    """
+    if not 0 < effort <= MOST_EFFORT:
+        raise Refusal(f"An effort of {effort:g} cannot be used. Choose one above 0 and up to {MOST_EFFORT}.")
+    if not 0 <= seed < 2**63:
+        raise Refusal(f"The seed {seed} cannot be used. Choose a whole number from 0 to a billion or so.")
+    progress(0, "Preparing the takes")
+    syllabus = Syllabus.of(examples)
+    descent = Descent(syllabus, PRESETS[preset], DESIGNS[design], seed, effort)
+    curves = _descend(descent, checkpoint, within(progress, 0, _DESCENT_SHARE), on_epoch or (lambda losses: None))
+    layers = descent.layers.cpu().eval()
+
+    progress(_DESCENT_SHARE, "Fitting the filter bank, a few seconds left")
+    random, actions = np.random.default_rng(seed), len(syllabus.action_names)
+    readout = Readout(syllabus.frames, actions, syllabus.graded)
+    error = readout.fit(syllabus, random)
+    schooling = Schooling(
+        preset=preset,
+        design=design,
+        frames=syllabus.frames,
+        seen=np.any([clip.seen for clip in syllabus.clips], axis=0).tolist(),
+        actions=syllabus.action_names,
+        marks=np.bincount(syllabus.actions[syllabus.marked], minlength=actions).tolist(),
+        scale=syllabus.scale,
+        error=_error_on_faults(layers, syllabus, random) if error is None else error,
+        curves=curves,
     )
-    curves = saved.resume() if saved else []
-    epochs = math.ceil(recipe.epochs * effort)
-    clips = recipe.clips_per_epoch * 64 // syllabus.frames if recipe.clips_per_epoch else len(syllabus.clips)
-    batches = math.ceil(clips / recipe.batch)
-    started, first = time.monotonic(), len(curves) * batches
-    for epoch in range(len(curves), epochs):
-        random = np.random.default_rng([seed, epoch])
-        order = np.resize(random.permutation(len(syllabus.clips)), (batches, recipe.batch))
-        history = []
-        for done, chosen in enumerate(order, epoch * batches + 1):
-            optimiser.param_groups[0]["lr"] = _rate(recipe, (done - 0.5) / (epochs * batches))
-            losses = _losses(layers, syllabus.exercises(chosen, random), device)
-            optimiser.zero_grad()
-            losses["loss"].backward()
-            optimiser.step()
-            history.append({name: loss.item() for name, loss in losses.items()})
-            left = (time.monotonic() - started) / (done - first) * (epochs * batches - done)
-            progress(done / (epochs * batches), f"Epoch {epoch + 1} of {epochs}, about {left:.0f} s left")
-        curves.append({"epoch": epoch + 1} | {name: float(np.mean([h[name] for h in history])) for name in history[0]})
-        if saved:
-            saved.save(curves)
-        if on_epoch:
-            on_epoch(curves[-1])
+    repertoire = Repertoire.of(syllabus.clips, syllabus.actions, syllabus.dancers)
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
-    routines = RoutineGraph(routines_in(examples))
-    return Network(
-        layers.cpu().eval(),
-        preset,
-        syllabus.action_names,
-        syllabus.frames,
-        syllabus.scale,
-        syllabus.graded,
-        routines,
-        curves,
-    )
+    return Network(schooling, layers, readout, repertoire, RoutineGraph(routines_in(examples)))
 
 
-def _rate(recipe: Preset, share: float) -> float:
-    epoch = share * recipe.epochs
-    decay = 0.1 ** sum(epoch >= at for at in recipe.decays) if recipe.decays else 1 - share
-    return recipe.rate * min(epoch / recipe.warm_up, 1) * decay
+def _descend(descent: Descent, path: Path | None, progress: Progress, on_epoch: OnEpoch) -> Curves:
+    settings = (descent.syllabus.fingerprint(), descent.preset, descent.design, descent.seed, descent.effort)
+    checkpoint = Checkpoint(path, repr(settings), descent.layers, descent.optimiser) if path else None
+    curves = checkpoint.resume() if checkpoint else []
+    for losses in curves:
+        on_epoch(losses)
+    started, first, total = time.monotonic(), len(curves) * descent.batches, descent.epochs * descent.batches
+
+    def report(done: int) -> None:
+        seconds = (time.monotonic() - started) / (done - first) * (total - done)
+        left = f"{seconds / 60:.0f} min" if seconds > 100 else f"{seconds:.0f} s"
+        progress(done / total, f"Epoch {len(curves) + 1} of {descent.epochs}, about {left} left")
+
+    for epoch in range(len(curves), descent.epochs):
+        curves.append({"epoch": epoch + 1} | descent.run_epoch(epoch, report))
+        if checkpoint:
+            checkpoint.save(curves)
+        on_epoch(curves[-1])
+    return curves
 
 
-def _losses(layers: HgcnAttention, exercises: Exercises, device: torch.device) -> dict[str, Tensor]:
-    actions, faults, grades = (torch.as_tensor(array, device=device) for array in exercises[1:])
-    logits, lost = layers(Batch.of(exercises.clips, device), actions)
-    sound, graded = faults[:, 0, 0].isfinite(), grades.isfinite()
-    fault = functional.binary_cross_entropy_with_logits(lost[sound][..., 0], faults[sound], reduction="sum")
-    given = torch.exp(-torch.sigmoid(lost[graded][..., 1]).sum(dim=2) / 3).mean(dim=1)
-    losses = {
-        "action": functional.cross_entropy(logits, actions, label_smoothing=0.1),
-        "fault": 20 * fault / faults.numel(),
-        "grade": 4 * (given - grades[graded]).square().sum() / len(grades),
-    }
-    return {"loss": torch.stack(list(losses.values())).sum()} | losses
+@torch.inference_mode()
+def _error_on_faults(layers: Layers, syllabus: Syllabus, random: np.random.Generator) -> float:
+    """With no teacher to disagree with, the grade can only be checked against fresh faults of known size."""
+    exercises = syllabus.exercises(random.integers(len(syllabus.clips), size=_CHECKED_CLIPS), random)
+    batch = Batch.of(exercises.clips)
+    maps = layers(batch, lambda _: torch.from_numpy(exercises.actions))[1]
+    given = grade_of(torch.sigmoid(maps[..., FAULT]) * batch.seen[:, None])
+    return float((given - grade_of(torch.from_numpy(exercises.faults))).square().mean().sqrt())

@@ -1,13 +1,19 @@
-"""Ways in which two sound takes of one action differ: timing, build, habit and the sensor's place."""
+"""Ways in which two sound takes of one action differ: timing, size, habit and the sensor's place."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from ..motion.segments import SEGMENTS
-from ..motion.series import unit
+from ..motion.segments import PART_OF_SEGMENT, SEGMENTS
+from ..motion.series import moving_mean, sampled, unit
 from .clips import Clip
 
+# Standard deviations. Turns are about X, Y and Z; parts are in the order of `PARTS`.
 _TURN_DEGREES = np.array([4.0, 3.0, 10.0])
-_HABIT_DEGREES = 3.0
+_PART_DEGREES = np.array([10.0, 3.0, 10.0, 10.0, 4.0, 4.0])
+_SEGMENT_DEGREES = 3.0
+_PACE, _ENDS, _SIZE, _TEMPO = 0.25, 0.05, 0.08, 0.12
+_PAIR_OF_SEGMENT = PART_OF_SEGMENT // 2
 
 
 def rotations(turns: np.ndarray) -> np.ndarray:
@@ -21,24 +27,30 @@ def rotations(turns: np.ndarray) -> np.ndarray:
     return np.eye(3, dtype=np.float32) + scale * (skew + skew @ skew)
 
 
-def at_frames(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    from ..motion.series import sampled
-
-    return sampled(values, frames).astype(np.float32)
-
-
 def varied(clip: Clip, random: np.random.Generator, strength: float = 1.0) -> Clip:
-    """The clip as it might have come out another time."""
+    """The clip as it might have come out another time, or from another dancer."""
     count = len(clip.directions)
-    knots = np.cumsum(np.exp(random.normal(0, 0.25 * strength, 5)))
-    knots = (knots - knots[0]) / (knots[-1] - knots[0])
-    start, end = random.normal(0, 0.05 * strength, 2) + np.array([0, 1])
-    frames = np.interp(np.arange(count), np.linspace(0, count - 1, 5), start + (end - start) * knots) * (count - 1)
-    directions, travel = at_frames(clip.directions, frames), at_frames(clip.travel, frames)
-    size = np.float32(np.exp(random.normal(0, 0.08 * strength)))
+    # A long dance keeps to its music better than a single movement does.
+    slack = strength * 64 / count
+    knots = np.r_[0, np.cumsum(np.exp(random.normal(0, _PACE * slack, 4)))]
+    start, end = np.clip(random.normal(0, _ENDS * strength, 2), -0.2, 0.2) + np.array([0, 1])
+    times = start + (end - start) * knots / knots[-1]
+    frames = np.interp(np.arange(count), np.linspace(0, count - 1, len(times)), times) * (count - 1)
+    directions, travel = sampled(clip.directions, frames), sampled(clip.travel, frames)
+
+    size = np.exp(random.normal(0, _SIZE * strength))
     directions += (size - 1) * (directions - directions.mean(axis=0))
-    turn = rotations(random.normal(0, np.radians(_TURN_DEGREES) * strength))
-    habits = rotations(random.normal(0, np.radians(_HABIT_DEGREES) * strength, (len(SEGMENTS), 3)))
-    directions = unit((directions.swapaxes(0, 1) @ (habits @ turn)).swapaxes(0, 1))
-    seconds = clip.seconds * (end - start) * np.exp(random.normal(0, 0.12 * strength))
-    return Clip(directions, (travel - travel.mean(axis=0)) @ turn * size, float(seconds), clip.seen)
+    habits = random.normal(0, _PART_DEGREES[:, None], (len(_PART_DEGREES), 3))[PART_OF_SEGMENT]
+    habits += random.normal(0, _SEGMENT_DEGREES, (len(SEGMENTS), 3))
+    turn = rotations(np.radians(random.normal(0, _TURN_DEGREES)) * strength)
+    directions = unit((directions.swapaxes(0, 1) @ (rotations(np.radians(habits) * strength) @ turn)).swapaxes(0, 1))
+    seconds = clip.seconds * (end - start) * np.exp(random.normal(0, _TEMPO * strength))
+    return Clip(directions, (travel - travel.mean(axis=0)) @ turn * size, float(seconds), clip.seen).hiding()
+
+
+def blended(clip: Clip, other: Clip, random: np.random.Generator) -> Clip:
+    """The clip with its trunk, its arms and its legs each carried more, or less, as in the `other` take."""
+    shares = random.normal(0.2, 0.6, _PAIR_OF_SEGMENT.max() + 1)[_PAIR_OF_SEGMENT] * other.seen
+    # The two are not aligned in time, so only slow differences are borrowed.
+    difference = moving_mean(other.directions - clip.directions, len(clip.directions) // 8)
+    return replace(clip, directions=clip.directions + shares[:, None] * difference)

@@ -1,0 +1,83 @@
+"""Gradient descent on the layers: the losses, the schedule and the epochs."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .architecture import FAULT, GRADE, Batch, Layers, grade_of
+from .clips import CLIP_FRAMES
+from .presets import Design, Preset
+from .syllabus import Exercises, Syllabus
+
+_FAULT_WEIGHT, _GRADE_WEIGHT = 20.0, 8.0
+_LONGEST_GRADIENT = 2.0
+
+
+def rate_at(preset: Preset, share: float) -> float:
+    """The learning rate when this share of the training is done."""
+    epoch = share * preset.epochs
+    decay = 0.1 ** sum(epoch >= at for at in preset.decays) if preset.decays else 1 - share
+    return preset.rate * min(epoch / preset.warm_up, 1) * decay
+
+
+def losses(layers: Layers, exercises: Exercises, graded: bool) -> dict[str, Tensor]:
+    device = next(layers.parameters()).device
+    actions, faults, sound, grades = (torch.as_tensor(array, device=device) for array in exercises[1:])
+    batch = Batch.of(exercises.clips, device)
+    logits, maps = layers(batch, lambda _: actions)
+    seen = batch.seen[:, None]
+    counted = seen * sound[:, None, None]
+    parts = {
+        "action": functional.cross_entropy(logits, actions.long(), label_smoothing=0.1),
+        "fault": _FAULT_WEIGHT * functional.binary_cross_entropy_with_logits(maps[..., FAULT], faults, counted),
+    }
+    if graded:
+        given = grade_of(torch.sigmoid(maps[..., GRADE]) * seen)
+        parts["grade"] = _GRADE_WEIGHT * functional.mse_loss(given, grades * grade_of(faults))
+    return {"loss": torch.stack(list(parts.values())).sum()} | parts
+
+
+@dataclass(eq=False)
+class Descent:
+    syllabus: Syllabus
+    preset: Preset
+    design: Design
+    seed: int
+    effort: float
+
+    def __post_init__(self) -> None:
+        preset = self.preset
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self.seed)
+            self.layers = Layers(preset, self.design, len(self.syllabus.action_names))
+        weights = self.layers.to("cuda" if torch.cuda.is_available() else "cpu").parameters()
+        self.optimiser = (
+            torch.optim.SGD(weights, preset.rate, momentum=0.9, nesterov=True, weight_decay=preset.weight_decay)
+            if preset.optimiser == "sgd"
+            else torch.optim.AdamW(weights, preset.rate, weight_decay=preset.weight_decay, fused=True)
+        )
+        self.epochs = math.ceil(preset.epochs * self.effort)
+        self.batches = preset.batches_per_epoch or math.ceil(len(self.syllabus.clips) / preset.batch)
+        self.batch = preset.batch * CLIP_FRAMES[0] // self.syllabus.frames if preset.batches_per_epoch else preset.batch
+
+    def run_epoch(self, epoch: int, on_batch: Callable[[int], None]) -> dict[str, float]:
+        """Returns the mean losses. Its random numbers depend only on the seed and `epoch`, so resuming is exact."""
+        random = np.random.default_rng([self.seed, epoch])
+        order = np.resize(random.permutation(len(self.syllabus.clips)), (self.batches, self.batch))
+        means: dict[str, float] = {}
+        for done, chosen in enumerate(order, epoch * self.batches + 1):
+            self.optimiser.param_groups[0]["lr"] = rate_at(self.preset, (done - 0.5) / (self.epochs * self.batches))
+            exercises = self.syllabus.exercises(chosen, random, self.design.generated)
+            found = losses(self.layers, exercises, self.syllabus.graded)
+            self.optimiser.zero_grad()
+            found["loss"].backward()
+            torch.nn.utils.clip_grad_norm_(self.layers.parameters(), _LONGEST_GRADIENT, foreach=True)
+            self.optimiser.step()
+            means = {name: means.get(name, 0) + loss.item() / self.batches for name, loss in found.items()}
+            on_batch(done)
+        return means
