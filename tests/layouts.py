@@ -112,6 +112,40 @@ def header_with_short_rotation_names():
 
 
 @layout()
+def header_without_a_name_for_the_row_number():
+    header, *body = wide_csv().splitlines()
+    return lines([[header], *([n + 1, line] for n, line in enumerate(body))])
+
+
+@layout()
+def header_naming_a_column_that_is_not_there():
+    return "Timestamp," + wide_csv()
+
+
+@layout()
+def a_line_in_space_and_a_line_in_the_picture():
+    both = np.stack([kinect(order="kinect-v1"), picture("kinect-v1") / 1000], axis=2).reshape(FRAMES, 40, 3)
+    return f"{FRAMES} 20\n" + "".join("40\n" + lines(([*point, 1] for point in pose), " ") for pose in frames(both))
+
+
+@layout(FPS)
+def json_from_dotnet():
+    def joints(pose):
+        return {
+            name: {"JointType": j, "Position": xyz(p, "XYZ"), "TrackingState": 2}
+            for j, (name, p) in enumerate(named(pose))
+        }
+
+    times = [f"00:00:{time:010.7f}" for time in TIMES]
+    return json.dumps(
+        [
+            {"RelativeTime": t, "Bodies": [{"IsTracked": True, "Joints": joints(pose)}]}
+            for t, pose in zip(times, frames(), strict=True)
+        ]
+    )
+
+
+@layout()
 def pandas_without_names():
     return lines([["", *range(75)], *([index, *row] for index, row in enumerate(rows()))])
 

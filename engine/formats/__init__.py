@@ -4,6 +4,7 @@ Each reader offers readings of a file's numbers, and the one that makes a plausi
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,7 @@ __all__ = [
 ]
 _DEFAULTS = ReadOptions()
 _LARGEST_FRAME_BYTES = 500_000
+_MOST_BODY_SLOTS = 6
 
 
 def load_take(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> Take:
@@ -57,28 +59,28 @@ def load_together(paths: Sequence[Path], options: ReadOptions = _DEFAULTS, progr
 def is_frame_folder(path: Path) -> bool:
     """Whether a folder holds one recording as a file for each frame, and not separate recordings."""
     files = frame_files(path) if path.is_dir() else []
-    if len(files) < 2:
-        return False
-    for file in (files[len(files) * share // 8] for share in (4, 2, 6, 0, 7)):
+    return len(files) > 1 and _each_is_a_frame(files) is True
+
+
+def _each_is_a_frame(files: list[Path]) -> bool | None:
+    """None if no body is found in the few files that are tried."""
+    for file in dict.fromkeys(files[len(files) * eighths // 8] for eighths in (4, 2, 6, 0, 7)):
         if file.stat().st_size > _LARGEST_FRAME_BYTES:
             return False
-        try:
-            takes = read_recording(file.name, [file], _DEFAULTS, silent).takes
-        except Refusal:
-            continue
-        # Several people in one frame can pass for a few frames of one.
-        return len(takes[0]) <= 6
-    return False
+        with suppress(Refusal):
+            # Several people in one frame can pass for a few frames of one.
+            return len(read_recording(file.name, [file], _DEFAULTS, silent).takes[0]) <= _MOST_BODY_SLOTS
+    return None
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress, beside: Recording | None = None) -> Recording:
     if not path.is_dir():
         return read_recording(path.name, [path], options, progress, beside)
-    if not frame_files(path) or not (options.joint_order or options.encoding or is_frame_folder(path)):
+    if not (files := frame_files(path)) or _each_is_a_frame(files) is False:
         raise Refusal(
             f"{path.name}: this folder does not hold a numbered file for each frame. Choose the recordings inside it."
         )
-    return read_recording(path.resolve().name, frame_files(path), options, progress, beside)
+    return read_recording(path.resolve().name, files, options, progress, beside)
 
 
 def _one_body(recording: Recording, path: Path, body: int | None) -> Recording:

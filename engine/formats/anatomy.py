@@ -90,7 +90,7 @@ def complete_trunk(positions: np.ndarray, confidence: np.ndarray) -> None:
         place("chest", "left_shoulder", "right_shoulder", 0.5)
     if np.isnan(joint["pelvis"]).all():
         place("pelvis", "left_hip", "right_hip", 0.5)
-    if not np.minimum(*(apart(joint["spine"], joint[end]) for end in ("pelvis", "chest"))) > 0.05 * torso:
+    if not all(apart(joint["spine"], joint[end]) > 0.05 * torso for end in ("pelvis", "chest")):
         place("spine", "pelvis", "chest", 0.5)
     if not apart(joint["neck"], joint["chest"]) > 0.05 * torso:
         place("neck", "chest", "head", _NECK_SHARE)

@@ -8,7 +8,7 @@ import numpy as np
 from ..progress import Progress
 from .cells import number
 from .names import point_named
-from .reading import Reading, Unreadable
+from .reading import OUR_FORMAT, Reading, Unreadable
 from .table import parse_table
 
 _MOST_JOINTS = 1000
@@ -49,7 +49,7 @@ def bvh_reading(text: str, progress: Progress) -> Reading:
         flat = np.ptp(positions[..., 1]) < 1e-3
         facts |= {
             name: np.full(len(positions), float(value))
-            for name, value in (("choreoscope_format", 1), ("cleaned", 1), ("flat", flat))
+            for name, value in ((OUR_FORMAT, 1), ("cleaned", 1), ("flat", flat))
         }
     columns = np.arange(len(kept) * 3).reshape(1, -1, 3)
     names = tuple(nodes[index].name for index in kept)

@@ -13,7 +13,7 @@ from .anatomy import NOSE, gathered
 from .files import Round
 from .orders import JOINT_ORDERS
 from .proportions import strangeness
-from .reading import Reading, Unreadable
+from .reading import NOBODY, Reading, Unreadable
 
 _GUESSED_FLAT_LIMIT, _GUESSED_LIMIT, _NAMED_LIMIT = 1.0, 1.6, 3.2
 """Strangeness. Where the file or the user names the joints, a badly tracked body is still believed."""
@@ -22,7 +22,6 @@ _CLEAR_LEAD = 0.15
 _SAMPLED_ROWS = 24
 _HIPS = [JOINT[f"{side}_hip"] for side in SIDES]
 _LIMB_ENDS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("wrist", "ankle")]
-OUR_FORMAT = "choreoscope_format"
 
 
 class Choice(NamedTuple):
@@ -54,7 +53,7 @@ def choose(rounds: Iterable[Round], given: tuple[str, ...] | None) -> Choice:
         choices: list[Choice] = []
         rows: dict[int, np.ndarray] = {}
         for reading in readings:
-            if OUR_FORMAT in reading.facts and reading.names:
+            if reading.ours and reading.names:
                 return Choice(reading, reading.names, None, 0)
             if id(reading.values) not in rows:
                 rows = {id(reading.values): _fullest_rows(reading.values)}
@@ -68,7 +67,7 @@ def choose(rounds: Iterable[Round], given: tuple[str, ...] | None) -> Choice:
         if choices:
             return _clear_winner(sorted(choices, key=lambda choice: choice.cost))
         if nobody:
-            raise Unreadable("nobody is tracked in it. Check that the sensor sees the whole dancer, and record again.")
+            raise Unreadable(NOBODY)
     if given:
         raise Unreadable(f"its numbers make no body with the {len(given)} joints of the chosen order. Choose another.")
     found = f"it seems to have {counts[0]} joints, but they make no" if len(set(counts)) == 1 else "its numbers make no"

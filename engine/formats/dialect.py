@@ -11,7 +11,7 @@ from .headings import parse_heading
 _WITH_COMMAS = re.compile(r"[-+]?\d[\d. \u00a0\u202f]*(?:,\d{3})*,\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _COMMAS_IN_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _OTHER_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:[. \u00a0\u202f]\d{3})+(?:,\d+)?")
-_SPLIT_DECIMAL = re.compile(r"(?<![^,])(-?\d{1,4}),(0\d+|\d{3,}|\d+(?=E))(E-?\d+)?(?![^,])")
+_SPLIT_DECIMAL = re.compile(r"(?<![^,])(-?\d{1,4}),(\d{2,}|\d+(?=E))(E-?\d+)?(?![^,])")
 _PACKED = re.compile(r"\d[)\]]$|[(\[{<=] ?['\"]?-?\d|: ?-?\d+\.\d+ *[a-zA-Z,]|[a-zA-Z]: ?-?\d|\.\d+[ ,;|]+-?\d+\.\d")
 _PUNCTUATION = re.compile(r"""(?:\b[xyzwXYZW] ?[=:]|[,;|\t()\[\]{}<>="']|(?<!\d):|:(?!\d)|(?<=\d) | (?=-?\d))[ ]*""")
 

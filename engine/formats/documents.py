@@ -74,7 +74,7 @@ def parse_xml(text: str) -> tuple[Any, tuple[str, ...]]:
         text = (element.text or "").strip()
         if not len(element) and not element.attrib:
             return text
-        node = dict(element.attrib) | ({"text": text} if text else {})
+        node: dict[str, Any] = dict(element.attrib) | ({"text": text} if text else {})
         for child in element:
             name = child.tag.rpartition("}")[2]
             if (element.tag, child.tag) in repeated:

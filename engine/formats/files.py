@@ -52,8 +52,8 @@ def rounds(paths: Sequence[Path], encoding: str | None, sizes: Sequence[int], pr
             raise Unreadable(f"its files pass the limit of {MAX_FILE_BYTES >> 20} MB. Split it into parts.")
         paths = [path for path in paths if path.stat().st_size] or paths
     contents = [read_bytes(path) for path in counted(paths, progress, "Opening file")]
-    for opening, kind in _OTHER_KINDS.items():
-        if re.match(opening, contents[0], re.DOTALL):
+    for signature, kind in _OTHER_KINDS.items():
+        if re.match(signature, contents[0], re.DOTALL):
             raise Unreadable(f"this is {kind}.")
     if contents[0].startswith(_ARRAY_OPENINGS):
         yield array_readings(_stacked([load_arrays(data) for data in contents]), sizes)

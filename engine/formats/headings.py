@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .names import point_named, words
+from .names import point_named, point_spelt, words
 
 FEWEST_JOINTS = 6
 _QUALIFIERS = re.compile(
@@ -16,7 +16,7 @@ _QUALIFIERS = re.compile(
     re.IGNORECASE,
 )
 _RATING = re.compile(r"state|status|conf.*|c|score|visibility|vis|v|likelihood|inferred|tracked|precisions?|prob.*")
-_NOT_A_PLACE = re.compile(r"orient|rot|quat|\bq\b|\bori\b|euler|angle|veloc|\bvel\b|accel|speed|\bface\b|scale")
+_NOT_A_PLACE = re.compile(r"orient|\brot|quat|\bq\b|\bori\b|euler|angle|veloc|\bvel\b|accel|speed|\bface\b|scale")
 _IN_AN_IMAGE = re.compile(r"colou?r|depth|proj|pixel|screen|image|\b2 d\b|\bpx\b")
 _SIDE_WORDS = {"left", "right", "l", "r"}
 AXES = ("x", "y", "z")
@@ -56,7 +56,7 @@ def parse_heading(text: str) -> Heading:
     for size in range(min(len(parts), 4), 0, -1):
         for start in reversed(range(len(parts) - size + 1)):
             rest = parts[:start] + parts[start + size :]
-            point = point_named("".join(parts[start : start + size]))
+            point = point_spelt(parts[start : start + size])
             if point and not _SIDE_WORDS.intersection(rest):
                 # TRC numbers its axes X1, Y1, Z1, X2 after the joints.
                 numbered_axis = axes and rest and rest[-1].isdigit() and axes[-1] == len(parts) - 1

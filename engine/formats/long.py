@@ -45,6 +45,8 @@ def long_readings(
         for size in sizes:
             if block > size and (block % size == 0 or not starts[1:].any()):
                 yield from _readings(table, kind, rows, places % size, None, None, None)
+            if block == 2 * size:  # A line in space, and then one in the picture, for each joint.
+                yield from _readings(table, kind, rows[places % 2 == 0], places[places % 2 == 0] // 2, None, None, None)
 
 
 def _changes(values: np.ndarray) -> np.ndarray:
@@ -85,7 +87,9 @@ def _marked_starts(table: Table, rows: np.ndarray) -> np.ndarray:
     marks = [_changes(values) for values in table.facts(columns, rows).values()]
     if table.widths is not None:
         # A line of another shape opens a block; a line for a joint that has no use here does not.
-        marks.append(np.append(True, np.diff(np.cumsum(table.widths != np.median(table.widths[rows]))[rows]) > 0))
+        openers = table.widths != np.median(table.widths[rows])
+        openers[rows] = False
+        marks.append(_changes(np.cumsum(openers)[rows]))
     for mark in marks:
         if mark[1:].mean() < 1 / FEWEST_JOINTS:
             starts |= mark

@@ -63,18 +63,16 @@ _FILLER = re.compile(r"^(?:jointtype|joints?)|joint$")
 _NO_PREFIX = {"left", "right", "l", "r", "to", *_POINTS}
 
 
+def point_spelt(parts: list[str]) -> str | None:
+    """The point that these words name, with nothing left over."""
+    return _POINTS.get(_FILLER.sub("", "".join(parts)))
+
+
 @lru_cache(maxsize=4096)
-def split_point(name: str) -> tuple[str, str] | None:
-    """What stands before a joint's name, and the point that it names: ("body2", "left_knee") for Body2.KneeLeft."""
-    parts = words(name[:200])
-    for start in range(len(parts)):
-        if point := _POINTS.get(_FILLER.sub("", "".join(parts[start:]))):
-            return "".join(parts[:start]), point
-        if parts[start] in _NO_PREFIX:
-            break
-    return None
-
-
 def point_named(name: str) -> str | None:
-    found = split_point(name)
-    return found[1] if found else None
+    """The point at the end of a name: "left_knee" for KneeLeft, l_knee or mixamorig:LeftLeg."""
+    parts = words(name[:200])
+    for start, part in enumerate(parts):
+        if (point := point_spelt(parts[start:])) or part in _NO_PREFIX:
+            return point
+    return None

@@ -29,7 +29,7 @@ def frames_of_rows(joints: np.ndarray, facts: Facts, rows: np.ndarray) -> np.nda
     ids, numbers = body_ids(facts), frame_numbers(facts)
     for moments in [*([] if numbers is None else [numbers]), *clocks(facts).values()]:
         distinct, frames = np.unique(moments, return_inverse=True)
-        if 1 <= len(distinct) < len(rows) <= MOST_PEOPLE * len(distinct):
+        if len(distinct) < len(rows) <= MOST_PEOPLE * len(distinct):
             order = np.argsort(frames, kind="stable")
             shared = np.flatnonzero(np.diff(frames[order]) == 0)[:200]
             a, b = order[shared], order[shared + 1]
@@ -38,7 +38,8 @@ def frames_of_rows(joints: np.ndarray, facts: Facts, rows: np.ndarray) -> np.nda
             if apart.mean() > 0.7 and (ids is not None or (b - a <= MOST_PEOPLE).all()):
                 return frames
     if ids is not None and np.count_nonzero(np.diff(ids)) > 2 * len(np.unique(ids)):
-        frames, seen = np.zeros(len(ids), int), set()
+        frames = np.zeros(len(ids), int)
+        seen: set[float] = set()
         for row, body in enumerate(ids.tolist()):
             if body in seen:
                 frames[row], seen = 1, set()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 MAX_CELLS = 80_000_000
+OUR_FORMAT = "choreoscope_format"
+NOBODY = "nobody is tracked in it. Check that the sensor sees the whole dancer, and record again."
 Facts = Mapping[str, np.ndarray]
 
 
@@ -40,6 +42,11 @@ class Reading:
     rigged: bool = False
     """The joints come from a rig, so a position of zero is a place and not a loss."""
     notes: tuple[str, ...] = ()
+
+    @property
+    def ours(self) -> bool:
+        """Whether Choreoscope wrote the file."""
+        return OUR_FORMAT in self.facts and self.names is not None
 
     def points(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """(sightings, slots, 2 or 3), NaN where a joint was not seen. A sighting is one body in one frame."""

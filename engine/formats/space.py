@@ -8,7 +8,7 @@ from ..motion.cleaning.measures import ahead, front, known, limbs_ahead, middle,
 from ..motion.series import length, unit
 from ..motion.skeleton import JOINT
 from .anatomy import NOSE
-from .options import UNITS, UP_AXES
+from .options import UNITS, UP_AXES, ReadOptions
 from .proportions import body_sizes
 
 _HUMAN_SIZES = (0.5, 1.45)
@@ -18,29 +18,28 @@ _NEAREST_TO_SENSOR = 0.7
 _USUALLY_RIGHT_HANDED = 0.25
 
 
-class Scale(NamedTuple):
-    metres: float
-    """In one of the file's units."""
-    notes: list[str]
-
-
-class Axes(NamedTuple):
+class Space(NamedTuple):
     matrix: np.ndarray
-    """Points times this have Z up, and are no mirror image."""
+    """A file's points times this are in metres, have Z up, and are no mirror image."""
     notes: list[str]
 
 
-def find_scale(joints: np.ndarray, units: str | None) -> Scale:
+def find_space(joints: np.ndarray, options: ReadOptions) -> Space:
+    metres, notes = find_scale(joints, options.units)
+    axes = _find_axes(joints * metres, options.up)
+    return Space(axes.matrix * metres, notes + axes.notes)
+
+
+def find_scale(joints: np.ndarray, units: str | None) -> tuple[float, list[str]]:
+    """The metres in one of the file's units, and what was assumed."""
     flat = joints.shape[2] == 2
     if units and not flat:
-        return Scale(UNITS[units], [])
+        return (UNITS[units], [])
     size = float(typical(body_sizes(joints), 0.8 if flat else 0.5))
     for name in () if flat else ("m", "cm", "mm"):
         if _HUMAN_SIZES[0] < size * UNITS[name] < _HUMAN_SIZES[1]:
-            return Scale(UNITS[name], [] if name == "m" else [f"Took the units as {name}, from the body's size."])
-    return Scale(
-        1 / size if size > 0 else 1.0, ["Scaled the body to an average adult's size, as its units are unknown."]
-    )
+            return (UNITS[name], [] if name == "m" else [f"Took the units as {name}, from the body's size."])
+    return (1 / size if size > 0 else 1.0, ["Scaled the body to an average adult's size, as its units are unknown."])
 
 
 def _direction(axis: str) -> np.ndarray:
@@ -55,7 +54,7 @@ def _body_lines(joints: np.ndarray) -> np.ndarray:
     return unit(np.concatenate([lines, known(chain[-1] - chain[-2])]))
 
 
-def find_axes(joints: np.ndarray, up: str | None) -> Axes:
+def _find_axes(joints: np.ndarray, up: str | None) -> Space:
     """`joints` are in metres."""
     lines = _body_lines(joints)
     if joints.shape[2] == 2:
@@ -63,8 +62,8 @@ def find_axes(joints: np.ndarray, up: str | None) -> Axes:
         axis = "xyz".index(up[1]) if up and up[1] != "z" else int((np.abs(lines[:, 0]) > 0.8).mean() < 0.8)
         down = up[0] == "-" if up and up[1] != "z" else lines[:, axis].sum() <= 0
         matrix = np.array([[1.0, 0, 0], [0, 0, -1 if down else 1]])
-        return Axes(matrix, []) if axis else Axes(matrix[::-1], ["Took the first coordinate as the height."])
-    notes = []
+        return Space(matrix, []) if axis else Space(matrix[::-1], ["Took the first coordinate as the height."])
+    notes: list[str] = []
     if up is None:
         up, notes = _up_axis(joints, lines)
     z = _direction(up)
@@ -73,7 +72,7 @@ def find_axes(joints: np.ndarray, up: str | None) -> Axes:
     if _forwardness(joints) < 0:
         matrix[:, 0] *= -1
         notes.append("Took the axes as left-handed, since the body would otherwise bend backwards.")
-    return Axes(matrix, notes)
+    return Space(matrix, notes)
 
 
 def _up_axis(joints: np.ndarray, lines: np.ndarray) -> tuple[str, list[str]]:

@@ -18,6 +18,7 @@ _LONGEST_LINE = 100_000
 _CHUNK = 2000
 _TWO_FRACTIONS = re.compile(r"\d\.\d.*\d\.\d")
 _ONE_FIELD = re.compile(r"[\s-]*\w+ ?[:=] ?\S*\s*")
+_WORDS = re.compile(r"[^\W\d]{3,}(?:[ -][^\W\d]+)*")
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -53,7 +54,7 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     header, lines = _split_header(lines, separator)
     if not lines:
         raise Unreadable("it has a header but no frames. Check that the sensor sees the dancer, and record again.")
-    if not any(len(_NUMBERS.findall(line, 0, 1000)) > 1 for line in sample_lines(lines, 200)):
+    if not header and _is_prose(sample_lines(lines, 100)):
         raise Unreadable("it holds text but no joint positions. Choose a skeleton recording.")
     lines, separator = plain_numbers(lines, separator, header)
     wordy = [line for line in sample_lines(lines) if re.search("[a-zA-Z]{4}", line)]
@@ -69,6 +70,17 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
 
 def _is_joint(cell: str) -> bool:
     return point_named(cell) is not None
+
+
+def _is_prose(sample: list[str]) -> bool:
+    """Words outnumber numbers, and they are not the names of joints."""
+    text = "\n".join(line[:400] for line in sample)
+    phrases = _WORDS.findall(text)
+    if sum(len(phrase.split()) for phrase in phrases) < len(_NUMBERS.findall(text)):
+        return False
+    return (
+        len({point_named(phrase) for phrase in phrases} | {point_named(word) for word in text.split()}) <= FEWEST_JOINTS
+    )
 
 
 def _fields_gathered(lines: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Tables with all of a body's joints in one row."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,10 +11,21 @@ from .table import Table
 
 _MOST_OTHER_COLUMNS = 14
 _WIDEST_JOINT = 16
+_MOST_SHIFT = 3
 
 
 def headed_readings(table: Table, kind: str) -> Iterator[Reading]:
     """Columns that the header gives to named or numbered joints."""
+    yield from _headed(table, kind, 0)
+    # A header that is a little too short or too long may be out at its start, as when R numbers the rows.
+    filled = np.flatnonzero(np.isfinite(table.values[:: len(table.values) // 50 + 1]).any(axis=0))
+    shift = filled.max(initial=0) - max((column for column, text in enumerate(table.header) if text), default=0)
+    if table.widths is not None and 0 < abs(shift) <= _MOST_SHIFT:
+        header = (*(f"#{column}" for column in range(shift)), *table.header[max(-shift, 0) :])
+        yield from _headed(replace(table, header=header), kind, 0.1)
+
+
+def _headed(table: Table, kind: str, doubt: float) -> Iterator[Reading]:
     values = table.values
     if (lacking := len(table.header) - values.shape[1]) > 0:
         values = np.pad(values, ((0, 0), (0, lacking)), constant_values=np.nan)
@@ -23,7 +35,7 @@ def headed_readings(table: Table, kind: str) -> Iterator[Reading]:
         used = set(np.concatenate([channel.columns, *channel.ratings], axis=None).tolist())
         facts = table.facts(column for column in range(table.values.shape[1]) if column not in used)
         names = tuple(map(str, channel.joints)) if isinstance(channel.joints[0], str) else None
-        yield Reading(kind, values, channel.columns, names, channel.ratings, facts, doubt=channel.doubt)
+        yield Reading(kind, values, channel.columns, names, channel.ratings, facts, doubt=channel.doubt + doubt)
 
 
 def unheaded_readings(table: Table, kind: str, sizes: Sequence[int], snug: bool) -> Iterator[Reading]:

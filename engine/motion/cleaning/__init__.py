@@ -13,6 +13,6 @@ def cleaned(take: Take) -> Take:
     """Repair an evenly timed take in metres. Bones in a flat take shorten as they turn, so they are left alone."""
     take = drop_rest_pose(take)
     if not take.flat:
-        take = unswap_sides(drop_impossible(take))
+        take = drop_impossible(unswap_sides(take))
     take = calm_jitter(fill_gaps(remove_spikes(take)))
     return take if take.flat else fix_bone_lengths(take)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..series import length
+from ..series import length, runs
 from ..skeleton import BONE_HEADS, bone_steps
 from ..take import Take
 from .measures import counted_as, known, typical
@@ -15,6 +15,8 @@ REPAIRED = 0.5
 """The confidence of a position that was worked out from others."""
 _LONGEST_SPIKE = 0.07
 _SPIKE_SPEED, _SMALLEST_SPIKE = 4.0, 0.08
+_FLURRY_SPEED = 12.0
+"""Metres a second, as the mean of all joints."""
 _SMOOTHING_RADIUS = 0.1
 
 
@@ -69,9 +71,15 @@ def remove_spikes(take: Take) -> Take:
 
 
 def drop_impossible(take: Take) -> Take:
-    """A joint at the end of a bone several times its usual length is no measurement, and so becomes a gap."""
+    """Make a gap of what no body does: a bone several times its length, or a flurry that ends where it began."""
     lengths = length(bone_steps(take.positions))
     lost = np.pad(lengths > 2.5 * typical(lengths) + 0.3, ((0, 0), (1, 0)))
+    steps = known(length(np.diff(take.positions, axis=0)))
+    speeds = steps.sum(axis=1) * take.fps / len(take.joints)
+    for start, end in runs(speeds > _SPIKE_SPEED / 2) if (speeds > _FLURRY_SPEED).any() else ():
+        returns = known(length(take.positions[end] - take.positions[start])).sum() < steps[start:end].sum() / 4
+        if returns and speeds[start:end].max() > _FLURRY_SPEED and end - start <= LONGEST_FILLED_GAP * take.fps:
+            lost[start + 1 : end] = True
     if not lost.any():
         return take
     lost[lost.mean(axis=1) > 0.5] = True
@@ -81,16 +89,21 @@ def drop_impossible(take: Take) -> Take:
 
 
 def drop_rest_pose(take: Take) -> Take:
-    """Exporters often open with one frame of a rig's rest pose, from which the whole body leaps into place."""
-    if len(take) < 4:
+    """Exporters often open with a rig's rest pose, from which the whole body leaps into place."""
+    longest = max(1, int(_LONGEST_SPIKE * take.fps))
+    if len(take) < 3 * longest + 1:
         return take
-    leap, *steps = typical(length(np.diff(take.positions[:4], axis=0)).T, 0.8)
-    if not leap > max(_SMALLEST_SPIKE, _SPIKE_SPEED / take.fps, 4 * max(steps)):
+    steps = typical(length(np.diff(take.positions[: 3 * longest + 1], axis=0)).T, 0.8)
+    calm = max(steps[longest:].max(), 0.25 * _SPIKE_SPEED / take.fps)
+    if not steps[0] > max(_SMALLEST_SPIKE, 4 * calm):
         return take
+    settled = int(np.argmax(steps <= calm))
     positions, confidence = take.positions.copy(), take.confidence.copy()
-    positions[0], confidence[0] = positions[1], np.minimum(confidence[1], REPAIRED)
+    positions[:settled], confidence[:settled] = positions[settled], np.minimum(confidence[settled], REPAIRED)
     repaired = replace(take, positions=positions, confidence=confidence)
-    return repaired.noting("Replaced the first frame, which leaps, with the second.")
+    return repaired.noting(
+        f"Held the body still for the first {counted_as(settled, 'frame')}, where it leaps into place."
+    )
 
 
 def calm_jitter(take: Take) -> Take:

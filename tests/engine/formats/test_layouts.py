@@ -4,6 +4,7 @@ from layouts import LAYOUTS, TIMES, rows
 from recorders import FRAMES, dance, kinect, lines, pose_error, saved, wide_csv
 
 from choreoscope.engine.formats import JOINT_ORDERS, ReadOptions, is_frame_folder, load_take, load_takes
+from choreoscope.engine.motion.skeleton import JOINT
 
 AS_RECORDED = ReadOptions(clean=False)
 FLAT = {"deeplabcut", "mediapipe_in_the_picture", "alphapose", "movenet", "openpose_folder"}
@@ -24,6 +25,14 @@ def test_each_known_order_is_recognised_without_names(order, tmp_path):
     take = load_take(saved(tmp_path, lines(rows(kinect(order=order)))), AS_RECORDED)
     assert f" {order} order" in take.notes[0]
     assert pose_error(take, dance()) < 0.002
+
+
+def test_an_upper_body_stands_at_an_adults_height(tmp_path):
+    seen = kinect()
+    seen[:, [0, 1, *range(12, 20)]] = 0
+    take = load_take(saved(tmp_path, wide_csv(seen)))
+    assert "left_hip" not in take.joints
+    assert 1.4 < take.positions[0, JOINT["head"], 2] < 1.8
 
 
 def test_a_mirror_image_would_be_noticed():

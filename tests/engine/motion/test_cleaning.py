@@ -78,6 +78,12 @@ def test_a_joint_that_stays_far_from_the_body_is_untracked():
     assert np.flatnonzero(cleaned(take).confidence[:, JOINT["head"]] == 0).tolist() == list(range(30, 60))
 
 
+def test_a_whirl_that_no_body_could_make_is_bridged():
+    take = copied()
+    take.positions[40:44] += np.array([0.6, -0.5, 0.7, -0.4])[:, None, None]
+    assert worst(cleaned(take), dance(90)) < 0.02
+
+
 def test_a_rest_pose_in_the_first_frame_is_replaced():
     take = copied()
     take.positions[0] += (1, 0, 0)
