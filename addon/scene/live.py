@@ -1,0 +1,117 @@
+"""The stage while someone dances live. It stands far above the usual one, which is left as it is."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...engine.capture.mirror import REACH
+from ...engine.motion.kinematics import COMMON_REST
+from ...engine.motion.skeleton import BONES
+from ...engine.reports import palette
+from . import viewing
+from .body import fill_table, new_body
+from .data import collection, remove_objects
+from .drawing import FAINT, SCREEN_AXES, Box, Drawing
+from .rig import new_rig
+from .signs import draw_legend
+
+_HOME, _ROLE = "Live", "choreoscope_live"
+_HEIGHT = 60.0
+_APART = 1.35
+_FLOOR, _WARNING = "#323949", "#ffc247"
+
+
+def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
+    """Everyone is shown as in a mirror. With a standard's name, it dances beside the dancer and as their ghost."""
+    close_stage(scene)
+    home = collection(scene, _HOME)
+    drawing, x = Drawing(home, 2), _APART if standard else 0
+    backdrop = Drawing(home, -4)
+    backdrop.box(Box(-30, _HEIGHT - 15, 30, _HEIGHT + 15), viewing.BACKDROP)
+    backdrop.finish("Backdrop")
+    for role, label, at in [("dancer", dancer, x)] + [("standard", standard, -x)] * bool(standard):
+        _add_figure(home, role, at)
+        _draw_floor(drawing, at)
+        drawing.text(label, at, _HEIGHT - 0.36, 0.16, FAINT, room=2.4)
+    if standard:
+        _add_figure(home, "ghost", x)
+    drawing.text("", 0, _HEIGHT + 2.55, 0.34)[_ROLE] = "heading"
+    drawing.text("", 0, _HEIGHT + 2.25, 0.24, _WARNING)[_ROLE] = "warning"
+    box = Box(-x - 1.9 + 0.6 * bool(standard), _HEIGHT - 0.45, x + 1.9 - 0.6 * bool(standard), _HEIGHT + 2.75)
+    box = draw_legend(drawing, _scale(bool(standard)), box, 0.1, ghost=bool(standard))
+    drawing.finish("Floors and signs")
+    viewing.show_colours(scene)
+    viewing.frame(scene, box, drawing.depth, move_view=True)
+
+
+def _scale(judged: bool) -> palette.Scale:
+    return palette.DEVIATION if judged else palette.CONFIDENCE
+
+
+def _spot(x: float) -> np.ndarray:
+    return np.asarray(SCREEN_AXES @ (x, _HEIGHT, 0))
+
+
+def _add_figure(home: bpy.types.Collection, role: str, x: float) -> None:
+    rig = new_rig(f"Live {role}", COMMON_REST, home)
+    rig.location, rig.scale.x, rig[_ROLE] = _spot(x), -1, role
+    table = None
+    if role != "ghost":
+        table = rig["table"] = bpy.data.objects.new("Live colours", bpy.data.meshes.new("Live colours"))
+        table.parent = rig
+        fill_table(table, None)
+    body = new_body(rig, COMMON_REST, table)
+    body[_ROLE], body.hide_select, body.hide_viewport = f"{role} body", True, True
+    rig.hide_set(True)
+
+
+def _draw_floor(drawing: Drawing, x: float) -> None:
+    angles = np.linspace(0, np.pi, 25)
+    far = np.c_[np.cos(angles), np.sin(angles), 0 * angles] * (REACH + 0.3)
+    near = far * (1, -1, 1)
+    drawing.solid(np.stack([near[1:], near[:-1], far[:-1], far[1:]], axis=1) + _spot(x), _FLOOR)
+
+
+def parts_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+    """By role; empty while nobody is live."""
+    return {item[_ROLE]: item for home in _homes(scene) for item in home.objects if _ROLE in item}
+
+
+def _homes(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
+    return [child for child in scene.collection.children_recursive if child.get("choreoscope") == _HOME]
+
+
+def show(scene: bpy.types.Scene, heading: str, picture: dict[str, Any] | None) -> None:
+    """`picture` is a `Mirror`'s, with a `warning`."""
+    parts, picture = parts_of(scene), picture or {}
+    for role, words in (("heading", heading), ("warning", picture.get("warning", ""))):
+        if role in parts and parts[role].data.body != words:
+            parts[role].data.body = words
+    dancer, standard = picture.get("dancer"), picture.get("standard")
+    poses = {"dancer": dancer, "standard": standard}
+    poses["ghost"] = dancer and standard and standard | {"pelvis": [*dancer["pelvis"][:2], standard["pelvis"][2]]}
+    for role, pose in poses.items():
+        if role in parts and (body := parts.get(f"{role} body")):
+            if body.hide_viewport == bool(pose):
+                body.hide_viewport = not pose
+            if pose:
+                _pose(parts[role], np.array(pose["pelvis"]), np.array(pose["rotations"]))
+    if dancer and "dancer" in parts:
+        values = picture["values"]
+        fill_table(parts["dancer"]["table"], values and _scale(bool(standard)).colours(np.array([values])))
+
+
+def _pose(rig: bpy.types.Object, pelvis: np.ndarray, rotations: np.ndarray) -> None:
+    for bone, turn in zip(BONES, rotations, strict=True):
+        posed = rig.pose.bones[bone.name]
+        axes = np.array(posed.bone.matrix_local)[:3, :3]
+        posed.rotation_quaternion = (turn[0], *turn[1:] @ axes)
+        if not posed.parent:
+            posed.location = (pelvis - COMMON_REST[0]) @ axes
+
+
+def close_stage(scene: bpy.types.Scene) -> None:
+    for home in _homes(scene):
+        remove_objects([*home.objects, *(item["table"] for item in home.objects if item.get("table"))])
+        bpy.data.collections.remove(home)

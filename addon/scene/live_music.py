@@ -1,0 +1,34 @@
+"""The standard's music during a live take. It is set by the clock, so it is right even if Blender starts it late."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import aud
+import bpy
+
+from ...engine.compare.template import Music
+from ...engine.errors import Refusal
+
+
+class LiveMusic:
+    def __init__(self, music: Music) -> None:
+        path = Path(bpy.app.tempdir) / f"live music{Path(music.file_name).suffix}"
+        path.write_bytes(music.content)
+        try:
+            self._device = aud.Device()
+            self._handle: Any = self._device.play(aud.Sound(str(path)), keep=True)
+        except aud.error as error:
+            raise Refusal(f"{music.file_name}: it cannot be played ({error}). Check the speakers.") from error
+        self._handle.pause()
+        self._start, self._playing = music.start, False
+
+    def follow(self, zero: float) -> None:
+        """Play so that the standard's start falls at `zero`, with as much of the lead-in as there is time for."""
+        position = self._start + time.time() - zero
+        if not self._playing and position >= 0:
+            self._handle.position, self._playing = position, True
+            self._handle.resume()
+
+    def stop(self) -> None:
+        self._handle.stop()

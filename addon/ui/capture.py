@@ -1,0 +1,175 @@
+"""The Record tab: who dances what, the two ways to dance it, and how the last take went."""
+
+import bpy
+
+from ...engine.capture.lesson import names_in
+from ...engine.errors import Refusal
+from ..scene import stage
+from ..scene.figure import Figure
+from ..scene.staging import staging_of
+from . import capture_settings as chosen
+from . import listing
+from .capture_live import (
+    CHOREOSCOPE_OT_practise,
+    CHOREOSCOPE_OT_record,
+    CHOREOSCOPE_OT_stop_take,
+    is_dancing,
+    latest_figure,
+)
+from .capture_settings import CaptureSettings, settings_of
+from .comparing import CHOREOSCOPE_OT_end_loop
+from .sidebar import Panel, button, lines_of, paragraph
+from .task import STATUS, Action
+
+
+class CHOREOSCOPE_OT_next_dancer(Action, bpy.types.Operator):
+    """Go to the next dancer in the class list who still needs a take today"""
+
+    bl_idname, bl_label = "choreoscope.next_dancer", "Next Dancer"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if not chosen.class_list(context.scene):
+            return "Fill in the class list, under Class and Timing"
+        return "" if chosen.who_is_next(context.scene) else "Everyone has all their takes"
+
+    def act(self, context: bpy.types.Context) -> None:
+        settings_of(context.scene).dancer = chosen.who_is_next(context.scene)
+
+
+class CHOREOSCOPE_OT_paste_class(Action, bpy.types.Operator):
+    """Fill the class list with a column of names that you have copied from a spreadsheet"""
+
+    bl_idname, bl_label = "choreoscope.paste_class", "Paste Class List"
+
+    def act(self, context: bpy.types.Context) -> None:
+        if not (names := names_in(context.window_manager.clipboard)):
+            raise Refusal("There are no names to paste. Copy a column of them first.")
+        settings = settings_of(context.scene)
+        settings.class_list, settings.dancer = ", ".join(names), names[0]
+
+
+class CHOREOSCOPE_OT_discard_take(Action, bpy.types.Operator):
+    """Delete the take that was just recorded, so that its dancer can do it again"""
+
+    bl_idname, bl_label = "choreoscope.discard_take", "Discard This Take"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        figure = latest_figure(context.scene)
+        return "" if figure and figure.facts["source"] else "Record a take first"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        words = "Delete this take from the studio? This cannot be undone."
+        return set(context.window_manager.invoke_confirm(self, event, message=words, confirm_text="Delete"))
+
+    def act(self, context: bpy.types.Context) -> None:
+        scene, settings = context.scene, settings_of(context.scene)
+        for entry in scene.choreoscope.takes:
+            if entry.key and entry.figure == settings.latest and (figure := latest_figure(scene)):
+                listing.studio_of(scene).remove([entry.key])
+                settings.dancer = entry.dancer
+                figure.remove()
+        listing.settle(scene)
+
+
+class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):
+    bl_label, step = "Record and Practise", "RECORD"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return bool(context.scene.choreoscope.step == cls.step)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, scene, settings = self.layout, context.scene, settings_of(context.scene)
+        if is_dancing():
+            row = layout.row()
+            row.scale_y = 2
+            row.operator(CHOREOSCOPE_OT_stop_take.bl_idname, icon="SNAP_FACE")
+            return
+        column = layout.column(align=True)
+        column.row(align=True).prop(settings, "source", expand=True)
+        if settings.source == "REPLAY":
+            hint = "The selected take" if listing.active_take(scene) else "Recording"
+            column.prop(settings, "replay", text="", placeholder=hint)
+        column = layout.column(align=True)
+        column.prop(settings, "action", text="", icon="ACTION", placeholder=scene.choreoscope.action or "Action")
+        row = column.row(align=True)
+        row.prop(settings, "dancer", text="", icon="USER", placeholder="Dancer")
+        row.operator(CHOREOSCOPE_OT_next_dancer.bl_idname, text="", icon="FRAME_NEXT")
+        _draw_buttons(layout, context)
+        if (figure := latest_figure(scene)) and not STATUS.task:
+            _draw_result(layout.box(), scene, figure)
+
+
+def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    """Side by side, to save height, with each reason given once."""
+    number, wanted = chosen.takes_done(context.scene) + 1, settings_of(context.scene).takes_each
+    row = layout.row(align=True)
+    row.scale_y = 1.4
+    count = f" {number}/{wanted}" if number <= wanted else " More"
+    row.operator(CHOREOSCOPE_OT_record.bl_idname, text=f"Record{count}", icon="REC")
+    row.operator(CHOREOSCOPE_OT_practise.bl_idname, icon="MOD_MIRROR")
+    if missing := chosen.needs_source(context.scene):
+        paragraph(layout, f"{missing}.", faint=True)
+        return
+    for operator in (CHOREOSCOPE_OT_record, CHOREOSCOPE_OT_practise):
+        if reason := operator.obstacle(context):
+            paragraph(layout, f"To {operator.bl_label.lower()}, {reason[0].lower()}{reason[1:]}.", faint=True)
+
+
+def _draw_result(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Figure) -> None:
+    take, comparison = figure.summary("take"), figure.summary("comparison")
+    score = f"{comparison['score']:.0f} of 100" if comparison else f"{take['seconds']:.0f} s"
+    paragraph(layout, f"{figure.label}: {score}", "USER")
+    if figure.facts["source"]:
+        paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
+        button(layout, CHOREOSCOPE_OT_discard_take, icon="TRASH")
+    elif comparison and figure == listing.active_figure(scene):
+        if not comparison["corrections"]:
+            paragraph(layout, "Nothing to correct.", "CHECKMARK")
+        for index, correction in enumerate(comparison["corrections"]):
+            column = layout.column(align=True)
+            for line in lines_of(stage.caption_of(correction), 20):
+                column.operator("choreoscope.loop_correction", text=line, translate=False).index = index
+    if staging_of(scene).focus:
+        button(layout, CHOREOSCOPE_OT_end_loop, icon="BACK")
+
+
+class CHOREOSCOPE_PT_lesson(Panel, bpy.types.Panel):
+    bl_label, bl_parent_id, bl_options = "Class and Timing", "CHOREOSCOPE_PT_record", {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return not is_dancing()
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context.scene)
+        row = layout.row(align=True)
+        row.prop(settings, "class_list", text="", icon="COMMUNITY", placeholder="Class list")
+        row.operator(CHOREOSCOPE_OT_paste_class.bl_idname, text="", icon="PASTEDOWN")
+        column = layout.column(align=True)
+        for name in ("takes_each", "countdown", "seconds"):
+            column.prop(settings, name)
+        layout.prop(settings, "in_a_row")
+
+
+def register() -> None:
+    bpy.types.Scene.choreoscope_capture = bpy.props.PointerProperty(type=CaptureSettings)
+
+
+def unregister() -> None:
+    del bpy.types.Scene.choreoscope_capture
+
+
+CLASSES = (
+    CaptureSettings,
+    CHOREOSCOPE_OT_record,
+    CHOREOSCOPE_OT_practise,
+    CHOREOSCOPE_OT_stop_take,
+    CHOREOSCOPE_OT_next_dancer,
+    CHOREOSCOPE_OT_paste_class,
+    CHOREOSCOPE_OT_discard_take,
+    CHOREOSCOPE_PT_record,
+    CHOREOSCOPE_PT_lesson,
+)

@@ -1,0 +1,92 @@
+"""`record`."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from ..engine.capture.frames import Source
+from ..engine.capture.kinect import Kinect
+from ..engine.capture.recorder import LONGEST_SECONDS, Moment, Outcome, Plan, Recorder
+from ..engine.capture.replay import Replay
+from ..engine.errors import Refusal
+from ..engine.formats import load_take, load_takes
+from ..engine.motion.cleaning import verdict
+from ..engine.motion.skeleton import JOINT, SIDES
+from ..engine.motion.take import Take
+from .inputs import add_reading_options, reading_options
+from .output import Commands, Row, add_command, note, print_rows
+
+_COUNTDOWN, _CHECK_SECONDS = 3, 5
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "record", _record, "record a take from a Kinect v2, or check that one works")
+    goal = parser.add_mutually_exclusive_group(required=True)
+    goal.add_argument("out", nargs="?", type=Path, metavar="OUT", help="the .csv file to write")
+    goal.add_argument("--check", action="store_true", help="try the sensor for five seconds, and keep nothing")
+    parser.add_argument("--seconds", type=float, metavar="N", help="default: until Ctrl+C, or the replay's end")
+    parser.add_argument("--countdown", type=float, metavar="N", help=f"default: {_COUNTDOWN} s, and none for a replay")
+    parser.add_argument("--replay", type=Path, metavar="FILE", help="play this recording in the sensor's place")
+    add_reading_options(parser)
+
+
+def _record(options: argparse.Namespace) -> int:
+    if not options.check:
+        outcome = _run(options, options.out, LONGEST_SECONDS)
+        return print_rows([{"file": str(options.out)} | _row(outcome, load_take(options.out))], _describe, options.json)
+    note("Stand 2 to 4 m from the sensor, face it, and hold your RIGHT hand above your head.")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "check.csv"
+        outcome, take = _run(options, path, _CHECK_SECONDS), load_take(path)
+    return print_rows([_row(outcome, take) | {"raised_hand": _raised_hand(take)}], _describe_check, options.json)
+
+
+def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> Outcome:
+    countdown = (0 if options.replay else _COUNTDOWN) if options.countdown is None else options.countdown
+    plan = Plan(path, usual_seconds if options.seconds is None else options.seconds, countdown)
+    source: Source = Replay(load_takes(options.replay, reading_options(options))) if options.replay else Kinect()
+    said = ""
+
+    def show(moments: list[Moment]) -> None:
+        nonlocal said
+        now = moments[-1]
+        words = now.warning or ("Recording. Ctrl+C stops it" if now.seconds >= 0 else now.words * bool(countdown))
+        if words not in (said, ""):
+            note(f"{words}.")
+        said = words
+
+    outcome = Recorder(source, plan).run(show)
+    if not outcome.ticks:
+        raise Refusal(f"{path.name}: stopped before the take began, so nothing was recorded.")
+    return outcome
+
+
+def _row(outcome: Outcome, take: Take) -> Row:
+    judged = verdict(take)
+    row = {"frames": len(outcome.ticks), "seconds": round(outcome.seconds, 2), "fps": round(take.fps, 1)}
+    row |= {"missed": outcome.missed, "bodies": outcome.people, "floor": outcome.floor_seen}
+    return row | {"keep": judged.keep, "verdict": judged.text} | ({"error": outcome.problem} if outcome.problem else {})
+
+
+def _raised_hand(take: Take) -> str:
+    """Someone who knows which hand they raised can tell from this whether the sides are read rightly."""
+    heights = take.positions[..., 2] - take.positions[:, [JOINT["head"]], 2]
+    raised = [side for side in SIDES if np.mean(heights[:, JOINT[f"{side}_wrist"]] > 0) > 0.5]
+    return {0: "neither", 2: "both"}.get(len(raised)) or raised[0]
+
+
+def _describe(row: Row) -> str:
+    return "Saved {file}: {frames} frames in {seconds} s, {missed} missed. {verdict}".format_map(row)
+
+
+def _describe_check(row: Row) -> str:
+    lines = [
+        "Frames: {frames} at {fps} a second, {missed} missed (expect 30 a second, and none missed)",
+        "People seen: {bodies}",
+        f"Floor: {'found' if row['floor'] else 'not found (tilt the sensor down until it sees some)'}",
+        "Hand raised: {raised_hand} (expect right)",
+        "{verdict}",
+    ]
+    return "\n".join(lines).format_map(row)

@@ -1,0 +1,56 @@
+"""Judges a dancer against a standard while they dance, with the code that judges files."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..compare.alignment import Alignment
+from ..compare.judging import judge
+from ..compare.poses import RATE, liveliness, poses_of, unlikeness
+from ..compare.template import Template
+from ..compare.warping import best_endings
+from ..motion.take import Take
+
+_FURTHEST_LAG = 0.8 * RATE
+_WARP = 0.12
+_LATEST, _EARLIER = 3, 20
+
+
+def take_of(positions: np.ndarray, confidence: np.ndarray) -> Take:
+    return Take("live", np.arange(len(positions)) / RATE, positions, confidence)
+
+
+class Follower:
+    def __init__(self, template: Template) -> None:
+        self._template, self._warp = template, _WARP * liveliness(template.poses)
+        self._danced: list[tuple[np.ndarray, np.ndarray, int]] = []
+        """Positions, confidence, and the standard's frame that they match."""
+
+    def excess(self, recent: Take, seconds: float) -> np.ndarray:
+        """(segments,) degrees beyond tolerance in the last frame of `recent`, `seconds` in; NaN where untracked."""
+        self._danced.append((recent.positions[-1], recent.confidence[-1], self._place(recent, seconds)))
+        # A judgement takes the dancer's facing from the whole take, and their habits from its two ends. So it is
+        # given a sketch of the dance so far, forward and then backward, with the present in the middle.
+        now = len(self._danced) - 1
+        picks = np.r_[np.linspace(0, max(now - _LATEST, 0), _EARLIER), np.arange(now - _LATEST, now) + 1]
+        picks = np.maximum(np.r_[picks, picks[-2::-1]], 0).astype(int)
+        positions, confidence, places = map(np.array, zip(*(self._danced[pick] for pick in picks), strict=True))
+        whole = self._template
+        matched = replace(
+            whole,
+            take=take_of(whole.take.positions[places], whole.take.confidence[places]),
+            tolerance=whole.tolerance[places],
+            lag_tolerance=whole.lag_tolerance[places],
+        )
+        in_step = Alignment(np.arange(len(picks), dtype=float), [(0, len(picks))], mirrored=False)
+        judgement = judge(poses_of(take_of(positions, confidence)), matched, in_step)
+        return np.where(judgement.apart.trust > 0, judgement.excess(), np.nan)[len(picks) // 2]
+
+    def _place(self, recent: Take, seconds: float) -> int:
+        """The standard's frame that the dancer has reached. As in a file, being a little late colours nothing."""
+        standard = self._template.poses
+        due = min(seconds * RATE, len(standard) - 1)
+        frames = np.arange(round(due - _FURTHEST_LAG) - len(recent), round(due + _FURTHEST_LAG) + 1)
+        frames = np.clip(frames, 0, len(standard) - 1)
+        costs, _ = best_endings(unlikeness(standard[frames], poses_of(recent)), self._warp)
+        return int(frames[len(recent) + costs[len(recent) :].argmin()])

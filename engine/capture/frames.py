@@ -1,0 +1,54 @@
+"""What a source gives the recorder: frames of bodies, in the Kinect v2's own space and codes."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+TICKS = 10_000_000
+"""Of the sensor's clock, in a second."""
+LOST, INFERRED, TRACKED = range(3)
+EDGE_RIGHT, EDGE_LEFT, EDGE_TOP, EDGE_BOTTOM = 1, 2, 4, 8
+
+
+def other_space(points: np.ndarray) -> np.ndarray:
+    """From the sensor's axes (Y up, Z away from it) to ours, and also back."""
+    return points[..., [0, 2, 1]] * (-1, 1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    tracking_id: int
+    positions: np.ndarray
+    """(joints, 3) metres from the sensor, in the order of `JOINTS`."""
+    states: np.ndarray
+    """(joints,): `LOST`, `INFERRED` or `TRACKED`."""
+    hands: tuple[int, int] = (0, 0)
+    """Left, then right: 0 unknown, 1 not tracked, 2 open, 3 closed, 4 pointing."""
+    clipped: int = 0
+    """The sum of the view's edges that cut the body off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    ticks: int
+    """On the sensor's clock."""
+    arrived: float
+    """On the computer's clock, `time.time`, which Blender and its worker share."""
+    bodies: tuple[Body, ...]
+    floor: tuple[float, ...]
+    """The floor's normal and the sensor's height above it; all 0 while the sensor cannot see the floor."""
+
+
+class Source(Protocol):
+    """Frames wait in a source until they are read, so a slow reader loses none."""
+
+    replayed: bool
+
+    def read(self) -> list[Frame]:
+        """Waits for a frame, and gives all since the last call; none at the end. Refuses if the sensor is silent."""
+
+    def cue(self, moment: float) -> None:
+        """Says when the take will begin, on the computer's clock."""
+
+    def close(self) -> None: ...

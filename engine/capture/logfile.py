@@ -1,0 +1,46 @@
+"""The recorded file: a CSV row for each body in each frame, as the sensor gave it. docs/recording-live.md has it."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from ..motion.skeleton import JOINTS
+from .frames import Frame
+
+FORMAT = 1
+_HEADER = [
+    *("time_ticks", "body_id", "tracking_id"),
+    *(f"{joint}_{column}" for joint in JOINTS for column in ("x", "y", "z", "state")),
+    *("left_hand_state", "right_hand_state", "clipped_edges", "floor_x", "floor_y", "floor_z", "floor_w"),
+    *("replayed", "capture_format"),
+]
+_ROW = "%d,%d,%d" + ",%.5f,%.5f,%.5f,%d" * len(JOINTS) + ",%d,%d,%d" + ",%.5f" * 4 + ",%d,%d\n"
+
+
+class LogFile:
+    """Unbuffered, so that every frame outlives this process. It never replaces a file."""
+
+    def __init__(self, path: Path, replayed: bool) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self._file, self._replayed = path.open("xb", buffering=0), replayed
+        self._file.write(",".join(_HEADER).encode() + b"\n")
+        # The sensor's own ids have 17 digits, and a spreadsheet or a float would round two of them to one.
+        self._numbers: dict[int, int] = {}
+
+    @property
+    def people(self) -> int:
+        return len(self._numbers)
+
+    def write(self, frame: Frame) -> None:
+        rows = ""
+        for body in frame.bodies:
+            number = self._numbers.setdefault(body.tracking_id, self.people + 1)
+            joints = np.c_[body.positions, body.states].ravel().tolist()
+            rest = (*body.hands, body.clipped, *frame.floor, self._replayed, FORMAT)
+            rows += _ROW % (frame.ticks, number, body.tracking_id, *joints, *rest)
+        self._file.write(rows.replace("nan", "").encode())
+
+    def close(self) -> None:
+        with self._file:
+            os.fsync(self._file.fileno())

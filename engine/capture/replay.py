@@ -1,0 +1,69 @@
+"""A recording, played at its own speed in the sensor's place."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..motion.take import DEFAULT_FPS, Take
+from .frames import INFERRED, LOST, TICKS, TRACKED, Body, Frame, other_space
+
+_SENSOR = np.array([0, -2.8, 0.9])
+"""Where it would have stood."""
+_FLOOR = (0.0, 1.0, 0.0, float(_SENSOR[2]))
+_SURE = 0.75
+
+
+class Replay:
+    """Everybody holds their first pose until the cue. The takes share a clock, and the main performer is first."""
+
+    replayed = True
+
+    def __init__(self, takes: Sequence[Take]) -> None:
+        takes[0].require_analysable()
+        self._takes, self._opened, self._cue = takes, time.time(), math.inf
+        self._schedule = self._plan()
+        self._next: tuple[float, int] | None = None
+
+    def _plan(self) -> Iterator[tuple[float, int]]:
+        """When each frame is due, and which of the recording's it is."""
+        times, first = self._takes[0].times, int(self._takes[0].confidence.any(axis=1).argmax())
+        due = self._opened
+        while due < self._cue - 1e-3:
+            yield due, first
+            due += 1 / DEFAULT_FPS
+        start = max(due, self._cue)
+        for index in range(first, len(times)):
+            yield start + float(times[index] - times[first]), index
+
+    def read(self) -> list[Frame]:
+        frames: list[Frame] = []
+        while upcoming := self._next or next(self._schedule, None):
+            self._next, wait = upcoming, upcoming[0] - time.time()
+            if wait > 0 and frames:
+                break
+            time.sleep(max(wait, 0))
+            frames.append(self._frame(*upcoming))
+            self._next = None
+            if self._cue == math.inf:  # The recorder may cue on seeing this frame, so the next is not planned yet.
+                break
+        return frames
+
+    def _frame(self, due: float, index: int) -> Frame:
+        present = [(number, take) for number, take in enumerate(self._takes, 1) if take.confidence[index].any()]
+        bodies = tuple(_body(number, take, index) for number, take in present)
+        return Frame(round((due - self._opened) * TICKS), due, bodies, _FLOOR)
+
+    def cue(self, moment: float) -> None:
+        self._cue = moment
+
+    def close(self) -> None:
+        self._schedule, self._next = iter(()), None
+
+
+def _body(number: int, take: Take, index: int) -> Body:
+    confidence = take.confidence[index]
+    states = np.where(confidence > _SURE, TRACKED, np.where(confidence > 0, INFERRED, LOST))
+    left, right = (0, 0) if take.hand_states is None else (int(s and s + 1) for s in take.hand_states[index])
+    return Body(number, other_space(take.positions[index] - _SENSOR), states, (left, right))
