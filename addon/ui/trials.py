@@ -1,0 +1,226 @@
+"""Blind trials in the sidebar: plan one, run it for each participant, and open the results."""
+
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from typing import IO
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+
+from ...engine.trials.folder import trials_in
+from ...engine.trials.withdrawal import withdraw
+from ..scene.trial_launch import launch_stage
+from .sidebar import Panel, button, paragraph
+from .task import STATUS, Action, Job, Steps, Task, redraw
+from .trial_choice import Chosen, TrialChoice, by_name, chosen, chosen_trial, required
+from .trial_planning import CHOREOSCOPE_OT_plan_trial, trials_folder
+
+_ONCE = {"SKIP_SAVE"}
+
+
+@dataclass(frozen=True)
+class _Window:
+    process: "subprocess.Popen[bytes]"
+    log: IO[bytes]
+    choice: Chosen
+
+
+_open: list[_Window] = []
+
+
+def _watch_stage() -> float | None:
+    if (status := _open[0].process.poll()) is None:
+        return 0.5
+    window = _open.pop()
+    with window.log as log:
+        log.seek(0)
+        last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2][-200:]
+    if status:
+        cause = last_words if status == 1 and last_words else f"status {status}"
+        STATUS.problems = [f"The trial's window stopped ({cause}). Finished rounds are saved: press Resume."]
+    if window.choice.trial.has_finished(window.choice.code):
+        bpy.context.window_manager.choreoscope_trial.code = ""
+    redraw()
+    return None
+
+
+class OnTrial:
+    bl_options: set[str] = set()
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if _open:
+            return "The participant's window is open"
+        return choice if isinstance(choice := chosen(context), str) else cls.lacks(choice)
+
+    @classmethod
+    def lacks(cls, choice: Chosen) -> str:
+        return ""
+
+
+class CHOREOSCOPE_OT_choose_trial(bpy.types.Operator):
+    """Choose this one"""
+
+    bl_idname, bl_label, bl_options = "choreoscope.choose_trial", "Choose", {"INTERNAL"}
+
+    name: StringProperty(options=_ONCE)
+    code: StringProperty(options=_ONCE)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        choice = context.window_manager.choreoscope_trial
+        choice.name, choice.code = self.name, self.code
+        redraw()
+        return {"FINISHED"}
+
+
+class CHOREOSCOPE_OT_run_trial(OnTrial, Action, bpy.types.Operator):
+    """Open a full-screen stage for this participant, in a Blender of its own. Your scene is not touched"""
+
+    bl_idname, bl_label = "choreoscope.run_trial", "Start"
+
+    @classmethod
+    def lacks(cls, choice: Chosen) -> str:
+        if not choice.code:
+            return "Everyone has finished"
+        return "They have finished. Choose someone else" if choice.trial.has_finished(choice.code) else ""
+
+    def act(self, context: bpy.types.Context) -> None:
+        choice, log = required(context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
+        if context.screen and context.screen.is_animation_playing:
+            bpy.ops.screen.animation_cancel(restore_frame=False)  # It would slow the stage down.
+        process = launch_stage(bpy.app.binary_path, choice.trial, choice.code, stdout=log, stderr=log)
+        _open.append(_Window(process, log, choice))
+        bpy.app.timers.register(_watch_stage, persistent=True)
+
+
+class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
+    """Write the results page and the spreadsheet of picks, and open the page"""
+
+    bl_idname, bl_label = "choreoscope.trial_results", "Open Results"
+
+    names: BoolProperty(name="Names", description="Show the dancers' names in place of their codes", options=_ONCE)
+
+    @classmethod
+    def lacks(cls, choice: Chosen) -> str:
+        begun = any(choice.trial.next_round(code) > choice.plan.protocol.practice for code in choice.plan.dancers)
+        return "" if begun else "Nobody has answered a round yet"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        trial = required(bpy.context).trial
+        yield Job("trial_results", folder=trial.folder, names=self.names)
+        if self.is_live:
+            bpy.ops.wm.path_open(filepath=str(trial.page))
+
+
+class CHOREOSCOPE_OT_withdraw(OnTrial, Action, bpy.types.Operator):
+    """Delete the chosen participant's answers and figures from this trial. Their takes stay in the studio"""
+
+    bl_idname, bl_label = "choreoscope.withdraw", "Withdraw Participant"
+
+    @classmethod
+    def lacks(cls, choice: Chosen) -> str:
+        return "" if choice.code else "Choose a participant first"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        words = {"title": f"Withdraw {required(context).name}?", "confirm_text": "Withdraw", "translate": False}
+        words["message"] = "Their answers and figures are deleted for good."
+        return set(context.window_manager.invoke_confirm(self, event, icon="WARNING", **words))
+
+    def act(self, context: bpy.types.Context) -> None:
+        choice = required(context)
+        withdraw(choice.trial.folder, choice.name)
+        redraw()
+
+
+class CHOREOSCOPE_MT_trials(bpy.types.Menu):
+    bl_label, bl_description = "Trial", "Choose one of this studio's trials"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for trial in trials_in(trials_folder(context.scene)):
+            name = trial.folder.name
+            self.layout.operator(CHOREOSCOPE_OT_choose_trial.bl_idname, text=name, translate=False).name = name
+
+
+class CHOREOSCOPE_MT_participants(bpy.types.Menu):
+    bl_label, bl_description = "Participant", "Choose who takes part next"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        choice = required(context)
+        flow = self.layout.column_flow(columns=1 + (len(choice.plan.dancers) - 1) // 24)
+        for code in by_name(choice.plan):
+            icon = (
+                "CHECKMARK"
+                if choice.trial.has_finished(code)
+                else "PAUSE"
+                if choice.trial.next_round(code)
+                else "BLANK1"
+            )
+            text = choice.plan.dancers[code].name
+            item = flow.operator(CHOREOSCOPE_OT_choose_trial.bl_idname, text=text, icon=icon, translate=False)
+            item.name, item.code = choice.trial.folder.name, code
+
+
+class CHOREOSCOPE_MT_trial_more(bpy.types.Menu):
+    bl_label, bl_description = "Trial", "More things to do with this trial"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator(CHOREOSCOPE_OT_trial_results.bl_idname, text="Open Results with Names").names = True
+        if trial := chosen_trial(context):
+            layout.operator("wm.path_open", text="Open the Trial's Folder").filepath = str(trial.folder)
+        layout.separator()
+        layout.operator(CHOREOSCOPE_OT_withdraw.bl_idname)
+
+
+class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
+    bl_label, step = "Blind Trial", "TRIAL"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, trial = self.layout, chosen_trial(context)
+        if not trial:
+            paragraph(layout, "Can dancers pick out their own movement from a line-up?")
+            button(layout, CHOREOSCOPE_OT_plan_trial, icon="ADD", big=True)
+            return
+        row = layout.row(align=True)
+        row.menu("CHOREOSCOPE_MT_trials", text=trial.folder.name, translate=False)
+        row.operator(CHOREOSCOPE_OT_plan_trial.bl_idname, text="", icon="ADD")
+        row.menu("CHOREOSCOPE_MT_trial_more", text="", icon="DOWNARROW_HLT")
+        if isinstance(choice := chosen(context), str):
+            paragraph(layout, f"{choice}.", "ERROR")
+            return
+        done, total = sum(map(trial.has_finished, choice.plan.dancers)), len(choice.plan.dancers)
+        layout.progress(factor=done / max(total, 1), text=f"{done} of {total} have finished")
+        name = choice.name if choice.code else "Participants"
+        layout.menu("CHOREOSCOPE_MT_participants", text=name, icon="USER", translate=False)
+        begun = choice.code and trial.next_round(choice.code) and not trial.has_finished(choice.code)
+        button(layout, CHOREOSCOPE_OT_run_trial, "Resume" if begun else "", "PLAY", big=True)
+        if not _open:
+            button(layout, CHOREOSCOPE_OT_trial_results, icon="FILE_TEXT")
+
+
+def register() -> None:
+    bpy.types.WindowManager.choreoscope_trial = bpy.props.PointerProperty(type=TrialChoice)
+
+
+def unregister() -> None:
+    """An open stage is left to its participant."""
+    if bpy.app.timers.is_registered(_watch_stage):
+        bpy.app.timers.unregister(_watch_stage)
+    _open.clear()
+    del bpy.types.WindowManager.choreoscope_trial
+
+
+CLASSES = (
+    TrialChoice,
+    CHOREOSCOPE_OT_plan_trial,
+    CHOREOSCOPE_OT_choose_trial,
+    CHOREOSCOPE_OT_run_trial,
+    CHOREOSCOPE_OT_trial_results,
+    CHOREOSCOPE_OT_withdraw,
+    CHOREOSCOPE_MT_trials,
+    CHOREOSCOPE_MT_participants,
+    CHOREOSCOPE_MT_trial_more,
+    CHOREOSCOPE_PT_trial,
+)

@@ -1,0 +1,132 @@
+"""The `trial` commands: plan, run, results and withdraw."""
+
+import argparse
+import sys
+from dataclasses import asdict, fields
+from pathlib import Path
+
+from ..engine.errors import Refusal
+from ..engine.trials.folder import Trial
+from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, read_points
+from ..engine.trials.withdrawal import withdraw
+from .inputs import add_reading_options, load_sheet
+from .output import Commands, Row, add_command, note, print_rows, terminal_progress
+
+
+def add_commands(commands: Commands) -> None:
+    summary = "blind trials: can dancers pick out their own movement?"
+    steps = commands.add_parser("trial", help=summary, description=summary).add_subparsers(
+        required=True, metavar="STEP"
+    )
+    plan = add_command(steps, "plan", _plan, "make the figures, and every participant's rounds")
+    plan.add_argument("sheet", metavar="SHEET", help="with the columns file, dancer and, if known, experience")
+    plan.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    plan.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same plan; default: a random one")
+    plan.add_argument("--action", default="", help="default: the one that the most dancers did")
+    _add_protocol_options(plan)
+    add_reading_options(plan)
+
+    run = add_command(steps, "run", _run, "open the stage for one participant, at their first unanswered round")
+    results = add_command(steps, "results", _results, "write the results page and spreadsheets")
+    leave = add_command(steps, "withdraw", _withdraw, "delete a participant's answers, figures and name")
+    stage = steps.add_parser("stage")  # What `run` has Blender do.
+    stage.set_defaults(run=_stage)
+    for parser in (run, results, leave, stage):
+        parser.add_argument("trial", type=lambda path: Trial(Path(path)), metavar="FOLDER")
+    for parser in (run, leave, stage):
+        parser.add_argument("participant", metavar="PARTICIPANT", help="their name or code")
+    run.add_argument("--blender", metavar="PATH", help="default: the one that is running, or else the one on the PATH")
+    results.add_argument("--names", action="store_true", help="show names in place of codes")
+
+
+def _add_protocol_options(parser: argparse.ArgumentParser) -> None:
+    group, usual = parser.add_argument_group("the protocol (the defaults are the paper's)"), Protocol()
+
+    def add(name: str, default: object, **more: object) -> None:
+        words = f"{HELP[name][0].lower()}{HELP[name][1:]} (default: %(default)s)"
+        group.add_argument(f"--{name.replace('_', '-')}", default=default, help=words, **more)  # type: ignore[arg-type]
+
+    for name in LIMITS:
+        add(name, getattr(usual, name), type=int, metavar="N")
+    add("points", ",".join(map(str, usual.points)), metavar="N,N")
+    add("conditions", list(usual.conditions), nargs="+", choices=list(CONDITIONS))
+    for name, choices in CHOICES.items():
+        add(name, getattr(usual, name), choices=list(choices))
+    add("practice", usual.practice, action="store_true")
+
+
+def _plan(options: argparse.Namespace) -> int:
+    from ..engine.trials.casting import rows_of_one_action
+    from ..engine.trials.planning import plan_trial
+
+    settings = {field.name: getattr(options, field.name) for field in fields(Protocol)}
+    protocol, trial = Protocol(**settings | {"points": read_points(options.points)}), Trial(options.out)
+    trial.require_unanswered()
+    sheet, loaded = load_sheet(options)
+    try:
+        chosen = set(map(id, rows_of_one_action([row for row, _ in loaded], options.action)))
+    except Refusal as refusal:
+        raise Refusal(f"{sheet.path.name}: {refusal}") from refusal
+    takes = [(row, take) for row, take in loaded if id(row) in chosen]
+    left_out = plan_trial(trial, takes, protocol, options.seed, terminal_progress())
+    plan = trial.plan()
+    others = [f"Only the named takes of '{plan.action}' are used."] * (len(takes) < len(loaded))
+    for line in (*others, *left_out, *plan.notes, f"Planned in {trial.folder}, with seed {plan.seed}."):
+        note(line)
+    names = {code: dancer.name for code, dancer in plan.dancers.items()} | {"": "synthetic"}
+    rows = [
+        {"participant": dancer.name, "code": code, "group": dancer.group, "round": number, "condition": each.condition}
+        | {"stimuli": [names[plan.stimuli[key].dancer] for key in each.stimuli]}
+        for code, dancer in plan.dancers.items()
+        for number, each in enumerate(dancer.rounds, 1 - protocol.practice)
+    ]
+    # People get the roster alone, so that nobody reads the answers off the researcher's screen.
+    shown = rows if options.json else [row for row in rows if row["round"] == 1]
+    return print_rows(shown, "{code}  {participant}  ({group})".format_map, options.json)
+
+
+def _run(options: argparse.Namespace) -> int:
+    from ..addon.scene.trial_launch import launch_stage
+
+    running = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+    trial, blender = options.trial, options.blender or running or "blender"
+    if status := launch_stage(blender, trial, options.participant, stdout=2).wait():
+        raise Refusal(
+            f"{blender}: it stopped with status {status}. Finished rounds are saved: run this again to resume."
+        )
+    plan = trial.plan()
+    code = plan.code_of(options.participant)
+    row = {"participant": plan.dancers[code].name, "answered": trial.next_round(code)}
+    row |= {"rounds": len(plan.dancers[code].rounds), "finished": trial.has_finished(code)}
+    return print_rows([row], "{participant} has answered {answered} of {rounds} rounds.".format_map, options.json)
+
+
+def _stage(options: argparse.Namespace) -> int:
+    from ..addon.ui.trial_stage import open_stage
+
+    open_stage(options.trial, options.participant)
+    return 0
+
+
+def _results(options: argparse.Namespace) -> int:
+    from ..engine.trials.report import write_results
+
+    findings = write_results(options.trial, options.names)
+    note(f"Wrote {options.trial.page}, with {options.trial.picks_sheet.name} beside it.")
+    return print_rows([asdict(finding) for finding in findings], _described, options.json)
+
+
+def _described(row: Row) -> str:
+    test = "too few for a test" if row["p"] is None else f"p = {row['p']:.4f}"
+    figures = "own score {own_score:.2f} (chance {chance:.2f}), {self_highest} of {participants} highest".format_map(
+        row
+    )
+    return f"{row['condition']}, {row['group']}: {figures}, {test}"
+
+
+def _withdraw(options: argparse.Namespace) -> int:
+    plan = options.trial.plan()
+    name = plan.dancers[plan.code_of(options.participant)].name
+    withdraw(options.trial.folder, name)
+    words = "Deleted the answers and figures of {participant}, and the results. Their recordings are untouched."
+    return print_rows([{"participant": name}], words.format_map, options.json)

@@ -1,0 +1,82 @@
+"""Who is shown beside whom, and in which places."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..identity.protocol import groups_by_experience
+from .plan import EVERYONE
+from .protocol import Protocol
+
+_FEWEST_GROUPED = 4
+
+
+@dataclass(frozen=True)
+class Lineup:
+    group: str
+    members: list[str]
+    """They take part with this line-up."""
+    guests: list[str]
+    """The nearest outsiders in experience, who fill it up."""
+
+
+def make_lineups(years: Mapping[str, float | None], figures: int, random: np.random.Generator) -> list[Lineup]:
+    """With 22 dancers and 12 figures, the paper's two. A group too large for one screen is divided evenly."""
+    groups = _groups(years, random)
+    ranks = {dancer: rank for rank, dancer in enumerate(dancer for group in groups.values() for dancer in group)}
+    lineups = []
+    for group, dancers in groups.items():
+        for share in np.array_split(np.arange(len(dancers)), math.ceil(len(dancers) / figures)):
+            members = [dancers[index] for index in share]
+            lineups.append(Lineup(group, members, _nearest(members, years, ranks)[: figures - len(members)]))
+    return lineups
+
+
+def _groups(years: Mapping[str, float | None], random: np.random.Generator) -> dict[str, list[str]]:
+    known = {dancer: value for dancer, value in years.items() if value is not None}
+    shuffled = [sorted(years)[index] for index in random.permutation(len(years))]
+    if len(known) < _FEWEST_GROUPED or len(set(known.values())) == 1:
+        return {EVERYONE: shuffled}
+    (little, lower), (rich, upper) = groups_by_experience(known).items()
+    # Each half comes with its guest from the other, who is not one of its members.
+    groups = {little: lower[:-1], rich: upper[1:], "unknown experience": [d for d in shuffled if d not in known]}
+    return {group: dancers for group, dancers in groups.items() if dancers}
+
+
+def _nearest(members: list[str], years: Mapping[str, float | None], ranks: Mapping[str, int]) -> list[str]:
+    theirs = [value for dancer in members if (value := years[dancer]) is not None]
+    middle = (ranks[members[0]] + ranks[members[-1]]) / 2
+
+    def distance(dancer: str) -> tuple[float, float]:
+        value = years[dancer]
+        gap = math.inf if value is None or not theirs else min(abs(value - each) for each in theirs)
+        return gap, abs(ranks[dancer] - middle)
+
+    return sorted((dancer for dancer in ranks if dancer not in members), key=distance)
+
+
+def seatings(lineup: Lineup, rounds: int, random: np.random.Generator) -> dict[str, list[list[str]]]:
+    """For each member and round, the dancers in screen order.
+
+    Each member gets a shuffled Latin square, so nobody is in a place twice before they have been in every place.
+    The squares are set against each other so that in any round no two members have their own figure in one place.
+    """
+    shown = lineup.members + lineup.guests
+    seated: dict[str, list[list[str]]] = {member: [] for member in lineup.members}
+    for _ in range(math.ceil(rounds / len(shown))):
+        places, shifts, own_seats = (random.permutation(len(shown)) for _ in range(3))
+        for member, own_seat in zip(lineup.members, own_seats, strict=False):
+            ring = [shown[index] for index in random.permutation(len(shown)) if shown[index] != member]
+            ring.insert(own_seat, member)
+            seated[member] += [[ring[(place + shift) % len(ring)] for place in places] for shift in shifts]
+    return {member: screens[:rounds] for member, screens in seated.items()}
+
+
+def running_order(protocol: Protocol, turn: int, random: np.random.Generator) -> list[tuple[str, int]]:
+    """Each round's condition, and which take of every dancer it shows. `turn` counts the participants."""
+    first = turn % len(protocol.conditions) if protocol.order == "balanced" else 0
+    conditions = protocol.conditions[first:] + protocol.conditions[:first]
+    rounds = [(condition, int(take)) for condition in conditions for take in random.permutation(protocol.rounds)]
+    return [rounds[index] for index in random.permutation(len(rounds))] if protocol.order == "mixed" else rounds

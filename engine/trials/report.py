@@ -1,0 +1,219 @@
+"""The results page."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..formats.sheet import spreadsheet_bytes
+from ..reports.charts import bar_chart, heat_map
+from ..reports.page import Markup, table, tag, write_page
+from ..storage import write_atomically
+from .folder import Trial
+from .plan import CUES, PARTS, PRACTICE
+from .protocol import CHOICES, CONDITIONS
+from .results import Finding, Results
+from .scores import Scorecard
+from .sheets import Naming, pick_rows, reason_rows
+from .statistics import SHUFFLES, Interval
+from .stimuli import FPS
+
+_NONE = "–"
+
+
+def write_results(trial: Trial, names: bool = False) -> list[Finding]:
+    """The page and both spreadsheets, in the trial's results folder."""
+    results = Results.of(trial)
+    findings, naming = results.findings(), Naming(results.plan, names)
+    write_atomically(trial.picks_sheet, spreadsheet_bytes(pick_rows(results, naming)))
+    write_atomically(trial.reasons_sheet, spreadsheet_bytes(reason_rows(results, naming)))
+    write_page(
+        trial.page,
+        "Can dancers pick out their own movement?",
+        *_summary(results, findings[0]),
+        *_scores(results, findings),
+        *_highest(results, findings, naming),
+        *_heat_maps(results, naming),
+        *_classifier(findings),
+        *_reasons(results, naming),
+        *_method(results, names),
+    )
+    return findings
+
+
+def _p(value: float | None) -> str:
+    return _NONE if value is None else f"{value:.4f}" if value < 0.1 else f"{value:.2f}"
+
+
+def _range(interval: Interval | None, style: str = ".2f") -> str:
+    return f"{interval[0]:{style}} to {interval[1]:{style}}" if interval else _NONE
+
+
+def _label(finding: Finding) -> str:
+    return f"{finding.condition.capitalize()}: {finding.group}"
+
+
+def _summary(results: Results, main: Finding) -> Iterator[Markup]:
+    if main.p is None:
+        verdict = "It is too early to say: the test needs two participants who saw the same line-up."
+    elif main.p <= 0.05:
+        verdict = f"They picked themselves more than chance explains (p = {_p(main.p)})."
+    else:
+        verdict = f"This trial does not show that they can (p = {_p(main.p)})."
+    scores = f"Their own figure got {main.own_score:.2f} points a round, where guessing gives {main.chance:.2f}."
+    yield tag("p", tag("strong", verdict), f" {scores}")
+    plan = results.plan
+    begun = sum(len(answers) < len(plan.dancers[code].rounds) for code, answers in results.answers.items())
+    counts = [f"{len(results.answers)} of {len(plan.dancers)} dancers have taken part."]
+    counts += [f"Not through all their rounds yet: {begun}. The rounds they answered are counted."] * bool(begun)
+    counts += [f"Withdrawn, and not counted: {len(plan.withdrawn)}."] * bool(plan.withdrawn)
+    yield tag("p", " ".join(counts))
+
+
+def _scores(results: Results, findings: Sequence[Finding]) -> Iterator[Markup]:
+    yield tag("h2", "Points given to their own figure")
+    bars = {_label(each): each.own_score for each in findings} | {"Chance": findings[0].chance}
+    intervals = {_label(each): each.interval for each in findings if each.interval}
+    yield bar_chart("Mean points a round, with 95% intervals", bars, intervals, digits=2)
+    yield table(
+        ("Condition and group", "Participants", "Own score", "95% interval", "Chance", "p", "p (Holm)"),
+        (
+            (
+                _label(f),
+                f.participants,
+                f"{f.own_score:.2f}",
+                _range(f.interval),
+                f"{f.chance:.2f}",
+                _p(f.p),
+                _p(f.p_holm),
+            )
+            for f in findings
+        ),
+    )
+    yield tag("p", "The first row is the main test. Holm's correction covers all the rows below it.")
+    if contrasts := results.contrasts():
+        rows = ((each.condition.capitalize(), f"{each.difference:+.2f}", _p(each.p)) for each in contrasts)
+        yield table(("Does experience help?", "Rich less little, in points", "p (two-sided, uncorrected)"), rows)
+
+
+def _highest(results: Results, findings: Sequence[Finding], naming: Naming) -> Iterator[Markup]:
+    yield tag("h2", "Who ranked themselves highest")
+    yield table(
+        ("Condition and group", "Self highest", "95% interval", "By chance", "Tied", "Kept choosing another"),
+        (
+            (
+                *(_label(f), f"{f.self_highest} of {f.participants}", _range(f.self_highest_interval, ".0%")),
+                *(f"{f.self_highest_by_chance:.1f}", f.self_tied, f.kept_to_another),
+            )
+            for f in findings
+        ),
+    )
+    yield tag(
+        "p",
+        "Self highest: their own mean score was above every other dancer's. Tied: it shared the top. Kept choosing "
+        "another: one other dancer came first in more than half of three or more rounds.",
+    )
+    conditions = results.plan.protocol.conditions
+    cards = [{card.code: card for card in results.cards([condition])} for condition in conditions]
+    rows = (
+        (naming(code), group, *(_outcome(each.get(code), naming) for each in cards))
+        for group in results.groups
+        for code in sorted(results.answers, key=naming)
+        if results.plan.dancers[code].group == group
+    )
+    yield table(("Participant", "Group", *(f"{each.capitalize()}: own score" for each in conditions)), rows)
+
+
+def _outcome(card: Scorecard | None, naming: Naming) -> Markup | str:
+    if not card:
+        return _NONE
+    if card.highest == [card.code]:
+        return tag("strong", f"self highest · {card.own:.1f}")
+    words = ["tied for highest"] * (card.code in card.highest)
+    words += [f"kept choosing {naming(card.stand_in)}"] if card.stand_in else []
+    return " · ".join([*words, f"{card.own:.1f}"])
+
+
+def _heat_maps(results: Results, naming: Naming) -> Iterator[Markup]:
+    yield tag("h2", "Mean score of every skeleton")
+    yield tag("p", "A row is a participant, and a column is a dancer they saw. Their own figure is on the diagonal.")
+    cards = {condition: results.cards([condition]) for condition in results.plan.protocol.conditions}
+    for lineup in sorted({card.lineup for each in cards.values() for card in each}):
+        for condition, each in cards.items():
+            if alike := sorted((card for card in each if card.lineup == lineup), key=lambda card: naming(card.code)):
+                rows = [card.code for card in alike]
+                columns = rows + sorted({code for card in alike for code in card.means} - set(rows), key=naming)
+                scores = np.array([[card.means.get(code, np.nan) for code in columns] for card in alike])
+                title = f"{condition.capitalize()}: {results.plan.dancers[rows[0]].group}, line-up {lineup}"
+                chart = heat_map(title, scores, list(map(naming, rows)), list(map(naming, columns)), digits=1)
+                yield tag(
+                    "span", chart, style="display: inline-block; min-width: 20rem; width: 49%; vertical-align: top"
+                )
+
+
+def _classifier(findings: Sequence[Finding]) -> Iterator[Markup]:
+    yield tag("h2", "The classifier on the same figures")
+    yield tag(
+        "p",
+        "For each round that a participant answered, it ranked the figures by how like that participant they are. It "
+        "learned only from takes that were not in the round, and it reads the figures in 3D. It sits out the "
+        "controls, and any round that uses every take of some dancer, as an average of all their takes does.",
+    )
+    rows = [
+        (_label(f), f.classifier_participants, f"{f.classifier_score:.2f}", f"{f.classifier_first:.0%}")
+        for f in findings
+        if f.classifier_participants
+    ]
+    header = ("Condition and group", "Participants", "Points it gave them", "Put them first")
+    yield (
+        table(header, rows)
+        if rows
+        else tag("p", "No round of this trial leaves it a take of each dancer to learn from.")
+    )
+
+
+def _reasons(results: Results, naming: Naming) -> Iterator[Markup]:
+    if not results.reasons:
+        return
+    yield tag("h2", "What they judged by")
+    given = {
+        group: [each for code, each in results.reasons.items() if results.plan.dancers[code].group == group]
+        for group in results.groups
+    }
+    yield table(
+        ("Reason", *(f"{group.capitalize()} (of {len(each)})" for group, each in given.items())),
+        (
+            (reason.capitalize(), *(sum(reason in one.judged_by for one in each) for each in given.values()))
+            for reason in (*CUES, *PARTS)
+        ),
+    )
+    said = ((naming(code), naming.text(each.words)) for code, each in results.reasons.items() if each.words)
+    yield tag("ul", *(tag("li", tag("strong", who), f" {words}") for who, words in said))
+
+
+def _method(results: Results, names: bool) -> Iterator[Markup]:
+    plan, protocol = results.plan, results.plan.protocol
+    scored = [each for own in results.answers.values() for each in own if each.condition != PRACTICE]
+    figures = max(len(each.dancers) for each in scored)
+    points = ", ".join(f"{each:g}" for each in protocol.points[: protocol.ranks(figures)])
+    look, view, order = (CHOICES[name][getattr(protocol, name)] for name in ("look", "view", "order"))
+    plays = f"Plays: {protocol.plays}." if protocol.plays else "The figures looped, and could be replayed."
+    limit = f"Time limit: {protocol.time_limit} s, reached in {sum(each.timed_out for each in scored)} rounds."
+    facts = [
+        f"Action: {plan.action or 'not named'}. A round showed {figures} figures, ranked for {points} points.",
+        f"Figures: {look}. {view}. All had one body and colour, faced the same way, stayed in their cells, and "
+        f"were trimmed to {plan.frames / FPS:.1f} s at true speed.",
+        *(f"{each.capitalize()} ({protocol.rounds} rounds): {CONDITIONS[each]}." for each in protocol.conditions),
+        f"Order: {order}." + " An unscored practice round came first." * protocol.practice,
+        f"{plays} {limit if protocol.time_limit else 'There was no time limit.'}",
+        f"The median round took {np.median([each.seconds for each in scored]):.1f} s, and was drawn at "
+        f"{np.median([each.screen_fps for each in scored]):.0f} frames a second.",
+        *plan.notes,
+        f"Each p is from {SHUFFLES:,} shuffles of whole scorecards among participants who saw the same line-up, "
+        "one-sided. Neither sticking to one dancer nor a dancer whom everyone picks can make it small. Intervals are "
+        "over participants: Student's for scores, Clopper and Pearson's for counts.",
+        f"Seed: {plan.seed}."
+        if names
+        else "The seed is left out, because with the class list it would undo the codes.",
+    ]
+    yield tag("h2", "Method")
+    yield tag("ul", *(tag("li", fact) for fact in facts))

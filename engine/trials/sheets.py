@@ -1,0 +1,66 @@
+"""The tidy spreadsheets: a row for each pick, and a row for each participant's reasons."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .plan import CUES, PARTS, PRACTICE, Plan
+from .results import Results
+from .scores import classifier_ballot
+
+_PICK_COLUMNS = (
+    *("participant", "group", "lineup", "round", "condition", "figures", "own_place"),
+    *("rank", "points", "place", "picked", "is_self", "stimulus", "pick_seconds", "classifier_picked"),
+    *("round_seconds", "timed_out", "replays", "enlargements", "screen_fps"),
+)
+
+
+@dataclass(frozen=True)
+class Naming:
+    """How people appear in the results: by code, unless names are asked for."""
+
+    plan: Plan
+    names: bool
+
+    def __call__(self, code: str) -> str:
+        if code not in self.plan.dancers:
+            return f"{code} (withdrawn)"
+        return self.plan.dancers[code].name if self.names else code
+
+    def text(self, words: str) -> str:
+        """A participant's own words, with any dancer's full name replaced."""
+        codes = {dancer.name.lower(): code for code, dancer in self.plan.dancers.items()}
+        anyone = "|".join(map(re.escape, sorted(codes, key=len, reverse=True)))
+        # Only Latin letters and digits continue a word, because Japanese and Chinese leave no spaces.
+        pattern = f"(?<![a-z0-9])({anyone})(?![a-z0-9])"
+        return re.sub(pattern, lambda found: self(codes.get(found[0].lower(), "")), words, flags=re.IGNORECASE)
+
+
+def pick_rows(results: Results, naming: Naming) -> Iterator[Sequence[object]]:
+    """Places count from 1, across and then down. A rank that time left empty has a row with no place."""
+    yield _PICK_COLUMNS
+    plan = results.plan
+    for code, answers in results.answers.items():
+        dancer = plan.dancers[code]
+        for index, answer in enumerate(answers):
+            if answer.condition == PRACTICE:
+                continue
+            machine = ballot.ranked if (ballot := classifier_ballot(plan, code, index)) else []
+            before = [naming(code), dancer.group, dancer.lineup, index + 1 - plan.protocol.practice, answer.condition]
+            before += [len(answer.dancers), answer.dancers.index(code) + 1]
+            after = [answer.seconds, int(answer.timed_out), answer.replays, answer.enlargements, answer.screen_fps]
+            for rank, place in enumerate(answer.picks):
+                pick: list[object] = [0, "", "", 0, "", ""]
+                if place is not None:
+                    picked = answer.dancers[place]
+                    pick = [plan.protocol.points[rank], place + 1, naming(picked), int(picked == code)]
+                    pick += [answer.stimuli[place], answer.pick_seconds[rank]]
+                classified = naming(str(machine[rank])) if rank < len(machine) else ""
+                yield [*before, rank + 1, *pick, classified, *after]
+
+
+def reason_rows(results: Results, naming: Naming) -> Iterator[Sequence[object]]:
+    yield ["participant", "group", *(reason.replace(" ", "_") for reason in (*PARTS, *CUES)), "words"]
+    for code, reasons in results.reasons.items():
+        ticks = [int(reason in reasons.judged_by) for reason in (*PARTS, *CUES)]
+        yield [naming(code), results.plan.dancers[code].group, *ticks, naming.text(reasons.words)]
