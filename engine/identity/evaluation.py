@@ -10,14 +10,13 @@ import numpy as np
 from ..errors import Refusal
 from ..motion.take import Take
 from ..progress import Progress, counted, silent, within
-from . import baselines
+from . import baselines, protocol
 from .bearing import bearing
 from .features import describe
 from .figures import Answers, Result, summarise
 from .forest import Forest, fit_forest
 from .linear import Linear, fit_linear
 from .paper import FEATURE_JOINTS, paper_features, usual_seconds
-from .protocol import tested_takes
 from .roster import METHODS
 
 Model = Linear | Forest | baselines.Glance
@@ -55,7 +54,7 @@ def evaluate_identity(
         share = within(progress, index / len(groups), (index + 1) / len(groups))
         members = [entry for entry in entries if entry.dancer in dancers]
         names = [entry.dancer for entry in members]
-        splits = tested_takes(names, [entry.action for entry in members] if unseen_actions else None)
+        splits = protocol.splits(names, [entry.action for entry in members] if unseen_actions else None)
         roll, numbers = np.unique(names, return_inverse=True)
         contenders = list(_contenders(members, methods, seed, within(share, 0, 0.4)))
         for contender in counted(contenders, within(share, 0.4, 1), "Testing method"):

@@ -22,6 +22,7 @@ class Kind(NamedTuple):
 
     size: int
     weight: float
+    """Its variance once scaled. The two kinds that describe movement come to 1, as posture does."""
     evened: bool
     """Its features have different units, so each is divided by its own spread."""
 
@@ -29,9 +30,9 @@ class Kind(NamedTuple):
 _BONES = len(READ_BONES)
 _CHANNELS = 3 * _BONES + JOINT_PAIRS.shape[1]
 _COUPLED = 2 * _CHANNELS + 4 * _BONES + 4
-COORDINATION = Kind(_COUPLED * (_COUPLED + 1) // 2, 1.0, evened=False)
-ENERGY = Kind(12 * _CHANNELS, 0.2, evened=True)
-POSTURE = Kind(3 * (_BONES * (_BONES - 1) // 2 + 3 * _BONES), 0.07, evened=True)
+COORDINATION = Kind(_COUPLED * (_COUPLED + 1) // 2, 5 / 6, evened=False)
+ENERGY = Kind(12 * _CHANNELS, 1 / 6, evened=True)
+POSTURE = Kind(3 * (_BONES * (_BONES - 1) // 2 + 3 * _BONES), 1.0, evened=True)
 KINDS = (COORDINATION, ENERGY, POSTURE)
 FEATURE_COUNT = sum(kind.size for kind in KINDS)
 
@@ -57,9 +58,9 @@ def coordination(bearing: Bearing) -> np.ndarray:
     ]
     columns = np.hstack(motion)
     tracked = np.isfinite(columns[0])
-    columns = _standardised(columns[:, tracked])
+    columns = _standardised(columns[:, tracked], 0.005)
     # Every frame gets one vote, so a glitch or a single big move cannot outweigh the rest.
-    columns = _standardised(columns / np.sqrt((columns**2).mean(axis=1, keepdims=True) + 1e-4))
+    columns = _standardised(columns / np.sqrt((columns**2).mean(axis=1, keepdims=True) + 1e-4), 0.2)
     spreads, axes = np.linalg.eigh(columns.T @ columns / len(columns))
     logarithm = np.full((len(tracked),) * 2, np.nan, np.float32)
     logarithm[np.ix_(tracked, tracked)] = (axes * np.log(spreads + _SHRINKAGE)) @ axes.T
@@ -93,8 +94,9 @@ def _steps(channels: np.ndarray, *radii: int) -> np.ndarray:
     return np.gradient(channels, axis=0)
 
 
-def _standardised(columns: np.ndarray) -> np.ndarray:
-    return (columns - columns.mean(axis=0)) / (columns.std(axis=0) + 1e-3)
+def _standardised(columns: np.ndarray, least_spread: float) -> np.ndarray:
+    """The least spread keeps the rounding error in a constant column from being blown up into movement."""
+    return (columns - columns.mean(axis=0)) / np.maximum(columns.std(axis=0), least_spread)
 
 
 def _quantiles(columns: np.ndarray, *shares: float) -> np.ndarray:

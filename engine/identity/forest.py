@@ -82,5 +82,5 @@ def fit_forest(features: Sequence[np.ndarray], dancers: np.ndarray, seed: int = 
         feature=np.concatenate([np.maximum(tree.feature, 0) for tree in trees]),
         threshold=np.concatenate([tree.threshold for tree in trees]),
         vote=np.concatenate([tree.value[:, 0].argmax(axis=1) for tree in trees]),
-        least_lead=np.array(least_known_lead(forest.oob_decision_function_[repeated], _LEAST_LEAD)),
+        least_lead=np.array(least_known_lead(lead(forest.oob_decision_function_[repeated]), _LEAST_LEAD)),
     )

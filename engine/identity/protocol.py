@@ -24,7 +24,7 @@ def random_groups(dancers: Sequence[str], size: int, seed: int) -> dict[str, lis
     return {f"group {index + 1}": order[index * size : (index + 1) * size] for index in range(len(order) // size)}
 
 
-def tested_takes(dancers: Sequence[str], actions: Sequence[str] | None = None) -> list[np.ndarray]:
+def splits(dancers: Sequence[str], actions: Sequence[str] | None = None) -> list[np.ndarray]:
     """For each split, which takes are tested. Each dancer's takes, or else the actions, are dealt into five piles,
     and every two piles are tested in turn: with five takes each, the paper's ten splits of three and two."""
     if actions is None:

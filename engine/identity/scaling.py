@@ -1,4 +1,4 @@
-"""Puts the kinds of feature on one footing, in which a usual take lies 1 from the centre."""
+"""Puts the kinds of feature on one footing."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,8 +29,7 @@ def scale_in_place(features: np.ndarray, kinds: Sequence[Kind] = KINDS) -> Scali
     for kind, variance in zip(kinds, np.split(variances, np.cumsum([kind.size for kind in kinds])), strict=False):
         # A few takes say little about one feature's spread, so each leans on the spread of its kind.
         spread = variance + (0.02 + 2 / len(features)) * variance.mean() + 1e-9 if kind.evened else 1
-        share = kind.weight / sum(each.weight for each in kinds)
-        scales.append((variance > 0) * np.sqrt(share / spread / ((variance / spread).sum() + 1e-9)))
+        scales.append((variance > 0) * np.sqrt(kind.weight / spread / ((variance / spread).sum() + 1e-9)))
     scale = np.concatenate(scales).astype(np.float32)
     features *= scale
     return Scaling(centre, scale)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_SHARE_OF_USUAL = 0.7
+_SHARE_OF_USUAL = 0.62
 
 
 def lead(scores: np.ndarray) -> np.ndarray:
@@ -11,6 +11,6 @@ def lead(scores: np.ndarray) -> np.ndarray:
     return (scores.max(axis=-1) - chance) / (1 - chance)
 
 
-def least_known_lead(held_out: np.ndarray, floor: float) -> float:
-    """The lead below which a take is a stranger's, from (takes, dancers) scores of enrolled takes, each held out."""
-    return max(floor, _SHARE_OF_USUAL * float(np.median(lead(held_out)))) if len(held_out) else floor
+def least_known_lead(held_out_leads: np.ndarray, floor: float) -> float:
+    """The lead below which a take is a stranger's, from those of the enrolled takes when each is held out."""
+    return max(floor, _SHARE_OF_USUAL * float(np.median(held_out_leads))) if len(held_out_leads) else floor
