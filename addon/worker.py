@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import bpy
-
 from ..engine.errors import Refusal
 from ..engine.exchange import EVENTS, decode, encode
 from ..engine.progress import Progress, silent
@@ -22,20 +20,27 @@ BLENDER = "<blender>"
 """In place of a Python's path: one that can import bpy, with no window."""
 
 
+def blender_binary() -> str:
+    """Empty under the bpy wheel, where Python itself will do."""
+    inside = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
+    return str(inside or os.environ.get("CHOREOSCOPE_BLENDER", ""))
+
+
 def blender_command(*options: str) -> list[str]:
     """Starts another Blender, with none of the user's settings, to run the command whose words follow."""
     start = ["--factory-startup", "--python-use-system-env", "--python-exit-code", "1", "--python", str(ENTRY), "--"]
-    return [bpy.app.binary_path, *options, *start]
+    return [blender_binary(), *options, *start]
 
 
 def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
     command = [sys.executable if python in ("", BLENDER) else python, "-P", str(ENTRY)]
-    if python == BLENDER and bpy.app.binary_path:
+    if python == BLENDER and blender_binary():
         command = blender_command("--background")
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
     if python in ("", BLENDER):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    environment["CHOREOSCOPE_BLENDER"] = blender_binary()
     try:
         return subprocess.Popen([*command, *arguments], env=environment, **options)
     except OSError as error:
@@ -50,6 +55,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._python, self._read = "", 0
+        self._second_try: tuple[str, dict[str, Any]] | None = None
 
     @property
     def folder(self) -> Path:
@@ -65,6 +71,8 @@ class Worker:
                 streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log, "bufsize": 0}
                 self._process = launch(["worker", str(self.folder)], python, creationflags=quiet, **streams)
             self._python = python
+        # Where there is no OpenGL, Blender ends the whole process at the first render instead of raising an error.
+        self._second_try = (job, arguments | {"opengl": False}) if arguments.get("opengl") else None
         assert self._process.stdin is not None
         self._process.stdin.write(encode({"job": job, "arguments": arguments}, self.folder))
 
@@ -75,6 +83,9 @@ class Worker:
             file.seek(self._read)
             lines = [line for line in file if line.endswith(b"\n")]
         self._read += sum(map(len, lines))
+        if dead and not lines and self._second_try:
+            self.begin(*self._second_try, self._python)
+            return [{"share": 0, "text": "No OpenGL here, so rendering the slower way"}]
         if dead and not lines:
             last_words = (self.folder / "log").read_text(errors="replace").strip().rpartition("\n")[2][-200:]
             return [{"error": f"The worker stopped ({last_words or 'no reason given'}). Try again: it will restart."}]

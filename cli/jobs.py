@@ -1,5 +1,6 @@
 """What Blender can ask the worker to do. Arguments and results are JSON values and bytes."""
 
+import importlib.util
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -17,6 +18,8 @@ from ..engine.motion.take import Take
 from ..engine.network import require_torch
 from ..engine.network.examples import Example
 from ..engine.progress import Progress, counted, within
+from ..engine.reports.classroom import write_report
+from ..engine.reports.lessons import Lesson, assess_class, by_student, class_videos
 from ..engine.studio import intake, starter
 from ..engine.studio.studio import Studio
 
@@ -34,15 +37,19 @@ def take_from(source: Source) -> Take:
     return Take.unpack(source) if isinstance(source, bytes) else load_take(Path(source))
 
 
-def each_take(sources: Sequence[Source], work: Callable[[Take], Any], progress: Progress, doing: str) -> list[Any]:
+def each(items: Sequence[Any], work: Callable[[Any], Any], progress: Progress, doing: str) -> list[Any]:
     """A `value` or an `error` for each, so that one bad take does not stop a class."""
     outcomes = []
-    for source in counted(sources, progress, doing):
+    for item in counted(items, progress, doing):
         try:
-            outcomes.append({"value": work(take_from(source))})
+            outcomes.append({"value": work(item)})
         except (Refusal, OSError) as error:
             outcomes.append({"error": explain(error)})
     return outcomes
+
+
+def each_take(sources: Sequence[Source], work: Callable[[Take], Any], progress: Progress, doing: str) -> list[Any]:
+    return each(sources, lambda source: work(take_from(source)), progress, doing)
 
 
 def usable_takes(rows: Sequence[SheetRow], progress: Progress) -> tuple[list[tuple[SheetRow, Take]], list[str]]:
@@ -90,15 +97,18 @@ def make_standard_job(
 
 
 @job
-def compare_job(progress: Progress, sources: list[Source], standard: bytes) -> list[Any]:
+def compare_job(
+    progress: Progress, sources: list[Source], standard: bytes, music_starts: list[float | None]
+) -> list[Any]:
     template = Template.unpack(standard)
-    return each_take(sources, lambda take: compare(take, template).pack(), progress, "Comparing take")
+    pairs = list(zip(sources, music_starts, strict=True))
+    return each(pairs, lambda pair: compare(take_from(pair[0]), template, pair[1]).pack(), progress, "Comparing take")
 
 
 @job
 def find_job(progress: Progress, source: Source, folder: str) -> dict[str, Any]:
     found, missed = find_actions(take_from(source), Studio(Path(folder)).library.templates(), progress)
-    return {"found": [asdict(each) for each in found], "left_out": missed}
+    return {"found": [asdict(occurrence) for occurrence in found], "left_out": missed}
 
 
 @job
@@ -160,3 +170,42 @@ def identify_job(progress: Progress, model: str, sources: list[Source]) -> list[
 
     roster = Roster.load(Path(model))
     return each_take(sources, lambda take: asdict(roster.identify(take)), progress, "Identifying take")
+
+
+def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> tuple[list[Lesson], list[str]]:
+    """The named takes of one action, or of all."""
+    rows = [row for row in studio.rows() if row.dancer and action in ("", row.action)]
+    if not rows:
+        raise Refusal("No take in the studio has a dancer's name. Name them under Take.")
+    return assess_class(rows, studio.library.templates(), assess=assess, progress=progress)
+
+
+@job
+def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
+    """Also gives the grid, for Blender to show: each student's latest take, by phrase."""
+    studio, assess = Studio(Path(folder)), None
+    if studio.network.exists() and importlib.util.find_spec("torch"):
+        from ..engine.network.model import Network
+
+        assess = Network.load(studio.network).assess
+    lessons, problems = _class_of(studio, action, assess, within(progress, 0, 0.7))
+    write_report(lessons, problems, studio.report, within(progress, 0.7, 1))
+    grids: dict[str, list[Any]] = {}
+    for (standard, dancer), (*_, lesson) in by_student(lessons).items():
+        phrases = [(marks.name, marks.score) for marks in lesson.comparison.phrase_marks]
+        row = {"dancer": dancer, "key": studio.key(lesson.row.file), "score": lesson.score, "phrases": phrases}
+        grids.setdefault(standard, []).append(row)
+    return {
+        "grids": {name: sorted(rows, key=lambda r: r["score"]) for name, rows in grids.items()},
+        "problems": problems,
+    }
+
+
+@job
+def plan_videos_job(progress: Progress, folder: str, action: str, kind: str, dancer: str) -> dict[str, Any]:
+    """For one dancer, or with "" for the class."""
+    lessons, problems = _class_of(Studio(Path(folder)), action, None, progress)
+    return {
+        "videos": class_videos([each for each in lessons if dancer in ("", each.dancer)], kind),
+        "problems": problems,
+    }

@@ -37,6 +37,7 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
         colouring.node_group = colour_tree()
         set_modifier_input(colouring, table)
     else:
+        set_colours(mesh, linear(np.tile(rgb(GHOST), (len(mesh.vertices), 1))))
         body.color = (*linear(rgb(GHOST))[:3], _GHOST_OPACITY)
     body.modifiers.new("Armature", "ARMATURE").object = rig
     return body

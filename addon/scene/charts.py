@@ -18,7 +18,7 @@ from .figure import Figure
 from .timeline import Clock
 
 _SIMILARITY_KEY = "choreoscope_similarity"
-_LIKENESS = Scale("", ((0, "#20263a"), (50, "#2c4f7c"), (80, "#3f93b8"), (100, "#c8f0f0")))
+_LIKENESS = Scale("", ((0, "#1b2033"), (60, "#283b6b"), (85, "#22699a"), (100, "#14958f")))
 _BAND, _STANDARD, _DANCER = "#465069", "#aab4c8", "#ffb547"
 _MOST_POINTS = 600
 
@@ -44,7 +44,7 @@ def draw_similarity(drawing: Drawing, scene: bpy.types.Scene, shown: list[Figure
         drawing.text(f"{figure.label}  {row + 1}", left - 0.4 * size, y, letters, FAINT, "RIGHT", 11 * size)
         drawing.text(str(row + 1), left + cell * (row + 0.5), top + 0.7 * size, letters, FAINT)
         for column, score in enumerate(scores[row] if len(shown) <= 8 else ()):
-            drawing.text(f"{score:.0f}", left + cell * (column + 0.5), y, letters, PANEL if score > 85 else INK)
+            drawing.text(f"{score:.0f}", left + cell * (column + 0.5), y, letters)
     return beside.joined(Box(left, top - side, left + side, top))
 
 

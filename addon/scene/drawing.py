@@ -97,6 +97,7 @@ class Drawing:
         curve = bpy.data.curves.new("Words", "FONT")
         curve.body, curve.align_x, curve.align_y, curve.resolution_u = text, align, "CENTER", 3
         curve.size = size * min(1, room / max(*(text_width(line, size) for line in text.split("\n")), 1e-9))
+        curve.offset = 0.008 * curve.size  # A little bolder, to stay legible when small.
         curve.materials.append(material("Ink"))
         return self.place(bpy.data.objects.new("Words", curve), x, y, colour)
 

@@ -28,7 +28,7 @@ def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
     step = staging.speed / fps
     if staging.aligned and (comparison := figure.comparison()):
         return Clock.following(comparison.aligned_times, RATE, step)
-    return Clock.steady(figure.summary("take")["seconds"], step)
+    return Clock.steady(figure.summary("take")["seconds"], step, staging.delay * figure.is_standard)
 
 
 def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
@@ -47,8 +47,14 @@ def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float)
 
 def pose(figure: Figure, staging: Staging, fps: float) -> None:
     facts, aligned = figure.facts, staging.aligned and figure.has("comparison")
-    own = staging.speed == 1 and not aligned and not staging.common_body and fps == facts["fps"]
-    wanted = "own" if own else f"{staging.speed} {aligned and facts['revision']} {staging.common_body} {fps}"
+    changes = (
+        staging.speed - 1,
+        aligned and facts["revision"],
+        staging.common_body,
+        staging.delay * figure.is_standard,
+    )
+    own = not any(changes) and fps == facts["fps"]
+    wanted = "own" if own else f"{changes} {fps}"
     if facts.get("posed") == wanted:
         return
     if facts.get("common_body", False) != staging.common_body:

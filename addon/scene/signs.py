@@ -2,22 +2,27 @@
 
 import textwrap
 
+import bpy
 import numpy as np
 
+from ...engine.compare.template import Template
 from ...engine.reports.palette import UNKNOWN, Scale
 from .body import GHOST
+from .data import keyed_action, play
 from .drawing import FAINT, Box, Drawing, text_width
 from .figure import Figure
 from .staging import Staging
+from .timeline import Clock
 
-LABEL_HEIGHT = 0.42
+LABEL_HEIGHT = 0.5
+_HIGHLIGHT = "#ffe9a8"
 
 
 def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging) -> None:
     """In the bottom of the figure's cell."""
-    drawing.text(figure.label, cell.middle, cell.bottom + 0.29, 0.16, room=cell.width)
+    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, 0.19, room=0.95 * cell.width)
     if text := _result(figure, staging):
-        drawing.text(text, cell.middle, cell.bottom + 0.1, 0.14, FAINT, room=cell.width)
+        drawing.text(text, cell.middle, cell.bottom + 0.12, 0.17, FAINT, room=cell.width)
 
 
 def _result(figure: Figure, staging: Staging) -> str:
@@ -51,9 +56,36 @@ def draw_legend(drawing: Drawing, scale: Scale, above: Box, size: float, ghost: 
     return above.joined(Box(bar.left - 1.6 * size, bar.bottom - 1.4 * size, swatch.right + 1.6 * size, top))
 
 
+def draw_phrases(drawing: Drawing, template: Template, clock: Clock, counts: bool, below: Box, size: float) -> Box:
+    """The name of the phrase being danced, and the count of eight, each keyed to show only in its own frames."""
+    signs = {p.name: np.zeros(len(clock.times), bool) for p in template.phrases}
+    for frame, time in enumerate(clock.times if signs else ()):
+        if name := template.phrase_at(min(time, template.take.seconds)):
+            signs[name][frame] = True
+    counted = counts and template.beat is not None
+    y, aside = below.top + 0.9 * size, 2 * size * counted * bool(signs)
+    for name, showing in signs.items():
+        words = drawing.text(
+            name, below.middle + aside, y, 1.2 * size, align="RIGHT" if counted else "CENTER", room=below.width
+        )
+        _show_only(words, showing, clock)
+    if counts and template.beat:
+        beats = np.floor((clock.times - template.beat.first) * template.beat.tempo / 60 + 1e-6)
+        for count in range(8):
+            words = drawing.text(str(count + 1), below.middle + 1.7 * aside, y, 1.5 * size, _HIGHLIGHT)
+            _show_only(words, (beats >= 0) & (beats % 8 == count), clock)
+    return below._replace(top=below.top + 1.9 * size) if signs or counted else below
+
+
+def _show_only(words: bpy.types.Object, showing: np.ndarray, clock: Clock) -> None:
+    changes = np.flatnonzero(np.diff(showing))
+    keys = np.unique(np.r_[0, changes, changes + 1])
+    play(words, keyed_action("Words", clock.frames[keys], {("Words", "scale"): np.outer(showing[keys], np.ones(3))}))
+
+
 def draw_heading(drawing: Drawing, staging: Staging, below: Box, size: float, room: float) -> Box:
     """The caption and the title, above `below` and so clear of every dancer, wrapped to the width `room`."""
-    for text, letters, colour in ((staging.caption, 1.35 * size, "#ffe9a8"), (staging.title, 1.15 * size, FAINT)):
+    for text, letters, colour in ((staging.caption, 1.35 * size, _HIGHLIGHT), (staging.title, 1.15 * size, FAINT)):
         if text:
             lines = textwrap.wrap(text, max(8, int(len(text) * room / text_width(text, letters))))
             height, half = letters * (len(lines) + 0.5), min(text_width(text, letters), room) / 2

@@ -26,10 +26,12 @@ from .painting import NEEDS, SCALES, paint
 from .placing import Spot, draw_floors, place, to_world
 from .pointers import add_ring, add_trails
 from .posing import clock_of, haunt, key_own_motion, pose, shown_animation
-from .signs import draw_heading, draw_label, draw_legend
+from .signs import LABEL_HEIGHT, draw_heading, draw_label, draw_legend, draw_phrases
 from .staging import Staging, remember
 
 _BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
+MOVING = "choreoscope_moving"
+"""Where the scene notes the part of the screen in which dancers move."""
 _TRAIL_SECONDS = 0.6
 _LOOP_MARGIN = 0.3
 
@@ -149,6 +151,11 @@ def _furnish(
             add_ring(drawing.home, positions, staging.part, drawing.depth)
     width = max(box.width, 1.3 * box.height * viewing.aspect(scene))
     size = width / (28 + 14 * viewing.aspect(scene))
+    moving = Box(box.left, min(spot.cell.bottom for spot in spots) + LABEL_HEIGHT, box.right, box.top)
+    if template and not staging.focus:
+        clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps, staging.delay)
+        box = draw_phrases(drawing, template, clock, staging.counts, box, size)
+    scene[MOVING] = [float(edge) for edge in moving._replace(top=box.top)]
     box = draw_heading(drawing, staging, box, size, width)
     if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
         box = draw_legend(drawing, SCALES[staging.colouring], box, size, staging.ghosts and bool(template))
@@ -168,11 +175,17 @@ def caption_of(correction: dict[str, Any]) -> str:
     return str(correction["text"][0].upper() + correction["text"][1:])
 
 
-def focus_on(scene: bpy.types.Scene, figure: Figure, correction: dict[str, Any]) -> None:
-    """Show one dancer alone, from the side that shows a correction best, and loop its moment."""
+def correction_staging(figure: Figure, correction: dict[str, Any]) -> dict[str, Any]:
+    """One dancer alone, from the side that shows a correction best."""
     part = correction["part"] if correction["kind"] == "shape" else ""
-    caption = caption_of(correction)
-    arrange(scene, focus=figure.uid, active=figure.uid, part=part, focus_view=correction["view"], caption=caption)
+    seen = {"focus": figure.uid, "active": figure.uid, "part": part, "focus_view": correction["view"]}
+    # In step with the standard, a fault of timing could not be seen.
+    return seen | {"caption": caption_of(correction)} | ({} if part else {"aligned": False})
+
+
+def focus_on(scene: bpy.types.Scene, figure: Figure, correction: dict[str, Any]) -> None:
+    """Show a correction, and loop its moment."""
+    arrange(scene, **correction_staging(figure, correction))
     clock = clock_of(figure, remember(scene), timeline.frame_rate(scene))
     timeline.loop(scene, clock.frame(correction["start"] - _LOOP_MARGIN), clock.frame(correction["end"] + _LOOP_MARGIN))
     scene[_LOOPING] = True

@@ -33,6 +33,10 @@ class Staging:
     part: str = ""
     """The focused figure's part to ring."""
     focus_view: float = 0.0
+    delay: float = 0.0
+    """Seconds that the standard waits before it starts, for a dancer who did."""
+    counts: bool = False
+    """Count the standard's beats beside its phrases."""
     title: str = ""
     caption: str = ""
 

@@ -25,8 +25,8 @@ class Clock:
     """Seconds into the take, from the first frame on."""
 
     @staticmethod
-    def steady(seconds: float, step: float) -> "Clock":
-        return Clock(np.arange(int(np.ceil(seconds / step - 1e-6)) + 1) * step)
+    def steady(seconds: float, step: float, delay: float = 0.0) -> "Clock":
+        return Clock(np.maximum(np.arange(max(int(np.ceil((seconds + delay) / step - 0.1)), 0) + 1) * step - delay, 0))
 
     @staticmethod
     def following(aligned_times: np.ndarray, rate: float, step: float) -> "Clock":
@@ -88,14 +88,20 @@ def own_markers(scene: bpy.types.Scene) -> dict[int, str]:
     return {each.frame: each.name for each in scene.timeline_markers if f"{each.frame} {each.name}" not in ours}
 
 
-def add_sound(scene: bpy.types.Scene, music: Music, frame: int) -> bpy.types.Strip:
-    """Packed into the file, with the standard's start at `frame`."""
+def add_sound(
+    scene: bpy.types.Scene, music: Music, frame: int, within: tuple[int, int] | None = None
+) -> bpy.types.Strip:
+    """Packed into the file, with the standard's start at `frame`, and heard only `within` those frames."""
     name = hashlib.sha256(music.content).hexdigest()[:16] + Path(music.file_name).suffix
     path = Path(bpy.app.tempdir) / name
     path.write_bytes(music.content)
     strips = scene.sequence_editor_create().strips
     strip = strips.new_sound(_MUSIC, str(path), 3, frame - round(music.start * frame_rate(scene)))
     strip.sound.pack()
+    if within:
+        first, end = max(within[0], strip.frame_final_start), min(within[1], strip.frame_final_end)
+        strip.mute = end <= first
+        strip.frame_final_end, strip.frame_final_start = end, first
     return strip
 
 

@@ -71,11 +71,19 @@ def frame(scene: bpy.types.Scene, box: Box, depth: float, move_view: bool) -> No
         look_at_stage(scene)
 
 
+def look_at_whole_range() -> None:
+    for window in () if bpy.app.background else bpy.context.window_manager.windows:
+        for area in (area for area in window.screen.areas if area.ui_type == "TIMELINE"):
+            with bpy.context.temp_override(window=window, area=area, region=area.regions[-1]):
+                bpy.ops.anim.scene_range_frame()
+
+
 def look_at_stage(scene: bpy.types.Scene) -> None:
     """Fit the stage into the part of each viewport that the toolbar, header and sidebar leave clear."""
     if _FRAMED not in scene:
         return
     box = Box(*scene[_FRAMED])
+    look_at_whole_range()
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         space, sizes = area.spaces[0], {region.type: region for region in area.regions}
         width, height = max(sizes["WINDOW"].width, 400), max(sizes["WINDOW"].height, 300)

@@ -23,7 +23,9 @@ def compare_with_staged_standard(scene: bpy.types.Scene) -> Steps:
     standard = standard_figure(scene)
     waiting = {figure.uid: figure.packed("take") for figure in dancers(scene) if not figure.has("comparison")}
     if standard and waiting:
-        outcomes = yield Job("compare", sources=list(waiting.values()), standard=standard.packed("template"))
+        starts, template = listing.music_starts(scene), standard.packed("template")
+        sources, music_starts = list(waiting.values()), [starts.get(uid) for uid in waiting]
+        outcomes = yield Job("compare", sources=sources, standard=template, music_starts=music_starts)
         for uid, packed in zip(waiting, values_of(outcomes), strict=True):
             if packed and (figure := find_figure(scene, uid)):
                 stage.keep_comparison(figure, Comparison.unpack(packed))

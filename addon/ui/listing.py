@@ -81,6 +81,13 @@ def source_of(scene: bpy.types.Scene, entry: Any) -> bytes | str:
     return figure.packed("take") if figure else str(studio_of(scene).folder / entry.key)
 
 
+def music_starts(scene: bpy.types.Scene) -> dict[str, float | None]:
+    """For each figure from the studio, how far into the music it was recorded."""
+    studio = studio_of(scene)
+    starts = {studio.key(row.file): row.music_start for row in studio.rows()}
+    return {figure.uid: starts.get(figure.facts["source"]) for figure in dancers(scene)}
+
+
 def select_take(scene: bpy.types.Scene, **wanted: str) -> None:
     for index, entry in enumerate(scene.choreoscope.takes):
         if all(getattr(entry, name) == value for name, value in wanted.items()):
@@ -108,6 +115,7 @@ def refresh(scene: bpy.types.Scene) -> None:
     try:
         lists.files_stamp, lists.stage_stamp = _stamps(scene)
         lists.has_network, lists.has_roster = studio.network.exists(), studio.roster.exists()
+        lists.has_videos, lists.grids = studio.videos.exists(), lists.grids * studio.report.exists()
         _fill_takes(scene, studio)
         _fill_standards(scene, studio)
     finally:
@@ -135,7 +143,7 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
             key,
             staged.get(key),
             row.file.stem,
-            labels | {"grade": f"{row.score:g}" if row.score is not None else ""},
+            labels | {"grade": f"{row.score:g}" if row.score is not None else "", "note": row.note},
         )
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):

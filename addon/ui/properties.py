@@ -53,8 +53,11 @@ class TakeEntry(bpy.types.PropertyGroup):
     action: StringProperty(name="Action", description="What they are dancing", update=_relabel("action"))
     date: StringProperty(name="Date", description="When it was recorded, as in 2026-09-21", update=_relabel("date"))
     grade: StringProperty(
-        name="Grade", description="Your own score, for the network to learn", update=_relabel("grade")
+        name="Grade",
+        description="Your own score. It overrides the measured one in the report, and the network learns from it",
+        update=_relabel("grade"),
     )
+    note: StringProperty(name="Note", description="For the student, in the report", update=_relabel("note"))
     standard: BoolProperty(
         name="Good Take", description="Star a take that shows how it should be done", update=_relabel("standard")
     )
@@ -105,6 +108,7 @@ def _action_chosen(lists: Any, context: bpy.types.Context) -> None:
 
 
 def _studio_chosen(lists: Any, context: bpy.types.Context) -> None:
+    lists.grids = ""
     listing.refresh(lists.id_data)
 
 
@@ -135,10 +139,15 @@ class Lists(bpy.types.PropertyGroup):
             ("STAGE", "Stage", "Set dancers side by side: ghosts, views, slow motion and charts"),
             ("NETWORK", "Network", "Train the network, and score with it"),
             ("IDENTITY", "Who", "Name the dancer in a take"),
+            ("SHARE", "Share", "Teaching videos and the class report"),
+            ("TRIAL", "Trial", "Blind trials: can dancers pick out their own movement?"),
+            ("RECORD", "Record", "Record from a Kinect, or practise against the standard live"),
         ],
     )
     has_network: BoolProperty()
     has_roster: BoolProperty()
+    has_videos: BoolProperty()
+    grids: StringProperty(description="The last report's scores, as JSON")
     files_stamp: StringProperty()
     stage_stamp: StringProperty()
 

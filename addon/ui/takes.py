@@ -236,6 +236,7 @@ class CHOREOSCOPE_OT_delete_dancer(Action, bpy.types.Operator):
         template = standard.template() if (standard := standard_figure(scene)) else None
         if template and dancer in [source.dancer for source in template.sources]:
             stage.set_standard(scene, None)
+        scene.choreoscope.grids = ""
         STATUS.problems = [_rebuilding(plan.to_rebuild)] * bool(plan.to_rebuild)
         listing.settle(scene)
 

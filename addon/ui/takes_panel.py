@@ -23,14 +23,14 @@ _HOW_TO_GET = {
 def _next_step(scene: bpy.types.Scene) -> str:
     on_stage, lists, standard = dancers(scene), scene.choreoscope, listing.active_standard(scene)
     if not on_stage:
-        return "Open a take's eye to put it on stage."
+        return "Open a take's eye to show it"
     if any(figure.has("comparison") for figure in on_stage):
-        return "" if staging_of(scene).focus else "Select a take, then click a correction to see it."
+        return "Looping one correction" if staging_of(scene).focus else "Select a take, then a correction"
     if standard and (not standard.synthetic or standard.name == lists.action):
-        return "Press Compare to score the dancers."
+        return "Next: press Compare"
     if any(entry.standard for entry in listing.listed_takes(scene)):
-        return "Press Make Standard."
-    return "Star the best takes, to make a standard from them."
+        return "Next: press Make Standard"
+    return "Next: star the best takes"
 
 
 class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
@@ -61,13 +61,14 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             paragraph(layout, "Or drop recordings on the stage, or:")
             button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
             button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
+            layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record from a Kinect", icon="REC")
             return
         row, playing = layout.row(align=True), context.screen.is_animation_playing
         row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
         row.prop(scene, "frame_current", text="Frame")
         row.operator("choreoscope.frame_stage", text="", icon="ZOOM_ALL")
         if not STATUS.task and (hint := _next_step(scene)):
-            paragraph(layout, hint, "FORWARD")
+            layout.label(text=hint, icon="FORWARD")
 
 
 class CHOREOSCOPE_UL_takes(bpy.types.UIList):
@@ -146,7 +147,7 @@ class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
             return
         paragraph(layout, entry.name, faint=True)
         column = layout.column(align=True)
-        for name in ("dancer", "action", "date", "grade")[: 4 if entry.key else 3]:
+        for name in ("dancer", "action", "date", "grade", "note")[: 5 if entry.key else 3]:
             column.prop(entry, name)
         if figure := listing.active_figure(context.scene):
             take = figure.summary("take")

@@ -14,7 +14,19 @@ from pathlib import Path
 from ..errors import Refusal
 from .text import read_text
 
-COLUMNS = ("file", "dancer", "action", "date", "standard", "score", "experience", "routine", "step")
+COLUMNS = (
+    "file",
+    "dancer",
+    "action",
+    "date",
+    "standard",
+    "score",
+    "experience",
+    "routine",
+    "step",
+    "note",
+    "music_start",
+)
 MAX_ROWS = 100_000
 MAX_BYTES = 50 * 2**20
 _TITLE_ROWS = 50
@@ -40,6 +52,10 @@ class SheetRow:
     experience: float | None = None
     routine: str = ""
     step: float | None = None
+    note: str = ""
+    """The teacher's, for the report."""
+    music_start: float | None = None
+    """Seconds into the standard's music at which the take began."""
     others: dict[str, str] = field(default_factory=dict)
     """Columns that mean nothing to Choreoscope, by their heading."""
 
@@ -171,5 +187,7 @@ def _row(path: Path, line: int, values: dict[str, str]) -> SheetRow:
         experience=number("experience"),
         routine=values["routine"],
         step=number("step"),
+        note=values.get("note", ""),
+        music_start=number("music_start"),
         others={name: text for name, text in values.items() if name not in COLUMNS and text},
     )

@@ -36,11 +36,15 @@ def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str) 
 
 
 def bar_chart(
-    title: str, bars: Mapping[str, float], intervals: Mapping[str, tuple[float, float]] | None = None, digits: int = 3
+    title: str,
+    bars: Mapping[str, float],
+    intervals: Mapping[str, tuple[float, float]] | None = None,
+    digits: int = 3,
+    top: float = 0,
 ) -> Markup:
-    """Horizontal bars from zero, each with its value and, where given, its interval."""
+    """Horizontal bars from zero, each with its value and, where given, its interval. The axis reaches at least `top`."""
     intervals = intervals or {}
-    values = [0.0, *bars.values(), *(end for interval in intervals.values() for end in interval)]
+    values = [0.0, top, *bars.values(), *(end for interval in intervals.values() for end in interval)]
     low, left = np.nanmin(values), 12 + _CHARACTER * max(map(len, bars))
 
     def x(value: float) -> float:
@@ -48,11 +52,11 @@ def bar_chart(
 
     marks = []
     for index, (name, value) in enumerate(bars.items()):
-        top, ends = 34 + 26 * index, sorted((x(0), x(value)))
-        marks += [_text(left - 6, top + 13, name, "end"), _text(left + 268, top + 13, f"{value:.{digits}f}")]
-        marks.append(tag("rect", x=ends[0], y=top, width=ends[1] - ends[0], height=18, fill=SERIES[4]))
+        y, ends = 34 + 26 * index, sorted((x(0), x(value)))
+        marks += [_text(left - 6, y + 13, name, "end"), _text(left + 268, y + 13, f"{value:.{digits}f}")]
+        marks.append(tag("rect", x=ends[0], y=y, width=ends[1] - ends[0], height=18, fill=SERIES[4]))
         if name in intervals:
-            marks.append(_line(x(intervals[name][0]), top + 9, x(intervals[name][1]), top + 9, "#1c2330", 1.5))
+            marks.append(_line(x(intervals[name][0]), y + 9, x(intervals[name][1]), y + 9, "#1c2330", 1.5))
     return _svg(title, left + 330, 40 + 26 * len(bars), marks)
 
 

@@ -12,6 +12,12 @@ h1 { font-size: 1.7rem } h2 { font-size: 1.2rem; margin-top: 2.2rem; break-after
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dde4; text-align: right }
 th { border-bottom: 2px solid #8a93a3 } th:first-child, td:first-child { text-align: left }
+h3 { font-size: 1.02rem; margin: 1.4rem 0 .3rem; break-after: avoid } a { color: inherit } small { color: #566074 }
+td:has(.mark) { padding: 1px } .mark { padding: .3rem .8rem; text-align: right; print-color-adjust: exact }
+figure { display: inline-block; width: 15rem; margin: 0 1rem 1rem 0; vertical-align: top } figure svg { display: block }
+blockquote { border-left: 3px solid #e69f00; margin: 1rem 0; padding-left: .8rem }
+section { border-top: 2px solid #1c2330; margin-top: 2.5rem } article, tr { break-inside: avoid }
+@media print { body { font-size: 11px; margin: 0 } section { break-before: page; border: 0 } svg { zoom: .75 } }
 svg { max-width: 100%; height: auto; margin: .5rem 1rem .5rem 0; break-inside: avoid }
 """
 

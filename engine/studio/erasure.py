@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..reports.videos import VideoLog
 from .studio import Studio
 
 
@@ -11,7 +12,7 @@ from .studio import Studio
 class Erasure:
     takes: list[str]
     deleted: dict[Path, str]
-    """Standards made from this dancer alone, and models that learned from them, each with words for the user."""
+    """Standards made from this dancer alone, and models, videos and reports that hold them, each with words for the user."""
     to_rebuild: list[str]
     """Standards that average this dancer with others. They are kept, because they hold the teacher's own settings."""
 
@@ -30,13 +31,16 @@ def plan_erasure(studio: Studio, dancer: str) -> Erasure:
     for model, words in ((studio.network, "the trained network"), (studio.roster, "the enrolled dancers")):
         if model.exists() and dancer in learned_from.get(studio.key(model), [dancer]):
             deleted[model] = words
+    deleted |= {path: f"the video {path.name}" for path in VideoLog(studio.videos).showing(dancer)}
+    deleted |= {studio.report: "the class report"} if studio.report.exists() else {}
     return Erasure([studio.key(row.file) for row in rows], deleted, to_rebuild)
 
 
 def erase_dancer(studio: Studio, dancer: str) -> Erasure:
     plan = plan_erasure(studio, dancer)
     for path in plan.deleted:
-        path.unlink(missing_ok=True)
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    VideoLog(studio.videos).forget_deleted()
     shutil.rmtree(studio.cache, ignore_errors=True)
     with studio.editing_facts() as facts:
         models = facts.get("learned_from", {})

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+import zlib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
@@ -28,6 +30,17 @@ def free_path(folder: Path, stem: str, suffix: str) -> Path:
     while (name := f"{stem}{f' {number}' * (number > 1)}{suffix}").casefold() in taken:
         number += 1
     return folder / name
+
+
+def distinct_names(texts: Sequence[str]) -> dict[str, str]:
+    """A safe file name for each text. One that had to be changed is marked, so that two never become the same."""
+    folded = Counter(text.casefold() for text in set(texts))
+    return {
+        text: text
+        if safe_name(text) == text and folded[text.casefold()] == 1
+        else f"{safe_name(text)} {zlib.crc32(text.encode()):08x}"
+        for text in texts
+    }
 
 
 def plain(text: str) -> str:

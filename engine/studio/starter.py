@@ -78,5 +78,7 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
             write_recording(perform(dance, dancer, take, mistakes), path, seed)
     with studio.editing() as rows:
         known = {row.file for row in rows}
-        rows += sorted((row for row in made if row.file not in known), key=lambda r: (r.action != FEATURED, r.date))
+        rows += sorted(
+            (row for row in made if row.file not in known), key=lambda r: (r.action != FEATURED, r.standard, r.date)
+        )
     return [row for row in made if row.action == FEATURED and row.date == _DATES[0] and not row.standard][:4]

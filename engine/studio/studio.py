@@ -44,6 +44,14 @@ class Studio:
         return self.folder / "models" / "dancers.model"
 
     @property
+    def report(self) -> Path:
+        return self.folder / "report"
+
+    @property
+    def videos(self) -> Path:
+        return self.folder / "videos"
+
+    @property
     def cache(self) -> Path:
         """Holds only what can be worked out again."""
         return self.folder / ".cache"

@@ -1,0 +1,105 @@
+"""A class's takes, each matched to its standard and compared: what the report and the videos are made from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..compare.comparison import compare
+from ..compare.result import Comparison, Correction
+from ..compare.template import Template
+from ..errors import Refusal, explain
+from ..formats import ReadOptions, load_take
+from ..formats.sheet import SheetRow
+from ..motion.take import Take
+from ..network.assessment import Assessment
+from ..progress import Progress, counted, silent
+from ..studio.names import distinct_names, plain
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """One student's take."""
+
+    row: SheetRow
+    take: Take
+    template: Template
+    comparison: Comparison
+    assessment: Assessment | None
+
+    @property
+    def dancer(self) -> str:
+        return self.row.dancer or self.row.file.stem
+
+    @property
+    def score(self) -> float:
+        """The teacher's own, where they gave one."""
+        return self.comparison.score if self.row.score is None else self.row.score
+
+
+def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool) -> Template | None:
+    """By action. A lone standard also serves takes with no action, and a sheet of only one."""
+    named = next((each for each in templates if row.action and plain(each.name) == plain(row.action)), None)
+    return named or (templates[0] if len(templates) == 1 and (only_action or not row.action) else None)
+
+
+def assess_class(
+    rows: Sequence[SheetRow],
+    templates: Sequence[Template],
+    reading: ReadOptions | None = None,
+    assess: Callable[[Take], Assessment] | None = None,
+    progress: Progress = silent,
+) -> tuple[list[Lesson], list[str]]:
+    """In order of date, with a message for each take that was left out. Standard takes are not students'."""
+    rows = sorted((row for row in rows if not row.standard), key=lambda row: row.date)
+    lessons, problems, only_action = [], [], len({row.action for row in rows}) == 1
+    for row in counted(rows, progress, "Comparing take"):
+        try:
+            if not (template := standard_for(row, templates, only_action)):
+                raise Refusal(f"{row.file.name}: no standard is called '{row.action}'. Make one, or change its action.")
+            take = load_take(row.file, reading or ReadOptions())
+            lessons.append(
+                Lesson(row, take, template, compare(take, template, row.music_start), assess and assess(take))
+            )
+        except (Refusal, OSError) as error:
+            problems.append(explain(error))
+    if not lessons:
+        raise Refusal(problems[0] if problems else "Every take is marked standard, so there are no students' takes.")
+    return lessons, problems
+
+
+def by_student(lessons: Sequence[Lesson]) -> dict[tuple[str, str], list[Lesson]]:
+    """Each standard's name and dancer, with their takes of it from first to latest."""
+    groups = defaultdict(list)
+    for lesson in lessons:
+        groups[lesson.template.name, lesson.dancer].append(lesson)
+    return dict(sorted(groups.items(), key=lambda item: [name.casefold() for name in item[0]]))
+
+
+def shared_faults(latest: Sequence[Lesson]) -> list[tuple[Correction, list[str]]]:
+    """Faults that two or more students have in the same phrase, the commonest first."""
+    groups: dict[tuple[str, str], tuple[Correction, list[str]]] = {}
+    for lesson in latest:
+        for correction in lesson.comparison.corrections:
+            groups.setdefault((correction.fault, correction.phrase), (correction, []))[1].append(lesson.dancer)
+    return sorted((group for group in groups.values() if len(group[1]) > 1), key=lambda group: -len(group[1]))
+
+
+def class_videos(lessons: Sequence[Lesson], kind: str) -> list[dict[str, Any]]:
+    """What to render for each student and standard. No video holds a classmate's take or name."""
+    groups = {key: takes for key, takes in by_student(lessons).items() if kind != "progress" or len(takes) > 1}
+    if not groups:
+        raise Refusal("A progress video needs two takes of one action by one dancer. Name the takes, or record more.")
+    names = distinct_names([f"{dancer} - {standard} - {kind}" for standard, dancer in groups])
+    videos = []
+    for (standard, dancer), takes in groups.items():
+        shown = [takes[0], takes[-1]] if kind == "progress" else takes[-1:]
+        labels = [f"{dancer}, {each.row.date}" if kind == "progress" and each.row.date else dancer for each in shown]
+        figures = [
+            {"label": label, "take": each.take.pack(), "comparison": each.comparison.pack()}
+            for label, each in zip(labels, shown, strict=True)
+        ]
+        cast = {"standard": takes[-1].template.pack(), "dancers": figures}
+        name = names[f"{dancer} - {standard} - {kind}"]
+        videos.append({"name": f"{name}.mp4", "kind": kind, "cast": cast, "dancers": [dancer]})
+    return videos

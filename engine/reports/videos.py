@@ -1,0 +1,68 @@
+"""What goes into a video, and the record of those already made. Rendering them is the add-on's work."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..errors import Refusal
+from ..storage import write_atomically
+
+KINDS = ("demonstration", "feedback", "feedback-over", "side-by-side", "progress")
+SHAPES = ("landscape", "portrait", "square")
+QUALITIES = {"draft": (854, 480), "final": (1280, 720), "large": (1920, 1080)}
+LONGEST_SECONDS = 20 * 60
+_FORMAT = 1
+
+
+def frame_size(shape: str, quality: str) -> tuple[int, int]:
+    long, short = QUALITIES[quality]
+    return {"landscape": (long, short), "portrait": (short, long), "square": (short, short)}[shape]
+
+
+def fingerprint(*contents: Any) -> str:
+    """Of JSON values and bytes."""
+    text = json.dumps(contents, default=lambda content: hashlib.sha256(content).hexdigest(), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class VideoLog:
+    """What each video in a folder was made from and who is in it: for resuming a class, and for deleting a dancer."""
+
+    folder: Path
+
+    @property
+    def _path(self) -> Path:
+        return self.folder / "videos.json"
+
+    def entries(self) -> dict[str, Any]:
+        try:
+            stored = json.loads(self._path.read_bytes()) if self._path.exists() else {"format": _FORMAT, "videos": {}}
+            if stored["format"] > _FORMAT:
+                raise Refusal(
+                    f"{self._path}: a newer Choreoscope wrote this. Update Choreoscope, or choose another folder."
+                )
+            return {
+                name: entry for name, entry in stored["videos"].items() if self.folder / name in self.folder.iterdir()
+            }
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise Refusal(f"{self._path}: this file is damaged. Delete it, or choose another folder.") from error
+
+    def is_done(self, name: str, made_from: str) -> bool:
+        return bool(self.entries().get(name, {}).get("made_from") == made_from)
+
+    def showing(self, dancer: str) -> list[Path]:
+        return [self.folder / name for name, entry in self.entries().items() if dancer in entry["dancers"]]
+
+    def note(self, name: str, made_from: str, dancers: Sequence[str]) -> None:
+        self._write(self.entries() | {name: {"made_from": made_from, "dancers": list(dancers)}})
+
+    def forget_deleted(self) -> None:
+        if self._path.exists():
+            self._write(self.entries())
+
+    def _write(self, videos: dict[str, Any]) -> None:
+        write_atomically(self._path, json.dumps({"format": _FORMAT, "videos": videos}, indent=1).encode())
