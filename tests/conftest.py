@@ -1,0 +1,53 @@
+import json
+import os
+import tempfile
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+# Blender reads this once, as bpy is imported; no test may touch a real profile.
+_PROFILE = tempfile.TemporaryDirectory(prefix="choreoscope-profile-")
+os.environ["BLENDER_USER_RESOURCES"] = _PROFILE.name
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def addon():
+    import choreoscope
+
+    choreoscope.register()
+    yield
+    choreoscope.unregister()
+
+
+@pytest.fixture
+def scene(addon, tmp_path, monkeypatch):
+    """Blender's startup file, with the add-on on and the default studio under `tmp_path`."""
+    import bpy
+
+    from choreoscope.addon.ui.task import STATUS
+
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    STATUS.problems = []
+    return bpy.context.scene
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process. `rows` is its output as JSON, when --json is among the words."""
+    from choreoscope.cli.main import main
+
+    def run(*words):
+        capsys.readouterr()
+        status = main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(
+            status=status, out=out, err=err, rows=json.loads(out) if "--json" in words and out else None
+        )
+
+    return run

@@ -1,0 +1,39 @@
+"""Synthetic takes that many tests share, and ways to change them."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from choreoscope.engine.sample import Dancer, choreography, perform, sample_dancer, write_recording
+from choreoscope.engine.studio.starter import starter_template
+
+HIP_HOP, HORSE, CRANE = "Hip-hop phrase", "Horse stance", "Crane stance"
+
+
+@cache
+def standard(dance=HIP_HOP):
+    return starter_template(choreography(dance))
+
+
+def danced(dance=HIP_HOP, *faults, dancer=0, seed=0, fps=30):
+    """`dancer=None` dances exactly as written."""
+    return perform(choreography(dance), Dancer() if dancer is None else sample_dancer(dancer), seed, faults, fps)
+
+
+def recorded(path, dance=HIP_HOP, *faults, **who):
+    write_recording(danced(dance, *faults, **who), path)
+    return path
+
+
+def frames_of(take, *spans):
+    """The take's frames in this order, as a new take."""
+    frames = np.concatenate([np.asarray(span) for span in spans])
+    times = np.arange(len(frames)) / take.fps
+    return replace(take, times=times, positions=take.positions[frames], confidence=take.confidence[frames])
+
+
+def joined(*takes):
+    positions = np.concatenate([take.positions for take in takes])
+    confidence = np.concatenate([take.confidence for take in takes])
+    return replace(takes[0], times=np.arange(len(positions)) / takes[0].fps, positions=positions, confidence=confidence)

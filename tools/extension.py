@@ -1,0 +1,154 @@
+"""Builds the extension's zip, with every wheel that it needs on one platform and one Blender version."""
+
+import argparse
+import email
+import json
+import platform
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
+
+ROOT = Path(__file__).resolve().parents[1]
+SHIPPED = (
+    "__init__.py",
+    "__main__.py",
+    "LICENSE",
+    "addon/**/*.py",
+    "cli/**/*.py",
+    "engine/**/*.py",
+    "assets/**/*.toml",
+)
+
+
+class Blender(NamedTuple):
+    python: str
+    numpy: str
+    """Its own. A zip never carries numpy, which would shadow it for every other extension."""
+    below: str
+
+
+class Platform(NamedTuple):
+    tags: tuple[str, ...]
+    markers: dict[str, str]
+
+
+def _markers(*values: str) -> dict[str, str]:
+    return dict(zip(("sys_platform", "platform_system", "os_name", "platform_machine"), values, strict=True))
+
+
+BLENDERS = {"4.5": Blender("3.11", "1.26.4", "5.0.0"), "5.2": Blender("3.13", "2.3.4", "6.0.0")}
+PLATFORMS = {
+    "windows-x64": Platform(("win_amd64",), _markers("win32", "Windows", "nt", "AMD64")),
+    "macos-arm64": Platform(("macosx_14_0_arm64",), _markers("darwin", "Darwin", "posix", "arm64")),
+    "linux-x64": Platform(
+        ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux_2_17_x86_64", "manylinux2014_x86_64"),
+        _markers("linux", "Linux", "posix", "x86_64"),
+    ),
+}
+
+
+def pins() -> dict[str, Requirement]:
+    lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if line and line[0] != "#"]
+    return {canonicalize_name(pin.name): pin for pin in map(Requirement, lines)}
+
+
+def download(pin: str, target: str, blender: Blender, source: str | None) -> Path | None:
+    folder = ROOT / "build" / "wheels" / f"{target}-{blender.python}" / pin.replace("==", "-")
+    if not any(folder.glob("*.whl")):
+        command = [
+            sys.executable,
+            "-m",
+            "pip",
+            "download",
+            pin,
+            "--no-deps",
+            "--only-binary=:all:",
+            "--dest",
+            str(folder),
+        ]
+        command += ["--python-version", blender.python, *(f"--platform={tag}" for tag in PLATFORMS[target].tags)]
+        if source:
+            command += ["--find-links" if Path(source).exists() else "--index-url", source]
+        subprocess.run(command, capture_output=True, check=False)
+    return next(folder.glob("*.whl"), None)
+
+
+def requirements_of(wheel: Path) -> list[str]:
+    with zipfile.ZipFile(wheel) as archive:
+        (name,) = [each for each in archive.namelist() if each.count("/") == 1 and each.endswith(".dist-info/METADATA")]
+        return email.message_from_bytes(archive.read(name)).get_all("Requires-Dist") or []
+
+
+def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str | None) -> list[Path]:
+    """Follows dependencies as they are on the target, which pip can do only for the machine that it runs on."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = project["dependencies"] + ([] if light else project["optional-dependencies"]["network"])
+    python = {"python_version": blender.python, "python_full_version": f"{blender.python}.9", "extra": ""}
+    wheels: dict[str, Path] = {}
+    while wanted:
+        requirement = Requirement(wanted.pop())
+        name = canonicalize_name(requirement.name)
+        if requirement.marker and not requirement.marker.evaluate(PLATFORMS[target].markers | python):
+            continue
+        if name != "numpy" and name not in wheels:
+            if name not in pins():
+                sys.exit(f"{requirement} is needed on {target}, and constraints.txt does not pin it. Add it there.")
+            pin = f"{name}{pins()[name].specifier}" + "+cpu" * (name == "torch" and target == "linux-x64")
+            if not (wheel := download(pin, target, blender, torch_source if name == "torch" else None)):
+                cure = " Name a folder or index that has it with --torch-from, or build --light." * (name == "torch")
+                sys.exit(f"No wheel of {pin} could be had for {target} and Python {blender.python}.{cure}")
+            wheels[name] = wheel
+            wanted += requirements_of(wheel)
+        version = blender.numpy if name == "numpy" else parse_wheel_filename(wheels[name].name)[1]
+        if not requirement.specifier.contains(version, prereleases=True):
+            sys.exit(f"{requirement} is needed on {target}, but {name} would be {version}. Change constraints.txt.")
+    return sorted(wheels.values())
+
+
+def build(target: str, version: str, light: bool, torch_source: str | None, out: Path) -> Path:
+    wheels = gather_wheels(target, BLENDERS[version], light, torch_source)
+    manifest = (ROOT / "blender_manifest.toml").read_text()
+    settings = {
+        "blender_version_min": f"{version}.0",
+        "blender_version_max": BLENDERS[version].below,
+        "platforms": [target],
+        "wheels": [f"./wheels/{wheel.name}" for wheel in wheels],
+    }
+    lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
+    lines += [line for line in manifest.splitlines() if line.partition(" ")[0] not in settings]
+    path = out / f"choreoscope-{tomllib.loads(manifest)['version']}-blender{version}-{target}{'-light' * light}.zip"
+    out.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("blender_manifest.toml", "\n".join(lines) + "\n")
+        for file in sorted(file for pattern in SHIPPED for file in ROOT.glob(pattern)):
+            archive.write(file, file.relative_to(ROOT))
+        for wheel in wheels:
+            archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
+    return partial.replace(path)
+
+
+def main() -> None:
+    here = [name for name, each in PLATFORMS.items() if each.markers["platform_system"] == platform.system()]
+    ours = [name for name, each in BLENDERS.items() if platform.python_version().startswith(each.python)]
+    parser = argparse.ArgumentParser(prog="build.py zip", description=__doc__)
+    parser.add_argument("--platform", nargs="+", choices=list(PLATFORMS), default=here)
+    parser.add_argument("--blender", nargs="+", choices=list(BLENDERS), default=ours)
+    parser.add_argument("--light", action="store_true", help="leave out PyTorch, and so the network")
+    parser.add_argument("--torch-from", metavar="SOURCE", help="a folder or index that has PyTorch's CPU wheel")
+    parser.add_argument("--out", type=Path, default=ROOT / "dist")
+    options = parser.parse_args()
+    for target in options.platform:
+        for version in options.blender:
+            path = build(target, version, options.light, options.torch_from, options.out)
+            print(f"{path} ({path.stat().st_size / 2**20:.0f} MB)")
+
+
+if __name__ == "__main__":
+    main()
