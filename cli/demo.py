@@ -8,9 +8,11 @@ from ..engine.compare.comparison import compare
 from ..engine.formats import load_take
 from ..engine.studio.starter import FEATURED, make_sample_class
 from ..engine.studio.studio import Studio
-from . import jobs
+from .identity_jobs import enrol_job, identify_job
+from .network_jobs import train_job
 from .output import Commands, add_command, note, print_rows, terminal_progress
 from .staging import assessor, in_blender
+from .teaching_jobs import report_job
 
 _PICTURE_AT, _VIDEO_SPAN = 6.6, (2.0, 8.5)
 
@@ -26,13 +28,13 @@ def _demo(options: argparse.Namespace) -> int:
     studio = Studio(out / "studio")
     note("Making a synthetic class, and enrolling it")
     shown = make_sample_class(studio, terminal_progress())
-    jobs.enrol_job(terminal_progress(), str(studio.folder))
+    enrol_job(terminal_progress(), str(studio.folder))
     unnamed = [str(row.file) for row in studio.rows() if not row.dancer]
-    guesses = jobs.identify_job(terminal_progress(), str(studio.roster), unnamed)
+    guesses = identify_job(terminal_progress(), str(studio.roster), unnamed)
     rows = [{"file": file} | guess["value"] for file, guess in zip(unnamed, guesses, strict=True)]
     if has_torch := importlib.util.find_spec("torch") is not None:
         note("Training the network")
-        jobs.train_job(terminal_progress(), str(studio.folder), options.effort)
+        train_job(terminal_progress(), str(studio.folder), options.effort)
     assess = assessor(studio.network if has_torch else None)
 
     template = next(each for each in studio.library.templates() if each.name == FEATURED)
@@ -50,7 +52,7 @@ def _demo(options: argparse.Namespace) -> int:
     in_blender("picture", cast=cast, out=out / "class.png", seconds=_PICTURE_AT, size=(1280, 480), opengl=True)
     look = {"kind": "side-by-side", "shape": "landscape", "quality": "draft", "span": _VIDEO_SPAN}
     in_blender("video", cast=cast, out=out / "class.mp4", opengl=True, **look)
-    jobs.report_job(terminal_progress(), str(studio.folder), FEATURED)
+    report_job(terminal_progress(), str(studio.folder), FEATURED)
     note(f"Saved class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
     return print_rows(rows, _describe, options.json)
 

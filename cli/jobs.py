@@ -1,6 +1,5 @@
 """What Blender can ask the worker to do. Arguments and results are JSON values and bytes."""
 
-import importlib.util
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,11 +14,7 @@ from ..engine.errors import Refusal, explain
 from ..engine.formats import ReadOptions, load_take
 from ..engine.formats.sheet import SheetRow
 from ..engine.motion.take import Take
-from ..engine.network import require_torch
-from ..engine.network.examples import Example
 from ..engine.progress import Progress, counted, within
-from ..engine.reports.classroom import write_report
-from ..engine.reports.lessons import Lesson, assess_class, by_student, class_videos
 from ..engine.studio import intake, starter
 from ..engine.studio.studio import Studio
 
@@ -114,98 +109,3 @@ def find_job(progress: Progress, source: Source, folder: str) -> dict[str, Any]:
 @job
 def similarity_job(progress: Progress, sources: list[Source]) -> Any:
     return similarity_matrix([take_from(source) for source in sources], progress).tolist()
-
-
-@job
-def train_job(progress: Progress, folder: str, effort: float = 1.0, preset: str = "default") -> list[str]:
-    require_torch()
-    from ..engine.network.training import train
-
-    studio = Studio(Path(folder))
-    rows = [row for row in studio.rows() if row.standard or row.score is not None]
-    loaded, problems = usable_takes(rows, within(progress, 0, 0.05))
-    examples = [Example(t, r.action, r.dancer, r.standard, r.score, r.routine, r.step) for r, t in loaded]
-    learned_from = [row.dancer for row, _ in loaded]
-    taught = {example.action for example in examples}
-    # The library stands in for each action of which the sheet has no take; but a studio with takes of its own
-    # is not taught the starter choreographies that it never danced.
-    danced = {row.action for row in studio.rows()}
-    for template in studio.library.templates():
-        if template.name not in taught and (template.take.layout != "synthetic" or template.name in danced or not rows):
-            examples.append(Example(template.take, template.name, standard=True))
-            learned_from += [source.dancer for source in template.sources]
-    if not examples:
-        raise Refusal("There is nothing to learn from. Star some good takes, or make a standard.")
-    checkpoint = studio.cache / "network.checkpoint"
-    network = train(examples, preset=preset, effort=effort, checkpoint=checkpoint, progress=within(progress, 0.05, 1))
-    studio.note_model(studio.network, learned_from)
-    network.save(studio.network)
-    return problems
-
-
-@job
-def score_job(progress: Progress, model: str, sources: list[Source]) -> list[Any]:
-    require_torch()
-    from ..engine.network.model import Network
-
-    network = Network.load(Path(model))
-    return each_take(sources, lambda take: network.assess(take).pack(), progress, "Scoring take")
-
-
-@job
-def enrol_job(progress: Progress, folder: str) -> list[str]:
-    from ..engine.identity.enrolment import enrol
-
-    studio = Studio(Path(folder))
-    loaded, problems = usable_takes([row for row in studio.rows() if row.dancer], within(progress, 0, 0.3))
-    roster = enrol([(row.dancer, take) for row, take in loaded], progress=within(progress, 0.3, 1))
-    studio.note_model(studio.roster, roster.dancers)
-    roster.save(studio.roster)
-    return problems
-
-
-@job
-def identify_job(progress: Progress, model: str, sources: list[Source]) -> list[Any]:
-    from ..engine.identity.roster import Roster
-
-    roster = Roster.load(Path(model))
-    return each_take(sources, lambda take: asdict(roster.identify(take)), progress, "Identifying take")
-
-
-def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> tuple[list[Lesson], list[str]]:
-    """The named takes of one action, or of all."""
-    rows = [row for row in studio.rows() if row.dancer and action in ("", row.action)]
-    if not rows:
-        raise Refusal("No take in the studio has a dancer's name. Name them under Take.")
-    return assess_class(rows, studio.library.templates(), assess=assess, progress=progress)
-
-
-@job
-def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
-    """Also gives the grid, for Blender to show: each student's latest take, by phrase."""
-    studio, assess = Studio(Path(folder)), None
-    if studio.network.exists() and importlib.util.find_spec("torch"):
-        from ..engine.network.model import Network
-
-        assess = Network.load(studio.network).assess
-    lessons, problems = _class_of(studio, action, assess, within(progress, 0, 0.7))
-    write_report(lessons, problems, studio.report, within(progress, 0.7, 1))
-    grids: dict[str, list[Any]] = {}
-    for (standard, dancer), (*_, lesson) in by_student(lessons).items():
-        phrases = [(marks.name, marks.score) for marks in lesson.comparison.phrase_marks]
-        row = {"dancer": dancer, "key": studio.key(lesson.row.file), "score": lesson.score, "phrases": phrases}
-        grids.setdefault(standard, []).append(row)
-    return {
-        "grids": {name: sorted(rows, key=lambda r: r["score"]) for name, rows in grids.items()},
-        "problems": problems,
-    }
-
-
-@job
-def plan_videos_job(progress: Progress, folder: str, action: str, kind: str, dancer: str) -> dict[str, Any]:
-    """For one dancer, or with "" for the class."""
-    lessons, problems = _class_of(Studio(Path(folder)), action, None, progress)
-    return {
-        "videos": class_videos([each for each in lessons if dancer in ("", each.dancer)], kind),
-        "problems": problems,
-    }

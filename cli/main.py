@@ -6,8 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from ..engine.errors import Refusal, explain
-from . import comparing, evaluate, identity, network, recordings, worker
+from . import capture, comparing, demo, evaluate, identity, network, recordings, staging, teaching, trials, worker
 from .output import note
+
+_MODULES = (recordings, comparing, network, identity, evaluate, staging, teaching, trials, capture, demo, worker)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,7 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="choreoscope", description="See how a dancer differs from the standard, and what makes them their own."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (recordings, comparing, network, identity, evaluate, worker):
+    for module in _MODULES:
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     try:

@@ -33,7 +33,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _standards(options: argparse.Namespace, sheet: Sheet) -> list[Template]:
-    """A saved standard is for the action of its name. A recording is for the action that the sheet or its name gives."""
+    """A saved standard is for the action of its name; a recording, for the one that the sheet or its name gives."""
     listed, actions = {row.file.resolve(): row.action for row in sheet.rows}, {row.action for row in sheet.rows} - {""}
     templates, recordings = [], defaultdict(list)
     for path in options.to:

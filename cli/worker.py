@@ -19,6 +19,8 @@ def add_commands(commands: Commands) -> None:
 
 
 def _serve(options: argparse.Namespace) -> int:
+    # Importing them adds their jobs.
+    from . import capture_jobs, identity_jobs, network_jobs, stage_jobs, teaching_jobs, trials_jobs  # noqa: F401
     from .jobs import JOBS
 
     folder, due = options.folder, 0.0

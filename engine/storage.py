@@ -73,7 +73,7 @@ class Archive:
                 return build(*self._read(stream, name))
             except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, MemoryError) as error:
                 raise Refusal(
-                    f"{name}: this is not a Choreoscope {self.kind}, or it is damaged. Choose another, or make it again."
+                    f"{name}: this is not a Choreoscope {self.kind}, or it is damaged. Choose or make another."
                 ) from error
 
     def _read(self, stream: Any, name: str) -> tuple[Facts, Arrays]:

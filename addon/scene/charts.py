@@ -13,11 +13,11 @@ from ...engine.motion.series import sampled
 from ...engine.motion.skeleton import PARTS
 from ...engine.reports.palette import DEVIATION, Scale
 from .data import keyed_action, play
-from .drawing import FAINT, INK, PANEL, SCREEN_AXES, Box, Drawing
+from .drawing import FAINT, INK, PANEL, SCREEN_AXES, Box, Drawing, text_width
 from .figure import Figure
 from .timeline import Clock
 
-_SIMILARITY_KEY = "choreoscope_similarity"
+_SIMILARITY_KEY, _STYLE_KEY = "choreoscope_similarity", "choreoscope_style_map"
 _LIKENESS = Scale("", ((0, "#1b2033"), (60, "#283b6b"), (85, "#22699a"), (100, "#14958f")))
 _BAND, _STANDARD, _DANCER = "#465069", "#aab4c8", "#ffb547"
 _MOST_POINTS = 600
@@ -46,6 +46,32 @@ def draw_similarity(drawing: Drawing, scene: bpy.types.Scene, shown: list[Figure
         for column, score in enumerate(scores[row] if len(shown) <= 8 else ()):
             drawing.text(f"{score:.0f}", left + cell * (column + 0.5), y, letters)
     return beside.joined(Box(left, top - side, left + side, top))
+
+
+def keep_style_map(scene: bpy.types.Scene, places: dict[str, list[float]]) -> None:
+    scene[_STYLE_KEY] = json.dumps(places)
+
+
+def draw_style_map(drawing: Drawing, scene: bpy.types.Scene, on_stage: list[str], above: Box, size: float) -> Box:
+    """A dot for each dancer, under `above`."""
+    places = json.loads(scene.get(_STYLE_KEY, "{}"))
+    if not places:
+        return above
+    panel = Box(above.middle - 17 * size, above.bottom - 17 * size, above.middle + 17 * size, above.bottom - 2.4 * size)
+    drawing.text("Style map: dancers who move alike lie close", panel.middle, panel.top + 0.9 * size, size)
+    drawing.box(panel, PANEL)
+    points = np.array(list(places.values()))
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    points *= np.min(np.array([13, 5.8]) * size / np.maximum(np.abs(points).max(axis=0), 1e-9))
+    letters, written = 0.8 * size, list[Box]()
+    for name, (x, y) in zip(places, points + np.array([panel.middle, (panel.top + panel.bottom) / 2]), strict=True):
+        drawing.ring(x, y, 0, 0.28 * size, _DANCER if name in on_stage else _STANDARD)
+        half = min(text_width(name, letters), 7 * size) / 2
+        steps = [(dx * (half + 0.4 * size), dy * letters) for dx, dy in ((0, 0.9), (0, -0.9), (1, 0), (-1, 0))]
+        spots = [Box(x + dx - half, y + dy - letters / 2, x + dx + half, y + dy + letters / 2) for dx, dy in steps]
+        written.append(min(spots, key=lambda spot: sum(spot.overlap(other) for other in written)))
+        drawing.text(name, written[-1].middle, written[-1].bottom + letters / 2, letters, FAINT, room=2 * half)
+    return above.joined(panel)
 
 
 def draw_take_charts(

@@ -18,6 +18,7 @@ FACING_CAMERA = Euler((np.pi / 2 - TILT, 0, 0))
 SCREEN_AXES = np.array(FACING_CAMERA.to_matrix())
 """Its columns point right, up and toward the camera, so `points @ SCREEN_AXES` gives screen coordinates."""
 INK, FAINT, PANEL = "#ffffff", "#c3cad8", "#2b3140"
+CIRCLE = np.stack([wave(np.linspace(0, 2 * np.pi, 49)) for wave in (np.cos, np.sin)], axis=1)
 _LAYER = 0.002
 
 
@@ -38,6 +39,10 @@ class Box(NamedTuple):
     @property
     def middle(self) -> float:
         return (self.left + self.right) / 2
+
+    def overlap(self, other: "Box") -> float:
+        across = min(self.right, other.right) - max(self.left, other.left)
+        return max(across, 0) * max(min(self.top, other.top) - max(self.bottom, other.bottom), 0)
 
     def joined(self, other: "Box") -> "Box":
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
@@ -84,6 +89,9 @@ class Drawing:
     def band(self, lower: np.ndarray, upper: np.ndarray, colour: str) -> None:
         """Fills between two (n, 2) lines. NaN leaves a gap."""
         self.quads(np.stack([lower[:-1], lower[1:], upper[1:], upper[:-1]], axis=1), colour)
+
+    def ring(self, x: float, y: float, inner: float, outer: float, colour: str) -> None:
+        self.band((x, y) + CIRCLE * outer, (x, y) + CIRCLE * inner, colour)
 
     def line(self, points: np.ndarray, width: float, colour: str) -> None:
         along = np.gradient(points, axis=0)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...engine.compare.result import Comparison
+from ...engine.identity.signature import Signature
 from ...engine.motion.segments import segment_confidence
 from ...engine.motion.series import sampled
 from ...engine.network.assessment import Assessment
@@ -31,6 +32,8 @@ def values_of(figure: Figure, colouring: str) -> np.ndarray | None:
         values = confidence
     elif colouring == "ATTENTION":
         values = Assessment.unpack(figure.packed("assessment")).attention
+    elif colouring == "SIGNATURE":
+        values = Signature.unpack(figure.packed("signature")).strength
     else:
         values = Comparison.unpack(figure.packed("comparison")).excess
     return np.where(confidence > 0, values, np.nan)

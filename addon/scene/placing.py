@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...engine.motion.series import turned
-from .drawing import SCREEN_AXES, Box, Drawing
+from .drawing import CIRCLE, SCREEN_AXES, Box, Drawing
 from .figure import Figure
 from .signs import LABEL_HEIGHT
 from .staging import Staging
 
 _NARROWEST, _FLESH = 1.5, 0.2
 _LONGEST_ROW = 7
+_WITH_SIGNS = 1.45
+"""About how much taller the legend and headings make the picture."""
 _FLOOR = "#323949"
 
 
@@ -41,11 +43,14 @@ def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
     columns = len(spots)
     if staging.layout == "GRID" or (staging.layout == "GHOST" and columns > _LONGEST_ROW):
         width = max(spot.cell.width for spot in spots)
-        columns = min(range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * height))
+        columns = min(
+            range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * height * _WITH_SIGNS)
+        )
         spots = [Spot(s.figures, _widened(s.cell, width), s.floor) for s in spots]
     placed, lowest, x = [], min(spot.cell.bottom for spot in spots), 0.0
     for index, spot in enumerate(spots):
-        x = x if index % columns else spots[0].cell.left
+        if index % columns == 0:
+            x = spots[0].cell.left + spot.cell.width * max(index + columns - len(spots), 0) / 2
         across, down = x - spot.cell.left, height * (index // columns)
         shift = np.array([across, 0, -down / SCREEN_AXES[2, 1]])
         for figure in spot.figures:
@@ -71,9 +76,8 @@ def _spot(group: list[Figure], staging: Staging) -> Spot:
     points = np.concatenate([np.reshape(figure.facts["outline"], (-1, 3)) for figure in group])
     points = turned(points, turn) * (side, 1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
-    angles = np.linspace(0, 2 * np.pi, 49)
     radii = np.maximum((high - low)[:2] / 2 + 0.1, 0.62)
-    floor = np.c_[(low + high)[:2] / 2 + np.c_[np.cos(angles), np.sin(angles)] * radii, 0 * angles]
+    floor = np.c_[(low + high)[:2] / 2 + CIRCLE * radii, np.zeros(len(CIRCLE))]
     screen = np.r_[points + _FLESH * np.array([1, 0, 1.3]), points - (_FLESH, 0, 0), floor] @ SCREEN_AXES
     (left, bottom, _), (right, top, _) = screen.min(axis=0), screen.max(axis=0)
     return Spot(group, _widened(Box(left, bottom - LABEL_HEIGHT, right, top), _NARROWEST), floor)

@@ -35,9 +35,7 @@ def add_ring(home: bpy.types.Collection, positions: np.ndarray, part: str, depth
     screen = positions[:, joints] @ SCREEN_AXES[:, :2]
     centres = moving_mean((screen.min(axis=1) + screen.max(axis=1)) / 2, 3)
     radius = np.percentile(np.hypot(*(screen - centres[:, None]).T).max(axis=0), 80) + 0.1
-    angles = np.linspace(0, 2 * np.pi, 49)
-    circle = np.c_[np.cos(angles), np.sin(angles)]
     pen = Drawing(home, depth)
-    pen.band(circle * (radius + 0.012), circle * radius, _RING_COLOUR)
+    pen.ring(0, 0, radius, radius + 0.012, _RING_COLOUR)
     frames = np.arange(len(positions)) + FIRST_FRAME
     play(pen.finish("Ring"), keyed_action("Ring", frames, {("Ring", "location"): centres @ SCREEN_AXES[:, :2].T}))

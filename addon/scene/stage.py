@@ -17,7 +17,7 @@ from ...engine.motion.kinematics import animate
 from ...engine.motion.take import Take
 from ...engine.network.assessment import Assessment
 from . import timeline, viewing
-from .charts import draw_similarity, draw_take_charts
+from .charts import draw_similarity, draw_style_map, draw_take_charts
 from .data import collection, remove_objects
 from .drawing import SCREEN_AXES, Box, Drawing
 from .figure import Figure, dancers, figures, new_figure, standard_figure
@@ -150,7 +150,7 @@ def _furnish(
         if staging.part:
             add_ring(drawing.home, positions, staging.part, drawing.depth)
     width = max(box.width, 1.3 * box.height * viewing.aspect(scene))
-    size = width / (28 + 14 * viewing.aspect(scene))
+    size = width / (28 + 14 * viewing.aspect(scene) + 1.2 * len(spots))
     moving = Box(box.left, min(spot.cell.bottom for spot in spots) + LABEL_HEIGHT, box.right, box.top)
     if template and not staging.focus:
         clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps, staging.delay)
@@ -167,6 +167,8 @@ def _furnish(
             clock, room = clock_of(figure, staging, fps), box._replace(right=box.right - 20 * size * (len(shown) > 1))
             below = draw_take_charts(drawing, figure, template, staging.joint, clock, room, size)
         box = box.joined(draw_similarity(drawing, scene, shown, below if compared else box, size))
+    if staging.style_map and not staging.focus:
+        box = draw_style_map(drawing, scene, [figure.label for figure in shown], box, size)
     drawing.finish("Floors and signs")
     return box
 

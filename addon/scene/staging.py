@@ -24,6 +24,7 @@ class Staging:
     speed: float = 1.0
     trails: bool = False
     charts: bool = False
+    style_map: bool = False
     joint: str = "left_knee"
     """Whose angle is charted."""
     active: str = ""

@@ -2,7 +2,8 @@
 
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from ...engine.progress import Progress, silent, time_left, within
 from ...engine.storage import replacing
 from . import stage, timeline
 from .compat import set_output_format
+from .data import collection
 from .drawing import SCREEN_AXES, Box
 from .figure import figures, find_figure, standard_figure
 from .nodes import FIRST_FRAME
@@ -46,7 +48,7 @@ def use_renderer(scene: bpy.types.Scene, opengl: bool = True) -> None:
 
 def render_picture(scene: bpy.types.Scene, path: Path) -> None:
     set_output_format(scene, "PNG")
-    scene.display.render_aa, scene.render.use_border = "8", False
+    scene.display.render_aa, scene.render.use_border, scene.render.film_transparent = "8", False, False
     bpy.ops.render.render(scene=scene.name)
     with replacing(path) as scratch:
         bpy.data.images["Render Result"].save_render(str(scratch), scene=scene)
@@ -84,8 +86,9 @@ def _frame_range(scene: bpy.types.Scene, shot: Shot, staging: Staging) -> range:
 def _shoot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) -> Footage:
     """Words and legends stand still, so they are rendered once and finely; only the dancers are rendered each frame."""
     render, staging = scene.render, staging_of(scene)
-    scene.frame_set(frames.start)
-    render_picture(scene, folder / "still.png")
+    furniture = [item for item in collection(scene, "Stage").objects if not (item.animation_data or item.modifiers)]
+    with _hidden([item for item in scene.objects if item.type in ("MESH", "FONT") and item not in furniture]):
+        render_picture(scene, folder / "still.png")
     size = np.array([render.resolution_x, render.resolution_y])
     low, high = _moving_pixels(scene, size)
     render.use_border = render.use_crop_to_border = True
@@ -94,15 +97,27 @@ def _shoot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) 
     )
     scene.display.render_aa, render.use_sequencer = "FXAA", False
     set_output_format(scene, "TARGA")
+    render.film_transparent, render.image_settings.color_mode = True, "RGBA"
     render.filepath = str(folder / "frame-######")
     scene.frame_start, scene.frame_end = frames.start, frames[-1]
     bpy.app.handlers.render_write.append(report)
     try:
-        bpy.ops.render.render(animation=True, scene=scene.name)
+        with _hidden(furniture):
+            bpy.ops.render.render(animation=True, scene=scene.name)
     finally:
         bpy.app.handlers.render_write.remove(report)
     music_frame = round(staging.delay * timeline.frame_rate(scene)) if staging.speed == 1 else None
     return Footage(folder / "still.png", sorted(folder.glob("frame-*")), tuple((low + high - size) / 2), music_frame)
+
+
+@contextmanager
+def _hidden(items: list[bpy.types.Object]) -> Iterator[None]:
+    showing = [item for item in items if not item.hide_render]
+    for item in showing:
+        item.hide_render = True
+    yield
+    for item in showing:
+        item.hide_render = False
 
 
 def _moving_pixels(scene: bpy.types.Scene, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -128,6 +143,7 @@ def _encode(stage_scene: bpy.types.Scene, footage: Sequence[Footage], path: Path
         moving = strips.new_image("Dancers", str(shot.frames[0]), 2, start)
         for frame in shot.frames[1:]:
             moving.elements.append(frame.name)
+        moving.blend_type = "ALPHA_OVER"
         moving.transform.offset_x, moving.transform.offset_y = shot.offset
         if music and shot.music_frame is not None:
             timeline.add_sound(scene, music, start + shot.music_frame, within=(start, end))

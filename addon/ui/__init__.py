@@ -4,6 +4,7 @@ import bpy
 
 from ..worker import WORKER
 from . import (
+    capture,
     comparing,
     identity,
     importing,
@@ -11,17 +12,20 @@ from . import (
     network,
     preferences,
     properties,
+    sharing,
     sidebar,
     standards,
+    style,
     takes,
     takes_panel,
     task,
+    trials,
     viewing,
 )
 
 # Panels appear in the sidebar in this order.
 _MODULES = (preferences, properties, task, sidebar, importing, takes)
-_PANELS = (takes_panel, viewing, standards, comparing, network, identity)
+_PANELS = (takes_panel, viewing, standards, comparing, network, identity, style, sharing, trials, capture)
 CLASSES = [each for module in (*_MODULES, *_PANELS) for each in module.CLASSES]
 _MENU_ITEMS = {
     "TOPBAR_MT_file_import": importing.draw_import_item,
@@ -35,6 +39,8 @@ def register() -> None:
     for each in CLASSES:
         bpy.utils.register_class(each)
     bpy.types.Scene.choreoscope = bpy.props.PointerProperty(type=properties.Lists)
+    for module in _PANELS:
+        getattr(module, "register", lambda: None)()
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).append(draw)
     for handlers in _UNDO_HANDLERS:
@@ -51,6 +57,8 @@ def unregister() -> None:
         handlers.remove(task.cancel_before_undo)
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).remove(draw)
+    for module in _PANELS:
+        getattr(module, "unregister", lambda: None)()
     del bpy.types.Scene.choreoscope
     for each in reversed(CLASSES):
         bpy.utils.unregister_class(each)

@@ -17,6 +17,12 @@ def _names(scene: bpy.types.Scene) -> list[str]:
     return sorted({entry.dancer for entry in scene.choreoscope.takes if entry.key and entry.dancer})
 
 
+def _unknown(scene: bpy.types.Scene) -> list[Any]:
+    """Takes with no name, or with one that nobody enrolled has, as when it was read from a recorder's file name."""
+    enrolled = set(json.loads(scene.choreoscope.enrolled))
+    return [entry for entry in scene.choreoscope.takes if entry.dancer not in enrolled]
+
+
 class CHOREOSCOPE_OT_enrol(Task, bpy.types.Operator):
     """Learn how each dancer moves, from the studio's takes that have a name"""
 
@@ -33,7 +39,7 @@ class CHOREOSCOPE_OT_enrol(Task, bpy.types.Operator):
 
 
 class CHOREOSCOPE_OT_identify(Task, bpy.types.Operator):
-    """Suggest who is dancing in each take that has no name"""
+    """Suggest who is dancing in each take that has no enrolled name"""
 
     bl_idname, bl_label = "choreoscope.identify", "Suggest Names"
 
@@ -42,10 +48,10 @@ class CHOREOSCOPE_OT_identify(Task, bpy.types.Operator):
         lists = context.scene.choreoscope
         if not lists.has_roster:
             return "Enrol the dancers first"
-        return "" if any(not entry.dancer for entry in lists.takes) else "Every take has a name already"
+        return "" if _unknown(context.scene) else "Every take has an enrolled name already"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        unnamed = {e.key or e.figure: listing.source_of(scene, e) for e in scene.choreoscope.takes if not e.dancer}
+        unnamed = {e.key or e.figure: listing.source_of(scene, e) for e in _unknown(scene)}
         outcomes = yield Job("identify", model=listing.studio_of(scene).roster, sources=list(unnamed.values()))
         guesses = dict(zip(unnamed, values_of(outcomes), strict=True))
         for entry in scene.choreoscope.takes:
@@ -91,7 +97,7 @@ class CHOREOSCOPE_PT_identity(Panel, bpy.types.Panel):
         layout, lists = self.layout, context.scene.choreoscope
         button(layout, CHOREOSCOPE_OT_enrol, "Enrol Again" if lists.has_roster else "", "COMMUNITY")
         button(layout, CHOREOSCOPE_OT_identify, icon="QUESTION")
-        waiting = [(index, entry) for index, entry in enumerate(lists.takes) if entry.suggestion and not entry.dancer]
+        waiting = [(index, entry) for index, entry in enumerate(lists.takes) if entry.suggestion]
         for index, entry in waiting[:_MOST_LISTED]:
             guess, column = json.loads(entry.suggestion), layout.column(align=True)
             column.label(text=entry.name, translate=False)

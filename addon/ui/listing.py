@@ -125,6 +125,7 @@ def refresh(scene: bpy.types.Scene) -> None:
 def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
     try:
         rows = {studio.key(row.file): row for row in studio.rows()}
+        scene.choreoscope.enrolled = json.dumps(studio.learned_from(studio.roster))
     except (Refusal, OSError) as error:
         rows, STATUS.problems = {}, [explain(error)]
     lists, active = scene.choreoscope, active_take(scene)
@@ -147,7 +148,7 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
         )
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):
-        entry.suggestion = "" if entry.dancer else guesses.get(entry.key or entry.figure, "")
+        entry.suggestion = guesses.get(entry.key or entry.figure, "")
         if selected and (entry.key == selected[0] != "" or entry.figure == selected[1] != ""):
             lists.take_index = index
     if lists.action not in {entry.action for entry in lists.takes}:

@@ -23,6 +23,8 @@ def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
             return
         scene, value = entry.id_data, getattr(entry, name)
         value = value.strip() if isinstance(value, str) else value
+        if name == "dancer":
+            entry.suggestion = ""
         try:
             if entry.key:
                 listing.studio_of(scene).label(entry.key, **_sheet_labels(name, value))
@@ -146,6 +148,7 @@ class Lists(bpy.types.PropertyGroup):
     )
     has_network: BoolProperty()
     has_roster: BoolProperty()
+    enrolled: StringProperty(description="The enrolled names, as JSON", default="[]")
     has_videos: BoolProperty()
     grids: StringProperty(description="The last report's scores, as JSON")
     files_stamp: StringProperty()
@@ -156,7 +159,8 @@ class Lists(bpy.types.PropertyGroup):
         "Colour By",
         ("DEVIATION", "Deviation", "How far each bone is from the standard, beyond its tolerance"),
         ("ATTENTION", "Attention", "What the network's score rests on. It is not a measured angle"),
-        ("CONFIDENCE", "Tracking", "How sure the sensor was of each bone"),
+        ("SIGNATURE", "Signature", "What sets each dancer apart from the rest of the class"),
+        ("CONFIDENCE", "Tracking Confidence", "How sure the sensor was of each bone"),
     )
     layout: _choice(
         "layout",
@@ -180,6 +184,7 @@ class Lists(bpy.types.PropertyGroup):
     common_body: _switch("common_body", "Same Body", "Give everyone the same build")
     mirror: _switch("mirror", "Mirror", "Show everyone as in a mirror")
     trails: _switch("trails", "Trails", "Draw the paths of the wrists and ankles")
+    style_map: _switch("style_map", "Style Map", "Show the class on a map, where those who move alike lie close")
     charts: _switch("charts", "Charts", "Show deviation over time and a joint's angle for the selected take")
 
 

@@ -54,7 +54,7 @@ class OnStandard:
 
 
 class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
-    """Average the starred takes in the list into a standard. Markers on the timeline (press M there) name its phrases"""
+    """Average the starred takes in the list into a standard. Timeline markers (press M there) name its phrases"""
 
     bl_idname, bl_label = "choreoscope.make_standard", "Make Standard"
 

@@ -13,6 +13,7 @@ from ...engine.studio.erasure import erase_dancer, plan_erasure
 from ...engine.studio.intake import keep_take
 from ...engine.studio.starter import FEATURED
 from ..scene import stage
+from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure, standard_figure
 from ..scene.staging import remember, staging_of
 from . import listing
@@ -237,6 +238,9 @@ class CHOREOSCOPE_OT_delete_dancer(Action, bpy.types.Operator):
         if template and dancer in [source.dancer for source in template.sources]:
             stage.set_standard(scene, None)
         scene.choreoscope.grids = ""
+        keep_style_map(scene, {})
+        for figure in dancers(scene):
+            figure.store("style", None)
         STATUS.problems = [_rebuilding(plan.to_rebuild)] * bool(plan.to_rebuild)
         listing.settle(scene)
 

@@ -42,7 +42,7 @@ def bar_chart(
     digits: int = 3,
     top: float = 0,
 ) -> Markup:
-    """Horizontal bars from zero, each with its value and, where given, its interval. The axis reaches at least `top`."""
+    """Horizontal bars from zero, with their values and any intervals. The axis reaches at least `top`."""
     intervals = intervals or {}
     values = [0.0, top, *bars.values(), *(end for interval in intervals.values() for end in interval)]
     low, left = np.nanmin(values), 12 + _CHARACTER * max(map(len, bars))

@@ -12,7 +12,7 @@ from .studio import Studio
 class Erasure:
     takes: list[str]
     deleted: dict[Path, str]
-    """Standards made from this dancer alone, and models, videos and reports that hold them, each with words for the user."""
+    """Standards made from this dancer alone, and the models, videos and report that hold them, each in words."""
     to_rebuild: list[str]
     """Standards that average this dancer with others. They are kept, because they hold the teacher's own settings."""
 
@@ -27,9 +27,8 @@ def plan_erasure(studio: Studio, dancer: str) -> Erasure:
             deleted[path] = f"the standard {template.name}"
         elif any(theirs):
             to_rebuild.append(template.name)
-    learned_from = studio.facts().get("learned_from", {})
     for model, words in ((studio.network, "the trained network"), (studio.roster, "the enrolled dancers")):
-        if model.exists() and dancer in learned_from.get(studio.key(model), [dancer]):
+        if model.exists() and dancer in (studio.learned_from(model) or [dancer]):
             deleted[model] = words
     deleted |= {path: f"the video {path.name}" for path in VideoLog(studio.videos).showing(dancer)}
     deleted |= {studio.report: "the class report"} if studio.report.exists() else {}

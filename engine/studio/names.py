@@ -49,7 +49,7 @@ def plain(text: str) -> str:
 
 
 def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetRow:
-    """Reads `within`, the file's path inside the folder that was added, as dancer, then action, with a date anywhere."""
+    """Reads `within`, the file's path inside the added folder, as dancer, then action, with a date anywhere."""
     text = "_".join((*within.parent.parts, within.stem))
     date = standard_date("-".join(found.groups())) if (found := _DATE.search(text)) else ""
     text, action = _DATE.sub("_", text), ""

@@ -126,6 +126,9 @@ class Studio:
             text = json.dumps({"format": FORMAT} | facts, indent=1, ensure_ascii=False)
             write_atomically(self.folder / "studio.json", text.encode())
 
+    def learned_from(self, model: Path) -> list[str]:
+        return list(self.facts().get("learned_from", {}).get(self.key(model), []))
+
     def note_model(self, model: Path, dancers: Iterable[str]) -> None:
         """Remember whose takes a model learned from, for when one of them is deleted."""
         with self.editing_facts() as facts:

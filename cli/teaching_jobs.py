@@ -1,0 +1,51 @@
+"""Worker jobs for a whole class: the report, and what goes into each video."""
+
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+from ..engine.errors import Refusal
+from ..engine.progress import Progress, within
+from ..engine.reports.classroom import write_report
+from ..engine.reports.lessons import Lesson, assess_class, by_student, class_videos
+from ..engine.studio.studio import Studio
+from .jobs import job
+
+
+def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> tuple[list[Lesson], list[str]]:
+    """The named takes of one action, or of all."""
+    rows = [row for row in studio.rows() if row.dancer and action in ("", row.action)]
+    if not rows:
+        raise Refusal("No take in the studio has a dancer's name. Name them under Take.")
+    return assess_class(rows, studio.library.templates(), assess=assess, progress=progress)
+
+
+@job
+def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
+    """Also gives the grid, for Blender to show: each student's latest take, by phrase."""
+    studio, assess = Studio(Path(folder)), None
+    if studio.network.exists() and importlib.util.find_spec("torch"):
+        from ..engine.network.model import Network
+
+        assess = Network.load(studio.network).assess
+    lessons, problems = _class_of(studio, action, assess, within(progress, 0, 0.7))
+    write_report(lessons, problems, studio.report, within(progress, 0.7, 1))
+    grids: dict[str, list[Any]] = {}
+    for (standard, dancer), (*_, lesson) in by_student(lessons).items():
+        phrases = [(marks.name, marks.score) for marks in lesson.comparison.phrase_marks]
+        row = {"dancer": dancer, "key": studio.key(lesson.row.file), "score": lesson.score, "phrases": phrases}
+        grids.setdefault(standard, []).append(row)
+    return {
+        "grids": {name: sorted(rows, key=lambda r: r["score"]) for name, rows in grids.items()},
+        "problems": problems,
+    }
+
+
+@job
+def plan_videos_job(progress: Progress, folder: str, action: str, kind: str, dancer: str) -> dict[str, Any]:
+    """For one dancer, or with "" for the class."""
+    lessons, problems = _class_of(Studio(Path(folder)), action, None, progress)
+    return {
+        "videos": class_videos([each for each in lessons if dancer in ("", each.dancer)], kind),
+        "problems": problems,
+    }
