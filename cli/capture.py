@@ -52,7 +52,7 @@ def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> Outco
     def show(moments: list[Moment]) -> None:
         nonlocal said
         now = moments[-1]
-        words = now.warning or ("Recording. Ctrl+C stops it" if now.seconds >= 0 else now.words * bool(countdown))
+        words = now.warning or (now.prompt * bool(countdown) if now.prompt else "Recording. Ctrl+C stops it")
         if words not in (said, ""):
             note(f"{words}.")
         said = words

@@ -39,7 +39,7 @@ def _run(
         now = moments[-1]
         seconds = None if now.zero is None else now.seconds
         live = mirror.picture(moments) | {"zero": now.zero, "seconds": seconds, "warning": now.warning}
-        progress(max(now.seconds, 0) / plan.seconds, now.words, live=live)
+        progress(max(now.seconds, 0) / plan.seconds, now.prompt or f"Dancing: {int(now.seconds)} s", live=live)
 
     outcome = Recorder(_sensor(progress, replay), plan, begun).run(show, Path(stop).exists)
     progress(1, "Looking at the take", live=None)

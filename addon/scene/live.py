@@ -10,7 +10,7 @@ from ...engine.motion.kinematics import COMMON_REST
 from ...engine.motion.skeleton import BONES
 from ...engine.reports import palette
 from . import viewing
-from .body import fill_table, new_body
+from .body import GHOST, fill_table, new_body
 from .data import collection, remove_objects
 from .drawing import FAINT, SCREEN_AXES, Box, Drawing
 from .rig import new_rig
@@ -18,29 +18,30 @@ from .signs import draw_legend
 
 _HOME, _ROLE = "Live", "choreoscope_live"
 _HEIGHT = 60.0
-_APART = 1.35
+_APART, _NARROWEST = 1.15, 4.0
 _FLOOR, _WARNING = "#323949", "#ffc247"
 
 
 def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
     """Everyone is shown as in a mirror. With a standard's name, it dances beside the dancer and as their ghost."""
     close_stage(scene)
+    if set(scene.objects.keys()) <= {"Cube", "Light", "Camera"}:
+        viewing.dress(scene)
     home = collection(scene, _HOME)
     drawing, x = Drawing(home, 2), _APART if standard else 0
-    backdrop = Drawing(home, -4)
-    backdrop.box(Box(-30, _HEIGHT - 15, 30, _HEIGHT + 15), viewing.BACKDROP)
-    backdrop.finish("Backdrop")
     for role, label, at in [("dancer", dancer, x)] + [("standard", standard, -x)] * bool(standard):
         _add_figure(home, role, at)
         _draw_floor(drawing, at)
-        drawing.text(label, at, _HEIGHT - 0.36, 0.16, FAINT, room=2.4)
+        drawing.text(label, at, _HEIGHT - 0.36, 0.16, FAINT, room=2 * _APART)
     if standard:
         _add_figure(home, "ghost", x)
     drawing.text("", 0, _HEIGHT + 2.55, 0.34)[_ROLE] = "heading"
     drawing.text("", 0, _HEIGHT + 2.25, 0.24, _WARNING)[_ROLE] = "warning"
-    box = Box(-x - 1.9 + 0.6 * bool(standard), _HEIGHT - 0.45, x + 1.9 - 0.6 * bool(standard), _HEIGHT + 2.75)
+    half = max(2 * x, _NARROWEST / 2)
+    box = Box(-half, _HEIGHT - 0.45, half, _HEIGHT + 2.75)
     box = draw_legend(drawing, _scale(bool(standard)), box, 0.1, ghost=bool(standard))
     drawing.finish("Floors and signs")
+    bpy.context.view_layer.objects.active = None
     viewing.show_colours(scene)
     viewing.frame(scene, box, drawing.depth, move_view=True)
 
@@ -55,12 +56,12 @@ def _spot(x: float) -> np.ndarray:
 
 def _add_figure(home: bpy.types.Collection, role: str, x: float) -> None:
     rig = new_rig(f"Live {role}", COMMON_REST, home)
-    rig.location, rig.scale.x, rig[_ROLE] = _spot(x), -1, role
+    rig.location, rig.delta_scale.x, rig[_ROLE] = _spot(x), -1, role
     table = None
     if role != "ghost":
         table = rig["table"] = bpy.data.objects.new("Live colours", bpy.data.meshes.new("Live colours"))
         table.parent = rig
-        fill_table(table, None)
+        fill_table(table, palette.rgb(GHOST)[None, None] if role == "standard" else None)
     body = new_body(rig, COMMON_REST, table)
     body[_ROLE], body.hide_select, body.hide_viewport = f"{role} body", True, True
     rig.hide_set(True)
@@ -112,6 +113,8 @@ def _pose(rig: bpy.types.Object, pelvis: np.ndarray, rotations: np.ndarray) -> N
 
 
 def close_stage(scene: bpy.types.Scene) -> None:
+    """The view goes back down, where `stage.arrange` fits it to whoever is there."""
     for home in _homes(scene):
         remove_objects([*home.objects, *(item["table"] for item in home.objects if item.get("table"))])
         bpy.data.collections.remove(home)
+        viewing.frame(scene, Box(-_NARROWEST / 2, -0.5, _NARROWEST / 2, 2.5), 2, move_view=True)

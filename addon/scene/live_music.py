@@ -1,6 +1,7 @@
 """The standard's music during a live take. It is set by the clock, so it is right even if Blender starts it late."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +19,22 @@ class LiveMusic:
         try:
             self._device = aud.Device()
             self._handle: Any = self._device.play(aud.Sound(str(path)), keep=True)
+            self._handle.pause()
+            self._handle.position = 0  # With no speakers, this is the first call that fails.
         except aud.error as error:
-            raise Refusal(f"{music.file_name}: it cannot be played ({error}). Check the speakers.") from error
-        self._handle.pause()
-        self._start, self._playing = music.start, False
+            raise Refusal(
+                f"{music.file_name}: it cannot be played ({error}). Check the speakers, and the file."
+            ) from error
+        self.start, self._playing = music.start, False
 
     def follow(self, zero: float) -> None:
         """Play so that the standard's start falls at `zero`, with as much of the lead-in as there is time for."""
-        position = self._start + time.time() - zero
+        position = self.start + time.time() - zero
         if not self._playing and position >= 0:
-            self._handle.position, self._playing = position, True
-            self._handle.resume()
+            self._playing = True
+            with suppress(aud.error):  # The position is past the music's end.
+                self._handle.position = position
+                self._handle.resume()
 
     def stop(self) -> None:
         self._handle.stop()

@@ -90,7 +90,7 @@ class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):
         column = layout.column(align=True)
         column.row(align=True).prop(settings, "source", expand=True)
         if settings.source == "REPLAY":
-            hint = "The selected take" if listing.active_take(scene) else "Recording"
+            hint = entry.name if (entry := listing.active_take(scene)) else "Recording"
             column.prop(settings, "replay", text="", placeholder=hint)
         column = layout.column(align=True)
         column.prop(settings, "action", text="", icon="ACTION", placeholder=scene.choreoscope.action or "Action")
@@ -120,7 +120,11 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
 
 def _draw_result(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Figure) -> None:
     take, comparison = figure.summary("take"), figure.summary("comparison")
-    score = f"{comparison['score']:.0f} of 100" if comparison else f"{take['seconds']:.0f} s"
+    score = (
+        f"{comparison['score']:.0f} of 100"
+        if comparison and comparison["same_movement"]
+        else f"{take['seconds']:.0f} s"
+    )
     paragraph(layout, f"{figure.label}: {score}", "USER")
     if figure.facts["source"]:
         paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")

@@ -8,6 +8,7 @@ import bpy
 
 from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
+from ...engine.errors import Refusal
 from ...engine.motion.take import Take
 from ..scene import live, stage
 from ..scene.figure import Figure, find_figure, standard_figure
@@ -40,12 +41,6 @@ def _template(scene: bpy.types.Scene, entry: Any) -> Template:
     return Template.unpack(listing.studio_of(scene).library.folder / entry.file)
 
 
-def _replace_latest(scene: bpy.types.Scene) -> None:
-    """Each live take leaves the stage for the next, or a lesson would end with a hundred on it."""
-    if figure := latest_figure(scene):
-        figure.remove()
-
-
 class Live(Task):
     _music: LiveMusic | None = None
 
@@ -56,14 +51,25 @@ class Live(Task):
             self._timer = context.window_manager.event_timer_add(_FRAME_SECONDS, window=context.window)
         return outcome
 
+    def load_music(self, template: Template | None) -> float | None:
+        """Gives the seconds into it at which the dance starts. A take goes ahead without music that cannot play."""
+        self._music = None
+        try:
+            self._music = LiveMusic(template.music) if template and template.music else None
+        except Refusal as refusal:
+            STATUS.problems.append(str(refusal))
+        return self._music.start if self._music else None
+
     def dance(
-        self, scene: bpy.types.Scene, job: str, template: Template | None, names: tuple[str, str], **arguments: Any
+        self, scene: bpy.types.Scene, job: str, names: tuple[str, str], **arguments: Any
     ) -> Generator[Job, Any, Any]:
         """One take on the live stage. `names` go under the dancer and the standard."""
         if bpy.context.screen and bpy.context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)
+        if figure := latest_figure(scene):  # It makes way, or a lesson would end with a hundred takes on stage.
+            figure.remove()
+            listing.refresh(scene)
         _stop_file().unlink(missing_ok=True)
-        self._music = LiveMusic(template.music) if template and template.music else None
         try:
             live.open_stage(scene, *names)
             STATUS.extra, STATUS.text = {"live": None}, "Getting ready"
@@ -79,7 +85,7 @@ class Live(Task):
 
     def heading(self, seconds: float) -> str:
         """Above the dancer, once the countdown is over."""
-        return STATUS.text
+        return f"Recording: {int(seconds)} s"
 
     def _work(self) -> set[str] | None:
         outcome = super()._work()
@@ -119,21 +125,20 @@ class CHOREOSCOPE_OT_record(Live, bpy.types.Operator):
         """Whether it ran to its end, and is worth keeping."""
         settings, entry = settings_of(scene), chosen.own_standard(scene)
         template = _template(scene, entry) if entry else None
+        music_start = self.load_music(template)
         outcome = yield from self.dance(
             scene,
             "record",
-            template,
             (f"{settings.dancer}, take {chosen.takes_done(scene) + 1}", ""),
             folder=listing.studio_of(scene).folder,
             labels={"dancer": settings.dancer, "action": settings.action, "date": chosen.today()},
             replay=replay,
             seconds=settings.seconds or (template.take.seconds + _OVERRUN if template else 0),
-            music_start=template.music.start if template and template.music else None,
+            music_start=music_start,
         )
         STATUS.problems += filter(None, [outcome["problem"]])
         if not outcome["key"]:
             return False
-        _replace_latest(scene)
         listing.refresh(scene)
         scene.choreoscope.action = settings.action
         yield from put_on_stage(scene, [outcome["key"]])
@@ -159,10 +164,10 @@ class CHOREOSCOPE_OT_practise(Live, bpy.types.Operator):
         self._standard = template = _template(scene, chosen.standard_of(scene))
         settings, packed = settings_of(scene), template.pack()
         label = f"{template.name} ({'synthetic ' * (template.take.layout == 'synthetic')}standard)"
+        self.load_music(template)
         outcome = yield from self.dance(
             scene,
             "practise",
-            template,
             ("You" if settings.source == "KINECT" else "Replay", label),
             standard=packed,
             replay=chosen.replay_of(scene),
@@ -171,7 +176,6 @@ class CHOREOSCOPE_OT_practise(Live, bpy.types.Operator):
         if not outcome:
             return
         STATUS.problems += filter(None, [outcome["problem"]])
-        _replace_latest(scene)
         if not ((staged := standard_figure(scene)) and staged.label == template.name):
             stage.set_standard(scene, template)
         figure = stage.add_take(scene, Take.unpack(outcome["take"]))

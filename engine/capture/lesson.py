@@ -32,6 +32,6 @@ def new_row(studio: Studio, dancer: str, action: str, date: str) -> SheetRow:
 
 def list_take(studio: Studio, row: SheetRow, music_start: float | None) -> None:
     """Done at the first frame, so that the take is in the studio however the recording ends."""
-    others = {} if music_start is None else {"music_start": f"{music_start:.3f}"}
+    listed = replace(row, music_start=None if music_start is None else round(music_start, 3))
     with studio.editing() as rows:
-        rows[:] = [*(each for each in rows if each.file != row.file), replace(row, others=others)]
+        rows[:] = [*(each for each in rows if each.file != row.file), listed]

@@ -55,10 +55,11 @@ class Moment:
         return warning_for(self.dancer)
 
     @property
-    def words(self) -> str:
+    def prompt(self) -> str:
+        """What to tell the dancer before the take; empty once it is running."""
         if self.zero is None:
             return "Waiting for the dancer"
-        return f"Starting in {math.ceil(-self.seconds)}" if self.seconds < 0 else f"Recording: {int(self.seconds)} s"
+        return f"Starting in {math.ceil(-self.seconds)}" if self.seconds < 0 else ""
 
 
 @dataclass

@@ -1,0 +1,136 @@
+import importlib
+import sys
+import time
+
+import numpy as np
+import pytest
+from fake_kinect import plugged_in
+
+from choreoscope.engine.capture import kinect
+from choreoscope.engine.capture.kinect import Kinect
+from choreoscope.engine.capture.recorder import Plan, Recorder
+from choreoscope.engine.capture.watching import warning_for
+from choreoscope.engine.errors import Refusal
+from choreoscope.engine.formats import load_take, load_takes
+from choreoscope.engine.motion.segments import segment_directions
+from choreoscope.engine.motion.series import degrees_between
+from choreoscope.engine.motion.skeleton import JOINT, JOINTS
+from support import CRANE, danced
+
+FIRST_ID, STEP = 72057594037928000, 333_333
+
+
+@pytest.fixture
+def sensor():
+    with plugged_in() as fake:
+        yield fake
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    for name in ("WAKING_SECONDS", "SILENT_SECONDS"):
+        monkeypatch.setattr(kinect, name, 0.05)
+
+
+def seen(pose, number=0, aside=0.0, **more):
+    """A pose from our stage, as the sensor reports it from 2.5 m in front and 1 m up."""
+    joints = {name: (-x + aside, z - 1, y + 2.5, 2) for name, (x, y, z) in zip(JOINTS, pose, strict=True)}
+    return {"id": FIRST_ID + number, "joints": joints, **more}
+
+
+def test_a_frame_keeps_everything_that_the_sensor_says(sensor):
+    body = seen(danced(CRANE).positions[90], slot=4, hands=("Open", "Lasso"), clipped="Bottom")
+    body["joints"]["left_knee"] = (0.1, -0.5, 2.4, 1)
+    source = Kinect()
+    sensor.send(123_456_789_012, [body], floor=(0, 0.99, 0.14, 0.8))
+    (frame,) = source.read()
+    source.close()
+    (read,) = frame.bodies
+    assert (frame.ticks, read.tracking_id, read.hands) == (123_456_789_012, FIRST_ID, (2, 4))
+    assert np.allclose(frame.floor, (0, 0.99, 0.14, 0.8))
+    assert np.allclose(np.c_[read.positions, read.states], [body["joints"][name] for name in JOINTS], atol=1e-6)
+    assert "feet" in warning_for(read)
+    assert sensor.closed
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_the_package_alone_gives_no_body_and_numpy_is_left_unpatched(sensor):
+    """If this fails because the package has been mended, the adapter's patch can go."""
+    package = importlib.import_module("pykinect2024.PyKinectRuntime")
+    with package.PyKinectRuntime(package.FrameSourceTypes_Body) as runtime:
+        sensor.send(STEP, [seen(danced().positions[0])])
+        sensor.wait_until_handled()
+        assert runtime.get_last_body_frame() is None
+    Kinect().close()
+    assert "object" not in vars(np)
+
+
+def test_no_frame_is_lost_or_doubled_while_nobody_reads(sensor):
+    source = Kinect()
+    for number in range(40):
+        sensor.send(number * STEP, readable=number != 7)
+    sensor.wait_until_handled()
+    assert [frame.ticks for frame in source.read()] == [number * STEP for number in range(40) if number != 7]
+    source.close()
+
+
+def test_an_unplugged_take_is_kept_and_reads_back_with_its_sides_and_its_people(sensor, impatient, tmp_path):
+    take, source = danced(CRANE), Kinect()
+    bystander = seen(take.positions[0], 1, aside=1.5, slot=0)
+
+    def send(frames):
+        for frame in frames:
+            sensor.send(10**12 + frame * STEP, [seen(take.positions[frame], slot=1 + frame % 5), bystander])
+        sensor.wait_until_handled()
+
+    def show(moments):
+        if moments[-1].frame.ticks == 10**12:
+            # The countdown is over when these arrive.
+            time.sleep(0.05)
+            send(range(1, len(take)))
+
+    send([0])
+    outcome = Recorder(source, Plan(tmp_path / "take.csv")).run(show)
+    assert "stopped sending" in outcome.problem
+    assert (len(outcome.ticks), outcome.missed, outcome.people) == (len(take) - 1, 0, 2)
+    assert len(load_takes(tmp_path / "take.csv")) == 2
+    back = load_take(tmp_path / "take.csv")
+    assert back.fps == pytest.approx(30, abs=0.01)
+    assert degrees_between(segment_directions(back.positions), segment_directions(take.positions[1:])).max() < 6
+    assert back.positions[0, JOINT["left_hip"], 0] > back.positions[0, JOINT["right_hip"], 0]
+
+
+def test_no_windows_has_its_own_message(monkeypatch):
+    monkeypatch.setattr(kinect, "is_windows", lambda: False)
+    with pytest.raises(Refusal, match="only on Windows"):
+        Kinect()
+
+
+def test_no_libraries_has_its_own_message(sensor, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pykinect2024.PyKinectRuntime", None)
+    with pytest.raises(Refusal, match="pip install pykinect2024"):
+        Kinect()
+
+
+def test_no_runtime_has_its_own_message(sensor):
+    sensor.has_runtime = False
+    with pytest.raises(Refusal, match=r"Runtime 2\.0"):
+        Kinect()
+
+
+def test_a_runtime_that_fails_has_its_own_message(sensor):
+    sensor.opens = False
+    with pytest.raises(Refusal, match="could not open"):
+        Kinect()
+
+
+@pytest.mark.parametrize(("unreadable", "message"), [(0, "No Kinect answered"), (3, "cannot read its frames")])
+def test_a_silent_or_unreadable_sensor_has_its_own_message(sensor, impatient, tmp_path, unreadable, message):
+    source = Kinect()
+    for number in range(unreadable):
+        sensor.send(number * STEP, readable=False)
+    sensor.wait_until_handled()
+    with pytest.raises(Refusal, match=message):
+        Recorder(source, Plan(tmp_path / "take.csv")).run(print)
+    assert sensor.closed
+    assert not list(tmp_path.iterdir())
