@@ -145,6 +145,18 @@ def json_from_dotnet():
     )
 
 
+@layout(FPS)
+def json_keyed_by_time_of_day():
+    return json.dumps(
+        {moment.strftime("%H:%M:%S.%f"): dict(named(pose)) for moment, pose in zip(MOMENTS, frames(), strict=True)}
+    )
+
+
+@layout()
+def json_keyed_by_picture():
+    return json.dumps({f"cam2_{n}.png": dict(named(pose)) for n, pose in enumerate(frames())}, sort_keys=True)
+
+
 @layout()
 def pandas_without_names():
     return lines([["", *range(75)], *([index, *row] for index, row in enumerate(rows()))])

@@ -11,7 +11,8 @@ from .names import point_named, squashed
 from .reading import Reading, require_room
 from .table import Table
 
-_WIDEST_ROW = 60
+_WIDEST_ROW, _WIDEST_UNMARKED_ROW = 60, 16
+"""A wider row that neither names nor numbers its joint is likelier a whole frame."""
 _MOST_JOINTS = 140
 
 
@@ -34,6 +35,8 @@ def long_readings(
         rows = rows[table.widths == np.argmax(np.bincount(table.widths) * np.arange(table.widths.max() + 1))]
     if numbered := _numbered_joints(table.values[rows]):
         yield from _readings(table, kind, rows, numbered[1], None, numbered[0], owners)
+        return
+    if owners is None and table.values.shape[1] > _WIDEST_UNMARKED_ROW:
         return
     starts = _marked_starts(table, rows) if owners is None else _changes(owners)
     places = np.arange(len(rows))

@@ -38,6 +38,7 @@ _SHORTEST, _USUAL, _LONGEST = np.array([link[2:] for link, _ in _LINKS]).T
 _LIMB_LINKS = 2 * len(_LIMBS)
 _ALONG_A_LIMB = np.arange(len(_LINKS)) < _LIMB_LINKS - 2
 _FEWEST_LIMB_LINKS = 4
+_HOPELESS = 3.0
 
 
 def body_sizes(joints: np.ndarray) -> np.ndarray:
@@ -81,16 +82,15 @@ def strangeness(joints: np.ndarray, named: bool = False) -> float:
     # In a picture, a bone that points at the camera looks short.
     shortest, longest = (0.25 * _SHORTEST, 1.15 * _LONGEST) if flat else (_SHORTEST, _LONGEST)
     misfit = np.log(np.maximum(np.maximum(usual / longest, shortest / np.maximum(usual, 0.01)), 1))
+    weights = np.where(named & ~_ALONG_A_LIMB, 0.25, 1)
+    if (misshapen := float(known(misfit) @ weights / 2)) > _HOPELESS:
+        return np.inf
     wobble = typical(np.abs(lengths - usual)) / np.maximum(_USUAL, 0.25)
     lopsided = np.maximum(np.abs(usual[::2] - usual[1::2]) / np.maximum(_USUAL[::2], 0.25) - 0.15, 0)
     build = _build(joints / sizes[:, None, None])
     wobble = np.sort(wobble[wobble == wobble])
     # However badly a limb is tracked, half of a real body's bones are steady.
     unsteady = 3 * wobble.mean() + 14 * max(wobble[len(wobble) // 2] - (0.09 if flat else 0.04), 0)
-    weights = np.where(named & ~_ALONG_A_LIMB, 0.25, 1)
     return float(
-        known(misfit) @ weights / 2
-        + known(lopsided) @ weights[::2] * (0.4 if flat else 1)
-        + unsteady
-        + build * (0.5 if named else 1)
+        misshapen + known(lopsided) @ weights[::2] * (0.4 if flat else 1) + unsteady + build * (0.5 if named else 1)
     )

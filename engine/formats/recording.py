@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import Refusal
 from ..motion.series import sampled
 from ..motion.take import Take
-from ..progress import Progress
+from ..progress import Progress, within
 from .anatomy import NOSE, complete_trunk
 from .choice import Choice, choose, given_names, is_seen_by_one_camera
 from .clock import Timing, timing
@@ -43,7 +43,8 @@ def read_recording(
     try:
         # Damaged files hold infinities, which become untracked joints.
         with np.errstate(all="ignore"):
-            choice = choose(rounds(paths, options.encoding, sizes, progress), given)
+            choice = choose(rounds(paths, options.encoding, sizes, within(progress, 0, 0.8)), given)
+            progress(0.8, "Following the dancers")
             return _recording(Path(name).stem if len(paths) == 1 else name, choice, options, beside)
     except Unreadable as error:
         raise Refusal(f"{name}: {error}") from error

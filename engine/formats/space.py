@@ -15,7 +15,7 @@ _HUMAN_SIZES = (0.5, 1.45)
 """Of an average adult."""
 _UP_ODDS = dict(zip(UP_AXES, (4.0, 2.0, 3.0, 1.0, 1.0, 1.0), strict=True))
 _NEAREST_TO_SENSOR = 0.7
-_USUALLY_RIGHT_HANDED = 0.25
+_USUALLY_RIGHT_HANDED, _UNCLEAR = 0.25, 0.5
 
 
 class Space(NamedTuple):
@@ -69,7 +69,9 @@ def _find_axes(joints: np.ndarray, up: str | None) -> Space:
     z = _direction(up)
     x = _direction("+y" if up[1] == "x" else "+x")
     matrix = np.stack([x, np.cross(z, x), z], axis=1)
-    if _forwardness(joints) < 0:
+    if abs(forwardness := _forwardness(joints)) < _UNCLEAR:
+        notes.append("It is unclear whether this is a mirror image. Check a one-sided movement, and mirror it if so.")
+    if forwardness < 0:
         matrix[:, 0] *= -1
         notes.append("Took the axes as left-handed, since the body would otherwise bend backwards.")
     return Space(matrix, notes)

@@ -46,10 +46,10 @@ class Table:
 
 def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     """`lines` holds no blank ones."""
-    if max(map(len, lines)) > _LONGEST_LINE:
-        raise Unreadable(f"it has a line of over {_LONGEST_LINE:,} characters. Save it with a line for each frame.")
     if np.mean([bool(_ONE_FIELD.fullmatch(line[:200])) for line in sample_lines(lines)]) > 0.7:
         lines = _fields_gathered(lines)
+    if max(map(len, lines)) > _LONGEST_LINE:
+        raise Unreadable(f"it has a line of over {_LONGEST_LINE:,} characters. Save it with a line for each frame.")
     separator = find_separator(sample_lines(lines))
     header, lines = _split_header(lines, separator)
     if not lines:

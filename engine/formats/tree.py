@@ -1,7 +1,8 @@
 """Nested documents. Each depth of nesting becomes a table, in which the table readers then look for bodies."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -13,12 +14,12 @@ from .documents import DEEPEST
 from .headings import AXES, FEWEST_JOINTS
 from .long import long_readings
 from .names import point_named
-from .reading import Reading, require_room
+from .reading import Reading, Unreadable, require_room
 from .table import Table
 from .wide import headed_readings, unheaded_readings
 
 _LONGEST_POINT = 9
-_MOST_KEYS, _MOST_BRANCHES = 1000, 5000
+_MOST_BRANCHES = 5000
 _PEOPLE = re.compile(r"bod(y|ies)|people|person|skeleton|user|instance|dancer", re.IGNORECASE)
 
 
@@ -50,7 +51,9 @@ def _levels(document: Any) -> list[_Level]:
 
     def spread(nodes: list[Any], name: str, level: _Level, depth: int) -> None:
         nonlocal branches
-        if depth > DEEPEST or (branches := branches + 1) > _MOST_BRANCHES:
+        if (branches := branches + 1) > _MOST_BRANCHES:
+            raise Unreadable(f"it has over {_MOST_BRANCHES:,} differently named parts. Save its frames as a list.")
+        if depth > DEEPEST:
             return
         first = next((node for node in nodes if node), None)
         if isinstance(first, str) and _is_packed(first):
@@ -58,8 +61,10 @@ def _levels(document: Any) -> list[_Level]:
             first = next(node for node in nodes if node)
         if isinstance(first, dict):
             nodes = [node if isinstance(node, dict) else {} for node in nodes]
-            if not all(map(_is_serial, first)):
-                for key in list(dict.fromkeys(chain.from_iterable(nodes)))[:_MOST_KEYS]:
+            if not _are_serial(first):
+                keys = dict.fromkeys(chain.from_iterable(nodes))
+                require_room(len(nodes) * (len(level.columns) + len(keys)))
+                for key in keys:
                     spread([node.get(key) for node in nodes], f"{name} {key}", level, depth + 1)
                 return
             entries = [sorted(node.items(), key=lambda entry: _serial(entry[0])) for node in nodes]
@@ -96,12 +101,16 @@ def _is_packed(text: str) -> bool:
     return len(parts) > 2 and all(map(is_number, parts))
 
 
-def _is_serial(key: str) -> bool:
-    return bool(re.fullmatch(r"(frame|body|person|joint)?[ _]?\d{1,20}(\.\d+)?", key, re.IGNORECASE))
+def _are_serial(keys: Collection[str]) -> bool:
+    """Keys that differ only in their numbers, such as frames, times or ids, make a dictionary a list."""
+    shapes = {re.sub(r"\d+(\.\d+)?", "0", key) for key in keys}
+    return len(shapes) == 1 and (len(keys) > 1 or shapes == {"0"})
 
 
 def _serial(key: str) -> float:
-    return float(found[0]) if (found := NUMBER.search(key)) else 0.0
+    if not math.isnan(value := number(key)):
+        return value
+    return float(digits[-1]) if (digits := re.findall(r"\d+", key)) else 0.0
 
 
 def tree_readings(document: Any, kind: str, sizes: Sequence[int]) -> Iterator[Reading]:

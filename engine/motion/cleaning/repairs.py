@@ -39,7 +39,7 @@ def fill_gaps(take: Take) -> Take:
     if len(frame):
         notes.append(f"Filled short gaps in {counted_as(len(np.unique(frame)), 'frame')}.")
     if left := len(np.unique(np.nonzero(lost)[0][~short])):
-        notes.append(f"Left joints untracked in {counted_as(left, 'frame')}, where a gap is too long to fill.")
+        notes.append(f"Some joints stay untracked in {counted_as(left, 'frame')}, where a gap is too long to fill.")
     return replace(take, positions=positions, confidence=confidence).noting(*notes)
 
 

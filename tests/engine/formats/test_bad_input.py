@@ -36,6 +36,7 @@ REFUSED = {
     "other json": ('{"name": "x", "sizes": [1, 2, 3]}', "no human body"),
     "broken json": ('{"frames": [1, 2,, 3],\n"more": 1\n}', "damaged at line 1"),
     "deep json": ("[" * 100_000, "unlike any recording"),
+    "sprawling json": (json.dumps({"a" * (n % 80) + "b" * (n // 80): n for n in range(6000)}), "named parts"),
     "xml entities": ('<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "entities"),
     "binary": (bytes(range(256)) * 9, "binary"),
     "kinect studio": (b"EVENTS1\0" + bytes(99), "Kinect Studio"),

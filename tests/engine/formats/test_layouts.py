@@ -35,6 +35,15 @@ def test_an_upper_body_stands_at_an_adults_height(tmp_path):
     assert 1.4 < take.positions[0, JOINT["head"], 2] < 1.8
 
 
+@pytest.mark.parametrize("frames", [17, 33, 40])
+def test_frames_are_never_taken_for_joints(frames, tmp_path):
+    seen = kinect(order="kinect-v1")[:frames]
+    assert (
+        len(load_take(saved(tmp_path, lines(rows(seen + np.random.default_rng(0).normal(0, 0.005, seen.shape))))))
+        == frames
+    )
+
+
 def test_a_mirror_image_would_be_noticed():
     assert pose_error(dance().mirrored(), dance()) > 0.1
 
