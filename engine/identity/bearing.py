@@ -10,6 +10,8 @@ from ..motion.skeleton import BONE, BONE_HEADS, BONES, REST_LENGTHS, bone_steps,
 from ..motion.take import Take
 
 FPS = 30.0
+_MOST_SECONDS, _STRETCH_SECONDS = 600, 30
+"""A longer take is read in stretches spread evenly through it, so that memory stays small."""
 # Sensors track fingers and thumbs too badly for them to add anything.
 READ_BONES = [index for index, bone in enumerate(BONES) if not bone.name.startswith(("fingers", "thumb"))]
 _ACROSS_THE_BODY = [
@@ -46,7 +48,9 @@ class Bearing:
 
 def bearing(take: Take) -> Bearing:
     take.require_analysable()
-    seen = take.positions[take.confidence.any(axis=1)]
+    tracked = np.flatnonzero(take.confidence.any(axis=1))
+    stretches = np.arange(len(tracked)) // (_STRETCH_SECONDS * take.fps)
+    seen = take.positions[tracked[stretches % np.ceil(len(tracked) / take.fps / _MOST_SECONDS) == 0]]
     bones = unit(bone_steps(seen))
     # On one common body, so that not even the heading can depend on a bone's length.
     facing = heading(segment_directions(join_bones(np.zeros(3), bones * REST_LENGTHS[:, None])))

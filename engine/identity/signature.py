@@ -21,6 +21,7 @@ from .traits import HAND_TRAITS, TRAITS, measure_traits
 
 MOST_OTHERS = 100
 """A larger group is sampled evenly."""
+LONGEST_MINUTES = 5
 _ARCHIVE = Archive("signature", 1)
 _MOMENT = round(0.2 * RATE)
 _NOISE = np.array([8.0 if segment.name.endswith("foot") else 2.0 for segment in SEGMENTS])
@@ -47,6 +48,8 @@ def signature(take: Take, others: Sequence[Take], own: Sequence[Take] = (), prog
     """`own` are further takes by the same dancer, which tell a habit from a slip."""
     if len(others) < 2:
         raise Refusal(f"{take.name}: a signature needs at least two takes by other dancers. Add takes of this dance.")
+    if take.seconds > 60 * LONGEST_MINUTES:
+        raise Refusal(f"{take.name}: a signature covers up to {LONGEST_MINUTES} minutes. Trim the take to one dance.")
     further = [*own, *others[:: -(-len(others) // MOST_OTHERS)]]
     for each in (take, *further):
         each.require_analysable()

@@ -67,7 +67,7 @@ def test_energy_is_the_logarithm_of_the_step_in_a_frame():
 def test_posture_holds_the_low_usual_and_high_angle_between_bones():
     low, usual, high = np.degrees(posture(bearing(t_pose(3, forearm_degrees=lambda t: 30 * t)))).reshape(3, -1)
     is_elbow = np.isclose(low, 9, atol=0.01) & np.isclose(usual, 45, atol=0.01) & np.isclose(high, 81, atol=0.01)
-    assert is_elbow.sum() == 6  # Against the upper arm, the hand and the other arm's shoulder line, which stay level.
+    assert is_elbow.sum() == 6  # Against the upper arm, the hand, and the four upright bones of the back and neck.
 
 
 def test_a_still_dancer_has_nothing_coordinated():
@@ -87,6 +87,12 @@ def test_size_build_place_and_facing_change_nothing(danced, size, turn, shift, s
 def test_frame_rate_changes_next_to_nothing():
     slow, fast = (t_pose(3, fps, forearm_degrees=lambda times: 50 + 40 * np.sin(4 * times)) for fps in (30, 120))
     np.testing.assert_allclose(describe(bearing(fast)), describe(bearing(slow)), atol=1e-3)
+
+
+def test_a_whole_lesson_is_read_in_stretches_from_end_to_end():
+    body = bearing(t_pose(1790, fps=2, forearm_degrees=lambda times: times / 20))
+    assert len(body) / 30 == pytest.approx(600, abs=1)
+    assert body.directions[-1, BONE["forearm.L"], 2] > np.sin(np.radians(85))
 
 
 def test_only_what_needs_a_missing_bone_is_unknown(danced):

@@ -102,9 +102,11 @@ def test_a_signature_survives_packing(group):
     np.testing.assert_array_equal(unpacked.strength, found.strength)
 
 
-def test_a_group_of_one_is_refused(group):
+def test_a_group_of_one_and_a_whole_lesson_are_refused(group):
     with pytest.raises(Refusal, match="two takes by other dancers"):
         signature(group[0], group[1:2])
+    with pytest.raises(Refusal, match="up to 5 minutes"):
+        signature(replace(group[0], times=group[0].times * 100), group[1:])
 
 
 def test_panels_can_import_these_without_the_heavy_libraries():
