@@ -1,6 +1,6 @@
 """HGCN-Attention: the network that names a take's action, scores it and shows where the points were lost.
 
-Only `model`, `training`, `evaluation` and what they are built from need torch.
+Start at `training` and `model`. `examples`, `assessment` and `presets` can be imported without torch.
 """
 
 from importlib.util import find_spec

@@ -22,17 +22,18 @@ class Checkpoint:
     fingerprint: str
     """Of the examples and the settings. Training resumes only from a file with the same one."""
     layers: torch.nn.Module
-    optimiser: torch.optim.Optimizer
+    optimisers: list[torch.optim.Optimizer]
 
     def save(self, curves: Curves) -> None:
         tensors = {f"layers/{name}": value for name, value in self.layers.state_dict().items()}
-        for index, state in self.optimiser.state_dict()["state"].items():
-            tensors |= {f"{index}/{name}": value for name, value in state.items()}
+        for number, optimiser in enumerate(self.optimisers):
+            for index, state in optimiser.state_dict()["state"].items():
+                tensors |= {f"{number}.{index}/{name}": value for name, value in state.items()}
         arrays = {name: value.cpu().numpy() for name, value in tensors.items()}
         _ARCHIVE.save(self.path, {"fingerprint": self.fingerprint, "curves": curves}, arrays)
 
     def resume(self) -> Curves:
-        """Restore the layers and the optimiser, and return the curves so far: none if there is nothing to resume."""
+        """Restore the layers and the optimisers, and return the curves so far: none if there is nothing to resume."""
         with suppress(FileNotFoundError, Refusal):
             return _ARCHIVE.load(self.path, self._restore)
         return []
@@ -45,6 +46,8 @@ class Checkpoint:
             owner, name = key.split("/")
             owners[owner][name] = torch.tensor(array)
         self.layers.load_state_dict(owners.pop("layers"))
-        state = {int(index): values for index, values in owners.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": state})
+        for number, optimiser in enumerate(self.optimisers):
+            stored = optimiser.state_dict()
+            stored["state"] = {index: owners[f"{number}.{index}"] for index in stored["param_groups"][0]["params"]}
+            optimiser.load_state_dict(stored)
         return facts["curves"]

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from .architecture import FAULT, GRADE, Batch, Layers, grade_of
 from .clips import CLIP_FRAMES
+from .muon import Muon
 from .presets import Design, Preset
 from .syllabus import Exercises, Syllabus
 
 _FAULT_WEIGHT, _GRADE_WEIGHT = 20.0, 8.0
 _LONGEST_GRADIENT = 2.0
+_SMALLEST_MATRIX = 32
 
 
 def rate_at(preset: Preset, share: float) -> float:
@@ -42,6 +44,21 @@ def losses(layers: Layers, exercises: Exercises, graded: bool) -> dict[str, Tens
     return {"loss": torch.stack(list(parts.values())).sum()} | parts
 
 
+def _optimisers(layers: Layers, preset: Preset) -> list[torch.optim.Optimizer]:
+    decay = preset.weight_decay
+    if preset.optimiser == "sgd":
+        return [torch.optim.SGD(layers.parameters(), preset.rate, momentum=0.9, nesterov=True, weight_decay=decay)]
+    matrices = [
+        module.weight
+        for module in layers.modules()
+        if isinstance(module, nn.Linear | nn.Conv2d)
+        and min(module.weight.shape[:2]) >= _SMALLEST_MATRIX
+        and module is not layers.decoder.action
+    ]
+    others = [weights for weights in layers.parameters() if not any(weights is matrix for matrix in matrices)]
+    return [Muon(matrices, decay), torch.optim.AdamW(others, weight_decay=decay, fused=True)]
+
+
 @dataclass(eq=False)
 class Descent:
     syllabus: Syllabus
@@ -55,12 +72,7 @@ class Descent:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.seed)
             self.layers = Layers(preset, self.design, len(self.syllabus.action_names))
-        weights = self.layers.to("cuda" if torch.cuda.is_available() else "cpu").parameters()
-        self.optimiser = (
-            torch.optim.SGD(weights, preset.rate, momentum=0.9, nesterov=True, weight_decay=preset.weight_decay)
-            if preset.optimiser == "sgd"
-            else torch.optim.AdamW(weights, preset.rate, weight_decay=preset.weight_decay, fused=True)
-        )
+        self.optimisers = _optimisers(self.layers.to("cuda" if torch.cuda.is_available() else "cpu"), preset)
         self.epochs = math.ceil(preset.epochs * self.effort)
         self.batches = preset.batches_per_epoch or math.ceil(len(self.syllabus.clips) / preset.batch)
         self.batch = preset.batch * CLIP_FRAMES[0] // self.syllabus.frames if preset.batches_per_epoch else preset.batch
@@ -71,13 +83,14 @@ class Descent:
         order = np.resize(random.permutation(len(self.syllabus.clips)), (self.batches, self.batch))
         means: dict[str, float] = {}
         for done, chosen in enumerate(order, epoch * self.batches + 1):
-            self.optimiser.param_groups[0]["lr"] = rate_at(self.preset, (done - 0.5) / (self.epochs * self.batches))
             exercises = self.syllabus.exercises(chosen, random, self.design.generated)
             found = losses(self.layers, exercises, self.syllabus.graded)
-            self.optimiser.zero_grad()
+            self.layers.zero_grad()
             found["loss"].backward()
             torch.nn.utils.clip_grad_norm_(self.layers.parameters(), _LONGEST_GRADIENT, foreach=True)
-            self.optimiser.step()
+            for optimiser in self.optimisers:
+                optimiser.param_groups[0]["lr"] = rate_at(self.preset, (done - 0.5) / (self.epochs * self.batches))
+                optimiser.step()
             means = {name: means.get(name, 0) + loss.item() / self.batches for name, loss in found.items()}
             on_batch(done)
         return means

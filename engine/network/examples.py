@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A take that is a `standard`, has a teacher's `score`, or both. It may be `step` number so-and-so of a `routine`."""
+    """A take that is a `standard`, has a teacher's `score`, or both. It may be a `step` of a `routine`."""
 
     take: Take
     action: str = ""

@@ -11,7 +11,7 @@ from .hypergraph import PART
 from .variation import rotations
 
 Fault = Callable[[np.ndarray, list[int], np.ndarray, np.random.Generator], np.ndarray]
-"""Takes some segments' directions, their indices and the fault's size in each frame, from 0 to 1. Returns them spoilt."""
+"""Spoils some segments' directions, given their indices and the fault's size in each frame, from 0 to 1."""
 
 
 def _offset(motion: np.ndarray, segments: list[int], size: np.ndarray, random: np.random.Generator) -> np.ndarray:

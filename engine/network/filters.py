@@ -9,18 +9,21 @@ from torch.nn import functional
 
 from ..motion.segments import SEGMENT, SEGMENTS
 from .architecture import Batch
-from .clips import Clip
+from .clips import CLIP_FRAMES, Clip
 from .hypergraph import HYPEREDGES, PARENTS, reach
 
 CHANGE_FILTERS, LEVEL_FILTERS = 44, 22
 """The first kind sum to zero, and so see movement but not posture. The second kind smooth."""
 _MIXTURES = 32
 """Each filter runs over this many mixtures of one hyperedge's channels."""
-_TAPS, _LONGEST_SECONDS, _MOST_CHANNELS = 9, 3.0, 7
+_TAPS, _LONGEST_SECONDS, _MOST_CHANNELS = 9, 8.0, 4
 _THRESHOLDS, _WAVES = 2, 3
 RESPONSES = (CHANGE_FILTERS + LEVEL_FILTERS) * _MIXTURES
 SUMMARIES = _THRESHOLDS * _WAVES + 3
 """For each response: how much of the time it passes each threshold, and when; its two extremes; and its energy."""
+
+SUMMARY_WEIGHTS = torch.tensor([1, 0.5, 0.5] * _THRESHOLDS + [0.6, 0.6, 1.5]).sqrt()
+"""Each kind of summary gets about the same say, however many columns it has."""
 
 _OWN_CHANNELS = 8
 _SEGMENT_OF_CHANNEL = np.r_[np.repeat(np.arange(len(SEGMENTS)), _OWN_CHANNELS), [SEGMENT["hips"]] * 3]
@@ -36,6 +39,7 @@ class FilterBank(nn.Module):
 
     def __init__(self, frames: int) -> None:
         super().__init__()
+        frames = max(frames // 2, CLIP_FRAMES[0])
         steps, filters = frames // 2, CHANGE_FILTERS + LEVEL_FILTERS
         waves = torch.cos(torch.arange(_WAVES)[:, None] * (torch.arange(steps) + 0.5) * torch.pi / steps) / steps
         self.register_buffer("reach", torch.from_numpy(reach()), persistent=False)
@@ -77,11 +81,12 @@ class FilterBank(nn.Module):
 
     def _channels(self, batch: Batch) -> Tensor:
         """(clips, channels, frames): each segment's direction, place, bend and speed, and the body's travel."""
-        directions = batch.directions
+        frames = (self.filters.shape[2], -1)
+        directions, travel = (motion.unflatten(1, frames).mean(dim=2) for motion in (batch.directions, batch.travel))
         bends = (directions - directions[:, :, PARENTS]).norm(dim=3, keepdim=True)
         speeds = torch.gradient(directions, dim=1)[0].norm(dim=3, keepdim=True)
         own = torch.cat([directions, 2 * self.reach @ directions, bends, 8 * speeds], dim=3)
-        return torch.cat([own.flatten(2), batch.travel], dim=2).mT
+        return torch.cat([own.flatten(2), travel], dim=2).mT
 
     def _responses(self, channels: Tensor) -> Tensor:
         mixed = (self.mixtures @ channels).unflatten(1, (len(self.filters), _MIXTURES))

@@ -1,7 +1,7 @@
 """A trained network: assessing a take, and the file that it is kept in."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +23,7 @@ from .routines import RoutineGraph
 from .syllabus import MOST_ACTIONS
 
 _ARCHIVE = Archive("network", 1)
-_EVIDENCE_IN_LOGITS = 3.5
+_EVIDENCE_IN_LOGITS = 2.0
 _ENOUGH_MARKS = 10
 """With fewer of the teacher's scores for an action, the filter bank has less say in its grade."""
 _GUESS_ERROR = 0.3
@@ -45,6 +45,8 @@ class Schooling:
     error: float
     """Of a grade from 0 to 1, as a root mean square."""
     curves: list[dict[str, float]]
+    bank_share: float
+    """The filter bank's say in the result. The learnt layers have the rest."""
 
     @property
     def graded(self) -> bool:
@@ -58,8 +60,6 @@ class Network:
     readout: Readout
     repertoire: Repertoire
     routines: RoutineGraph
-    bank_share: float = 0.7
-    """The filter bank's say in the result; the learnt layers have the rest."""
 
     @property
     def actions(self) -> list[str]:
@@ -70,14 +70,14 @@ class Network:
         """Each epoch's number and mean losses."""
         return self.schooling.curves
 
+    def with_bank_share(self, share: float) -> "Network":
+        """0 leaves the learnt layers alone, and 1 the filter bank."""
+        return replace(self, schooling=replace(self.schooling, bank_share=share))
+
     def assess(self, take: Take, after: Sequence[str] = ()) -> Assessment:
         """`after` names the actions danced before this take, which sharpens `next_action`."""
-        unseen = ~np.array(self.schooling.seen)
-        clip = clip_of(take, self.schooling.frames).hiding(unseen)
-        if not clip.seen.any():
-            raise Refusal(f"{take.name}: it tracks no part of the body that the network knows. Record the whole body.")
-        mirrored, strangeness = self.repertoire.place(clip)
-        action, grade, lost = self.judge(clip.mirrored() if mirrored else clip)
+        clip, mirrored, strangeness = self.read(take)
+        action, grade, lost = self.judge(clip)
         lost = sampled(lost, (np.arange(len(take)) + 0.5) * len(lost) / len(take) - 0.5)
         attention = (lost[:, MIRRORED_SEGMENTS] if mirrored else lost) / lost.mean()
         low, high = self.schooling.scale
@@ -93,23 +93,31 @@ class Network:
             mirrored=mirrored,
         )
 
+    def read(self, take: Take) -> tuple[Clip, bool, float]:
+        """The clip to judge, whether that is the take's mirror image, and how strange it is: above 1 is unfamiliar."""
+        clip = clip_of(take, self.schooling.frames).hiding(~np.array(self.schooling.seen))
+        if not clip.seen.any():
+            raise Refusal(f"{take.name}: it tracks no part of the body that the network knows. Record the whole body.")
+        mirrored, strangeness = self.repertoire.place(clip)
+        return clip.mirrored() if mirrored else clip, mirrored, strangeness
+
     @torch.inference_mode()
     def judge(self, clip: Clip) -> tuple[int, float, np.ndarray]:
         """The action, the grade from 0 to 1, and how its shortfall is shared over (steps, segments)."""
         batch, evidence = Batch.of([clip]), torch.zeros(len(self.actions))
-        if self.bank_share:
+        if bank_share := self.schooling.bank_share:
             summaries = self.readout.bank(batch)[0]
-            evidence = self.bank_share * _EVIDENCE_IN_LOGITS * self.readout.actions(summaries)
+            evidence = bank_share * _EVIDENCE_IN_LOGITS * self.readout.actions(summaries)
 
         def choose(logits: Tensor) -> Tensor:
-            return ((1 - self.bank_share) * logits + evidence).argmax(dim=1)
+            return ((1 - bank_share) * logits + evidence).argmax(dim=1)
 
         logits, maps = self.layers(batch, choose)
         action, maps = int(choose(logits)), (torch.sigmoid(maps[0]) + 1e-6) * batch.seen[0, :, None]
         lost = maps[..., GRADE if self.schooling.graded else FAULT]
         grade = float(grade_of(lost))
         lost = lost / lost.sum() * (1 - grade)
-        if share := self.bank_share * min(self.schooling.marks[action] / _ENOUGH_MARKS, 1):
+        if share := bank_share * min(self.schooling.marks[action] / _ENOUGH_MARKS, 1):
             bank_grade, gains = self.readout.grade(summaries, action)
             # The bank says how much each segment cost, and the decoder says when.
             when = nn.functional.normalize(maps[..., FAULT], p=1, dim=0)
@@ -141,7 +149,10 @@ def _built(facts: Facts, arrays: Arrays) -> Network:
     actions = len(schooling.actions)
     if schooling.frames not in CLIP_FRAMES or not 0 < actions == len(schooling.marks) <= MOST_ACTIONS:
         raise ValueError("No network has these sizes.")
-    numbers = (*arrays.values(), [*schooling.scale, schooling.error, facts["limit"], *schooling.marks])
+    numbers = (
+        *arrays.values(),
+        [*schooling.scale, schooling.error, schooling.bank_share, facts["limit"], *schooling.marks],
+    )
     if not all(np.isfinite(array).all() for array in numbers):
         raise ValueError("A number is missing.")
     repertoire = Repertoire(arrays.pop("outlines"), facts["limit"])

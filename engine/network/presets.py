@@ -10,7 +10,7 @@ class Preset:
     """Channels in each layer. Time is halved wherever they widen."""
     dilations: tuple[int, ...]
     temporal_kernel: int
-    optimiser: Literal["adamw", "sgd"]
+    optimiser: Literal["muon", "sgd"]
     rate: float
     weight_decay: float
     batch: int
@@ -27,9 +27,9 @@ PRESETS = {
         widths=(48, 48, 48),
         dilations=(1, 2, 4),
         temporal_kernel=3,
-        optimiser="adamw",
+        optimiser="muon",
         rate=0.008,
-        weight_decay=0.05,
+        weight_decay=0.1,
         batch=32,
         epochs=40,
         warm_up=3,

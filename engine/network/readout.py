@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from .architecture import Batch
 from .clips import Clip
-from .filters import CHANGE_FILTERS, LEVEL_FILTERS, RESPONSES, SUMMARIES, FilterBank
+from .filters import CHANGE_FILTERS, LEVEL_FILTERS, RESPONSES, SUMMARIES, SUMMARY_WEIGHTS, FilterBank
 from .syllabus import Syllabus
 from .variation import varied
 
@@ -19,7 +19,6 @@ _MOST_COPIES, _DRAWING_CLIPS, _CHUNK = 6, 64, 8
 _ACTION_RIDGE, _GRADE_RIDGE = 0.2, 0.3
 _POSTURE_FOR_ACTION = 0.4
 """Posture says more about who is dancing than about what they dance."""
-_EXTREMES_FOR_GRADE = 0.5
 _SHARED_TASTE = 0.5
 """How much of a teacher's judgement is held to be the same in every action."""
 
@@ -80,7 +79,7 @@ class Readout(nn.Module):
         own = functional.one_hot(actions.long(), len(self.best)).T.bool()
         centres = torch.stack([_mean(summaries[takes]) for takes in own])
         self.best[:] = torch.stack([_mean(summaries[takes & sound]) for takes in own])
-        rows, scale = _standardised(summaries.sub_(centres[actions]), extremes=_EXTREMES_FOR_GRADE)
+        rows, scale = _standardised(summaries.sub_(centres[actions]))
 
         likeness = _SHARED_TASTE + (1 - _SHARED_TASTE) * own.double()
         # The second term gives each action a mean grade of its own.
@@ -102,11 +101,10 @@ def _mean(summaries: Tensor) -> Tensor:
     return summaries.nanmean(dim=0).nan_to_num_()
 
 
-def _standardised(centred: Tensor, posture: float = 1.0, extremes: float = 1.0) -> tuple[Tensor, Tensor]:
+def _standardised(centred: Tensor, posture: float = 1.0) -> tuple[Tensor, Tensor]:
     """The summaries as rows of about unit length, scaled in place, and the scale that each column was given."""
     spread = centred.nan_to_num_().norm(dim=0) / len(centred) ** 0.5
-    scale = 1 / (spread + 0.1 * spread.mean(dim=0) + 1e-3)
+    scale = SUMMARY_WEIGHTS / (spread + 0.1 * spread.mean(dim=0) + 1e-3)
     scale[RESPONSES * CHANGE_FILTERS // (CHANGE_FILTERS + LEVEL_FILTERS) :] *= posture * 2**0.5
-    scale[:, -3:-1] *= extremes
     scale /= (spread * scale).norm().clamp(min=1)
     return centred.mul_(scale).flatten(1), scale.flatten()

@@ -21,6 +21,7 @@ from .routines import RoutineGraph, routines_in
 from .syllabus import Syllabus
 
 MOST_EFFORT = 100
+_BANK_SHARE = 0.7
 _DESCENT_SHARE = 0.93
 _CHECKED_CLIPS = 128
 
@@ -41,6 +42,7 @@ def train(
     """`effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end.
 
     `on_epoch` gets each epoch's number and mean losses, those from before a resumption included.
+    A `design` other than the usual one is a baseline, and has no filter bank.
     """
     if not 0 < effort <= MOST_EFFORT:
         raise Refusal(f"An effort of {effort:g} cannot be used. Choose one above 0 and up to {MOST_EFFORT}.")
@@ -55,7 +57,8 @@ def train(
     progress(_DESCENT_SHARE, "Fitting the filter bank, a few seconds left")
     random, actions = np.random.default_rng(seed), len(syllabus.action_names)
     readout = Readout(syllabus.frames, actions, syllabus.graded)
-    error = readout.fit(syllabus, random)
+    bank_share = _BANK_SHARE if design == HGCN_ATTENTION else 0.0
+    error = readout.fit(syllabus, random) if bank_share else None
     schooling = Schooling(
         preset=preset,
         design=design,
@@ -66,6 +69,7 @@ def train(
         scale=syllabus.scale,
         error=_error_on_faults(layers, syllabus, random) if error is None else error,
         curves=curves,
+        bank_share=bank_share,
     )
     repertoire = Repertoire.of(syllabus.clips, syllabus.actions, syllabus.dancers)
     if checkpoint:
@@ -75,7 +79,7 @@ def train(
 
 def _descend(descent: Descent, path: Path | None, progress: Progress, on_epoch: OnEpoch) -> Curves:
     settings = (descent.syllabus.fingerprint(), descent.preset, descent.design, descent.seed, descent.effort)
-    checkpoint = Checkpoint(path, repr(settings), descent.layers, descent.optimiser) if path else None
+    checkpoint = Checkpoint(path, repr(settings), descent.layers, descent.optimisers) if path else None
     curves = checkpoint.resume() if checkpoint else []
     for losses in curves:
         on_epoch(losses)
