@@ -19,7 +19,7 @@ from .trial_picture import Picture
 
 _WHITE, _DARK = "#f2f5fa", "#4a4f5c"
 _DEGREES = {"front": 0, "mirror": 0, "oblique": 45, "side": 90, "back": 180}
-_BELOW_FLOOR, _FLESH = 0.08, 0.08
+_BELOW_FLOOR, _FLESH = 0.08, 0.12
 _LIGHT = unit(np.array([0.35, -0.8, 0.5]))
 
 
@@ -33,7 +33,8 @@ class _Body(NamedTuple):
 
 def cell_shape(plan: Plan) -> tuple[float, float]:
     """The width and height, in metres, that hold every figure of the trial."""
-    return 2 * (plan.reach[0] + _FLESH), plan.reach[1] + _FLESH + _BELOW_FLOOR
+    flesh = _FLESH if plan.protocol.look == "body" else 0
+    return 2 * (plan.reach[0] + flesh), plan.reach[1] + flesh + _BELOW_FLOOR
 
 
 def draw_figures(

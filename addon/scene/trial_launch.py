@@ -14,7 +14,8 @@ _ENTRY = Path(__file__).parents[2] / "__main__.py"
 def launch_stage(blender: str, trial: Trial, participant: str, **options: Any) -> "subprocess.Popen[bytes]":
     """A second Blender with none of the user's files or settings, and no library but its own numpy."""
     code = Sitting(trial, participant).code  # Whatever would stop the stage is refused here, where it can be read.
-    start = [blender, "--factory-startup", "--window-fullscreen", "-noaudio", "--python", str(_ENTRY), "--"]
+    start = [blender, "--factory-startup", "--window-fullscreen", "-noaudio", "--python-exit-code", "1"]
+    start += ["--python", str(_ENTRY), "--"]
     try:
         return subprocess.Popen([*start, "trial", "stage", str(trial.folder.resolve()), code], **options)
     except OSError as error:

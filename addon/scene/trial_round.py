@@ -45,7 +45,7 @@ def draw_round(picture: Picture, sitting: Sitting) -> None:
     for place, cell in cells.items():
         _draw_cell(picture, sitting, place, cell)
     if (frame := sitting.frame) is not None:
-        figures, boxes = [attempt.figures[place] for place in cells], [inset(cell, 6) for cell in cells.values()]
+        figures, boxes = [attempt.figures[place] for place in cells], [inset(cell, 3) for cell in cells.values()]
         draw_figures(picture, figures, boxes, frame, sitting.plan, sitting.condition == "upside-down")
     _draw_header(picture, sitting)
     _draw_footer(picture, sitting)

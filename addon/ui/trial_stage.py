@@ -63,7 +63,8 @@ def handle(stage: Stage, event: bpy.types.Event) -> None:
 def _draw(stage: Stage) -> None:
     stage.size = (bpy.context.region.width, bpy.context.region.height)
     picture, shader = stage.picture(), gpu.shader.from_builtin("SMOOTH_COLOR")
-    corners, colours = (np.concatenate(each, dtype=np.float32) for each in (picture.corners, picture.colours))
+    # The GPU reads these as raw memory, whatever their strides.
+    corners, colours = (np.concatenate(each).astype(np.float32, "C") for each in (picture.corners, picture.colours))
     gpu.state.blend_set("ALPHA")
     batch_for_shader(shader, "TRIS", {"pos": corners * np.float32(picture.scale), "color": colours}).draw(shader)
     for words in picture.words:

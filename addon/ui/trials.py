@@ -83,7 +83,7 @@ class CHOREOSCOPE_OT_run_trial(OnTrial, Action, bpy.types.Operator):
     def lacks(cls, choice: Chosen) -> str:
         if not choice.code:
             return "Everyone has finished"
-        return "They have finished. Choose someone else" if choice.trial.has_finished(choice.code) else ""
+        return "They have finished already" if choice.trial.has_finished(choice.code) else ""
 
     def act(self, context: bpy.types.Context) -> None:
         choice, log = required(context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
@@ -109,6 +109,7 @@ class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         trial = required(bpy.context).trial
         yield Job("trial_results", folder=trial.folder, names=self.names)
+        self.report({"INFO"}, f"Wrote {trial.page}")
         if self.is_live:
             bpy.ops.wm.path_open(filepath=str(trial.page))
 
@@ -198,6 +199,8 @@ class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
         button(layout, CHOREOSCOPE_OT_run_trial, "Resume" if begun else "", "PLAY", big=True)
         if not _open:
             button(layout, CHOREOSCOPE_OT_trial_results, icon="FILE_TEXT")
+        for note in () if done else choice.plan.notes:
+            paragraph(layout, note, "INFO", faint=True)
 
 
 def register() -> None:

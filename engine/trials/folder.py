@@ -102,6 +102,10 @@ class Trial:
     def save_reasons(self, code: str, reasons: Reasons) -> None:
         self._add(code, self._reasons_file(code), reasons)
 
+    def reword_reasons(self, code: str, reword: Callable[[str], str]) -> None:
+        if (reasons := self.reasons(code)) and (words := reword(reasons.words)) != reasons.words:
+            _write(self._reasons_file(code), Reasons(reasons.judged_by, words))
+
     def _add(self, code: str, file: Path, record: Answer | Reasons) -> None:
         if code not in self.plan().dancers:
             raise Refusal("This participant has withdrawn, so nothing more is saved. Close this window.")

@@ -1,6 +1,7 @@
 """Who sees what in each round, and what they answered. Everywhere but in `Dancer.name`, people go by their codes."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -109,3 +110,12 @@ class Answer:
 class Reasons:
     judged_by: list[str]
     words: str
+
+
+def renamed(words: str, aliases: Mapping[str, str]) -> str:
+    """With an alias in place of each name, in any letter case."""
+    names = sorted(aliases, key=len, reverse=True)
+    anyone = "|".join(f"({re.escape(name)})" for name in names)
+    # Only Latin letters and digits continue a word, because Japanese and Chinese leave no spaces.
+    pattern = re.compile(f"(?<![a-z0-9])(?:{anyone})(?![a-z0-9])", re.IGNORECASE)
+    return pattern.sub(lambda found: aliases[names[(found.lastindex or 1) - 1]], words)

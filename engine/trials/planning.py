@@ -1,6 +1,7 @@
 """From a sheet's takes to a trial that is ready to run."""
 
 import hashlib
+import re
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -50,7 +51,7 @@ class _Store:
             digest = hashlib.sha256(packed).hexdigest()
             key = hashlib.sha256(f"{code}{digest}".encode()).hexdigest()[:12]
             self.stimuli[key], self.packed[key] = Stimulus(code, [take.name for take in takes], digest), packed
-            self.reach = np.maximum(self.reach, reach_of(animation))
+            self.reach = np.maximum(self.reach, reach_of(animation, self.look))
         return _Figure(key, takes, features_of(animation, self.look))
 
 
@@ -68,8 +69,7 @@ def plan_trial(
         raise Refusal(f"The seed cannot be {seed}. Choose a whole number from 0 up.")
     random = np.random.default_rng(seed)
     by_name, left_out = cast([(row.dancer, take) for row, take in takes], within(progress, 0, 0.2))
-    digits = max(2, len(str(len(by_name))))
-    names = {f"P{number + 1:0{digits}}": name for number, name in enumerate(random.permutation(list(by_name)).tolist())}
+    names = _coded(list(by_name), random)
     performances = {code: by_name[name] for code, name in names.items()}
     experience = {row.dancer: row.experience for row, _ in takes if row.experience is not None}
     lineups = make_lineups({code: experience.get(name) for code, name in names.items()}, protocol.figures, random)
@@ -98,6 +98,15 @@ def plan_trial(
     return left_out
 
 
+def _coded(names: Sequence[str], random: np.random.Generator) -> dict[str, str]:
+    """P01, P02 and so on, in a random order; or PX01, where the class already goes by codes like those."""
+    prefix, digits = "P", max(2, len(str(len(names))))
+    while any(re.fullmatch(rf"{prefix}\d+", name, re.IGNORECASE) for name in names):
+        prefix += "X"
+    order = random.permutation(len(names))
+    return {f"{prefix}{number:0{digits}}": names[index] for number, index in enumerate(order, 1)}
+
+
 def _adapted(
     protocol: Protocol, performances: Mapping[str, list[Performance]], lineups: Sequence[Lineup]
 ) -> tuple[Protocol, list[str]]:
@@ -116,7 +125,7 @@ def _adapted(
         protocol = replace(protocol, conditions=tuple(each for each in protocol.conditions if each != "average"))
         notes.append("There are no rounds with averages, because nobody has two takes.")
     if few := sum(count < protocol.rounds for count in counts):
-        notes.append(f"Takes are shown again for those with fewer than {protocol.rounds}: {few} of {len(counts)}.")
+        notes.append(f"Some takes are shown again: {few} of {len(counts)} dancers have fewer than {protocol.rounds}.")
     return protocol, notes
 
 

@@ -14,10 +14,12 @@ from .protocol import CHOICES, CONDITIONS
 from .results import Finding, Results
 from .scores import Scorecard
 from .sheets import Naming, pick_rows, reason_rows
-from .statistics import SHUFFLES, Interval
+from .statistics import SHUFFLES, Interval, least_p
 from .stimuli import FPS
 
 _NONE = "–"
+_OUTLINE = "outline: 2px solid #d55e00; outline-offset: -2px"
+_SIDE_BY_SIDE = "display: inline-block; width: 47%; min-width: 20rem; margin-right: 2%; vertical-align: top"
 
 
 def write_results(trial: Trial, names: bool = False) -> list[Finding]:
@@ -53,8 +55,8 @@ def _label(finding: Finding) -> str:
 
 
 def _summary(results: Results, main: Finding) -> Iterator[Markup]:
-    if main.p is None:
-        verdict = "It is too early to say: the test needs two participants who saw the same line-up."
+    if main.p is None or least_p(results.cards(results.plan.protocol.conditions)) > 0.05:
+        verdict = "Too few have taken part to say: even perfect picks could not reach p = 0.05."
     elif main.p <= 0.05:
         verdict = f"They picked themselves more than chance explains (p = {_p(main.p)})."
     else:
@@ -92,7 +94,7 @@ def _scores(results: Results, findings: Sequence[Finding]) -> Iterator[Markup]:
     yield tag("p", "The first row is the main test. Holm's correction covers all the rows below it.")
     if contrasts := results.contrasts():
         rows = ((each.condition.capitalize(), f"{each.difference:+.2f}", _p(each.p)) for each in contrasts)
-        yield table(("Does experience help?", "Rich less little, in points", "p (two-sided, uncorrected)"), rows)
+        yield table(("Does experience help?", "Rich minus little, in points", "p (two-sided, uncorrected)"), rows)
 
 
 def _highest(results: Results, findings: Sequence[Finding], naming: Naming) -> Iterator[Markup]:
@@ -135,7 +137,7 @@ def _outcome(card: Scorecard | None, naming: Naming) -> Markup | str:
 
 def _heat_maps(results: Results, naming: Naming) -> Iterator[Markup]:
     yield tag("h2", "Mean score of every skeleton")
-    yield tag("p", "A row is a participant, and a column is a dancer they saw. Their own figure is on the diagonal.")
+    yield tag("p", "A row is a participant, and a column is a dancer they saw. Their own figure is outlined.")
     cards = {condition: results.cards([condition]) for condition in results.plan.protocol.conditions}
     for lineup in sorted({card.lineup for each in cards.values() for card in each}):
         for condition, each in cards.items():
@@ -145,9 +147,9 @@ def _heat_maps(results: Results, naming: Naming) -> Iterator[Markup]:
                 scores = np.array([[card.means.get(code, np.nan) for code in columns] for card in alike])
                 title = f"{condition.capitalize()}: {results.plan.dancers[rows[0]].group}, line-up {lineup}"
                 chart = heat_map(title, scores, list(map(naming, rows)), list(map(naming, columns)), digits=1)
-                yield tag(
-                    "span", chart, style="display: inline-block; min-width: 20rem; width: 49%; vertical-align: top"
-                )
+                name = f"map-{rows[0]}-{condition}"
+                yield tag("style", Markup(f"#{name} rect:nth-of-type({len(columns) + 1}n+1) {{ {_OUTLINE} }}"))
+                yield tag("span", chart, id=name, style=_SIDE_BY_SIDE)
 
 
 def _classifier(findings: Sequence[Finding]) -> Iterator[Markup]:

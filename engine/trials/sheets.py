@@ -1,10 +1,9 @@
 """The tidy spreadsheets: a row for each pick, and a row for each participant's reasons."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .plan import CUES, PARTS, PRACTICE, Plan
+from .plan import CUES, PARTS, PRACTICE, Plan, renamed
 from .results import Results
 from .scores import classifier_ballot
 
@@ -29,11 +28,7 @@ class Naming:
 
     def text(self, words: str) -> str:
         """A participant's own words, with any dancer's full name replaced."""
-        codes = {dancer.name.lower(): code for code, dancer in self.plan.dancers.items()}
-        anyone = "|".join(map(re.escape, sorted(codes, key=len, reverse=True)))
-        # Only Latin letters and digits continue a word, because Japanese and Chinese leave no spaces.
-        pattern = f"(?<![a-z0-9])({anyone})(?![a-z0-9])"
-        return re.sub(pattern, lambda found: self(codes.get(found[0].lower(), "")), words, flags=re.IGNORECASE)
+        return renamed(words, {dancer.name: self(code) for code, dancer in self.plan.dancers.items()})
 
 
 def pick_rows(results: Results, naming: Naming) -> Iterator[Sequence[object]]:

@@ -49,9 +49,9 @@ def in_cell(animation: Animation, frames: int) -> Animation:
     return replace(animation, pelvis=np.c_[sway, animation.pelvis[:, 2] - floor])
 
 
-def reach_of(animation: Animation) -> np.ndarray:
+def reach_of(animation: Animation, look: str) -> np.ndarray:
     """How far it strays from the middle, in any view, and how high it gets."""
-    positions = animation.positions()
+    positions = animation.positions()[:, slice(None) if look == "body" else POINTS]
     return np.array([length(positions[..., :2]).max(), positions[..., 2].max()])
 
 

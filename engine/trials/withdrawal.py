@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .folder import Trial
-from .plan import Round
+from .plan import Round, renamed
 
 
 def withdraw(trial_folder: Path, dancer: str) -> None:
@@ -26,6 +26,8 @@ def withdraw(trial_folder: Path, dancer: str) -> None:
         file.unlink(missing_ok=True)
     if trial.answers_folder(code).exists():
         shutil.rmtree(trial.answers_folder(code))
+    for other in plan.dancers:
+        trial.reword_reasons(other, lambda words: renamed(words, {dancer: code}))
 
     def thinned(each: Round) -> Round:
         return Round(

@@ -1,0 +1,96 @@
+"""Small synthetic classes for trials, and simulated participants."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from choreoscope.engine.formats.sheet import SheetRow
+from choreoscope.engine.formats.writing import write_take
+from choreoscope.engine.sample import choreography, perform, sample_dancer
+from choreoscope.engine.trials.folder import Trial
+from choreoscope.engine.trials.planning import plan_trial
+from choreoscope.engine.trials.protocol import Protocol
+from choreoscope.engine.trials.sitting import Screen, Sitting
+
+ACTION = "Hip-hop phrase"
+
+
+def name_of(number):
+    return sample_dancer(number).name
+
+
+@cache
+def take_of(number, seed):
+    return perform(choreography(ACTION), sample_dancer(number), seed).trimmed(0, 3)
+
+
+def class_of(dancers, takes=2, experience=True):
+    """Each has danced a year longer than the one before."""
+    return [
+        (SheetRow(Path(), name_of(number), ACTION, experience=number if experience else None), take_of(number, seed))
+        for number in range(dancers)
+        for seed in range(takes)
+    ]
+
+
+def write_class(folder, dancers=4, takes=2):
+    lines = ["file,dancer,action,experience"]
+    for index, (row, take) in enumerate(class_of(dancers, takes)):
+        write_take(take, folder / f"{index}.csv")
+        lines.append(f"{index}.csv,{row.dancer},{row.action},{row.experience}")
+    (folder / "takes.csv").write_text("\n".join(lines))
+    return folder / "takes.csv"
+
+
+def planned(folder, dancers=4, takes=2, **protocol):
+    trial = Trial(folder / "trial")
+    plan_trial(trial, class_of(dancers, takes), Protocol(**{"rounds": 2} | protocol), seed=1)
+    return trial
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+def perfect(code, shown):
+    return [code, *(each for each in shown if each != code)]
+
+
+def guessing(random):
+    return lambda code, shown: [shown[index] for index in random.permutation(len(shown))]
+
+
+def with_favourite(random, popular=0.0):
+    """Each keeps one dancer first, who is no likelier to be them than anyone. Or it is the one that everybody likes."""
+    favourites = {}
+
+    def rank(code, shown):
+        favourite = favourites.setdefault(code, min(shown) if random.random() < popular else random.choice(shown))
+        return sorted(guessing(random)(code, shown), key=lambda each: each != favourite)
+
+    return rank
+
+
+def answer_round(sitting, rank=perfect):
+    if sitting.screen != Screen.ROUND:
+        sitting.proceed()
+    shown = [sitting.plan.stimuli[key].dancer for key in sitting.rounds[sitting.index].stimuli]
+    ranking = [shown.index(each) for each in rank(sitting.code, shown)] if all(shown) else np.arange(len(shown))
+    for place in ranking:
+        sitting.pick(int(place))
+    sitting.proceed()
+
+
+def take_part(trial, code, rank=perfect, judged_by=(), words=""):
+    sitting = Sitting(trial, code)
+    for _ in sitting.rounds[sitting.index :]:
+        answer_round(sitting, rank)
+    for reason in judged_by:
+        sitting.toggle(reason)
+    sitting.write(words)
+    sitting.proceed()
+    assert sitting.screen == Screen.THANKS
