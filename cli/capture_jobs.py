@@ -77,7 +77,8 @@ def practise_job(
     progress: Reports, standard: bytes, replay: Source | None, seconds: float, countdown: float, stop: str
 ) -> dict[str, Any] | None:
     """The take and its comparison, neither of which is stored; or None if it was stopped before it began."""
-    template, lateness = Template.unpack(standard), []
+    template = Template.unpack(standard)
+    lateness: list[float] = []
     with tempfile.TemporaryDirectory(dir=Path(stop).parent) as folder:
         plan = Plan(Path(folder) / "Practice.csv", seconds, countdown)
         outcome = _run(progress, replay, plan, Mirror(template), stop, lateness.append)

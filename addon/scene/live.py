@@ -19,7 +19,7 @@ from .signs import draw_legend
 _HOME, _ROLE = "Live", "choreoscope_live"
 _HEIGHT = 60.0
 _APART, _NARROWEST = 1.15, 4.0
-_FLOOR, _WARNING = "#323949", "#ffc247"
+_FLOOR, _WARNING = "#323949", "#b3261e"
 
 
 def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
@@ -35,8 +35,8 @@ def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
         drawing.text(label, at, _HEIGHT - 0.36, 0.16, FAINT, room=2 * _APART)
     if standard:
         _add_figure(home, "ghost", x)
-    drawing.text("", 0, _HEIGHT + 2.55, 0.34)[_ROLE] = "heading"
-    drawing.text("", 0, _HEIGHT + 2.25, 0.24, _WARNING)[_ROLE] = "warning"
+    drawing.text("", 0, _HEIGHT + 2.58, 0.34)[_ROLE] = "heading"
+    _add_warning(Drawing(home, drawing.depth))
     half = max(2 * x, _NARROWEST / 2)
     box = Box(-half, _HEIGHT - 0.45, half, _HEIGHT + 2.75)
     box = draw_legend(drawing, _scale(bool(standard)), box, 0.1, ghost=bool(standard))
@@ -74,6 +74,18 @@ def _draw_floor(drawing: Drawing, x: float) -> None:
     drawing.solid(np.stack([near[1:], near[:-1], far[:-1], far[1:]], axis=1) + _spot(x), _FLOOR)
 
 
+def _add_warning(drawing: Drawing) -> None:
+    drawing.text("", 0, _HEIGHT + 2.2, 0.24)[_ROLE] = "warning"
+    drawing.box(Box(-_NARROWEST / 2, _HEIGHT + 2.04, _NARROWEST / 2, _HEIGHT + 2.36), _WARNING)
+    if banner := drawing.finish("Live warning"):
+        banner[_ROLE], banner.hide_viewport = "banner", True
+
+
+def _reveal(item: bpy.types.Object | None, wanted: bool) -> None:
+    if item and item.hide_viewport == wanted:  # Even an idle change makes Blender rebuild its relations.
+        item.hide_viewport = not wanted
+
+
 def parts_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """By role; empty while nobody is live."""
     return {item[_ROLE]: item for home in _homes(scene) for item in home.objects if _ROLE in item}
@@ -89,15 +101,14 @@ def show(scene: bpy.types.Scene, heading: str, picture: dict[str, Any] | None) -
     for role, words in (("heading", heading), ("warning", picture.get("warning", ""))):
         if role in parts and parts[role].data.body != words:
             parts[role].data.body = words
+    _reveal(parts.get("banner"), bool(picture.get("warning")))
     dancer, standard = picture.get("dancer"), picture.get("standard")
     poses = {"dancer": dancer, "standard": standard}
     poses["ghost"] = dancer and standard and standard | {"pelvis": [*dancer["pelvis"][:2], standard["pelvis"][2]]}
     for role, pose in poses.items():
-        if role in parts and (body := parts.get(f"{role} body")):
-            if body.hide_viewport == bool(pose):
-                body.hide_viewport = not pose
-            if pose:
-                _pose(parts[role], np.array(pose["pelvis"]), np.array(pose["rotations"]))
+        _reveal(parts.get(f"{role} body"), bool(pose))
+        if pose and role in parts:
+            _pose(parts[role], np.array(pose["pelvis"]), np.array(pose["rotations"]))
     if dancer and "dancer" in parts:
         values = picture["values"]
         fill_table(parts["dancer"]["table"], values and _scale(bool(standard)).colours(np.array([values])))
