@@ -15,6 +15,7 @@ from .clips import FRAMES_PER_STEP, Clip
 from .hypergraph import reach
 from .layers import AttentionGuidedConvolution, Block, HypergraphConvolution, Normalisation
 from .presets import Design, Preset
+from .reference import DEPARTURES, Reference
 
 FAULT, GRADE = 0, 1
 """The decoder's two maps: of faults, and of the points that the teacher would take off."""
@@ -81,19 +82,23 @@ class Stem(nn.Module):
         return self.whole_body(torch.cat([torch.asinh(2 * travel), torch.asinh(8 * pace), tempo, phase], dim=2))
 
 
+def _block(design: Design, earlier: list[int], width: int, kernel: int, dilation: int) -> Block:
+    spatial = _CONVOLUTIONS[design.relations](sum(earlier), width)
+    return Block(spatial, earlier[-1], width, kernel if design.temporal else 1, dilation)
+
+
 class Encoder(nn.Module):
     """When dense, each layer reads all the earlier ones of its own resolution in time."""
 
     def __init__(self, preset: Preset, design: Design) -> None:
         super().__init__()
         halvings = len(set(preset.widths)) - 1
-        self.dense = design.relations == "attention"
+        self.dense = design.attends
         self.stem = Stem(preset.widths[0], FRAMES_PER_STEP >> halvings)
         self.blocks = nn.ModuleList()
-        earlier, kernel = [preset.widths[0]], preset.temporal_kernel if design.temporal else 1
+        earlier = [preset.widths[0]]
         for width, dilation in zip(preset.widths, preset.dilations, strict=True):
-            spatial = _CONVOLUTIONS[design.relations](sum(earlier), width)
-            self.blocks.append(Block(spatial, earlier[-1], width, kernel, dilation))
+            self.blocks.append(_block(design, earlier, width, preset.temporal_kernel, dilation))
             earlier = [*earlier, width] if self.dense and width == earlier[-1] else [width]
 
     def forward(self, batch: Batch) -> Tensor:
@@ -107,42 +112,55 @@ class Encoder(nn.Module):
 class Decoder(nn.Module):
     """Each step attends to all the others, and then says how far each segment is from the standard."""
 
-    STATE, HEADS = 96, 4
+    STATE, HEADS, WIDTH = 96, 4, 24
 
-    def __init__(self, width: int, actions: int, attends: bool) -> None:
+    def __init__(self, width: int, actions: int, design: Design) -> None:
         super().__init__()
         self.state = nn.Sequential(nn.Linear(len(SEGMENTS) * width, self.STATE), Normalisation(self.STATE), nn.ReLU())
-        self.attention = nn.MultiheadAttention(self.STATE, self.HEADS, batch_first=True) if attends else None
+        self.attention = nn.MultiheadAttention(self.STATE, self.HEADS, batch_first=True) if design.attends else None
         self.action = nn.Linear(self.STATE, actions)
         self.expectation = nn.Parameter(0.3 * torch.randn(actions, self.STATE))
         self.from_state = nn.Sequential(
             nn.Linear(self.STATE, 2 * self.STATE), nn.ReLU(), nn.Linear(2 * self.STATE, 2 * len(SEGMENTS))
         )
-        self.from_segment = nn.Linear(width, 2)
+        self.from_segment = nn.Linear(width, self.WIDTH)
+        self.from_departures = nn.Linear(DEPARTURES, self.WIDTH)
+        self.normalisation = Normalisation(self.WIDTH)
+        self.block = _block(design, [self.WIDTH], self.WIDTH, kernel=3, dilation=2)
+        self.maps = nn.Linear(self.WIDTH, 2)
         # Training starts from the belief that little is wrong.
-        nn.init.constant_(self.from_segment.bias, -2.5)
+        nn.init.constant_(self.maps.bias, -2.5)
 
     def states(self, features: Tensor) -> Tensor:
         states = self.state(features.transpose(1, 2).flatten(2))
         return states + self.attention(states, states, states, need_weights=False)[0] if self.attention else states
 
-    def losses(self, features: Tensor, states: Tensor, actions: Tensor) -> Tensor:
+    def losses(self, features: Tensor, states: Tensor, actions: Tensor, departures: Tensor | None) -> Tensor:
         whole_body = self.from_state(states + self.expectation[actions][:, None]).unflatten(2, (-1, 2))
-        return whole_body + self.from_segment(features).transpose(1, 2)
+        own = self.from_segment(features)
+        if departures is not None:
+            own = own + self.from_departures(departures)
+        return whole_body + self.maps(self.block([functional.relu(self.normalisation(own))])).transpose(1, 2)
 
 
 class Layers(nn.Module):
-    def __init__(self, preset: Preset, design: Design, actions: int) -> None:
+    def __init__(self, preset: Preset, design: Design, actions: int, frames: int) -> None:
         super().__init__()
         self.encoder = Encoder(preset, design)
-        self.decoder = Decoder(preset.widths[-1], actions, attends=design.relations == "attention")
+        self.decoder = Decoder(preset.widths[-1], actions, design)
+        self.reference = Reference(actions, frames) if design.remembers else None
 
-    def forward(self, batch: Batch, choose: Callable[[Tensor], Tensor]) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, batch: Batch, choose: Callable[[Tensor], Tensor], usable: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Logits of the action, and logits (clips, steps, segments, 2) of the two maps of losses.
 
         A take is judged as one particular action, which `choose` picks when it is given the first logits.
+        `usable` (clips, standards) narrows the standards that each clip is held against.
         """
         features = self.encoder(batch)
         states = self.decoder.states(features)
         logits = self.decoder.action(states.mean(dim=1))
-        return logits, self.decoder.losses(features, states, choose(logits))
+        actions = choose(logits)
+        departures = self.reference(batch.directions, batch.seen, actions, usable) if self.reference else None
+        return logits, self.decoder.losses(features, states, actions, departures)

@@ -13,6 +13,8 @@ from ..motion.take import Take
 CLIP_FRAMES = (64, 128, 256)
 _LONGEST_SECONDS = (6, 30)
 """Where each length of clip gives way to the next."""
+STANDARDS = 5
+"""How many standards of each action a clip is held against."""
 FRAMES_PER_STEP = 4
 """The network gives one evaluation for this many frames of a clip."""
 

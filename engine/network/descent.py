@@ -17,7 +17,8 @@ from .syllabus import Exercises, Syllabus
 
 _FAULT_WEIGHT, _GRADE_WEIGHT = 20.0, 8.0
 _LONGEST_GRADIENT = 2.0
-_SMALLEST_MATRIX = 32
+_SMALLEST_MATRIX = 24
+_TAKES_PER_BATCH = 7
 
 
 def rate_at(preset: Preset, share: float) -> float:
@@ -29,9 +30,9 @@ def rate_at(preset: Preset, share: float) -> float:
 
 def losses(layers: Layers, exercises: Exercises, graded: bool) -> dict[str, Tensor]:
     device = next(layers.parameters()).device
-    actions, faults, sound, grades = (torch.as_tensor(array, device=device) for array in exercises[1:])
+    actions, faults, sound, grades, usable = (torch.as_tensor(array, device=device) for array in exercises[1:])
     batch = Batch.of(exercises.clips, device)
-    logits, maps = layers(batch, lambda _: actions)
+    logits, maps = layers(batch, lambda _: actions, usable)
     seen = batch.seen[:, None]
     counted = seen * sound[:, None, None]
     parts = {
@@ -71,11 +72,18 @@ class Descent:
         preset = self.preset
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.seed)
-            self.layers = Layers(preset, self.design, len(self.syllabus.action_names))
+            self.layers = Layers(preset, self.design, len(self.syllabus.action_names), self.syllabus.frames)
+        if reference := self.layers.reference:
+            for action, takes in enumerate(self.syllabus.standards):
+                reference.remember(action, [self.syllabus.clips[index].directions for index in takes])
         self.optimisers = _optimisers(self.layers.to("cuda" if torch.cuda.is_available() else "cpu"), preset)
         self.epochs = math.ceil(preset.epochs * self.effort)
-        self.batches = preset.batches_per_epoch or math.ceil(len(self.syllabus.clips) / preset.batch)
-        self.batch = preset.batch * CLIP_FRAMES[0] // self.syllabus.frames if preset.batches_per_epoch else preset.batch
+        takes = len(self.syllabus.clips)
+        self.batch, self.batches = preset.batch, math.ceil(takes / preset.batch)
+        if preset.batches_per_epoch:
+            self.batch = preset.batch * CLIP_FRAMES[0] // self.syllabus.frames
+            # A few takes would be learnt by heart in the time that a whole class needs.
+            self.batches = int(np.clip(takes // _TAKES_PER_BATCH, *preset.batches_per_epoch))
 
     def run_epoch(self, epoch: int, on_batch: Callable[[int], None]) -> dict[str, float]:
         """Returns the mean losses. Its random numbers depend only on the seed and `epoch`, so resuming is exact."""

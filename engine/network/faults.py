@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..motion.segments import SEGMENT
 from ..motion.series import cross, degrees_between, sampled, unit
 from .clips import STANDING, Clip
 from .hypergraph import PART
@@ -57,8 +58,10 @@ FAULTS: dict[str, Fault] = {
     "left out": _left_out,
 }
 _KIND_CHANCES = np.array([0.55, 0.12, 0.1, 0.08, 0.07, 0.08])
-_PLACES = list(PART.values())
-_PLACE_CHANCES = np.array([0.06, 0.1, 0.21, 0.21, 0.21, 0.21])
+_PART_CHANCES = np.array([0.06, 0.06, 0.23, 0.23, 0.21, 0.21])
+_LEAN_CHANCE, _BOTH_SIDES_CHANCE, _END_OF_PART_CHANCE = 0.08, 0.14, 0.2
+_BACK = [SEGMENT["torso"], SEGMENT["shoulders"]]
+_ARMS, _LEGS = (PART[f"left_{limb}"] + PART[f"right_{limb}"] for limb in ("arm", "leg"))
 
 
 def spoilt(clip: Clip, kind: str, segments: list[int], size: np.ndarray, random: np.random.Generator) -> Clip:
@@ -69,14 +72,28 @@ def spoilt(clip: Clip, kind: str, segments: list[int], size: np.ndarray, random:
 
 
 def with_faults(clip: Clip, random: np.random.Generator) -> tuple[Clip, np.ndarray]:
-    """The clip with one or more random faults, and how many degrees they move each (frame, segment)."""
-    faulty, time = clip, np.linspace(0, 1, len(clip.directions))
+    """The clip with one or more random faults, and by how many degrees each (frame, segment) is to blame."""
+    degrees, time = np.zeros(clip.directions.shape[:2]), np.linspace(0, 1, len(clip.directions))
     for _ in range(random.geometric(0.7)):
-        segments = _PLACES[random.choice(len(_PLACES), p=_PLACE_CHANCES)]
-        if random.random() < 0.2:
-            segments = segments[random.integers(len(segments)) :]
-        middle, half, ramp = random.uniform((0.1, 0.1, 0.05), (0.9, 0.55, 0.25))
+        middle, half, ramp = random.uniform((0.1, 0.08, 0.03), (0.9, 0.55, 0.25))
         size = np.clip((half - np.abs(time - middle)) / ramp + 0.5, 0, 1) * random.uniform(0.2, 1)
-        kind = list(FAULTS)[random.choice(len(FAULTS), p=_KIND_CHANCES)]
-        faulty = spoilt(faulty, kind, segments, size, random)
-    return faulty, degrees_between(clip.directions, faulty.directions)
+        kind, moved, blamed = _drawn(random)
+        faulty = spoilt(clip, kind, moved, size * (1 if moved == blamed else 0.6), random)
+        degrees[:, blamed] += degrees_between(clip.directions[:, blamed], faulty.directions[:, blamed])
+        clip = faulty
+    return clip, degrees
+
+
+def _drawn(random: np.random.Generator) -> tuple[str, list[int], list[int]]:
+    """A kind of fault, the segments that it moves, and those that are to blame."""
+    scope = random.random()
+    if scope < _LEAN_CHANCE:
+        # The head and the arms go with the trunk, through no fault of their own.
+        return "offset", _BACK + PART["head"] + _ARMS, _BACK
+    if scope < _LEAN_CHANCE + _BOTH_SIDES_CHANCE:
+        segments = (_ARMS, _LEGS, _LEGS, _ARMS + _LEGS)[random.integers(4)]
+        return ("small", "small", "late", "frozen")[random.integers(4)], segments, segments
+    segments = list(PART.values())[random.choice(len(PART), p=_PART_CHANCES)]
+    if random.random() < _END_OF_PART_CHANCE:
+        segments = segments[random.integers(len(segments)) :]
+    return list(FAULTS)[random.choice(len(FAULTS), p=_KIND_CHANCES)], segments, segments

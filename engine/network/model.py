@@ -42,8 +42,8 @@ class Schooling:
     marks: list[int]
     """How many of the teacher's scores each action had."""
     scale: tuple[float, float]
-    error: float
-    """Of a grade from 0 to 1, as a root mean square."""
+    errors: tuple[float, float]
+    """The typical error of a grade of 0 and of a grade of 1."""
     curves: list[dict[str, float]]
     bank_share: float
     """The filter bank's say in the result. The learnt layers have the rest."""
@@ -81,7 +81,9 @@ class Network:
         lost = sampled(lost, (np.arange(len(take)) + 0.5) * len(lost) / len(take) - 0.5)
         attention = (lost[:, MIRRORED_SEGMENTS] if mirrored else lost) / lost.mean()
         low, high = self.schooling.scale
-        error = self.schooling.error if strangeness <= 1 else max(2 * self.schooling.error, _GUESS_ERROR)
+        error = float(np.interp(grade, (0, 1), self.schooling.errors))
+        if strangeness > 1:
+            error = max(2 * error, _GUESS_ERROR)
         return Assessment(
             action=self.actions[action],
             score=low + (high - low) * grade,
@@ -144,20 +146,26 @@ def _weights(layers: Layers, readout: Readout) -> nn.Module:
     return nn.ModuleDict({"layers": layers, "readout": readout})
 
 
+def _pair(numbers: Sequence[float]) -> tuple[float, float]:
+    first, second = numbers
+    return first, second
+
+
 def _built(facts: Facts, arrays: Arrays) -> Network:
-    schooling = Schooling(**facts["schooling"] | {"scale": tuple(facts["schooling"]["scale"])})
+    schooling = Schooling(**facts["schooling"])
+    schooling = replace(schooling, scale=_pair(schooling.scale), errors=_pair(schooling.errors))
     actions = len(schooling.actions)
     if schooling.frames not in CLIP_FRAMES or not 0 < actions == len(schooling.marks) <= MOST_ACTIONS:
         raise ValueError("No network has these sizes.")
     numbers = (
         *arrays.values(),
-        [*schooling.scale, schooling.error, schooling.bank_share, facts["limit"], *schooling.marks],
+        [*schooling.scale, *schooling.errors, schooling.bank_share, facts["limit"], *schooling.marks],
     )
     if not all(np.isfinite(array).all() for array in numbers):
         raise ValueError("A number is missing.")
     repertoire = Repertoire(arrays.pop("outlines"), facts["limit"])
     repertoire.place(Clip.standing(schooling.frames).hiding(~np.array(schooling.seen)))
-    layers = Layers(PRESETS[schooling.preset], DESIGNS[schooling.design], actions).eval()
+    layers = Layers(PRESETS[schooling.preset], DESIGNS[schooling.design], actions, schooling.frames).eval()
     readout = Readout(schooling.frames, actions, schooling.graded)
     try:
         _weights(layers, readout).load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})

@@ -18,8 +18,8 @@ class Preset:
     warm_up: int
     decays: tuple[int, ...]
     """Epochs at which the rate falls to a tenth. With none, it falls steadily to nothing."""
-    batches_per_epoch: int | None
-    """A fixed budget, in which longer clips go in smaller batches. With None, an epoch is one pass over the takes."""
+    batches_per_epoch: tuple[int, int] | None
+    """The fewest and the most, with longer clips in smaller batches. With None, an epoch is one pass over the takes."""
 
 
 PRESETS = {
@@ -34,7 +34,7 @@ PRESETS = {
         epochs=40,
         warm_up=3,
         decays=(),
-        batches_per_epoch=32,
+        batches_per_epoch=(14, 32),
     ),
     "paper": Preset(
         widths=(64, 64, 64, 64, 128, 128, 128, 256, 256, 256),
@@ -55,16 +55,24 @@ PRESETS = {
 @dataclass(frozen=True)
 class Design:
     relations: Literal["bones", "partitions", "dynamic", "hypergraph", "attention"]
-    """How a layer relates the segments. `attention` also connects the layers densely, and attends over time."""
+    """How a layer relates the segments."""
     temporal: bool = True
     generated: bool = True
     """It learns from varied and spoilt copies of the takes, not only from the takes as they were recorded."""
+    remembers: bool = True
+    """The decoder holds each take against stored standards."""
+
+    @property
+    def attends(self) -> bool:
+        """Its layers are also densely connected, and its decoder attends over time."""
+        return self.relations == "attention"
 
 
 HGCN_ATTENTION = "HGCN-Attention"
 DESIGNS = {
     HGCN_ATTENTION: Design("attention"),
     "HGCN-Attention, no generated takes": Design("attention", generated=False),
+    "HGCN-Attention, no stored standards": Design("attention", remembers=False),
     "HGCN": Design("hypergraph"),
     "GCN": Design("bones", temporal=False),
     "ST-GCN": Design("partitions"),

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import Refusal
 from ..motion.segments import SEGMENTS
-from .clips import FRAMES_PER_STEP, Clip, clip_of, frames_for
+from .clips import FRAMES_PER_STEP, STANDARDS, Clip, clip_of, frames_for
 from .examples import Example
 from .faults import with_faults
 from .repertoire import on_the_usual_side
@@ -33,6 +34,8 @@ class Exercises(NamedTuple):
     """(clips,) true where there are no other faults than those."""
     grades: np.ndarray
     """(clips,) from 0 to 1, before the generated faults."""
+    usable: np.ndarray
+    """(clips, standards): 1 for the stored standards that it may be held against."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +76,17 @@ class Syllabus:
     def graded(self) -> bool:
         return bool(self.marked.any())
 
+    @cached_property
+    def standards(self) -> list[np.ndarray]:
+        """For each action, its best few takes, from as many dancers as there are."""
+        ranked = np.argsort(-self.grades, kind="stable")
+        chosen = []
+        for action in range(len(self.action_names)):
+            takes = ranked[(self.sound & (self.actions == action))[ranked]]
+            firsts = np.unique(self.dancers[takes], return_index=True)[1]
+            chosen.append(np.r_[takes[np.sort(firsts)], np.delete(takes, firsts)][:STANDARDS])
+        return chosen
+
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.action_names, self.scale, [clip.seconds for clip in self.clips])).encode())
         motion = [array for clip in self.clips for array in (clip.directions, clip.travel)]
@@ -89,9 +103,15 @@ class Syllabus:
                 clips[row], degrees[row] = with_faults(clips[row], random)
         degrees = degrees.reshape(len(chosen), -1, FRAMES_PER_STEP, len(SEGMENTS)).mean(axis=2)
         faults = degrees / (degrees + _HALF_WRONG_DEGREES)
-        return Exercises(
-            clips, self.actions[chosen], faults, self.sound[chosen], self.grades[chosen].astype(np.float32)
-        )
+        grades, usable = self.grades[chosen].astype(np.float32), np.array([self._usable(index) for index in chosen])
+        return Exercises(clips, self.actions[chosen], faults, self.sound[chosen], grades, usable)
+
+    def _usable(self, index: int) -> np.ndarray:
+        """A new dancer will not be among the standards, so a take is held against other dancers' where it can be."""
+        usable, takes = np.zeros(STANDARDS, np.float32), self.standards[self.actions[index]]
+        others = self.dancers[takes] != self.dancers[index]
+        usable[: len(takes)] = others if others.any() else 1
+        return usable
 
     def _another_take(self, index: int, random: np.random.Generator) -> Clip:
         clip = self.clips[index]

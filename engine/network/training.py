@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.optimize import nnls
 
 from ..errors import Refusal
 from ..progress import Progress, silent, within
@@ -24,6 +25,7 @@ MOST_EFFORT = 100
 _BANK_SHARE = 0.7
 _DESCENT_SHARE = 0.93
 _CHECKED_CLIPS = 128
+_NARROWEST_ERROR, _WIDEST_ERROR = 0.02, 0.25
 
 OnEpoch = Callable[[dict[str, float]], None]
 
@@ -67,7 +69,7 @@ def train(
         actions=syllabus.action_names,
         marks=np.bincount(syllabus.actions[syllabus.marked], minlength=actions).tolist(),
         scale=syllabus.scale,
-        error=_error_on_faults(layers, syllabus, random) if error is None else error,
+        errors=_errors_on_faults(layers, syllabus, random) if error is None else (error, error),
         curves=curves,
         bank_share=bank_share,
     )
@@ -99,10 +101,13 @@ def _descend(descent: Descent, path: Path | None, progress: Progress, on_epoch: 
 
 
 @torch.inference_mode()
-def _error_on_faults(layers: Layers, syllabus: Syllabus, random: np.random.Generator) -> float:
+def _errors_on_faults(layers: Layers, syllabus: Syllabus, random: np.random.Generator) -> tuple[float, float]:
     """With no teacher to disagree with, the grade can only be checked against fresh faults of known size."""
     exercises = syllabus.exercises(random.integers(len(syllabus.clips), size=_CHECKED_CLIPS), random)
     batch = Batch.of(exercises.clips)
-    maps = layers(batch, lambda _: torch.from_numpy(exercises.actions))[1]
+    maps = layers(batch, lambda _: torch.from_numpy(exercises.actions), torch.from_numpy(exercises.usable))[1]
     given = grade_of(torch.sigmoid(maps[..., FAULT]) * batch.seen[:, None])
-    return float((given - grade_of(torch.from_numpy(exercises.faults))).square().mean().sqrt())
+    misses = (given - grade_of(torch.from_numpy(exercises.faults))).abs().numpy()
+    least, growth = nnls(np.stack([np.ones(len(misses)), 1 - given.numpy()], axis=1), misses)[0]
+    # The standard deviation of a normal error is 1.25 times its mean size.
+    return min(1.25 * float(least + growth), _WIDEST_ERROR), max(1.25 * float(least), _NARROWEST_ERROR)

@@ -12,7 +12,7 @@ from .clips import Clip
 _TURN_DEGREES = np.array([4.0, 3.0, 10.0])
 _PART_DEGREES = np.array([10.0, 3.0, 10.0, 10.0, 4.0, 4.0])
 _SEGMENT_DEGREES = 3.0
-_PACE, _ENDS, _SIZE, _TEMPO = 0.25, 0.05, 0.08, 0.12
+_PACE, _ENDS, _SIZE, _RANGE, _TEMPO = 0.25, 0.05, 0.08, 0.12, 0.12
 _PAIR_OF_SEGMENT = PART_OF_SEGMENT // 2
 
 
@@ -39,7 +39,8 @@ def varied(clip: Clip, random: np.random.Generator, strength: float = 1.0) -> Cl
     directions, travel = sampled(clip.directions, frames), sampled(clip.travel, frames)
 
     size = np.exp(random.normal(0, _SIZE * strength))
-    directions += (size - 1) * (directions - directions.mean(axis=0))
+    ranges = size * np.exp(random.normal(0, _RANGE * strength, _PAIR_OF_SEGMENT.max() + 1))[_PAIR_OF_SEGMENT, None]
+    directions += (ranges - 1) * (directions - directions.mean(axis=0))
     habits = random.normal(0, _PART_DEGREES[:, None], (len(_PART_DEGREES), 3))[PART_OF_SEGMENT]
     habits += random.normal(0, _SEGMENT_DEGREES, (len(SEGMENTS), 3))
     turn = rotations(np.radians(random.normal(0, _TURN_DEGREES)) * strength)

@@ -25,7 +25,7 @@ class Cancelled(Exception):
 @pytest.fixture
 def brief(monkeypatch):
     """Four epochs of two small batches."""
-    monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], epochs=4, batches_per_epoch=2, batch=8))
+    monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], epochs=4, batches_per_epoch=(2, 2), batch=8))
 
 
 def cancel_after_two_epochs(examples, checkpoint):
@@ -74,7 +74,7 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
         Example(take(index % 10, arm, lean), HORSE, str(index % 10), score=10 - arm / 6)
         for index, (arm, lean) in enumerate(sizes)
     ]
-    network = train(examples, effort=0.05)
+    network = train(examples, effort=0.1)
     sound, leaning, dropped = (network.assess(take(12, *faults)) for faults in ((3, 3), (3, 18), (40, 3)))
     assert dropped.score == pytest.approx(10 - 40 / 6, abs=1.5)
     assert sound.score - dropped.score > 3 > 3 * abs(sound.score - leaning.score)
@@ -116,8 +116,10 @@ def test_takes_with_no_mark_teach_nothing():
 
 @pytest.mark.parametrize(("preset", "design"), [("paper", HGCN_ATTENTION), *(("default", name) for name in DESIGNS)])
 def test_a_clips_result_never_depends_on_its_batch(standards, preset, design):
-    layers = Layers(PRESETS[preset], DESIGNS[design], actions=2).eval()
+    layers = Layers(PRESETS[preset], DESIGNS[design], actions=2, frames=64).eval()
     clips = [clip_of(example.take, 64) for example in standards[2:5]]
+    for action in range(2) if layers.reference else ():
+        layers.reference.remember(action, [clips[action].directions])
     with torch.no_grad():
         together, alone = (layers(Batch.of(some), lambda logits: logits.argmax(dim=1)) for some in (clips, clips[:1]))
     for many, one in zip(together, alone, strict=True):
