@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 PYTHON_FOR_BLENDER = {"4.5": "3.11", "5.2": "3.13"}
@@ -16,8 +17,8 @@ CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 PINS = ROOT / "constraints.txt"
 
 
-def run(*command: object, **options: object) -> None:
-    status = subprocess.call([str(word) for word in command], **{"cwd": ROOT, **options})  # type: ignore[call-overload]
+def run(*command: object, **options: Any) -> None:
+    status = subprocess.call([str(word) for word in command], **{"cwd": ROOT, **options})
     if status:
         sys.exit(status)
 

@@ -81,13 +81,15 @@ def assessor(model: Path | None) -> Callable[[Take], Assessment] | None:
 
 def _cast(options: argparse.Namespace, template: Template | None) -> tuple[dict[str, Any], list[Row]]:
     """The stage's contents, and a row for each file."""
-    reading, assess, dancers = reading_options(options), assessor(options.model), []
+    reading, assess = reading_options(options), assessor(options.model)
+    dancers: list[Row] = []
     paths = [Path(file) for file in options.files]
     partners = dict(zip(paths, load_together(paths, reading), strict=True)) if options.together else {}
 
     def add(file: str) -> Row:
         takes = [partners[Path(file)]] if partners else load_people([Path(file)], reading, options.all_bodies)
-        row, group = {"out": str(options.out)}, "partners" if partners else str(len(dancers))
+        row: Row = {"out": str(options.out)}
+        group = "partners" if partners else str(len(dancers))
         for take in takes:
             comparison, assessment = template and compare(take, template), assess and assess(take)
             packed = {"comparison": comparison and comparison.pack(), "assessment": assessment and assessment.pack()}

@@ -22,7 +22,7 @@ from .errors import Refusal
 MAX_ARCHIVE_BYTES = 2**30
 Stored = TypeVar("Stored")
 Facts = dict[str, Any]
-Arrays = dict[str, np.ndarray]
+Arrays = dict[str, Any]
 
 
 @contextmanager

@@ -9,11 +9,15 @@ from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.sample import choreography, perform, sample_dancer
 from choreoscope.engine.trials.folder import Trial
+from choreoscope.engine.trials.plan import Answer, Dancer, Plan, Round
 from choreoscope.engine.trials.planning import plan_trial
 from choreoscope.engine.trials.protocol import Protocol
+from choreoscope.engine.trials.results import Results
 from choreoscope.engine.trials.sitting import Screen, Sitting
 
 ACTION = "Hip-hop phrase"
+CODES = [f"P{number:02}" for number in range(22)]
+CONDITIONS = ["single"] * 5 + ["average"] * 5
 
 
 def name_of(number):
@@ -73,6 +77,17 @@ def with_favourite(random, popular=0.0):
         return sorted(guessing(random)(code, shown), key=lambda each: each != favourite)
 
     return rank
+
+
+def papers_trial(rank):
+    """Answered by `rank`: two groups of 11, each with one guest."""
+    dancers, answers = {}, {}
+    for number, code in enumerate(CODES):
+        group, shown = ("little experience", CODES[:12]) if number < 11 else ("rich experience", CODES[10:])
+        dancers[code] = Dancer(code, group, number // 11, [Round(condition, [], []) for condition in CONDITIONS])
+        picks = ([shown.index(each) for each in rank(code, shown)[:3]] for _ in CONDITIONS)
+        answers[code] = [Answer(c, shown, shown, p, [0] * 3, 0) for c, p in zip(CONDITIONS, picks, strict=True)]
+    return Results(Plan(0, Protocol(), "", 1, [1, 2], dancers, {}, [], []), answers, {})
 
 
 def answer_round(sitting, rank=perfect):

@@ -50,8 +50,8 @@ class Figure:
         return self.facts["table"]
 
     @property
-    def body(self) -> bpy.types.Object | None:
-        return next((child for child in self.rig.children if child.get(_KEY) == "body"), None)
+    def body(self) -> bpy.types.Object:
+        return next(child for child in self.rig.children if child.get(_KEY) == "body")
 
     @property
     def is_standard(self) -> bool:

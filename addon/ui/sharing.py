@@ -83,7 +83,7 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
             if not listing.active_standard(scene):
                 raise Refusal("There is no standard to demonstrate. Make one first.")
             shown, title = [], listing.active_standard(scene).name
-            standard = listing.standard_path(scene).read_bytes()
+            standard: bytes | None = listing.standard_path(scene).read_bytes()
         else:
             if reason := needs_dancers(scene):
                 raise Refusal(f"{reason}.")

@@ -129,7 +129,11 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
 
     def _fill_unset(self, template: Template) -> None:
         beat, music = template.beat, template.music
-        current = {"name": template.name, "strictness": template.strictness, "parts": set(template.parts)}
+        current: dict[str, Any] = {
+            "name": template.name,
+            "strictness": template.strictness,
+            "parts": set(template.parts),
+        }
         current |= {"tempo": beat.tempo, "first_beat": beat.first} if beat else {}
         current |= {"music": music.file_name, "music_start": music.start} if music else {}
         for name, value in current.items():

@@ -12,11 +12,12 @@ _QUICK_SIDE, _LARGEST_SIDE = 450, 1200
 _COARSEST_FINAL_STEP = 4
 _CHUNK = 450
 _SMOOTHING = 3
+_EDGE = 8
 _WINDOW = 45
 # Penalties, as shares of the standard's liveliness: for each frame, and for the last two in seconds of such frames.
 _WARP, _WAIT, _SKIP = 0.12, 0.4, 0.15
 _JUMP, _REPEAT = 0.7, 0.1
-_SAME_AGAIN = 0.35
+_SAME_AGAIN, _STILL = 0.35, 0.2
 _SHORTEST_PIECE = 0.6 * RATE
 
 
@@ -65,14 +66,14 @@ def align(take: Poses, standard: Poses) -> Alignment:
     plain, other = (cheapest_end(totals[:, side], penalties)[0] for side in (0, 1))
     mirrored = bool(plain - other > 0.12 * (unexplained.sum() + other))
 
-    moments, passes = np.full(len(take), np.nan), []
+    moments, passes, moving = np.full(len(take), np.nan), [], _moving_span(standard, scale)
     for path in _real_passes(trace(totals[:, int(mirrored)], penalties), costs[:, int(mirrored)], step):
         start, end = path[0, 0] * step, min((path[-1, 0] + 1) * step, len(take))
         course = _course(path, step, np.arange(start, end))
         if step > _COARSEST_FINAL_STEP:
             course = _refined(take[start:end], sides[mirrored], course, step, Penalties(penalties.warp))
         course = np.clip(_smoothed(course), 0, len(standard) - 1)
-        first, last = _without_lingering(course)
+        first, last = _without_lingering(course, moving)
         moments[start + first : start + last] = course[first:last]
         passes.append((int(start + first), int(start + last)))
     return Alignment(moments, passes, mirrored)
@@ -99,7 +100,8 @@ def _real_passes(paths: list[np.ndarray], costs: np.ndarray, step: int) -> list[
     """Standing about or walking on can pass for a scrap of the dance; such scraps are waiting."""
     paths = sorted(paths, key=lambda path: -np.ptp(path[:, 1]))
     usual = costs[tuple(paths[0].T)].mean()
-    kept, covered = [], np.zeros(costs.shape[1], bool)
+    kept: list[np.ndarray] = []
+    covered = np.zeros(costs.shape[1], bool)
     for path in paths:
         long_enough = np.ptp(path[:, 1]) >= min(_SHORTEST_PIECE / step, 0.5 * costs.shape[1])
         is_new = covered[path[:, 1]].mean() < 0.5
@@ -138,8 +140,18 @@ def _smoothed(course: np.ndarray) -> np.ndarray:
     return moving_mean(padded, _SMOOTHING)[_SMOOTHING:-_SMOOTHING]
 
 
-def _without_lingering(course: np.ndarray) -> tuple[int, int]:
-    """Time spent in the first or the last pose is waiting."""
-    first = int(np.searchsorted(course, course[0] + 1.5)) - 2
-    last = int(np.searchsorted(course, course[-1] - 1.5)) + 3
-    return (max(first, 0), min(last, len(course))) if last - first > 3 and first < len(course) - 2 else (0, len(course))
+def _moving_span(standard: Poses, scale: float) -> tuple[int, int]:
+    """The frames at which the standard leaves its first pose, and settles into its last."""
+    first, last = (unlikeness(standard, pose)[:, 0] > _STILL * scale for pose in (standard[:1], standard[-1:]))
+    return int(first.argmax()), len(standard) - 1 - int(last[::-1].argmax())
+
+
+def _without_lingering(course: np.ndarray, moving: tuple[int, int]) -> tuple[int, int]:
+    """Time spent in the first or the last pose, beyond what the dancer's pace needs there, is waiting."""
+    span = course[-1] - course[0]
+    before, after = (min(max(edge, _EDGE), span / 3) for edge in (moving[0] - course[0], course[-1] - moving[1]))
+    first, last = np.searchsorted(course, [course[0] + before, course[-1] - after])
+    if span < 1 or last <= first:
+        return 0, len(course)
+    pace = 1.3 * (last - first) / (span - before - after)
+    return int(max(first - before * pace - 2, 0)), int(min(last + after * pace + 2, len(course)))

@@ -13,7 +13,7 @@ from .poses import RATE, poses_of
 from .result import Comparison, Correction
 from .template import Template
 
-_LEAST_AGREEMENT = 0.3
+_LEAST_AGREEMENT, _LEAST_SCORE, _SCRAP = 0.3, 3, 0.3
 
 
 def compare(take: Take, template: Template, music_start: float | None = None) -> Comparison:
@@ -29,7 +29,9 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
         raise Refusal(f"{take.name}: no part that matters in {template.name} is tracked in both. Record it again.")
 
     danced = float(1 - judgement.missing.mean())
-    same_movement = judgement.agreement() > _LEAST_AGREEMENT and danced > 0.1
+    # A scrap in common, such as raising the arms to begin, does not make it the same movement.
+    in_common = danced * max(1, len(template.poses) / len(poses))
+    same_movement = judgement.agreement() > _LEAST_AGREEMENT and overall.score > _LEAST_SCORE and in_common > _SCRAP
     other = f"this looks like another movement, not {template.name}"
     own_frames = take.times * RATE
     seen = np.where(apart.trust > 0, 0, np.nan)

@@ -14,7 +14,7 @@ from .result import Correction
 from .wording import duration, misplacement
 
 MOST = 3
-THRESHOLD = 1.45
+THRESHOLD = 1.5
 """Tolerances that a deviation must last beyond to be worth a correction."""
 _TIMING_THRESHOLD = 1.8
 _SHORTEST_GAP = 0.5 * RATE

@@ -11,7 +11,7 @@ from .alignment import Alignment
 from .poses import Poses
 
 _ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
-_HABIT_SHARE, _LARGEST_HABIT = 0.7, 8.0
+_HABIT_SHARE = 0.8
 _ENDS_SHARE = 0.1
 _SMOOTHING = 2
 _SLIGHT = 5.0
@@ -35,11 +35,14 @@ class Differences:
     """(frames, segments) between the two."""
     beyond_habit: np.ndarray
     """(frames, segments): the same, smoothed, and less what is put down to build, sensor or a leaning trunk."""
+    at_rest: np.ndarray
+    """(segments,) degrees by which they differ at the start and the end."""
     facing: float
     """Radians by which the whole take is turned from the standard."""
 
 
-def differences(take: Poses, standard: Poses, alignment: Alignment) -> Differences:
+def differences(take: Poses, standard: Poses, alignment: Alignment, allowance: np.ndarray) -> Differences:
+    """`allowance` is the most degrees, for each segment, to put down to the dancer's build and the sensor."""
     moments, effort = bridged(alignment.moments), alignment.effort()
     theirs = standard.at(moments)
     trust = np.minimum(take.confidence, theirs.confidence) * (effort > 0)[:, None]
@@ -50,8 +53,10 @@ def differences(take: Poses, standard: Poses, alignment: Alignment) -> Differenc
     degrees = degrees_between(mine, theirs.directions)
     errors = unit(mine - theirs.directions) * degrees[..., None]
     errors -= _carried_by_torso(errors, mine, theirs.directions, trust)
-    beyond_habit = length(trusted_mean(errors - _habit(errors, effort, trust), trust[..., None], _SMOOTHING))
-    return Differences(mine, theirs.directions, moments, effort, trust, degrees, beyond_habit, facing)
+    at_rest = _at_rest(errors, effort, trust)
+    habit = unit(at_rest) * np.minimum(_HABIT_SHARE * length(at_rest), allowance)[:, None]
+    beyond_habit = length(trusted_mean(errors - habit, trust[..., None], _SMOOTHING))
+    return Differences(mine, theirs.directions, moments, effort, trust, degrees, beyond_habit, length(at_rest), facing)
 
 
 def trusted_mean(values: np.ndarray, trust: np.ndarray, radius: int) -> np.ndarray:
@@ -64,12 +69,11 @@ def _usual_angle(radians: np.ndarray) -> float:
     return float(mean + np.median(np.angle(np.exp(1j * (radians - mean)))))
 
 
-def _habit(errors: np.ndarray, effort: np.ndarray, trust: np.ndarray) -> np.ndarray:
+def _at_rest(errors: np.ndarray, effort: np.ndarray, trust: np.ndarray) -> np.ndarray:
     """Bodies and sensors differ by a few degrees even at rest, which shows at the start and the end of a take."""
     done = np.cumsum(effort) / effort.sum()
     weights = (trust * (effort * (np.abs(done - 0.5) > 0.5 - _ENDS_SHARE))[:, None])[..., None]
-    at_rest = (errors * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)
-    return unit(at_rest) * np.minimum(_HABIT_SHARE * length(at_rest), _LARGEST_HABIT)[:, None]
+    return (errors * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)
 
 
 def _carried_by_torso(errors: np.ndarray, mine: np.ndarray, theirs: np.ndarray, trust: np.ndarray) -> np.ndarray:

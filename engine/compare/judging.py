@@ -22,7 +22,8 @@ _TIMING_SHARE, _TIMING_SHARE_WITH_BEAT = 0.05, 0.25
 """Without a beat there is no agreed clock, so timing has little say in the score."""
 _TEMPO_WITH_BEAT = 0.04
 _AGREEMENT_POWER = 1.5
-_WORST_SHARE = 0.3
+_CLOSE, _FAR = 6.0, 35.0
+_WORST_SHARE = 0.2
 _STILL = np.radians(4) ** 2
 
 
@@ -83,7 +84,10 @@ class Judgement:
         # A teacher sees the one wrong limb, however right the rest is.
         worst = 1 - ((1 - near) * np.minimum(2 * self.part_trust, 1) * (importance > 0)).max(axis=1)
         pose = np.average(usual + _WORST_SHARE * (worst - usual), weights=effort * trust.sum(axis=1))
-        shape = float(pose * _agreement(self.apart, effort, importance > 0) ** _AGREEMENT_POWER)
+        # What tolerance and habit forgive still counts for a little, so that a closer take always scores higher.
+        weights = effort[:, None] * self.apart.trust * (_IN_PART / _IN_PART.sum(axis=0) @ importance)
+        closeness = np.exp(-max(np.average(self.apart.degrees, weights=weights) - _CLOSE, 0) / _FAR)
+        shape = float(pose * closeness * _agreement(self.apart, effort, importance > 0) ** _AGREEMENT_POWER)
         lags = self.lags if part is None else self.lags + self._own_lag(part)
         on_time = np.average(_nearness(np.abs(lags) / self.lag_tolerance), weights=effort * self.clarity)
         in_time = float(on_time * _nearness(abs(np.log(self.pace)) / self.tempo_tolerance))
@@ -103,11 +107,11 @@ class Judgement:
 def judge(take: Poses, template: Template, alignment: Alignment, start: float | None = None) -> Judgement:
     """`template` is already mirrored if the take is."""
     standard, slack = template.poses, STRICTNESS[template.strictness]
-    apart = differences(take, standard, alignment)
+    apart = differences(take, standard, alignment, template.allowance * slack)
     tolerance = sampled(template.tolerance, apart.moments) * slack
     deviation, part_trust = part_deviation(apart, tolerance)
     motion = np.sqrt(standard.directions.var(axis=0).sum(axis=1) @ _IN_PART / _IN_PART.sum(axis=0))
-    importance = (0.25 + motion / max(motion.mean(), 1e-6)) * np.isin(PARTS, template.parts)
+    importance = (0.25 + (motion / max(motion.mean(), 1e-6)) ** 2) * np.isin(PARTS, template.parts)
     lags, clarity, pace = timing(standard, alignment, start)
     return Judgement(
         template=template,

@@ -9,7 +9,7 @@ from ..motion.segments import SEGMENTS
 from ..motion.series import moving_mean
 from ..motion.take import Take
 from ..progress import Progress, counted, silent, within
-from .alignment import align
+from .alignment import Alignment, align
 from .average import average_take
 from .differences import differences
 from .poses import Poses, poses_of
@@ -20,9 +20,14 @@ MOST_TAKES = 200
 _FLOORS = {"head": 8, "torso": 6, "shoulders": 8, "hips": 8, "upper_arm": 8, "forearm": 10, "foot": 25}
 FLOOR = np.array([_FLOORS.get(s.name.removeprefix("left_").removeprefix("right_"), 7) for s in SEGMENTS], float)
 """The least tolerance for each segment, in degrees: about what a depth sensor and a good dancer add."""
+LEAST_ALLOWANCE, _ALLOWANCE_SPREADS = 5.0, 3.0
 LAG_FLOOR = 0.11
 TEMPO_FLOOR = 0.2
 _UNSEEN_SPREAD = 0.5
+_CAUTION, _TIMING_CAUTION = 2.2, 6.0
+"""People's differences have long tails, which a few takes do not show; those of timing most of all."""
+_DRIFT_SECONDS = 1.0
+_POOLED = 0.5
 _SPREAD_RADIUS = 8
 
 
@@ -42,28 +47,45 @@ def make_template(
     standard = poses_of(average)
     squares, weights = np.zeros((2, len(standard), len(SEGMENTS) + 1))
     paces = []
-    for take in counted(takes, within(progress, 0.6, 1), "Measuring take") if len(takes) > 1 else ():
-        moments, values, trust, pace = _straying(poses_of(take), standard)
+    several = takes if len(takes) > 1 else ()
+    aligned = [_aligned(take, standard) for take in counted(several, within(progress, 0.6, 1), "Measuring take")]
+    # Where good takes differ even at rest, more of a dancer's constant difference is their own affair.
+    at_rest = [differences(poses, standard, alignment, FLOOR).at_rest for poses, alignment in aligned]
+    allowance = LEAST_ALLOWANCE + _ALLOWANCE_SPREADS * np.sqrt(
+        np.sum(np.square([0 * FLOOR, *at_rest]), axis=0) / len(takes)
+    )
+    for poses, alignment in aligned:
+        moments, values, trust, pace = _straying(poses, standard, alignment, allowance)
         np.add.at(squares, moments, values**2 * trust)
         np.add.at(weights, moments, trust)
         paces.append(np.log(pace))
 
     # A few takes say little about any one moment, so each moment borrows from its neighbours and from the whole.
     local = moving_mean(squares, _SPREAD_RADIUS) / np.maximum(moving_mean(weights, _SPREAD_RADIUS), 1e-6)
-    spread = (local + squares.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)) / 2
+    spread = local + _POOLED * (squares.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6) - local)
     count, floors = len(takes), np.r_[FLOOR, LAG_FLOOR]
     # A new take lies further from the average than those it was made of, and the more so the fewer they were.
-    widening = (count + 1) / max(count - 1, 1)
+    widening = np.r_[np.full(len(SEGMENTS), _CAUTION), _TIMING_CAUTION] * (count + 1) / max(count - 1, 1)
     tolerance = np.sqrt(floors**2 * (1 + _UNSEEN_SPREAD / count) + spread * widening)
-    tempo = np.sqrt(TEMPO_FLOOR**2 + np.square(paces).sum() / count * widening)
+    tempo_spread = np.sqrt(np.square(paces).sum() / count * widening[0])
+    # Takes that keep no common pace cannot be held to the moment either.
+    tolerance[:, -1] = np.hypot(tolerance[:, -1], tempo_spread * _DRIFT_SECONDS)
+    tempo = np.hypot(TEMPO_FLOOR, tempo_spread)
     sources = tuple(Source(take.name, dancer) for take, dancer in zip(takes, dancers or [""] * count, strict=True))
-    return Template(name, average, tolerance[:, :-1], tolerance[:, -1], float(tempo), sources)
+    return Template(name, average, tolerance[:, :-1], allowance, tolerance[:, -1], float(tempo), sources)
 
 
-def _straying(take: Poses, standard: Poses) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+def _aligned(take: Take, standard: Poses) -> tuple[Poses, Alignment]:
+    poses = poses_of(take)
+    alignment = align(poses, standard)
+    return poses.mirrored() if alignment.mirrored else poses, alignment
+
+
+def _straying(
+    take: Poses, standard: Poses, alignment: Alignment, allowance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """For each frame: its moment, each segment's degrees and then its lag, and their weights. Last, the take's pace."""
-    alignment = align(take, standard)
-    apart = differences(take.mirrored() if alignment.mirrored else take, standard, alignment)
+    apart = differences(take, standard, alignment, allowance)
     lags, clarity, pace = timing(standard, alignment)
     trust = np.c_[apart.trust, clarity] * apart.effort[:, None]
     return apart.moments.round().astype(int), np.c_[apart.beyond_habit, lags], trust, pace

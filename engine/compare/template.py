@@ -19,6 +19,7 @@ STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
 """What each setting multiplies the tolerances by."""
 MUSIC_SUFFIXES = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".opus", ".flac")
 MAX_MUSIC_BYTES = 200 * 2**20
+_TOLERANCES = ("tolerance", "allowance", "lag_tolerance")
 _ARCHIVE = Archive("standard", 1)
 
 
@@ -70,6 +71,8 @@ class Template:
     """The time-aligned average, at `RATE`."""
     tolerance: np.ndarray
     """(frames, segments) degrees, at Normal."""
+    allowance: np.ndarray
+    """(segments,): the most degrees of a constant difference that are put down to build and sensor, at Normal."""
     lag_tolerance: np.ndarray
     """(frames,) seconds, at Normal."""
     tempo_tolerance: float
@@ -84,7 +87,10 @@ class Template:
 
     def __post_init__(self) -> None:
         frames = len(self.take)
-        if self.tolerance.shape != (frames, len(SEGMENTS)) or self.lag_tolerance.shape != (frames,):
+        if (
+            self.tolerance.shape != (frames, len(SEGMENTS))
+            or self.tolerance.shape != self.lag_tolerance.shape + self.allowance.shape
+        ):
             raise ValueError("A standard needs a tolerance for each frame.")
         if not ((self.tolerance > 0).all() and (self.lag_tolerance > 0).all() and self.tempo_tolerance > 0):
             raise ValueError("Tolerances must be above zero.")
@@ -98,7 +104,8 @@ class Template:
     @cached_property
     def mirror_image(self) -> "Template":
         parts = tuple(map(other_side, self.parts))
-        return replace(self, take=self.take.mirrored(), tolerance=self.tolerance[:, MIRRORED_SEGMENTS], parts=parts)
+        tolerance, allowance = self.tolerance[:, MIRRORED_SEGMENTS], self.allowance[MIRRORED_SEGMENTS]
+        return replace(self, take=self.take.mirrored(), tolerance=tolerance, allowance=allowance, parts=parts)
 
     def phrase_at(self, seconds: float) -> str:
         """Its name, or "" outside every phrase."""
@@ -117,7 +124,7 @@ class Template:
         if self.music:
             facts["music"] = {"file_name": self.music.file_name, "start": self.music.start}
             arrays["music"] = np.frombuffer(self.music.content, np.uint8)
-        return _ARCHIVE.pack(facts, arrays | {"tolerance": self.tolerance, "lag_tolerance": self.lag_tolerance})
+        return _ARCHIVE.pack(facts, arrays | {name: getattr(self, name) for name in _TOLERANCES})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Template":
@@ -128,8 +135,7 @@ def _build(facts: Facts, arrays: Arrays) -> Template:
     return Template(
         name=str(facts["name"]),
         take=Take.unpack(arrays["take"].tobytes()),
-        tolerance=arrays["tolerance"],
-        lag_tolerance=arrays["lag_tolerance"],
+        **{name: arrays[name] for name in _TOLERANCES},
         tempo_tolerance=facts["tempo_tolerance"],
         sources=tuple(Source(*source) for source in facts["sources"]),
         phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),

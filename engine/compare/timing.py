@@ -7,6 +7,8 @@ from .alignment import Alignment
 from .differences import trusted_mean
 from .poses import RATE, Poses
 
+_HELD = 0.25
+_NEAR_PACE = 0.15
 _MOST_POINTS = 120
 _ON_TIME = 4
 """Frames within which a moment counts as fitting a steady pace."""
@@ -23,7 +25,7 @@ def timing(standard: Poses, alignment: Alignment, start: float | None = None) ->
     paces: list[float] = []
     for first, last in alignment.passes:
         moments, frames = alignment.moments[first:last], np.arange(first, last)
-        clear[first:last] = np.interp(moments, np.arange(len(standard)), clarity) + 1e-3
+        clear[first:last] = np.interp(moments, np.arange(len(standard)), clarity) * (effort[first:last] > _HELD) + 1e-3
         pace, offset = _steady_line(moments, frames, (clear * effort)[first:last])
         expected = moments - start * RATE if start is not None and not paces else offset + pace * moments
         lags[first:last] = trusted_mean(frames - expected, clear[first:last], 4) / RATE
@@ -48,7 +50,7 @@ def _steady_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[flo
     # Where two readings fit about equally, the dancer kept the standard's pace, and started on time.
     early = np.linspace(1.6, 0.4, len(x))
     lines = []
-    for slope, doubt in ((1.0, 1.0), (fitted, 1.25)):
+    for slope, doubt in [(fitted, 1.25)] + [(1.0, 1.0)] * bool(abs(np.log(fitted)) < _NEAR_PACE):
         offsets = y - slope * x
         misfit = np.minimum(np.abs(offsets[:, None] - offsets), _ON_TIME) @ early
         lines.append((misfit.min() * doubt, slope, float(offsets[misfit.argmin()])))

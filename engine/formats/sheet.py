@@ -133,6 +133,10 @@ def _sheet(path: Path, table: list[list[str]], header_line: int) -> Sheet:
     header = [_key(cell) if _key(cell) in COLUMNS else cell.strip() for cell in table[header_line]]
     if twice := [name for name in COLUMNS if header.count(name) > 1]:
         raise Refusal(f"{path.name}: two columns are headed '{twice[0]}'. Rename or remove one.")
+    for line, cells in enumerate(table[header_line:], header_line + 1):
+        # An unquoted decimal comma shifts the rest of its row, and would be read as another number.
+        if "".join(cells[len(header) :]).strip() and path.suffix.lower() != ".xlsx":
+            raise Refusal(f"{path.name}, row {line}: it has more cells than the header. Quote any that hold a comma.")
     header = [
         name if name and header.index(name) == index else f"{name or 'column'} {index + 1}"
         for index, name in enumerate(header + [""] * (max(map(len, table)) - len(header)))

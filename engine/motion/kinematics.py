@@ -127,7 +127,7 @@ def _trunk_frames(positions: np.ndarray) -> dict[int, np.ndarray]:
     lines = segment_directions(positions)[:, [SEGMENT[name] for name in ("torso", "hips", "shoulders")]]
     up, hips, shoulders = np.moveaxis(unit(bridged(lines, np.array([_Z, _X, _X]))), 1, 0)
     lean = q.swing(_Z, up)
-    frames = {}
+    frames: dict[int, np.ndarray] = {}
     for bones, across in ((_ON_HIPS, hips), (_ON_SHOULDERS, shoulders)):
         level = q.rotate(q.inverse(lean), across)
         frames |= dict.fromkeys(bones, q.product(lean, q.about(_Z, np.arctan2(level[:, 1], level[:, 0]))))

@@ -40,7 +40,9 @@ class VideoLog:
 
     def entries(self) -> dict[str, Any]:
         try:
-            stored = json.loads(self._path.read_bytes()) if self._path.exists() else {"format": _FORMAT, "videos": {}}
+            stored: Any = (
+                json.loads(self._path.read_bytes()) if self._path.exists() else {"format": _FORMAT, "videos": {}}
+            )
             if stored["format"] > _FORMAT:
                 raise Refusal(
                     f"{self._path}: a newer Choreoscope wrote this. Update Choreoscope, or choose another folder."

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 _FOLDER = Path(__file__).parents[2] / "assets" / "choreographies"
-STANDING: dict[str, float | tuple[float, float, float]] = {
+STANDING: dict[str, object] = {
     "hips": (0, 0, -0.02),
     "left_foot": (0.13, 0, 0),
     "right_foot": (-0.13, 0, 0),

@@ -57,6 +57,7 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
     Takes that are already there are kept as they are. Returns the four to show first.
     """
     add_starter_library(studio, within(progress, 0, 0.2))
+    plan: list[tuple[Choreography, Dancer, int, list[Fault], str]]
     plan = [(dance, _TEACHER, seed, [], _DATES[0]) for dance in choreographies() for seed in range(3)]
     featured = choreography(FEATURED)
     for number, faults in enumerate(_FAULTS):

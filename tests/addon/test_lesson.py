@@ -1,0 +1,158 @@
+"""The sidebar's operators, in the order that a teacher uses them."""
+
+import json
+import wave
+
+import bpy
+import pytest
+
+from choreoscope.addon.scene.figure import dancers, standard_figure
+from choreoscope.addon.scene.staging import staging_of
+from choreoscope.addon.ui import CLASSES, listing
+from choreoscope.addon.ui.preferences import has_torch
+from choreoscope.addon.ui.task import STATUS, Action
+from choreoscope.addon.worker import WORKER
+from choreoscope.engine.errors import Refusal
+from choreoscope.engine.sample import Fault
+from support import CRANE, recorded
+
+OPS = bpy.ops.choreoscope
+
+
+@pytest.fixture
+def lesson(scene, tmp_path):
+    """A teacher's starred take and three students', added from a folder and compared."""
+    faults = {"B": [Fault("lower", 40, "Look")]}
+    for number, name in enumerate(["A", "B", "C", "Teacher"]):
+        path = tmp_path / "lesson" / f"{name}_wings_2026-09-14.csv"
+        recorded(path, CRANE, *faults.get(name, []), dancer=None if name == "Teacher" else number)
+    OPS.add_folder(directory=str(tmp_path / "lesson"))
+    for frame, name in ((1, "Rise"), (110, "Look")):
+        scene.timeline_markers.new(name, frame=frame)
+    OPS.make_standard()
+    OPS.compare()
+    return scene.choreoscope
+
+
+def test_from_a_folder_to_a_looping_correction(scene, lesson):
+    figure = listing.active_figure(scene)
+    (correction,) = figure.summary("comparison")["corrections"]
+    assert (figure.label, correction["fault"], correction["phrase"]) == ("B", "left arm too low", "Look")
+    OPS.loop_correction(index=0)
+    assert scene.use_preview_range
+    assert (scene.frame_preview_start, scene.frame_preview_end) == pytest.approx((100, 185), abs=10)
+    assert [each.label for each in dancers(scene) if not each.body.hide_render] == ["B"]
+    OPS.end_loop()
+    assert (scene.use_preview_range, any(each.body.hide_render for each in dancers(scene))) == (False, False)
+
+
+def test_the_list_and_the_spreadsheet_follow_each_other(scene, lesson):
+    sheet = listing.studio_of(scene).sheet
+    lesson.takes[0].dancer, lesson.takes[0].grade = "踊り手", "91,5"
+    assert "踊り手,wings,2026-09-14,,91.5" in sheet.read_text("utf-8")
+    sheet.write_text(sheet.read_text("utf-8").replace(",C,", ",舞者,"), "utf-8")
+    listing.watch()
+    assert [figure.label for figure in dancers(scene)] == ["踊り手", "B", "舞者", "Teacher"]
+
+
+def test_changing_a_standard_judges_the_dancers_again(scene, lesson, tmp_path):
+    with wave.open(str(tmp_path / "tune.wav"), "wb") as tune:
+        tune.setparams((1, 2, 8000, 0, "NONE", ""))
+        tune.writeframes(bytes(16000 * 12))
+    OPS.edit_standard(name="Legs", parts={"left_leg", "right_leg"}, music=str(tmp_path / "tune.wav"), music_start=2)
+    assert (standard_figure(scene).label, dancers(scene)[1].summary("comparison")["corrections"]) == ("Legs", [])
+    assert [strip.frame_final_start for strip in scene.sequence_editor.strips] == [1 - 60]
+    scene.timeline_markers.new("Land", frame=180)
+    OPS.set_phrases()
+    OPS.share_standard(filepath=str(tmp_path / "gift"))
+    OPS.delete_standard()
+    assert (standard_figure(scene), "Legs" in lesson.standards, len(scene.sequence_editor.strips)) == (None, False, 0)
+    OPS.add_standard(filepath=str(tmp_path / "gift.standard"))
+    assert "music.\nPhrases: Rise, Look, Land" in listing.active_standard(scene).about
+
+
+def test_finding_actions_marks_the_timeline(scene, lesson):
+    scene.timeline_markers.clear()
+    OPS.find_actions()
+    assert len(scene.timeline_markers) == 1
+    assert scene.timeline_markers[0].name in ("wings", CRANE)
+    assert "Horse stance" in listing.active_figure(scene).summary("search")["left_out"]
+
+
+def test_the_reports_grid_opens_that_moment_and_an_override_survives(scene, lesson):
+    lesson.takes[2].grade, lesson.takes[2].note = "12", "Well done"
+    OPS.show_takes(which="NONE")
+    for _ in range(2):
+        OPS.make_report()
+    overridden, faulty, _ = json.loads(lesson.grids)["wings"]
+    assert (overridden["dancer"], overridden["score"], faulty["dancer"]) == ("C", 12, "B")
+    assert "Well done" in (listing.studio_of(scene).report / "index.html").read_text("utf-8")
+    OPS.open_moment(key=faulty["key"], standard="wings", phrase=1)
+    assert (staging_of(scene).caption.startswith("Left arm"), scene.use_preview_range) == (True, True)
+
+
+def test_deleting_a_dancer_takes_them_off_the_stage_and_out_of_the_file(scene, lesson, tmp_path):
+    lesson.takes[3].dancer = "Withdrawn"
+    OPS.similarity()
+    OPS.make_standard(name="wings", overwrite=True)
+    lesson.take_index = 3
+    OPS.delete_dancer()
+    assert ([entry.dancer for entry in lesson.takes], "wings" in lesson.standards) == (["A", "B", "C"], False)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "class.blend"), copy=True, compress=False)
+    assert b"Withdrawn" not in (tmp_path / "class.blend").read_bytes()
+
+
+def test_a_reopened_file_carries_on(scene, lesson, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "class.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "class.blend"))
+    OPS.loop_correction(index=0)
+    assert staging_of(bpy.context.scene).part == "left_arm"
+
+
+def test_the_sample_class_is_compared_identified_searched_and_kept_apart(scene, tmp_path):
+    OPS.load_sample_class()
+    OPS.compare()
+    lists = scene.choreoscope
+    assert [len(figure.summary("comparison")["corrections"]) for figure in dancers(scene)] == [0, 1, 1, 2]
+    assert all("synthetic" in entry.name for entry in lists.takes)
+    OPS.enrol()
+    OPS.identify()
+    assert [json.loads(entry.suggestion)["dancer"][7] for entry in lists.takes if entry.suggestion] == ["D", "A", "C"]
+    OPS.signatures()
+    assert "left" in listing.active_figure(scene).summary("signature")["sentences"][0].lower()
+    OPS.find_style(by_dancer=True)
+    OPS.average_skeleton()
+    labels = [figure.label for figure in dancers(scene)]
+    assert (len(set(labels)), labels[0], labels[-1]) == (
+        5,
+        "Sample B (synthetic)",
+        "Sample B (synthetic), average of 3",
+    )
+    OPS.keep_takes()
+    assert (listing.studio_of(scene).folder.parent, len(lists.takes)) == (tmp_path, 1)
+
+
+@pytest.mark.skipif(not has_torch(), reason="needs PyTorch")
+def test_the_network_trains_and_scores_in_the_worker(scene, lesson):
+    OPS.train(effort=0.03)
+    OPS.score()
+    assert {figure.summary("assessment")["action"] for figure in dancers(scene)} == {"wings"}
+    assert (lesson.colouring, STATUS.problems) == ("ATTENTION", [])
+
+
+def test_a_dead_worker_is_reported_and_restarted(scene, tmp_path):
+    WORKER.begin("sample_class", {"folder": tmp_path / "studio"})
+    WORKER._process.kill()
+    WORKER._process.wait()
+    assert "The worker stopped" in [*WORKER.events(), *WORKER.events()][-1]["error"]
+    with pytest.raises(Refusal, match="not a folder"):
+        WORKER.run("add_folder", {"folder": tmp_path / "studio", "source": tmp_path / "nowhere"})
+
+
+def test_every_disabled_button_says_why_and_every_control_has_a_tooltip(scene):
+    actions = [each for each in CLASSES if issubclass(each, Action)]
+    disabled = [each for each in actions if not each.poll(bpy.context)]
+    assert len(disabled) > 15
+    assert all(each.obstacle(bpy.context) for each in disabled)
+    operators = [each for each in CLASSES if issubclass(each, bpy.types.Operator)]
+    assert [each for each in operators if not (each.__doc__ or "description" in vars(each))] == []

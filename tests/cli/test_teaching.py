@@ -1,0 +1,61 @@
+import csv
+import re
+
+import pytest
+
+from choreoscope.engine.formats.sheet import spreadsheet_bytes
+from choreoscope.engine.sample import Fault
+from support import CRANE, HORSE, recorded, standard
+
+NAMES = ["<script>alert(1)</script>", "=1+1", "../../踊り手"]
+
+
+@pytest.fixture
+def report(cli, tmp_path):
+    rows = [["file", "dancer", "action", "date", "score", "note"]]
+    for number, name in enumerate(NAMES):
+        recorded(
+            tmp_path / f"{number}.csv", HORSE, *[Fault("shallow", 0.6, "Horse stance")] * bool(number), dancer=number
+        )
+        rows.append(
+            [f"{number}.csv", name, HORSE, "2026-09-14", 55 if number == 2 else None, "<b>Sink</b>" * (number == 2)]
+        )
+    recorded(tmp_path / "earlier.csv", HORSE, Fault("lean", 30, "Punches"))
+    recorded(tmp_path / "crane.csv", CRANE)
+    rows += [["earlier.csv", NAMES[0], HORSE, "2026-09-07"], ["crane.csv", NAMES[0], CRANE]]
+    (tmp_path / "takes.csv").write_bytes(spreadsheet_bytes(rows))
+    (tmp_path / "horse.standard").write_bytes(standard(HORSE).pack())
+    return lambda: cli("report", tmp_path / "takes.csv", "--to", tmp_path / "horse.standard", "--out", tmp_path / "out")
+
+
+def test_the_page_has_the_grid_shared_faults_progress_and_overrides(report, tmp_path):
+    done, page = report(), (tmp_path / "out" / "index.html").read_text("utf-8")
+    assert (done.status, "no standard is called 'Crane stance'" in done.err) == (1, True)
+    assert "Both knees too straight in Horse stance</b>: ../../踊り手, =1+1" in page
+    assert all(words in page for words in ("<th>Punches</th>", "1. 2026-09-07", "<b>55<small>", "&lt;b&gt;Sink"))
+    assert not re.search(r"<script|https?:|src=", page)
+
+
+def test_each_student_has_a_page_that_names_nobody_else(report, tmp_path):
+    report()
+    pages = [path.read_text("utf-8") for path in (tmp_path / "out" / "students").iterdir()]
+    assert sorted([words in page for words in ("alert(1)", "=1+1", "踊り手")] for page in pages) == [
+        [False, False, True],
+        [False, True, False],
+        [True, False, False],
+    ]
+
+
+def test_the_spreadsheet_has_every_take_and_no_formula(report, tmp_path):
+    report()
+    with (tmp_path / "out" / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["dancer"] for row in rows] == [NAMES[0], NAMES[0], "'=1+1", NAMES[2]]
+    assert (float(rows[3]["score"]), float(rows[3]["measured score"]) > 70) == (55, True)
+
+
+def test_someone_elses_index_page_is_not_replaced(report, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "index.html").write_text("my website")
+    assert "not a Choreoscope report" in report().err
+    assert (tmp_path / "out" / "index.html").read_text() == "my website"

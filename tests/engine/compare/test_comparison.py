@@ -1,0 +1,208 @@
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.result import Comparison
+from choreoscope.engine.compare.template import Music
+from choreoscope.engine.errors import Refusal
+from choreoscope.engine.motion.segments import SEGMENT
+from choreoscope.engine.motion.series import turned
+from choreoscope.engine.motion.skeleton import JOINT
+from choreoscope.engine.sample import Fault, choreographies, choreography
+from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
+
+LOW_ARM = Fault("lower", 30, "Leg raise", "left_arm")
+SQUAT = choreography(HIP_HOP).phrases["Squat"]
+
+
+@pytest.mark.parametrize("dance", [each.name for each in choreographies()])
+def test_a_good_take_gets_no_correction(dance):
+    result = compare(danced(dance), standard(dance))
+    assert (result.corrections, result.mirrored, result.same_movement) == ((), False, True)
+    assert result.score > 93
+
+
+@pytest.mark.parametrize(
+    ("dance", "fault", "part", "words"),
+    [
+        (HIP_HOP, LOW_ARM, "left_arm", "left arm too low"),
+        (CRANE, Fault("lower", -25, "Crane stance", "right_arm"), "right_arm", "right arm too high"),
+        (HORSE, Fault("straighten", 25, "Punches", "left_leg"), "left_leg", "left knee too straight"),
+        (HORSE, Fault("straighten", -30, "Punches", "right_leg"), "right_leg", "right knee too bent"),
+        (HIP_HOP, Fault("straighten", 40, "Chest hit", "right_arm"), "right_arm", "right elbow too straight"),
+        (HORSE, Fault("lean", 20, "Punches"), "trunk", "body leaning too far forward"),
+    ],
+)
+def test_a_known_fault_is_recovered_in_part_sign_size_and_time(dance, fault, part, words):
+    result = compare(danced(dance, fault, dancer=None), standard(dance))
+    (correction,) = result.corrections
+    assert (correction.part, correction.fault, correction.phrase) == (part, words, fault.phrase)
+    assert correction.size == pytest.approx(abs(fault.size), abs=3)
+    assert (correction.start, correction.end) == pytest.approx(choreography(dance).phrases[fault.phrase], abs=0.5)
+    assert max(result.parts, key=result.parts.get) == part
+    assert min(result.phrase_marks, key=lambda marks: marks.shape).name == fault.phrase
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"), [(0.25, "a quarter of a second late in Turn"), (-0.5, "half a second early in Turn")]
+)
+def test_a_late_phrase_costs_timing_and_not_shape(seconds, words):
+    result = compare(danced(HIP_HOP, Fault("late", seconds, "Turn"), dancer=None), replace(standard(), beat=None))
+    assert result.corrections[0].text.startswith(words)
+    assert result.corrections[0].size == pytest.approx(seconds, abs=0.06)
+    assert result.shape > 95 > result.timing
+
+
+def test_a_worse_fault_scores_lower():
+    scores = [compare(danced(HIP_HOP, replace(LOW_ARM, size=size)), standard()).score for size in (0, 20, 35, 60)]
+    assert scores == sorted(set(scores), reverse=True)
+
+
+@given(st.floats(0.6, 1.4), st.floats(-np.pi, np.pi), st.floats(-5, 5), st.sampled_from([15, 25, 30, 60]))
+def test_size_facing_place_and_frame_rate_change_nothing(size, facing, place, fps):
+    take = danced(HIP_HOP, LOW_ARM, fps=fps)
+    moved = compare(replace(take, positions=turned(take.positions, facing) * size + (place, -place, 0)), standard())
+    usual = compare(danced(HIP_HOP, LOW_ARM), standard())
+    assert moved.score == pytest.approx(usual.score, abs=1)
+    assert [each.fault for each in moved.corrections] == ["left arm too low"]
+    assert len(moved.excess) == len(take)
+
+
+def test_a_mirrored_performer_is_scored_as_such_in_their_own_left_and_right():
+    take = danced(HIP_HOP, LOW_ARM)
+    usual, mirrored = compare(take, standard()), compare(take.mirrored(), standard())
+    assert mirrored.mirrored
+    assert mirrored.score == pytest.approx(usual.score, abs=0.1)
+    assert mirrored.corrections[0].fault == "right arm too low"
+
+
+def test_waiting_before_and_after_is_not_judged():
+    take = danced(HIP_HOP, LOW_ARM)
+    wandering = danced("Lion-head raise").trimmed(4, 6)
+    result = compare(joined(wandering, frames_of(take, [0] * 90, range(len(take)), [-1] * 120)), standard())
+    assert result.score == pytest.approx(compare(take, standard()).score, abs=2.5)
+    assert [each.start for each in result.corrections] == pytest.approx([5 + 2.1], abs=0.3)
+    assert np.isnan(result.excess[:55]).all()
+
+
+def test_the_number_of_repetitions_does_not_matter_but_a_fault_in_any_does():
+    once, faulty = danced(CRANE), danced(CRANE, Fault("lower", 35, "Crane stance"))
+    thrice = make_template([joined(once, once, once)], "thrice")
+    assert compare(joined(once, once), thrice).score > 93
+    assert compare(joined(*[once] * 5), thrice).score > 93
+    (correction,) = compare(joined(once, faulty, once), standard(CRANE)).corrections
+    assert once.seconds < correction.start < 2 * once.seconds
+
+
+def test_a_phrase_left_out_lowers_the_score_and_is_named():
+    take = danced()
+    result = compare(frames_of(take, range(round(SQUAT[0] * 30)), range(round(SQUAT[1] * 30), len(take))), standard())
+    assert result.corrections[0].text == "Squat left out"
+    assert 65 < result.score < 86
+    assert {marks.name: marks.score for marks in result.phrase_marks}["Squat"] < 30
+
+
+def test_a_partial_take_is_judged_on_what_it_has():
+    result = compare(danced().trimmed(0, SQUAT[1]), standard())
+    assert result.shape > 93
+    assert result.danced == pytest.approx(0.6, abs=0.12)
+    assert [each.kind for each in result.corrections] == ["left_out"]
+
+
+def test_a_slow_take_is_told_so():
+    take = danced()
+    result = compare(replace(take, times=take.times * 1.25), standard())
+    assert [each.text for each in result.corrections] == ["20% too slow throughout"]
+    assert result.shape > 93
+
+
+def test_an_untracked_limb_is_grey_and_never_wrong():
+    take, arm = danced(HIP_HOP, LOW_ARM), [JOINT["left_elbow"], JOINT["left_wrist"]]
+    take.positions[45:180, arm], take.confidence[45:180, arm] = np.nan, 0
+    result = compare(take, standard())
+    assert result.corrections == ()
+    assert np.isnan(result.excess[50:175, SEGMENT["left_forearm"]]).all()
+    assert np.isfinite(result.excess[50:175, SEGMENT["right_forearm"]]).all()
+
+
+@pytest.mark.parametrize("other", [danced(HORSE), danced("Pole figure-of-eight"), frames_of(danced(), [0] * 200)])
+def test_another_movement_is_said_to_be_one(other):
+    result = compare(other, standard())
+    assert not result.same_movement
+    assert [each.kind for each in result.corrections] == ["other_movement"]
+    assert result.score < 25
+
+
+def test_only_the_parts_that_matter_are_scored_and_corrected():
+    result = compare(danced(HIP_HOP, LOW_ARM), replace(standard(), parts=("left_leg", "right_leg")))
+    assert (result.corrections, result.score > 95) == ((), True)
+    assert result.parts["left_arm"] > 2
+
+
+def test_strictness_decides_a_borderline_fault():
+    take = danced(HIP_HOP, replace(LOW_ARM, size=14), dancer=None)
+    results = [compare(take, replace(standard(), strictness=each)) for each in ("easy", "normal", "strict")]
+    assert results[0].score > results[1].score > results[2].score
+    assert (bool(results[0].corrections), bool(results[2].corrections)) == (False, True)
+
+
+def test_there_are_at_most_three_corrections_with_the_worst_first():
+    faults = [
+        Fault("lower", 30, "Leg raise", "right_arm"),
+        Fault("straighten", 35, "Chest hit"),
+        Fault("lean", 18, "Groove"),
+    ]
+    faults += [Fault("straighten", 60, "Squat", "left_leg")]
+    corrections = compare(danced(HIP_HOP, *faults), standard()).corrections
+    assert (len(corrections), corrections[0].fault) == (3, "left knee too straight")
+
+
+def test_against_music_a_whole_take_can_be_late():
+    template = replace(standard(), music=Music("tune.wav", b"", start=2.0))
+    on_time, late = (compare(danced(dancer=None), template, music_start) for music_start in (2.0, 2.5))
+    assert (on_time.corrections, late.corrections[0].fault) == ((), "late")
+    assert late.corrections[0].size == pytest.approx(0.5, abs=0.05)
+    assert "own start" in compare(danced(), template).notes[0]
+
+
+def test_tolerance_is_wider_where_the_standard_takes_differ():
+    takes = [danced(HIP_HOP, replace(LOW_ARM, size=size), seed=size + 30) for size in (-25, 0, 25)]
+    tolerance = make_template(takes, "loose").tolerance
+    assert tolerance[110, SEGMENT["left_upper_arm"]] > 1.3 * tolerance[380, SEGMENT["left_upper_arm"]]
+    assert tolerance[110, SEGMENT["left_upper_arm"]] > 2 * tolerance[110, SEGMENT["right_upper_arm"]]
+
+
+def test_eight_frames_are_enough_and_fewer_or_flat_ones_are_refused():
+    short = frames_of(danced(), range(70, 78))
+    assert compare(short, make_template([short], "short")).score > 95
+    assert not compare(short, standard()).same_movement
+    for take, words in ((frames_of(short, range(7)), "8 tracked frames"), (replace(short, flat=True), "needs 3D")):
+        with pytest.raises(Refusal, match=words):
+            compare(take, standard())
+
+
+def test_a_result_survives_packing():
+    result = compare(danced(HIP_HOP, LOW_ARM), standard())
+    assert Comparison.unpack(result.pack()).summary() == result.summary()
+
+
+def test_memory_grows_with_length_and_not_its_square():
+    def peak(repeats):
+        names = [each.name for each in choreographies()] * repeats
+        template = make_template([joined(*(danced(name, dancer=None) for name in names))], "long")
+        faults = [[LOW_ARM] * (index == 2) for index in range(len(names))]
+        take = joined(*(danced(name, *each) for name, each in zip(names, faults, strict=True)))
+        tracemalloc.start()
+        result = compare(take, template)
+        used = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert [each.fault for each in result.corrections] == ["left arm too low"]
+        return used
+
+    assert peak(10) < 4 * peak(3)

@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from choreoscope.engine.errors import Refusal
+from choreoscope.engine.formats import load_take
+from choreoscope.engine.formats.writing import write_take
+from choreoscope.engine.motion.skeleton import JOINT
+from support import CRANE, HIP_HOP, danced
+
+OPTIONAL = ["left_thumb", "right_thumb", "left_hand_tip", "right_hand_tip", "left_foot", "right_foot"]
+
+
+@given(
+    suffix=st.sampled_from([".csv", ".bvh"]),
+    dance=st.sampled_from([HIP_HOP, CRANE]),
+    fps=st.sampled_from([15, 29.97, 60]),
+    lacking=st.sets(st.sampled_from(OPTIONAL)),
+)
+def test_what_is_written_reads_back_the_same(tmp_path_factory, suffix, dance, fps, lacking):
+    take, path = danced(dance, fps=fps).trimmed(2, 5), tmp_path_factory.mktemp("written") / f"take{suffix}"
+    lost = [JOINT[name] for name in lacking]
+    take.positions[:, lost], take.confidence[:, lost] = np.nan, 0
+    write_take(take, path)
+    back = load_take(path)
+    np.testing.assert_allclose(back.times, take.times, atol=1e-4)
+    np.testing.assert_allclose(back.positions, take.positions, atol=1e-4)
+
+
+def test_csv_keeps_gaps_confidence_and_hand_states(tmp_path):
+    take = danced(CRANE)
+    take.positions[40:90, JOINT["left_thumb"]], take.confidence[40:90, JOINT["left_thumb"]] = np.nan, 0
+    take.confidence[10:20, JOINT["head"]] = 0.5
+    take = replace(take, hand_states=np.arange(2 * len(take)).reshape(-1, 2) % 4)
+    write_take(take, tmp_path / "take.csv")
+    back = load_take(tmp_path / "take.csv")
+    np.testing.assert_array_equal(back.confidence, take.confidence)
+    np.testing.assert_array_equal(back.hand_states, take.hand_states)
+
+
+def test_another_ending_is_refused(tmp_path):
+    with pytest.raises(Refusal, match=r"\.csv or \.bvh"):
+        write_take(danced(), tmp_path / "take.fbx")
