@@ -1,5 +1,7 @@
 """Everything that touches Blender."""
 
+import atexit
+
 _commands: list[object] = []
 
 
@@ -18,6 +20,8 @@ def register() -> None:
 
     ui.register()
     _commands.append(bpy.utils.register_cli_command("choreoscope", _run_command))
+    if not bpy.app.binary_path:
+        atexit.register(unregister)  # The bpy wheel can hang at exit while classes are still registered.
 
 
 def unregister() -> None:
@@ -25,5 +29,6 @@ def unregister() -> None:
 
     from . import ui
 
+    atexit.unregister(unregister)
     bpy.utils.unregister_cli_command(_commands.pop())
     ui.unregister()

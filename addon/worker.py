@@ -39,7 +39,9 @@ def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subpr
         command = blender_command("--background")
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
     if python in ("", BLENDER):
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.
+        libraries = [path for path in sys.path if path.endswith("-packages")]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
     environment["CHOREOSCOPE_BLENDER"] = blender_binary()
     try:
         return subprocess.Popen([*command, *arguments], env=environment, **options)

@@ -4,7 +4,7 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import Refusal
+from ..engine.errors import Refusal, explain
 from ..engine.progress import Progress, within
 from ..engine.reports.classroom import write_report
 from ..engine.reports.lessons import Lesson, assess_class, by_student, class_videos
@@ -23,11 +23,14 @@ def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> t
 @job
 def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
     """Also gives the grid, for Blender to show: each student's latest take, by phrase."""
-    studio, assess = Studio(Path(folder)), None
+    studio, assess, unscored = Studio(Path(folder)), None, []
     if studio.network.exists() and importlib.util.find_spec("torch"):
         from ..engine.network.model import Network
 
-        assess = Network.load(studio.network).assess
+        try:
+            assess = Network.load(studio.network).assess
+        except Refusal as refusal:
+            unscored.append(explain(refusal))
     lessons, problems = _class_of(studio, action, assess, within(progress, 0, 0.7))
     write_report(lessons, problems, studio.report, within(progress, 0.7, 1))
     grids: dict[str, list[Any]] = {}
@@ -37,7 +40,7 @@ def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
         grids.setdefault(standard, []).append(row)
     return {
         "grids": {name: sorted(rows, key=lambda r: r["score"]) for name, rows in grids.items()},
-        "problems": problems,
+        "problems": unscored + problems,
     }
 
 
@@ -47,5 +50,5 @@ def plan_videos_job(progress: Progress, folder: str, action: str, kind: str, dan
     lessons, problems = _class_of(Studio(Path(folder)), action, None, progress)
     return {
         "videos": class_videos([each for each in lessons if dancer in ("", each.dancer)], kind),
-        "problems": problems,
+        "problems": unscored + problems,
     }

@@ -11,7 +11,7 @@ from .mannequin import ACCENT, mannequin
 from .nodes import COLUMN, COLUMNS, colour_tree, material
 
 PLAIN = "#ddd2c2"
-_DARK = "#23262e"
+_DARK = "#3d4352"
 GHOST = "#d6fff0"
 _GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.82
 

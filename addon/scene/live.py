@@ -6,14 +6,13 @@ import bpy
 import numpy as np
 
 from ...engine.capture.mirror import REACH
-from ...engine.motion.kinematics import COMMON_REST
-from ...engine.motion.skeleton import BONES
+from ...engine.motion.kinematics import COMMON_REST, Animation
 from ...engine.reports import palette
 from . import viewing
 from .body import GHOST, fill_table, new_body
 from .data import collection, remove_objects
 from .drawing import FAINT, SCREEN_AXES, Box, Drawing
-from .rig import new_rig
+from .rig import new_rig, set_pose
 from .signs import draw_legend
 
 _HOME, _ROLE = "Live", "choreoscope_live"
@@ -25,8 +24,7 @@ _FLOOR, _WARNING = "#323949", "#b3261e"
 def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
     """Everyone is shown as in a mirror. With a standard's name, it dances beside the dancer and as their ghost."""
     close_stage(scene)
-    if set(scene.objects.keys()) <= {"Cube", "Light", "Camera"}:
-        viewing.dress(scene)
+    viewing.dress(scene)
     home = collection(scene, _HOME)
     drawing, x = Drawing(home, 2), _APART if standard else 0
     for role, label, at in [("dancer", dancer, x)] + [("standard", standard, -x)] * bool(standard):
@@ -108,19 +106,10 @@ def show(scene: bpy.types.Scene, heading: str, picture: dict[str, Any] | None) -
     for role, pose in poses.items():
         _reveal(parts.get(f"{role} body"), bool(pose))
         if pose and role in parts:
-            _pose(parts[role], np.array(pose["pelvis"]), np.array(pose["rotations"]))
+            set_pose(parts[role], Animation(COMMON_REST, np.array([pose["pelvis"]]), np.array([pose["rotations"]])))
     if dancer and "dancer" in parts:
         values = picture["values"]
         fill_table(parts["dancer"]["table"], values and _scale(bool(standard)).colours(np.array([values])))
-
-
-def _pose(rig: bpy.types.Object, pelvis: np.ndarray, rotations: np.ndarray) -> None:
-    for bone, turn in zip(BONES, rotations, strict=True):
-        posed = rig.pose.bones[bone.name]
-        axes = np.array(posed.bone.matrix_local)[:3, :3]
-        posed.rotation_quaternion = (turn[0], *turn[1:] @ axes)
-        if not posed.parent:
-            posed.location = (pelvis - COMMON_REST[0]) @ axes
 
 
 def close_stage(scene: bpy.types.Scene) -> None:

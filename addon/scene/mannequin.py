@@ -124,8 +124,8 @@ def mannequin(rest: np.ndarray, girth: float = 1.0) -> Shape:
             (sole + _Y * 0.06 * size, sole - _Y * 0.18 * size, _FOOT, "foot", "foot", 8),
         ):
             shape.add(start, end, profile, bone + suffix, SEGMENT[f"{side}_{segment}"], sides)
-        shape.add_ball(elbow, (0.034,) * 3, "forearm" + suffix)
-        shape.add_ball(knee, (0.047,) * 3, "shin" + suffix)
+        shape.add_ball(elbow, (0.036,) * 3, "forearm" + suffix)
+        shape.add_ball(knee, (0.049,) * 3, "shin" + suffix)
     return shape
 
 

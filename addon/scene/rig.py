@@ -7,6 +7,8 @@ from ...engine.motion.kinematics import PARENT_BONES, Animation
 from ...engine.motion.skeleton import BONE_HEADS, BONES
 from .data import keyed_action
 
+_ROOT = BONES[0].name
+
 
 def new_rig(name: str, rest: np.ndarray, home: bpy.types.Collection) -> bpy.types.Object:
     armature = bpy.data.armatures.new(name)
@@ -40,14 +42,27 @@ def shape_rig(rig: bpy.types.Object, rest: np.ndarray) -> None:
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
+def _in_bone_space(rig: bpy.types.Object, animation: Animation) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The root's location and each bone's rotation, along the bones' own axes as Blender wants them."""
+    axes = np.array([rig.data.bones[bone.name].matrix_local for bone in BONES])[:, :3, :3]
+    turns = np.moveaxis(animation.rotations, 1, 0)
+    rotations = [np.c_[turn[:, 0], turn[:, 1:] @ own] for turn, own in zip(turns, axes, strict=True)]
+    return (animation.pelvis - animation.rest[0]) @ axes[0], rotations
+
+
 def action_for(rig: bpy.types.Object, animation: Animation, frames: np.ndarray) -> bpy.types.Action:
     """Root motion, and rotation keys for each bone that ever turns."""
-    axes = np.array([rig.data.bones[bone.name].matrix_local for bone in BONES])[:, :3, :3]
-    root = BONES[0].name
-    channels = {(root, f'pose.bones["{root}"].location'): (animation.pelvis - animation.rest[0]) @ axes[0]}
-    for index, bone in enumerate(BONES):
-        turns = animation.rotations[:, index]
-        if index == 0 or turns[:, 1:].any():
-            path = f'pose.bones["{bone.name}"].rotation_quaternion'
-            channels[bone.name, path] = np.c_[turns[:, 0], turns[:, 1:] @ axes[index]]
+    location, rotations = _in_bone_space(rig, animation)
+    channels = {(_ROOT, f'pose.bones["{_ROOT}"].location'): location}
+    for bone, turns in zip(BONES, rotations, strict=True):
+        if bone.name == _ROOT or turns[:, 1:].any():
+            channels[bone.name, f'pose.bones["{bone.name}"].rotation_quaternion'] = turns
     return keyed_action(rig.name, frames, channels)
+
+
+def set_pose(rig: bpy.types.Object, animation: Animation) -> None:
+    """To the animation's first frame, with no keys."""
+    location, rotations = _in_bone_space(rig, animation)
+    rig.pose.bones[_ROOT].location = location[0]
+    for bone, turns in zip(BONES, rotations, strict=True):
+        rig.pose.bones[bone.name].rotation_quaternion = turns[0]

@@ -54,8 +54,7 @@ def _begin(scene: bpy.types.Scene, take: Take) -> None:
         scene.sequence_editor and scene.sequence_editor.strips
     ):
         timeline.adopt_rate(scene, take.fps)
-    if set(scene.objects.keys()) <= {"Cube", "Light", "Camera"}:
-        viewing.dress(scene)
+    viewing.dress(scene)
     viewing.show_colours(scene)
     scene[_BEGUN] = True
 

@@ -34,6 +34,8 @@ class Footage:
     frames: list[Path]
     offset: tuple[float, float]
     """Pixels from the picture's middle to the moving part's."""
+    zoom: int
+    """How many times too large the frames are."""
     music_frame: int | None
     """The frame of the shot, from 0, at which the standard starts; None for a silent shot."""
 
@@ -93,9 +95,11 @@ def _shoot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) 
     low, high = _moving_pixels(scene, size)
     render.use_border = render.use_crop_to_border = True
     (render.border_min_x, render.border_min_y), (render.border_max_x, render.border_max_y) = (
-        np.minimum((corner + 0.25) / size, 1) for corner in (low, high)
+        np.minimum((corner + 0.125) / size, 1) for corner in (low, high)
     )
-    scene.display.render_aa, render.use_sequencer = "FXAA", False
+    # Without a GPU, drawing twice as large and shrinking is both quicker and cleaner than Workbench's anti-aliasing.
+    zoom = 2 if render.engine == "BLENDER_WORKBENCH" else 1
+    scene.display.render_aa, render.resolution_percentage, render.use_sequencer = "OFF", 100 * zoom, False
     set_output_format(scene, "TARGA")
     render.film_transparent, render.image_settings.color_mode = True, "RGBA"
     render.filepath = str(folder / "frame-######")
@@ -106,8 +110,11 @@ def _shoot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) 
             bpy.ops.render.render(animation=True, scene=scene.name)
     finally:
         bpy.app.handlers.render_write.remove(report)
+        render.resolution_percentage = 100
     music_frame = round(staging.delay * timeline.frame_rate(scene)) if staging.speed == 1 else None
-    return Footage(folder / "still.png", sorted(folder.glob("frame-*")), tuple((low + high - size) / 2), music_frame)
+    return Footage(
+        folder / "still.png", sorted(folder.glob("frame-*")), tuple((low + high - size) / 2), zoom, music_frame
+    )
 
 
 @contextmanager
@@ -143,7 +150,8 @@ def _encode(stage_scene: bpy.types.Scene, footage: Sequence[Footage], path: Path
         moving = strips.new_image("Dancers", str(shot.frames[0]), 2, start)
         for frame in shot.frames[1:]:
             moving.elements.append(frame.name)
-        moving.blend_type = "ALPHA_OVER"
+        moving.blend_type, moving.transform.filter = "ALPHA_OVER", "BILINEAR"
+        moving.transform.scale_x = moving.transform.scale_y = 1 / shot.zoom
         moving.transform.offset_x, moving.transform.offset_y = shot.offset
         if music and shot.music_frame is not None:
             timeline.add_sound(scene, music, start + shot.music_frame, within=(start, end))
@@ -152,7 +160,7 @@ def _encode(stage_scene: bpy.types.Scene, footage: Sequence[Footage], path: Path
     set_output_format(scene, "FFMPEG")
     settings = render.ffmpeg
     settings.format, settings.codec, settings.constant_rate_factor = "MPEG4", "H264", "HIGH"
-    settings.ffmpeg_preset, settings.gopsize, settings.audio_codec = "REALTIME", 30, "AAC" if music else "NONE"
+    settings.ffmpeg_preset, settings.gopsize, settings.audio_codec = "GOOD", 30, "AAC" if music else "NONE"
     progress(0, "Encoding")
     with replacing(path) as scratch, tempfile.TemporaryDirectory(dir=bpy.app.tempdir) as folder:
         # Blender reads #, { and // in an output path as its own signs, and users' folders may hold them.

@@ -10,13 +10,16 @@ from .drawing import FACING_CAMERA, SCREEN_AXES, Box
 
 BACKDROP = "#171b24"
 _MARGIN = 1.07
+_STARTUP = {"Cube", "Light", "Camera"}
 _FRAMED = "choreoscope_framed"
 
 
 def dress(scene: bpy.types.Scene) -> None:
-    """Set up a scene that the user has not begun on. The startup cube is hidden, because it would hide the dancer."""
+    """Set up the scene, unless the user has begun on it. The startup cube is hidden: it would hide the dancer."""
+    if not set(scene.objects.keys()) <= _STARTUP:
+        return
     for item in scene.objects:
-        if item.name in ("Cube", "Light", "Camera") and not bpy.data.filepath:
+        if not bpy.data.filepath:
             item.hide_viewport = item.hide_render = True
     scene.world = bpy.data.worlds.new("Choreoscope")
     scene.world.color = linear(rgb(BACKDROP))[:3]

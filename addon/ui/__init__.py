@@ -45,7 +45,8 @@ def register() -> None:
         getattr(bpy.types, menu).append(draw)
     for handlers in _UNDO_HANDLERS:
         handlers.append(task.cancel_before_undo)
-    bpy.app.timers.register(listing.watch, first_interval=1, persistent=True)
+    if not bpy.app.background:
+        bpy.app.timers.register(listing.watch, first_interval=1, persistent=True)
 
 
 def unregister() -> None:

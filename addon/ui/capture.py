@@ -4,7 +4,6 @@ import bpy
 
 from ...engine.capture.lesson import names_in
 from ...engine.errors import Refusal
-from ..scene import stage
 from ..scene.figure import Figure
 from ..scene.staging import staging_of
 from . import capture_settings as chosen
@@ -17,8 +16,8 @@ from .capture_live import (
     latest_figure,
 )
 from .capture_settings import CaptureSettings, settings_of
-from .comparing import CHOREOSCOPE_OT_end_loop
-from .sidebar import Panel, button, lines_of, paragraph
+from .comparing import CHOREOSCOPE_OT_end_loop, draw_corrections
+from .sidebar import Panel, button, paragraph
 from .task import STATUS, Action
 
 
@@ -130,12 +129,7 @@ def _draw_result(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Fig
         paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
         button(layout, CHOREOSCOPE_OT_discard_take, icon="TRASH")
     elif comparison and figure == listing.active_figure(scene):
-        if not comparison["corrections"]:
-            paragraph(layout, "Nothing to correct.", "CHECKMARK")
-        for index, correction in enumerate(comparison["corrections"]):
-            column = layout.column(align=True)
-            for line in lines_of(stage.caption_of(correction), 20):
-                column.operator("choreoscope.loop_correction", text=line, translate=False).index = index
+        draw_corrections(layout, scene, comparison)
     if staging_of(scene).focus:
         button(layout, CHOREOSCOPE_OT_end_loop, icon="BACK")
 

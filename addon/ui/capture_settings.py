@@ -31,6 +31,12 @@ def class_list(scene: bpy.types.Scene) -> list[str]:
     return names_in(settings_of(scene).class_list) or known
 
 
+def forget_dancer(scene: bpy.types.Scene, dancer: str) -> None:
+    settings = settings_of(scene)
+    settings.class_list = ", ".join(name for name in names_in(settings.class_list) if plain(name) != plain(dancer))
+    settings.dancer = "" if plain(settings.dancer) == plain(dancer) else settings.dancer
+
+
 def action_of(scene: bpy.types.Scene) -> str:
     return str(settings_of(scene).action.strip() or scene.choreoscope.action)
 

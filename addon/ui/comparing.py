@@ -110,6 +110,18 @@ def _figures_row(layout: bpy.types.UILayout, name: str, *cells: Any) -> None:
         row.label(text=cell if isinstance(cell, str) else "–" if cell is None else f"{cell:.0f}")
 
 
+def draw_corrections(layout: bpy.types.UILayout, scene: bpy.types.Scene, comparison: dict[str, Any]) -> None:
+    """Each is one button of several lines."""
+    staging = staging_of(scene)
+    if not comparison["corrections"]:
+        paragraph(layout, "Nothing to correct.", "CHECKMARK")
+    for index, correction in enumerate(comparison["corrections"]):
+        text, column = stage.caption_of(correction), layout.column(align=True)
+        style = {"translate": False, "depress": bool(staging.focus) and staging.caption == text}
+        for line in lines_of(text, 15):
+            column.operator(CHOREOSCOPE_OT_loop_correction.bl_idname, text=line, **style).index = index
+
+
 class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
     bl_label, step = "Compare", "COMPARE"
 
@@ -121,15 +133,7 @@ class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
         figure, staging = listing.active_figure(scene), staging_of(scene)
         if figure and (comparison := figure.summary("comparison")):
             paragraph(layout, f"{figure.label}: {comparison['score']:.0f} of 100", "USER")
-            if not comparison["corrections"]:
-                paragraph(layout, "Nothing to correct.", "CHECKMARK")
-            for index, correction in enumerate(comparison["corrections"]):
-                text, column = stage.caption_of(correction), layout.column(align=True)
-                for line in lines_of(text, 10):
-                    looping = bool(staging.focus) and staging.caption == text
-                    column.operator(
-                        "choreoscope.loop_correction", text=line, translate=False, depress=looping
-                    ).index = index
+            draw_corrections(layout, scene, comparison)
         if staging.focus:
             button(layout, CHOREOSCOPE_OT_end_loop, icon="BACK")
 

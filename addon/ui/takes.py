@@ -17,6 +17,7 @@ from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure, standard_figure
 from ..scene.staging import remember, staging_of
 from . import listing
+from .capture_settings import forget_dancer
 from .comparing import compare_with_staged_standard
 from .preferences import sample_studio
 from .sidebar import open_sidebar, paragraph
@@ -238,6 +239,7 @@ class CHOREOSCOPE_OT_delete_dancer(Action, bpy.types.Operator):
         if template and dancer in [source.dancer for source in template.sources]:
             stage.set_standard(scene, None)
         scene.choreoscope.grids = ""
+        forget_dancer(scene, dancer)
         keep_style_map(scene, {})
         for figure in dancers(scene):
             figure.store("style", None)

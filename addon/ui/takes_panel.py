@@ -129,7 +129,7 @@ class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
         if not lists.takes[0].key:
             button(layout, takes.CHOREOSCOPE_OT_keep_takes, "Keep Imports in Studio", "FILE_TICK")
         figure = listing.active_figure(context.scene)
-        if figure and not figure.summary("take")["keep"]:
+        if figure and not figure.summary("take")["keep"] and lists.step not in ("TAKE", "RECORD"):
             paragraph(layout, figure.summary("take")["verdict"], "ERROR")
         layout.prop(lists, "colouring", text="Colour")
         missing = not any(figure.has(NEEDS[lists.colouring]) for figure in figures(context.scene))

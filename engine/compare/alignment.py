@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.series import moving_mean, runs
-from .poses import RATE, Poses, liveliness, unlikeness
+from .poses import RATE, Poses, apart_from, liveliness, unlikeness
 from .warping import Penalties, accumulate, best_endings, cheapest_end, trace
 
 _QUICK_SIDE, _LARGEST_SIDE = 450, 1200
@@ -83,6 +83,8 @@ def left_out(standard: Poses, alignment: Alignment) -> np.ndarray:
     """(standard frames,): true where it was not danced. Doing a repeated movement fewer times leaves nothing out."""
     spent = np.gradient(alignment.first_frames(len(standard))) if len(standard) > 1 else np.ones(1)
     missing = ~(spent > 0.22)
+    if not missing.any():
+        return missing
     danced, scale = standard[~missing], liveliness(standard)
     for start, end in runs(missing):
         for window in np.array_split(np.arange(start, end), max(1, (end - start) // _WINDOW)):
@@ -142,7 +144,7 @@ def _smoothed(course: np.ndarray) -> np.ndarray:
 
 def _moving_span(standard: Poses, scale: float) -> tuple[int, int]:
     """The frames at which the standard leaves its first pose, and settles into its last."""
-    first, last = (unlikeness(standard, pose)[:, 0] > _STILL * scale for pose in (standard[:1], standard[-1:]))
+    first, last = (apart_from(standard, frame) > _STILL * scale for frame in (0, -1))
     return int(first.argmax()), len(standard) - 1 - int(last[::-1].argmax())
 
 

@@ -1,7 +1,7 @@
 """The time-aligned average of several takes: the heart of a standard, and a dancer's average skeleton."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,8 @@ def average_take(takes: Sequence[Take], name: str, lead: int | None = None, prog
     """Timed like `takes[lead]`, which by default is the most typical of them."""
     for take in takes:
         take.require_analysable()
+    if len(takes) == 1 and abs(takes[0].fps - RATE) < 1e-6:
+        return replace(takes[0], name=name, notes=(), layout="one take", hand_states=None)
     poses = [poses_of(take) for take in takes]
     lead = _most_typical(poses) if lead is None else lead
     members = [_joined(take, poses[lead]) for take in counted(takes, progress, "Aligning take")]

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.segments import PART_OF_SEGMENT, SEGMENT
+from ..motion.segments import SEGMENT
 from ..motion.series import bridged, cross, degrees_between, dot, length, moving_mean, turned, unit
 from ..motion.skeleton import PARTS
 from .alignment import Alignment
-from .poses import Poses
+from .poses import SEGMENTS_OF_PART, Poses
 
 _ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
 _HABIT_SHARE = 0.8
 _ENDS_SHARE = 0.1
 _SMOOTHING = 2
 _SLIGHT = 5.0
-_ON_TORSO = [np.flatnonzero(PARTS.index(part) == PART_OF_SEGMENT) for part in ("head", "left_arm", "right_arm")]
+_ON_TORSO = [SEGMENTS_OF_PART[PARTS.index(part)] for part in ("head", "left_arm", "right_arm")]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Sets differences against a standard's tolerances, and turns them into marks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,14 +11,13 @@ from ..motion.skeleton import PARTS
 from .alignment import Alignment, left_out
 from .angles import HINGES
 from .differences import Differences, differences, trusted_mean
-from .poses import RATE, SEGMENT_WEIGHTS, Poses
+from .poses import IN_PART, RATE, SEGMENT_WEIGHTS, Poses
 from .result import Marks
 from .template import STRICTNESS, Template
 from .timing import timing
 
 WINDOW = 9
 """Frames on either side over which a deviation must last to count as a fault."""
-_IN_PART = np.eye(len(PARTS))[PART_OF_SEGMENT] * SEGMENT_WEIGHTS[:, None]
 _TIMING_SHARE, _TIMING_SHARE_WITH_BEAT = 0.05, 0.25
 """Without a beat there is no agreed clock, so timing has little say in the score."""
 _TEMPO_WITH_BEAT = 0.04
@@ -67,7 +67,7 @@ class Judgement:
 
     def agreement(self) -> float:
         """How far the take moves as the standard does, whatever its pose: 1 exactly, 0 not at all."""
-        return _agreement(self.apart, self.apart.effort, self.importance > 0)
+        return self._agreement(self.apart.effort, self.importance > 0)
 
     def marks(self, name: str, span: tuple[float, float] = (0, np.inf), part: int | None = None) -> Marks:
         """For the whole take, for a span of the standard in seconds, or for one part."""
@@ -79,21 +79,40 @@ class Judgement:
         trust = self.part_trust * importance
         if danced < 0.1 or not effort @ trust.sum(axis=1) > 0:
             return Marks(name, 0.0, None, None)
-        near = _nearness(self.deviation)
+        near = self._near
         usual = (near * trust).sum(axis=1) / np.maximum(trust.sum(axis=1), 1e-9)
         # A teacher sees the one wrong limb, however right the rest is.
         worst = 1 - ((1 - near) * np.minimum(2 * self.part_trust, 1) * (importance > 0)).max(axis=1)
         pose = np.average(usual + _WORST_SHARE * (worst - usual), weights=effort * trust.sum(axis=1))
         # What tolerance and habit forgive still counts for a little, so that a closer take always scores higher.
-        weights = effort[:, None] * self.apart.trust * (_IN_PART / _IN_PART.sum(axis=0) @ importance)
+        weights = effort[:, None] * self.apart.trust * (IN_PART / IN_PART.sum(axis=0) @ importance)
         closeness = np.exp(-max(np.average(self.apart.degrees, weights=weights) - _CLOSE, 0) / _FAR)
-        shape = float(pose * closeness * _agreement(self.apart, effort, importance > 0) ** _AGREEMENT_POWER)
+        shape = float(pose * closeness * self._agreement(effort, importance > 0) ** _AGREEMENT_POWER)
         lags = self.lags if part is None else self.lags + self._own_lag(part)
         on_time = np.average(_nearness(np.abs(lags) / self.lag_tolerance), weights=effort * self.clarity)
         in_time = float(on_time * _nearness(abs(np.log(self.pace)) / self.tempo_tolerance))
         timing_share = _TIMING_SHARE_WITH_BEAT if self.template.beat else _TIMING_SHARE
         score = shape * (1 - timing_share * (1 - in_time)) * danced
         return Marks(name, *(round(100 * float(value), 2) for value in (score, shape, in_time)))
+
+    @cached_property
+    def _near(self) -> np.ndarray:
+        return _nearness(self.deviation)
+
+    @cached_property
+    def _sums(self) -> np.ndarray:
+        """(frames, segments, 8): trust, and by it both directions and their product. Every mark sums these."""
+        mine, theirs, trust = self.apart.mine, self.apart.theirs, self.apart.trust * SEGMENT_WEIGHTS
+        return np.dstack([np.ones(trust.shape), mine, theirs, dot(mine, theirs)]) * trust[..., None]
+
+    def _agreement(self, effort: np.ndarray, parts: np.ndarray) -> float:
+        """Lin's concordance between the two movements, each about its own mean pose."""
+        sums = np.tensordot(effort, self._sums, 1)[parts[PART_OF_SEGMENT]]
+        weights, mine, theirs = np.maximum(sums[:, 0], 1e-9), sums[:, 1:4], sums[:, 4:7]
+        together = (sums[:, 7] - dot(mine, theirs) / weights + _STILL * weights).sum()
+        # The directions are unit vectors, so their squares sum to their weights.
+        each = (2 * weights * (1 + _STILL) - (dot(mine, mine) + dot(theirs, theirs)) / weights).sum()
+        return float(np.clip(2 * together / each, 0, 1))
 
     def _own_lag(self, part: int) -> np.ndarray:
         """Seconds by which one part trails the rest: the shift in time that best explains its error."""
@@ -110,7 +129,7 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
     apart = differences(take, standard, alignment, template.allowance * slack)
     tolerance = sampled(template.tolerance, apart.moments) * slack
     deviation, part_trust = part_deviation(apart, tolerance)
-    motion = np.sqrt(standard.directions.var(axis=0).sum(axis=1) @ _IN_PART / _IN_PART.sum(axis=0))
+    motion = np.sqrt(standard.directions.var(axis=0).sum(axis=1) @ IN_PART / IN_PART.sum(axis=0))
     importance = (0.25 + (motion / max(motion.mean(), 1e-6)) ** 2) * np.isin(PARTS, template.parts)
     lags, clarity, pace = timing(standard, alignment, start)
     return Judgement(
@@ -131,12 +150,12 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
 
 def part_deviation(apart: Differences, tolerance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(frames, parts) in tolerances, and how well each part was tracked."""
-    weights = apart.trust @ _IN_PART
-    deviation = np.sqrt(((apart.beyond_habit / tolerance) ** 2 * apart.trust) @ _IN_PART / np.maximum(weights, 1e-9))
+    weights = apart.trust @ IN_PART
+    deviation = np.sqrt(((apart.beyond_habit / tolerance) ** 2 * apart.trust) @ IN_PART / np.maximum(weights, 1e-9))
     for part, hinge in HINGES.items():
         bend, allowed = _bend_error(apart, tolerance, hinge)
         deviation[:, PARTS.index(part)] = np.maximum(deviation[:, PARTS.index(part)], bend / allowed)
-    return deviation, weights / _IN_PART.sum(axis=0)
+    return deviation, weights / IN_PART.sum(axis=0)
 
 
 def _bend_error(apart: Differences, tolerance: np.ndarray, hinge: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
@@ -150,18 +169,3 @@ def _bend_error(apart: Differences, tolerance: np.ndarray, hinge: tuple[int, int
 def _nearness(tolerances: np.ndarray) -> np.ndarray:
     """1 well within tolerance, a half at 1.8 tolerances, and on toward 0."""
     return 1 / (1 + (np.maximum(tolerances - 0.6, 0) / 1.2) ** 2)
-
-
-def _agreement(apart: Differences, effort: np.ndarray, parts: np.ndarray) -> float:
-    """Lin's concordance between the two movements, each about its own mean pose."""
-    weights = effort[:, None] * apart.trust * SEGMENT_WEIGHTS * parts[PART_OF_SEGMENT]
-    frames = np.flatnonzero(effort)
-    weights, totals = weights[frames], np.maximum(weights.sum(axis=0), 1e-9)[:, None]
-    mine, theirs = (
-        each - np.einsum("fs,fsi->si", weights, each) / totals for each in (apart.mine[frames], apart.theirs[frames])
-    )
-
-    def product(a: np.ndarray, b: np.ndarray) -> float:
-        return float(((dot(a, b) + _STILL) * weights).sum())
-
-    return max(0.0, 2 * product(mine, theirs) / max(product(mine, mine) + product(theirs, theirs), 1e-12))

@@ -23,9 +23,15 @@ RATE = 30
 SEGMENT_WEIGHTS = np.array([0.1 if segment.name.endswith("foot") else 1.0 for segment in SEGMENTS])
 """A depth sensor hardly sees which way a foot points."""
 
+IN_PART = np.eye(len(PARTS))[PART_OF_SEGMENT] * SEGMENT_WEIGHTS[:, None]
+"""(segments, parts): each segment's weight in its own part."""
+SEGMENTS_OF_PART = [np.flatnonzero(weights) for weights in IN_PART.T]
+
 _PART_WEIGHTS = np.array([0.4 if part == "head" else 1.0 for part in PARTS])
-_TURN_WEIGHT = 0.5
-_TURN_SECONDS = 0.3
+_PART_WEIGHTS *= np.degrees(1) / _PART_WEIGHTS.sum()
+_SHARES = IN_PART / IN_PART.sum(axis=0) @ _PART_WEIGHTS**2
+_TURN_WEIGHT = 1.6
+"""Degrees of unlikeness for each radian a second by which two frames differ in turning."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,36 +75,40 @@ def unlikeness(take: Poses, standard: Poses, step: int = 1) -> np.ndarray:
 
     Parts are measured apart and then added, so that one wrong limb cannot drag an alignment its way.
     """
-    seen = (take.confidence > 0) * standard.confidence.any(axis=0) * SEGMENT_WEIGHTS
-    total = _distances(_turning(take), _turning(standard), np.full((len(take), 1), _TURN_WEIGHT**2), step)
-    for part, weight in enumerate(_PART_WEIGHTS):
-        within = part == PART_OF_SEGMENT
-        shares = seen[:, within] / SEGMENT_WEIGHTS[within].sum() * weight**2
-        total += _distances(take.directions[:, within], standard.directions[:, within], shares, step)
-    return total * np.float32(np.degrees(1) / _PART_WEIGHTS.sum())
+    mine, theirs = (_blocks(_turning(poses), step) for poses in (take, standard))
+    return _pose_unlikeness(take, standard, step) + np.abs(mine[:, None] - theirs)
+
+
+def _pose_unlikeness(take: Poses, standard: Poses, step: int) -> np.ndarray:
+    """Laid out so that one matrix product gives a part's squared distance between every pair of frames."""
+    shares = _blocks((take.confidence > 0) * standard.confidence.any(axis=0) * _SHARES, step)
+    mine, theirs = _blocks(take.directions, step), _blocks(standard.directions, step)
+    left = np.dstack([-2 * mine, dot(mine, mine), np.ones_like(shares)]) * shares[..., None]
+    right = np.dstack([theirs, np.ones(theirs.shape[:2], np.float32), dot(theirs, theirs)])
+    total = np.zeros((len(left), len(right)), np.float32)
+    for within in SEGMENTS_OF_PART:
+        squares = left[:, within].reshape(len(left), -1) @ right[:, within].reshape(len(right), -1).T
+        total += np.sqrt(np.abs(squares, out=squares), out=squares)
+    return total
+
+
+def apart_from(poses: Poses, frame: int) -> np.ndarray:
+    """(frames,): how unlike each pose is to one of them, in the same unit."""
+    steps = poses.directions - poses.directions[frame]
+    return np.sqrt((dot(steps, steps) * _SHARES) @ (IN_PART > 0)).sum(axis=1)
 
 
 def liveliness(poses: Poses) -> float:
     """How unlike two of its frames usually are. Penalties scale with it, to suit a small gesture and a big dance."""
-    return max(4.0, float(unlikeness(poses, poses, max(1, len(poses) // 200)).mean()))
-
-
-def _distances(mine: np.ndarray, theirs: np.ndarray, shares: np.ndarray, step: int) -> np.ndarray:
-    """Weighted distances between every pair of frames, laid out so that one matrix product gives them all."""
-    mine, theirs, shares = (_blocks(values, step) for values in (mine, theirs, shares))
-    left = np.dstack([-2 * mine, dot(mine, mine), np.ones(shares.shape)]) * shares[..., None]
-    right = np.dstack([theirs, np.ones(theirs.shape[:2]), dot(theirs, theirs)])
-    squares = left.reshape(len(left), -1).astype(np.float32) @ right.reshape(len(right), -1).astype(np.float32).T
-    return np.sqrt(np.abs(squares, out=squares), out=squares)
+    few = poses.at(np.linspace(0, len(poses) - 1, min(len(poses), 100)))
+    return max(4.0, float(_pose_unlikeness(few, few, 1).mean()))
 
 
 def _blocks(values: np.ndarray, step: int) -> np.ndarray:
-    """The mean of each `step` frames."""
-    starts = np.arange(0, len(values), step)
-    counts = np.diff(starts, append=len(values)).reshape((-1,) + (1,) * (values.ndim - 1))
-    return values if step == 1 else np.add.reduceat(values, starts) / counts
+    """The mean of each `step` frames; a short last block repeats the last frame."""
+    padded = np.concatenate([values, values[[-1] * (-len(values) % step)]], dtype=np.float32)
+    return padded.reshape(-1, step, *values.shape[1:]).mean(axis=1)
 
 
 def _turning(poses: Poses) -> np.ndarray:
-    speed = moving_mean(np.diff(poses.heading, prepend=poses.heading[0]), 4) * RATE
-    return (speed * _TURN_SECONDS)[:, None, None]
+    return moving_mean(np.diff(poses.heading, prepend=poses.heading[0]), 4) * RATE * _TURN_WEIGHT

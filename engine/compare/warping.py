@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+_JUMP_ROWS = 3
+"""Jumps are the costly step to work out, and need not be placed to the row."""
+
 
 class Penalties(NamedTuple):
     """In the costs' own unit."""
@@ -25,14 +28,14 @@ def accumulate(costs: np.ndarray, penalties: Penalties) -> np.ndarray:
     warp, wait, jump, skip, repeat = penalties
     ramp = skip * np.arange(costs.shape[-1])
     entry = np.r_[0, jump + ramp[1:]]
-    along = np.cumsum(costs + warp, axis=-1, dtype=float)
+    along = np.cumsum(np.add(costs, warp, dtype=float), axis=-1)
     totals = costs - along
     above = np.full(costs.shape[1:], np.inf)
     for row in range(len(costs)):
         best = np.minimum(above + warp, entry + (wait * row if row else 0))
         np.minimum(best[..., 1:], above[..., :-1], out=best[..., 1:])
         np.minimum(best[..., 0], above[..., -1] + repeat, out=best[..., 0])
-        if jump < np.inf:
+        if jump < np.inf and row % _JUMP_ROWS == 0:
             forward = np.minimum.accumulate(above - ramp, axis=-1) + ramp
             backward = np.minimum.accumulate(above[..., ::-1], axis=-1)[..., ::-1]
             np.minimum(best, np.minimum(forward, backward) + jump, out=best)
@@ -74,7 +77,7 @@ def trace(totals: np.ndarray, penalties: Penalties) -> list[np.ndarray]:
                 ways.append((above[column - 1], row - 1, column - 1, False))
             else:
                 ways.append((above[-1] + repeat, row - 1, len(columns) - 1, True))
-            if above.min() + jump < min(ways)[0]:
+            if row % _JUMP_ROWS == 0 and above.min() + jump < min(ways)[0]:
                 jumps = above + jump + skip * np.maximum(column - columns, 0)
                 ways.append((jumps.min(), row - 1, int(jumps.argmin()), True))
         _, row, column, broken = min(ways)

@@ -80,4 +80,4 @@ def duration(seconds: float, beat: Beat | None) -> str:
     """In beats where there is a tempo, and as a simple fraction where one is near."""
     amount, name = (seconds * beat.tempo / 60, "beat") if beat else (seconds, "second")
     nearest = min(_FRACTIONS, key=lambda fraction: abs(fraction - amount))
-    return _FRACTIONS[nearest].format(name) if abs(nearest - amount) < 0.15 * nearest else f"{amount:.1f} {name}s"
+    return _FRACTIONS[nearest].format(name) if abs(nearest - amount) < 0.25 * nearest else f"{amount:.1f} {name}s"

@@ -40,6 +40,8 @@ def sampled(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
     before, after = np.floor(frames).astype(int), np.ceil(frames).astype(int)
     share = (frames - before).reshape(frames.shape + (1,) * (values.ndim - 1))
     earlier = values[before]
+    if not share.any():
+        return earlier.astype(float, copy=False)
     return earlier + (values[after] - earlier) * share
 
 
@@ -58,10 +60,17 @@ def bridged(values: np.ndarray, fallback: np.ndarray | float = 0.0) -> np.ndarra
 
 def moving_mean(values: np.ndarray, radius: int) -> np.ndarray:
     """The mean of each frame and `radius` frames on either side, or as many as there are. Needs finite values."""
-    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
     frames = np.arange(len(values))
     first, last = np.maximum(frames - radius, 0), np.minimum(frames + radius + 1, len(values))
-    return (totals[last] - totals[first]) / (last - first).reshape((-1,) + (1,) * (values.ndim - 1))
+    if radius <= 3:  # A few whole-array additions beat a running total, which walks against the memory's grain.
+        sums = values.astype(float)
+        for shift in range(1, radius + 1):
+            sums[shift:] += values[:-shift]
+            sums[:-shift] += values[shift:]
+    else:
+        totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
+        sums = totals[last] - totals[first]
+    return sums / (last - first).reshape((-1,) + (1,) * (values.ndim - 1))
 
 
 def runs(mask: np.ndarray) -> list[tuple[int, int]]:

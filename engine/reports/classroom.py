@@ -77,7 +77,7 @@ def _overview(latest: Sequence[Lesson], dancers: list[str]) -> list[Markup]:
     """Whoever needs the most help comes first."""
     names = [phrase.name for phrase in latest[0].template.phrases] or list(PARTS)
     rows = []
-    for lesson in sorted(latest, key=lambda lesson: lesson.comparison.score):
+    for lesson in sorted(latest, key=lambda lesson: lesson.score):
         scores: list[float | None] = [marks.score for marks in lesson.comparison.phrase_marks]
         scores = scores or [{m.name: m.score for m in lesson.comparison.part_marks}.get(part) for part in PARTS]
         link = tag("a", lesson.dancer, href=f"#s{dancers.index(lesson.dancer)}")

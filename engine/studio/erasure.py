@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..reports.videos import VideoLog
+from ..trials.withdrawal import withdraw
 from .studio import Studio
 
 
@@ -40,6 +41,8 @@ def erase_dancer(studio: Studio, dancer: str) -> Erasure:
     for path in plan.deleted:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     VideoLog(studio.videos).forget_deleted()
+    for trial in studio.trials.glob("*/"):
+        withdraw(trial, dancer)
     shutil.rmtree(studio.cache, ignore_errors=True)
     with studio.editing_facts() as facts:
         models = facts.get("learned_from", {})

@@ -56,6 +56,10 @@ class Studio:
         """Holds only what can be worked out again."""
         return self.folder / ".cache"
 
+    @property
+    def trials(self) -> Path:
+        return self.folder / "trials"
+
     def rows(self) -> list[SheetRow]:
         self.facts()
         return list(read_sheet(self.sheet).rows) if self.sheet.exists() else []

@@ -1,7 +1,6 @@
 import wave
 from dataclasses import replace
 
-import aud
 import bpy
 import numpy as np
 import pytest
@@ -65,6 +64,8 @@ def test_a_video_has_the_takes_length_rate_sound_and_the_colour_of_its_fault(sce
     blue = (above_the_legend[..., 2] > 120) & (above_the_legend[..., 2] > 2 * above_the_legend[..., 0])
     assert warm.sum() > 100
     assert np.nonzero(warm)[1].mean() > np.nonzero(blue)[1].mean() + 15  # The dancer's left is the picture's right.
+    import aud  # It exists only once bpy is imported.
+
     sound = aud.Sound(str(tmp_path / "student.mp4"))
     assert np.flatnonzero(np.abs(sound.data()[:, 0]) > 0.05)[0] / sound.specs[0] == pytest.approx(0.5, abs=0.05)
 

@@ -1,0 +1,133 @@
+"""Every speed ratio, each measured side by side with what a user would pick instead. All takes are synthetic.
+
+python build.py benchmark [import step compare video network scaling]
+"""
+
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+SCRATCH = tempfile.TemporaryDirectory()
+FOLDER = Path(SCRATCH.name)
+os.environ["BLENDER_USER_RESOURCES"] = str(FOLDER / "profile")
+
+import bpy  # noqa: E402
+import numpy as np  # noqa: E402
+from in_blender import staged  # noqa: E402
+
+import choreoscope  # noqa: E402
+from choreoscope.addon.scene import shots, video  # noqa: E402
+from choreoscope.addon.scene.compat import set_output_format  # noqa: E402
+from choreoscope.engine.compare.comparison import compare  # noqa: E402
+from choreoscope.engine.compare.learning import make_template  # noqa: E402
+from choreoscope.engine.compare.poses import poses_of  # noqa: E402
+from choreoscope.engine.formats.writing import write_take  # noqa: E402
+from choreoscope.engine.sample import choreographies, write_recording  # noqa: E402
+from support import HIP_HOP, danced, joined  # noqa: E402
+
+
+def medley(seconds, dancer=0):
+    names = [HIP_HOP] + [each.name for each in choreographies()] * int(seconds // 55 + 1)
+    return joined(*(danced(name, dancer=dancer, seed=seed) for seed, name in enumerate(names))).trimmed(0, seconds)
+
+
+def fresh():
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    return bpy.context.scene
+
+
+def best(work, before=lambda: None, times=5):
+    spans = []
+    for _ in range(times):
+        before()
+        began = time.perf_counter()
+        work()
+        spans.append(time.perf_counter() - began)
+    return min(spans)
+
+
+def show(job, ours, theirs, against):
+    ratio = f"{theirs / ours:.1f} times as fast as" if ours < theirs else f"{ours / theirs:.1f} times the cost of"
+    print(f"RATIO {job}: {ratio} {against} ({ours * 1000:.4g} ms against {theirs * 1000:.4g} ms)", flush=True)
+
+
+def importing():
+    csv, bvh = FOLDER / "take.csv", FOLDER / "take.bvh"
+    for seconds in (15, 300):
+        write_recording(take := medley(seconds), csv)
+        write_take(take, bvh)
+        ours = best(lambda: bpy.ops.choreoscope.import_takes(filepath=str(csv)), fresh)
+        theirs = best(lambda: bpy.ops.import_anim.bvh(filepath=str(bvh)), fresh, 3)
+        show(f"Import {seconds} s", ours, theirs, "Blender's BVH importer")
+
+
+def stepping():
+    def step():
+        for frame in range(100, 300):
+            bpy.context.scene.frame_set(frame)
+
+    for seconds in (15, 120):
+        takes = [medley(seconds, dancer) for dancer in range(12)]
+        staged(fresh(), HIP_HOP, *takes, colouring="CONFIDENCE")
+        ours = best(step) / 200
+        fresh()
+        for take in takes:
+            write_take(take, FOLDER / "take.bvh")
+            bpy.ops.import_anim.bvh(filepath=str(FOLDER / "take.bvh"))
+        show(f"Step a frame, 12 dancers of {seconds} s and a standard", ours, best(step) / 200, "12 bare BVH armatures")
+
+
+def comparing():
+    from dtaidistance import dtw_ndim
+
+    take, other = medley(60), medley(60, 1)
+    mine, theirs = (np.ascontiguousarray(poses_of(each).directions.reshape(len(each), -1)) for each in (take, other))
+    stock = best(lambda: dtw_ndim.warping_path(mine, theirs, use_c=True))
+    show(
+        "Align and compare two 60 s takes",
+        best(lambda: compare(take, make_template([other], "medley"))),
+        stock,
+        "dtaidistance's path alone",
+    )
+
+
+def rendering():
+    scene, frames = fresh(), 90
+    staged(scene, HIP_HOP, danced(), layout="GRID")
+    video.render_picture(scene, FOLDER / "warm.png")
+    scene.frame_end, scene.render.filepath = frames, str(FOLDER / "stock.mp4")
+    set_output_format(scene, "FFMPEG")
+    theirs = best(lambda: bpy.ops.render.render(animation=True), times=1)
+    shot = shots.Shot({"layout": "GRID"}, (0, (frames - 1) / 30))
+    ours = best(lambda: video.render_video(scene, [shot], FOLDER / "ours.mp4"), times=1)
+    show("Render a frame of a 720-line feedback video", ours / frames, theirs / frames, "Workbench at its defaults")
+
+
+def scaling():
+    """Each in a process of its own, for its peak memory."""
+    for minutes in (6, 60):
+        write_recording(joined(*[medley(60)] * minutes), FOLDER / "long.csv")
+        code = f"""import bpy, choreoscope, resource, time
+choreoscope.register(); began = time.perf_counter()
+bpy.ops.choreoscope.import_takes(filepath={str(FOLDER / "long.csv")!r})
+peak = [line for line in open("/proc/self/status") if "VmHWM" in line][0].split()[1]
+print(f"RATIO Import {minutes} min from cold: {{time.perf_counter() - began:.1f}} s, {{int(peak) >> 10}} MB with Blender")"""
+        subprocess.run([sys.executable, "-P", "-c", code], check=True)
+
+
+def network():
+    sys.argv[1:] = []
+    runpy.run_path(str(Path(__file__).with_name("network.py")), run_name="__main__")
+
+
+if __name__ == "__main__":
+    choreoscope.register()
+    jobs = {"import": importing, "step": stepping, "compare": comparing, "video": rendering}
+    jobs |= {"scaling": scaling, "network": network}
+    for name in sys.argv[1:] or jobs:
+        jobs[name]()
