@@ -2,12 +2,13 @@
 
 import argparse
 import sys
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from ..engine.errors import Refusal
 from ..engine.trials.folder import Trial
-from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, read_points
+from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
 from ..engine.trials.withdrawal import withdraw
 from .inputs import add_reading_options, load_sheet
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
@@ -40,11 +41,12 @@ def add_commands(commands: Commands) -> None:
 
 
 def _add_protocol_options(parser: argparse.ArgumentParser) -> None:
-    group, usual = parser.add_argument_group("the protocol (the defaults are the paper's)"), Protocol()
+    group, usual = parser.add_argument_group("the protocol (the paper's by default, as far as it says)"), Protocol()
 
-    def add(name: str, default: object, **more: object) -> None:
-        words = f"{HELP[name][0].lower()}{HELP[name][1:]} (default: %(default)s)"
-        group.add_argument(f"--{name.replace('_', '-')}", default=default, help=words, **more)  # type: ignore[arg-type]
+    def add(name: str, default: object, **more: Any) -> None:
+        usually = " ".join(default) if isinstance(default, list) else default
+        words = f"{HELP[name][0].lower()}{HELP[name][1:]} (default: {usually})"
+        group.add_argument(f"--{name.replace('_', '-')}", default=default, help=words, **more)
 
     for name in LIMITS:
         add(name, getattr(usual, name), type=int, metavar="N")
@@ -59,8 +61,7 @@ def _plan(options: argparse.Namespace) -> int:
     from ..engine.trials.casting import rows_of_one_action
     from ..engine.trials.planning import plan_trial
 
-    settings = {field.name: getattr(options, field.name) for field in fields(Protocol)}
-    protocol, trial = Protocol(**settings | {"points": read_points(options.points)}), Trial(options.out)
+    protocol, trial = chosen_protocol(options, options.conditions), Trial(options.out)
     trial.require_unanswered()
     sheet, loaded = load_sheet(options)
     try:

@@ -14,10 +14,10 @@ from ...engine.trials.plan import Plan
 from ...engine.trials.stimuli import POINTS, STICKS
 from .body import PLAIN
 from .drawing import Box
-from .mannequin import ACCENT, mannequin
+from .mannequin import mannequin
 from .trial_picture import Picture
 
-_WHITE, _DARK = "#f2f5fa", "#4a4f5c"
+_WHITE = "#f2f5fa"
 _DEGREES = {"front": 0, "mirror": 0, "oblique": 45, "side": 90, "back": 180}
 _BELOW_FLOOR, _FLESH = 0.08, 0.12
 _LIGHT = unit(np.array([0.35, -0.8, 0.5]))
@@ -27,7 +27,6 @@ class _Body(NamedTuple):
     vertices: np.ndarray
     normals: np.ndarray
     weights: np.ndarray
-    colours: np.ndarray
     triangles: np.ndarray
 
 
@@ -74,9 +73,8 @@ def _body() -> _Body:
     a, b, c, d = vertices[quads.T]
     normals = np.zeros_like(vertices)
     np.add.at(normals, quads, cross(c - a, d - b)[:, None])
-    colours = np.where((np.concatenate(shape.columns) == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))
     triangles = np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
-    return _Body(vertices, unit(normals), np.concatenate(shape.weights), colours, triangles)
+    return _Body(vertices, unit(normals), np.concatenate(shape.weights), triangles)
 
 
 def _skinned(turns: np.ndarray, joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -92,7 +90,7 @@ def _skinned(turns: np.ndarray, joints: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _draw_bodies(picture: Picture, points: np.ndarray, depths: np.ndarray, normals: np.ndarray) -> None:
     """The triangles that face the viewer, farthest first."""
     body = _body()
-    shaded = body.colours * (0.4 + 0.6 * np.maximum(normals @ _LIGHT, 0))[..., None]
+    shaded = rgb(PLAIN) * (0.4 + 0.6 * np.maximum(normals @ _LIGHT, 0))[..., None]
     colours = np.dstack([shaded, np.ones(depths.shape)])
     for flat, depth, normal, colour in zip(points, depths, normals, colours, strict=True):
         facing = body.triangles[(normal[body.triangles, 1] < 0.1).any(axis=1)]

@@ -39,12 +39,9 @@ class Stage:
         elif sitting.screen == Screen.WELCOME:
             self._welcome(picture)
         elif sitting.screen == Screen.READY:
-            notice(
-                picture,
-                sitting.title,
-                ["It begins when you press Start.", *self._limits()],
-                [("Start", sitting.proceed)],
-            )
+            lines = ["Time ran out. The picks that you had made are saved."] * (sitting.seconds_left == 0)
+            lines += ["This round begins when you press Start.", *self._limits()]
+            notice(picture, sitting.title, lines, [("Start", sitting.proceed)])
         elif sitting.screen == Screen.REASONS:
             self._reasons(picture)
         else:
@@ -119,7 +116,8 @@ class Stage:
             else "Pick the one most like you."
         )
         rounds = len(sitting.rounds) - protocol.practice
-        extent = f"Rounds: {rounds}{', after one for practice' * protocol.practice}."
+        extent = f"There are {rounds} rounds" if rounds > 1 else "There is one round"
+        extent += ", after one for practice." if protocol.practice else "."
         lines = [
             f"You will see {figures} figures, and one of them is you.",
             f"All have the same body, and they change places in every round.{_SEEN.get(protocol.view, '')}",

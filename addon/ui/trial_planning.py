@@ -2,7 +2,7 @@
 
 import datetime
 import secrets
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from ...engine.errors import Refusal
 from ...engine.formats.sheet import SheetRow
 from ...engine.studio.names import free_path
 from ...engine.trials.casting import rows_of_one_action
-from ...engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, read_points
+from ...engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
 from . import listing
 from .task import STATUS, Job, Steps, Task
 
@@ -125,9 +125,7 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
 
     def _protocol(self) -> Protocol:
         chosen = [name for name in CONDITIONS if getattr(self, name.replace("-", "_"))]
-        settings = {field.name: getattr(self, field.name, None) for field in fields(Protocol)}
-        conditions = sorted(chosen, key=lambda name: self.order != "fixed" or name != self.first)
-        return Protocol(**settings | {"points": read_points(self.points), "conditions": conditions})
+        return chosen_protocol(self, sorted(chosen, key=lambda name: self.order != "fixed" or name != self.first))
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         folder, protocol = free_path(trials_folder(scene), self.name or "Trial", ""), asdict(self._protocol())

@@ -12,7 +12,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ...engine.reports.palette import rgb
 from ...engine.trials.folder import Trial
-from ...engine.trials.sitting import Screen, Sitting
+from ...engine.trials.sitting import Sitting
 from ..scene.trial_screens import Stage
 
 _TICK_SECONDS = 1 / 60
@@ -36,11 +36,11 @@ class CHOREOSCOPE_OT_trial_stage(bpy.types.Operator):
         area = context.window.screen.areas[0]
         region = next(region for region in area.regions if region.type == "WINDOW")
         self.stage.pointer = (event.mouse_x - region.x, event.mouse_y - region.y)
+        if event.type != "TIMER" or self.stage.sitting.is_running:
+            area.tag_redraw()
         handle(self.stage, event)
         if self.stage.closed:
             bpy.ops.wm.quit_blender()
-        if event.type != "TIMER" or self.stage.sitting.screen == Screen.ROUND or self.stage.sitting.problem:
-            area.tag_redraw()
         return {"RUNNING_MODAL"}
 
 
@@ -74,7 +74,7 @@ def _draw(stage: Stage) -> None:
         blf.position(0, round(x * picture.scale), round(y * picture.scale), 0)
         blf.draw(0, words.text)
     gpu.state.blend_set("NONE")
-    stage.sitting.attempt.drawn += stage.sitting.is_running
+    stage.sitting.attempt.drawn += stage.sitting.shows_figures
 
 
 def open_stage(trial: Trial, code: str) -> Stage:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import Refusal
@@ -78,7 +78,7 @@ class Plan:
             each.condition in (*CONDITIONS, PRACTICE) and set(each.stimuli) <= stimuli.keys() for each in rounds
         ):
             raise ValueError("A round does not fit the plan.")
-        return Plan(**facts | {"protocol": Protocol(**facts["protocol"]), "dancers": dancers, "stimuli": stimuli})
+        return replace(Plan(**facts), protocol=Protocol(**facts["protocol"]), dancers=dancers, stimuli=stimuli)
 
 
 @dataclass(frozen=True)

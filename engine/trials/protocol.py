@@ -1,7 +1,9 @@
 """What the researcher decides. The defaults are section 4 of the dance personality paper."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import Refusal
 
@@ -92,8 +94,11 @@ class Protocol:
         return min(len(self.points), figures - 1)
 
 
-def read_points(text: str) -> tuple[float, ...]:
+def chosen_protocol(form: Any, conditions: Sequence[str]) -> Protocol:
+    """From a command's options or a dialog, which has an attribute for every other field, and `points` as typed."""
     try:
-        return tuple(float(word) for word in text.replace(",", " ").split())
+        points = tuple(float(word) for word in form.points.replace(",", " ").split())
     except ValueError as error:
-        raise Refusal(f"'{text}' is not a list of points. Write a number for each rank, as in 5, 3, 1.") from error
+        raise Refusal(f"'{form.points}' is not a list of points. Give each rank a number, as in 5, 3, 1.") from error
+    settings = {name: getattr(form, name) for name in (*LIMITS, *CHOICES, "practice")}
+    return Protocol(points=points, conditions=tuple(conditions), **settings)

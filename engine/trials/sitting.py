@@ -38,6 +38,8 @@ class Attempt:
     replays: int = 0
     enlargements: int = 0
     drawn: int = 0
+    """How often the figures were drawn, in the `shown_seconds` for which they were on screen."""
+    shown_seconds: float = 0.0
 
 
 @dataclass
@@ -112,10 +114,15 @@ class Sitting:
             return self.plan.frames // 2
         return frame if (frame := self._playhead[1]) < self.plan.frames else None
 
+    @property
+    def shows_figures(self) -> bool:
+        return self.is_running and self.frame is not None
+
     def tick(self) -> None:
         """Let time pass. A round's clock starts at its first tick, so loading is not counted."""
         running, now = self.is_running, self.clock()
         if running and self._last_tick is not None:
+            self.attempt.shown_seconds += (now - self._last_tick) * self.shows_figures
             self.attempt.seconds += now - self._last_tick
         self._last_tick = now if running else None
         if running and self.seconds_left == 0:
@@ -211,6 +218,6 @@ class Sitting:
             timed_out=self.seconds_left == 0,
             replays=attempt.replays,
             enlargements=attempt.enlargements,
-            screen_fps=round(attempt.drawn / attempt.seconds, 1) if attempt.seconds else 0.0,
+            screen_fps=round(attempt.drawn / attempt.shown_seconds, 1) if attempt.shown_seconds else 0.0,
             answered_at=datetime.datetime.now().astimezone().isoformat(timespec="seconds"),
         )

@@ -3,30 +3,13 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from participants import Clock, guessing, name_of, perfect, planned, take_part, with_favourite
+from participants import CODES, Clock, guessing, name_of, papers_trial, perfect, planned, take_part, with_favourite
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.trials import statistics
-from choreoscope.engine.trials.plan import Answer, Dancer, Plan, Round
-from choreoscope.engine.trials.protocol import Protocol
 from choreoscope.engine.trials.report import write_results
-from choreoscope.engine.trials.results import Results
 from choreoscope.engine.trials.scores import Ballot, scorecard
 from choreoscope.engine.trials.sitting import Sitting
-
-CODES = [f"P{number:02}" for number in range(22)]
-CONDITIONS = ["single"] * 5 + ["average"] * 5
-
-
-def papers_trial(rank):
-    """Answered by `rank`: two groups of 11, each with one guest."""
-    dancers, answers = {}, {}
-    for number, code in enumerate(CODES):
-        group, shown = ("little experience", CODES[:12]) if number < 11 else ("rich experience", CODES[10:])
-        dancers[code] = Dancer(code, group, number // 11, [Round(condition, [], []) for condition in CONDITIONS])
-        picks = ([shown.index(each) for each in rank(code, shown)[:3]] for _ in CONDITIONS)
-        answers[code] = [Answer(c, shown, shown, p, [0] * 3, 0) for c, p in zip(CONDITIONS, picks, strict=True)]
-    return Results(Plan(0, Protocol(), "", 1, [1, 2], dancers, {}, [], []), answers, {})
 
 
 def test_perfect_participants():
