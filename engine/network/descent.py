@@ -15,7 +15,8 @@ from .muon import Muon
 from .presets import Design, Preset
 from .syllabus import Exercises, Syllabus
 
-_FAULT_WEIGHT, _GRADE_WEIGHT = 20.0, 8.0
+_ACTION_WEIGHT, _FAULT_WEIGHT, _GRADE_WEIGHT = 2.0, 20.0, 8.0
+_DISTRUST = 5
 _LONGEST_GRADIENT = 2.0
 _SMALLEST_MATRIX = 24
 _TAKES_PER_BATCH = 7
@@ -35,8 +36,11 @@ def losses(layers: Layers, exercises: Exercises, graded: bool) -> dict[str, Tens
     logits, maps = layers(batch, lambda _: actions, usable)
     seen = batch.seen[:, None]
     counted = seen * sound[:, None, None]
+    # A large fault can turn one action into another, so such a clip says little about what its action looks like.
+    trust = grade_of(faults) ** _DISTRUST
+    mistaken = functional.cross_entropy(logits, actions.long(), label_smoothing=0.1, reduction="none")
     parts = {
-        "action": functional.cross_entropy(logits, actions.long(), label_smoothing=0.1),
+        "action": _ACTION_WEIGHT * (trust * mistaken).sum() / trust.sum(),
         "fault": _FAULT_WEIGHT * functional.binary_cross_entropy_with_logits(maps[..., FAULT], faults, counted),
     }
     if graded:

@@ -22,7 +22,7 @@ RESPONSES = (CHANGE_FILTERS + LEVEL_FILTERS) * _MIXTURES
 SUMMARIES = _THRESHOLDS * _WAVES + 3
 """For each response: how much of the time it passes each threshold, and when; its two extremes; and its energy."""
 
-SUMMARY_WEIGHTS = torch.tensor([1, 0.5, 0.5] * _THRESHOLDS + [0.6, 0.6, 1.5]).sqrt()
+SUMMARY_WEIGHTS = torch.tensor([1, 0.5, 0.5] * _THRESHOLDS + [1.2, 1.2, 1.5]).sqrt()
 """Each kind of summary gets about the same say, however many columns it has."""
 
 _OWN_CHANNELS = 8

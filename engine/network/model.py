@@ -23,7 +23,7 @@ from .routines import RoutineGraph
 from .syllabus import MOST_ACTIONS
 
 _ARCHIVE = Archive("network", 1)
-_EVIDENCE_IN_LOGITS = 2.0
+_EVIDENCE_IN_LOGITS = 3.0
 _ENOUGH_MARKS = 10
 """With fewer of the teacher's scores for an action, the filter bank has less say in its grade."""
 _GUESS_ERROR = 0.3

@@ -17,7 +17,7 @@ MOST_ROWS = 2400
 """Solving costs the cube of the rows, so a larger sheet is sampled."""
 _MOST_COPIES, _DRAWING_CLIPS, _CHUNK = 6, 64, 8
 _ACTION_RIDGE, _GRADE_RIDGE = 0.2, 0.3
-_POSTURE_FOR_ACTION = 0.4
+_POSTURE_FOR_ACTION = 0.3
 """Posture says more about who is dancing than about what they dance."""
 _SHARED_TASTE = 0.5
 """How much of a teacher's judgement is held to be the same in every action."""
