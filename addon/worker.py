@@ -42,6 +42,8 @@ def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subpr
         # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.
         libraries = [path for path in sys.path if path.endswith("-packages")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
+    # While Blender is using a core, PyTorch's threads would spend most of their time spinning for each other.
+    environment.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     environment["CHOREOSCOPE_BLENDER"] = blender_binary()
     try:
         return subprocess.Popen([*command, *arguments], env=environment, **options)

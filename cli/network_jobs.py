@@ -7,6 +7,8 @@ from ..engine.errors import Refusal
 from ..engine.network import require_torch
 from ..engine.network.examples import Example
 from ..engine.progress import Progress, within
+from ..engine.reports.charts import line_chart, sparkline
+from ..engine.reports.page import tag, write_page
 from ..engine.studio.studio import Studio
 from .jobs import Source, each_take, job, usable_takes
 
@@ -32,9 +34,24 @@ def train_job(progress: Progress, folder: str, effort: float = 1.0, preset: str 
     if not examples:
         raise Refusal("There is nothing to learn from. Star some good takes, or make a standard.")
     checkpoint = studio.cache / "network.checkpoint"
-    network = train(examples, preset=preset, effort=effort, checkpoint=checkpoint, progress=within(progress, 0.05, 1))
+    losses: list[float] = []
+
+    def report(share: float, text: str) -> None:
+        progress(0.05 + 0.95 * share, f"{text}. Loss {sparkline(losses)} {losses[-1]:.2f}" if losses else text)
+
+    network = train(
+        examples,
+        preset=preset,
+        effort=effort,
+        checkpoint=checkpoint,
+        progress=report,
+        on_epoch=lambda epoch: losses.append(epoch["loss"]),
+    )
     studio.note_model(studio.network, learned_from)
     network.save(studio.network)
+    curves = {name: [epoch[name] for epoch in network.curves] for name in network.curves[0] if name != "epoch"}
+    about = tag("p", f"Learnt {len(network.actions)} action(s) from {len(examples)} take(s). Lower is better.")
+    write_page(studio.training_page, "Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
     return problems
 
 

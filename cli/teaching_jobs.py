@@ -50,5 +50,5 @@ def plan_videos_job(progress: Progress, folder: str, action: str, kind: str, dan
     lessons, problems = _class_of(Studio(Path(folder)), action, None, progress)
     return {
         "videos": class_videos([each for each in lessons if dancer in ("", each.dancer)], kind),
-        "problems": unscored + problems,
+        "problems": problems,
     }

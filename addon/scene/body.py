@@ -12,12 +12,12 @@ from .nodes import COLUMN, COLUMNS, colour_tree, material
 
 PLAIN = "#ddd2c2"
 _DARK = "#3d4352"
-GHOST = "#d6fff0"
-_GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.82
+GHOST = "#bfe8d9"
+_GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.9
 
 
 def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | None) -> bpy.types.Object:
-    """Without a table it is a ghost: pale and see-through, and thinner so that it never hides a colour."""
+    """Without a table it is a ghost: pale, see-through and a little thinner."""
     shape = mannequin(rest, 1 if table else _GHOST_GIRTH)
     mesh = quad_mesh(f"{rig.name} body", np.concatenate(shape.vertices), np.concatenate(shape.quads))
     mesh.shade_smooth()

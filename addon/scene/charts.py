@@ -1,17 +1,19 @@
 """Charts on stage, with a playhead that is keyed like any other object."""
 
 import json
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from ...engine.compare.angles import angle_curves
+from ...engine.compare.poses import SEGMENTS_OF_PART
 from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
-from ...engine.motion.segments import PART_OF_SEGMENT
 from ...engine.motion.series import sampled
 from ...engine.motion.skeleton import PARTS
-from ...engine.reports.palette import DEVIATION, Scale
+from ...engine.network.assessment import Assessment
+from ...engine.reports.palette import ATTENTION, DEVIATION, Scale
 from .data import keyed_action, play
 from .drawing import FAINT, INK, PANEL, SCREEN_AXES, Box, Drawing, text_width
 from .figure import Figure
@@ -74,50 +76,75 @@ def draw_style_map(drawing: Drawing, scene: bpy.types.Scene, on_stage: list[str]
     return above.joined(panel)
 
 
+@dataclass(frozen=True, eq=False)
+class TakeCharts:
+    """A strip of colour for each part, over a curve. Arrays run over the take's frames."""
+
+    strip_title: str
+    scale: Scale
+    values: np.ndarray
+    """(frames, segments)."""
+    curve_title: str
+    curves: np.ndarray
+    """(3, frames): the dancer's, and the middle and half width of a band."""
+    unit: str
+
+
+def deviation_charts(figure: Figure, template: Template, joint: str) -> TakeCharts:
+    comparison = Comparison.unpack(figure.packed("comparison"))
+    title = f"{joint.replace('_', ' ').capitalize()} angle (orange) against the standard and its tolerance"
+    curves = angle_curves(figure.take(), template, comparison, joint)
+    return TakeCharts(f"{figure.label}: deviation by part", DEVIATION, comparison.excess, title, curves, "°")
+
+
+def attention_charts(figure: Figure) -> TakeCharts:
+    found = Assessment.unpack(figure.packed("assessment"))
+    title = "The network's score over time (orange), against its score and uncertainty for the take"
+    curves = np.array(np.broadcast_arrays(found.scores_over_time, found.score, found.uncertainty))
+    return TakeCharts(f"{figure.label}: attention by part", ATTENTION, found.attention, title, curves, "")
+
+
 def draw_take_charts(
-    drawing: Drawing, figure: Figure, template: Template, joint: str, clock: Clock, above: Box, size: float
+    drawing: Drawing, charts: TakeCharts, seconds: float, clock: Clock, above: Box, size: float
 ) -> Box:
-    """Deviation by part and one joint's angle, against the take's own seconds, under `above`."""
-    take, comparison = figure.take(), Comparison.unpack(figure.packed("comparison"))
-    frames = np.linspace(0, len(take) - 1, min(len(take), _MOST_POINTS))
+    """Against the take's own seconds, under `above`."""
+    frames = np.linspace(0, len(charts.values) - 1, min(len(charts.values), _MOST_POINTS))
     left, right = above.left + 5 * size, max(above.right - 2 * size, above.left + 30 * size)
     strip = Box(left, above.bottom - 8.4 * size, right, above.bottom - 2.4 * size)
     plot = Box(left, strip.bottom - 8.4 * size, right, strip.bottom - 2.2 * size)
-
-    drawing.text(f"{figure.label}: deviation by part", left, strip.top + 0.9 * size, size, align="LEFT")
-    worst = np.stack([np.fmax.reduce(comparison.excess[:, p == PART_OF_SEGMENT], axis=1) for p in range(len(PARTS))])
-    drawing.cells(strip, DEVIATION.colours(sampled(worst.T, frames).T))
+    for title, box in ((charts.strip_title, strip), (charts.curve_title, plot)):
+        drawing.text(title, left, box.top + 0.9 * size, size, align="LEFT", room=box.width)
+    worst = np.stack([np.fmax.reduce(charts.values[:, within], axis=1) for within in SEGMENTS_OF_PART], axis=1)
+    drawing.cells(strip, charts.scale.colours(sampled(worst, frames).T))
     for row, part in enumerate(PARTS):
         y = strip.top - size * row
         drawing.text(part.replace("_", " "), left - 0.4 * size, y - size / 2, 0.85 * size, FAINT, "RIGHT")
         drawing.line(np.array([(left, y), (right, y)]), 0.06 * size, PANEL)
-
-    words = f"{joint.replace('_', ' ').capitalize()} angle (orange) against the standard and its tolerance"
-    drawing.text(words, left, plot.top + 0.9 * size, size, align="LEFT")
-    _draw_angle(drawing, sampled(angle_curves(take, template, comparison, joint).T, frames).T, plot, size)
-    step = next(step for step in (1, 2, 5, 10, 30, 60, 300, 1800, np.inf) if take.seconds / step <= 10)
-    for second in np.arange(0, take.seconds, step):
-        x = left + plot.width * second / take.seconds
-        drawing.text(f"{second:.0f} s", x, plot.bottom - 0.7 * size, 0.85 * size, FAINT)
-    _add_playhead(drawing, Box(left, plot.bottom, right, strip.top), clock, take.seconds, size)
+    _draw_curves(drawing, sampled(charts.curves.T, frames).T, charts.unit, plot, size)
+    step = next(step for step in (1, 2, 5, 10, 30, 60, 300, 1800, np.inf) if seconds / step <= 10)
+    for second in np.arange(0, seconds, step):
+        drawing.text(
+            f"{second:.0f} s", left + plot.width * second / seconds, plot.bottom - 0.7 * size, 0.85 * size, FAINT
+        )
+    _add_playhead(drawing, Box(left, plot.bottom, right, strip.top), clock, seconds, size)
     return Box(above.left, plot.bottom - 1.4 * size, right, above.bottom)
 
 
-def _draw_angle(drawing: Drawing, curves: np.ndarray, plot: Box, size: float) -> None:
-    mine, theirs, band = curves
-    highest = 30 * np.ceil(np.nanmax(np.r_[mine, theirs + band, 60]) / 30)
+def _draw_curves(drawing: Drawing, curves: np.ndarray, unit: str, plot: Box, size: float) -> None:
+    mine, middle, band = curves
+    highest = 10 * np.ceil(np.nanmax(np.r_[mine, middle + band, 1]) / 10)
 
-    def points(degrees: np.ndarray) -> np.ndarray:
-        heights = plot.bottom + plot.height * np.maximum(degrees, 0) / highest
-        return np.c_[np.linspace(plot.left, plot.right, len(degrees)), heights]
+    def points(values: np.ndarray) -> np.ndarray:
+        heights = plot.bottom + plot.height * np.maximum(values, 0) / highest
+        return np.c_[np.linspace(plot.left, plot.right, len(values)), heights]
 
     drawing.box(plot, PANEL)
-    drawing.band(points(theirs - band), points(theirs + band), _BAND)
-    drawing.line(points(theirs), 0.07 * size, _STANDARD)
+    drawing.band(points(middle - band), points(middle + band), _BAND)
+    drawing.line(points(middle), 0.07 * size, _STANDARD)
     drawing.line(points(mine), 0.14 * size, _DANCER)
     for share in (0, 0.5, 1):
         y = plot.bottom + plot.height * share
-        drawing.text(f"{highest * share:.0f}°", plot.left - 0.4 * size, y, 0.85 * size, FAINT, "RIGHT")
+        drawing.text(f"{highest * share:.0f}{unit}", plot.left - 0.4 * size, y, 0.85 * size, FAINT, "RIGHT")
 
 
 def _add_playhead(drawing: Drawing, span: Box, clock: Clock, seconds: float, size: float) -> None:

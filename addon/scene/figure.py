@@ -54,6 +54,10 @@ class Figure:
         return next(child for child in self.rig.children if child.get(_KEY) == "body")
 
     @property
+    def ghosts(self) -> list[bpy.types.Object]:
+        return [child for child in self.rig.children if child.get(_KEY) == "ghost"]
+
+    @property
     def is_standard(self) -> bool:
         return self.has("template")
 

@@ -14,6 +14,7 @@ _NARROWEST, _FLESH = 1.5, 0.2
 _LONGEST_ROW = 7
 _WITH_SIGNS = 1.45
 """About how much taller the legend and headings make the picture."""
+_BEFORE_GHOST = 0.5
 _FLOOR = "#323949"
 
 
@@ -54,11 +55,20 @@ def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
         across, down = x - spot.cell.left, height * (index // columns)
         shift = np.array([across, 0, -down / SCREEN_AXES[2, 1]])
         for figure in spot.figures:
-            figure.rig.delta_location = shift
+            _stand(figure, shift)
         cell = Box(x, lowest - down, x + spot.cell.width, spot.cell.top - down)
         placed.append(Spot(spot.figures, cell, spot.floor + shift))
         x = cell.right
     return placed
+
+
+def _stand(figure: Figure, place: np.ndarray) -> None:
+    """A dancer steps out of their ghost, straight toward the camera, so that it never hides their colours."""
+    rig, ghosts = figure.rig, figure.ghosts
+    step = SCREEN_AXES[:, 2] * _BEFORE_GHOST * bool(ghosts)
+    rig.delta_location = place + step
+    for ghost in ghosts:
+        ghost.location = turned(-step, -rig.delta_rotation_euler.z) * rig.delta_scale
 
 
 def _widened(cell: Box, width: float) -> Box:
@@ -73,7 +83,8 @@ def _spot(group: list[Figure], staging: Staging) -> Spot:
     side = -1 if staging.mirror else 1
     for figure in group:
         figure.rig.delta_scale, figure.rig.delta_rotation_euler = (side, 1, 1), (0, 0, turn * side)
-    points = np.concatenate([np.reshape(figure.facts["outline"], (-1, 3)) for figure in group])
+    outlines = [figure.facts.get(name, ()) for figure in group for name in ("outline", "ghost_outline")]
+    points = np.concatenate([np.reshape(outline, (-1, 3)) for outline in outlines])
     points = turned(points, turn) * (side, 1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
     radii = np.maximum((high - low)[:2] / 2 + 0.1, 0.62)

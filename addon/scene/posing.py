@@ -85,11 +85,12 @@ def _outline(positions: np.ndarray) -> list[float]:
 
 def haunt(figure: Figure, template: Template | None, staging: Staging, fps: float) -> None:
     """Lay the standard over a compared figure, on the dancer's own build and spot; or with None, take it away."""
-    ghosts = [child for child in figure.rig.children if child.get("choreoscope") == "ghost"]
+    ghosts = figure.ghosts
     wanted = f"{figure.facts['posed']} {figure.facts['revision']}"
     if template and ghosts and figure.facts.get("haunted") == wanted:
         return
     remove_objects(each for ghost in ghosts for each in (ghost, *ghost.children))
+    figure.facts.pop("ghost_outline", None)
     if not template or not (comparison := figure.comparison()):
         return
     dancer, clock = shown_animation(figure, staging, fps), clock_of(figure, staging, fps)
@@ -106,4 +107,4 @@ def haunt(figure: Figure, template: Template | None, staging: Staging, fps: floa
     new_body(ghost, dancer.rest, None).hide_select = True
     play(ghost, action_for(ghost, animation, clock.frames))
     ghost.hide_set(True)
-    figure.facts["haunted"] = wanted
+    figure.facts["haunted"], figure.facts["ghost_outline"] = wanted, _outline(animation.positions())

@@ -18,11 +18,11 @@ LABEL_HEIGHT = 0.5
 _HIGHLIGHT = "#ffe9a8"
 
 
-def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging) -> None:
+def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, size: float) -> None:
     """In the bottom of the figure's cell."""
-    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, 0.19, room=0.95 * cell.width)
+    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.95 * cell.width)
     if text := _result(figure, staging):
-        drawing.text(text, cell.middle, cell.bottom + 0.12, 0.17, FAINT, room=cell.width)
+        drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=cell.width)
 
 
 def _result(figure: Figure, staging: Staging) -> str:

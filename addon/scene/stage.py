@@ -17,22 +17,17 @@ from ...engine.motion.kinematics import animate
 from ...engine.motion.take import Take
 from ...engine.network.assessment import Assessment
 from . import timeline, viewing
-from .charts import draw_similarity, draw_style_map, draw_take_charts
 from .data import collection, remove_objects
-from .drawing import SCREEN_AXES, Box, Drawing
+from .drawing import SCREEN_AXES, Drawing
 from .figure import Figure, dancers, figures, new_figure, standard_figure
+from .furniture import furnish
 from .nodes import FIRST_FRAME
-from .painting import NEEDS, SCALES, paint
-from .placing import Spot, draw_floors, place, to_world
-from .pointers import add_ring, add_trails
-from .posing import clock_of, haunt, key_own_motion, pose, shown_animation
-from .signs import LABEL_HEIGHT, draw_heading, draw_label, draw_legend, draw_phrases
-from .staging import Staging, remember
+from .painting import paint
+from .placing import place
+from .posing import clock_of, haunt, key_own_motion, pose
+from .staging import Staging, remember, staging_of
 
 _BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
-MOVING = "choreoscope_moving"
-"""Where the scene notes the part of the screen in which dancers move."""
-_TRAIL_SECONDS = 0.6
 _LOOP_MARGIN = 0.3
 
 
@@ -97,8 +92,8 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
     if shown:
         timeline.reach(scene, max(figure.facts["last_frame"] for figure in shown))
         spots = place(shown, staging, viewing.aspect(scene))
-        depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1
-        viewing.frame(scene, _furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
+        depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
+        viewing.frame(scene, furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
     for item in set(home.objects) - theirs:
         item["choreoscope"] = "furniture"
 
@@ -130,48 +125,6 @@ def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Templat
     timeline.show_markers(scene, markers)
 
 
-def _furnish(
-    scene: bpy.types.Scene, drawing: Drawing, spots: list[Spot], template: Template | None, staging: Staging
-) -> Box:
-    """Everything round the dancers. Returns the part of the screen that it all covers."""
-    fps, shown = timeline.frame_rate(scene), [figure for spot in spots for figure in spot.figures]
-    draw_floors(drawing, spots)
-    box = spots[0].cell
-    for spot in spots:
-        box, share = box.joined(spot.cell), spot.cell.width / len(spot.figures)
-        for index, figure in enumerate(spot.figures):
-            left = spot.cell.left + share * index
-            draw_label(drawing, figure, spot.cell._replace(left=left, right=left + share), staging)
-    for figure in shown if staging.trails or staging.part else ():
-        positions = to_world(figure, shown_animation(figure, staging, fps).positions())
-        if staging.trails:
-            add_trails(drawing.home, positions, _TRAIL_SECONDS * fps / staging.speed)
-        if staging.part:
-            add_ring(drawing.home, positions, staging.part, drawing.depth)
-    width = max(box.width, 1.3 * box.height * viewing.aspect(scene))
-    size = width / (28 + 14 * viewing.aspect(scene) + 1.2 * len(spots))
-    moving = Box(box.left, min(spot.cell.bottom for spot in spots) + LABEL_HEIGHT, box.right, box.top)
-    if template and not staging.focus:
-        clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps, staging.delay)
-        box = draw_phrases(drawing, template, clock, staging.counts, box, size)
-    scene[MOVING] = [float(edge) for edge in moving._replace(top=box.top)]
-    box = draw_heading(drawing, staging, box, size, width)
-    if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
-        box = draw_legend(drawing, SCALES[staging.colouring], box, size, staging.ghosts and bool(template))
-    if staging.charts:
-        compared = [figure for figure in shown if figure.has("comparison")]
-        below = box._replace(top=box.bottom)
-        if compared and template:
-            figure = next((each for each in compared if each.uid == staging.active), compared[0])
-            clock, room = clock_of(figure, staging, fps), box._replace(right=box.right - 20 * size * (len(shown) > 1))
-            below = draw_take_charts(drawing, figure, template, staging.joint, clock, room, size)
-        box = box.joined(draw_similarity(drawing, scene, shown, below if compared else box, size))
-    if staging.style_map and not staging.focus:
-        box = draw_style_map(drawing, scene, [figure.label for figure in shown], box, size)
-    drawing.finish("Floors and signs")
-    return box
-
-
 def caption_of(correction: dict[str, Any]) -> str:
     return str(correction["text"][0].upper() + correction["text"][1:])
 
@@ -187,7 +140,7 @@ def correction_staging(figure: Figure, correction: dict[str, Any]) -> dict[str, 
 def focus_on(scene: bpy.types.Scene, figure: Figure, correction: dict[str, Any]) -> None:
     """Show a correction, and loop its moment."""
     arrange(scene, **correction_staging(figure, correction))
-    clock = clock_of(figure, remember(scene), timeline.frame_rate(scene))
+    clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
     timeline.loop(scene, clock.frame(correction["start"] - _LOOP_MARGIN), clock.frame(correction["end"] + _LOOP_MARGIN))
     scene[_LOOPING] = True
 

@@ -18,6 +18,7 @@ from .compat import set_output_format
 from .data import collection
 from .drawing import SCREEN_AXES, Box
 from .figure import figures, find_figure, standard_figure
+from .furniture import MOVING
 from .nodes import FIRST_FRAME
 from .posing import clock_of
 from .shots import Shot
@@ -129,7 +130,7 @@ def _hidden(items: list[bpy.types.Object]) -> Iterator[None]:
 
 def _moving_pixels(scene: bpy.types.Scene, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two corners, on even pixels so that the part has a whole pixel at its middle."""
-    box, centre = Box(*scene[stage.MOVING]), np.array(scene.camera.location) @ SCREEN_AXES[:, :2]
+    box, centre = Box(*scene[MOVING]), np.array(scene.camera.location) @ SCREEN_AXES[:, :2]
     low, high = (np.reshape(box, (2, 2)) - centre) * size[0] / scene.camera.data.ortho_scale + size / 2
     low, high = (np.clip(corner, 0, size) // 2 * 2 for corner in (low - _SAFETY_PIXELS, high + _SAFETY_PIXELS))
     return low, high

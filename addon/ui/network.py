@@ -1,7 +1,7 @@
 """Training the network, and scoring with it."""
 
 import bpy
-from bpy.props import FloatProperty
+from bpy.props import EnumProperty, FloatProperty
 
 from ...engine.network.assessment import Assessment
 from ..scene import stage
@@ -24,6 +24,11 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
     bl_idname, bl_label = "choreoscope.train", "Train"
     bl_options: set[str] = set()
 
+    preset: EnumProperty(
+        name="Size",
+        items=[("default", "Default", "Trains in minutes"), ("paper", "Paper", "The published size. It wants a GPU")],
+        options={"SKIP_SAVE"},
+    )
     effort: FloatProperty(
         description="How much to train, against the usual", default=1, min=0.01, options={"SKIP_SAVE"}
     )
@@ -35,7 +40,9 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
         return _NO_TORCH if not has_torch() else "" if taught else "Make a standard, or star takes in the studio"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        STATUS.problems += yield Job("train", folder=listing.studio_of(scene).folder, effort=self.effort)
+        STATUS.problems += yield Job(
+            "train", folder=listing.studio_of(scene).folder, effort=self.effort, preset=self.preset
+        )
         listing.refresh(scene)
 
 
@@ -66,6 +73,10 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         layout = self.layout
         button(layout, CHOREOSCOPE_OT_train, "Train Again" if context.scene.choreoscope.has_network else "", "NODETREE")
         button(layout, CHOREOSCOPE_OT_score, icon="LIGHT")
+        if context.scene.choreoscope.has_network:
+            row, page = layout.row(), listing.studio_of(context.scene).training_page
+            row.prop(context.scene.choreoscope, "charts")
+            row.operator("wm.path_open", text="Training Curves").filepath = str(page)
         figure = listing.active_figure(context.scene)
         if not figure or not (found := figure.summary("assessment")):
             return

@@ -185,7 +185,9 @@ class Lists(bpy.types.PropertyGroup):
     mirror: _switch("mirror", "Mirror", "Show everyone as in a mirror")
     trails: _switch("trails", "Trails", "Draw the paths of the wrists and ankles")
     style_map: _switch("style_map", "Style Map", "Show the class on a map, where those who move alike lie close")
-    charts: _switch("charts", "Charts", "Show deviation over time and a joint's angle for the selected take")
+    charts: _switch(
+        "charts", "Charts", "Chart the selected take over time: its deviation and a joint's angle, or its attention"
+    )
 
 
 CLASSES = (TakeEntry, StandardEntry, Lists)

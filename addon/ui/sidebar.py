@@ -1,5 +1,6 @@
 """Pieces that all the panels share, and the way in for someone who does not know the N key."""
 
+import re
 import textwrap
 from typing import Any
 
@@ -11,6 +12,7 @@ from .task import STATUS
 
 TAB = "Choreoscope"
 _ROOMY = 340
+_SPAN = re.compile(r"[\d.]+ to [\d.]+ s")
 
 
 class Panel:
@@ -30,7 +32,7 @@ class Panel:
 def lines_of(text: str, margin: int = 0) -> list[str]:
     region, system = bpy.context.region, bpy.context.preferences.system
     room = (region.width / system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
-    paragraphs = [each for each in text.split("\n") if each]
+    paragraphs = [each for each in _SPAN.sub(lambda span: span[0].replace(" ", "\xa0"), text).split("\n") if each]
     return [line for p in paragraphs for line in textwrap.wrap(p, max(10, int(len(p) * room / text_width(p, 12.6))))]
 
 

@@ -25,7 +25,7 @@ _LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Round
 
 
 def trials_folder(scene: bpy.types.Scene) -> Path:
-    return listing.studio_of(scene).folder / "trials"
+    return listing.studio_of(scene).trials
 
 
 def _named_rows(scene: bpy.types.Scene) -> list[SheetRow]:

@@ -53,9 +53,12 @@ def _of_limb(part: str, mine: np.ndarray, theirs: np.ndarray) -> list[tuple[floa
     bends = [degrees_between(each[:, upper], each[:, lower]) for each in (mine, theirs)]
     bend = float(np.median(bends[0] - bends[1]))
     axis = (cross(mine[:, upper], mine[:, lower]) + cross(theirs[:, upper], theirs[:, lower])).mean(axis=0)
+    # When only the upper bone is out of place the joint bends differently too, but bending it is not the cure.
+    upper_off, lower_off = (np.median(degrees_between(mine[:, each], theirs[:, each])) for each in (upper, lower))
+    cure = _PLAINER if lower_off > 0.5 * upper_off else 1 / _PLAINER
     whole = [unit(each[:, upper] + each[:, lower]) for each in (mine, theirs)]
     return [
-        (_PLAINER, Misplacement(f"{side} {hinge}", "too bent" if bend > 0 else "too straight", abs(bend), axis)),
+        (cure, Misplacement(f"{side} {hinge}", "too bent" if bend > 0 else "too straight", abs(bend), axis)),
         (_PLAINER, _displacement(f"{side} {limb}", whole[0], whole[1], ways)),
         *(
             (1.0, _displacement(f"{side} {bone}", mine[:, segment], theirs[:, segment], ways))

@@ -60,12 +60,14 @@ def bar_chart(
     return _svg(title, left + 330, 40 + 26 * len(bars), marks)
 
 
-def heat_map(title: str, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], digits: int = 2) -> Markup:
-    """Darker is larger. Cells show their values where there is room."""
+def heat_map(
+    title: str, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], digits: int = 2, most: float = 0
+) -> Markup:
+    """Darker is larger, up to `most` or the largest value. Cells show their values where there is room."""
     roomy = len(columns) <= 24
     width, height = (38, 24) if roomy else (max(4, 860 // len(columns)), 14)
     left, top = 12 + _CHARACTER * max(map(len, rows)), 44 + _CHARACTER * max(map(len, columns))
-    shares = values / (np.nanmax(values) or 1)
+    shares = values / (most or np.nanmax(values) or 1)
     colours = (_BLUES.colours(shares) * 255).round().astype(np.uint8)
     marks = [_text(left - 6, top + height * (i + 0.5) + 4, name, "end") for i, name in enumerate(rows)]
     for j, name in enumerate(columns):
@@ -77,6 +79,14 @@ def heat_map(title: str, values: np.ndarray, rows: Sequence[str], columns: Seque
         if roomy:
             marks.append(_text(x + width / 2, y + 16, label, "middle", "#fff" if shares[i, j] > 0.6 else "#1c2330"))
     return _svg(title, left + width * len(columns) + 8, top + height * len(rows) + 8, marks)
+
+
+def sparkline(values: Sequence[float], width: int = 10) -> str:
+    """A curve in block characters, for where there is only a line of text."""
+    few = np.interp(np.linspace(0, len(values) - 1, min(len(values), width)), np.arange(len(values)), values)
+    return "".join(
+        "▁▂▃▄▅▆▇█"[level] for level in np.nan_to_num(7.99 * (few - few.min()) / (np.ptp(few) or 1)).astype(int)
+    )
 
 
 def _ticks(low: float, high: float) -> np.ndarray:

@@ -40,6 +40,10 @@ class Studio:
         return self.folder / "models" / "network.model"
 
     @property
+    def training_page(self) -> Path:
+        return self.network.with_name("training.html")
+
+    @property
     def roster(self) -> Path:
         return self.folder / "models" / "dancers.model"
 

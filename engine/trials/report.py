@@ -138,6 +138,7 @@ def _outcome(card: Scorecard | None, naming: Naming) -> Markup | str:
 def _heat_maps(results: Results, naming: Naming) -> Iterator[Markup]:
     yield tag("h2", "Mean score of every skeleton")
     yield tag("p", "A row is a participant, and a column is a dancer they saw. Their own figure is outlined.")
+    most = max(results.plan.protocol.points)
     cards = {condition: results.cards([condition]) for condition in results.plan.protocol.conditions}
     for lineup in sorted({card.lineup for each in cards.values() for card in each}):
         for condition, each in cards.items():
@@ -146,7 +147,9 @@ def _heat_maps(results: Results, naming: Naming) -> Iterator[Markup]:
                 columns = rows + sorted({code for card in alike for code in card.means} - set(rows), key=naming)
                 scores = np.array([[card.means.get(code, np.nan) for code in columns] for card in alike])
                 title = f"{condition.capitalize()}: {results.plan.dancers[rows[0]].group}, line-up {lineup}"
-                chart = heat_map(title, scores, list(map(naming, rows)), list(map(naming, columns)), digits=1)
+                chart = heat_map(
+                    title, scores, list(map(naming, rows)), list(map(naming, columns)), digits=1, most=most
+                )
                 name = f"map-{rows[0]}-{condition}"
                 yield tag("style", Markup(f"#{name} rect:nth-of-type({len(columns) + 1}n+1) {{ {_OUTLINE} }}"))
                 yield tag("span", chart, id=name, style=_SIDE_BY_SIDE)

@@ -59,6 +59,13 @@ def test_a_late_phrase_costs_timing_and_not_shape(seconds, words):
     assert result.shape > 95 > result.timing
 
 
+def test_a_dropped_elbow_is_the_upper_arms_fault_and_not_the_bend():
+    take, hand = danced("Lion-head raise", dancer=None), [JOINT[f"left_{name}"] for name in ("elbow", "wrist", "hand")]
+    lowered = danced("Lion-head raise", Fault("lower", 35, "Shake"), dancer=None).positions
+    take.positions[:, hand] += (lowered - take.positions)[:, hand[:1]]
+    assert compare(take, standard("Lion-head raise")).corrections[0].fault.startswith("left upper arm too")
+
+
 def test_a_worse_fault_scores_lower():
     scores = [compare(danced(HIP_HOP, replace(LOW_ARM, size=size)), standard()).score for size in (0, 20, 35, 60)]
     assert scores == sorted(set(scores), reverse=True)
