@@ -32,7 +32,9 @@ def blender_command(*options: str) -> list[str]:
     return [blender_binary(), *options, *start]
 
 
-def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subprocess.Popen[bytes]":
+def launch(
+    arguments: Sequence[str], python: str = "", scratch: Path | None = None, **options: Any
+) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
     command = [sys.executable if python in ("", BLENDER) else python, "-P", str(ENTRY)]
     if python == BLENDER and blender_binary():
@@ -44,6 +46,8 @@ def launch(arguments: Sequence[str], python: str = "", **options: Any) -> "subpr
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
     # While Blender is using a core, PyTorch's threads would spend most of their time spinning for each other.
     environment.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    if scratch:  # So that the frames of a cancelled video go when this folder does.
+        environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
     environment["CHOREOSCOPE_BLENDER"] = blender_binary()
     try:
         return subprocess.Popen([*command, *arguments], env=environment, **options)
@@ -73,7 +77,9 @@ class Worker:
             with (self.folder / "log").open("wb") as log:
                 quiet = getattr(subprocess, "CREATE_NO_WINDOW", 0)
                 streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log, "bufsize": 0}
-                self._process = launch(["worker", str(self.folder)], python, creationflags=quiet, **streams)
+                self._process = launch(
+                    ["worker", str(self.folder)], python, self.folder, creationflags=quiet, **streams
+                )
             self._python = python
         # Where there is no OpenGL, Blender ends the whole process at the first render instead of raising an error.
         self._second_try = (job, arguments | {"opengl": False}) if arguments.get("opengl") else None

@@ -20,6 +20,8 @@ import numpy as np
 from .errors import Refusal
 
 MAX_ARCHIVE_BYTES = 2**30
+PARTIAL = ".partial-"
+"""How the name of a file begins until it is whole. Only a killed process leaves one behind."""
 Stored = TypeVar("Stored")
 Facts = dict[str, Any]
 Arrays = dict[str, Any]
@@ -29,7 +31,7 @@ Arrays = dict[str, Any]
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{uuid.uuid4().hex[:8]}{path.suffix}")
+    scratch = path.with_name(f"{PARTIAL}{uuid.uuid4().hex[:8]}{path.suffix}")
     try:
         yield scratch
         with scratch.open("rb+") as written:

@@ -15,6 +15,7 @@ from . import (
     sharing,
     sidebar,
     standards,
+    standards_panel,
     style,
     takes,
     takes_panel,
@@ -24,8 +25,8 @@ from . import (
 )
 
 # Panels appear in the sidebar in this order.
-_MODULES = (preferences, properties, task, sidebar, importing, takes)
-_PANELS = (takes_panel, viewing, standards, comparing, network, identity, style, sharing, trials, capture)
+_MODULES = (preferences, properties, task, sidebar, importing, takes, standards)
+_PANELS = (takes_panel, viewing, standards_panel, comparing, network, identity, style, sharing, trials, capture)
 CLASSES = [each for module in (*_MODULES, *_PANELS) for each in module.CLASSES]
 _MENU_ITEMS = {
     "TOPBAR_MT_file_import": importing.draw_import_item,

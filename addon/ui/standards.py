@@ -1,4 +1,4 @@
-"""The library of standards: its operators and its panel."""
+"""Operators on the library of standards."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from ...engine.compare.template import STRICTNESS, SUFFIX, Beat, Template, read_music
+from ...engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template, read_music
 from ...engine.errors import Refusal
 from ...engine.motion.skeleton import PARTS
 from ...engine.studio.library import share
@@ -18,7 +18,6 @@ from ..scene.posing import clock_of
 from ..scene.staging import staging_of
 from . import listing
 from .comparing import compare_with_staged_standard
-from .sidebar import Panel, button, paragraph
 from .task import Action, Job, Steps, Task
 
 _ONCE = {"SKIP_SAVE"}
@@ -124,7 +123,7 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
     )
     tempo: FloatProperty(name="Tempo", description="Beats a minute; 0 for none", min=0, max=400, options=_ONCE)
     first_beat: FloatProperty(name="First Beat (s)", description="Seconds into the standard", min=0, options=_ONCE)
-    music: StringProperty(name="Music", description="A sound file; empty for none", subtype="FILE_PATH", options=_ONCE)
+    keep_music: BoolProperty(name="Keep Its Music", description="Turn off to remove it", default=True, options=_ONCE)
     music_start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=_ONCE)
 
     def _fill_unset(self, template: Template) -> None:
@@ -135,7 +134,7 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
             "parts": set(template.parts),
         }
         current |= {"tempo": beat.tempo, "first_beat": beat.first} if beat else {}
-        current |= {"music": music.file_name, "music_start": music.start} if music else {}
+        current |= {"music_start": music.start} if music else {}
         for name, value in current.items():
             if not self.properties.is_property_set(name):
                 setattr(self, name, value)
@@ -151,7 +150,8 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
         self.layout.use_property_split = True
         self.layout.prop(self, "name")
         self.layout.row().prop(self, "strictness", expand=True)
-        for name in ("parts", "tempo", "first_beat", "music", "music_start"):
+        with_music = ("keep_music", "music_start") if self.properties.is_property_set("music_start") else ()
+        for name in ("parts", "tempo", "first_beat", *with_music):
             self.layout.column().prop(self, name)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
@@ -159,17 +159,36 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
         self._fill_unset(old)
         if not self.parts:
             raise Refusal("At least one part must matter. Choose one or more.")
-        music = replace(old.music, start=self.music_start) if old.music and old.music.file_name == self.music else None
         template = replace(
             old,
             name=self.name.strip(),
             strictness=self.strictness,
             parts=tuple(part for part in PARTS if part in self.parts),
             beat=Beat(self.tempo, self.first_beat) if self.tempo else None,
-            music=music or (read_music(Path(bpy.path.abspath(self.music)), self.music_start) if self.music else None),
+            music=replace(old.music, start=self.music_start) if old.music and self.keep_music else None,
         )
         library.update(listing.standard_path(scene), template)
         yield from _changed(scene, old.name, template)
+
+
+class CHOREOSCOPE_OT_choose_music(OnStandard, Task, bpy.types.Operator):
+    """Give the selected standard its music, which then plays with it and in its videos"""
+
+    bl_idname, bl_label = "choreoscope.choose_music", "Choose Music"
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in MUSIC_SUFFIXES), options={"HIDDEN"})
+    start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=_ONCE)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        music = read_music(Path(bpy.path.abspath(self.filepath)), self.start)
+        template = replace(listing.chosen_template(scene), music=music)
+        listing.studio_of(scene).library.update(listing.standard_path(scene), template)
+        yield from _changed(scene, template.name, template)
 
 
 class CHOREOSCOPE_OT_set_phrases(Task, bpy.types.Operator):
@@ -243,46 +262,12 @@ class CHOREOSCOPE_OT_delete_standard(OnStandard, Action, bpy.types.Operator):
         listing.settle(context.scene, focus="")
 
 
-class CHOREOSCOPE_UL_standards(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, lists: Any, entry: Any, icon: Any, owner: Any, name: str) -> None:
-        text = f"{entry.name} (synthetic)" if entry.synthetic else entry.name
-        layout.label(text=text, icon="HIDE_OFF" if entry.on_stage else "BLANK1", translate=False)
-
-
-class CHOREOSCOPE_MT_standards(bpy.types.Menu):
-    bl_label, bl_description = "Standards", "More things to do with standards"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        self.layout.operator_context = "INVOKE_DEFAULT"
-        for name in ("set_phrases", "share_standard", "add_standard", "delete_standard"):
-            self.layout.operator(f"choreoscope.{name}")
-
-
-class CHOREOSCOPE_PT_standard(Panel, bpy.types.Panel):
-    bl_label, step = "Standard", "STANDARD"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, lists = self.layout, context.scene.choreoscope
-        button(layout, CHOREOSCOPE_OT_make_standard, icon="SOLO_ON")
-        row = layout.row()
-        row.template_list(
-            "CHOREOSCOPE_UL_standards", "", lists, "standards", lists, "standard_index", rows=3, maxrows=4
-        )
-        side = row.column(align=True)
-        side.operator(CHOREOSCOPE_OT_edit_standard.bl_idname, text="", icon="PREFERENCES")
-        side.menu("CHOREOSCOPE_MT_standards", text="", icon="DOWNARROW_HLT")
-        if entry := listing.active_standard(context.scene):
-            paragraph(layout, entry.about, faint=True)
-
-
 CLASSES = (
     CHOREOSCOPE_OT_make_standard,
     CHOREOSCOPE_OT_edit_standard,
+    CHOREOSCOPE_OT_choose_music,
     CHOREOSCOPE_OT_set_phrases,
     CHOREOSCOPE_OT_share_standard,
     CHOREOSCOPE_OT_add_standard,
     CHOREOSCOPE_OT_delete_standard,
-    CHOREOSCOPE_UL_standards,
-    CHOREOSCOPE_MT_standards,
-    CHOREOSCOPE_PT_standard,
 )

@@ -66,7 +66,7 @@ class CHOREOSCOPE_OT_find_style(Task, bpy.types.Operator):
                 figure.remove()
         stage.set_standard(scene, None)
         keep_style_map(scene, search["map"])
-        remember(scene, style_map=True)
+        remember(scene, style_map=True, charts=False)
         yield from put_on_stage(scene, [key, *(each["key"] for each in search["nearest"][:_STAGED])])
         if query := listing.active_figure(scene):
             query.store("style", None, {"nearest": search["nearest"][:_LISTED]})

@@ -223,6 +223,7 @@ class CHOREOSCOPE_OT_delete_dancer(Action, bpy.types.Operator):
         except (Refusal, OSError) as error:
             return self.refuse(error)
         going = ", ".join([f"{len(plan.takes)} takes by {dancer}", *plan.deleted.values()])
+        going += ", and their part in any trial" * listing.studio_of(context.scene).trials.exists()
         self._warning = f"This deletes {going}. It cannot be undone.\n{_rebuilding(plan.to_rebuild)}"
         return set(context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Delete"))
 

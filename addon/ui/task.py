@@ -42,10 +42,12 @@ class Status:
 STATUS = Status()
 
 
-def redraw() -> None:
+def redraw(sidebar_only: bool = False) -> None:
+    """Drawing the stage for every step of a progress bar would take the worker's core on a small laptop."""
     for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            area.tag_redraw()
+        for region in (region for area in window.screen.areas for region in area.regions):
+            if region.type == "UI" or not sidebar_only:
+                region.tag_redraw()
 
 
 def values_of(outcomes: Sequence[dict[str, Any]]) -> list[Any]:
@@ -92,6 +94,9 @@ class Task(Action):
     """Subclasses give `steps`. From a button they run while Blender stays live; from a script they block."""
 
     options: Any
+    _steps: Steps | None = None
+    _timer: Any = None
+    _waiting = False
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         raise NotImplementedError
@@ -119,11 +124,14 @@ class Task(Action):
             return {"FINISHED"}  # What was already done stays, as one step to undo.
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
+        shown = STATUS.share, STATUS.text
         outcome = self._work()
-        redraw()
+        if outcome or shown != (STATUS.share, STATUS.text):
+            redraw(sidebar_only=not outcome)
         return outcome or {"PASS_THROUGH"}
 
     def cancel(self, context: bpy.types.Context) -> None:
+        """Blender also calls this when a dialog is dismissed, before any work has begun."""
         self._end()
         redraw()
 
@@ -132,8 +140,9 @@ class Task(Action):
             WORKER.stop()
         if self._timer:
             bpy.context.window_manager.event_timer_remove(self._timer)
-        STATUS.task, self._waiting, self._timer = "", False, None
-        self._steps.close()
+        if self._steps:
+            STATUS.task, self._waiting, self._timer = "", False, None
+            self._steps.close()
 
     def _work(self) -> set[str] | None:
         """A slice of it. Gives the operator's outcome once there is one."""
@@ -156,6 +165,7 @@ class Task(Action):
 
     def _advance(self) -> bool:
         """False while the worker is busy."""
+        assert self._steps is not None
         reply: dict[str, Any] = {"result": None}
         if self._waiting:
             events = WORKER.events()

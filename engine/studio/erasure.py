@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..reports.videos import VideoLog
+from ..storage import PARTIAL
 from ..trials.withdrawal import withdraw
 from .studio import Studio
 
@@ -43,6 +44,8 @@ def erase_dancer(studio: Studio, dancer: str) -> Erasure:
     VideoLog(studio.videos).forget_deleted()
     for trial in studio.trials.glob("*/"):
         withdraw(trial, dancer)
+    for unfinished in studio.folder.rglob(f"{PARTIAL}*"):
+        unfinished.unlink(missing_ok=True)
     shutil.rmtree(studio.cache, ignore_errors=True)
     with studio.editing_facts() as facts:
         models = facts.get("learned_from", {})

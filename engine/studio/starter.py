@@ -63,7 +63,7 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
     for number, faults in enumerate(_FAULTS):
         student = sample_dancer(number)
         for lesson, date in enumerate(_DATES):
-            shrunk = [replace(fault, size=fault.size * (1 - 0.3 * lesson)) for fault in faults.get(FEATURED, [])]
+            shrunk = [replace(fault, size=fault.size * (1 - 0.2 * lesson)) for fault in faults.get(FEATURED, [])]
             plan.append((featured, student, lesson, shrunk, date))
         plan += [(d, student, 0, faults.get(d.name, []), _DATES[0]) for d in choreographies() if d is not featured]
     plan += [(featured, sample_dancer(number), 10 + index, [], "") for index, number in enumerate((3, 0, 2))]

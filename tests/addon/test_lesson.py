@@ -59,7 +59,8 @@ def test_changing_a_standard_judges_the_dancers_again(scene, lesson, tmp_path):
     with wave.open(str(tmp_path / "tune.wav"), "wb") as tune:
         tune.setparams((1, 2, 8000, 0, "NONE", ""))
         tune.writeframes(bytes(16000 * 12))
-    OPS.edit_standard(name="Legs", parts={"left_leg", "right_leg"}, music=str(tmp_path / "tune.wav"), music_start=2)
+    OPS.choose_music(filepath=str(tmp_path / "tune.wav"), start=2)
+    OPS.edit_standard(name="Legs", parts={"left_leg", "right_leg"})
     assert (standard_figure(scene).label, dancers(scene)[1].summary("comparison")["corrections"]) == ("Legs", [])
     assert [strip.frame_final_start for strip in scene.sequence_editor.strips] == [1 - 60]
     scene.timeline_markers.new("Land", frame=180)
