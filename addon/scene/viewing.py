@@ -12,6 +12,7 @@ BACKDROP = "#171b24"
 _MARGIN = 1.07
 _STARTUP = {"Cube", "Light", "Camera"}
 _FRAMED = "choreoscope_framed"
+_in_view: list[Box] = []
 
 
 def dress(scene: bpy.types.Scene) -> None:
@@ -74,6 +75,13 @@ def frame(scene: bpy.types.Scene, box: Box, depth: float, move_view: bool) -> No
         look_at_stage(scene)
 
 
+@bpy.app.handlers.persistent
+def follow_undo(scene: bpy.types.Scene, *_: object) -> None:
+    """Undo brings back an earlier stage, but not the view that fitted it."""
+    if _in_view and _FRAMED in scene and not np.allclose(scene[_FRAMED], _in_view[0], atol=0.01):
+        look_at_stage(scene)
+
+
 def look_at_whole_range() -> None:
     for window in () if bpy.app.background else bpy.context.window_manager.windows:
         for area in (area for area in window.screen.areas if area.ui_type == "TIMELINE"):
@@ -86,6 +94,7 @@ def look_at_stage(scene: bpy.types.Scene) -> None:
     if _FRAMED not in scene:
         return
     box = Box(*scene[_FRAMED])
+    _in_view[:] = [box]
     look_at_whole_range()
     for area in (area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"):
         space, sizes = area.spaces[0], {region.type: region for region in area.regions}

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..scene.viewing import follow_undo
 from ..worker import WORKER
 from . import (
     capture,
@@ -33,7 +34,8 @@ _MENU_ITEMS = {
     "TOPBAR_MT_file_export": importing.draw_export_item,
     "VIEW3D_MT_editor_menus": sidebar.draw_header_button,
 }
-_UNDO_HANDLERS = (bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
+_HANDLERS = dict.fromkeys(("undo_pre", "redo_pre"), task.cancel_before_undo)
+_HANDLERS |= dict.fromkeys(("undo_post", "redo_post"), follow_undo)
 
 
 def register() -> None:
@@ -44,8 +46,8 @@ def register() -> None:
         getattr(module, "register", lambda: None)()
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).append(draw)
-    for handlers in _UNDO_HANDLERS:
-        handlers.append(task.cancel_before_undo)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).append(handler)
     if not bpy.app.background:
         bpy.app.timers.register(listing.watch, first_interval=1, persistent=True)
 
@@ -55,8 +57,8 @@ def unregister() -> None:
     task.STATUS.task = ""
     for timer in filter(bpy.app.timers.is_registered, (listing.watch, sidebar.choose_tab)):
         bpy.app.timers.unregister(timer)
-    for handlers in _UNDO_HANDLERS:
-        handlers.remove(task.cancel_before_undo)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).remove(draw)
     for module in _PANELS:

@@ -46,7 +46,7 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             row = layout.row(align=True)
             row.progress(factor=STATUS.share, text=f"{STATUS.share:.0%}")
             row.operator("choreoscope.cancel", icon="CANCEL")
-            paragraph(layout, STATUS.text, faint=True)
+            paragraph(layout, STATUS.text)
         elif STATUS.problems:
             box = layout.box()
             for problem in STATUS.problems[:_MOST_PROBLEMS]:

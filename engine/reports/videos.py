@@ -44,9 +44,7 @@ class VideoLog:
                 json.loads(self._path.read_bytes()) if self._path.exists() else {"format": _FORMAT, "videos": {}}
             )
             if stored["format"] > _FORMAT:
-                raise Refusal(
-                    f"{self._path}: a newer Choreoscope wrote this. Update Choreoscope, or choose another folder."
-                )
+                raise Refusal(f"{self._path}: a newer Choreoscope wrote this. Update it, or choose another folder.")
             return {
                 name: entry for name, entry in stored["videos"].items() if self.folder / name in self.folder.iterdir()
             }
