@@ -27,7 +27,8 @@ def position(take: Take) -> np.ndarray:
 
 
 def still_frames(body: Bearing) -> np.ndarray:
-    return _glimpses(turned(body.directions, -body.heading[:, None]))
+    """From the opening, where a dancer stands as they always do and gives most away."""
+    return _glimpses(turned(body.directions, -body.heading[:, None])[:_GLIMPSES])
 
 
 def without_posture(bodies: Sequence[Bearing]) -> list[Bearing]:
@@ -42,13 +43,13 @@ def without_posture(bodies: Sequence[Bearing]) -> list[Bearing]:
 
 @dataclass(frozen=True, eq=False)
 class Glance:
-    """Linear discriminant analysis that learns from several frames of a take, and is shown only the middle one."""
+    """Linear discriminant analysis that learns from several frames of a take, and is shown only the first."""
 
     weights: np.ndarray
     offsets: np.ndarray
 
     def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = np.exp(log_shares(features[:, _GLIMPSES // 2] @ self.weights + self.offsets))
+        shares = np.exp(log_shares(features[:, 0] @ self.weights + self.offsets))
         return shares, lead(shares)
 
 
