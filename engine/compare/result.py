@@ -89,5 +89,5 @@ _RECORDS = {"part_marks": Marks, "phrase_marks": Marks, "corrections": Correctio
 
 
 def _build(facts: Facts, arrays: Arrays) -> Comparison:
-    records = {name: tuple(kind(**item) for item in facts[name]) for name, kind in _RECORDS.items()}
-    return Comparison(**facts | records | arrays | {"notes": tuple(facts["notes"])})
+    facts |= {name: tuple(kind(**item) for item in facts[name]) for name, kind in _RECORDS.items()}
+    return Comparison(notes=tuple(facts.pop("notes")), **facts, **arrays)

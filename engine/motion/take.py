@@ -99,4 +99,4 @@ class Take:
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Take":
-        return _ARCHIVE.load(source, lambda facts, arrays: Take(**facts | arrays | {"notes": tuple(facts["notes"])}))
+        return _ARCHIVE.load(source, lambda facts, arrays: Take(notes=tuple(facts.pop("notes")), **facts, **arrays))

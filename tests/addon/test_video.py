@@ -1,3 +1,4 @@
+import sys
 import wave
 from dataclasses import replace
 
@@ -105,3 +106,16 @@ def test_a_class_resumes_and_overwrites_only_when_asked(scene, cli, tmp_path):
     assert (first["made"], "different video" in refused["error"]) == (True, True)
     assert (out / "B - wings - feedback.mp4").read_text() == "the teacher's own"
     assert [row["made"] for row in cli(*words, "--overwrite").rows] == [False, True]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="hides Mesa from EGL")
+def test_a_machine_with_no_opengl_still_gets_its_picture(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", str(tmp_path / "none.json"))
+    monkeypatch.delenv("DISPLAY", raising=False)
+    write_take(short(), tmp_path / "take.csv")
+    done = cli(
+        "render", tmp_path / "take.csv", "--out", tmp_path / "take.png", "--quality", "draft", "--shape", "square"
+    )
+    picture = Image.open(tmp_path / "take.png")
+    assert (done.status, any(key.startswith("cycles") for key in picture.info)) == (0, True)
+    assert (np.asarray(picture.convert("L")) > 120).mean() > 0.03

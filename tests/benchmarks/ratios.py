@@ -1,11 +1,10 @@
 """Every speed ratio, each measured side by side with what a user would pick instead. All takes are synthetic.
 
-python build.py benchmark [import step compare video network scaling]
+python build.py benchmark [import step compare video network]
 """
 
 import os
 import runpy
-import subprocess
 import sys
 import tempfile
 import time
@@ -108,18 +107,6 @@ def rendering():
     show("Render a frame of a 720-line feedback video", ours / frames, theirs / frames, "Workbench at its defaults")
 
 
-def scaling():
-    """Each in a process of its own, for its peak memory."""
-    for minutes in (6, 60):
-        write_recording(joined(*[medley(60)] * minutes), FOLDER / "long.csv")
-        code = f"""import bpy, choreoscope, resource, time
-choreoscope.register(); began = time.perf_counter()
-bpy.ops.choreoscope.import_takes(filepath={str(FOLDER / "long.csv")!r})
-peak = [line for line in open("/proc/self/status") if "VmHWM" in line][0].split()[1]
-print(f"RATIO Import {minutes} min from cold: {{time.perf_counter() - began:.1f}} s, {{int(peak) >> 10}} MB with Blender")"""
-        subprocess.run([sys.executable, "-P", "-c", code], check=True)
-
-
 def network():
     sys.argv[1:] = []
     runpy.run_path(str(Path(__file__).with_name("network.py")), run_name="__main__")
@@ -128,6 +115,6 @@ def network():
 if __name__ == "__main__":
     choreoscope.register()
     jobs = {"import": importing, "step": stepping, "compare": comparing, "video": rendering}
-    jobs |= {"scaling": scaling, "network": network}
+    jobs["network"] = network
     for name in sys.argv[1:] or jobs:
         jobs[name]()
