@@ -46,6 +46,12 @@ class Batch(NamedTuple):
         arrays = (np.array([getattr(clip, name) for clip in clips], np.float32) for name in Batch._fields)
         return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
 
+    def shortened(self, frames: int) -> tuple[Tensor, Tensor]:
+        """The directions and the travel, averaged down to this many frames."""
+        return self.directions.unflatten(1, (frames, -1)).mean(dim=2), self.travel.unflatten(1, (frames, -1)).mean(
+            dim=2
+        )
+
 
 class Stem(nn.Module):
     """Gives each segment its own reading of a few frames: direction, place, movement, travel, tempo and phase."""

@@ -15,7 +15,7 @@ from .muon import Muon
 from .presets import Design, Preset
 from .syllabus import Exercises, Syllabus
 
-_ACTION_WEIGHT, _FAULT_WEIGHT, _GRADE_WEIGHT = 2.0, 20.0, 8.0
+_ACTION_WEIGHT, _FAULT_WEIGHT, _GRADE_WEIGHT = 1.0, 20.0, 8.0
 _DISTRUST = 5
 _LONGEST_GRADIENT = 2.0
 _SMALLEST_MATRIX = 24
@@ -78,8 +78,8 @@ class Descent:
             torch.manual_seed(self.seed)
             self.layers = Layers(preset, self.design, len(self.syllabus.action_names), self.syllabus.frames)
         if reference := self.layers.reference:
-            for action, takes in enumerate(self.syllabus.standards):
-                reference.remember(action, [self.syllabus.clips[index].directions for index in takes])
+            for action, standards in enumerate(self.syllabus.standards):
+                reference.remember(action, [self.syllabus.clips[index].directions for index in standards])
         self.optimisers = _optimisers(self.layers.to("cuda" if torch.cuda.is_available() else "cpu"), preset)
         self.epochs = math.ceil(preset.epochs * self.effort)
         takes = len(self.syllabus.clips)

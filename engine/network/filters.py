@@ -81,8 +81,7 @@ class FilterBank(nn.Module):
 
     def _channels(self, batch: Batch) -> Tensor:
         """(clips, channels, frames): each segment's direction, place, bend and speed, and the body's travel."""
-        frames = (self.filters.shape[2], -1)
-        directions, travel = (motion.unflatten(1, frames).mean(dim=2) for motion in (batch.directions, batch.travel))
+        directions, travel = batch.shortened(self.filters.shape[2])
         bends = (directions - directions[:, :, PARENTS]).norm(dim=3, keepdim=True)
         speeds = torch.gradient(directions, dim=1)[0].norm(dim=3, keepdim=True)
         own = torch.cat([directions, 2 * self.reach @ directions, bends, 8 * speeds], dim=3)

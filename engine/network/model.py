@@ -109,7 +109,7 @@ class Network:
         batch, evidence = Batch.of([clip]), torch.zeros(len(self.actions))
         if bank_share := self.schooling.bank_share:
             summaries = self.readout.bank(batch)[0]
-            evidence = bank_share * _EVIDENCE_IN_LOGITS * self.readout.actions(summaries)
+            evidence = bank_share * _EVIDENCE_IN_LOGITS * self.readout.actions(batch, summaries)
 
         def choose(logits: Tensor) -> Tensor:
             return ((1 - bank_share) * logits + evidence).argmax(dim=1)

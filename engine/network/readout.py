@@ -1,6 +1,6 @@
-"""Linear heads on the filter bank, solved in closed form: one names the action, and one grades."""
+"""Linear heads on the fixed features, solved in closed form: one names the action, and one grades."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from .architecture import Batch
 from .clips import Clip
+from .coordination import PAIRS, coordination
 from .filters import CHANGE_FILTERS, LEVEL_FILTERS, RESPONSES, SUMMARIES, SUMMARY_WEIGHTS, FilterBank
 from .syllabus import Syllabus
 from .variation import varied
@@ -26,6 +27,8 @@ _SHARED_TASTE = 0.5
 class Readout(nn.Module):
     centre: Tensor
     action_weights: Tensor
+    pair_centre: Tensor
+    pair_weights: Tensor
     best: Tensor
     best_grades: Tensor
     grade_weights: Tensor
@@ -35,13 +38,16 @@ class Readout(nn.Module):
         self.bank = FilterBank(frames)
         self.register_buffer("centre", torch.zeros(RESPONSES, SUMMARIES))
         self.register_buffer("action_weights", torch.zeros(actions, RESPONSES * SUMMARIES))
+        self.register_buffer("pair_centre", torch.zeros(PAIRS))
+        self.register_buffer("pair_weights", torch.zeros(actions, PAIRS))
         self.register_buffer("best", torch.zeros(actions * graded, RESPONSES, SUMMARIES))
         self.register_buffer("best_grades", torch.zeros(actions * graded))
         self.register_buffer("grade_weights", torch.zeros(actions * graded, RESPONSES, SUMMARIES))
 
-    def actions(self, summaries: Tensor) -> Tensor:
-        """Evidence for each action, about 1 higher for the right one."""
-        return self.action_weights @ (summaries - self.centre).nan_to_num_().flatten()
+    def actions(self, batch: Batch, summaries: Tensor) -> Tensor:
+        """Evidence for each action in a batch of one clip, about 1 higher for the right one."""
+        from_filters = self.action_weights @ (summaries - self.centre).nan_to_num_().flatten()
+        return from_filters + self.pair_weights @ (coordination(batch)[0] - self.pair_centre)
 
     def grade(self, summaries: Tensor, action: int) -> tuple[float, Tensor]:
         """The grade, and exactly what each segment gains or loses against the action's best takes."""
@@ -50,28 +56,29 @@ class Readout(nn.Module):
 
     def fit(self, syllabus: Syllabus, random: np.random.Generator) -> float | None:
         """Returns the grade's root-mean-square error on dancers held out, where there are grades."""
-        chosen = random.permutation(len(syllabus.clips))[:MOST_ROWS]
+        chosen = _sample(syllabus.actions, random)
         clips = [syllabus.clips[index] for index in chosen]
         self.bank.draw(clips[:_DRAWING_CLIPS], random)
-        summaries = self._summaries(clips)
+        summaries = torch.cat(_in_chunks(self.bank, clips))
         if len(syllabus.action_names) > 1:
             copied = np.resize(np.arange(len(clips)), min(MOST_ROWS - len(clips), _MOST_COPIES * len(clips)))
-            copies = self._summaries([varied(clips[index], random) for index in copied])
-            self._fit_actions(torch.cat([summaries, copies]), syllabus.actions[np.r_[chosen, chosen[copied]]])
+            copies = [varied(clips[index], random) for index in copied]
+            self._fit_actions(
+                torch.cat([summaries, *_in_chunks(self.bank, copies)]),
+                torch.cat(_in_chunks(coordination, clips + copies)),
+                syllabus.actions[np.r_[chosen, chosen[copied]]],
+            )
         return self._fit_grades(summaries, syllabus, chosen) if syllabus.graded else None
 
-    def _summaries(self, clips: Sequence[Clip]) -> Tensor:
-        summaries = torch.empty(len(clips), RESPONSES, SUMMARIES)
-        for start in range(0, len(clips), _CHUNK):
-            summaries[start : start + _CHUNK] = self.bank(Batch.of(clips[start : start + _CHUNK]))
-        return summaries
-
-    def _fit_actions(self, summaries: Tensor, actions: np.ndarray) -> None:
-        self.centre[:] = _mean(summaries)
+    def _fit_actions(self, summaries: Tensor, pairs: Tensor, actions: np.ndarray) -> None:
+        self.centre[:], self.pair_centre[:] = _mean(summaries), pairs.mean(dim=0)
         rows, scale = _standardised(summaries.sub_(self.centre), posture=_POSTURE_FOR_ACTION)
+        pair_scale = 1 / (pairs.sub_(self.pair_centre).norm() / len(pairs) ** 0.5 + 1e-3)
+        pairs *= pair_scale
+        kernel = (rows @ rows.T + pairs @ pairs.T).double() + _ACTION_RIDGE * torch.eye(len(rows))
         targets = functional.one_hot(torch.from_numpy(actions).long(), len(self.action_weights)).double()
-        factor = torch.linalg.cholesky((rows @ rows.T).double() + _ACTION_RIDGE * torch.eye(len(rows)))
-        self.action_weights[:] = torch.cholesky_solve(targets - targets.mean(dim=0), factor).float().T @ rows * scale
+        duals = torch.cholesky_solve(targets - targets.mean(dim=0), torch.linalg.cholesky(kernel)).float().T
+        self.action_weights[:], self.pair_weights[:] = duals @ rows * scale, duals @ pairs * pair_scale
 
     def _fit_grades(self, summaries: Tensor, syllabus: Syllabus, chosen: np.ndarray) -> float:
         actions, grades = torch.from_numpy(syllabus.actions[chosen]), torch.from_numpy(syllabus.grades[chosen])
@@ -95,6 +102,20 @@ class Readout(nn.Module):
         groups = (np.flatnonzero(dancers == dancer) for dancer in np.unique(dancers))
         errors = torch.cat([torch.linalg.solve(inverse[group][:, group], duals[group]) for group in groups])
         return float(errors.square().mean().sqrt())
+
+
+def _in_chunks(describe: Callable[[Batch], Tensor], clips: Sequence[Clip]) -> list[Tensor]:
+    return [describe(Batch.of(clips[start : start + _CHUNK])) for start in range(0, len(clips), _CHUNK)]
+
+
+def _sample(actions: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The takes in a random order. If there are too many, the commonest actions give some up."""
+    order = random.permutation(len(actions))
+    places = np.empty(len(order), int)
+    for action in np.unique(actions):
+        own = actions[order] == action
+        places[own] = np.arange(own.sum())
+    return order[np.sort(np.argsort(places, kind="stable")[:MOST_ROWS])]
 
 
 def _mean(summaries: Tensor) -> Tensor:

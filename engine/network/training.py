@@ -80,8 +80,8 @@ def train(
 
 
 def _descend(descent: Descent, path: Path | None, progress: Progress, on_epoch: OnEpoch) -> Curves:
-    settings = (descent.syllabus.fingerprint(), descent.preset, descent.design, descent.seed, descent.effort)
-    checkpoint = Checkpoint(path, repr(settings), descent.layers, descent.optimisers) if path else None
+    settings = (descent.syllabus.fingerprint(), descent.preset, descent.layers, descent.design, descent.seed)
+    checkpoint = Checkpoint(path, f"{settings} {descent.epochs}", descent.layers, descent.optimisers) if path else None
     curves = checkpoint.resume() if checkpoint else []
     for losses in curves:
         on_epoch(losses)

@@ -9,10 +9,10 @@ from ..motion.series import moving_mean, sampled, unit
 from .clips import Clip
 
 # Standard deviations. Turns are about X, Y and Z; parts are in the order of `PARTS`.
-_TURN_DEGREES = np.array([6.0, 4.0, 15.0])
+_TURN_DEGREES = np.array([4.0, 3.0, 10.0])
 _PART_DEGREES = np.array([10.0, 3.0, 10.0, 10.0, 4.0, 4.0])
-_SEGMENT_DEGREES = 4.0
-_PACE, _ENDS, _SIZE, _RANGE, _TEMPO = 0.25, 0.07, 0.08, 0.12, 0.18
+_SEGMENT_DEGREES = 3.0
+_PACE, _ENDS, _SIZE, _RANGE, _TEMPO = 0.25, 0.05, 0.08, 0.08, 0.15
 _PAIR_OF_SEGMENT = PART_OF_SEGMENT // 2
 
 

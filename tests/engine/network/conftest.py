@@ -19,4 +19,4 @@ def network(standards):
     pytest.importorskip("torch")
     from choreoscope.engine.network.training import train
 
-    return train(standards, effort=0.25)
+    return train(standards, effort=0.35)

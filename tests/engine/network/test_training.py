@@ -8,6 +8,7 @@ pytest.importorskip("torch")
 import torch
 
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.network import readout
 from choreoscope.engine.network.architecture import Batch, Layers
 from choreoscope.engine.network.clips import clip_of
 from choreoscope.engine.network.descent import rate_at
@@ -74,7 +75,7 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
         Example(take(index % 10, arm, lean), HORSE, str(index % 10), score=10 - arm / 6)
         for index, (arm, lean) in enumerate(sizes)
     ]
-    network = train(examples, effort=0.1)
+    network = train(examples, effort=0.15)
     sound, leaning, dropped = (network.assess(take(12, *faults)) for faults in ((3, 3), (3, 18), (40, 3)))
     assert dropped.score == pytest.approx(10 - 40 / 6, abs=1.5)
     assert sound.score - dropped.score > 3 > 3 * abs(sound.score - leaning.score)
@@ -101,6 +102,12 @@ def test_the_smallest_classes_train(brief, marks):
     found, (low, high) = network.assess(danced(HORSE, dancer=1)), network.schooling.scale
     assert low <= found.score <= high
     assert np.isfinite([found.uncertainty, *found.parts.values()]).all()
+
+
+def test_a_rare_action_survives_when_a_large_sheet_is_sampled(brief, standards, monkeypatch):
+    monkeypatch.setattr(readout, "MOST_ROWS", 3)
+    network = train([*standards[:3] * 10, standards[3]]).with_bank_share(1)
+    assert network.assess(standards[4].take).action == CRANE
 
 
 @pytest.mark.parametrize("settings", [{"effort": 0}, {"effort": float("nan")}, {"effort": 1e9}, {"seed": -1}])
