@@ -1,17 +1,18 @@
 """Sheets: a row for each take, saved as CSV or .xlsx by a person or by a studio."""
 
 import csv
-import datetime
 import io
 import math
 import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import Refusal
+from .dates import standard_date as standard_date
+from .dates import standard_dates
 from .text import read_text
 
 COLUMNS = (
@@ -33,10 +34,6 @@ _TITLE_ROWS = 50
 _YES = {"1", "1.0", "1,0", "yes", "y", "true", "x", "standard", "✓", "✔", "○", "〇", "はい", "是", "wahr", "vrai"}
 _NO = {"", "0", "0.0", "0,0", "no", "n", "false", "-", "×", "いいえ", "否", "falsch", "faux"}
 _BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
-_DATE_SPELLINGS = (
-    *("%Y-%m-%d", "%Y%m%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y"),
-    *("%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d-%b-%y"),
-)
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -86,19 +83,6 @@ def spreadsheet_bytes(rows: Iterable[Sequence[object]]) -> bytes:
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
     )
     return out.getvalue().encode("utf-8-sig")
-
-
-def standard_date(text: str) -> str:
-    """The date as 2026-03-31, or the text unchanged when it is no date or could be two."""
-    day = re.sub(r"[T ]\d+:\d+.*", "", unicodedata.normalize("NFKC", text))
-    day = re.sub(r"[\s/.,年月日-]+", "-", day).strip("-")
-    readings = set()
-    for spelling in _DATE_SPELLINGS:
-        try:
-            readings.add(datetime.datetime.strptime(day, spelling).date().isoformat())
-        except ValueError:
-            continue
-    return readings.pop() if len(readings) == 1 else text
 
 
 def _key(text: str) -> str:
@@ -153,9 +137,11 @@ def _sheet(path: Path, table: list[list[str]], header_line: int) -> Sheet:
             continue  # The header again, as when two sheets are pasted together.
         for column in ("dancer", "action", "routine"):
             # "Horse stance" and "horse  stance" are one action, spelled as it first was.
-            text = unicodedata.normalize("NFC", values.get(column, ""))
+            text = unicodedata.normalize("NFC", values.get(column, "")).replace("\xa0", " ")
             values[column] = spellings.setdefault((column, _key(text)), text)
         rows.append(_row(path, line, values))
+    dates = standard_dates(row.date for row in rows)
+    rows = [replace(row, date=dates[row.date]) for row in rows]
     return Sheet(path, tuple(name for name in COLUMNS if name in header), tuple(rows))
 
 
@@ -169,6 +155,7 @@ def _row(path: Path, line: int, values: dict[str, str]) -> SheetRow:
             return None
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             raise refusal(column, "Its comma could mark thousands or decimals. Write it with a point, or without.")
+        text = re.sub(r"(?<=\d)[ ,.'](?=\d{3}[.,]\d)| ", "", text)  # Thousands, which the decimal mark gives away.
         try:
             value = float(text.replace(",", ".").removesuffix("%"))
         except ValueError:
@@ -185,7 +172,7 @@ def _row(path: Path, line: int, values: dict[str, str]) -> SheetRow:
         file=path.parent / values["file"].replace("\\", "/"),
         dancer=values["dancer"],
         action=values["action"],
-        date=standard_date(values["date"]) if values.get("date") else "",
+        date=values.get("date", ""),
         standard=standard in _YES,
         score=number("score"),
         experience=number("experience"),

@@ -1,5 +1,6 @@
 """A class's takes, each matched to its standard and compared: what the report and the videos are made from."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from ..compare.result import Comparison, Correction
 from ..compare.template import Template
 from ..errors import Refusal, explain
 from ..formats import ReadOptions, load_take
+from ..formats.dates import is_ambiguous
 from ..formats.sheet import SheetRow
 from ..motion.take import Take
 from ..network.assessment import Assessment
@@ -43,6 +45,16 @@ def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool
     return named or (templates[0] if len(templates) == 1 and (only_action or not row.action) else None)
 
 
+def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
+    """By date; or as the sheet lists them, where it has words such as "week 3" instead."""
+    dates = {row.date for row in rows} - {""}
+    if len(dates) > 1 and (unclear := sorted(filter(is_ambiguous, dates))):
+        raise Refusal(
+            f"The date {unclear[0]} could be day or month first, so the latest take is in doubt. Write dates as 2026-03-31."
+        )
+    return sorted(rows, key=lambda row: row.date) if all(re.match(r"\d{4}-", date) for date in dates) else rows
+
+
 def assess_class(
     rows: Sequence[SheetRow],
     templates: Sequence[Template],
@@ -51,7 +63,7 @@ def assess_class(
     progress: Progress = silent,
 ) -> tuple[list[Lesson], list[str]]:
     """In order of date, with a message for each take that was left out. Standard takes are not students'."""
-    rows = sorted((row for row in rows if not row.standard), key=lambda row: row.date)
+    rows = _in_order([row for row in rows if not row.standard])
     lessons, problems, only_action = [], [], len({row.action for row in rows}) == 1
     for row in counted(rows, progress, "Comparing take"):
         try:

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.formats.sheet import SheetRow, read_sheet, spreadsheet_bytes, standard_date
+from choreoscope.engine.formats.dates import standard_dates
+from choreoscope.engine.formats.sheet import SheetRow, read_sheet, spreadsheet_bytes
 
 CLEAN = "file,dancer,date,standard,score\na.csv,踊り手,2026-03-31,yes,87.5\nb.csv,舞者,2026-04-14,,\n"
 
@@ -76,12 +77,16 @@ def test_a_bad_sheet_is_refused_with_its_cause(tmp_path, name, text, words):
         read_sheet(tmp_path / name)
 
 
-def test_a_date_that_could_be_two_is_left_as_typed():
-    assert [standard_date(text) for text in ("01/02/2026", "1 Feb 2026", "week 3")] == [
-        "01/02/2026",
-        "2026-02-01",
-        "week 3",
-    ]
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        (["01/02/2026", "1 Feb 2026", "week 3"], ["01/02/2026", "2026-02-01", "week 3"]),
+        (["01/02/2026", "31/03/2026", "46112"], ["2026-02-01", "2026-03-31", "2026-03-31"]),
+        (["1/2/26", "3/31/26"], ["2026-01-02", "2026-03-31"]),
+    ],
+)
+def test_a_date_is_read_by_its_column_and_left_as_typed_when_in_doubt(typed, read):
+    assert list(standard_dates(typed).values()) == read
 
 
 @given(st.text("=+-@'\",;ab 舞", min_size=1).map(str.strip))
