@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..addon.scene.language import ENGLISH, choose_language
 from ..engine.compare.result import Comparison
 from ..engine.compare.template import Template
 from ..engine.errors import Refusal, explain
@@ -18,7 +19,8 @@ from .jobs import job
 
 Cast = dict[str, Any]
 """`standard` is a packed template or None. `dancers` each have a `label`, a packed `take` and perhaps a `group`,
-a `comparison` and an `assessment`. `staging` holds changes to the default `Staging`."""
+a `comparison` and an `assessment`. `staging` holds changes to the default `Staging`, and `language` is
+that of the words on stage."""
 
 
 def _staged(cast: Cast, size: tuple[int, int] | None = None) -> Any:
@@ -30,6 +32,7 @@ def _staged(cast: Cast, size: tuple[int, int] | None = None) -> Any:
 
     from ..addon.scene import stage
 
+    choose_language(cast.get("language", ENGLISH))
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
     scene = bpy.context.scene
     figures = [stage.add_take(scene, Take.unpack(d["take"]), d["label"], d.get("group", "")) for d in cast["dancers"]]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..addon.scene.language import ENGLISH, LANGUAGES
 from ..addon.worker import BLENDER, Worker
 from ..engine.compare.comparison import compare
 from ..engine.compare.learning import make_template
@@ -53,8 +54,13 @@ def _add_cast_options(parser: argparse.ArgumentParser, out: str, files: str) -> 
     parser.add_argument("--colour", choices=["deviation", "attention", "confidence"])
     parser.add_argument("--together", action="store_true", help="the files are partners, and keep their places")
     parser.add_argument("--all-bodies", action="store_true", help="everyone in each file")
+    add_language_option(parser)
     add_standard_options(parser)
     add_reading_options(parser)
+
+
+def add_language_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--language", choices=LANGUAGES, default=ENGLISH, help="of the words on stage (default: en)")
 
 
 def add_video_options(parser: argparse.ArgumentParser) -> None:
@@ -103,6 +109,7 @@ def _cast(options: argparse.Namespace, template: Template | None) -> tuple[dict[
         "standard": template and template.pack(),
         "dancers": dancers,
         "staging": {"colouring": colouring.upper()},
+        "language": options.language,
     }, rows
 
 

@@ -15,7 +15,7 @@ from ..engine.studio.names import guess_labels
 from .comparing import add_standard_options, as_judged, standard_reading
 from .inputs import add_reading_options, reading_options
 from .output import Commands, add_command, note, print_rows, terminal_progress
-from .staging import add_video_options, assessor, in_blender
+from .staging import add_language_option, add_video_options, assessor, in_blender
 
 
 def add_commands(commands: Commands) -> None:
@@ -25,6 +25,7 @@ def add_commands(commands: Commands) -> None:
     videos.add_argument("--kind", choices=["feedback", "feedback-over", "progress"], default="feedback")
     videos.add_argument("--overwrite", action="store_true", help="replace videos that are out of date")
     add_video_options(videos)
+    add_language_option(videos)
     for parser in (report, videos):
         parser.add_argument("sheet", type=Path)
         parser.add_argument("--out", required=True, type=Path, metavar="FOLDER")
@@ -69,6 +70,8 @@ def _videos(options: argparse.Namespace) -> int:
     lessons, problems = _lessons(options)
     look = {name: getattr(options, name) for name in ("shape", "quality", "overwrite")}
     videos = class_videos(lessons, options.kind)
+    for video in videos:
+        video["cast"]["language"] = options.language
     rows = in_blender("videos", videos=videos, folder=options.out.resolve(), opengl=True, **look)
     rows += [{"error": problem} for problem in problems]
     return print_rows(rows, lambda row: f"{row['file']}{'' if row['made'] else ' (already made)'}", options.json)

@@ -6,12 +6,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..addon.scene.language import choose_language
 from ..engine.errors import Refusal
 from ..engine.trials.folder import Trial
 from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
 from ..engine.trials.withdrawal import withdraw
 from .inputs import add_reading_options, load_sheet
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
+from .staging import add_language_option
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,6 +38,8 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("trial", type=lambda path: Trial(Path(path)), metavar="FOLDER")
     for parser in (run, leave, stage):
         parser.add_argument("participant", metavar="PARTICIPANT", help="their name or code")
+    for parser in (run, stage):
+        add_language_option(parser)
     run.add_argument("--blender", metavar="PATH", help="default: the one that is running, or else the one on the PATH")
     results.add_argument("--names", action="store_true", help="show names in place of codes")
 
@@ -91,7 +95,7 @@ def _run(options: argparse.Namespace) -> int:
 
     running = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
     trial, blender = options.trial, options.blender or running or "blender"
-    if status := launch_stage(blender, trial, options.participant, stdout=2).wait():
+    if status := launch_stage(blender, trial, options.participant, options.language, stdout=2).wait():
         raise Refusal(
             f"{blender}: it stopped with status {status}. Finished rounds are saved: run this again to resume."
         )
@@ -105,6 +109,7 @@ def _run(options: argparse.Namespace) -> int:
 def _stage(options: argparse.Namespace) -> int:
     from ..addon.ui.trial_stage import open_stage
 
+    choose_language(options.language)
     open_stage(options.trial, options.participant)
     return 0
 

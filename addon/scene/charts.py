@@ -43,7 +43,9 @@ def draw_similarity(drawing: Drawing, scene: bpy.types.Scene, shown: list[Figure
     letters = min(0.85 * size, 0.7 * cell)
     for row, figure in enumerate(shown):
         y = top - cell * (row + 0.5)
-        drawing.text(f"{figure.label}  {row + 1}", left - 0.4 * size, y, letters, FAINT, "RIGHT", 11 * size)
+        drawing.text(
+            f"{figure.label}  {row + 1}", left - 0.4 * size, y, letters, FAINT, "RIGHT", 11 * size, translate=False
+        )
         drawing.text(str(row + 1), left + cell * (row + 0.5), top + 0.7 * size, letters, FAINT)
         for column, score in enumerate(scores[row] if len(shown) <= 8 else ()):
             drawing.text(f"{score:.0f}", left + cell * (column + 0.5), y, letters)
@@ -72,7 +74,9 @@ def draw_style_map(drawing: Drawing, scene: bpy.types.Scene, on_stage: list[str]
         steps = [(dx * (half + 0.4 * size), dy * letters) for dx, dy in ((0, 0.9), (0, -0.9), (1, 0), (-1, 0))]
         spots = [Box(x + dx - half, y + dy - letters / 2, x + dx + half, y + dy + letters / 2) for dx, dy in steps]
         written.append(min(spots, key=lambda spot: sum(spot.overlap(other) for other in written)))
-        drawing.text(name, written[-1].middle, written[-1].bottom + letters / 2, letters, FAINT, room=2 * half)
+        drawing.text(
+            name, written[-1].middle, written[-1].bottom + letters / 2, letters, FAINT, room=2 * half, translate=False
+        )
     return above.joined(panel)
 
 

@@ -10,6 +10,7 @@ from mathutils import Euler
 
 from ...engine.reports.palette import rgb
 from .data import linear, quad_mesh, set_colours
+from .language import translated
 from .nodes import material
 
 TILT = np.radians(9)
@@ -99,9 +100,18 @@ class Drawing:
         self.band(points - aside, points + aside, colour)
 
     def text(
-        self, text: str, x: float, y: float, size: float, colour: str = INK, align: str = "CENTER", room: float = np.inf
+        self,
+        text: str,
+        x: float,
+        y: float,
+        size: float,
+        colour: str = INK,
+        align: str = "CENTER",
+        room: float = np.inf,
+        translate: bool = True,
     ) -> bpy.types.Object:
-        """Centred on `y`, and made smaller if it would not fit in `room`."""
+        """Centred on `y`, and made smaller if it would not fit in `room`. Users' own words go without `translate`."""
+        text = translated(text) if translate else text
         curve = bpy.data.curves.new("Words", "FONT")
         curve.body, curve.align_x, curve.align_y, curve.resolution_u = text, align, "CENTER", 3
         curve.size = size * min(1, room / max(*(text_width(line, size) for line in text.split("\n")), 1e-9))

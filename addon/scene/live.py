@@ -12,6 +12,7 @@ from . import viewing
 from .body import GHOST, fill_table, new_body
 from .data import collection, remove_objects
 from .drawing import FAINT, SCREEN_AXES, Box, Drawing
+from .language import translated
 from .rig import new_rig, set_pose
 from .signs import draw_legend
 
@@ -94,9 +95,9 @@ def _homes(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
 
 
 def show(scene: bpy.types.Scene, heading: str, picture: dict[str, Any] | None) -> None:
-    """`picture` is a `Mirror`'s, with a `warning`."""
+    """`heading` is shown as it is. `picture` is a `Mirror`'s, with a `warning`."""
     parts, picture = parts_of(scene), picture or {}
-    for role, words in (("heading", heading), ("warning", picture.get("warning", ""))):
+    for role, words in (("heading", heading), ("warning", translated(picture.get("warning", "")))):
         if role in parts and parts[role].data.body != words:
             parts[role].data.body = words
     _reveal(parts.get("banner"), bool(picture.get("warning")))

@@ -1,6 +1,6 @@
 """The words on stage: names, scores, the legend and captions."""
 
-import textwrap
+from functools import partial
 
 import bpy
 import numpy as np
@@ -11,8 +11,10 @@ from .body import GHOST
 from .data import keyed_action, play
 from .drawing import FAINT, Box, Drawing, text_width
 from .figure import Figure
+from .language import translated
 from .staging import Staging
 from .timeline import Clock
+from .wrapping import wrapped
 
 LABEL_HEIGHT = 0.5
 _HIGHLIGHT = "#ffe9a8"
@@ -20,7 +22,9 @@ _HIGHLIGHT = "#ffe9a8"
 
 def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, size: float) -> None:
     """In the bottom of the figure's cell."""
-    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.95 * cell.width)
+    drawing.text(
+        figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.95 * cell.width, translate=False
+    )
     if text := _result(figure, staging):
         drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=cell.width)
 
@@ -66,7 +70,13 @@ def draw_phrases(drawing: Drawing, template: Template, clock: Clock, counts: boo
     y, aside = below.top + 0.9 * size, 2 * size * counted * bool(signs)
     for name, showing in signs.items():
         words = drawing.text(
-            name, below.middle + aside, y, 1.2 * size, align="RIGHT" if counted else "CENTER", room=below.width
+            name,
+            below.middle + aside,
+            y,
+            1.2 * size,
+            align="RIGHT" if counted else "CENTER",
+            room=below.width,
+            translate=False,
         )
         _show_only(words, showing, clock)
     if counts and template.beat:
@@ -86,9 +96,11 @@ def _show_only(words: bpy.types.Object, showing: np.ndarray, clock: Clock) -> No
 def draw_heading(drawing: Drawing, staging: Staging, below: Box, size: float, room: float) -> Box:
     """The caption and the title, above `below` and so clear of every dancer, wrapped to the width `room`."""
     for text, letters, colour in ((staging.caption, 1.35 * size, _HIGHLIGHT), (staging.title, 1.15 * size, FAINT)):
-        if text:
-            lines = textwrap.wrap(text, max(8, int(len(text) * room / text_width(text, letters))))
+        if text := translated(text):
+            lines = wrapped(text, room, partial(text_width, size=letters))
             height, half = letters * (len(lines) + 0.5), min(text_width(text, letters), room) / 2
-            drawing.text("\n".join(lines), below.middle, below.top + height / 2, letters, colour, room=room)
+            drawing.text(
+                "\n".join(lines), below.middle, below.top + height / 2, letters, colour, room=room, translate=False
+            )
             below = below.joined(Box(below.middle - half, below.top, below.middle + half, below.top + height))
     return below

@@ -126,7 +126,10 @@ def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Templat
 
 
 def caption_of(correction: dict[str, Any]) -> str:
-    return str(correction["text"][0].upper() + correction["text"][1:])
+    """With a capital, unless it begins with the user's own name for a phrase."""
+    text = str(correction["text"])
+    named = correction["kind"] == "left_out" and not text.startswith("part of ")
+    return text if named else text[0].upper() + text[1:]
 
 
 def correction_staging(figure: Figure, correction: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """What the participant's stage shows, as plain triangles and words. None of it is ever Blender data."""
 
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,6 +9,8 @@ import numpy as np
 
 from ...engine.reports.palette import rgb
 from .drawing import INK, Box
+from .language import translated
+from .wrapping import wrapped
 
 WIDTH, HEIGHT = 1280, 720
 """A picture is laid out at least this large, and scaled to the window."""
@@ -82,22 +83,20 @@ class Picture:
         blf.size(0, size * self.scale)
         return float(blf.dimensions(0, text)[0]) / self.scale
 
-    def text(self, text: str, x: float, y: float, size: float, colour: str = INK, anchor: float = 0.5) -> None:
+    def text(
+        self, text: str, x: float, y: float, size: float, colour: str = INK, anchor: float = 0.5, translate: bool = True
+    ) -> None:
         """`anchor` is the share of it that lies left of `x`."""
+        text = translated(text) if translate else text
         self.words.append(Words(text, x - anchor * self.measure(text, size), y, size, colour))
 
     def wrapped(self, text: str, size: float, room: float) -> list[str]:
-        letters = int(len(text) * room / max(self.measure(text, size), 1)) + 1
-        while True:
-            lines = textwrap.wrap(text, letters, drop_whitespace=True)
-            if letters == 1 or all(self.measure(line, size) <= room for line in lines):
-                return lines
-            letters = max(1, int(letters * 0.96))
+        return wrapped(text, room, lambda line: self.measure(line, size))
 
     def paragraph(self, text: str, top: float, size: float, colour: str = INK, room: float = 860) -> float:
         """Centred. Returns where its foot is."""
-        for line in self.wrapped(text, size, room):
-            self.text(line, self.width / 2, top - size * _LINE_SPACING / 2, size, colour)
+        for line in self.wrapped(translated(text), size, room):
+            self.text(line, self.width / 2, top - size * _LINE_SPACING / 2, size, colour, translate=False)
             top -= size * _LINE_SPACING
         return top
 

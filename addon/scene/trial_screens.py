@@ -6,6 +6,7 @@ from functools import partial
 from ...engine.trials.plan import CUES, PARTS
 from ...engine.trials.sitting import Screen, Sitting
 from .drawing import FAINT, INK, Box
+from .language import translated
 from .trial_controls import ALARM, BACKDROP, CELL, DIM, button, button_row, notice
 from .trial_picture import HEIGHT, WIDTH, Picture
 from .trial_round import LETTERS, draw_round
@@ -145,6 +146,7 @@ class Stage:
         field = Box(left, top - 36 - 26 * _TYPED_LINES - 16, left + 880, top - 36)
         picture.box(field, CELL)
         lines = picture.wrapped(f"{sitting.words}|", 18, field.width - 24)[-_TYPED_LINES:]
-        for index, line in enumerate(lines if sitting.words else ["| Just start typing"]):
-            picture.text(line, left + 12, field.top - 21 - 26 * index, 18, INK if sitting.words else DIM, anchor=0)
+        for index, line in enumerate(lines if sitting.words else [f"| {translated('Just start typing')}"]):
+            ink = INK if sitting.words else DIM
+            picture.text(line, left + 12, field.top - 21 - 26 * index, 18, ink, anchor=0, translate=False)
         button_row(picture, field.bottom - 26, [("Finish", sitting.proceed)])

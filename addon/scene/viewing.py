@@ -24,7 +24,9 @@ def dress(scene: bpy.types.Scene) -> None:
             item.hide_viewport = item.hide_render = True
     scene.world = bpy.data.worlds.new("Choreoscope")
     scene.world.color = linear(rgb(BACKDROP))[:3]
-    shader_nodes(scene.world).nodes["Background"].inputs["Color"].default_value = linear(rgb(BACKDROP))
+    # Not by its name, which Blender gives it in the user's language.
+    background = next(node for node in shader_nodes(scene.world).nodes if node.type == "BACKGROUND")
+    background.inputs["Color"].default_value = linear(rgb(BACKDROP))
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.render.resolution_x, scene.render.resolution_y, scene.render.dither_intensity = 1280, 720, 0
     scene.view_settings.view_transform = "Standard"  # The default, AgX, would shift the scales' colours.

@@ -21,6 +21,7 @@ from . import (
     takes,
     takes_panel,
     task,
+    translations,
     trials,
     viewing,
 )
@@ -39,7 +40,9 @@ _HANDLERS |= dict.fromkeys(("undo_post", "redo_post"), follow_undo)
 
 
 def register() -> None:
+    translations.register()
     for each in CLASSES:
+        translations.claim_labels(each)
         bpy.utils.register_class(each)
     bpy.types.Scene.choreoscope = bpy.props.PointerProperty(type=properties.Lists)
     for module in _PANELS:
@@ -66,3 +69,4 @@ def unregister() -> None:
     del bpy.types.Scene.choreoscope
     for each in reversed(CLASSES):
         bpy.utils.unregister_class(each)
+    translations.unregister()

@@ -5,6 +5,7 @@ import bpy
 from ...engine.capture.lesson import names_in
 from ...engine.errors import Refusal
 from ..scene.figure import Figure
+from ..scene.language import translated
 from ..scene.staging import staging_of
 from . import capture_settings as chosen
 from . import listing
@@ -59,8 +60,7 @@ class CHOREOSCOPE_OT_discard_take(Action, bpy.types.Operator):
         return "" if figure and figure.facts["source"] else "Record a take first"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        words = "Delete this take from the studio? This cannot be undone."
-        return set(context.window_manager.invoke_confirm(self, event, message=words, confirm_text="Delete"))
+        return self.confirm(context, event, "Delete this take from the studio?")
 
     def act(self, context: bpy.types.Context) -> None:
         scene, settings = context.scene, settings_of(context.scene)
@@ -89,10 +89,11 @@ class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):
         column = layout.column(align=True)
         column.row(align=True).prop(settings, "source", expand=True)
         if settings.source == "REPLAY":
-            hint = entry.name if (entry := listing.active_take(scene)) else "Recording"
-            column.prop(settings, "replay", text="", placeholder=hint)
+            hint = entry.name if (entry := listing.active_take(scene)) else translated("Recording")
+            column.prop(settings, "replay", text="", placeholder=hint, translate=False)
         column = layout.column(align=True)
-        column.prop(settings, "action", text="", icon="ACTION", placeholder=scene.choreoscope.action or "Action")
+        hint = scene.choreoscope.action or translated("Action")
+        column.prop(settings, "action", text="", icon="ACTION", placeholder=hint, translate=False)
         row = column.row(align=True)
         row.prop(settings, "dancer", text="", icon="USER", placeholder="Dancer")
         row.operator(CHOREOSCOPE_OT_next_dancer.bl_idname, text="", icon="FRAME_NEXT")
@@ -107,7 +108,7 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
     row = layout.row(align=True)
     row.scale_y = 1.4
     count = f" {number}/{wanted}" if number <= wanted else " More"
-    row.operator(CHOREOSCOPE_OT_record.bl_idname, text=f"Record{count}", icon="REC")
+    row.operator(CHOREOSCOPE_OT_record.bl_idname, text=translated(f"Record{count}"), icon="REC")
     row.operator(CHOREOSCOPE_OT_practise.bl_idname, icon="MOD_MIRROR")
     if missing := chosen.needs_source(context.scene):
         paragraph(layout, f"{missing}.", faint=True)

@@ -12,6 +12,7 @@ from ...engine.errors import Refusal
 from ...engine.motion.take import Take
 from ..scene import live, stage
 from ..scene.figure import Figure, find_figure, standard_figure
+from ..scene.language import translated
 from ..scene.live_music import LiveMusic
 from . import capture_settings as chosen
 from . import listing
@@ -85,7 +86,7 @@ class Live(Task):
 
     def heading(self, seconds: float) -> str:
         """Above the dancer, once the countdown is over."""
-        return f"Recording: {int(seconds)} s"
+        return translated(f"Recording: {int(seconds)} s")
 
     def _work(self) -> set[str] | None:
         outcome = super()._work()
@@ -95,7 +96,8 @@ class Live(Task):
             if counting and self._music:
                 self._music.follow(picture["zero"])
             begun = counting and picture["seconds"] >= 0
-            live.show(bpy.context.scene, self.heading(picture["seconds"]) if begun else STATUS.text, picture)
+            heading = self.heading(picture["seconds"]) if begun else translated(STATUS.text)
+            live.show(bpy.context.scene, heading, picture)
         return outcome
 
 
@@ -158,7 +160,7 @@ class CHOREOSCOPE_OT_practise(Live, bpy.types.Operator):
         return chosen.needs_source(context.scene) or ("" if has_standard else "Choose an action that has a standard")
 
     def heading(self, seconds: float) -> str:
-        return self._standard.phrase_at(seconds) or "Dance" * (seconds < self._standard.take.seconds)
+        return self._standard.phrase_at(seconds) or translated("Dance") * (seconds < self._standard.take.seconds)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         self._standard = template = _template(scene, chosen.standard_of(scene))

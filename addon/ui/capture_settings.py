@@ -91,6 +91,7 @@ def _actions(settings: Any, context: bpy.types.Context, text: str) -> list[str]:
 class CaptureSettings(bpy.types.PropertyGroup):
     source: EnumProperty(
         name="Source",
+        description="Where the movement comes from",
         items=[
             ("KINECT", "Kinect", "A Kinect v2, on Windows"),
             ("REPLAY", "Replay", "Play a recording in the sensor's place, to try this without one"),

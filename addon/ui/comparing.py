@@ -8,6 +8,7 @@ from bpy.props import IntProperty
 from ...engine.compare.result import Comparison
 from ..scene import stage
 from ..scene.figure import dancers, find_figure, standard_figure
+from ..scene.language import translated
 from ..scene.staging import staging_of
 from . import listing
 from .sidebar import Panel, button, lines_of, paragraph
@@ -107,7 +108,7 @@ def _figures_row(layout: bpy.types.UILayout, name: str, *cells: Any) -> None:
     split.label(text=name, translate=False)
     row = split.row()
     for cell in cells:
-        row.label(text=cell if isinstance(cell, str) else "–" if cell is None else f"{cell:.0f}")
+        row.label(text=translated(cell) if isinstance(cell, str) else "–" if cell is None else f"{cell:.0f}")
 
 
 def draw_corrections(layout: bpy.types.UILayout, scene: bpy.types.Scene, comparison: dict[str, Any]) -> None:
@@ -118,7 +119,7 @@ def draw_corrections(layout: bpy.types.UILayout, scene: bpy.types.Scene, compari
     for index, correction in enumerate(comparison["corrections"]):
         text, column = stage.caption_of(correction), layout.column(align=True)
         style = {"translate": False, "depress": bool(staging.focus) and staging.caption == text}
-        for line in lines_of(text, 15):
+        for line in lines_of(translated(text), 15):
             column.operator(CHOREOSCOPE_OT_loop_correction.bl_idname, text=line, **style).index = index
 
 
@@ -149,13 +150,15 @@ class CHOREOSCOPE_PT_marks(Panel, bpy.types.Panel):
         table = self.layout.column(align=True)
         table.scale_y = 0.85
         _figures_row(table, "", "Shape", "Timing")
-        _figures_row(table, "Whole take", comparison["shape"], comparison["timing"])
+        _figures_row(table, translated("Whole take"), comparison["shape"], comparison["timing"])
         for marks in ("phrase_marks", "part_marks"):
             table.separator()
             for each in comparison[marks]:
-                name = each["name"].replace("_", " ").capitalize() if marks == "part_marks" else each["name"]
+                name = (
+                    translated(each["name"].replace("_", " ").capitalize()) if marks == "part_marks" else each["name"]
+                )
                 _figures_row(table, name, each["shape"], each["timing"])
-        paragraph(self.layout, " ".join(comparison["notes"]), faint=True)
+        paragraph(self.layout, "\n".join(comparison["notes"]), faint=True)
 
 
 class CHOREOSCOPE_PT_search(Panel, bpy.types.Panel):
@@ -169,7 +172,8 @@ class CHOREOSCOPE_PT_search(Panel, bpy.types.Panel):
                 "{start:.0f} to {end:.0f} s: {standard} ({score:.0f})".format_map(each) for each in search["found"]
             ]
             paragraph(self.layout, "\n".join(lines) or "None of the standards occurs in it.")
-            paragraph(self.layout, f"Left out: {', '.join(search['left_out']) or 'nothing'}.", faint=True)
+            if search["left_out"]:
+                paragraph(self.layout, f"Not found: {', '.join(search['left_out'])}.", faint=True)
 
 
 CLASSES = (

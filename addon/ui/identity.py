@@ -105,7 +105,9 @@ class CHOREOSCOPE_PT_identity(Panel, bpy.types.Panel):
             row.context_pointer_set("unnamed_take", entry)
             if guess["known"]:
                 _name_button(row, index, guess["dancer"], guess["probability"], icon="CHECKMARK")
-            row.menu("CHOREOSCOPE_MT_other_names", text="" if guess["known"] else "Nobody I know", icon="DOWNARROW_HLT")
+            row.menu(
+                "CHOREOSCOPE_MT_other_names", text="" if guess["known"] else "Not recognised", icon="DOWNARROW_HLT"
+            )
         if len(waiting) > _MOST_LISTED:
             paragraph(layout, f"{len(waiting) - _MOST_LISTED} more follow as you name these.", faint=True)
 

@@ -13,6 +13,7 @@ from ...engine.studio.names import plain
 from ...engine.studio.studio import Studio
 from ..scene import stage
 from ..scene.figure import Figure, dancers, figures, find_figure, standard_figure
+from ..scene.language import current_language
 from .preferences import default_studio, sample_studio
 from .task import STATUS, redraw
 
@@ -101,12 +102,12 @@ def select_standard(scene: bpy.types.Scene, name: str) -> None:
 
 
 def _stamps(scene: bpy.types.Scene) -> tuple[str, str]:
-    """Short texts that change whenever the files, or the figures on stage, do."""
+    """Short texts that change whenever the files or the language, or the figures on stage, do."""
     studio, times = studio_of(scene), []
     for path in (studio.sheet, studio.library.folder, studio.network, studio.roster):
         with suppress(OSError):
             times.append(path.stat().st_mtime_ns)
-    return f"{studio.folder} {times}", " ".join(figure.uid[:6] for figure in figures(scene))
+    return f"{studio.folder} {times} {current_language()}", " ".join(figure.uid[:6] for figure in figures(scene))
 
 
 def refresh(scene: bpy.types.Scene) -> None:
@@ -193,7 +194,7 @@ def settle(scene: bpy.types.Scene, **changes: Any) -> None:
 
 
 def watch() -> float:
-    """Notices a sheet edited elsewhere, a dancer deleted in the viewport, and an undo."""
+    """Notices a sheet edited elsewhere, a dancer deleted in the viewport, an undo, and a change of language."""
     scene = bpy.context.scene
     if not scene or STATUS.task:
         return _WATCH_SECONDS

@@ -9,7 +9,7 @@ from ..scene.figure import dancers, find_figure
 from . import listing
 from .comparing import needs_dancers
 from .preferences import has_torch
-from .sidebar import Panel, button, paragraph
+from .sidebar import Panel, button, open_button, paragraph
 from .task import STATUS, Job, Steps, Task, values_of
 
 _NO_TORCH = (
@@ -26,11 +26,12 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
 
     preset: EnumProperty(
         name="Size",
+        description="How large a network to train",
         items=[("default", "Default", "Trains in minutes"), ("paper", "Paper", "The published size. It wants a GPU")],
         options={"SKIP_SAVE"},
     )
     effort: FloatProperty(
-        description="How much to train, against the usual", default=1, min=0.01, options={"SKIP_SAVE"}
+        name="Effort", description="How much to train, against the usual", default=1, min=0.01, options={"SKIP_SAVE"}
     )
 
     @classmethod
@@ -76,11 +77,11 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         if context.scene.choreoscope.has_network:
             row, page = layout.row(), listing.studio_of(context.scene).training_page
             row.prop(context.scene.choreoscope, "charts")
-            row.operator("wm.path_open", text="Training Curves").filepath = str(page)
+            open_button(row, page, "See how training went, in your browser", "Training Curves")
         figure = listing.active_figure(context.scene)
         if not figure or not (found := figure.summary("assessment")):
             return
-        paragraph(layout, figure.label, "USER")
+        paragraph(layout, figure.label, "USER", translate=False)
         if not found["familiar"]:
             paragraph(layout, "This take is unlike anything that the network was trained on.", "ERROR")
             return

@@ -51,9 +51,14 @@ def has_torch() -> bool:
     return bool(worker_python()) or _has_own_torch()
 
 
+@cache
+def _documents(home: Path) -> Path:
+    """Panels ask for the studio as they draw, and a school's home folder may be on a slow network."""
+    return home / "Documents" if (home / "Documents").is_dir() else home
+
+
 def default_studio() -> Path:
-    documents = Path.home() / "Documents"
-    return Path(_preference("studio") or (documents if documents.is_dir() else Path.home()) / "Choreoscope Studio")
+    return Path(_preference("studio") or _documents(Path.home()) / "Choreoscope Studio")
 
 
 def own_folder() -> Path:

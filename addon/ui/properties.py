@@ -81,7 +81,7 @@ def _switch(field: str, name: str, description: str) -> Any:
     )
 
 
-def _choice(field: str, name: str, *options: tuple[Any, str, str]) -> Any:
+def _choice(field: str, name: str, description: str, *options: tuple[Any, str, str]) -> Any:
     """Each option is the staging's value, a label and a tooltip."""
     values = [value for value, _, _ in options]
     items = [(v if isinstance(v, str) else label.upper(), label, tip) for v, label, tip in options]
@@ -91,7 +91,11 @@ def _choice(field: str, name: str, *options: tuple[Any, str, str]) -> Any:
         return values.index(value) if value in values else 0
 
     return EnumProperty(
-        name=name, items=items, get=chosen, set=lambda self, i: stage.arrange(self.id_data, **{field: values[i]})
+        name=name,
+        description=description,
+        items=items,
+        get=chosen,
+        set=lambda self, i: stage.arrange(self.id_data, **{field: values[i]}),
     )
 
 
@@ -134,6 +138,7 @@ class Lists(bpy.types.PropertyGroup):
     standard_index: IntProperty(name="Standard", description="The standard to compare with")
     step: EnumProperty(
         name="Step",
+        description="What to work on",
         items=[
             ("TAKE", "Take", "Name the selected take, and see what was repaired in it"),
             ("STANDARD", "Standard", "Make a standard from good takes, or choose one"),
@@ -157,6 +162,7 @@ class Lists(bpy.types.PropertyGroup):
     colouring: _choice(
         "colouring",
         "Colour By",
+        "What the dancers' colours show",
         ("DEVIATION", "Deviation", "How far each bone is from the standard, beyond its tolerance"),
         ("ATTENTION", "Attention", "What the network's score rests on. It is not a measured angle"),
         ("SIGNATURE", "Signature", "What sets each dancer apart from the rest of the class"),
@@ -165,6 +171,7 @@ class Lists(bpy.types.PropertyGroup):
     layout: _choice(
         "layout",
         "Layout",
+        "How the dancers are placed",
         ("ROW", "Row", "Everyone in one row"),
         ("GRID", "Grid", "In rows and columns, for a whole class"),
         ("GHOST", "Ghost", "The standard laid over each compared dancer"),
@@ -172,14 +179,25 @@ class Lists(bpy.types.PropertyGroup):
     view: _choice(
         "view",
         "View",
+        "Where every figure is seen from",
         (0.0, "Front", "From the front"),
         (90.0, "Side", "From the dancers' left"),
         (180.0, "Back", "From behind, as when following a teacher"),
     )
     speed: _choice(
-        "speed", "Speed", (1.0, "Full", "True speed"), (0.5, "Half", "Half speed"), (0.25, "Quarter", "Quarter speed")
+        "speed",
+        "Speed",
+        "How fast the dance plays",
+        (1.0, "Full", "True speed"),
+        (0.5, "Half", "Half speed"),
+        (0.25, "Quarter", "Quarter speed"),
     )
-    joint: _choice("joint", "Joint", *((name, name.replace("_", " ").title(), "Chart its angle") for name in ANGLES))
+    joint: _choice(
+        "joint",
+        "Joint",
+        "The joint whose angle is charted",
+        *((name, name.replace("_", " ").title(), "Chart its angle") for name in ANGLES),
+    )
     aligned: _switch("aligned", "In Step", "Keep every compared dancer in step with the standard, to see shape alone")
     common_body: _switch("common_body", "Same Body", "Give everyone the same build")
     mirror: _switch("mirror", "Mirror", "Show everyone as in a mirror")

@@ -13,10 +13,11 @@ from ...engine.reports.videos import QUALITIES, SHAPES
 from ...engine.studio.names import safe_name
 from ..scene import stage
 from ..scene.figure import Figure, dancers, standard_figure
+from ..scene.language import current_language, translated
 from ..worker import BLENDER
 from . import listing
 from .comparing import compare_with_staged_standard, needs_dancers, start_playing
-from .sidebar import Panel, button, paragraph
+from .sidebar import Panel, button, open_button, paragraph
 from .takes import put_on_stage
 from .task import STATUS, Job, Steps, Task
 
@@ -28,6 +29,7 @@ _KINDS = (
     ("side-by-side", "Side by Side", "Everyone on stage, in step"),
     ("demonstration", "Demonstration", "The selected standard from front, side and back with counts, then slowly"),
 )
+_SHAPE_TIPS = {"landscape": "For a computer or a projector", "portrait": "For a phone", "square": "For either"}
 _FOR_STUDENTS = ("feedback", "feedback-over", "progress")
 
 
@@ -53,11 +55,18 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
     bl_idname, bl_label = "choreoscope.make_videos", "Make Videos"
     bl_options: set[str] = set()
 
-    kind: EnumProperty(name="Kind", items=_KINDS)
+    kind: EnumProperty(name="Kind", description="What the video shows", items=_KINDS)
     whole_class: BoolProperty(name="For Each Student", description="Not only for the selected take", default=True)
-    shape: EnumProperty(name="Shape", items=[(each, each.title(), f"A {each} picture") for each in SHAPES])
+    shape: EnumProperty(
+        name="Format",
+        description="The picture's shape",
+        items=[(each, each.title(), _SHAPE_TIPS[each]) for each in SHAPES],
+    )
     quality: EnumProperty(
-        name="Quality", items=[(k, k.title(), f"{size[1]} lines") for k, size in QUALITIES.items()], default="final"
+        name="Quality",
+        description="A larger picture takes longer to render",
+        items=[(k, k.title(), f"{size[1]} lines") for k, size in QUALITIES.items()],
+        default="final",
     )
     overwrite: BoolProperty(
         name="Replace Older Videos", description="Where a take or its standard has changed", options={"SKIP_SAVE"}
@@ -65,7 +74,7 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         self.whole_class = self.whole_class and not _needs_class(context.scene)
-        return set(context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Render"))
+        return self.ask(context, "Render")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
@@ -103,10 +112,12 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
         else:
             plan = {"videos": [self._from_stage(scene)], "problems": []}
         look = {name: getattr(self, name) for name in ("shape", "quality", "overwrite")}
+        for video in plan["videos"]:
+            video["cast"]["language"] = current_language()
         rows = yield Job("videos", BLENDER, videos=plan["videos"], folder=studio.videos, opengl=True, **look)
         STATUS.problems += plan["problems"] + [row["error"] for row in rows if "error" in row]
         scene.choreoscope.has_videos = studio.videos.exists()
-        self.report({"INFO"}, f"{sum('error' not in row for row in rows)} video(s) are in {studio.videos}")
+        self.report({"INFO"}, translated(f"{sum('error' not in row for row in rows)} video(s) are in {studio.videos}"))
 
 
 class CHOREOSCOPE_OT_make_report(Task, bpy.types.Operator):
@@ -134,7 +145,7 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
-        return f"Loop {properties.words}"
+        return translated(properties.words)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         listing.select_standard(scene, self.standard)
@@ -150,7 +161,7 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
         name, *span = template.phrases[self.phrase] if 0 <= self.phrase < len(template.phrases) else ("", 0, np.inf)
         moments = np.linspace(0, template.take.seconds, len(comparison.aligned_times))
         start, end = np.interp(span, moments, bridged(comparison.aligned_times))
-        whole = {"kind": "phrase", "text": name or template.name, "view": np.degrees(comparison.facing)}
+        whole = {"kind": "phrase", "text": f"Looping {name or template.name}", "view": np.degrees(comparison.facing)}
         faults = [each for each in figure.summary("comparison")["corrections"] if name and each["phrase"] == name]
         stage.focus_on(scene, figure, faults[0] if faults else whole | {"start": start, "end": end})
         start_playing(bpy.context)
@@ -158,8 +169,10 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
 
 def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]]) -> None:
     names = [name for name, _ in rows[0]["phrases"]]
-    paragraph(layout, standard)
-    paragraph(layout, ", ".join(f"{number} {name}" for number, name in enumerate(names, 1)), faint=True)
+    paragraph(layout, standard, translate=False)
+    paragraph(
+        layout, ", ".join(f"{number} {name}" for number, name in enumerate(names, 1)), faint=True, translate=False
+    )
     table = layout.column(align=True)
     for row in [None, *rows]:
         split = table.split(factor=0.36, align=True)
@@ -168,13 +181,13 @@ def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]])
         for index, name in enumerate(names) if names else [(-1, standard)]:
             cell = cells.row(align=True)
             if not row:
-                cell.label(text=f" {index + 1}" if names else "Score")
+                cell.label(text=f" {index + 1}" if names else translated("Score"))
                 continue
             score = row["phrases"][index][1] if names else row["score"]
             cell.alert = score < _NEEDS_HELP
             moment = cell.operator(CHOREOSCOPE_OT_open_moment.bl_idname, text=f"{min(score, 99):.0f}")
             moment.key, moment.standard, moment.phrase = row["key"], standard, index
-            moment.words = f"{row['dancer']} in {name}, which scored {score:.0f}"
+            moment.words = f"Loop {row['dancer']} in {name}, which scored {score:.0f}"
 
 
 class CHOREOSCOPE_PT_share(Panel, bpy.types.Panel):
@@ -185,12 +198,12 @@ class CHOREOSCOPE_PT_share(Panel, bpy.types.Panel):
         row = layout.row(align=True)
         row.operator(CHOREOSCOPE_OT_make_videos.bl_idname, icon="RENDER_ANIMATION")
         if lists.has_videos:
-            row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = str(studio.videos)
+            open_button(row, studio.videos, "Open the folder of videos", icon="FILE_FOLDER")
         button(layout, CHOREOSCOPE_OT_make_report, icon="SPREADSHEET")
         if lists.grids:
             row = layout.row(align=True)
-            row.operator("wm.path_open", text="Open Page", icon="URL").filepath = str(studio.report / "index.html")
-            row.operator("wm.path_open", text="", icon="FILE_FOLDER").filepath = str(studio.report)
+            open_button(row, studio.report / "index.html", "Read the report in your browser", "Open Page", "URL")
+            open_button(row, studio.report, "Open the folder of pages and spreadsheets", icon="FILE_FOLDER")
             for standard, rows in json.loads(lists.grids).items():
                 _grid(layout, standard, rows)
 

@@ -1,18 +1,19 @@
 """Pieces that all the panels share, and the way in for someone who does not know the N key."""
 
-import re
-import textwrap
+from pathlib import Path
 from typing import Any
 
+import blf
 import bpy
+from bpy.props import StringProperty
 
-from ..scene.drawing import text_width
+from ..scene.language import translated
 from ..scene.viewing import look_at_stage
+from ..scene.wrapping import wrapped
 from .task import STATUS
 
 TAB = "Choreoscope"
 _ROOMY = 340
-_SPAN = re.compile(r"[\d.]+ to [\d.]+ s")
 
 
 class Panel:
@@ -30,17 +31,19 @@ class Panel:
 
 
 def lines_of(text: str, margin: int = 0) -> list[str]:
-    region, system = bpy.context.region, bpy.context.preferences.system
-    room = (region.width / system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
-    paragraphs = [each for each in _SPAN.sub(lambda span: span[0].replace(" ", "\xa0"), text).split("\n") if each]
-    return [line for p in paragraphs for line in textwrap.wrap(p, max(10, int(len(p) * room / text_width(p, 12.6))))]
+    region, preferences = bpy.context.region, bpy.context.preferences
+    room = (region.width / preferences.system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
+    blf.size(0, preferences.ui_styles[0].widget.points)
+    return wrapped(text, room, lambda line: blf.dimensions(0, line)[0])
 
 
-def paragraph(layout: bpy.types.UILayout, text: str, icon: str = "NONE", faint: bool = False) -> None:
-    """Blender's labels do not wrap."""
+def paragraph(
+    layout: bpy.types.UILayout, text: str, icon: str = "NONE", faint: bool = False, translate: bool = True
+) -> None:
+    """Blender's labels do not wrap. A user's own words are shown without `translate`."""
     column = layout.column(align=True)
     column.scale_y, column.active = 0.8, not faint
-    for index, line in enumerate(lines_of(text, 0 if icon == "NONE" else 26)):
+    for index, line in enumerate(lines_of(translated(text) if translate else text, 0 if icon == "NONE" else 26)):
         column.label(text=line, icon=icon if icon == "NONE" or not index else "BLANK1", translate=False)
 
 
@@ -48,10 +51,15 @@ def button(layout: bpy.types.UILayout, operator: Any, text: str = "", icon: str 
     """With the reason written under it while it cannot be pressed."""
     row = layout.row()
     row.scale_y = 1.4 if big else 1
-    settings = row.operator(operator.bl_idname, text=text or operator.bl_label, icon=icon)
+    settings = row.operator(operator.bl_idname, text=translated(text or operator.bl_label), icon=icon)
     if not STATUS.task and (reason := operator.obstacle(bpy.context)):
         paragraph(layout, f"{reason}.", faint=True)
     return settings
+
+
+def open_button(layout: bpy.types.UILayout, path: Path, tip: str, text: str = "", icon: str = "NONE") -> None:
+    settings = layout.operator(CHOREOSCOPE_OT_open_path.bl_idname, text=text, icon=icon)
+    settings.path, settings.tip = str(path), tip
 
 
 def open_sidebar() -> None:
@@ -85,10 +93,27 @@ class CHOREOSCOPE_OT_open(bpy.types.Operator):
         return {"FINISHED"}
 
 
+class CHOREOSCOPE_OT_open_path(bpy.types.Operator):
+    bl_idname, bl_label, bl_options = "choreoscope.open_path", "Open", {"INTERNAL"}
+
+    path: StringProperty(options={"SKIP_SAVE"})
+    tip: StringProperty(options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return translated(properties.tip)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if not Path(self.path).exists():
+            self.report({"ERROR"}, f"{self.path}: it has been moved or deleted. Make it again.")
+            return {"CANCELLED"}
+        return set(bpy.ops.wm.path_open(filepath=self.path))
+
+
 def draw_header_button(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     sidebar = next(region for region in context.area.regions if region.type == "UI")
     if not context.space_data.show_region_ui or sidebar.active_panel_category != TAB:
         menu.layout.operator(CHOREOSCOPE_OT_open.bl_idname, icon="ARMATURE_DATA", emboss=True)
 
 
-CLASSES = (CHOREOSCOPE_OT_open,)
+CLASSES = (CHOREOSCOPE_OT_open, CHOREOSCOPE_OT_open_path)

@@ -14,6 +14,7 @@ from ...engine.studio.library import share
 from ...engine.studio.names import safe_name
 from ..scene import stage, timeline
 from ..scene.figure import Figure, find_figure, standard_figure
+from ..scene.language import translated
 from ..scene.posing import clock_of
 from ..scene.staging import staging_of
 from . import listing
@@ -71,11 +72,11 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         self.name = _starred(context.scene)[0].action or _starred(context.scene)[0].name
-        return set(context.window_manager.invoke_props_dialog(self, confirm_text="Make"))
+        return self.ask(context, "Make")
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "name")
-        self.layout.label(text=f"From {len(_starred(context.scene))} starred take(s).")
+        self.layout.label(text=translated(f"From {len(_starred(context.scene))} starred take(s)."))
         if self.name in context.scene.choreoscope.standards:
             self.layout.prop(self, "overwrite")
 
@@ -111,11 +112,13 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
     name: StringProperty(name="Name", description="What the standard is called", options=_ONCE)
     strictness: EnumProperty(
         name="Strictness",
+        description="How far a dancer may stray before it counts",
         items=[(name, name.title(), f"Tolerances are multiplied by {slack}") for name, slack in STRICTNESS.items()],
         options=_ONCE,
     )
     parts: EnumProperty(
         name="Parts That Matter",
+        description="The other parts are neither scored nor corrected",
         items=[
             (part, part.replace("_", " ").title(), "Score and correct it. Shift-click for several") for part in PARTS
         ],
@@ -144,7 +147,7 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
             self._fill_unset(listing.chosen_template(context.scene))
         except (Refusal, OSError) as error:
             return self.refuse(error)
-        return set(context.window_manager.invoke_props_dialog(self, width=380, confirm_text="Save"))
+        return self.ask(context, "Save", width=380)
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
@@ -252,8 +255,7 @@ class CHOREOSCOPE_OT_delete_standard(OnStandard, Action, bpy.types.Operator):
     bl_idname, bl_label = "choreoscope.delete_standard", "Delete Standard"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        words = f"Delete the standard {listing.active_standard(context.scene).name}? This cannot be undone."
-        return set(context.window_manager.invoke_confirm(self, event, message=words, confirm_text="Delete"))
+        return self.confirm(context, event, f"Delete the standard {listing.active_standard(context.scene).name}?")
 
     def act(self, context: bpy.types.Context) -> None:
         listing.standard_path(context.scene).unlink()

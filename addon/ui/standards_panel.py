@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..scene.language import translated
 from . import listing
 from .sidebar import Panel, button, paragraph
 from .standards import CHOREOSCOPE_OT_edit_standard, CHOREOSCOPE_OT_make_standard
@@ -11,7 +12,7 @@ from .standards import CHOREOSCOPE_OT_edit_standard, CHOREOSCOPE_OT_make_standar
 
 class CHOREOSCOPE_UL_standards(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, lists: Any, entry: Any, icon: Any, owner: Any, name: str) -> None:
-        text = f"{entry.name} (synthetic)" if entry.synthetic else entry.name
+        text = f"{entry.name} ({translated('synthetic')})" if entry.synthetic else entry.name
         layout.label(text=text, icon="HIDE_OFF" if entry.on_stage else "BLANK1", translate=False)
 
 

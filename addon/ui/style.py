@@ -8,6 +8,7 @@ from ...engine.motion.take import Take
 from ..scene import stage
 from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure
+from ..scene.language import translated
 from ..scene.staging import remember
 from . import listing
 from .comparing import compare_with_staged_standard, needs_dancers
@@ -87,7 +88,7 @@ class CHOREOSCOPE_OT_average_skeleton(Task, bpy.types.Operator):
         theirs = [
             each for each in scene.choreoscope.takes if (each.dancer, each.action) == (chosen.dancer, chosen.action)
         ]
-        name = f"{chosen.dancer}, average of {len(theirs)}"
+        name = translated(f"{chosen.dancer}, average of {len(theirs)}")
         packed = yield Job("average", sources=[listing.source_of(scene, entry) for entry in theirs], name=name)
         uid = stage.add_take(scene, Take.unpack(packed)).uid
         yield from compare_with_staged_standard(scene)
@@ -108,7 +109,8 @@ class CHOREOSCOPE_PT_style(Panel, bpy.types.Panel):
         row.operator(CHOREOSCOPE_OT_find_style.bl_idname, text="Similar Takes")
         row.operator(CHOREOSCOPE_OT_find_style.bl_idname, text="Similar Dancers").by_dancer = True
         if figure and (search := figure.summary("style")):
-            paragraph(layout, "\n".join("{likeness:+.2f}  {name}".format_map(each) for each in search["nearest"]))
+            ranking = "\n".join("{likeness:+.2f}  {name}".format_map(each) for each in search["nearest"])
+            paragraph(layout, ranking, translate=False)
             paragraph(layout, "1 is the same, and 0 is as alike as any two.", faint=True)
         if context.scene.choreoscope.style_map or (figure and figure.summary("style")):
             layout.prop(context.scene.choreoscope, "style_map")

@@ -15,6 +15,7 @@ from ...engine.studio.starter import FEATURED
 from ..scene import stage
 from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure, standard_figure
+from ..scene.language import translated
 from ..scene.staging import remember, staging_of
 from . import listing
 from .capture_settings import forget_dancer
@@ -94,7 +95,7 @@ class CHOREOSCOPE_OT_add_folder(Task, bpy.types.Operator):
         STATUS.problems += outcome["problems"]
         listing.refresh(scene)
         added = [entry for entry in scene.choreoscope.takes if entry.key in set(outcome["added"])]
-        self.report({"INFO"}, f"Added {len(added)} takes")
+        self.report({"INFO"}, translated(f"Added {len(added)} takes"))
         if added:
             scene.choreoscope.step = "STANDARD"
             scene.choreoscope.action = action = added[0].action
@@ -109,11 +110,12 @@ class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
-        return {
+        tips = {
             "ONE": "Put this take on stage, or take it off. It stays in the studio",
             "LISTED": "Put each dancer's latest listed take on stage",
             "NONE": "Take all the studio's takes off the stage. They stay in the studio",
-        }[properties.which]
+        }
+        return translated(tips[properties.which])
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = scene.choreoscope.takes
@@ -168,7 +170,7 @@ class CHOREOSCOPE_OT_trim_take(Task, bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         self.end = listing.required_figure(context.scene).summary("take")["seconds"]
-        return set(context.window_manager.invoke_props_dialog(self))
+        return self.ask(context, "Trim")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         whole = listing.required_figure(scene)
@@ -194,8 +196,7 @@ class CHOREOSCOPE_OT_delete_take(Action, bpy.types.Operator):
         entry = listing.active_take(context.scene)
         if not entry.key:
             return self.execute(context)
-        words = f"Delete {entry.name} from the studio? This cannot be undone."
-        return set(context.window_manager.invoke_confirm(self, event, message=words, confirm_text="Delete"))
+        return self.confirm(context, event, f"Delete {entry.name} from the studio?")
 
     def act(self, context: bpy.types.Context) -> None:
         scene, entry = context.scene, listing.active_take(context.scene)
@@ -222,13 +223,16 @@ class CHOREOSCOPE_OT_delete_dancer(Action, bpy.types.Operator):
             plan = plan_erasure(listing.studio_of(context.scene), dancer)
         except (Refusal, OSError) as error:
             return self.refuse(error)
-        going = ", ".join([f"{len(plan.takes)} takes by {dancer}", *plan.deleted.values()])
-        going += ", and their part in any trial" * listing.studio_of(context.scene).trials.exists()
-        self._warning = f"This deletes {going}. It cannot be undone.\n{_rebuilding(plan.to_rebuild)}"
-        return set(context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Delete"))
+        self._going = [f"{len(plan.takes)} takes by {dancer}", *plan.deleted.values()]
+        self._going += ["their part in any trial"] * listing.studio_of(context.scene).trials.exists()
+        self._warning = _rebuilding(plan.to_rebuild)
+        return self.ask(context, "Delete")
 
     def draw(self, context: bpy.types.Context) -> None:
-        paragraph(self.layout, self._warning, "ERROR")
+        paragraph(self.layout, "This cannot be undone. It deletes:", "ERROR")
+        for each in self._going:
+            paragraph(self.layout, each, "DOT")
+        paragraph(self.layout, self._warning)
 
     def act(self, context: bpy.types.Context) -> None:
         scene, dancer = context.scene, listing.active_take(context.scene).dancer

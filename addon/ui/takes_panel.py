@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..scene.figure import dancers, figures
+from ..scene.language import translated
 from ..scene.painting import NEEDS
 from ..scene.staging import staging_of
 from . import listing, takes
@@ -52,9 +53,8 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             for problem in STATUS.problems[:_MOST_PROBLEMS]:
                 paragraph(box, problem, "ERROR")
             more = len(STATUS.problems) - _MOST_PROBLEMS
-            box.operator(
-                "choreoscope.dismiss", text=f"Next ({more} more)" if more > 0 else "Dismiss"
-            ).count = _MOST_PROBLEMS
+            words = translated(f"Next ({more} more)" if more > 0 else "Dismiss")
+            box.operator("choreoscope.dismiss", text=words).count = _MOST_PROBLEMS
         if not scene.choreoscope.takes:
             paragraph(layout, "See how each dancer differs from the standard.")
             button(layout, takes.CHOREOSCOPE_OT_load_sample_class, icon="COMMUNITY", big=True)
@@ -68,7 +68,7 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
         row.prop(scene, "frame_current", text="Frame")
         row.operator("choreoscope.frame_stage", text="", icon="ZOOM_ALL")
         if not STATUS.task and (hint := _next_step(scene)):
-            layout.label(text=hint, icon="FORWARD")
+            layout.label(text=translated(hint), icon="FORWARD")
 
 
 class CHOREOSCOPE_UL_takes(bpy.types.UIList):
@@ -145,16 +145,16 @@ class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
         layout, entry = self.layout, listing.active_take(context.scene)
         if not entry:
             return
-        paragraph(layout, entry.name, faint=True)
+        paragraph(layout, entry.name, faint=True, translate=False)
         column = layout.column(align=True)
         for name in ("dancer", "action", "date", "grade", "note")[: 5 if entry.key else 3]:
             column.prop(entry, name)
         if figure := listing.active_figure(context.scene):
             take = figure.summary("take")
             paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
-            paragraph(layout, "{seconds:.1f} s at {fps:.0f} frames a second. {layout}.".format_map(take), faint=True)
-            for note in take["notes"]:
-                paragraph(layout, note, "DOT", faint=True)
+            paragraph(layout, "{seconds:.1f} s at {fps:.0f} frames a second.".format_map(take), faint=True)
+            for note in [f"Layout: {take['layout']}."] * bool(take["layout"]) + take["notes"]:
+                paragraph(layout, note, "DOT", faint=True, translate=False)
 
 
 CLASSES = (CHOREOSCOPE_PT_start, CHOREOSCOPE_UL_takes, CHOREOSCOPE_MT_takes, CHOREOSCOPE_PT_takes, CHOREOSCOPE_PT_take)

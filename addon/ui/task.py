@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 
 from ...engine.errors import Refusal, explain
+from ..scene.language import translated
 from ..worker import WORKER
 from .preferences import worker_python
 
@@ -71,7 +72,7 @@ class Action:
     @classmethod
     def poll(cls: Any, context: bpy.types.Context) -> bool:
         reason = f"Wait for {STATUS.task} to finish, or cancel it" if STATUS.task else cls.obstacle(context)
-        cls.poll_message_set(reason)
+        cls.poll_message_set(translated(reason))
         return not reason
 
     def act(self, context: bpy.types.Context) -> None:
@@ -83,6 +84,15 @@ class Action:
         except (Refusal, OSError) as error:
             return self.refuse(error)
         return {"FINISHED"}
+
+    def confirm(self, context: bpy.types.Context, event: bpy.types.Event, question: str) -> set[str]:
+        """Ask before deleting something."""
+        words = {"message": translated(f"{question} This cannot be undone."), "confirm_text": translated("Delete")}
+        return set(context.window_manager.invoke_confirm(self, event, **words))
+
+    def ask(self, context: bpy.types.Context, verb: str, width: int = 340) -> set[str]:
+        """Open the operator's dialog, with `verb` on its button."""
+        return set(context.window_manager.invoke_props_dialog(self, width=width, confirm_text=translated(verb)))
 
     def refuse(self, error: Refusal | OSError) -> set[str]:
         STATUS.problems = [explain(error), *STATUS.problems[:50]] if STATUS.task else [explain(error)]
@@ -120,7 +130,7 @@ class Task(Action):
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if STATUS.cancelled or (event.type, event.value) == ("ESC", "PRESS"):
             self.cancel(context)
-            self.report({"INFO"}, "Cancelled")
+            self.report({"INFO"}, translated("Cancelled"))
             return {"FINISHED"}  # What was already done stays, as one step to undo.
         if event.type != "TIMER":
             return {"PASS_THROUGH"}

@@ -1,7 +1,9 @@
 """Which trial and participant the sidebar is about. It belongs to the window manager, so no .blend file keeps it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
 import bpy
 from bpy.props import StringProperty
@@ -9,7 +11,10 @@ from bpy.props import StringProperty
 from ...engine.errors import Refusal, explain
 from ...engine.trials.folder import Trial, trials_in
 from ...engine.trials.plan import Plan
+from .task import redraw
 from .trial_planning import trials_folder
+
+_WATCH_SECONDS = 1.0
 
 
 class TrialChoice(bpy.types.PropertyGroup):
@@ -23,37 +28,78 @@ class Chosen:
     plan: Plan
     code: str
     """Empty when everyone has finished."""
+    answered: dict[str, int]
+    """How many rounds, by code."""
+    finished: set[str]
 
     @property
     def name(self) -> str:
         return self.plan.dancers[self.code].name
 
 
+@dataclass(frozen=True)
+class Survey:
+    """What the studio's trials folder held when it was last looked at."""
+
+    about: tuple[Path, str, str]
+    trials: list[Trial]
+    trial: Trial | None
+    choice: Chosen | str
+    """Or what stands in the way."""
+
+
+_last: list[Survey] = []
+
+
 @lru_cache(maxsize=1)
 def _plan(trial: Trial, stamp: tuple[int, int]) -> Plan | str:
-    """The panel is drawn many times a second, so a plan is read again only when its `stamp` changes."""
+    """A plan is large, so it is read again only when its `stamp` changes."""
     try:
         return trial.plan()
     except (Refusal, OSError) as error:
         return explain(error)
 
 
-def chosen_trial(context: bpy.types.Context) -> Trial | None:
-    trials, name = trials_in(trials_folder(context.scene)), context.window_manager.choreoscope_trial.name
-    newest = max(trials, key=lambda trial: trial.plan_file.stat().st_mtime_ns, default=None)
-    return next((trial for trial in trials if trial.folder.name == name), newest)
+def _about(context: bpy.types.Context) -> tuple[Path, str, str]:
+    wanted = context.window_manager.choreoscope_trial
+    return trials_folder(context.scene), wanted.name, wanted.code
 
 
-def chosen(context: bpy.types.Context) -> Chosen | str:
-    """Or what stands in the way."""
-    if not (trial := chosen_trial(context)):
-        return "Plan a trial first"
+def _choice_in(trial: Trial, code: str) -> Chosen | str:
     status = trial.plan_file.stat()
     if isinstance(plan := _plan(trial, (status.st_mtime_ns, status.st_size)), str):
         return plan.rstrip(".")
-    code = context.window_manager.choreoscope_trial.code
-    waiting = (each for each in by_name(plan) if not trial.has_finished(each))
-    return Chosen(trial, plan, code if code in plan.dancers else next(waiting, ""))
+    finished = set(filter(trial.has_finished, plan.dancers))
+    code = code if code in plan.dancers else next((each for each in by_name(plan) if each not in finished), "")
+    return Chosen(trial, plan, code, {each: trial.next_round(each) for each in plan.dancers}, finished)
+
+
+def chosen(context: bpy.types.Context) -> Chosen | str:
+    """As the files now stand."""
+    folder, name, code = about = _about(context)
+    trials = trials_in(folder)
+    newest = max(trials, key=lambda trial: trial.plan_file.stat().st_mtime_ns, default=None)
+    trial = next((trial for trial in trials if trial.folder.name == name), newest)
+    _last[:] = [Survey(about, trials, trial, _choice_in(trial, code) if trial else "Plan a trial first")]
+    return _last[0].choice
+
+
+def survey(context: bpy.types.Context) -> Survey:
+    """For drawing, which reads no file unless the choice has just changed. With no window, `watch` does not run."""
+    if bpy.app.background or not _last or _last[0].about != _about(context):
+        chosen(context)
+    return _last[0]
+
+
+def watch() -> float:
+    """Follows the answers as they come in, while the Trial step is showing."""
+    if (scene := bpy.context.scene) and scene.choreoscope.step == "TRIAL" and _last:
+        before = _last[0]
+        with suppress(OSError):  # A trial that is being deleted is gone by the next look.
+            chosen(bpy.context)
+        if _last[0] != before:
+            redraw(sidebar_only=True)
+    return _WATCH_SECONDS
 
 
 def required(context: bpy.types.Context) -> Chosen:

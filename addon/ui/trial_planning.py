@@ -21,7 +21,7 @@ _USUAL = Protocol()
 _ONCE = {"SKIP_SAVE"}
 _LARGEST_SEED = 2**31 - 1
 _LABELS = {"stick": "Stick Figure", "points": "Point Lights", "average_of": "Takes Averaged", "seconds": "Longest (s)"}
-_LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each"}
+_LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each", "body": "Mannequin"}
 
 
 def trials_folder(scene: bpy.types.Scene) -> Path:
@@ -67,7 +67,9 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
         name="Seed", description="The same seed and takes give the same plan", min=0, max=_LARGEST_SEED, options=_ONCE
     )
     figures: _number("figures")
-    points: StringProperty(name="Points", description=HELP["points"], default=", ".join(map(str, _USUAL.points)))
+    points: StringProperty(
+        name="Points by Rank", description=HELP["points"], default=", ".join(map(str, _USUAL.points))
+    )
     rounds: _number("rounds")
     single: _condition("single")
     average: _condition("average")
@@ -99,7 +101,7 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
         except Refusal as refusal:
             return self.refuse(refusal)
         self.name, self.seed = f"Trial {datetime.date.today()}", secrets.randbelow(_LARGEST_SEED)
-        return set(context.window_manager.invoke_props_dialog(self, width=340, confirm_text="Plan"))
+        return self.ask(context, "Plan")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -8,13 +8,13 @@ from typing import IO
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ...engine.trials.folder import trials_in
 from ...engine.trials.withdrawal import withdraw
+from ..scene.language import current_language, translated
 from ..scene.trial_launch import launch_stage
-from .sidebar import Panel, button, paragraph
+from .sidebar import Panel, button, open_button, paragraph
 from .task import STATUS, Action, Job, Steps, Task, redraw
-from .trial_choice import Chosen, TrialChoice, by_name, chosen, chosen_trial, required
-from .trial_planning import CHOREOSCOPE_OT_plan_trial, trials_folder
+from .trial_choice import Chosen, TrialChoice, by_name, required, survey, watch
+from .trial_planning import CHOREOSCOPE_OT_plan_trial
 
 _ONCE = {"SKIP_SAVE"}
 
@@ -52,7 +52,7 @@ class OnTrial:
     def obstacle(cls, context: bpy.types.Context) -> str:
         if _open:
             return "The participant's window is open"
-        return choice if isinstance(choice := chosen(context), str) else cls.lacks(choice)
+        return choice if isinstance(choice := survey(context).choice, str) else cls.lacks(choice)
 
     @classmethod
     def lacks(cls, choice: Chosen) -> str:
@@ -83,13 +83,15 @@ class CHOREOSCOPE_OT_run_trial(OnTrial, Action, bpy.types.Operator):
     def lacks(cls, choice: Chosen) -> str:
         if not choice.code:
             return "Everyone has finished"
-        return "They have finished already" if choice.trial.has_finished(choice.code) else ""
+        return "They have finished already" if choice.code in choice.finished else ""
 
     def act(self, context: bpy.types.Context) -> None:
         choice, log = required(context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
         if context.screen and context.screen.is_animation_playing:
             bpy.ops.screen.animation_cancel(restore_frame=False)  # It would slow the stage down.
-        process = launch_stage(bpy.app.binary_path, choice.trial, choice.code, stdout=log, stderr=log)
+        process = launch_stage(
+            bpy.app.binary_path, choice.trial, choice.code, current_language(), stdout=log, stderr=log
+        )
         _open.append(_Window(process, log, choice))
         bpy.app.timers.register(_watch_stage, persistent=True)
 
@@ -103,13 +105,13 @@ class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
 
     @classmethod
     def lacks(cls, choice: Chosen) -> str:
-        begun = any(choice.trial.next_round(code) > choice.plan.protocol.practice for code in choice.plan.dancers)
+        begun = any(rounds > choice.plan.protocol.practice for rounds in choice.answered.values())
         return "" if begun else "Nobody has answered a round yet"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         trial = required(bpy.context).trial
         yield Job("trial_results", folder=trial.folder, names=self.names)
-        self.report({"INFO"}, f"Wrote {trial.page}")
+        self.report({"INFO"}, translated(f"Wrote {trial.page}"))
         if self.is_live:
             bpy.ops.wm.path_open(filepath=str(trial.page))
 
@@ -124,8 +126,9 @@ class CHOREOSCOPE_OT_withdraw(OnTrial, Action, bpy.types.Operator):
         return "" if choice.code else "Choose a participant first"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        words = {"title": f"Withdraw {required(context).name}?", "confirm_text": "Withdraw", "translate": False}
+        words = {"title": f"Withdraw {required(context).name}?", "confirm_text": "Withdraw"}
         words["message"] = "Their answers and figures are deleted for good."
+        words = {name: translated(text) for name, text in words.items()}
         return set(context.window_manager.invoke_confirm(self, event, icon="WARNING", **words))
 
     def act(self, context: bpy.types.Context) -> None:
@@ -138,7 +141,7 @@ class CHOREOSCOPE_MT_trials(bpy.types.Menu):
     bl_label, bl_description = "Trial", "Choose one of this studio's trials"
 
     def draw(self, context: bpy.types.Context) -> None:
-        for trial in trials_in(trials_folder(context.scene)):
+        for trial in survey(context).trials:
             name = trial.folder.name
             self.layout.operator(CHOREOSCOPE_OT_choose_trial.bl_idname, text=name, translate=False).name = name
 
@@ -147,16 +150,11 @@ class CHOREOSCOPE_MT_participants(bpy.types.Menu):
     bl_label, bl_description = "Participant", "Choose who takes part next"
 
     def draw(self, context: bpy.types.Context) -> None:
-        choice = required(context)
+        if isinstance(choice := survey(context).choice, str):
+            return
         flow = self.layout.column_flow(columns=1 + (len(choice.plan.dancers) - 1) // 24)
         for code in by_name(choice.plan):
-            icon = (
-                "CHECKMARK"
-                if choice.trial.has_finished(code)
-                else "PAUSE"
-                if choice.trial.next_round(code)
-                else "BLANK1"
-            )
+            icon = "CHECKMARK" if code in choice.finished else "PAUSE" if choice.answered[code] else "BLANK1"
             text = choice.plan.dancers[code].name
             item = flow.operator(CHOREOSCOPE_OT_choose_trial.bl_idname, text=text, icon=icon, translate=False)
             item.name, item.code = choice.trial.folder.name, code
@@ -169,8 +167,10 @@ class CHOREOSCOPE_MT_trial_more(bpy.types.Menu):
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator(CHOREOSCOPE_OT_trial_results.bl_idname, text="Open Results with Names").names = True
-        if trial := chosen_trial(context):
-            layout.operator("wm.path_open", text="Open the Trial's Folder").filepath = str(trial.folder)
+        if trial := survey(context).trial:
+            open_button(
+                layout, trial.folder, "It holds the plan, the answers and the results", "Open the Trial's Folder"
+            )
         layout.separator()
         layout.operator(CHOREOSCOPE_OT_withdraw.bl_idname)
 
@@ -179,7 +179,7 @@ class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
     bl_label, step = "Blind Trial", "TRIAL"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, trial = self.layout, chosen_trial(context)
+        layout, trial = self.layout, survey(context).trial
         if not trial:
             paragraph(layout, "Can dancers pick out their own movement from a line-up?")
             button(layout, CHOREOSCOPE_OT_plan_trial, icon="ADD", big=True)
@@ -188,14 +188,14 @@ class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
         row.menu("CHOREOSCOPE_MT_trials", text=trial.folder.name, translate=False)
         row.operator(CHOREOSCOPE_OT_plan_trial.bl_idname, text="", icon="ADD")
         row.menu("CHOREOSCOPE_MT_trial_more", text="", icon="DOWNARROW_HLT")
-        if isinstance(choice := chosen(context), str):
+        if isinstance(choice := survey(context).choice, str):
             paragraph(layout, f"{choice}.", "ERROR")
             return
-        done, total = sum(map(trial.has_finished, choice.plan.dancers)), len(choice.plan.dancers)
-        layout.progress(factor=done / max(total, 1), text=f"{done} of {total} have finished")
-        name = choice.name if choice.code else "Participants"
+        done, total = len(choice.finished), len(choice.plan.dancers)
+        layout.progress(factor=done / max(total, 1), text=translated(f"{done} of {total} have finished"))
+        name = choice.name if choice.code else translated("Participants")
         layout.menu("CHOREOSCOPE_MT_participants", text=name, icon="USER", translate=False)
-        begun = choice.code and trial.next_round(choice.code) and not trial.has_finished(choice.code)
+        begun = choice.answered.get(choice.code) and choice.code not in choice.finished
         button(layout, CHOREOSCOPE_OT_run_trial, "Resume" if begun else "", "PLAY", big=True)
         if not _open:
             button(layout, CHOREOSCOPE_OT_trial_results, icon="FILE_TEXT")
@@ -205,12 +205,14 @@ class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
 
 def register() -> None:
     bpy.types.WindowManager.choreoscope_trial = bpy.props.PointerProperty(type=TrialChoice)
+    if not bpy.app.background:
+        bpy.app.timers.register(watch, persistent=True)
 
 
 def unregister() -> None:
     """An open stage is left to its participant."""
-    if bpy.app.timers.is_registered(_watch_stage):
-        bpy.app.timers.unregister(_watch_stage)
+    for timer in filter(bpy.app.timers.is_registered, (_watch_stage, watch)):
+        bpy.app.timers.unregister(timer)
     _open.clear()
     del bpy.types.WindowManager.choreoscope_trial
 
