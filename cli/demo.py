@@ -1,10 +1,11 @@
-"""`demo`: the main job from end to end, on the synthetic sample class."""
+"""`sample` writes the synthetic sample class, and `demo` runs the main job on it from end to end."""
 
 import argparse
 import importlib.util
 from pathlib import Path
 
 from ..engine.compare.comparison import compare
+from ..engine.errors import Refusal
 from ..engine.formats import load_take
 from ..engine.studio.starter import FEATURED, make_sample_class
 from ..engine.studio.studio import Studio
@@ -18,14 +19,32 @@ _PICTURE_AT, _VIDEO_SPAN = 6.6, (2.0, 8.5)
 
 
 def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "sample", _sample, "write a synthetic class, to try the other commands on")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+
     parser = add_command(commands, "demo", _demo, "run the main job on a synthetic class")
     parser.add_argument("--out", type=Path, default=Path("demo"), metavar="FOLDER")
     parser.add_argument("--effort", type=float, default=0.5, help="how much to train, as a multiple of the usual")
 
 
+def _sample_studio(folder: Path) -> Studio:
+    studio = Studio(folder.resolve())
+    if any("(synthetic)" not in row.file.name for row in studio.rows()):
+        raise Refusal(f"{folder}: this studio holds real takes, and synthetic ones must not join them. Choose another.")
+    return studio
+
+
+def _sample(options: argparse.Namespace) -> int:
+    studio = _sample_studio(options.out)
+    make_sample_class(studio, terminal_progress())
+    rows = [{"file": str(row.file), "dancer": row.dancer, "action": row.action} for row in studio.rows()]
+    note(f"Saved {studio.sheet}, which lists {len(rows)} synthetic takes.")
+    return print_rows(rows if options.json else [], str, options.json)
+
+
 def _demo(options: argparse.Namespace) -> int:
     out = options.out.resolve()
-    studio = Studio(out / "studio")
+    studio = _sample_studio(out / "studio")
     note("Making a synthetic class, and enrolling it")
     shown = make_sample_class(studio, terminal_progress())
     enrol_job(terminal_progress(), str(studio.folder))

@@ -50,7 +50,7 @@ def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
     dates = {row.date for row in rows} - {""}
     if len(dates) > 1 and (unclear := sorted(filter(is_ambiguous, dates))):
         raise Refusal(
-            f"The date {unclear[0]} could be day or month first, so the latest take is in doubt. Write dates as 2026-03-31."
+            f"The date {unclear[0]} may be day or month first, so the latest take is unknown. Write it as 2026-03-31."
         )
     return sorted(rows, key=lambda row: row.date) if all(re.match(r"\d{4}-", date) for date in dates) else rows
 

@@ -17,7 +17,8 @@ td:has(.mark) { padding: 1px } .mark { padding: .3rem .8rem; text-align: right; 
 figure { display: inline-block; width: 15rem; margin: 0 1rem 1rem 0; vertical-align: top } figure svg { display: block }
 blockquote { border-left: 3px solid #e69f00; margin: 1rem 0; padding-left: .8rem }
 section { border-top: 2px solid #1c2330; margin-top: 2.5rem } article, tr { break-inside: avoid }
-@media print { body { font-size: 11px; margin: 0 } section { break-before: page; border: 0 } svg { zoom: .75 } }
+@media print { body { font-size: 11px; margin: 0 } section { break-before: page; border: 0 } svg { zoom: .75 }
+  figure { width: 11rem } th, td, .mark { padding-block: .1rem } }
 svg { max-width: 100%; height: auto; margin: .5rem 1rem .5rem 0; vertical-align: top; break-inside: avoid }
 """
 

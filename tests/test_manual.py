@@ -1,0 +1,47 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import importlib.util
+import re
+import shlex
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+
+def test_the_researchers_commands_run(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = [shlex.split(line)[1:] for block in blocks("researcher.md", "console") for line in block.splitlines()]
+    assert len(commands) > 10
+    for words in commands:
+        if words[0] not in ("train", "score") or importlib.util.find_spec("torch"):
+            done = cli(*words)
+            assert done.status == 0, (words, done.err)
+
+
+def test_the_python_examples_run(scene, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in blocks("python.md", "python"):
+        exec(block, names)
+    assert names["figure"].ghosts
+
+
+def test_every_link_and_picture_exists_and_every_page_is_listed():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    linked, broken = set(), []
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = (page.parent / name).resolve() if name else page
+            linked.add(target)
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
+    assert {*PAGES[1:], *ROOT.glob("docs/images/*")} <= linked
