@@ -15,7 +15,7 @@ from .muon import Muon
 from .presets import Design, Preset
 from .syllabus import Exercises, Syllabus
 
-_ACTION_WEIGHT, _FAULT_WEIGHT, _GRADE_WEIGHT = 1.0, 20.0, 8.0
+_FAULT_WEIGHT, _GRADE_WEIGHT = 20.0, 8.0
 _DISTRUST = 5
 _LONGEST_GRADIENT = 2.0
 _SMALLEST_MATRIX = 24
@@ -29,7 +29,7 @@ def rate_at(preset: Preset, share: float) -> float:
     return preset.rate * min(epoch / preset.warm_up, 1) * decay
 
 
-def losses(layers: Layers, exercises: Exercises, graded: bool) -> dict[str, Tensor]:
+def losses(layers: Layers, exercises: Exercises, syllabus: Syllabus) -> dict[str, Tensor]:
     device = next(layers.parameters()).device
     actions, faults, sound, grades, usable = (torch.as_tensor(array, device=device) for array in exercises[1:])
     batch = Batch.of(exercises.clips, device)
@@ -40,10 +40,10 @@ def losses(layers: Layers, exercises: Exercises, graded: bool) -> dict[str, Tens
     trust = grade_of(faults) ** _DISTRUST
     mistaken = functional.cross_entropy(logits, actions.long(), label_smoothing=0.1, reduction="none")
     parts = {
-        "action": _ACTION_WEIGHT * (trust * mistaken).sum() / trust.sum(),
+        "action": (2 if syllabus.stresses_actions else 1) * (trust * mistaken).sum() / trust.sum(),
         "fault": _FAULT_WEIGHT * functional.binary_cross_entropy_with_logits(maps[..., FAULT], faults, counted),
     }
-    if graded:
+    if syllabus.graded:
         given = grade_of(torch.sigmoid(maps[..., GRADE]) * seen)
         parts["grade"] = _GRADE_WEIGHT * functional.mse_loss(given, grades * grade_of(faults))
     return {"loss": torch.stack(list(parts.values())).sum()} | parts
@@ -96,7 +96,7 @@ class Descent:
         means: dict[str, float] = {}
         for done, chosen in enumerate(order, epoch * self.batches + 1):
             exercises = self.syllabus.exercises(chosen, random, self.design.generated)
-            found = losses(self.layers, exercises, self.syllabus.graded)
+            found = losses(self.layers, exercises, self.syllabus)
             self.layers.zero_grad()
             found["loss"].backward()
             torch.nn.utils.clip_grad_norm_(self.layers.parameters(), _LONGEST_GRADIENT, foreach=True)

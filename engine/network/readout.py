@@ -17,7 +17,9 @@ from .variation import varied
 MOST_ROWS = 2400
 """Solving costs the cube of the rows, so a larger sheet is sampled."""
 _MOST_COPIES, _DRAWING_CLIPS, _CHUNK = 6, 64, 8
-_ACTION_RIDGE, _GRADE_RIDGE = 0.2, 0.3
+_ACTION_RIDGE, _GRADE_RIDGE = 0.4, 0.3
+_COORDINATION = 0.6
+"""The length of a row's pairs, beside its summaries' 1."""
 _POSTURE_FOR_ACTION = 0.3
 """Posture says more about who is dancing than about what they dance."""
 _SHARED_TASTE = 0.5
@@ -73,7 +75,7 @@ class Readout(nn.Module):
     def _fit_actions(self, summaries: Tensor, pairs: Tensor, actions: np.ndarray) -> None:
         self.centre[:], self.pair_centre[:] = _mean(summaries), pairs.mean(dim=0)
         rows, scale = _standardised(summaries.sub_(self.centre), posture=_POSTURE_FOR_ACTION)
-        pair_scale = 1 / (pairs.sub_(self.pair_centre).norm() / len(pairs) ** 0.5 + 1e-3)
+        pair_scale = _COORDINATION / (pairs.sub_(self.pair_centre).norm() / len(pairs) ** 0.5 + 1e-3)
         pairs *= pair_scale
         kernel = (rows @ rows.T + pairs @ pairs.T).double() + _ACTION_RIDGE * torch.eye(len(rows))
         targets = functional.one_hot(torch.from_numpy(actions).long(), len(self.action_weights)).double()

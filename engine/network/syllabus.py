@@ -21,6 +21,7 @@ _HALF_WRONG_DEGREES = 25.0
 """A segment this far from the standard is half as wrong as a segment can be."""
 _SOUND_GRADE = 0.8
 _SPOILT_SHARE, _SPOILT_SHARE_WITH_GRADES = 0.75, 0.4
+_MANY_TAKES, _LOOSE_SHARE, _LOOSE_STRENGTH = 150, 0.35, 2.0
 _FEET = np.array([segment.name.endswith("foot") for segment in SEGMENTS])
 _FOOTLESS_SHARE = 0.08
 
@@ -76,6 +77,11 @@ class Syllabus:
     def graded(self) -> bool:
         return bool(self.marked.any())
 
+    @property
+    def stresses_actions(self) -> bool:
+        """Many standards and no grades bring more training than faults need, so some goes to telling actions apart."""
+        return not self.graded and len(self.action_names) > 1 and len(self.clips) >= _MANY_TAKES
+
     @cached_property
     def standards(self) -> list[np.ndarray]:
         """For each action, its best few takes, from as many dancers as there are."""
@@ -97,14 +103,18 @@ class Syllabus:
     def exercises(self, chosen: np.ndarray, random: np.random.Generator, generated: bool = True) -> Exercises:
         clips = [self.clips[index] for index in chosen]
         degrees = np.zeros((len(chosen), self.frames, len(SEGMENTS)), np.float32)
+        sound = self.sound[chosen]
         for row, index in enumerate(chosen if generated else ()):
-            clips[row] = self._another_take(index, random)
-            if self.sound[index] and random.random() < (_SPOILT_SHARE_WITH_GRADES if self.graded else _SPOILT_SHARE):
+            # A loose take strays too far to be called sound, and only teaches what its action looks like.
+            loose = self.stresses_actions and random.random() < _LOOSE_SHARE
+            clips[row] = self._another_take(index, random, _LOOSE_STRENGTH if loose else 1)
+            sound[row] &= not loose
+            if sound[row] and random.random() < (_SPOILT_SHARE_WITH_GRADES if self.graded else _SPOILT_SHARE):
                 clips[row], degrees[row] = with_faults(clips[row], random)
         degrees = degrees.reshape(len(chosen), -1, FRAMES_PER_STEP, len(SEGMENTS)).mean(axis=2)
         faults = degrees / (degrees + _HALF_WRONG_DEGREES)
         grades, usable = self.grades[chosen].astype(np.float32), np.array([self._usable(index) for index in chosen])
-        return Exercises(clips, self.actions[chosen], faults, self.sound[chosen], grades, usable)
+        return Exercises(clips, self.actions[chosen], faults, sound, grades, usable)
 
     def _usable(self, index: int) -> np.ndarray:
         """A new dancer will not be among the standards, so a take is held against other dancers' where it can be."""
@@ -113,16 +123,16 @@ class Syllabus:
         usable[: len(takes)] = others if others.any() else 1
         return usable
 
-    def _another_take(self, index: int, random: np.random.Generator) -> Clip:
+    def _another_take(self, index: int, random: np.random.Generator, strength: float) -> Clip:
         clip = self.clips[index]
         if random.random() < _FOOTLESS_SHARE:
             # Some sensors track no feet.
             clip = clip.hiding(_FEET)
         if self.marked[index]:
             # A grade belongs to the take as the teacher saw it, so the take must stay close to that.
-            return varied(clip, random, strength=0.5)
+            return varied(clip, random, strength / 2)
         peer = random.choice(np.flatnonzero((self.actions == self.actions[index]) & self.sound))
-        return varied(blended(clip, self.clips[peer], random), random)
+        return varied(blended(clip, self.clips[peer], random), random, strength)
 
 
 def dancer_numbers(examples: Sequence[Example]) -> np.ndarray:

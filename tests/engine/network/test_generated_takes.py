@@ -60,6 +60,16 @@ def test_faults_are_only_added_to_standards_and_to_the_best_graded_takes():
     assert exercises.faults.reshape(5, -1).any(axis=1).tolist() == [False, True, False, True, True]
 
 
+def test_with_many_standards_some_are_varied_too_far_to_count_as_sound():
+    examples = [Example(danced(dance), dance, standard=True) for dance in (HORSE, CRANE)]
+    few, many = (
+        Syllabus.of(examples * copies).exercises(np.zeros(40, int), np.random.default_rng(0)) for copies in (1, 80)
+    )
+    assert few.sound.all()
+    assert 5 < many.sound.sum() < 35
+    assert not many.faults[~many.sound].any()
+
+
 def test_a_take_on_the_other_side_is_learnt_as_its_mirror_image():
     takes = [danced(CRANE, dancer=dancer) for dancer in range(3)]
     syllabus = Syllabus.of([Example(take, standard=True) for take in (*takes, takes[0].mirrored())])
