@@ -49,9 +49,19 @@ class Box(NamedTuple):
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
 
+def _is_wide(letter: str) -> bool:
+    return unicodedata.east_asian_width(letter) in "WF"
+
+
 def text_width(text: str, size: float) -> float:
     """A little more than Blender's font needs."""
-    return size * sum(0.8 if unicodedata.east_asian_width(letter) in "WF" else 0.45 for letter in text)
+    return size * sum(1.02 if _is_wide(letter) else 0.45 for letter in text)
+
+
+def write(curve: bpy.types.TextCurve, text: str) -> None:
+    """A little bolder, to stay legible when small; but Blender 4.5 drops strokes from thickened Chinese characters."""
+    curve.body = text
+    curve.offset, curve.space_line = (0, 1.15) if any(map(_is_wide, text)) else (0.008 * curve.size, 1)
 
 
 @dataclass
@@ -113,9 +123,9 @@ class Drawing:
         """Centred on `y`, and made smaller if it would not fit in `room`. Users' own words go without `translate`."""
         text = translated(text) if translate else text
         curve = bpy.data.curves.new("Words", "FONT")
-        curve.body, curve.align_x, curve.align_y, curve.resolution_u = text, align, "CENTER", 3
+        curve.align_x, curve.align_y, curve.resolution_u = align, "CENTER", 3
         curve.size = size * min(1, room / max(*(text_width(line, size) for line in text.split("\n")), 1e-9))
-        curve.offset = 0.008 * curve.size  # A little bolder, to stay legible when small.
+        write(curve, text)
         curve.materials.append(material("Ink"))
         return self.place(bpy.data.objects.new("Words", curve), x, y, colour)
 

@@ -11,7 +11,7 @@ from ...engine.reports import palette
 from . import viewing
 from .body import GHOST, fill_table, new_body
 from .data import collection, remove_objects
-from .drawing import FAINT, SCREEN_AXES, Box, Drawing
+from .drawing import FAINT, SCREEN_AXES, Box, Drawing, write
 from .language import translated
 from .rig import new_rig, set_pose
 from .signs import draw_legend
@@ -99,7 +99,7 @@ def show(scene: bpy.types.Scene, heading: str, picture: dict[str, Any] | None) -
     parts, picture = parts_of(scene), picture or {}
     for role, words in (("heading", heading), ("warning", translated(picture.get("warning", "")))):
         if role in parts and parts[role].data.body != words:
-            parts[role].data.body = words
+            write(parts[role].data, words)
     _reveal(parts.get("banner"), bool(picture.get("warning")))
     dancer, standard = picture.get("dancer"), picture.get("standard")
     poses = {"dancer": dancer, "standard": standard}

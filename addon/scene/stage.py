@@ -128,7 +128,7 @@ def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Templat
 def caption_of(correction: dict[str, Any]) -> str:
     """With a capital, unless it begins with the user's own name for a phrase."""
     text = str(correction["text"])
-    named = correction["kind"] == "left_out" and not text.startswith("part of ")
+    named = correction["kind"] in ("left_out", "order") and not text.startswith("part of ")
     return text if named else text[0].upper() + text[1:]
 
 

@@ -59,7 +59,7 @@ def _draw_cell(picture: Picture, sitting: Sitting, place: int, cell: Box) -> Non
     picture.text(LETTERS[place], cell.left + 20, cell.top - 20, 18, FAINT)
     picture.targets.append(Target(LETTERS[place], cell, partial(sitting.pick, place), enlarge))
     if place in picks:
-        badge = Box(cell.left, cell.bottom, cell.left + 52, cell.bottom + 30)
+        badge = Box(cell.left, cell.bottom, cell.left + 64, cell.bottom + 30)
         picture.box(badge, ACCENT)
         picture.text(ordinal(picks.index(place) + 1), badge.middle, badge.bottom + 15, 19, ON_ACCENT)
 

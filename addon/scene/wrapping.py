@@ -6,7 +6,7 @@ from collections.abc import Callable
 _WIDE = "\u2e80-\u9fff\uff00-\uffef"
 _SPAN = r"[\d.]+(?: to |〜|至)[\d.]+(?: s\b|秒)"
 _OPENING, _CLOSING = "（「“", "、。，：；？！）」”,.:ーァィゥェォッャュョっゃゅょ"
-_WORD = re.compile(f"[{_OPENING}]*(?:{_SPAN}|[ァ-ヺー]+|[^\\s{_WIDE}]+|\\S)[{_CLOSING}]* *|\\s")
+_WORD = re.compile(f"[{_OPENING}]*(?:{_SPAN}|[ァ-ヺー]+|[^\\s{_WIDE}]+|\\S)[{_CLOSING}]* *|\\s", re.ASCII)
 """What stays on one line if it can, with its punctuation: a span of time, a word, or one Chinese character."""
 
 

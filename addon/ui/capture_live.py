@@ -1,6 +1,7 @@
 """Recording and practising. The worker reads the sensor and writes the take, and these show what it sends."""
 
 from collections.abc import Generator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -180,7 +181,7 @@ class CHOREOSCOPE_OT_practise(Live, bpy.types.Operator):
         STATUS.problems += filter(None, [outcome["problem"]])
         if not ((staged := standard_figure(scene)) and staged.label == template.name):
             stage.set_standard(scene, template)
-        figure = stage.add_take(scene, Take.unpack(outcome["take"]))
+        figure = stage.add_take(scene, replace(Take.unpack(outcome["take"]), name=translated("Practice")))
         stage.keep_comparison(figure, Comparison.unpack(outcome["comparison"]))
         settings.latest = figure.uid
         listing.settle(scene, colouring="DEVIATION", focus="")

@@ -31,6 +31,7 @@ class Preferences(bpy.types.AddonPreferences):
         self.layout.prop(self, "studio")
         self.layout.prop(self, "python")
         self.layout.label(text="To begin, press the Choreoscope button at the top of the 3D view.", icon="INFO")
+        self.layout.label(text="The Japanese and Chinese translations were written by a language model.", icon="BLANK1")
 
 
 def _preference(name: str) -> str:

@@ -171,7 +171,7 @@ def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]])
     names = [name for name, _ in rows[0]["phrases"]]
     paragraph(layout, standard, translate=False)
     paragraph(
-        layout, ", ".join(f"{number} {name}" for number, name in enumerate(names, 1)), faint=True, translate=False
+        layout, ", ".join(f"{number}\xa0{name}" for number, name in enumerate(names, 1)), faint=True, translate=False
     )
     table = layout.column(align=True)
     for row in [None, *rows]:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from participants import planned
 
 from choreoscope.addon.scene import language, stage
+from choreoscope.addon.scene.drawing import Drawing
 from choreoscope.addon.scene.language import LOCALES, catalogue, translated
 from choreoscope.addon.scene.painting import SCALES
 from choreoscope.addon.scene.trial_screens import Stage
@@ -103,12 +104,12 @@ def faults():
 
 
 def test_the_catalogues_have_the_same_keys_and_placeholders():
-    japanese, chinese = map(catalogue, LOCALES)
-    assert list(japanese) == list(chinese)
-    for english in japanese:
+    first, *others = map(catalogue, LOCALES)
+    assert all(list(other) == list(first) for other in others)
+    for english in first:
         wanted = sorted(PLACEHOLDER.findall(english))
         assert len(set(wanted)) == len(wanted), english
-        assert [sorted(PLACEHOLDER.findall(each[english])) for each in (japanese, chinese)] == [wanted] * 2, english
+        assert all(sorted(PLACEHOLDER.findall(each[english])) == wanted for each in (first, *others)), english
 
 
 def test_every_label_and_tooltip_has_an_entry():
@@ -158,6 +159,7 @@ def test_no_entry_is_stale(faults):
         *("{name} (standard)", "{name} (synthetic standard)", "{start} to {end} s of the standard left out"),
         *("Which figure moves most like you?", "Which figure looks most like you?"),
         *("{number}% too slow throughout", "{number}% too fast throughout"),
+        "{start} to {end} s of the standard danced out of order",
     }
 
 
@@ -166,11 +168,14 @@ def test_every_correction_is_translated_but_not_its_phrase(spoken, faults, phras
     assert len(faults) == 2 * 2 * (2 + 3 * 6) + 4 * 4
     texts = corrections_in(phrase, faults)
     if phrase:
-        texts += [f"{phrase} left out", f"part of {phrase} left out", f"this looks like another movement, not {phrase}"]
+        texts += [f"this looks like another movement, not {phrase}"]
     else:
-        texts += ["12% too slow throughout", "12% too fast throughout", "1.0 to 2.5 s of the standard left out"]
-    for text in texts:
-        caption = translated(stage.caption_of({"text": text, "kind": "left_out" * text.endswith("left out")}))
+        texts += ["12% too slow throughout", "12% too fast throughout"]
+    kinds = dict.fromkeys(texts, "shape")
+    for what in (phrase, f"part of {phrase}") if phrase else ("1.0 to 2.5 s of the standard",):
+        kinds |= {f"{what} left out": "left_out", f"{what} danced out of order": "order"}
+    for text, kind in kinds.items():
+        caption = translated(stage.caption_of({"text": text, "kind": kind}))
         assert (phrase in caption, english_in(caption, phrase)) == (True, []), text
 
 
@@ -217,6 +222,16 @@ def test_the_stage_is_in_the_language_of_the_cast_and_names_are_untouched(scene,
     language.choose_language("")
     stage.arrange(scene)
     assert {"arm", "low", "Deviation"} <= english_on_stage()
+
+
+def test_chinese_characters_keep_their_strokes_on_stage(scene):
+    words = Drawing(scene.collection, 0).text("使", 0, 0, 1)
+
+    def ink():
+        return sum(face.area for face in words.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh().polygons)
+
+    shown, words.data.offset = ink(), 0
+    assert shown >= ink() > 0.1
 
 
 def test_a_participant_meets_no_english(spoken, tmp_path):
