@@ -64,7 +64,7 @@ class Readout(nn.Module):
         summaries = torch.cat(_in_chunks(self.bank, clips))
         if len(syllabus.action_names) > 1:
             copied = np.resize(np.arange(len(clips)), min(MOST_ROWS - len(clips), _MOST_COPIES * len(clips)))
-            copies = [varied(clips[index], random) for index in copied]
+            copies = [varied(syllabus.on_either_side(index, random), random) for index in chosen[copied]]
             self._fit_actions(
                 torch.cat([summaries, *_in_chunks(self.bank, copies)]),
                 torch.cat(_in_chunks(coordination, clips + copies)),

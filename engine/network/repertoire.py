@@ -11,6 +11,7 @@ _WAVES = 4
 _OTHER_SIDE = 0.8
 """A take counts as mirrored when its mirror image is nearer than this share of its own distance."""
 _MARGIN, _LEAST_LIMIT = 1.3, 1.5
+_EITHER_SIDE, _SIDES_CHECKED = 1.2, 50
 _MOST_OUTLINES = 3000
 
 
@@ -31,6 +32,18 @@ def on_the_usual_side(clips: Sequence[Clip], actions: np.ndarray) -> list[Clip]:
     usual = np.array([np.median(plain[actions == action], axis=0) for action in range(actions.max() + 1)])[actions]
     turned = np.linalg.norm(other - usual, axis=1) < _OTHER_SIDE * np.linalg.norm(plain - usual, axis=1)
     return [mirror if turn else clip for clip, mirror, turn in zip(clips, mirrors, turned, strict=True)]
+
+
+def two_sided(clips: Sequence[Clip], dancers: np.ndarray) -> bool:
+    """Whether mirror images of these takes of one action are about as like other dancers' takes as they are."""
+    outlines = np.array([outline(clip) for clip in clips])
+    ratios = [
+        _nearest(outlines[others], outline(clip.mirrored()), clip.seen)
+        / (_nearest(outlines[others], own, clip.seen) + 1e-6)
+        for clip, own, dancer in zip(clips[:_SIDES_CHECKED], outlines, dancers, strict=False)
+        if (others := dancers != dancer).any()
+    ]
+    return bool(ratios and np.median(ratios) < _EITHER_SIDE)
 
 
 @dataclass(frozen=True, eq=False)

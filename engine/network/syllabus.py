@@ -13,7 +13,7 @@ from ..motion.segments import SEGMENTS
 from .clips import FRAMES_PER_STEP, STANDARDS, Clip, clip_of, frames_for
 from .examples import Example
 from .faults import with_faults
-from .repertoire import on_the_usual_side
+from .repertoire import on_the_usual_side, two_sided
 from .variation import blended, varied
 
 MOST_ACTIONS = 500
@@ -21,7 +21,7 @@ _HALF_WRONG_DEGREES = 25.0
 """A segment this far from the standard is half as wrong as a segment can be."""
 _SOUND_GRADE = 0.8
 _SPOILT_SHARE, _SPOILT_SHARE_WITH_GRADES = 0.75, 0.4
-_MANY_TAKES, _LOOSE_SHARE, _LOOSE_STRENGTH = 150, 0.35, 2.0
+_MANY_TAKES, _WIDE_STRENGTH = 150, 1.3
 _FEET = np.array([segment.name.endswith("foot") for segment in SEGMENTS])
 _FOOTLESS_SHARE = 0.08
 
@@ -93,6 +93,16 @@ class Syllabus:
             chosen.append(np.r_[takes[np.sort(firsts)], np.delete(takes, firsts)][:STANDARDS])
         return chosen
 
+    @cached_property
+    def _two_sided(self) -> list[bool]:
+        takes = (np.flatnonzero(self.actions == action) for action in range(len(self.action_names)))
+        return [two_sided([self.clips[index] for index in own], self.dancers[own]) for own in takes]
+
+    def on_either_side(self, index: int, random: np.random.Generator) -> Clip:
+        """A take's clip, or at random its mirror image where that is as good an example of the action."""
+        either = self.stresses_actions and self._two_sided[self.actions[index]]
+        return self.clips[index].mirrored() if either and random.random() < 0.5 else self.clips[index]
+
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.action_names, self.scale, [clip.seconds for clip in self.clips])).encode())
         motion = [array for clip in self.clips for array in (clip.directions, clip.travel)]
@@ -103,18 +113,14 @@ class Syllabus:
     def exercises(self, chosen: np.ndarray, random: np.random.Generator, generated: bool = True) -> Exercises:
         clips = [self.clips[index] for index in chosen]
         degrees = np.zeros((len(chosen), self.frames, len(SEGMENTS)), np.float32)
-        sound = self.sound[chosen]
         for row, index in enumerate(chosen if generated else ()):
-            # A loose take strays too far to be called sound, and only teaches what its action looks like.
-            loose = self.stresses_actions and random.random() < _LOOSE_SHARE
-            clips[row] = self._another_take(index, random, _LOOSE_STRENGTH if loose else 1)
-            sound[row] &= not loose
-            if sound[row] and random.random() < (_SPOILT_SHARE_WITH_GRADES if self.graded else _SPOILT_SHARE):
+            clips[row] = self._another_take(index, random)
+            if self.sound[index] and random.random() < (_SPOILT_SHARE_WITH_GRADES if self.graded else _SPOILT_SHARE):
                 clips[row], degrees[row] = with_faults(clips[row], random)
         degrees = degrees.reshape(len(chosen), -1, FRAMES_PER_STEP, len(SEGMENTS)).mean(axis=2)
         faults = degrees / (degrees + _HALF_WRONG_DEGREES)
         grades, usable = self.grades[chosen].astype(np.float32), np.array([self._usable(index) for index in chosen])
-        return Exercises(clips, self.actions[chosen], faults, sound, grades, usable)
+        return Exercises(clips, self.actions[chosen], faults, self.sound[chosen], grades, usable)
 
     def _usable(self, index: int) -> np.ndarray:
         """A new dancer will not be among the standards, so a take is held against other dancers' where it can be."""
@@ -123,16 +129,16 @@ class Syllabus:
         usable[: len(takes)] = others if others.any() else 1
         return usable
 
-    def _another_take(self, index: int, random: np.random.Generator, strength: float) -> Clip:
-        clip = self.clips[index]
+    def _another_take(self, index: int, random: np.random.Generator) -> Clip:
+        clip = self.on_either_side(index, random)
         if random.random() < _FOOTLESS_SHARE:
             # Some sensors track no feet.
             clip = clip.hiding(_FEET)
         if self.marked[index]:
             # A grade belongs to the take as the teacher saw it, so the take must stay close to that.
-            return varied(clip, random, strength / 2)
+            return varied(clip, random, strength=0.5)
         peer = random.choice(np.flatnonzero((self.actions == self.actions[index]) & self.sound))
-        return varied(blended(clip, self.clips[peer], random), random, strength)
+        return varied(blended(clip, self.clips[peer], random), random, _WIDE_STRENGTH if self.stresses_actions else 1)
 
 
 def dancer_numbers(examples: Sequence[Example]) -> np.ndarray:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from choreoscope.engine.network.clips import STANDING, clip_of
 from choreoscope.engine.network.examples import Example
 from choreoscope.engine.network.faults import FAULTS, spoilt
 from choreoscope.engine.network.hypergraph import HYPEREDGES, PART, propagation, reach
+from choreoscope.engine.network.repertoire import two_sided
 from choreoscope.engine.network.syllabus import Syllabus
 from choreoscope.engine.network.variation import rotations, varied
 from support import CRANE, HORSE, danced
@@ -60,14 +63,11 @@ def test_faults_are_only_added_to_standards_and_to_the_best_graded_takes():
     assert exercises.faults.reshape(5, -1).any(axis=1).tolist() == [False, True, False, True, True]
 
 
-def test_with_many_standards_some_are_varied_too_far_to_count_as_sound():
-    examples = [Example(danced(dance), dance, standard=True) for dance in (HORSE, CRANE)]
-    few, many = (
-        Syllabus.of(examples * copies).exercises(np.zeros(40, int), np.random.default_rng(0)) for copies in (1, 80)
-    )
-    assert few.sound.all()
-    assert 5 < many.sound.sum() < 35
-    assert not many.faults[~many.sound].any()
+def test_only_an_action_that_is_the_same_on_both_sides_is_taught_mirrored():
+    cranes = [clip_of(danced(CRANE, dancer=dancer), 64) for dancer in range(4)]
+    even = [replace(clip, directions=clip.directions + clip.mirrored().directions) for clip in cranes]
+    assert two_sided(even, np.arange(4))
+    assert not two_sided(cranes, np.arange(4))
 
 
 def test_a_take_on_the_other_side_is_learnt_as_its_mirror_image():
