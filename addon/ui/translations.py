@@ -21,7 +21,7 @@ def claim_labels(kind: Any) -> None:
 
 
 def register() -> None:
-    by_locale = {}
+    by_locale: dict[str, dict[tuple[str, str], str]] = {}
     for language, locales in LOCALES.items():
         entries = catalogue(language) | {WHICH_LANGUAGE: language}
         messages = {(context, english): text for english, text in entries.items() for context in _CONTEXTS}
