@@ -6,15 +6,17 @@ from pathlib import Path
 
 from ..engine.compare.comparison import compare
 from ..engine.compare.learning import make_template
+from ..engine.compare.result import WELL_SEEN
 from ..engine.compare.spotting import find_actions
 from ..engine.compare.template import STRICTNESS, SUFFIX, Beat, Template, read_music
 from ..engine.errors import Refusal
 from ..engine.formats import ReadOptions, load_take
 from ..engine.motion.skeleton import PARTS
+from ..engine.motion.take import Take
 from ..engine.storage import write_atomically
 from ..engine.studio.library import Library
 from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, for_each_file, print_rows, terminal_progress
+from .output import Commands, Row, add_command, for_each_file, note, print_rows, require_free, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,14 +33,13 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "standard", _standard, "save a standard made from one or several good takes")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--out", required=True, type=Path, metavar=f"NAME{SUFFIX}")
+    parser.add_argument("--overwrite", action="store_true", help="replace --out if it exists")
     parser.add_argument("--name", help="default: the name of --out")
     parser.add_argument("--phrase", nargs=2, action="append", metavar=("SECONDS", "NAME"), help="its start in FILE 1")
     parser.add_argument("--tempo", type=float, help="beats a minute")
     parser.add_argument("--first-beat", type=float, default=0.0, metavar="SECONDS")
     parser.add_argument("--music", type=Path, metavar="FILE")
-    parser.add_argument(
-        "--music-start", type=float, default=0.0, metavar="SECONDS", help="where the dance starts in it"
-    )
+    parser.add_argument("--music-start", type=float, default=0.0, metavar="SECONDS", help="where FILE 1 starts in it")
     _add_judging_options(parser)
     add_reading_options(parser)
 
@@ -66,6 +67,13 @@ def standard_reading(options: argparse.Namespace) -> ReadOptions:
     return replace(reading_options(options), mirror=False, body=None, start=None, end=None)
 
 
+def learn_standard(takes: list[Take], name: str, lead: int | None = None) -> Template:
+    template = make_template(takes, name, lead=lead, progress=terminal_progress())
+    for text in template.take.notes:
+        note(text)
+    return template
+
+
 def load_standard(options: argparse.Namespace) -> Template:
     saved = [path for path in options.to if path.suffix.lower() == SUFFIX]
     if saved and len(options.to) > 1:
@@ -74,7 +82,7 @@ def load_standard(options: argparse.Namespace) -> Template:
         return as_judged(Template.unpack(saved[0]), options)
     takes = [load_take(path, standard_reading(options)) for path in options.to]
     name = takes[0].name if len(takes) == 1 else f"average of {len(takes)} takes"
-    return as_judged(make_template(takes, name, progress=terminal_progress()), options)
+    return as_judged(learn_standard(takes, name), options)
 
 
 def _compare(options: argparse.Namespace) -> int:
@@ -86,7 +94,8 @@ def _compare(options: argparse.Namespace) -> int:
 def _describe_comparison(row: Row) -> str:
     lines = [f"{row['file']}: {row['score']:.0f} of 100 (shape {row['shape']:.0f}, timing {row['timing']:.0f})"]
     lines += [f"{number}. {each['text']}" for number, each in enumerate(row["corrections"], 1)] or ["No corrections."]
-    return "\n  ".join([*lines, *row["notes"]])
+    doubt = [f"Only {row['seen']:.0%} of it was tracked, and the score rests on that."] * (row["seen"] < WELL_SEEN)
+    return "\n  ".join([*lines, *doubt, *row["notes"]])
 
 
 def _find(options: argparse.Namespace) -> int:
@@ -106,19 +115,29 @@ def _find(options: argparse.Namespace) -> int:
 
 
 def _standard(options: argparse.Namespace) -> int:
+    if options.out.is_dir():
+        raise Refusal(f"{options.out}: this is a folder. Give --out a file's name, such as Crane{SUFFIX}.")
     out = options.out if options.out.suffix.lower() == SUFFIX else options.out.with_name(options.out.name + SUFFIX)
+    require_free(out, options.overwrite)
     takes = [load_take(path, reading_options(options)) for path in options.files]
     timed = options.phrase or options.tempo or options.music
-    template = make_template(takes, options.name or out.stem, lead=0 if timed else None, progress=terminal_progress())
+    template = learn_standard(takes, options.name or out.stem, 0 if timed else None)
     try:
-        starts = {float(seconds): name for seconds, name in options.phrase or ()}
+        starts = {float(seconds) - template.origin: name for seconds, name in options.phrase or ()}
     except ValueError as error:
         raise Refusal("--phrase takes a time in seconds and then a name, as in --phrase 3.5 Turn.") from error
+    if late := [name for start, name in starts.items() if not start < template.take.seconds]:
+        raise Refusal(f"The phrase {late[0]} starts after the dance in {takes[0].name} has ended. Check its time.")
     template = replace(
         as_judged(template.with_phrases(starts), options),
-        beat=Beat(options.tempo, options.first_beat) if options.tempo else None,
-        music=read_music(options.music, options.music_start) if options.music else None,
+        beat=Beat(options.tempo, options.first_beat - template.origin) if options.tempo else None,
+        music=read_music(options.music, options.music_start + template.origin) if options.music else None,
     )
     write_atomically(out, template.pack())
-    row = {"file": str(out), "name": template.name, "takes": len(takes), "seconds": round(template.take.seconds, 2)}
+    row = {
+        "file": str(out),
+        "name": template.name,
+        "takes": len(template.sources),
+        "seconds": round(template.take.seconds, 2),
+    }
     return print_rows([row], "Saved {name} as {file}: {seconds} s, from {takes} take(s).".format_map, options.json)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..engine.compare import template
 from ..engine.compare.comparison import compare
 from ..engine.compare.learning import make_template
 from ..engine.compare.similarity import similarity_matrix
@@ -85,19 +86,21 @@ def add_folder_job(progress: Progress, folder: str, source: str) -> dict[str, An
 
 @job
 def make_standard_job(
-    progress: Progress, sources: list[Source], name: str, dancers: list[str], lead: int | None
+    progress: Progress, sources: list[Source], name: str, whose: list[list[str]], lead: int | None
 ) -> bytes:
+    """`whose` gives each take's dancer, and its file in the studio."""
     takes = [take_from(source) for source in counted(sources, within(progress, 0, 0.3), "Reading take")]
-    return make_template(takes, name, dancers, lead, within(progress, 0.3, 1)).pack()
+    origins = [template.Source(take.name, *pair) for take, pair in zip(takes, whose, strict=True)]
+    return make_template(takes, name, origins, lead, within(progress, 0.3, 1)).pack()
 
 
 @job
 def compare_job(
     progress: Progress, sources: list[Source], standard: bytes, music_starts: list[float | None]
 ) -> list[Any]:
-    template = Template.unpack(standard)
+    judge = Template.unpack(standard)
     pairs = list(zip(sources, music_starts, strict=True))
-    return each(pairs, lambda pair: compare(take_from(pair[0]), template, pair[1]).pack(), progress, "Comparing take")
+    return each(pairs, lambda pair: compare(take_from(pair[0]), judge, pair[1]).pack(), progress, "Comparing take")
 
 
 @job

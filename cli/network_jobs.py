@@ -28,8 +28,9 @@ def train_job(progress: Progress, folder: str, effort: float = 1.0, preset: str 
     # is not taught the starter choreographies that it never danced.
     danced = {row.action for row in studio.rows()}
     for template in studio.library.templates():
-        if template.name not in taught and (template.take.layout != "synthetic" or template.name in danced or not rows):
-            examples.append(Example(template.take, template.name, standard=True))
+        action = template.action or template.name
+        if action not in taught and (not template.is_synthetic or action in danced or not rows):
+            examples.append(Example(template.take, action, standard=True))
             learned_from += [source.dancer for source in template.sources]
     if not examples:
         raise Refusal("There is nothing to learn from. Star some good takes, or make a standard.")

@@ -5,6 +5,7 @@ import json
 import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from ..engine.errors import Refusal, explain
@@ -22,6 +23,11 @@ def add_command(
     parser.add_argument("--json", action="store_true", help="print one JSON list, for programs")
     parser.set_defaults(run=run)
     return parser
+
+
+def require_free(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise Refusal(f"{path}: this file exists. Choose another name, or add --overwrite to replace it.")
 
 
 def note(text: str) -> None:

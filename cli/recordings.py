@@ -9,7 +9,7 @@ from ..engine.formats.writing import write_take
 from ..engine.motion.cleaning import verdict
 from ..engine.motion.take import Take
 from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, for_each_file, print_rows, terminal_progress
+from .output import Commands, Row, add_command, for_each_file, note, print_rows, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
@@ -45,7 +45,8 @@ def convert(options: argparse.Namespace) -> int:
         if any(path and path.exists() and path.samefile(source) for path in (*paths, options.save_preset)):
             raise Refusal(f"{source.name}: this would overwrite the recording itself. Choose another name to write to.")
         for take, path in zip(takes, paths, strict=True):
-            write_take(take, path, cleaned=reading.clean)
+            for warning in write_take(take, path, cleaned=reading.clean):
+                note(warning)
         if options.save_preset:
             save_preset(reading, options.save_preset)
         return _summary(takes[0]) | {"bodies": len(takes), "written": [str(path) for path in paths]}

@@ -33,6 +33,8 @@ def _staged(cast: Cast, size: tuple[int, int] | None = None) -> Any:
     from ..addon.scene import stage
 
     choose_language(cast.get("language", ENGLISH))
+    from ..addon.scene.staging import LONGEST_ROW
+
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
     scene = bpy.context.scene
     figures = [stage.add_take(scene, Take.unpack(d["take"]), d["label"], d.get("group", "")) for d in cast["dancers"]]
@@ -45,7 +47,7 @@ def _staged(cast: Cast, size: tuple[int, int] | None = None) -> Any:
             stage.keep_assessment(figure, Assessment.unpack(dancer["assessment"]))
     if size:
         scene.render.resolution_x, scene.render.resolution_y = size
-    stage.arrange(scene, **cast.get("staging", {}))
+    stage.arrange(scene, **{"layout": "GRID" if len(figures) > LONGEST_ROW else "ROW"} | cast.get("staging", {}))
     return scene
 
 

@@ -9,8 +9,7 @@ from typing import Any
 from ..addon.scene.language import ENGLISH, LANGUAGES
 from ..addon.worker import BLENDER, Worker
 from ..engine.compare.comparison import compare
-from ..engine.compare.learning import make_template
-from ..engine.compare.template import Template, read_music
+from ..engine.compare.template import SUFFIX, Template, read_music
 from ..engine.errors import Refusal
 from ..engine.formats import load_together
 from ..engine.motion.take import Take
@@ -18,9 +17,9 @@ from ..engine.network import require_torch
 from ..engine.network.assessment import Assessment
 from ..engine.reports.videos import KINDS, QUALITIES, SHAPES, frame_size
 from ..engine.studio.intake import load_people
-from .comparing import add_standard_options, load_standard
+from .comparing import add_standard_options, learn_standard, load_standard
 from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, for_each_file, note, print_rows, terminal_progress
+from .output import Commands, Row, add_command, for_each_file, note, print_rows, require_free, terminal_progress
 
 _VIEWS = {"front": 0.0, "side": 90.0, "back": 180.0}
 
@@ -116,12 +115,11 @@ def _cast(options: argparse.Namespace, template: Template | None) -> tuple[dict[
 def _require_free(options: argparse.Namespace, *endings: str) -> None:
     if options.out.suffix.lower() not in endings:
         raise Refusal(f"{options.out.name}: end the name with {' or '.join(endings)}.")
-    if options.out.exists() and not options.overwrite:
-        raise Refusal(f"{options.out}: this file exists. Choose another name, or add --overwrite to replace it.")
+    require_free(options.out, options.overwrite)
 
 
 def _finish(options: argparse.Namespace, rows: list[Row]) -> int:
-    if options.out.exists():
+    if not rows or any("error" not in row for row in rows):
         note(f"Saved {options.out}")
     return print_rows(rows, lambda r: r["file"] + (f": {r['score']:.0f} of 100" if "score" in r else ""), options.json)
 
@@ -129,9 +127,8 @@ def _finish(options: argparse.Namespace, rows: list[Row]) -> int:
 def _scene(options: argparse.Namespace) -> int:
     _require_free(options, ".blend")
     cast, rows = _cast(options, load_standard(options) if options.to else None)
-    layout = options.layout or ("grid" if len(rows) > 7 else "row")
     cast["staging"] |= {name: getattr(options, name) for name in ("aligned", "common_body", "trails", "charts")}
-    cast["staging"] |= {"layout": layout.upper(), "view": _VIEWS[options.view]}
+    cast["staging"] |= {"view": _VIEWS[options.view]} | ({"layout": options.layout.upper()} if options.layout else {})
     if cast["dancers"]:
         in_blender("save_scene", cast=cast, out=options.out.resolve())
     return _finish(options, rows)
@@ -146,9 +143,12 @@ def _render(options: argparse.Namespace) -> int:
     template = load_standard(options) if options.to else None
     if not template and (kind == "demonstration" or options.music):
         takes = load_together([Path(options.files[0])], reading_options(options))
-        template = make_template(takes, takes[0].name)
+        template = learn_standard(takes, takes[0].name)
     if template and options.music:
-        template = replace(template, music=read_music(options.music, options.music_start))
+        saved = options.to and options.to[0].suffix.lower() == SUFFIX
+        template = replace(
+            template, music=read_music(options.music, options.music_start + template.origin * (not saved))
+        )
     cast, rows = _cast(options, template)
     if kind == "demonstration":
         cast["dancers"] = []

@@ -4,7 +4,6 @@ import argparse
 from collections import defaultdict
 from pathlib import Path, PurePath
 
-from ..engine.compare.learning import make_template
 from ..engine.compare.template import SUFFIX, Template
 from ..engine.formats import load_take
 from ..engine.formats.sheet import Sheet, read_sheet
@@ -12,7 +11,7 @@ from ..engine.reports.classroom import write_report
 from ..engine.reports.lessons import Lesson, assess_class, class_videos
 from ..engine.studio.library import Library
 from ..engine.studio.names import guess_labels
-from .comparing import add_standard_options, as_judged, standard_reading
+from .comparing import add_standard_options, as_judged, learn_standard, standard_reading
 from .inputs import add_reading_options, reading_options
 from .output import Commands, add_command, note, print_rows, terminal_progress
 from .staging import add_language_option, add_video_options, assessor, in_blender
@@ -46,32 +45,35 @@ def _standards(options: argparse.Namespace, sheet: Sheet) -> list[Template]:
             action = listed.get(path.resolve()) or guess_labels(path, PurePath(path.name), list(actions)).action
             action = action if action in actions else next(iter(actions)) if len(actions) == 1 else "Standard"
             recordings[action].append(load_take(path, standard_reading(options)))
-    templates += [make_template(takes, action) for action, takes in recordings.items()]
+    templates += [learn_standard(takes, action) for action, takes in recordings.items()]
     return [as_judged(template, options) for template in templates]
 
 
-def _lessons(options: argparse.Namespace) -> tuple[list[Lesson], list[str]]:
+def _lessons(options: argparse.Namespace) -> tuple[Sheet, list[Lesson], dict[Path, str]]:
     reading, given = reading_options(options), {path.resolve() for path in options.to}
     sheet = read_sheet(options.sheet, reading.encoding)
     rows = [row for row in sheet.rows if row.file.resolve() not in given]
     assess = assessor(getattr(options, "model", None))
-    return assess_class(rows, _standards(options, sheet), reading, assess, terminal_progress())
+    return sheet, *assess_class(rows, _standards(options, sheet), reading, assess, terminal_progress())
 
 
 def _report(options: argparse.Namespace) -> int:
-    lessons, problems = _lessons(options)
-    note(f"Saved {write_report(lessons, problems, options.out, terminal_progress())}")
-    rows = [{"file": str(each.row.file), "dancer": each.dancer} | each.comparison.summary() for each in lessons]
-    rows += [{"error": problem} for problem in problems]
+    if options.sheet.resolve() == (options.out / "scores.csv").resolve():
+        raise Refusal(f"{options.sheet}: the report would replace this sheet. Choose another folder for --out.")
+    sheet, lessons, problems = _lessons(options)
+    note(f"Saved {write_report(lessons, list(problems.values()), options.out, terminal_progress())}")
+    found = {each.row.file: {"dancer": each.dancer} | each.comparison.summary() for each in lessons}
+    found |= {file: {"error": problem} for file, problem in problems.items()}
+    rows = [{"file": str(row.file)} | found[row.file] for row in sheet.rows if row.file in found]
     return print_rows(rows, "{dancer}, {standard}: {score:.0f} of 100".format_map, options.json)
 
 
 def _videos(options: argparse.Namespace) -> int:
-    lessons, problems = _lessons(options)
+    _, lessons, problems = _lessons(options)
     look = {name: getattr(options, name) for name in ("shape", "quality", "overwrite")}
     videos = class_videos(lessons, options.kind)
     for video in videos:
         video["cast"]["language"] = options.language
     rows = in_blender("videos", videos=videos, folder=options.out.resolve(), opengl=True, **look)
-    rows += [{"error": problem} for problem in problems]
+    rows += [{"file": str(file), "error": problem} for file, problem in problems.items()]
     return print_rows(rows, lambda row: f"{row['file']}{'' if row['made'] else ' (already made)'}", options.json)

@@ -12,17 +12,15 @@ from ..engine.studio.studio import Studio
 from .jobs import job
 
 
-def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> tuple[list[Lesson], list[str]]:
-    """The named takes of one action, or of all."""
-    rows = [row for row in studio.rows() if row.dancer and action in ("", row.action)]
-    if not rows:
-        raise Refusal("No take in the studio has a dancer's name. Name them under Take.")
+def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> tuple[list[Lesson], dict[Path, str]]:
+    """The takes of one action, or of all."""
+    rows = [row for row in studio.rows() if action in ("", row.action)]
     return assess_class(rows, studio.library.templates(), assess=assess, progress=progress)
 
 
 @job
 def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
-    """Also gives the grid, for Blender to show: each student's latest take, by phrase."""
+    """For the whole class. Also gives Blender the grid for one action, or all: each student's latest take by phrase."""
     studio, assess, unscored = Studio(Path(folder)), None, []
     if studio.network.exists() and importlib.util.find_spec("torch"):
         from ..engine.network.model import Network
@@ -31,16 +29,25 @@ def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
             assess = Network.load(studio.network).assess
         except Refusal as refusal:
             unscored.append(explain(refusal))
-    lessons, problems = _class_of(studio, action, assess, within(progress, 0, 0.7))
-    write_report(lessons, problems, studio.report, within(progress, 0.7, 1))
+    lessons, problems = _class_of(studio, "", assess, within(progress, 0, 0.7))
+    write_report(lessons, list(problems.values()), studio.report, within(progress, 0.7, 1))
     grids: dict[str, list[Any]] = {}
-    for (standard, dancer), (*_, lesson) in by_student(lessons).items():
+    for (standard, dancer), (*_, lesson) in by_student(
+        [each for each in lessons if action in ("", each.row.action)]
+    ).items():
         phrases = [(marks.name, marks.score) for marks in lesson.comparison.phrase_marks]
-        row = {"dancer": dancer, "key": studio.key(lesson.row.file), "score": lesson.score, "phrases": phrases}
+        row = {
+            "grade": lesson.row.score,
+            "dancer": dancer,
+            "key": studio.key(lesson.row.file),
+            "score": lesson.comparison.score,
+            "phrases": phrases,
+        }
         grids.setdefault(standard, []).append(row)
     return {
         "grids": {name: sorted(rows, key=lambda r: r["score"]) for name, rows in grids.items()},
-        "problems": unscored + problems,
+        "problems": unscored
+        + [problems[r.file] for r in studio.rows() if r.file in problems and action in ("", r.action)],
     }
 
 
@@ -50,5 +57,5 @@ def plan_videos_job(progress: Progress, folder: str, action: str, kind: str, dan
     lessons, problems = _class_of(Studio(Path(folder)), action, None, progress)
     return {
         "videos": class_videos([each for each in lessons if dancer in ("", each.dancer)], kind),
-        "problems": problems,
+        "problems": list(problems.values()),
     }

@@ -9,6 +9,7 @@ import codecs
 import ctypes
 import queue
 import sys
+import threading
 from contextlib import contextmanager
 from ctypes import wintypes
 from types import ModuleType, SimpleNamespace
@@ -48,6 +49,7 @@ class FakeKinect:
     def __init__(self):
         self.has_runtime, self.opens, self.closed = True, True, False
         self._events, self._objects, self._current = queue.Queue(), [], None
+        self._thread_ended = threading.Event()
 
     def send(self, ticks, bodies=(), floor=(0, 1, 0, 0.9), readable=True):
         """A body is a dict of `id`, `joints` (name: x, y, z, state) and perhaps `slot`, `hands` and `clipped`."""
@@ -82,10 +84,13 @@ class FakeKinect:
         if self._current:
             self._events.task_done()
         self._current = self._events.get()
+        if not self._current:
+            self._thread_ended.set()
         return 1 if self._current else 0
 
     def set_event(self, handle):
         self._events.put(None)
+        self._thread_ended.wait(10)  # Or a thread that started late would take the next test's frames.
 
     def _event_data(self, handle):
         return SimpleNamespace(FrameReference=SimpleNamespace(AcquireFrame=self._acquire))

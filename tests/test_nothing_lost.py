@@ -20,7 +20,7 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
 """
 COMMANDS = {
     "take": "convert a0.csv out/take.csv",
-    "standard": "standard a0.csv --out out/crane.standard",
+    "standard": "standard a0.csv --out out/crane.standard --overwrite",
     "dancers": "enrol takes.csv --out out/dancers.model",
     "network": "train takes.csv --out out/network.model --effort 0.02",
     "report": "report takes.csv --to a0.csv --out out",

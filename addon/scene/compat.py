@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 
 _IS_5 = bpy.app.version >= (5, 0)
-EEVEE = "BLENDER_EEVEE" if _IS_5 else "BLENDER_EEVEE_NEXT"
 
 
 def set_modifier_input(modifier: bpy.types.NodesModifier, value: Any) -> None:

@@ -8,6 +8,8 @@ import numpy as np
 COLOUR = "Colour"
 """The colour attribute that Solid view and every material read."""
 _LINEAR_KEY = 1
+_MOST_KEYS = 36_000
+"""Past this a curve is stored as samples, which cannot be edited but take a quarter of the memory."""
 
 
 def linear(srgb: np.ndarray) -> np.ndarray:
@@ -62,6 +64,8 @@ def keyed_action(name: str, frames: np.ndarray, channels: Mapping[tuple[str, str
             curve.keyframe_points.foreach_set("co", points.ravel())
             curve.keyframe_points.foreach_set("interpolation", kinds)
             curve.keyframe_points.handles_recalc()
+            if len(frames) > _MOST_KEYS:
+                curve.convert_to_samples(int(frames[0]), int(frames[-1]) + 1)
     return action
 
 

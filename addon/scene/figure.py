@@ -91,8 +91,12 @@ class Figure:
         return self.stored("template", Template.unpack)
 
     def remove(self) -> None:
-        own_action = self.facts.get("action")
-        remove_objects([self.rig, self.table, *self.rig.children_recursive], [own_action] if own_action else [])
+        """Anything that the user has parented to it stays."""
+        ghosts, own_action = (
+            [each for ghost in self.ghosts for each in (ghost, *ghost.children)],
+            self.facts.get("action"),
+        )
+        remove_objects([self.rig, self.table, self.body, *ghosts], [own_action] if own_action else [])
 
 
 def figures(scene: bpy.types.Scene) -> list[Figure]:

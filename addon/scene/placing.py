@@ -8,10 +8,9 @@ from ...engine.motion.series import turned
 from .drawing import CIRCLE, SCREEN_AXES, Box, Drawing
 from .figure import Figure
 from .signs import LABEL_HEIGHT
-from .staging import Staging
+from .staging import LONGEST_ROW, Staging
 
 _NARROWEST, _FLESH = 1.5, 0.2
-_LONGEST_ROW = 7
 _WITH_SIGNS = 1.45
 """About how much taller the legend and headings make the picture."""
 _BEFORE_GHOST = 0.5
@@ -42,7 +41,7 @@ def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
     spots = [_spot(group, staging) for group in groups.values()]
     height = max(spot.cell.height for spot in spots) + 0.1
     columns = len(spots)
-    if staging.layout == "GRID" or (staging.layout == "GHOST" and columns > _LONGEST_ROW):
+    if staging.layout == "GRID" or (staging.layout == "GHOST" and columns > LONGEST_ROW):
         width = max(spot.cell.width for spot in spots)
         columns = min(
             range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * height * _WITH_SIGNS)

@@ -5,6 +5,7 @@ from functools import partial
 import bpy
 import numpy as np
 
+from ...engine.compare.result import WELL_SEEN
 from ...engine.compare.template import Template
 from ...engine.reports.palette import UNKNOWN, Scale
 from .body import GHOST
@@ -38,7 +39,10 @@ def _result(figure: Figure, staging: Staging) -> str:
         return known if assessment["familiar"] else "Unlike anything trained on"
     if comparison and not comparison["same_movement"]:
         return "Another movement"
-    return f"Score {comparison['score']:.0f}{', mirrored' * comparison['mirrored']}" if comparison else ""
+    if not comparison:
+        return ""
+    remarks = ["mirrored"] * comparison["mirrored"] + ["partly untracked"] * (comparison["seen"] < WELL_SEEN)
+    return ", ".join([f"Score {comparison['score']:.0f}", *remarks])
 
 
 def draw_legend(drawing: Drawing, scale: Scale, above: Box, size: float, ghost: bool) -> Box:

@@ -14,7 +14,7 @@ from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
 from ...engine.motion.cleaning import verdict
 from ...engine.motion.kinematics import animate
-from ...engine.motion.take import Take
+from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
 from ...engine.network.assessment import Assessment
 from . import timeline, viewing
 from .data import collection, remove_objects
@@ -27,19 +27,28 @@ from .placing import place
 from .posing import clock_of, haunt, key_own_motion, pose
 from .staging import Staging, remember, staging_of
 
-_BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
+BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
 _LOOP_MARGIN = 0.3
 
 
 def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "") -> Figure:
     """Figures with the same `group` keep their places to each other."""
-    if not scene.get(_BEGUN):
+    if not scene.get(BEGUN):
         _begin(scene, take)
     animation = animate(take)
     figure = new_figure(scene, label or take.name, animation.rest, group)
     judged = verdict(take)
     facts = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
-    figure.store("take", take, facts | {"keep": judged.keep, "verdict": judged.text})
+    figure.store(
+        "take",
+        take,
+        facts
+        | {
+            "analysable": not take.flat and len(take) >= FEWEST_ANALYSED_FRAMES,
+            "keep": judged.keep,
+            "verdict": judged.text,
+        },
+    )
     key_own_motion(figure, take, animation, timeline.frame_rate(scene))
     return figure
 
@@ -51,7 +60,7 @@ def _begin(scene: bpy.types.Scene, take: Take) -> None:
         timeline.adopt_rate(scene, take.fps)
     viewing.dress(scene)
     viewing.show_colours(scene)
-    scene[_BEGUN] = True
+    scene[BEGUN] = True
 
 
 def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:

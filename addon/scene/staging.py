@@ -6,6 +6,8 @@ from typing import Any
 
 import bpy
 
+LONGEST_ROW = 7
+"""More dancers than this are easier to see in a grid."""
 _KEY = "choreoscope_staging"
 
 

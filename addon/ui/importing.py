@@ -26,10 +26,8 @@ from ..scene import stage
 from . import listing
 from .preferences import own_folder
 from .sidebar import open_sidebar
-from .task import STATUS, Action, Job, Steps, Task
+from .task import ONCE, STATUS, Action, Job, Steps, Task
 
-_ONCE = {"SKIP_SAVE"}
-"""A choice made for one odd file must never carry over, unseen, to the next."""
 _HIDDEN = {"HIDDEN", "SKIP_SAVE"}
 _QUICK_BYTES = 8_000_000
 _ENCODINGS = {"cp932": "Japanese", "gb18030": "Simplified Chinese", "cp950": "Traditional Chinese", "cp949": "Korean"}
@@ -38,7 +36,7 @@ _ENCODINGS |= {"cp1252": "Western European"}
 
 def _or_automatic(name: str, description: str, labels: dict[str, str]) -> Any:
     items = [("AUTO", "Automatic", "Work it out from the file"), *((key, text, "") for key, text in labels.items())]
-    return EnumProperty(name=name, description=description, items=items, options=_ONCE)
+    return EnumProperty(name=name, description=description, items=items, options=ONCE)
 
 
 def _preset_path(name: str) -> Path:
@@ -54,25 +52,23 @@ class CHOREOSCOPE_OT_import_takes(Task, bpy.types.Operator):
     directory: StringProperty(subtype="DIR_PATH", options=_HIDDEN)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=_HIDDEN)
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
-    clean: BoolProperty(name="Clean", description="Repair spikes, jitter, gaps and tilt", default=True, options=_ONCE)
-    mirror: BoolProperty(name="Mirror", description="For a recorder that swaps left and right", options=_ONCE)
-    everyone: BoolProperty(name="Everyone", description="Every person in view, not only the main one", options=_ONCE)
+    clean: BoolProperty(name="Clean", description="Repair spikes, jitter, gaps and tilt", default=True, options=ONCE)
+    mirror: BoolProperty(name="Mirror", description="For a recorder that swaps left and right", options=ONCE)
+    everyone: BoolProperty(name="Everyone", description="Every person in view, not only the main one", options=ONCE)
     together: BoolProperty(
-        name="Partners", description="The files are people who danced together, one in each", options=_ONCE
+        name="Partners", description="The files are people who danced together, one in each", options=ONCE
     )
     joint_order: _or_automatic("Joint Order", "Which skeleton the file holds", {key: key for key in JOINT_ORDERS})
-    joint_names: StringProperty(
-        name="Or Joints", description="Their names in order, with commas between", options=_ONCE
-    )
+    joint_names: StringProperty(name="Or Joints", description="Their names in order, with commas between", options=ONCE)
     units: _or_automatic("Units", "What the positions are measured in", {unit: unit for unit in UNITS})
     up: _or_automatic("Up Axis", "Which way is up in the file", {axis: axis.upper() for axis in UP_AXES})
     encoding: _or_automatic("Encoding", "For text that was not saved as Unicode", _ENCODINGS)
-    fps: FloatProperty(name="Frame Rate", description="0 uses the file's own clock", min=0, max=1000, options=_ONCE)
+    fps: FloatProperty(name="Frame Rate", description="0 uses the file's own clock", min=0, max=1000, options=ONCE)
     preset: StringProperty(
         name="Preset",
         description="Choose saved settings, or type a new name to save these under it",
         search=lambda self, context, text: [path.stem for path in _preset_path("any").parent.glob("*.json")],
-        options=_ONCE,
+        options=ONCE,
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -161,7 +157,9 @@ class CHOREOSCOPE_OT_export_take(Action, bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def act(self, context: bpy.types.Context) -> None:
-        write_take(listing.required_figure(context.scene).take(), Path(bpy.path.abspath(self.filepath)))
+        STATUS.problems = write_take(
+            listing.required_figure(context.scene).take(), Path(bpy.path.abspath(self.filepath))
+        )
 
 
 def draw_import_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

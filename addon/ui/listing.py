@@ -85,7 +85,8 @@ def source_of(scene: bpy.types.Scene, entry: Any) -> bytes | str:
 def music_starts(scene: bpy.types.Scene) -> dict[str, float | None]:
     """For each figure from the studio, how far into the music it was recorded."""
     studio = studio_of(scene)
-    starts = {studio.key(row.file): row.music_start for row in studio.rows()}
+    listed = any(entry.key for entry in scene.choreoscope.takes)  # A sheet that cannot be read lists nothing.
+    starts = {studio.key(row.file): row.music_start for row in (studio.rows() if listed else ())}
     return {figure.uid: starts.get(figure.facts["source"]) for figure in dancers(scene)}
 
 
@@ -126,15 +127,15 @@ def refresh(scene: bpy.types.Scene) -> None:
 def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
     try:
         rows = {studio.key(row.file): row for row in studio.rows()}
-        scene.choreoscope.enrolled = json.dumps(studio.learned_from(studio.roster))
+        scene.choreoscope.enrolled, identity = json.dumps(studio.learned_from(studio.roster)), studio.identity()
     except (Refusal, OSError) as error:
-        rows, STATUS.problems = {}, [explain(error)]
+        rows, identity, STATUS.problems = {}, "", [explain(error)]
     lists, active = scene.choreoscope, active_take(scene)
     selected = active and (active.key, active.figure)
     guesses = {entry.key or entry.figure: entry.suggestion for entry in lists.takes}
     on_stage = dancers(scene)
     # A key alone could name a different take in another studio.
-    staged = {f.facts["source"]: f for f in on_stage if f.facts.get("studio") == studio.folder.name}
+    staged = {f.facts["source"]: f for f in on_stage if f.facts.get("studio") == identity}
     lists.takes.clear()
     for figure in (each for each in on_stage if each.facts["source"] not in rows or each not in staged.values()):
         _add_entry(lists, "", figure, figure.summary("take")["name"], json.loads(figure.facts.get("labels", "{}")))
@@ -174,10 +175,12 @@ def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
     templates, problems = studio.library.contents()
     STATUS.problems += [problem for problem in problems if problem not in STATUS.problems]
     lists.standards.clear()
-    for path, template in sorted(templates.items(), key=lambda item: item[1].take.layout == "synthetic"):
+    for path, template in sorted(templates.items(), key=lambda item: item[1].is_synthetic):
         entry = lists.standards.add()
-        entry.name, entry.file, entry.synthetic = template.name, path.name, template.take.layout == "synthetic"
-        entry.on_stage = bool(on_stage and on_stage.label == template.name)
+        entry.name, entry.file, entry.synthetic = template.name, path.name, template.is_synthetic
+        entry.on_stage = bool(
+            on_stage and on_stage.label == template.name and on_stage.packed("template") == template.pack()
+        )
         facts = [f"{template.take.seconds:.0f} s", template.strictness.title()]
         facts += [f"{template.beat.tempo:g} bpm"] if template.beat else []
         facts += ["music"] * bool(template.music) + ["synthetic"] * entry.synthetic
@@ -204,7 +207,7 @@ def watch() -> float:
     files, on_stage = _stamps(scene)
     if (files, on_stage) != (lists.files_stamp, lists.stage_stamp):
         refresh(scene)
-        if on_stage or scene.get("choreoscope_begun"):
+        if on_stage or scene.get(stage.BEGUN):
             stage.arrange(scene, move_view=False)
         redraw()
     return _WATCH_SECONDS

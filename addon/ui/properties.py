@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 
 from ...engine.compare.angles import ANGLES
 from ...engine.errors import Refusal, explain
-from ...engine.formats.sheet import standard_date
+from ...engine.formats.dates import standard_date
 from ..scene import stage
 from ..scene.figure import find_figure
 from ..scene.staging import remember, staging_of
@@ -151,6 +151,7 @@ class Lists(bpy.types.PropertyGroup):
             ("RECORD", "Record", "Record from a Kinect, or practise against the standard live"),
         ],
     )
+    own_studio: StringProperty(description="The studio to go back to from the sample class")
     has_network: BoolProperty()
     has_roster: BoolProperty()
     enrolled: StringProperty(description="The enrolled names, as JSON", default="[]")

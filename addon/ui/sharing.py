@@ -148,6 +148,9 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
         return translated(properties.words)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
+        lists = scene.choreoscope
+        if self.standard not in lists.standards or all(entry.key != self.key for entry in lists.takes):
+            raise Refusal("This take or its standard has changed since the report. Make the report again.")
         listing.select_standard(scene, self.standard)
         template = listing.chosen_template(scene)
         if not listing.active_standard(scene).on_stage:
@@ -176,7 +179,8 @@ def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]])
     table = layout.column(align=True)
     for row in [None, *rows]:
         split = table.split(factor=0.36, align=True)
-        split.label(text=row["dancer"] if row else "", translate=False)
+        grade = f"({row['grade']:g}) " if row and row["grade"] is not None else ""
+        split.label(text=grade + row["dancer"] if row else "", translate=False)
         cells = split.row(align=True)
         for index, name in enumerate(names) if names else [(-1, standard)]:
             cell = cells.row(align=True)
@@ -184,6 +188,9 @@ def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]])
                 cell.label(text=f" {index + 1}" if names else translated("Score"))
                 continue
             score = row["phrases"][index][1] if names else row["score"]
+            if score is None:
+                cell.label(text=" –")
+                continue
             cell.alert = score < _NEEDS_HELP
             moment = cell.operator(CHOREOSCOPE_OT_open_moment.bl_idname, text=f"{min(score, 99):.0f}")
             moment.key, moment.standard, moment.phrase = row["key"], standard, index

@@ -19,9 +19,8 @@ from ..scene.posing import clock_of
 from ..scene.staging import staging_of
 from . import listing
 from .comparing import compare_with_staged_standard
-from .task import Action, Job, Steps, Task
-
-_ONCE = {"SKIP_SAVE"}
+from .takes import leave_sample_class
+from .task import ONCE, STATUS, Action, Job, Steps, Task
 
 
 def _starred(scene: bpy.types.Scene) -> list[Any]:
@@ -58,9 +57,9 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.make_standard", "Make Standard"
 
-    name: StringProperty(name="Name", description="Usually the name of the action", options=_ONCE)
+    name: StringProperty(name="Name", description="Usually the name of the action", options=ONCE)
     overwrite: BoolProperty(
-        name="Replace the One of This Name", description="It keeps its strictness, parts and music", options=_ONCE
+        name="Replace the One of This Name", description="It keeps its strictness, parts and music", options=ONCE
     )
 
     @classmethod
@@ -77,29 +76,33 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "name")
         self.layout.label(text=translated(f"From {len(_starred(context.scene))} starred take(s)."))
-        if self.name in context.scene.choreoscope.standards:
+        if (taken := context.scene.choreoscope.standards.get(self.name)) and not taken.synthetic:
             self.layout.prop(self, "overwrite")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
+        if listing.is_sample(scene) and any(not entry.key for entry in _starred(scene)):
+            yield from leave_sample_class(scene)
         entries, library = _starred(scene), listing.studio_of(scene).library
         name = self.name.strip() or entries[0].action or entries[0].name
         # The markers were placed while watching one take, so the standard keeps that take's time.
         watched = [entry for entry in (listing.active_take(scene), *entries) if entry in entries and entry.figure]
-        markers = timeline.own_markers(scene)
+        markers, action = timeline.own_markers(scene), entries[0].action
         figure = find_figure(scene, watched[0].figure) if markers and watched else None
         starts, lead = (_starts(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
-        sources, dancers = [listing.source_of(scene, entry) for entry in entries], [entry.dancer for entry in entries]
-        packed = yield Job("make_standard", sources=sources, name=name, dancers=dancers, lead=lead)
-        template = Template.unpack(packed).with_phrases(starts)
-        if (
-            self.overwrite
-            and (path := library.find(name))
-            and (old := Template.unpack(path)).take.layout != "synthetic"
-        ):
+        sources = [listing.source_of(scene, entry) for entry in entries]
+        whose = [(entry.dancer, entry.key) for entry in entries]
+        template = Template.unpack((yield Job("make_standard", sources=sources, name=name, whose=whose, lead=lead)))
+        STATUS.problems += template.take.notes
+        starts = {time - template.origin: phrase for time, phrase in starts.items()}
+        if self.overwrite and (path := library.find(name)) and not (old := Template.unpack(path)).is_synthetic:
             template = replace(template, strictness=old.strictness, parts=old.parts, beat=old.beat, music=old.music)
-            stretch = template.take.seconds / old.take.seconds
-            template = template.with_phrases(starts or {each.start * stretch: each.name for each in old.phrases})
+            starts = starts or {
+                each.start * template.take.seconds / old.take.seconds: each.name for each in old.phrases
+            }
+        template = replace(template, action=action).with_phrases(starts)
         library.add(template, self.overwrite)
+        if figure:
+            scene.timeline_markers.clear()  # They are phrases now, and must not become the next standard's too.
         scene.choreoscope.step = "COMPARE"
         yield from _changed(scene, name, template)
 
@@ -109,12 +112,12 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.edit_standard", "Standard Settings"
 
-    name: StringProperty(name="Name", description="What the standard is called", options=_ONCE)
+    name: StringProperty(name="Name", description="What the standard is called", options=ONCE)
     strictness: EnumProperty(
         name="Strictness",
         description="How far a dancer may stray before it counts",
         items=[(name, name.title(), f"Tolerances are multiplied by {slack}") for name, slack in STRICTNESS.items()],
-        options=_ONCE,
+        options=ONCE,
     )
     parts: EnumProperty(
         name="Parts That Matter",
@@ -124,10 +127,10 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
         ],
         options={"ENUM_FLAG", "SKIP_SAVE"},
     )
-    tempo: FloatProperty(name="Tempo", description="Beats a minute; 0 for none", min=0, max=400, options=_ONCE)
-    first_beat: FloatProperty(name="First Beat (s)", description="Seconds into the standard", min=0, options=_ONCE)
-    keep_music: BoolProperty(name="Keep Its Music", description="Turn off to remove it", default=True, options=_ONCE)
-    music_start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=_ONCE)
+    tempo: FloatProperty(name="Tempo", description="Beats a minute; 0 for none", min=0, max=400, options=ONCE)
+    first_beat: FloatProperty(name="First Beat (s)", description="Seconds into the standard", options=ONCE)
+    keep_music: BoolProperty(name="Keep Its Music", description="Turn off to remove it", default=True, options=ONCE)
+    music_start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=ONCE)
 
     def _fill_unset(self, template: Template) -> None:
         beat, music = template.beat, template.music
@@ -181,7 +184,7 @@ class CHOREOSCOPE_OT_choose_music(OnStandard, Task, bpy.types.Operator):
 
     filepath: StringProperty(subtype="FILE_PATH", options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in MUSIC_SUFFIXES), options={"HIDDEN"})
-    start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=_ONCE)
+    start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=ONCE)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         context.window_manager.fileselect_add(self)
@@ -206,9 +209,11 @@ class CHOREOSCOPE_OT_set_phrases(Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         if figure := standard_figure(scene):
+            stage.arrange(scene, active="")  # The timeline may be showing the actions found in a take.
             markers = {marker.frame: marker.name for marker in scene.timeline_markers}
             template = listing.chosen_template(scene).with_phrases(_starts(scene, figure, markers))
             listing.studio_of(scene).library.update(listing.standard_path(scene), template)
+            scene.timeline_markers.clear()
             yield from _changed(scene, template.name, template)
 
 

@@ -10,13 +10,13 @@ from ...engine.errors import Refusal, explain
 from ...engine.formats.sheet import SheetRow
 from ...engine.motion.take import Take
 from ...engine.studio.erasure import erase_dancer, plan_erasure
-from ...engine.studio.intake import keep_take
+from ...engine.studio.intake import keep_take, replace_take
 from ...engine.studio.starter import FEATURED
 from ..scene import stage
 from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure, standard_figure
 from ..scene.language import translated
-from ..scene.staging import remember, staging_of
+from ..scene.staging import LONGEST_ROW, remember, staging_of
 from . import listing
 from .capture_settings import forget_dancer
 from .comparing import compare_with_staged_standard
@@ -24,8 +24,7 @@ from .preferences import sample_studio
 from .sidebar import open_sidebar, paragraph
 from .task import STATUS, Action, Job, Steps, Task
 
-MOST_SHOWN_AT_ONCE = 60
-_LONGEST_ROW = 7
+MOST_SHOWN_ATONCE = 60
 
 
 def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
@@ -39,10 +38,10 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
             STATUS.problems.append(explain(refusal))
             continue
         figure = stage.add_take(scene, Take.unpack(packed), names.get(key, ""))
-        figure.facts["source"], figure.facts["studio"] = key, studio.folder.name
+        figure.facts["source"], figure.facts["studio"] = key, studio.identity()
         newest = newest or figure.uid
         yield (index + 1) / len(keys), f"Showing take {index + 1} of {len(keys)}"
-    if len(dancers(scene)) > _LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
+    if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
         remember(scene, layout="GRID")
     yield from compare_with_staged_standard(scene)
     listing.settle(scene, focus="")
@@ -50,14 +49,19 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
         listing.select_take(scene, figure=newest)
 
 
+def _change_studio(scene: bpy.types.Scene, folder: str) -> None:
+    """The last studio's takes and standard leave the stage. Imported takes, which are nowhere else, stay."""
+    for entry in scene.choreoscope.takes:
+        if entry.key and (figure := find_figure(scene, entry.figure)):
+            figure.remove()
+    stage.set_standard(scene, None)
+    scene.choreoscope.studio = folder
+
+
 def leave_sample_class(scene: bpy.types.Scene) -> Steps:
     """Real takes never go into the sample's folder, which is removed with the extension."""
     if listing.is_sample(scene):
-        for figure in dancers(scene):
-            if figure.facts.get("studio") == sample_studio().name:
-                figure.remove()
-        stage.set_standard(scene, None)
-        scene.choreoscope.studio = ""
+        _change_studio(scene, scene.choreoscope.own_studio)
     yield Job("starter_library", folder=listing.studio_of(scene).folder)
 
 
@@ -68,7 +72,10 @@ class CHOREOSCOPE_OT_load_sample_class(Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         keys = yield Job("sample_class", folder=sample_studio())
-        scene.choreoscope.studio = str(sample_studio())
+        if not listing.is_sample(scene):
+            scene.choreoscope.own_studio = scene.choreoscope.studio
+            _change_studio(scene, str(sample_studio()))
+        listing.refresh(scene)
         scene.choreoscope.action, scene.choreoscope.step = FEATURED, "COMPARE"
         open_sidebar()
         staged = {entry.key for entry in scene.choreoscope.takes if entry.figure}
@@ -122,8 +129,8 @@ class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
         if self.which == "LISTED":
             by_date = sorted(listing.listed_takes(scene), key=lambda entry: entry.date)
             chosen = list({entry.dancer or entry.name: entry for entry in by_date if entry.key}.values())
-            if len(chosen) > MOST_SHOWN_AT_ONCE:
-                raise Refusal(f"That is {len(chosen)} takes. Choose an action, to show up to {MOST_SHOWN_AT_ONCE}.")
+            if len(chosen) > MOST_SHOWN_ATONCE:
+                raise Refusal(f"That is {len(chosen)} takes. Choose an action, to show up to {MOST_SHOWN_ATONCE}.")
             leaving = [entry for entry in takes if entry not in chosen]
         else:
             chosen = [takes[self.index]] if self.which == "ONE" else []
@@ -151,7 +158,7 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
         for index, uid in enumerate(labels):
             if figure := find_figure(scene, uid):
                 row = keep_take(studio, figure.take(), SheetRow(Path(), **labels[uid]))
-                figure.facts["source"], figure.facts["studio"] = studio.key(row.file), studio.folder.name
+                figure.facts["source"], figure.facts["studio"] = studio.key(row.file), studio.identity()
             yield index / len(labels), "Saving takes"
         listing.settle(scene)
 
@@ -175,7 +182,10 @@ class CHOREOSCOPE_OT_trim_take(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         whole = listing.required_figure(scene)
         take = whole.take().trimmed(self.start, self.end + 1e-3).noting(f"Trimmed to start at {self.start:.1f} s.")
+        studio, key = listing.studio_of(scene), listing.active_take(scene).key
+        kept = {"source": replace_take(studio, key, take, self.start), "studio": studio.identity()} if key else {}
         figure = stage.add_take(scene, take, whole.label)
+        figure.facts.update(kept)
         figure.facts["labels"], figure.facts["order"], uid = whole.facts["labels"], whole.facts["order"], figure.uid
         whole.remove()
         yield from compare_with_staged_standard(scene)

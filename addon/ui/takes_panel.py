@@ -25,7 +25,7 @@ def _next_step(scene: bpy.types.Scene) -> str:
     on_stage, lists, standard = dancers(scene), scene.choreoscope, listing.active_standard(scene)
     if not on_stage:
         return "Open a take's eye to show it"
-    if any(figure.has("comparison") for figure in on_stage):
+    if standard and standard.on_stage and any(figure.has("comparison") for figure in on_stage):
         return "Looping one correction" if staging_of(scene).focus else "Select a take, then a correction"
     if standard and (not standard.synthetic or standard.name == lists.action):
         return "Next: press Compare"

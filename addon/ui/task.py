@@ -12,6 +12,8 @@ from ..scene.language import translated
 from ..worker import WORKER
 from .preferences import worker_python
 
+ONCE = {"SKIP_SAVE"}
+"""For an operator's setting: a choice made once must never carry over, unseen, to the next use."""
 _SLICE_SECONDS = 0.1
 
 

@@ -15,10 +15,9 @@ from ...engine.studio.names import free_path
 from ...engine.trials.casting import rows_of_one_action
 from ...engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
 from . import listing
-from .task import STATUS, Job, Steps, Task
+from .task import ONCE, STATUS, Job, Steps, Task
 
 _USUAL = Protocol()
-_ONCE = {"SKIP_SAVE"}
 _LARGEST_SEED = 2**31 - 1
 _LABELS = {"stick": "Stick Figure", "points": "Point Lights", "average_of": "Takes Averaged", "seconds": "Longest (s)"}
 _LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each", "body": "Mannequin"}
@@ -56,15 +55,15 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
     bl_idname, bl_label = "choreoscope.plan_trial", "New Trial"
     bl_options: set[str] = set()
 
-    name: StringProperty(name="Name", description="Of its folder, in the studio's trials folder", options=_ONCE)
+    name: StringProperty(name="Name", description="Of its folder, in the studio's trials folder", options=ONCE)
     action: StringProperty(
         name="Action",
         description="Everyone is shown doing this one",
         search=lambda self, context, text: sorted({row.action for row in _named_rows(context.scene)} - {""}),
-        options=_ONCE,
+        options=ONCE,
     )
     seed: IntProperty(
-        name="Seed", description="The same seed and takes give the same plan", min=0, max=_LARGEST_SEED, options=_ONCE
+        name="Seed", description="The same seed and takes give the same plan", min=0, max=_LARGEST_SEED, options=ONCE
     )
     figures: _number("figures")
     points: StringProperty(

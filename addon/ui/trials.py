@@ -12,11 +12,9 @@ from ...engine.trials.withdrawal import withdraw
 from ..scene.language import current_language, translated
 from ..scene.trial_launch import launch_stage
 from .sidebar import Panel, button, open_button, paragraph
-from .task import STATUS, Action, Job, Steps, Task, redraw
+from .task import ONCE, STATUS, Action, Job, Steps, Task, redraw
 from .trial_choice import Chosen, TrialChoice, by_name, required, survey, watch
 from .trial_planning import CHOREOSCOPE_OT_plan_trial
-
-_ONCE = {"SKIP_SAVE"}
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,8 @@ class CHOREOSCOPE_OT_choose_trial(bpy.types.Operator):
 
     bl_idname, bl_label, bl_options = "choreoscope.choose_trial", "Choose", {"INTERNAL"}
 
-    name: StringProperty(options=_ONCE)
-    code: StringProperty(options=_ONCE)
+    name: StringProperty(options=ONCE)
+    code: StringProperty(options=ONCE)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         choice = context.window_manager.choreoscope_trial
@@ -101,7 +99,7 @@ class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.trial_results", "Open Results"
 
-    names: BoolProperty(name="Names", description="Show the dancers' names in place of their codes", options=_ONCE)
+    names: BoolProperty(name="Names", description="Show the dancers' names in place of their codes", options=ONCE)
 
     @classmethod
     def lacks(cls, choice: Chosen) -> str:

@@ -32,7 +32,7 @@ class CHOREOSCOPE_OT_similarity(Task, bpy.types.Operator):
         return "" if len(figures(context.scene)) > 1 else "Put two or more takes on stage"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        takes = {figure.uid: figure.packed("take") for figure in figures(scene)}
+        takes = {figure.uid: figure.packed("take") for figure in figures(scene) if figure.summary("take")["analysable"]}
         scores = yield Job("similarity", sources=list(takes.values()))
         keep_similarity(scene, list(takes), np.array(scores))
         stage.arrange(scene, charts=True, focus="")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.series import moving_mean, runs
+from ..motion.series import bridged, moving_mean, runs
 from .poses import RATE, Poses, apart_from, liveliness, unlikeness
 from .warping import Penalties, accumulate, best_endings, cheapest_end, trace
 
@@ -79,19 +79,47 @@ def align(take: Poses, standard: Poses) -> Alignment:
     return Alignment(moments, passes, mirrored)
 
 
-def left_out(standard: Poses, alignment: Alignment) -> np.ndarray:
+def left_out(take: Poses, standard: Poses, alignment: Alignment) -> np.ndarray:
     """(standard frames,): true where it was not danced. Doing a repeated movement fewer times leaves nothing out."""
     spent = np.gradient(alignment.first_frames(len(standard))) if len(standard) > 1 else np.ones(1)
     missing = ~(spent > 0.22)
-    if not missing.any():
-        return missing
-    danced, scale = standard[~missing], liveliness(standard)
-    for start, end in runs(missing):
+    if not take.confidence.any(axis=1).all():
+        missing &= ~_while_unseen(take, alignment, len(standard))
+    return _unlike_the_rest(standard, missing, ~missing)
+
+
+def _while_unseen(take: Poses, alignment: Alignment, length: int) -> np.ndarray:
+    """(standard frames,): what the dancer had time to do while the sensor had lost them."""
+    unseen, moments = np.zeros(length, bool), bridged(alignment.moments)
+    for start, end in runs(~take.confidence.any(axis=1)):
+        first = round(moments[max(start - 1, 0)]) if start else round(moments[end]) - end
+        unseen[max(first, 0) : max(first + round(1.2 * (end - start)), 0)] = True
+    return unseen
+
+
+def out_of_order(standard: Poses, alignment: Alignment) -> np.ndarray:
+    """(standard frames,): true where it was first danced only after a later part of the standard."""
+    misplaced, danced = np.zeros((2, len(standard)), bool)
+    for start, end in alignment.passes:
+        first, last = alignment.moments[[start, end - 1]].round().astype(int)
+        behind = np.zeros(len(standard), bool)
+        behind[first : min(last + 1, len(danced) - danced[::-1].argmax() if danced.any() else 0)] = True
+        misplaced |= _unlike_the_rest(standard, behind & ~danced, danced)
+        danced[first : last + 1] = True
+    return misplaced
+
+
+def _unlike_the_rest(standard: Poses, stretches: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """Those of the marked frames that last a while, and do not repeat something in the `rest`."""
+    if not stretches.any():
+        return stretches
+    stretches, others, scale = stretches.copy(), standard[rest], liveliness(standard)
+    for start, end in runs(stretches):
         for window in np.array_split(np.arange(start, end), max(1, (end - start) // _WINDOW)):
-            missing[window] = len(danced) < 2 or _nearest(standard[window], danced) > _SAME_AGAIN * scale
-    for start, end in runs(missing):
-        missing[start:end] = end - start >= min(_SHORTEST_PIECE, 0.3 * len(standard))
-    return missing
+            stretches[window] = len(others) < 2 or _nearest(standard[window], others) > _SAME_AGAIN * scale
+    for start, end in runs(stretches):
+        stretches[start:end] = end - start >= min(_SHORTEST_PIECE, 0.3 * len(standard))
+    return stretches
 
 
 def _nearest(piece: Poses, among: Poses) -> float:

@@ -31,9 +31,9 @@ def average_take(takes: Sequence[Take], name: str, lead: int | None = None, prog
         take.require_analysable()
     if len(takes) == 1 and abs(takes[0].fps - RATE) < 1e-6:
         return replace(takes[0], name=name, notes=(), layout="one take", hand_states=None)
-    poses = [poses_of(take) for take in takes]
-    lead = _most_typical(poses) if lead is None else lead
-    members = [_joined(take, poses[lead]) for take in counted(takes, progress, "Aligning take")]
+    lead = most_typical(takes) if lead is None else lead
+    reference = poses_of(takes[lead])
+    members = [_joined(take, reference) for take in counted(takes, progress, "Aligning take")]
     return _averaged(members, lead, name)
 
 
@@ -45,10 +45,11 @@ def _joined(take: Take, reference: Poses) -> _Member:
     )
 
 
-def _most_typical(poses: Sequence[Poses]) -> int:
+def most_typical(takes: Sequence[Take]) -> int:
     """The take that is nearest the others in shape and in length."""
-    if len(poses) < 3:
+    if len(takes) < 3:
         return 0
+    poses = [poses_of(take) for take in takes]
     lengths = np.log([len(each) for each in poses])
     odd_length = np.abs(lengths - np.median(lengths))
     sketches = [each.at(np.linspace(0, len(each) - 1, 60)) for each in poses]

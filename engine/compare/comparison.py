@@ -31,17 +31,20 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     danced = float(1 - judgement.missing.mean())
     # A scrap in common, such as raising the arms to begin, does not make it the same movement.
     in_common = danced * max(1, len(template.poses) / len(poses))
-    same_movement = judgement.agreement() > _LEAST_AGREEMENT and overall.score > _LEAST_SCORE and in_common > _SCRAP
+    same_movement = (
+        judgement.agreement() > _LEAST_AGREEMENT and (overall.score or 0) > _LEAST_SCORE and in_common > _SCRAP
+    )
     other = f"this looks like another movement, not {template.name}"
     own_frames = take.times * RATE
     seen = np.where(apart.trust > 0, 0, np.nan)
     dancing = np.where(apart.effort > 0, 0, np.nan)
     return Comparison(
         standard=template.name,
-        score=overall.score,
+        score=overall.score or 0.0,
         shape=overall.shape or 0.0,
         timing=overall.timing or 0.0,
         danced=round(danced, 3),
+        seen=round(judgement.seen(), 3),
         pace=round(judgement.pace, 3),
         mirrored=alignment.mirrored,
         same_movement=same_movement,

@@ -1,5 +1,6 @@
 """Picks the few things that a dancer should work on first."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,7 +24,7 @@ Ranked = tuple[float, Correction]
 
 def corrections(judgement: Judgement, headings: np.ndarray) -> tuple[Correction, ...]:
     """Most important first. `headings` is the take's own, for choosing a view."""
-    found = [*_left_out(judgement), *_shape(judgement, headings), *_timing(judgement)]
+    found = [*_not_in_its_place(judgement), *_shape(judgement, headings), *_timing(judgement)]
     chosen: list[Correction] = []
     for _, correction in sorted(found, key=lambda ranked: -ranked[0]):
         twins = [index for index, earlier in enumerate(chosen) if _is_other_side(earlier, correction)]
@@ -35,7 +36,8 @@ def corrections(judgement: Judgement, headings: np.ndarray) -> tuple[Correction,
 
 
 def _repeats(earlier: Correction, later: Correction) -> bool:
-    return earlier.fault == later.fault and (earlier.kind != "left_out" or earlier.phrase == later.phrase)
+    both = re.sub(r"^(left|right) (.*) too", r"both \2s too", later.fault)
+    return earlier.fault in (later.fault, both) and (earlier.phrase == later.phrase or earlier.kind != "left_out")
 
 
 def _is_other_side(a: Correction, b: Correction) -> bool:
@@ -63,7 +65,8 @@ def _stretches(values: np.ndarray, threshold: float) -> Iterator[tuple[float, in
         if (height := float(values[peak])) <= threshold:
             return
         start, end = next(span for span in runs(values > max(0.55 * height, 1)) if span[0] <= peak < span[1])
-        yield height, start, end
+        if end - start >= min(WINDOW, len(values) / 2):
+            yield height, start, end
         values[max(start - WINDOW, 0) : end + WINDOW] = 0
 
 
@@ -124,9 +127,10 @@ def _below_shape(height: float) -> float:
     return THRESHOLD * (height / (_TIMING_THRESHOLD * 1.3)) ** 0.5
 
 
-def _left_out(judgement: Judgement) -> Iterator[Ranked]:
+def _not_in_its_place(judgement: Judgement) -> Iterator[Ranked]:
     template, dancing = judgement.template, np.flatnonzero(judgement.apart.effort)
-    for start, end in runs(judgement.missing):
+    faults = (("left_out", "left out", judgement.missing), ("order", "danced out of order", judgement.misplaced))
+    for kind, fault, (start, end) in ((kind, fault, span) for kind, fault, frames in faults for span in runs(frames)):
         if end - start < min(_SHORTEST_GAP, 0.3 * len(judgement.missing)):
             continue
         first, last = start / RATE, end / RATE
@@ -136,5 +140,5 @@ def _left_out(judgement: Judgement) -> Iterator[Ranked]:
         moments = judgement.apart.moments[dancing]
         at = dancing[np.minimum(np.abs(moments - start), np.abs(moments - end)).argmin()] / RATE
         span = round(max(at - 0.5, 0), 2), round(min(at + 0.5, (len(judgement.lags) - 1) / RATE), 2)
-        correction = Correction("trunk", *span, f"{what} left out", "left_out", "left out", round(last - first, 2))
+        correction = Correction("trunk", *span, f"{what} {fault}", kind, fault, round(last - first, 2))
         yield THRESHOLD * (1 + 10 * (end - start) / len(judgement.missing)), replace(correction, phrase=partly)

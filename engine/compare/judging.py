@@ -8,7 +8,7 @@ import numpy as np
 from ..motion.segments import PART_OF_SEGMENT
 from ..motion.series import degrees_between, dot, moving_mean, sampled
 from ..motion.skeleton import PARTS
-from .alignment import Alignment, left_out
+from .alignment import Alignment, left_out, out_of_order
 from .angles import HINGES
 from .differences import Differences, differences, trusted_mean
 from .poses import IN_PART, RATE, SEGMENT_WEIGHTS, Poses
@@ -49,6 +49,8 @@ class Judgement:
     tempo_tolerance: float
     missing: np.ndarray
     """(standard frames,)."""
+    misplaced: np.ndarray
+    """(standard frames,): danced after what should have followed it."""
 
     def lasting(self) -> np.ndarray:
         """(frames, parts): deviation over `WINDOW`. A glimpse of a part that is mostly hidden counts for less."""
@@ -65,6 +67,11 @@ class Judgement:
             excess[:, hinge] = np.maximum(excess[:, hinge], (bend - allowed)[:, None] * share)
         return np.maximum(excess, 0)
 
+    def seen(self) -> float:
+        return float(
+            np.average((self.part_trust > 0) @ self.importance, weights=self.apart.effort) / self.importance.sum()
+        )
+
     def agreement(self) -> float:
         """How far the take moves as the standard does, whatever its pose: 1 exactly, 0 not at all."""
         return self._agreement(self.apart.effort, self.importance > 0)
@@ -74,11 +81,15 @@ class Judgement:
         seconds = self.apart.moments / RATE
         effort = self.apart.effort * (seconds >= span[0]) * (seconds <= span[1])
         importance = self.importance if part is None else np.eye(len(PARTS))[part]
-        missing = self.missing[int(span[0] * RATE) : None if span[1] == np.inf else int(span[1] * RATE) + 1]
-        danced = 1 - missing.mean() if missing.size else 1.0
+        frames = slice(int(span[0] * RATE), None if span[1] == np.inf else int(span[1] * RATE) + 1)
+        danced, in_order = (
+            1 - each[frames].sum() / max(len(each[frames]), 1) for each in (self.missing, self.misplaced)
+        )
         trust = self.part_trust * importance
-        if danced < 0.1 or not effort @ trust.sum(axis=1) > 0:
+        if danced < 0.1:
             return Marks(name, 0.0, None, None)
+        if not effort @ trust.sum(axis=1) > (0.1 * effort.sum() * importance.sum() if span[1] < np.inf else 0):
+            return Marks(name, None, None, None)
         near = self._near
         usual = (near * trust).sum(axis=1) / np.maximum(trust.sum(axis=1), 1e-9)
         # A teacher sees the one wrong limb, however right the rest is.
@@ -90,9 +101,9 @@ class Judgement:
         shape = float(pose * closeness * self._agreement(effort, importance > 0) ** _AGREEMENT_POWER)
         lags = self.lags if part is None else self.lags + self._own_lag(part)
         on_time = np.average(_nearness(np.abs(lags) / self.lag_tolerance), weights=effort * self.clarity)
-        in_time = float(on_time * _nearness(abs(np.log(self.pace)) / self.tempo_tolerance))
+        in_time = float(on_time * _nearness(abs(np.log(self.pace)) / self.tempo_tolerance) * in_order)
         timing_share = _TIMING_SHARE_WITH_BEAT if self.template.beat else _TIMING_SHARE
-        score = shape * (1 - timing_share * (1 - in_time)) * danced
+        score = shape * (1 - timing_share * (1 - in_time)) * danced * (1 + in_order) / 2
         return Marks(name, *(round(100 * float(value), 2) for value in (score, shape, in_time)))
 
     @cached_property
@@ -144,7 +155,8 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
         clarity=clarity,
         pace=pace,
         tempo_tolerance=(_TEMPO_WITH_BEAT if template.beat else template.tempo_tolerance) * slack,
-        missing=left_out(standard, alignment),
+        missing=left_out(take, standard, alignment),
+        misplaced=out_of_order(standard, alignment),
     )
 
 

@@ -1,18 +1,20 @@
 """Makes a standard from good takes: their average, and tolerances learned from how they differ."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..errors import Refusal
-from ..motion.segments import SEGMENTS
-from ..motion.series import moving_mean
+from ..motion.segments import SEGMENTS, segment_directions
+from ..motion.series import bridged, length, moving_mean
 from ..motion.take import Take
 from ..progress import Progress, counted, silent, within
 from .alignment import Alignment, align
-from .average import average_take
+from .average import average_take, most_typical
+from .comparison import compare
 from .differences import differences
-from .poses import Poses, poses_of
+from .poses import SEGMENT_WEIGHTS, Poses, poses_of
 from .template import Source, Template
 from .timing import timing
 
@@ -27,6 +29,8 @@ _UNSEEN_SPREAD = 0.5
 _CAUTION, _TIMING_CAUTION = 2.2, 6.0
 """People's differences have long tails, which a few takes do not show; those of timing most of all."""
 _DRIFT_SECONDS = 1.0
+_MOVED, _MARGIN = 15.0, 1.0
+"""Degrees by which some segment must leave its first direction, and the seconds kept before it does."""
 _POOLED = 0.5
 _SPREAD_RADIUS = 8
 
@@ -34,15 +38,46 @@ _SPREAD_RADIUS = 8
 def make_template(
     takes: Sequence[Take],
     name: str,
-    dancers: Sequence[str] = (),
+    sources: Sequence[Source] = (),
     lead: int | None = None,
     progress: Progress = silent,
 ) -> Template:
-    """One take is enough. `lead` picks the take whose timing the standard keeps; by default the most typical."""
+    """One take is enough. `lead` picks the take whose timing the standard keeps; by default the most typical.
+
+    Waiting at either end is cut. A take of some other movement is left out, and named in the result's `take.notes`.
+    """
     if not 0 < len(takes) <= MOST_TAKES:
-        raise Refusal(
-            f"{name}: a standard is made from 1 to {MOST_TAKES} takes, not {len(takes)}. Choose the best few."
-        )
+        raise Refusal(f"{name}: a standard is made from 1 to {MOST_TAKES} takes, not {len(takes)}. Choose the best.")
+    for take in takes:
+        take.require_analysable()
+    spans = [_danced_span(take) for take in takes]
+    takes = [take.trimmed(*span) for take, span in zip(takes, spans, strict=True)]
+    lead = most_typical(takes) if lead is None else lead
+    leader = _learned(takes[lead : lead + 1], name, 0, silent)
+    checked = counted(list(enumerate(takes)), within(progress, 0, 0.3), "Checking take")
+    kept = [index for index, take in checked if index == lead or compare(take, leader).same_movement]
+    template = leader
+    if len(kept) > 1:
+        template = _learned([takes[index] for index in kept], name, kept.index(lead), within(progress, 0.3, 1))
+    others = [take.name for index, take in enumerate(takes) if index not in kept]
+    notes = [f"{other}: this is not the movement in {takes[lead].name}, so {name} leaves it out." for other in others]
+    sources = tuple(sources[index] if sources else Source(takes[index].name) for index in kept)
+    return replace(template, take=template.take.noting(*notes), sources=sources, origin=spans[lead][0])
+
+
+def _danced_span(take: Take) -> tuple[float, float]:
+    """Seconds, from a little before the first movement to a little after the last. A held pose is kept whole."""
+    step = max(1, round(take.fps / 10))
+    directions = bridged(segment_directions(take.positions[::step]))[:, SEGMENT_WEIGHTS == 1]
+    steps = [length(directions - np.median(ends, axis=0)).max(axis=1) for ends in (directions[:3], directions[-3:])]
+    begun, unfinished = (take.times[::step][np.degrees(apart) > _MOVED] for apart in steps)
+    if not len(begun) or not len(unfinished) or unfinished[-1] < begun[0] - _MARGIN:
+        return 0.0, take.seconds
+    start = take.times[np.searchsorted(take.times, begun[0] - _MARGIN)]
+    return float(start), float(unfinished[-1] + _MARGIN)
+
+
+def _learned(takes: Sequence[Take], name: str, lead: int, progress: Progress) -> Template:
     average = average_take(takes, name, lead, within(progress, 0, 0.6))
     standard = poses_of(average)
     squares, weights = np.zeros((2, len(standard), len(SEGMENTS) + 1))
@@ -71,8 +106,7 @@ def make_template(
     # Takes that keep no common pace cannot be held to the moment either.
     tolerance[:, -1] = np.hypot(tolerance[:, -1], tempo_spread * _DRIFT_SECONDS)
     tempo = np.hypot(TEMPO_FLOOR, tempo_spread)
-    sources = tuple(Source(take.name, dancer) for take, dancer in zip(takes, dancers or [""] * count, strict=True))
-    return Template(name, average, tolerance[:, :-1], allowance, tolerance[:, -1], float(tempo), sources)
+    return Template(name, average, tolerance[:, :-1], allowance, tolerance[:, -1], float(tempo))
 
 
 def _aligned(take: Take, standard: Poses) -> tuple[Poses, Alignment]:

@@ -7,6 +7,8 @@ import numpy as np
 
 from ..storage import Archive, Arrays, Facts
 
+WELL_SEEN = 0.7
+"""Below this share, a score is shown as resting on part of the take."""
 _ARCHIVE = Archive("comparison", 1)
 
 
@@ -19,7 +21,7 @@ class Correction:
     """Seconds into the take."""
     text: str
     kind: str
-    """shape, timing, tempo, left_out or other_movement."""
+    """shape, timing, tempo, left_out, order or other_movement."""
     fault: str
     """The same words for every dancer with this fault, such as "left knee too straight"."""
     size: float = 0.0
@@ -31,10 +33,10 @@ class Correction:
 
 @dataclass(frozen=True)
 class Marks:
-    """Each from 0 to 100, or None where nothing was tracked or danced."""
+    """Each from 0 to 100. All are None where the dancer was untracked; what was left out scores 0 and has no others."""
 
     name: str
-    score: float
+    score: float | None
     shape: float | None
     timing: float | None
 
@@ -47,6 +49,8 @@ class Comparison:
     timing: float
     danced: float
     """The share of the standard that was danced."""
+    seen: float
+    """The share of what was danced that was tracked, by the parts' importance. The score rests on that alone."""
     pace: float
     """Time taken, against the standard's."""
     mirrored: bool

@@ -25,5 +25,5 @@ def similarity_matrix(takes: Sequence[Take], progress: Progress = silent) -> np.
         poses, template = templates[mine].poses, templates[theirs]
         alignment = align(poses, template.poses)
         judgement = judge(poses, template.mirror_image if alignment.mirrored else template, alignment)
-        scores[mine, theirs] = judgement.marks("").score
+        scores[mine, theirs] = judgement.marks("").score or 0
     return (scores + scores.T) / 2

@@ -33,7 +33,9 @@ class Source(NamedTuple):
     """A take that went into a standard."""
 
     take: str
-    dancer: str
+    dancer: str = ""
+    key: str = ""
+    """Its file in the studio, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,10 @@ class Template:
     strictness: str = "normal"
     beat: Beat | None = None
     music: Music | None = None
+    action: str = ""
+    """What the takes that it judges are called in a sheet, where that is not its name."""
+    origin: float = 0.0
+    """Seconds of waiting that were cut from the start of the take whose timing it keeps."""
 
     def __post_init__(self) -> None:
         frames = len(self.take)
@@ -107,18 +113,23 @@ class Template:
         tolerance, allowance = self.tolerance[:, MIRRORED_SEGMENTS], self.allowance[MIRRORED_SEGMENTS]
         return replace(self, take=self.take.mirrored(), tolerance=tolerance, allowance=allowance, parts=parts)
 
+    @property
+    def is_synthetic(self) -> bool:
+        return self.take.layout == "synthetic"
+
     def phrase_at(self, seconds: float) -> str:
         """Its name, or "" outside every phrase."""
         return next((phrase.name for phrase in reversed(self.phrases) if phrase.start <= seconds <= phrase.end), "")
 
     def with_phrases(self, starts: dict[float, str]) -> "Template":
         """Each named phrase runs from its start, in seconds, to the next."""
-        times = sorted(time for time in starts if 0 <= time < self.take.seconds)
+        starts = {max(time, 0.0): name for time, name in sorted(starts.items())}
+        times = [time for time in starts if time < self.take.seconds]
         ends = [*times[1:], self.take.seconds]
         return replace(self, phrases=tuple(Phrase(starts[at], at, end) for at, end in zip(times, ends, strict=False)))
 
     def pack(self) -> bytes:
-        plain = ("name", "tempo_tolerance", "sources", "phrases", "parts", "strictness")
+        plain = ("name", "tempo_tolerance", "sources", "phrases", "parts", "strictness", "action", "origin")
         facts = {name: getattr(self, name) for name in plain} | {"beat": self.beat and asdict(self.beat)}
         arrays = {"take": np.frombuffer(self.take.pack(), np.uint8)}
         if self.music:
@@ -141,6 +152,8 @@ def _build(facts: Facts, arrays: Arrays) -> Template:
         phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
         parts=tuple(facts["parts"]),
         strictness=facts["strictness"],
+        action=str(facts["action"]),
+        origin=float(facts["origin"]),
         beat=facts["beat"] and Beat(**facts["beat"]),
         music=Music(content=arrays["music"].tobytes(), **facts["music"]) if "music" in facts else None,
     )

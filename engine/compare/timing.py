@@ -7,6 +7,8 @@ from .alignment import Alignment
 from .differences import trusted_mean
 from .poses import RATE, Poses
 
+_SLOWEST = 0.008
+"""Radians a frame, as a mean over the segments: about twice a sensor's jitter."""
 _HELD = 0.25
 _NEAR_PACE = 0.15
 _MOST_POINTS = 120
@@ -37,7 +39,7 @@ def _clarity(standard: Poses) -> np.ndarray:
     """In a held pose there is no telling early from late."""
     speed = length(np.gradient(moving_mean(standard.directions, 2), axis=0)).mean(axis=1)
     speed += np.abs(np.gradient(moving_mean(standard.heading, 4))) / 2
-    return np.clip(speed / max(np.percentile(speed, 60), 1e-3), 0, 1) ** 2
+    return np.clip(speed / max(np.percentile(speed, 60), _SLOWEST), 0, 1) ** 2
 
 
 def _steady_line(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, float]:

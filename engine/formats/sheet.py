@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import Refusal
-from .dates import standard_date as standard_date
 from .dates import standard_dates
 from .text import read_text
 

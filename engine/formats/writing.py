@@ -16,11 +16,17 @@ CSV_FORMAT = 1
 _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
-def write_take(take: Take, path: Path, cleaned: bool = True) -> None:
-    """The file's ending chooses the format. `cleaned` tells a later reading whether cleaning is still to do."""
+def write_take(take: Take, path: Path, cleaned: bool = True) -> list[str]:
+    """The file's ending chooses the format. `cleaned` tells a later reading whether cleaning is still to do.
+
+    Returns a message for what the format could not keep.
+    """
     if path.suffix.lower() not in (".csv", ".bvh"):
         raise Refusal(f"{path.name}: a take can be written as CSV or BVH. End the name with .csv or .bvh.")
     write_atomically(path, (_csv(take, cleaned) if path.suffix.lower() == ".csv" else _bvh(take)).encode())
+    gaps = int((take.confidence == 0)[:, take.confidence.any(axis=0)].any(axis=1).sum())
+    warning = f"{path.name}: BVH cannot mark gaps, so {gaps} frames of it are bridged. Use CSV for analysis."
+    return [warning] * bool(gaps and path.suffix.lower() == ".bvh")
 
 
 def _rows(table: np.ndarray, pattern: str) -> str:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ..compare.result import WELL_SEEN
+from ..compare.template import Template
 from ..errors import Refusal
 from ..formats.sheet import spreadsheet_bytes
 from ..motion.skeleton import PARTS
@@ -25,8 +27,10 @@ _STUDENT_PAGE = "Choreoscope: "
 def write_report(lessons: Sequence[Lesson], problems: Sequence[str], folder: Path, progress: Progress = silent) -> Path:
     """index.html, scores.csv and students/. An earlier report there is replaced; anything else is left alone."""
     index = folder / "index.html"
-    if index.exists() and not _is_ours(index):
-        raise Refusal(f"{index}: this is not a Choreoscope report, and would be lost. Choose another folder.")
+    if not (index.exists() and _is_ours(index)) and (
+        taken := [p for p in (index, folder / "scores.csv") if p.exists()]
+    ):
+        raise Refusal(f"{taken[0]}: this is not a Choreoscope report, and would be lost. Choose another folder.")
     groups = by_student(lessons)
     dancers = sorted({dancer for _, dancer in groups}, key=str.casefold)
     sections = {
@@ -44,11 +48,11 @@ def write_report(lessons: Sequence[Lesson], problems: Sequence[str], folder: Pat
         blocks += _overview([takes[-1] for (name, _), takes in groups.items() if name == standard], dancers)
     if problems:
         blocks += [tag("h2", "Left out"), tag("ul", *(tag("li", problem) for problem in problems))]
-    blocks.append(tag("p", f"Scores run from 0 to 100, for each student's latest take. {_KEY}"))
+    blocks.append(tag("p", f"Measured scores run from 0 to 100, for each student's latest take. {_KEY}"))
     for number, dancer in enumerate(dancers):
         blocks.append(tag("section", tag("h2", dancer), *sections[dancer], id=f"s{number}"))
-    write_atomically(folder / "scores.csv", _spreadsheet(lessons))
     write_page(index, _STUDENT_PAGE + "class report", *blocks)
+    write_atomically(folder / "scores.csv", _spreadsheet(lessons))
     return index
 
 
@@ -58,7 +62,9 @@ def _is_ours(page: Path) -> bool:
 
 
 def _cell(score: float | None, *more: object) -> Markup:
-    colour = "#" + (_NEED.colours(np.array(float(score or 0))) * 255).round().astype(np.uint8).tobytes().hex()
+    colour = (
+        "#" + (_NEED.colours(np.array(90.0 if score is None else score)) * 255).round().astype(np.uint8).tobytes().hex()
+    )
     return tag(
         "div", "–" if score is None else f"{score:.0f}", *more, style=f"background:{colour}", **{"class": "mark"}
     )
@@ -66,7 +72,14 @@ def _cell(score: float | None, *more: object) -> Markup:
 
 def _score(lesson: Lesson) -> Markup:
     measured = tag("small", f" teacher's; measured {lesson.comparison.score:.0f}")
-    return _cell(lesson.comparison.score) if lesson.row.score is None else tag("b", f"{lesson.score:g}", measured)
+    doubt = [tag("small", f" only {lesson.comparison.seen:.0%} tracked")] * (lesson.comparison.seen < WELL_SEEN)
+    if lesson.row.score is None:
+        return _cell(lesson.comparison.score, *doubt)
+    return tag("b", f"{lesson.score:g}", measured, *doubt)
+
+
+def _title(template: Template) -> str:
+    return template.name + " (against a synthetic standard)" * template.is_synthetic
 
 
 def _words(name: str) -> str:
@@ -74,10 +87,10 @@ def _words(name: str) -> str:
 
 
 def _overview(latest: Sequence[Lesson], dancers: list[str]) -> list[Markup]:
-    """Whoever needs the most help comes first."""
+    """Whoever needs the most help, or a new recording, comes first."""
     names = [phrase.name for phrase in latest[0].template.phrases] or list(PARTS)
     rows = []
-    for lesson in sorted(latest, key=lambda lesson: lesson.score):
+    for lesson in sorted(latest, key=lambda lesson: lesson.comparison.score * (lesson.comparison.seen >= WELL_SEEN)):
         scores: list[float | None] = [marks.score for marks in lesson.comparison.phrase_marks]
         scores = scores or [{m.name: m.score for m in lesson.comparison.part_marks}.get(part) for part in PARTS]
         link = tag("a", lesson.dancer, href=f"#s{dancers.index(lesson.dancer)}")
@@ -86,7 +99,7 @@ def _overview(latest: Sequence[Lesson], dancers: list[str]) -> list[Markup]:
         tag("li", tag("b", fault.fault.capitalize(), f" in {fault.phrase}" * bool(fault.phrase)), f": {', '.join(who)}")
         for fault, who in shared_faults(latest)
     ]
-    blocks = [tag("h2", latest[0].template.name), table(["Student", "Score", *map(_words, names)], rows)]
+    blocks = [tag("h2", _title(latest[0].template)), table(["Student", "Score", *map(_words, names)], rows)]
     return blocks + [tag("h3", "Faults that students share"), tag("ul", *shared)] * bool(shared)
 
 
@@ -96,7 +109,7 @@ def _student(takes: Sequence[Lesson]) -> list[Markup]:
     result = lesson.comparison
     columns = [("Shape", result.shape), ("Timing", result.timing), *((m.name, m.score) for m in result.phrase_marks)]
     blocks = [
-        tag("h3", lesson.template.name, f", {lesson.row.date}" * bool(lesson.row.date)),
+        tag("h3", _title(lesson.template), f", {lesson.row.date}" * bool(lesson.row.date)),
         table(["Score", *(name for name, _ in columns)], [[_score(lesson), *(_cell(score) for _, score in columns)]]),
     ]
     blocks += [tag("blockquote", f"Teacher's note: {lesson.row.note}")] * bool(lesson.row.note)
@@ -131,7 +144,7 @@ def _spreadsheet(lessons: Sequence[Lesson]) -> bytes:
         cells: dict[str, object] = {"dancer": lesson.dancer, "action": lesson.template.name, "date": row.date}
         cells |= {"file": row.file.name, "score": lesson.score, "teacher's score": row.score}
         cells |= {"measured score": result.score, "shape": result.shape, "timing": result.timing}
-        cells |= {"mirrored": "yes" * result.mirrored, "note": row.note}
+        cells |= {"tracked": result.seen, "mirrored": "yes" * result.mirrored, "note": row.note}
         texts = [each.text for each in result.corrections] + [""] * 3
         cells |= {f"correction {number + 1}": texts[number] for number in range(3)}
         cells |= {f"deviation {part}": value for part, value in result.parts.items()}

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from ..compare.comparison import compare
@@ -40,9 +42,14 @@ class Lesson:
 
 
 def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool) -> Template | None:
-    """By action. A lone standard also serves takes with no action, and a sheet of only one."""
-    named = next((each for each in templates if row.action and plain(each.name) == plain(row.action)), None)
-    return named or (templates[0] if len(templates) == 1 and (only_action or not row.action) else None)
+    """By action, and the teacher's own before a starter. A lone one also serves no action, and a sheet of only one."""
+    own = [each for each in templates if not each.is_synthetic]
+    for each in (*own, *templates):
+        if row.action and plain(row.action) in (plain(each.name), plain(each.action)):
+            return each
+    candidates = own or templates
+    unclaimed = len(candidates) == 1 and (not row.action or only_action)
+    return candidates[0] if unclaimed else None
 
 
 def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
@@ -52,7 +59,11 @@ def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
         raise Refusal(
             f"The date {unclear[0]} may be day or month first, so the latest take is unknown. Write it as 2026-03-31."
         )
-    return sorted(rows, key=lambda row: row.date) if all(re.match(r"\d{4}-", date) for date in dates) else rows
+    if not all(re.match(r"\d{4}-", date) for date in dates):
+        return rows
+    # A row with no date keeps its place after the row above it.
+    filled = accumulate((row.date for row in rows), lambda above, date: date or above)
+    return [row for _, row in sorted(zip(filled, rows, strict=True), key=lambda pair: pair[0])]
 
 
 def assess_class(
@@ -61,10 +72,10 @@ def assess_class(
     reading: ReadOptions | None = None,
     assess: Callable[[Take], Assessment] | None = None,
     progress: Progress = silent,
-) -> tuple[list[Lesson], list[str]]:
+) -> tuple[list[Lesson], dict[Path, str]]:
     """In order of date, with a message for each take that was left out. Standard takes are not students'."""
     rows = _in_order([row for row in rows if not row.standard])
-    lessons, problems, only_action = [], [], len({row.action for row in rows}) == 1
+    lessons, problems, only_action = [], {}, len({row.action for row in rows}) == 1
     for row in counted(rows, progress, "Comparing take"):
         try:
             if not (template := standard_for(row, templates, only_action)):
@@ -74,9 +85,9 @@ def assess_class(
                 Lesson(row, take, template, compare(take, template, row.music_start), assess and assess(take))
             )
         except (Refusal, OSError) as error:
-            problems.append(explain(error))
+            problems[row.file] = explain(error)
     if not lessons:
-        raise Refusal(problems[0] if problems else "Every take is marked standard, so there are no students' takes.")
+        raise Refusal(next(iter(problems.values()), "Every take is marked standard, so there are no students' takes."))
     return lessons, problems
 
 
@@ -113,5 +124,12 @@ def class_videos(lessons: Sequence[Lesson], kind: str) -> list[dict[str, Any]]:
         ]
         cast = {"standard": takes[-1].template.pack(), "dancers": figures}
         name = names[f"{dancer} - {standard} - {kind}"]
-        videos.append({"name": f"{name}.mp4", "kind": kind, "cast": cast, "dancers": [dancer]})
+        videos.append(
+            {
+                "name": f"{name}.mp4",
+                "kind": kind,
+                "cast": cast,
+                "dancers": [dancer, *(each.row.file.name for each in shown)],
+            }
+        )
     return videos

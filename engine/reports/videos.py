@@ -54,11 +54,12 @@ class VideoLog:
     def is_done(self, name: str, made_from: str) -> bool:
         return bool(self.entries().get(name, {}).get("made_from") == made_from)
 
-    def showing(self, dancer: str) -> list[Path]:
-        return [self.folder / name for name, entry in self.entries().items() if dancer in entry["dancers"]]
+    def showing(self, names: set[str]) -> list[Path]:
+        return [self.folder / name for name, entry in self.entries().items() if names & set(entry["shows"])]
 
-    def note(self, name: str, made_from: str, dancers: Sequence[str]) -> None:
-        self._write(self.entries() | {name: {"made_from": made_from, "dancers": list(dancers)}})
+    def note(self, name: str, made_from: str, shows: Sequence[str]) -> None:
+        """`shows` are the names of its dancers, and of their recordings' files."""
+        self._write(self.entries() | {name: {"made_from": made_from, "shows": list(shows)}})
 
     def forget_deleted(self) -> None:
         if self._path.exists():

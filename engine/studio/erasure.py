@@ -20,19 +20,24 @@ class Erasure:
 
 
 def plan_erasure(studio: Studio, dancer: str) -> Erasure:
+    """What was made before a dancer was renamed holds their old name, so their takes count as well as their name."""
     rows = [row for row in studio.rows() if row.dancer == dancer]
-    names = {row.file.stem for row in rows}
+    keys = {studio.key(file) for row in rows for file in studio.files_of(row)}
+    remaining = {row.dancer for row in studio.rows()} - {dancer}
     deleted, to_rebuild = {}, []
     for path, template in studio.library.contents()[0].items():
-        theirs = [source.dancer == dancer or source.take in names for source in template.sources]
+        theirs = [source.dancer == dancer or source.key in keys for source in template.sources]
         if theirs and all(theirs):
             deleted[path] = f"the standard {template.name}"
         elif any(theirs):
             to_rebuild.append(template.name)
     for model, words in ((studio.network, "the trained network"), (studio.roster, "the enrolled dancers")):
-        if model.exists() and dancer in (studio.learned_from(model) or [dancer]):
+        if model.exists() and not set(studio.learned_from(model) or [dancer]) <= remaining | {""}:
             deleted[model] = words
-    deleted |= {path: f"the video {path.name}" for path in VideoLog(studio.videos).showing(dancer)}
+    deleted |= {
+        path: f"the video {path.name}"
+        for path in VideoLog(studio.videos).showing({dancer, *(Path(key).name for key in keys)})
+    }
     deleted |= {studio.report: "the class report"} if studio.report.exists() else {}
     return Erasure([studio.key(row.file) for row in rows], deleted, to_rebuild)
 
@@ -49,6 +54,8 @@ def erase_dancer(studio: Studio, dancer: str) -> Erasure:
     shutil.rmtree(studio.cache, ignore_errors=True)
     with studio.editing_facts() as facts:
         models = facts.get("learned_from", {})
-        facts["learned_from"] = {model: dancers for model, dancers in models.items() if dancer not in dancers}
+        facts["learned_from"] = {
+            model: dancers for model, dancers in models.items() if (studio.folder / model).exists()
+        }
     studio.remove(plan.takes)
     return plan

@@ -13,8 +13,8 @@ from ..formats.writing import write_take
 from ..motion.take import Take
 from ..progress import Progress, counted, silent
 from ..storage import replacing
-from .names import free_path, guess_labels
-from .studio import Studio
+from .names import free_path, guess_labels, in_counting_order
+from .studio import UNTRIMMED, Studio
 
 MOST_FILES = 20_000
 DEEPEST = 6
@@ -35,9 +35,8 @@ def add_folder(studio: Studio, folder: Path, progress: Progress = silent) -> tup
     listed = {row.file.resolve(): row for sheet in sheets for row in sheet.rows}
     actions = [each.name for each in studio.library.templates()] + [row.action for row in studio.rows() if row.action]
     held: dict[int, list[Path]] = {}
-    for row in studio.rows():
-        if row.file.exists():
-            held.setdefault(_size(row.file), []).append(row.file)
+    for kept in (file for row in studio.rows() for file in studio.files_of(row) if file.exists()):
+        held.setdefault(_size(kept), []).append(kept)
     added, problems = [], []
     for file in counted(files, progress, "Adding recording"):
         try:
@@ -65,6 +64,20 @@ def load_people(paths: Sequence[Path], options: ReadOptions, everyone: bool, pro
     return load_together(paths, options, progress)
 
 
+def replace_take(studio: Studio, key: str, take: Take, start: float) -> str:
+    """Point a row at a trimmed copy, keeping its labels. The whole recording stays beside it. Returns its new key."""
+    path = free_path(studio.recordings, f"{take.name} trimmed", ".csv")
+    write_take(take, path)
+    with studio.editing() as rows:
+        rows[:] = [_pointing_at(studio, row, path, start) if studio.key(row.file) == key else row for row in rows]
+    return studio.key(path)
+
+
+def _pointing_at(studio: Studio, row: SheetRow, path: Path, start: float) -> SheetRow:
+    music_start = None if row.music_start is None else row.music_start + start
+    return replace(row, file=path, music_start=music_start, others={UNTRIMMED: studio.key(row.file)} | row.others)
+
+
 def keep_take(studio: Studio, take: Take, row: SheetRow) -> SheetRow:
     """Store a take as it now is, cleaned and trimmed, under `row`'s labels."""
     row = replace(row, file=free_path(studio.recordings, take.name, ".csv"))
@@ -77,7 +90,7 @@ def _recordings(folder: Path, studio: Studio, depth: int) -> Iterator[Path]:
     if is_frame_folder(folder):
         yield folder
         return
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=in_counting_order):
         if path.name.startswith((".", "~$")) or path.name.lower() in _SHEET_NAMES or path == studio.folder:
             continue
         if path.is_dir() and depth > 1:

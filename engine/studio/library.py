@@ -30,10 +30,11 @@ class Library:
         return next((path for path, each in self.contents()[0].items() if plain(each.name) == plain(name)), None)
 
     def add(self, template: Template, overwrite: bool = False) -> Path:
+        """A starter standard makes way for a real one of its name without being asked."""
         if not template.name.strip():
             raise Refusal("A standard needs a name. Type one.")
         path = self.find(template.name)
-        if path and not overwrite:
+        if path and not overwrite and (template.is_synthetic or not Template.unpack(path).is_synthetic):
             raise Refusal(f"The library already has a standard called {template.name}. Choose another name.")
         path = path or free_path(self.folder, template.name, SUFFIX)
         write_atomically(path, template.pack())
@@ -41,6 +42,8 @@ class Library:
 
     def update(self, path: Path, template: Template) -> Path:
         """Save changes to the standard at `path`, which may include a new name."""
+        if (old_name := Template.unpack(path).name) != template.name:
+            template = replace(template, action=template.action or old_name)  # Sheets still call it that.
         saved = self.add(template, overwrite=self.find(template.name) == path)
         if saved != path:
             path.unlink()

@@ -11,8 +11,8 @@ from ..formats.dates import standard_date
 from ..formats.sheet import SheetRow
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-_DATE = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
-_COUNTER = re.compile(r"(take|try|rec|recording|v)?[\s-]*\(?\d*\)?", re.IGNORECASE)
+_DATE = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)([ _T-]\d\d[-.:h]?\d\d([-.:m]?\d\d)?)?(?!\d)")
+_COUNTER = re.compile(r"(take|try|rec|recording|v|lesson|week|day|class)?[\s-]*\(?\d*\)?", re.IGNORECASE)
 _STANDARD_WORDS = {"standard", "teacher", "reference"}
 _LONGEST_BYTES = 120
 
@@ -50,16 +50,28 @@ def plain(text: str) -> str:
 
 
 def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetRow:
-    """Reads `within`, the file's path inside the added folder, as dancer, then action, with a date anywhere."""
-    text = "_".join((*within.parent.parts, within.stem))
-    date = standard_date("-".join(found.groups())) if (found := _DATE.search(text)) else ""
-    text, action = _DATE.sub("_", text), ""
-    for known in sorted(actions, key=len, reverse=True):
-        pattern = r"[\W_]*".join(map(re.escape, plain(known)))
-        if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
-            text, action = text.replace(match[0], "_"), known
-            break
-    words = [word.strip(" -,") for word in re.split(r"_|\s-\s", text)]
-    words = list(dict.fromkeys(word for word in words if not _COUNTER.fullmatch(word)))
-    standard = any(word.casefold() in _STANDARD_WORDS for word in words)
-    return SheetRow(file, words[0] if words else "", action or " ".join(words[1:]), date, standard)
+    """Reads a file's name as dancer, then action. The folders of `within` supply what the name lacks, nearest first."""
+    texts, date, action = [within.stem, *reversed(within.parent.parts)], "", ""
+    for index, text in enumerate(texts):
+        if found := _DATE.search(text):
+            text, date = text.replace(found[0], "_"), date or standard_date("-".join(found.groups()[:3]))
+        for known in () if action else sorted(actions, key=len, reverse=True):
+            pattern = r"[\W_]*".join(map(re.escape, plain(known)))
+            if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
+                text, action = text.replace(match[0], "_"), known
+                break
+        texts[index] = text
+    own, *folders = ([word.strip(" -,") for word in re.split(r"_|\s-\s", text)] for text in texts)
+    named = [word for word in own if not _COUNTER.fullmatch(word)]
+    outer = [word for words in folders for word in words if not _COUNTER.fullmatch(word) and word not in named]
+    if own[0].isdecimal() and len(named) + bool(action) == 1 and not outer:
+        named.insert(0, own[0])  # A number in the class, as in 01_wave.
+    lacking = max(2 - bool(action) - len(named), 0)
+    dancer, *rest = [*reversed(outer[:lacking]), *named] or [""]
+    standard = any(word.casefold() in _STANDARD_WORDS for word in (*named, *outer))
+    return SheetRow(file, dancer, action or re.sub(r"\s+\(?\d+\)?$", "", " ".join(rest)), date, standard)
+
+
+def in_counting_order(path: PurePath) -> list[object]:
+    """A sort key that puts take 9 before take 10."""
+    return [int(piece) if index % 2 else piece.casefold() for index, piece in enumerate(re.split(r"(\d+)", path.name))]

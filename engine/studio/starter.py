@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..compare.learning import make_template
-from ..compare.template import Beat, Template
+from ..compare.template import Beat, Source, Template
 from ..formats.sheet import SheetRow
 from ..progress import Progress, counted, silent, within
 from ..sample import Choreography, Dancer, Fault, choreographies, choreography, perform, sample_dancer, write_recording
@@ -34,10 +34,10 @@ _FAULTS: tuple[dict[str, list[Fault]], ...] = (
 
 def starter_template(dance: Choreography) -> Template:
     takes = [perform(dance, _TEACHER, seed) for seed in range(3)]
-    template = make_template(takes, dance.name, [_TEACHER.name] * len(takes), lead=0)
-    starts = {start: name for name, (start, _) in dance.phrases.items()}
+    template = make_template(takes, dance.name, [Source(take.name, _TEACHER.name) for take in takes], lead=0)
+    starts = {start - template.origin: name for name, (start, _) in dance.phrases.items()}
     take = replace(template.take, layout="synthetic")
-    return replace(template.with_phrases(starts), beat=Beat(dance.tempo), take=take)
+    return replace(template.with_phrases(starts), beat=Beat(dance.tempo, -template.origin), take=take)
 
 
 def add_starter_library(studio: Studio, progress: Progress = silent) -> None:

@@ -1,10 +1,11 @@
-"""The studio folder, and the sheet that lists its takes. docs/studio.md describes the layout."""
+"""The studio folder, and the sheet that lists its takes. docs/files.md describes the layout."""
 
 import json
 import os
 import shutil
+import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,8 @@ from ..storage import write_atomically
 from .library import Library
 
 FORMAT = 1
+UNTRIMMED = "untrimmed"
+"""The column that names the whole recording of a take that was trimmed."""
 _ALWAYS_SHOWN = ("file", "dancer", "action", "date", "standard", "score")
 _LOCK_SECONDS = 10
 
@@ -70,7 +73,18 @@ class Studio:
 
     def key(self, file: Path) -> str:
         """What the sheet calls a recording: its path from the studio, so that the folder can move."""
-        return Path(os.path.relpath(file, self.folder)).as_posix()
+        same_drive = file.absolute().drive.casefold() == self.folder.absolute().drive.casefold()
+        return Path(os.path.relpath(file, self.folder) if same_drive else file).as_posix()
+
+    def files_of(self, row: SheetRow) -> list[Path]:
+        return [row.file, self.folder / row.others[UNTRIMMED]] if UNTRIMMED in row.others else [row.file]
+
+    def identity(self) -> str:
+        """The same after the folder is moved or renamed, and different for every studio."""
+        if "identity" not in self.facts() and self.sheet.exists():
+            with suppress(OSError), self.editing_facts():  # A read-only studio goes by its path.
+                pass
+        return str(self.facts().get("identity", self.folder))
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -109,7 +123,7 @@ class Studio:
         """Delete takes, and the studio's own copies of their recordings. A recording kept elsewhere is left alone."""
         unwanted = set(keys)
         with self.editing() as rows:
-            files = [row.file for row in rows if self.key(row.file) in unwanted]
+            files = [file for row in rows if self.key(row.file) in unwanted for file in self.files_of(row)]
             rows[:] = [row for row in rows if self.key(row.file) not in unwanted]
         for file in files:
             if self.recordings.resolve() in file.resolve().parents:
@@ -131,7 +145,7 @@ class Studio:
         with self._locked():
             facts = self.facts()
             yield facts
-            text = json.dumps({"format": FORMAT} | facts, indent=1, ensure_ascii=False)
+            text = json.dumps({"format": FORMAT, "identity": uuid.uuid4().hex} | facts, indent=1, ensure_ascii=False)
             write_atomically(self.folder / "studio.json", text.encode())
 
     def learned_from(self, model: Path) -> list[str]:

@@ -85,8 +85,8 @@ def test_the_reports_grid_opens_that_moment_and_an_override_survives(scene, less
     OPS.show_takes(which="NONE")
     for _ in range(2):
         OPS.make_report()
-    overridden, faulty, _ = json.loads(lesson.grids)["wings"]
-    assert (overridden["dancer"], overridden["score"], faulty["dancer"]) == ("C", 12, "B")
+    faulty, *rest = json.loads(lesson.grids)["wings"]
+    assert (faulty["dancer"], {row["dancer"]: row["grade"] for row in rest}) == ("B", {"A": None, "C": 12})
     assert "Well done" in (listing.studio_of(scene).report / "index.html").read_text("utf-8")
     OPS.open_moment(key=faulty["key"], standard="wings", phrase=1)
     assert (staging_of(scene).caption.startswith("Left arm"), scene.use_preview_range) == (True, True)
@@ -101,6 +101,27 @@ def test_deleting_a_dancer_takes_them_off_the_stage_and_out_of_the_file(scene, l
     assert ([entry.dancer for entry in lesson.takes], "wings" in lesson.standards) == (["A", "B", "C"], False)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "class.blend"), copy=True, compress=False)
     assert b"Withdrawn" not in (tmp_path / "class.blend").read_bytes()
+
+
+def test_a_renamed_standard_and_a_trimmed_take_keep_their_place_in_the_report(scene, lesson):
+    OPS.edit_standard(name="Crane wings")
+    lesson.takes[1].grade, lesson.take_index = "55", 1
+    OPS.trim_take(start=0.2, end=7.5)
+    OPS.make_report()
+    faulty = json.loads(lesson.grids)["Crane wings"][0]
+    assert (len(lesson.takes), faulty["grade"], faulty["key"].endswith("trimmed.csv")) == (4, 55, True)
+    OPS.delete_take()
+    assert [path.name[0] for path in sorted(listing.studio_of(scene).recordings.iterdir())] == ["A", "C", "T"]
+    with pytest.raises(RuntimeError, match="Make the report again"):
+        OPS.open_moment(key=faulty["key"], standard="Crane wings")
+
+
+def test_a_moved_studio_keeps_its_figures_and_the_users_objects_outlive_a_dancer(scene, lesson, tmp_path):
+    lesson.studio = str(listing.studio_of(scene).folder.rename(tmp_path / "別の 場所"))
+    assert [bool(entry.key and entry.figure) for entry in lesson.takes] == [True] * 4
+    scene.objects["Cube"].parent = dancers(scene)[0].rig
+    OPS.show_takes(which="NONE")
+    assert (dancers(scene), "Cube" in scene.objects) == ([], True)
 
 
 def test_a_reopened_file_carries_on(scene, lesson, tmp_path):

@@ -11,7 +11,6 @@ from in_blender import bone_colours, is_blue, is_warm, joints, staged
 from mathutils import Vector
 
 from choreoscope.addon.scene import stage
-from choreoscope.addon.scene.compat import EEVEE
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
 from choreoscope.addon.scene.video import use_renderer
 from choreoscope.engine.motion.series import length
@@ -20,6 +19,7 @@ from choreoscope.engine.sample import Fault
 from support import CRANE, danced, frames_of
 
 LOW_ARM = Fault("lower", 40, "Crane stance", "left_arm")
+EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 DURING, AFTER = 100, 176
 
 

@@ -64,4 +64,4 @@ def test_someone_elses_index_page_is_not_replaced(report, tmp_path):
 def test_dates_that_leave_the_latest_take_in_doubt_are_refused(report, tmp_path):
     sheet = tmp_path / "takes.csv"
     sheet.write_bytes(sheet.read_bytes().replace(b"2026-09-14", b"01/10/2026").replace(b"2026-09-07", b"07/09/2026"))
-    assert "01/10/2026 could be day or month first" in report().err
+    assert "01/10/2026 may be day or month first" in report().err

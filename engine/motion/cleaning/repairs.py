@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..series import length, runs
-from ..skeleton import BONE_HEADS, bone_steps
+from ..series import length, runs, unit
+from ..skeleton import BONE_HEADS, JOINTS, bone_steps
 from ..take import Take
-from .measures import counted_as, known, typical
+from .measures import counted_as, known, middle, pair, typical
 
 LONGEST_FILLED_GAP = 0.3
 """Seconds. Anything longer could hide a whole gesture."""
@@ -17,6 +17,7 @@ _LONGEST_SPIKE = 0.07
 _SPIKE_SPEED, _SMALLEST_SPIKE = 4.0, 0.08
 _FLURRY_SPEED = 12.0
 """Metres a second, as the mean of all joints."""
+_UPWARD = 0.6
 _SMOOTHING_RADIUS = 0.1
 
 
@@ -68,6 +69,19 @@ def remove_spikes(take: Take) -> Take:
         return take
     repaired = replace(take, positions=positions, confidence=confidence)
     return repaired.noting(f"Removed spikes in {counted_as(int(spiked.sum()), 'frame')}.")
+
+
+def drop_folded_legs(take: Take) -> Take:
+    """A sensor that cannot find the legs may draw both pointing up along an upright trunk, and call them tracked."""
+    thighs = unit(pair(take.positions, "knee") - pair(take.positions, "hip"))
+    trunk = unit(middle(take.positions, "shoulder") - middle(take.positions, "hip"))
+    folded = (thighs[..., 2] > _UPWARD).all(axis=1) & (trunk[:, 2] > _UPWARD)
+    if folded.sum() < take.fps:
+        return take
+    lost = folded[:, None] & np.array([name.endswith(("knee", "ankle", "foot")) for name in JOINTS])
+    positions, confidence = np.where(lost[..., None], np.nan, take.positions), np.where(lost, 0.0, take.confidence)
+    words = f"The legs point up along the trunk in {counted_as(int(folded.sum()), 'frame')}, and count as untracked."
+    return replace(take, positions=positions, confidence=confidence).noting(words)
 
 
 def drop_impossible(take: Take) -> Take:

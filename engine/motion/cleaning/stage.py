@@ -48,6 +48,8 @@ def staged(takes: Sequence[Take], level: bool) -> list[Take]:
 def _levelling(positions: np.ndarray, sure: np.ndarray) -> np.ndarray:
     """The rotation that undoes the sensor's tilt. Legs that the sensor only guessed say nothing about it."""
     tracked = positions[pair(sure, "ankle").all(axis=1) & pair(sure, "knee").all(axis=1)]
+    if not np.isfinite(pair(positions, "ankle")).any():
+        return _raising(_resting_trunk(positions))
     rotation = _raising(_balance_line(tracked))
     up = _floor_normal(pair(tracked, "ankle") @ rotation.T) @ rotation
     tilt = degrees_between(up, _UP)
@@ -82,6 +84,14 @@ def _balance_line(positions: np.ndarray) -> np.ndarray:
     return unit(
         weight_line + between * np.clip(dot(_UP - weight_line, between) / (dot(between, between) + 1e-12), 0, 1)
     )
+
+
+def _resting_trunk(positions: np.ndarray) -> np.ndarray:
+    """Up, for a dancer seen without legs: the trunk at either end of the take, when they are likeliest to be at rest."""
+    trunk = unit(middle(positions, "shoulder") - middle(positions, "hip"))
+    trunk = trunk[degrees_between(trunk, _UP) < _STEEPEST_TILT]
+    few = len(trunk) // 30 + 1
+    return unit(np.median(np.r_[trunk[:few], trunk[-few:]], axis=0)) if len(trunk) else _UP
 
 
 def _floor_normal(ankles: np.ndarray) -> np.ndarray:

@@ -11,10 +11,11 @@ from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.result import Comparison
 from choreoscope.engine.compare.template import Music
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.formats import load_take
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.series import turned
 from choreoscope.engine.motion.skeleton import JOINT
-from choreoscope.engine.sample import Fault, choreographies, choreography
+from choreoscope.engine.sample import Fault, choreographies, choreography, write_recording
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
 
 LOW_ARM = Fault("lower", 30, "Leg raise", "left_arm")
@@ -213,3 +214,35 @@ def test_memory_grows_with_length_and_not_its_square():
         return used
 
     assert peak(10) < 4 * peak(3)
+
+
+@pytest.mark.parametrize("dance", [HORSE, HIP_HOP])
+def test_waiting_in_the_standards_own_take_is_cut(tmp_path, dance):
+    take = danced(dance, dancer=None)
+    write_recording(frames_of(take, [0] * 240, range(len(take)), [-1] * 240), tmp_path / "teacher.csv")
+    template = make_template([load_take(tmp_path / "teacher.csv")], dance)
+    result = compare(danced(dance), template)
+    assert (result.corrections, result.score > 93, 7 < template.origin < 8.2) == ((), True, True)
+
+
+def test_a_take_of_another_movement_is_left_out_of_a_standard_and_named():
+    template = make_template([danced(CRANE), danced(HORSE), danced(CRANE, dancer=1)], "wings")
+    assert (len(template.sources), "Horse stance: this is not the movement" in template.take.notes[0]) == (2, True)
+
+
+def test_a_phrase_that_the_sensor_lost_has_no_score_and_the_take_says_how_much_was_seen():
+    take = danced()
+    take.positions[150:270], take.confidence[150:270] = np.nan, 0
+    result = compare(take, standard())
+    assert ({marks.name: marks.score for marks in result.phrase_marks}["Squat"], result.corrections) == (None, ())
+    assert result.seen == pytest.approx(0.73, abs=0.08)
+
+
+def test_phrases_in_the_wrong_order_are_named_and_cost_marks():
+    result = compare(frames_of(danced(), range(257, 451), range(257)), standard())
+    assert (result.corrections[0].text, result.score < 80) == ("Groove, Leg raise, Squat danced out of order", True)
+
+
+def test_one_fault_is_one_correction():
+    result = compare(danced(HORSE, Fault("shallow", 0.95, "Horse stance")), standard(HORSE))
+    assert [each.fault for each in result.corrections if "knee" in each.fault] == ["both knees too straight"]

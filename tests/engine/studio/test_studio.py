@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choreoscope.engine.compare.learning import make_template
-from choreoscope.engine.compare.template import Music, Template
+from choreoscope.engine.compare.template import Music, Source, Template
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.reports.videos import VideoLog
 from choreoscope.engine.studio.erasure import erase_dancer
@@ -42,6 +42,10 @@ def studio(tmp_path, lesson):
         ("A_horse-stance_2026-09-14_take2.csv", ("A", HORSE, "2026-09-14", False)),
         ("20260914/踊り手/HorseStance (3).txt", ("踊り手", HORSE, "2026-09-14", False)),
         ("Teacher - salsa.bvh", ("Teacher", "salsa", "", True)),
+        ("Lesson 1/A_horse stance 2.csv", ("A", HORSE, "", False)),
+        ("Monday/A_wave_2026-09-14_10-31-05.csv", ("A", "wave", "2026-09-14", False)),
+        ("A/wave 2.csv", ("A", "wave", "", False)),
+        ("01_wave.csv", ("01", "wave", "", False)),
         ("00017.csv", ("", "", "", False)),
     ],
 )
@@ -93,7 +97,10 @@ for _ in range(25):
 
 
 def test_standards_are_added_renamed_and_shared(studio, tmp_path):
-    library, template = studio.library, replace(standard(CRANE), music=Music("tune.ogg", b"notes", 1.5))
+    library, template = (
+        studio.library,
+        replace(standard(CRANE), take=replace(standard(CRANE).take, layout=""), music=Music("tune.ogg", b"notes", 1.5)),
+    )
     path = library.add(template)
     with pytest.raises(Refusal, match="already has"):
         library.add(replace(template, name="crane STANCE"))
@@ -119,7 +126,7 @@ def test_a_deleted_starter_standard_stays_deleted(studio):
 def test_deleting_a_dancer_removes_what_came_from_them_and_names_the_rest(studio, lesson):
     takes = [danced(CRANE, dancer=number) for number in range(2)]
     for name, dancers in (("Solo", ["A", "A"]), ("Mixed", ["A", "B"]), ("Others", ["B", "C"])):
-        studio.library.add(make_template(takes, name, dancers))
+        studio.library.add(make_template(takes, name, [Source("take", dancer) for dancer in dancers]))
     for path in (studio.roster, studio.network, studio.videos / "a.mp4", studio.videos / "b.mp4", studio.report / "x"):
         path.parent.mkdir(exist_ok=True)
         path.write_text("made")
