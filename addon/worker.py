@@ -26,21 +26,17 @@ def blender_binary() -> str:
     return str(inside or os.environ.get("CHOREOSCOPE_BLENDER", ""))
 
 
-def blender_command(*options: str) -> list[str]:
-    """Starts another Blender, with none of the user's settings, to run the command whose words follow."""
-    start = ["--factory-startup", "--python-use-system-env", "--python-exit-code", "1", "--python", str(ENTRY), "--"]
-    return [blender_binary(), *options, *start]
-
-
 def launch(
     arguments: Sequence[str], python: str = "", scratch: Path | None = None, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
     command = [sys.executable if python in ("", BLENDER) else python, "-P", str(ENTRY)]
-    if python == BLENDER and blender_binary():
-        command = blender_command("--background")
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
-    if python in ("", BLENDER):
+    if python == BLENDER and blender_binary():
+        # It has none of the user's settings, and needs no library but its own numpy.
+        start = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", str(ENTRY), "--"]
+        command = [blender_binary(), *start]
+    elif python in ("", BLENDER):
         # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.
         libraries = [path for path in sys.path if path.endswith("-packages")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path, PurePath
 
 from ..engine.compare.template import SUFFIX, Template
+from ..engine.errors import Refusal
 from ..engine.formats import load_take
 from ..engine.formats.sheet import Sheet, read_sheet
 from ..engine.reports.classroom import write_report

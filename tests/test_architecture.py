@@ -9,6 +9,8 @@ import pytest
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted(path for top in ("engine", "addon", "cli") for path in ROOT.glob(f"{top}/**/*.py"))
 BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "blf", "bpy_extras"}
+JOBS = "from choreoscope.cli import capture_jobs, identity_jobs, network_jobs, stage_jobs, teaching_jobs, trials_jobs"
+"""A background Blender imports them all, and has only numpy."""
 PLUMBING = ("engine.errors", "engine.progress", "engine.storage")
 MAY_IMPORT = {
     "engine.motion": ("engine.motion", *PLUMBING),
@@ -60,7 +62,7 @@ def test_the_manifest_and_the_package_have_one_version():
     assert manifest["version"] == project["project"]["version"]
 
 
-@pytest.mark.parametrize("start", ["import choreoscope; choreoscope.register()", "import choreoscope.cli.main"])
+@pytest.mark.parametrize("start", ["import choreoscope; choreoscope.register()", "import choreoscope.cli.main", JOBS])
 def test_starting_imports_nothing_heavy(start):
-    code = f"{start}; import sys; print(sorted({{'torch', 'sklearn', 'scipy', 'openpyxl'}} & set(sys.modules)))"
+    code = f"{start}; import sys; print(sorted({{'torch', 'sklearn', 'scipy', 'openpyxl', 'filelock'}} & set(sys.modules)))"
     assert "[]" in subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout.split("\n")

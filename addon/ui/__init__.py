@@ -7,6 +7,7 @@ from ..worker import WORKER
 from . import (
     capture,
     comparing,
+    deleting,
     identity,
     importing,
     listing,
@@ -27,7 +28,7 @@ from . import (
 )
 
 # Panels appear in the sidebar in this order.
-_MODULES = (preferences, properties, task, sidebar, importing, takes, standards)
+_MODULES = (preferences, properties, task, sidebar, importing, takes, deleting, standards)
 _PANELS = (takes_panel, viewing, standards_panel, comparing, network, identity, style, sharing, trials, capture)
 CLASSES = [each for module in (*_MODULES, *_PANELS) for each in module.CLASSES]
 _MENU_ITEMS = {

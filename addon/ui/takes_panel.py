@@ -8,7 +8,7 @@ from ..scene.figure import dancers, figures
 from ..scene.language import translated
 from ..scene.painting import NEEDS
 from ..scene.staging import staging_of
-from . import listing, takes
+from . import deleting, listing, takes
 from .importing import CHOREOSCOPE_OT_export_take, CHOREOSCOPE_OT_import_takes
 from .sidebar import Panel, button, paragraph
 from .task import STATUS
@@ -104,7 +104,7 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
         for group in (
             (CHOREOSCOPE_OT_import_takes, takes.CHOREOSCOPE_OT_load_sample_class, takes.CHOREOSCOPE_OT_open_sheet),
             (takes.CHOREOSCOPE_OT_trim_take, CHOREOSCOPE_OT_export_take),
-            (takes.CHOREOSCOPE_OT_delete_take, takes.CHOREOSCOPE_OT_delete_dancer),
+            (deleting.CHOREOSCOPE_OT_delete_take, deleting.CHOREOSCOPE_OT_delete_dancer),
         ):
             for operator in group:
                 layout.operator(operator.bl_idname)

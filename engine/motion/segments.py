@@ -8,32 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .series import bridged, length, turned, unit
-from .skeleton import BONES, JOINT, PARTS, SIDES, other_side
+from .series import bridged, length, unit
+from .skeleton import JOINT, PARTS, SIDES, other_side
 from .take import Take
 
 _HIPS, _SHOULDERS = ("left_hip", "right_hip"), ("left_shoulder", "right_shoulder")
 
 
 class Segment(NamedTuple):
-    """Runs from the middle of the two `start` joints to the middle of the two `end` joints, and colours `bones`."""
+    """Runs from the middle of the two `start` joints to the middle of the two `end` joints."""
 
     name: str
     part: str
     start: tuple[str, str]
     end: tuple[str, str]
-    bones: tuple[str, ...]
 
 
 def _limbs(side: str) -> list[Segment]:
-    def segment(name: str, limb: str, start: str, end: str, *more_bones: str) -> Segment:
-        bones = tuple(f"{bone}.{side[0].upper()}" for bone in (name, *more_bones))
+    def segment(name: str, limb: str, start: str, end: str) -> Segment:
         start, end = f"{side}_{start}", f"{side}_{end}"
-        return Segment(f"{side}_{name}", f"{side}_{limb}", (start, start), (end, end), bones)
+        return Segment(f"{side}_{name}", f"{side}_{limb}", (start, start), (end, end))
 
     return [
         segment("upper_arm", "arm", "shoulder", "elbow"),
-        segment("forearm", "arm", "elbow", "wrist", "hand", "fingers", "thumb"),
+        segment("forearm", "arm", "elbow", "wrist"),
         segment("thigh", "leg", "hip", "knee"),
         segment("shin", "leg", "knee", "ankle"),
         segment("foot", "leg", "ankle", "foot"),
@@ -41,15 +39,14 @@ def _limbs(side: str) -> list[Segment]:
 
 
 SEGMENTS = (
-    Segment("head", "head", _SHOULDERS, ("head", "head"), ("neck", "head")),
-    Segment("torso", "trunk", _HIPS, _SHOULDERS, ("hips", "spine")),
-    Segment("shoulders", "trunk", (_SHOULDERS[1],) * 2, (_SHOULDERS[0],) * 2, ("shoulder.L", "shoulder.R")),
-    Segment("hips", "trunk", (_HIPS[1],) * 2, (_HIPS[0],) * 2, ("pelvis.L", "pelvis.R")),
+    Segment("head", "head", _SHOULDERS, ("head", "head")),
+    Segment("torso", "trunk", _HIPS, _SHOULDERS),
+    Segment("shoulders", "trunk", (_SHOULDERS[1],) * 2, (_SHOULDERS[0],) * 2),
+    Segment("hips", "trunk", (_HIPS[1],) * 2, (_HIPS[0],) * 2),
     *(segment for side in SIDES for segment in _limbs(side)),
 )
 SEGMENT = {segment.name: index for index, segment in enumerate(SEGMENTS)}
 PART_OF_SEGMENT = np.array([PARTS.index(segment.part) for segment in SEGMENTS])
-SEGMENT_OF_BONE = np.array([next(i for i, s in enumerate(SEGMENTS) if bone.name in s.bones) for bone in BONES])
 MIRRORED_SEGMENTS = np.array([SEGMENT[other_side(segment.name)] for segment in SEGMENTS])
 
 _ENDS = np.array([[JOINT[name] for name in (*segment.start, *segment.end)] for segment in SEGMENTS])
@@ -78,8 +75,3 @@ def heading(directions: np.ndarray) -> np.ndarray:
     left = np.nansum(directions[:, _ACROSS, :2], axis=1)
     left = bridged(np.where(length(left)[:, None] > 0.2, left, np.nan), np.array([1.0, 0.0]))
     return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))
-
-
-def facing_front(directions: np.ndarray) -> np.ndarray:
-    """Every frame turned to face -Y."""
-    return turned(directions, -heading(directions)[:, None])

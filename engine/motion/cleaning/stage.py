@@ -87,7 +87,7 @@ def _balance_line(positions: np.ndarray) -> np.ndarray:
 
 
 def _resting_trunk(positions: np.ndarray) -> np.ndarray:
-    """Up, for a dancer seen without legs: the trunk at either end of the take, when they are likeliest to be at rest."""
+    """Up, for a dancer seen without legs: the trunk at either end of the take, when they are likely at rest."""
     trunk = unit(middle(positions, "shoulder") - middle(positions, "hip"))
     trunk = trunk[degrees_between(trunk, _UP) < _STEEPEST_TILT]
     few = len(trunk) // 30 + 1
