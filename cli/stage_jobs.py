@@ -1,6 +1,7 @@
 """Jobs for a worker that can import bpy. Each starts from an empty file, so the user's own scene is never touched."""
 
 import importlib.util
+import shutil
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -56,8 +57,11 @@ def save_scene_job(progress: Progress, cast: Cast, out: str) -> None:
     _staged(cast)
     import bpy
 
+    # Saved here first, so that a fault at the destination is an OSError that names it.
+    saved = Path(bpy.app.tempdir, "scene.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=str(saved), copy=True, compress=True)
     with replacing(Path(out)) as scratch:
-        bpy.ops.wm.save_as_mainfile(filepath=str(scratch), copy=True, compress=True)
+        shutil.copyfile(saved, scratch)
 
 
 @job

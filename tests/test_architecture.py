@@ -64,5 +64,6 @@ def test_the_manifest_and_the_package_have_one_version():
 
 @pytest.mark.parametrize("start", ["import choreoscope; choreoscope.register()", "import choreoscope.cli.main", JOBS])
 def test_starting_imports_nothing_heavy(start):
-    code = f"{start}; import sys; print(sorted({{'torch', 'sklearn', 'scipy', 'openpyxl', 'filelock'}} & set(sys.modules)))"
+    heavy = {"torch", "sklearn", "scipy", "openpyxl", "filelock"}
+    code = f"{start}; import sys; print(sorted({heavy} & set(sys.modules)))"
     assert "[]" in subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout.split("\n")
