@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -62,7 +62,7 @@ def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
     if not all(re.match(r"\d{4}-", date) for date in dates):
         return rows
     # A row with no date keeps its place after the row above it.
-    filled = accumulate((row.date for row in rows), lambda above, date: date or above)
+    filled: Iterable[str] = accumulate([row.date for row in rows], lambda above, date: date or above)
     return [row for _, row in sorted(zip(filled, rows, strict=True), key=lambda pair: pair[0])]
 
 
