@@ -88,9 +88,6 @@ class Descent:
             self.batch = preset.batch * CLIP_FRAMES[0] // self.syllabus.frames
             # A few takes would be learnt by heart in the time that a whole class needs.
             self.batches = int(np.clip(takes // _TAKES_PER_BATCH, *preset.batches_per_epoch))
-            if self.syllabus.stresses_actions:
-                # A large sheet still gets two passes an epoch, up to twice the usual time.
-                self.batches = int(np.clip(2 * takes // preset.batch, self.batches, 2 * self.batches))
 
     def run_epoch(self, epoch: int, on_batch: Callable[[int], None]) -> dict[str, float]:
         """Returns the mean losses. Its random numbers depend only on the seed and `epoch`, so resuming is exact."""
