@@ -1,5 +1,7 @@
+import atexit
 import json
 import os
+import sys
 import tempfile
 from types import SimpleNamespace
 
@@ -12,6 +14,23 @@ os.environ["BLENDER_USER_RESOURCES"] = _PROFILE.name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=20, database=None)
 settings.load_profile("seeded")
+
+
+_status = []
+
+
+def pytest_sessionfinish(exitstatus):
+    _status.append(int(exitstatus))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure():
+    """The bpy 4.5 wheel waits for ever at exit if anything still refers to it, as pytest's own records can."""
+    if _status and "bpy" in sys.modules:
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(_status[0])
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ frame-reading code all run as they would with a sensor.
 import _ctypes
 import codecs
 import ctypes
+import itertools
 import queue
 import sys
 import threading
@@ -27,7 +28,7 @@ SDK_JOINTS = {
         for joint in ("shoulder", "elbow", "wrist", "hand", "hand_tip", "thumb", "hip", "knee", "ankle", "foot")
     },
 }
-_CLOSE_EVENT, _FRAME_EVENT = 11, 12
+_FRAME_EVENT, _CLOSE_EVENTS = 12, itertools.count(100)
 
 
 class ComError(Exception):
@@ -49,7 +50,8 @@ class FakeKinect:
     def __init__(self):
         self.has_runtime, self.opens, self.closed = True, True, False
         self._events, self._objects, self._current = queue.Queue(), [], None
-        self._thread_ended = threading.Event()
+        self._thread_ended = threading.Semaphore(0)
+        self.close_event = next(_CLOSE_EVENTS)
 
     def send(self, ticks, bodies=(), floor=(0, 1, 0, 0.9), readable=True):
         """A body is a dict of `id`, `joints` (name: x, y, z, state) and perhaps `slot`, `hands` and `clipped`."""
@@ -85,12 +87,14 @@ class FakeKinect:
             self._events.task_done()
         self._current = self._events.get()
         if not self._current:
-            self._thread_ended.set()
+            self._thread_ended.release()
         return 1 if self._current else 0
 
     def set_event(self, handle):
-        self._events.put(None)
-        self._thread_ended.wait(10)  # Or a thread that started late would take the next test's frames.
+        """An earlier test's runtime may close as it is collected, and no thread may outlive its own test."""
+        if handle == self.close_event and self.opens:
+            self._events.put(None)
+            self._thread_ended.acquire(timeout=10)
 
     def _event_data(self, handle):
         return SimpleNamespace(FrameReference=SimpleNamespace(AcquireFrame=self._acquire))
@@ -141,7 +145,7 @@ def plugged_in():
     vars(comtypes).update(GUID=_Guid, IUnknown=_Unknown, hresult=ModuleType("hresult"), COMMETHOD=lambda *parts: parts)
     vars(comtypes).update(helpstring=str, dispid=int)
     kernel = SimpleNamespace(
-        CreateEventW=lambda *options: _CLOSE_EVENT,
+        CreateEventW=lambda *options: fake.close_event,
         WaitForMultipleObjects=fake.wait_for_event,
         SetEvent=fake.set_event,
         CloseHandle=lambda handle: None,
