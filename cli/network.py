@@ -135,7 +135,7 @@ def evaluate(options: argparse.Namespace) -> int:
         protocol = (
             f"{len(examples)} takes from {options.sheet.name}, in {len(next(iter(answers.values())).curves)} folds "
             f"with no named dancer on both sides. Every design had the {options.recipe} recipe at effort "
-            f"{options.effort:g} and seed {options.seed}, and the same batches."
+            f"{options.effort:g} and seed {options.seed}, and the same number of batches."
         ) + f" The pass mark is {pass_mark:g}." * truth.graded
         write_report(figures, answers, truth, protocol, options.out)
         note(f"Saved {options.out / 'index.html'}.")

@@ -79,7 +79,8 @@ def _ask(network: Network, examples: Sequence[Example], truth: Syllabus, held: n
         # A fold whose training takes had no grades scores from 0 to 100, whatever the sheet's scale.
         stretch = 1 if network.schooling.graded else (truth.scale[1] - truth.scale[0]) / 100
         answers.scores[index] = found.score if network.schooling.graded else truth.scale[0] + stretch * found.score
-        answers.uncertainties[index] = stretch * found.uncertainty
+        if network.schooling.bank_share:  # Only the bank measures its error against a teacher.
+            answers.uncertainties[index] = stretch * found.uncertainty
 
 
 def _probe(

@@ -83,7 +83,7 @@ def _measured(answers: Answers, truth: Syllabus, rows: np.ndarray, pass_mark: fl
         "agreement": _mean(failed == faulty),
         "false_alarms": _mean(failed[~faulty]),
         "missed_faults": _mean(~failed[faulty]),
-        "within_uncertainty": _mean(errors <= answers.uncertainties[marked]),
+        "within_uncertainty": _mean(np.heaviside(answers.uncertainties[marked] - errors, 1)),
         "familiar": _mean(answers.familiar[rows]),
         "faults_found": _mean(answers.found_fault[rows]),
         "change_attended": (high - low) * _mean(answers.replacement_changes[rows, 0]),
