@@ -62,8 +62,14 @@ def colour_tree() -> bpy.types.NodeTree:
         row = _add(tree, "ShaderNodeClamp", {0: row, 1: 0, 2: _math(tree, "SUBTRACT", points, COLUMNS)})[0]
         column = _add(tree, "GeometryNodeInputNamedAttribute", {"Name": COLUMN}, data_type="INT")[0]
         stored = _add(tree, "GeometryNodeInputNamedAttribute", {"Name": COLOUR}, data_type="FLOAT_COLOR")[0]
-        lookup = {"Geometry": table, "Value": stored, "Index": _math(tree, "ADD", row, column)}
-        colour = _add(tree, "GeometryNodeSampleIndex", lookup, data_type="FLOAT_COLOR")[0]
+        # A lookup for every vertex copies the whole table each frame; one for a single index reads only that.
+        lookups = ({"Geometry": table, "Value": stored, "Index": _math(tree, "ADD", row, i)} for i in range(COLUMNS))
+        colours = [_add(tree, "GeometryNodeSampleIndex", each, data_type="FLOAT_COLOR")[0] for each in lookups]
+        colour = _add(tree, "GeometryNodeIndexSwitch", {0: column}, data_type="RGBA")[0]
+        for index, each in enumerate(colours):
+            if index >= len(colour.node.index_switch_items):
+                colour.node.index_switch_items.new()
+            tree.links.new(each, colour.node.inputs[index + 1])
         store = {"Geometry": body, "Name": COLOUR, "Value": colour}
         return _add(tree, "GeometryNodeStoreNamedAttribute", store, data_type="FLOAT_COLOR")[0]
 
