@@ -40,9 +40,10 @@ def launch(
         # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.
         libraries = [path for path in sys.path if path.endswith("-packages")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
-    # While Blender is using a core, PyTorch's threads would spend most of their time spinning for each other.
-    environment.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    if scratch:  # So that the frames of a cancelled video go when this folder does.
+    if scratch:
+        # A worker leaves Blender a core: threads that have to share one spend their time spinning for each other.
+        environment.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
+        # So that the frames of a cancelled video go when this folder does.
         environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
     environment["CHOREOSCOPE_BLENDER"] = blender_binary()
     try:

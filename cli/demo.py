@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
 
     parser = add_command(commands, "demo", _demo, "run the main job on a synthetic class")
     parser.add_argument("--out", type=Path, default=Path("demo"), metavar="FOLDER")
-    parser.add_argument("--effort", type=float, default=0.5, help="how much to train, as a multiple of the usual")
+    parser.add_argument("--effort", type=float, default=1.0, help="how much to train, as a multiple of the usual")
 
 
 def _sample_studio(folder: Path) -> Studio:

@@ -35,7 +35,10 @@ def _result(figure: Figure, staging: Staging) -> str:
     if figure.is_standard:
         return "Standard (synthetic)" if figure.summary("take")["layout"] == "synthetic" else "Standard"
     if assessment and (staging.colouring == "ATTENTION" or not comparison):
-        known = "Network score {score:.0f} ± {uncertainty:.0f}".format_map(assessment)
+        known = (
+            "Network score {score:.0f} ± {uncertainty:.0f}".format_map(assessment)
+            + ", mirrored" * assessment["mirrored"]
+        )
         return known if assessment["familiar"] else "Unlike anything trained on"
     if comparison and not comparison["same_movement"]:
         return "Another movement"

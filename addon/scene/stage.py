@@ -78,7 +78,7 @@ def keep_comparison(figure: Figure, comparison: Comparison) -> None:
 
 
 def keep_assessment(figure: Figure, assessment: Assessment) -> None:
-    names = ("action", "score", "uncertainty", "familiar", "next_action", "parts")
+    names = ("action", "score", "uncertainty", "familiar", "mirrored", "next_action", "parts")
     figure.store("assessment", assessment, {name: getattr(assessment, name) for name in names})
 
 

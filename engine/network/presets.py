@@ -34,7 +34,7 @@ PRESETS = {
         epochs=40,
         warm_up=3,
         decays=(),
-        batches_per_epoch=(10, 32),
+        batches_per_epoch=(10, 24),
     ),
     "paper": Preset(
         widths=(64, 64, 64, 64, 128, 128, 128, 256, 256, 256),

@@ -25,7 +25,8 @@ ops, lists = bpy.ops.choreoscope, bpy.context.scene.choreoscope
 for step in sys.argv[1:]:
     began = time.perf_counter()
     exec(step)
-    print(f"TIME {time.perf_counter() - began:7.2f} s          {step}", flush=True)
+    peak = next(int(line.split()[1]) >> 10 for line in open("/proc/self/status") if "VmHWM" in line)
+    print(f"TIME {time.perf_counter() - began:7.2f} s {peak:5} MB {step}", flush=True)
 """
 # A child's peak memory starts from its parent's, so each command is started from a small Python.
 MEASURED = """import resource, subprocess, sys, time

@@ -78,14 +78,16 @@ def main():
     )
 
     take, joints = examples[0].take, torch.randn(1, len(JOINTS), FRAMES, 3)
+    clip = network.read(take)[0]
     baseline.eval()
     rounds = []
     with torch.inference_mode():
         for _ in range(10):
-            works = (lambda: network.assess(take), lambda: baseline(joints))
+            works = (lambda: network.judge(clip), lambda: network.assess(take), lambda: baseline(joints))
             rounds.append([statistics.median(seconds(work) for _ in range(10)) for work in works])
-    ours, theirs = 1000 * np.median(rounds, axis=0)
-    print(f"Network, one clip: {ours:.1f} ms, whole; ST-GCN {theirs:.1f} ms; {theirs / ours:.1f} times faster")
+    *ours, theirs = 1000 * np.median(rounds, axis=0)
+    for job, each in zip(("Network, one clip", "With preparing the take, too"), ours, strict=True):
+        print(f"{job}: {each:.1f} ms; ST-GCN {theirs:.1f} ms; {theirs / each:.1f} times faster")
 
 
 if __name__ == "__main__":

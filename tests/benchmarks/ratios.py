@@ -70,7 +70,7 @@ def stepping():
         for frame in range(100, 300):
             bpy.context.scene.frame_set(frame)
 
-    for seconds in (15, 120):
+    for seconds in (15, 300):
         takes = [medley(seconds, dancer) for dancer in range(12)]
         staged(fresh(), HIP_HOP, *takes, colouring="CONFIDENCE")
         ours = best(step) / 200
