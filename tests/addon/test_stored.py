@@ -1,0 +1,75 @@
+"""A small synthetic file of every released format. Each must open, whole, in every later release: never change them."""
+
+import shutil
+from pathlib import Path
+
+import bpy
+import pytest
+
+from choreoscope.addon.scene import stage
+from choreoscope.addon.scene.figure import dancers, standard_figure
+from choreoscope.addon.scene.painting import SCALES, values_of
+from choreoscope.engine.compare.template import Beat
+from choreoscope.engine.formats import ReadOptions, load_preset, load_take
+from choreoscope.engine.reports.videos import VideoLog
+from choreoscope.engine.studio.studio import Studio
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Path(shutil.copytree(Path(__file__).parents[1] / "stored" / "version-1", tmp_path / "stored"))
+
+
+@pytest.fixture
+def studio(stored):
+    return Studio(stored / "studio")
+
+
+def test_takes_and_a_preset(stored, studio):
+    takes = [load_take(path) for path in (studio.rows()[0].file, stored / "take.bvh", stored / "live.csv")]
+    assert [(len(take.joints), round(take.fps), round(take.seconds)) for take in takes] == [(25, 15, 1)] * 3
+    assert load_preset(stored / "preset.json") == ReadOptions(units="mm", mirror=True)
+
+
+def test_a_studio_and_its_standard(cli, studio):
+    rows, (standard,) = studio.rows(), studio.library.templates()
+    assert [(row.dancer, row.standard, row.others) for row in rows[1:3]] == [
+        (n, n == "A", {"shoes": "red"}) for n in "AB"
+    ]
+    assert (studio.learned_from(studio.roster), VideoLog(studio.videos).is_done("A.mp4", "made")) == (list("ABC"), True)
+    assert (standard.phrases[0].name, standard.beat, standard.music.start, len(standard.sources)) == (
+        "Rise",
+        Beat(72),
+        1,
+        2,
+    )
+    assert (
+        cli("compare", rows[2].file, "--to", studio.library.find("Wings"), "--json").rows[0]["corrections"][0]["part"]
+        == "left_arm"
+    )
+
+
+def test_both_kinds_of_roster(cli, stored, studio):
+    for model in (studio.roster, stored / "paper.model"):
+        assert cli("identify", model, studio.rows()[2].file, "--json").rows[0]["dancer"] == "B"
+
+
+def test_a_network(cli, studio):
+    pytest.importorskip("torch")
+    sound, faulty = cli("score", studio.network, studio.rows()[0].file, studio.rows()[2].file, "--json").rows
+    assert (sound["action"], sound["score"] > faulty["score"]) == ("Wings", True)
+
+
+def test_a_trial_with_its_answers(cli, studio):
+    assert cli("trial", "results", studio.trials / "first").status == 0
+    assert "the arms" in (studio.trials / "first" / "results" / "index.html").read_text("utf-8")
+
+
+def test_a_stage(scene, stored):
+    bpy.ops.wm.open_mainfile(filepath=str(stored / "stage.blend"))
+    scene = bpy.context.scene
+    (figure,) = dancers(scene)
+    assert standard_figure(scene).template().name == "Wings"
+    assert {values_of(figure, colouring).shape for colouring in SCALES} == {(len(figure.take()), 14)}
+    stage.focus_on(scene, figure, figure.summary("comparison")["corrections"][0])
+    assert figure.ghosts
