@@ -27,7 +27,7 @@ def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, si
         figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.95 * cell.width, translate=False
     )
     if text := _result(figure, staging):
-        drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=cell.width)
+        drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=0.85 * cell.width)
 
 
 def _result(figure: Figure, staging: Staging) -> str:
