@@ -13,13 +13,14 @@ from .body import GHOST, fill_table, new_body
 from .data import collection, remove_objects
 from .drawing import FAINT, SCREEN_AXES, Box, Drawing, write
 from .language import translated
+from .placing import FLOOR
 from .rig import new_rig, set_pose
 from .signs import draw_legend
 
 _HOME, _ROLE = "Live", "choreoscope_live"
 _HEIGHT = 60.0
 _APART, _NARROWEST = 1.15, 4.0
-_FLOOR, _WARNING = "#323949", "#b3261e"
+_WARNING = "#b3261e"
 
 
 def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
@@ -70,7 +71,7 @@ def _draw_floor(drawing: Drawing, x: float) -> None:
     angles = np.linspace(0, np.pi, 25)
     far = np.c_[np.cos(angles), np.sin(angles), 0 * angles] * (REACH + 0.3)
     near = far * (1, -1, 1)
-    drawing.solid(np.stack([near[1:], near[:-1], far[:-1], far[1:]], axis=1) + _spot(x), _FLOOR)
+    drawing.solid(np.stack([near[1:], near[:-1], far[:-1], far[1:]], axis=1) + _spot(x), FLOOR)
 
 
 def _add_warning(drawing: Drawing) -> None:

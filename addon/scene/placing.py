@@ -14,7 +14,7 @@ _NARROWEST, _FLESH = 1.5, 0.2
 _WITH_SIGNS = 1.45
 """About how much taller the legend and headings make the picture."""
 _BEFORE_GHOST = 0.5
-_FLOOR = "#323949"
+FLOOR = "#323949"
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,4 +97,4 @@ def draw_floors(drawing: Drawing, spots: list[Spot]) -> None:
     for spot in spots:
         half = len(spot.floor) // 2
         near, far = spot.floor[half:], spot.floor[half::-1]
-        drawing.solid(np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), _FLOOR)
+        drawing.solid(np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), FLOOR)

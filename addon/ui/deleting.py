@@ -44,8 +44,7 @@ class CHOREOSCOPE_OT_delete_dancer(Action, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        entry = listing.active_take(context.scene)
-        return "" if entry and entry.dancer else "Select a take that has a dancer's name"
+        return listing.needs_named_take(context.scene)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         dancer = listing.active_take(context.scene).dancer

@@ -51,6 +51,11 @@ def needs_figure(scene: bpy.types.Scene) -> str:
     return "" if active_figure(scene) else "Select a take in the list, and open its eye to put it on stage"
 
 
+def needs_named_take(scene: bpy.types.Scene) -> str:
+    entry = active_take(scene)
+    return "" if entry and entry.dancer else "Select a take that has a dancer's name"
+
+
 def required_figure(scene: bpy.types.Scene) -> Figure:
     if not (figure := active_figure(scene)):
         raise Refusal(needs_figure(scene))

@@ -80,8 +80,7 @@ class CHOREOSCOPE_OT_average_skeleton(Task, bpy.types.Operator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        entry = listing.active_take(context.scene)
-        return "" if entry and entry.dancer else "Select a take that has a dancer's name"
+        return listing.needs_named_take(context.scene)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         chosen = listing.active_take(scene)

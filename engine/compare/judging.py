@@ -11,7 +11,7 @@ from ..motion.skeleton import PARTS
 from .alignment import Alignment, left_out, out_of_order
 from .angles import HINGES
 from .differences import Differences, differences, trusted_mean
-from .poses import IN_PART, RATE, SEGMENT_WEIGHTS, Poses
+from .poses import IN_PART, RATE, SEGMENT_WEIGHTS, SEGMENTS_OF_PART, Poses
 from .result import Marks
 from .template import STRICTNESS, Template
 from .timing import timing
@@ -127,7 +127,7 @@ class Judgement:
 
     def _own_lag(self, part: int) -> np.ndarray:
         """Seconds by which one part trails the rest: the shift in time that best explains its error."""
-        within = part == PART_OF_SEGMENT
+        within = SEGMENTS_OF_PART[part]
         mine, theirs = self.apart.mine[:, within], self.apart.theirs[:, within]
         velocity, weights = np.gradient(theirs, axis=0) * RATE, self.apart.trust[:, within] * SEGMENT_WEIGHTS[within]
         along = moving_mean((dot(theirs - mine, velocity) * weights).sum(axis=1), 2 * WINDOW)

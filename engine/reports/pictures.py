@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..compare.poses import RATE
+from ..compare.poses import RATE, SEGMENTS_OF_PART
 from ..compare.result import Correction
 from ..motion.kinematics import COMMON_REST, animate
-from ..motion.segments import PART_OF_SEGMENT
 from ..motion.series import bridged, turned
 from ..motion.skeleton import BONE_HEADS, BONES, JOINT, PARTS
 from .lessons import Lesson
@@ -18,7 +17,7 @@ _STANDARD, _DANCER, _FAULT = "#c9ced8", "#2f6fd0", "#e8590c"
 def correction_picture(lesson: Lesson, correction: Correction) -> Markup:
     take, comparison = lesson.take, lesson.comparison
     during = np.flatnonzero((take.times >= correction.start - 0.05) & (take.times <= correction.end + 0.05))
-    excess = np.nansum(comparison.excess[during][:, PARTS.index(correction.part) == PART_OF_SEGMENT], axis=1)
+    excess = np.nansum(comparison.excess[during][:, SEGMENTS_OF_PART[PARTS.index(correction.part)]], axis=1)
     frame = during[[excess.argmax() if correction.kind == "shape" else len(during) // 2]]
     late = comparison.lags[frame] * (correction.kind == "timing")
     template = lesson.template.mirror_image if comparison.mirrored else lesson.template
