@@ -16,7 +16,7 @@ from .staging import Staging, staging_of
 
 MOVING = "choreoscope_moving"
 """Where the scene notes the part of the screen in which dancers move."""
-_TRAIL_SECONDS = 0.6
+_TRAIL_SECONDS, _RING_REACH = 0.6, 0.4
 
 
 def furnish(
@@ -45,7 +45,10 @@ def furnish(
     if template and not staging.focus:
         clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps, staging.delay)
         box = draw_phrases(drawing, template, clock, staging.counts, box, size)
-    scene[MOVING] = [float(edge) for edge in moving._replace(top=box.top)]
+    # A ring reaches past the limb that it circles.
+    reach = _RING_REACH * bool(staging.part)
+    edges = moving.left - reach, moving.bottom - reach, moving.right + reach, box.top + reach
+    scene[MOVING] = [float(edge) for edge in edges]
     box = draw_heading(drawing, staging, box, size, width)
     if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
         box = draw_legend(
