@@ -1,6 +1,6 @@
-"""Atomic writes, and the versioned archive in which takes, templates and models are stored.
+"""Atomic writes, and the versioned formats in which everything is stored.
 
-An archive is a NumPy .npz file whose `header` array holds JSON. It never contains a pickle.
+Each format's module spells out its own keys, so that renaming a field in the code never changes a file.
 """
 
 import io
@@ -19,12 +19,13 @@ import numpy as np
 
 from .errors import Refusal
 
-MAX_ARCHIVE_BYTES = 2**30
+MAX_ARCHIVE_BYTES, MAX_JSON_BYTES = 2**30, 100 * 2**20
 PARTIAL = ".partial-"
 """How the name of a file begins until it is whole. Only a killed process leaves one behind."""
 Stored = TypeVar("Stored")
 Facts = dict[str, Any]
 Arrays = dict[str, Any]
+_MISFITS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
 @contextmanager
@@ -51,11 +52,42 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @dataclass(frozen=True)
-class Archive:
+class Format:
     """One stored format: what it holds, in the user's words, and the newest version that this release knows."""
 
     kind: str
     version: int
+
+    def require_known(self, version: float, file: object) -> None:
+        """Refuse a file from a later release, which this one might misread or spoil."""
+        if version > self.version:
+            raise Refusal(f"{file}: a newer Choreoscope made this {self.kind}. Update Choreoscope to open it.")
+
+
+@dataclass(frozen=True)
+class JsonFormat(Format):
+    """A JSON object whose `key` gives its version. `cure` says what to do about a damaged one."""
+
+    cure: str
+    key: str = "format"
+
+    def save(self, path: Path, facts: Mapping[str, Any]) -> None:
+        write_atomically(path, json.dumps({self.key: self.version, **facts}, indent=1, ensure_ascii=False).encode())
+
+    def load(self, path: Path, build: Callable[[Facts, int], Stored]) -> Stored:
+        """Open a file. `build` gets its contents and version, and may raise ValueError at contents that misfit."""
+        if path.stat().st_size > MAX_JSON_BYTES:
+            raise Refusal(f"{path}: it is over {MAX_JSON_BYTES >> 20} MB, which no {self.kind} is. {self.cure}")
+        try:
+            facts = dict(json.loads(path.read_bytes()))
+            self.require_known(version := facts.pop(self.key), path)
+            return build(facts, version)
+        except _MISFITS as error:
+            raise Refusal(f"{path}: this is not a Choreoscope {self.kind}, or it is damaged. {self.cure}") from error
+
+
+class Archive(Format):
+    """A NumPy .npz file whose `header` array holds JSON. It never contains a pickle."""
 
     def pack(self, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
         header = json.dumps({"kind": self.kind, "version": self.version, "facts": facts}).encode()
@@ -67,24 +99,24 @@ class Archive:
     def save(self, path: Path, facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
         write_atomically(path, self.pack(facts, arrays))
 
-    def load(self, source: Path | bytes, build: Callable[[Facts, Arrays], Stored]) -> Stored:
-        """Open a file or packed bytes. `build` makes the object, and may raise ValueError at contents that misfit."""
+    def load(self, source: Path | bytes, build: Callable[[Facts, Arrays, int], Stored]) -> Stored:
+        """Open a file or packed bytes. `build` gets the contents and version, and may raise ValueError at a misfit."""
         name = source.name if isinstance(source, Path) else f"The stored {self.kind}"
         with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stream:
             try:
                 return build(*self._read(stream, name))
-            except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, MemoryError) as error:
+            except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, *_MISFITS) as error:
                 raise Refusal(
                     f"{name}: this is not a Choreoscope {self.kind}, or it is damaged. Choose or make another."
                 ) from error
 
-    def _read(self, stream: Any, name: str) -> tuple[Facts, Arrays]:
+    def _read(self, stream: Any, name: str) -> tuple[Facts, Arrays, int]:
         with np.lib.npyio.NpzFile(stream, allow_pickle=False) as members:
             if sum(entry.file_size for entry in members.zip.infolist()) > MAX_ARCHIVE_BYTES:
                 raise Refusal(f"{name}: it unpacks to more than 1 GB, which no {self.kind} does. Choose another file.")
             header = json.loads(bytes(members["header"]))
             if header["kind"] != self.kind:
                 raise Refusal(f"{name}: this is a Choreoscope {header['kind']}. Choose a {self.kind} instead.")
-            if header["version"] > self.version:
-                raise Refusal(f"{name}: a newer Choreoscope made this {self.kind}. Update Choreoscope to open it.")
-            return header["facts"], {key: members[key] for key in members.files if key != "header"}
+            self.require_known(header["version"], name)
+            arrays = {key: members[key] for key in members.files if key != "header"}
+            return header["facts"], arrays, header["version"]

@@ -92,6 +92,6 @@ class Comparison:
 _RECORDS = {"part_marks": Marks, "phrase_marks": Marks, "corrections": Correction}
 
 
-def _build(facts: Facts, arrays: Arrays) -> Comparison:
+def _build(facts: Facts, arrays: Arrays, version: int) -> Comparison:
     facts |= {name: tuple(kind(**item) for item in facts[name]) for name, kind in _RECORDS.items()}
     return Comparison(notes=tuple(facts.pop("notes")), **facts, **arrays)

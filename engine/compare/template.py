@@ -142,7 +142,7 @@ class Template:
         return _ARCHIVE.load(source, _build)
 
 
-def _build(facts: Facts, arrays: Arrays) -> Template:
+def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
     return Template(
         name=str(facts["name"]),
         take=Take.unpack(arrays["take"].tobytes()),

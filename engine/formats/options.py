@@ -1,14 +1,13 @@
 """What a user can say about a recording, and presets that keep it."""
 
-import json
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..errors import Refusal
-from ..storage import write_atomically
+from ..storage import Facts, JsonFormat
 from .orders import JOINT_ORDERS
-from .text import read_text
 
 __all__ = ["JOINT_ORDERS", "UNITS", "UP_AXES", "ReadOptions", "load_preset", "save_preset"]
 
@@ -16,8 +15,9 @@ UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 """Metres in each."""
 UP_AXES = ("+y", "-y", "+z", "-z", "+x", "-x")
 SLOWEST_FPS, FASTEST_FPS = 1, 1000
-_PRESET_KEY, _PRESET_VERSION = "choreoscope_preset", 1
-_OF_ONE_RECORDING = ("body", "start", "end")
+_PRESET = JsonFormat("preset", 1, "Save it again.", key="choreoscope_preset")
+_PRESET_KEYS: dict[str, Any] = dict.fromkeys(("joint_order", "units", "up", "encoding"), str | None)
+_PRESET_KEYS |= {"fps": float | int | None, "mirror": bool, "clean": bool}
 
 
 @dataclass(frozen=True)
@@ -61,20 +61,16 @@ class ReadOptions:
 
 def save_preset(options: ReadOptions, path: Path) -> None:
     """Keep what holds for every file from one recorder, so neither the trim nor the choice of body."""
-    kept = {name: value for name, value in asdict(options).items() if name not in _OF_ONE_RECORDING}
-    write_atomically(path, json.dumps({_PRESET_KEY: _PRESET_VERSION} | kept, indent=1).encode())
+    _PRESET.save(path, {key: getattr(options, key) for key in _PRESET_KEYS})
 
 
 def load_preset(path: Path) -> ReadOptions:
-    text = read_text(path)
-    try:
-        stored = json.loads(text)
-        if stored.pop(_PRESET_KEY) > _PRESET_VERSION:
-            raise Refusal("A newer Choreoscope made this preset. Update Choreoscope to open it.")
-        if not all(isinstance(stored[field.name], field.type) for field in fields(ReadOptions) if field.name in stored):  # type: ignore[arg-type]
-            raise TypeError
-        return ReadOptions(**stored)
-    except Refusal as refusal:
-        raise Refusal(f"{path.name}: {refusal}") from refusal
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise Refusal(f"{path.name}: this is not a Choreoscope preset, or it is damaged. Save it again.") from error
+    def build(facts: Facts, version: int) -> ReadOptions:
+        if not all(isinstance(value, _PRESET_KEYS[key]) for key, value in facts.items()):
+            raise TypeError("An option has the wrong type.")
+        try:
+            return ReadOptions(**facts)
+        except Refusal as refusal:
+            raise Refusal(f"{path.name}: {refusal}") from refusal
+
+    return _PRESET.load(path, build)

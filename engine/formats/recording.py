@@ -20,8 +20,7 @@ from .people import follow, frames_of_rows
 from .reading import OUR_FORMAT, Reading, Unreadable, require_room
 from .sightings import Sightings, find_sightings
 from .space import Space, find_scale, find_space
-
-NEWEST_FORMAT = 1
+from .writing import CSV_FORMAT
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +51,8 @@ def read_recording(
 
 def _recording(name: str, choice: Choice, options: ReadOptions, beside: Recording | None) -> Recording:
     reading, notes = choice.reading, [*choice.reading.notes, *choice.notes()]
-    if reading.ours and reading.facts[OUR_FORMAT][0] > NEWEST_FORMAT:
-        raise Unreadable("a newer Choreoscope wrote it. Update Choreoscope to open it.")
+    if reading.ours:
+        CSV_FORMAT.require_known(reading.facts[OUR_FORMAT][0], name)
     seen = find_sightings(choice)
     if not reading.ours and is_seen_by_one_camera(_sample(seen.joints)):
         seen = replace(seen, joints=seen.joints[..., :2])

@@ -10,9 +10,9 @@ from ..motion import quaternions
 from ..motion.kinematics import animate
 from ..motion.skeleton import BONE_HEADS, JOINT, JOINTS, bone_steps
 from ..motion.take import Take
-from ..storage import write_atomically
+from ..storage import Format, write_atomically
 
-CSV_FORMAT = 1
+CSV_FORMAT = Format("take", 1)
 _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
@@ -42,7 +42,7 @@ def _csv(take: Take, cleaned: bool) -> str:
         header += ["left_hand_state", "right_hand_state"]
         columns.append(take.hand_states)
         pattern += ",%d,%d"
-    rows = _rows(np.hstack(columns), f"{pattern},{CSV_FORMAT},{cleaned:d},{take.flat:d}\n")
+    rows = _rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{cleaned:d},{take.flat:d}\n")
     return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
 
 

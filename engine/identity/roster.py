@@ -50,7 +50,7 @@ class Roster:
         return _ARCHIVE.load(path, _built)
 
 
-def _built(facts: Facts, arrays: Arrays) -> Roster:
+def _built(facts: Facts, arrays: Arrays, version: int) -> Roster:
     model, dancers = _MODELS[facts["method"]](**arrays), tuple(map(str, facts["dancers"]))
     if not 2 <= len(dancers) == model.dancer_count or not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("The model does not fit its dancers.")

@@ -86,7 +86,7 @@ def _measured(take: Take, poses: Poses, frames: np.ndarray) -> tuple[np.ndarray,
     return sampled(directions, places) + gaps, sampled(traits, places) + gaps
 
 
-def _built(facts: Facts, arrays: Arrays) -> Signature:
+def _built(facts: Facts, arrays: Arrays, version: int) -> Signature:
     if arrays["strength"].shape[1:] != (len(SEGMENTS),):
         raise ValueError("A signature has a strength for each segment.")
     return Signature(arrays["strength"], tuple(facts["sentences"]))

@@ -99,4 +99,6 @@ class Take:
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Take":
-        return _ARCHIVE.load(source, lambda facts, arrays: Take(notes=tuple(facts.pop("notes")), **facts, **arrays))
+        return _ARCHIVE.load(
+            source, lambda facts, arrays, version: Take(notes=tuple(facts.pop("notes")), **facts, **arrays)
+        )

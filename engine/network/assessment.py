@@ -42,4 +42,4 @@ class Assessment:
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Assessment":
-        return _ARCHIVE.load(source, lambda facts, arrays: Assessment(**facts | arrays))
+        return _ARCHIVE.load(source, lambda facts, arrays, version: Assessment(**facts | arrays))

@@ -38,7 +38,7 @@ class Checkpoint:
             return _ARCHIVE.load(self.path, self._restore)
         return []
 
-    def _restore(self, facts: Facts, arrays: Arrays) -> Curves:
+    def _restore(self, facts: Facts, arrays: Arrays, version: int) -> Curves:
         if facts["fingerprint"] != self.fingerprint:
             return []
         owners: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)

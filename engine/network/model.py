@@ -151,7 +151,7 @@ def _pair(numbers: Sequence[float]) -> tuple[float, float]:
     return first, second
 
 
-def _built(facts: Facts, arrays: Arrays) -> Network:
+def _built(facts: Facts, arrays: Arrays, version: int) -> Network:
     schooling = Schooling(**facts["schooling"])
     schooling = replace(schooling, scale=_pair(schooling.scale), errors=_pair(schooling.errors))
     actions = len(schooling.actions)

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
-from ..storage import write_atomically
+from ..storage import JsonFormat
 
 KINDS = ("demonstration", "feedback", "feedback-over", "side-by-side", "progress")
 SHAPES = ("landscape", "portrait", "square")
 QUALITIES = {"draft": (854, 480), "final": (1280, 720), "large": (1920, 1080)}
 LONGEST_SECONDS = 20 * 60
-_FORMAT = 1
+_FORMAT = JsonFormat("list of videos", 1, "Delete it, or choose another folder.")
 
 
 def frame_size(shape: str, quality: str) -> tuple[int, int]:
@@ -39,17 +38,8 @@ class VideoLog:
         return self.folder / "videos.json"
 
     def entries(self) -> dict[str, Any]:
-        try:
-            stored: Any = (
-                json.loads(self._path.read_bytes()) if self._path.exists() else {"format": _FORMAT, "videos": {}}
-            )
-            if stored["format"] > _FORMAT:
-                raise Refusal(f"{self._path}: a newer Choreoscope wrote this. Update it, or choose another folder.")
-            return {
-                name: entry for name, entry in stored["videos"].items() if self.folder / name in self.folder.iterdir()
-            }
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise Refusal(f"{self._path}: this file is damaged. Delete it, or choose another folder.") from error
+        videos = _FORMAT.load(self._path, lambda facts, version: dict(facts["videos"])) if self._path.exists() else {}
+        return {name: entry for name, entry in videos.items() if self.folder / name in self.folder.iterdir()}
 
     def is_done(self, name: str, made_from: str) -> bool:
         return bool(self.entries().get(name, {}).get("made_from") == made_from)
@@ -66,4 +56,4 @@ class VideoLog:
             self._write(self.entries())
 
     def _write(self, videos: dict[str, Any]) -> None:
-        write_atomically(self._path, json.dumps({"format": _FORMAT, "videos": videos}, indent=1).encode())
+        _FORMAT.save(self._path, {"videos": videos})

@@ -1,6 +1,5 @@
 """The studio folder, and the sheet that lists its takes. docs/files.md describes the layout."""
 
-import json
 import os
 import shutil
 import uuid
@@ -12,10 +11,10 @@ from typing import Any
 
 from ..errors import Refusal
 from ..formats.sheet import COLUMNS, SheetRow, read_sheet, spreadsheet_bytes
-from ..storage import write_atomically
+from ..storage import JsonFormat, write_atomically
 from .library import Library
 
-FORMAT = 1
+_FORMAT = JsonFormat("studio", 1, "Restore it from a backup, or delete it.")
 UNTRIMMED = "untrimmed"
 """The column that names the whole recording of a take that was trimmed."""
 _ALWAYS_SHOWN = ("file", "dancer", "action", "date", "standard", "score")
@@ -132,21 +131,14 @@ class Studio:
     def facts(self) -> dict[str, Any]:
         """What studio.json holds besides its version."""
         path = self.folder / "studio.json"
-        try:
-            facts = dict(json.loads(path.read_bytes())) if path.exists() else {"format": FORMAT}
-            if facts.pop("format") > FORMAT:
-                raise Refusal(f"{self.folder}: a newer Choreoscope made this studio. Update Choreoscope to open it.")
-        except (ValueError, TypeError, KeyError) as error:
-            raise Refusal(f"{path}: this file is damaged. Restore it from a backup, or delete it.") from error
-        return facts
+        return _FORMAT.load(path, lambda facts, version: facts) if path.exists() else {}
 
     @contextmanager
     def editing_facts(self) -> Iterator[dict[str, Any]]:
         with self._locked():
             facts = self.facts()
             yield facts
-            text = json.dumps({"format": FORMAT, "identity": uuid.uuid4().hex} | facts, indent=1, ensure_ascii=False)
-            write_atomically(self.folder / "studio.json", text.encode())
+            _FORMAT.save(self.folder / "studio.json", {"identity": uuid.uuid4().hex} | facts)
 
     def learned_from(self, model: Path) -> list[str]:
         return list(self.facts().get("learned_from", {}).get(self.key(model), []))

@@ -1,7 +1,6 @@
 """A trial's folder. Each answer is a file of its own, written atomically, so a crash can lose only an open round."""
 
 import hashlib
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,12 +8,11 @@ from typing import Any, TypeVar
 
 from ..errors import Refusal
 from ..motion.kinematics import Animation
-from ..storage import write_atomically
+from ..storage import JsonFormat, write_atomically
 from .plan import Answer, Plan, Reasons
 from .stimuli import unpack_stimulus
 
-FORMAT = 1
-_MAX_BYTES = 100 * 2**20
+_FORMAT = JsonFormat("trial", 1, "Restore it from a backup.")
 Record = TypeVar("Record")
 
 
@@ -120,16 +118,8 @@ def trials_in(folder: Path) -> list[Trial]:
 
 
 def _write(file: Path, record: Plan | Answer | Reasons) -> None:
-    write_atomically(file, json.dumps({"format": FORMAT} | asdict(record), indent=1, ensure_ascii=False).encode())
+    _FORMAT.save(file, asdict(record))
 
 
 def _read(file: Path, build: Callable[[dict[str, Any]], Record]) -> Record:
-    if file.stat().st_size > _MAX_BYTES:
-        raise Refusal(f"{file}: it is over {_MAX_BYTES >> 20} MB, which no trial's file is. Restore it from a backup.")
-    try:
-        facts = dict(json.loads(file.read_bytes()))
-        if facts.pop("format") > FORMAT:
-            raise Refusal(f"{file}: a newer Choreoscope made this trial. Update Choreoscope to open it.")
-        return build(facts)
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise Refusal(f"{file}: this file is damaged. Restore it from a backup.") from error
+    return _FORMAT.load(file, lambda facts, version: build(facts))

@@ -63,7 +63,7 @@ def pack_stimulus(animation: Animation) -> bytes:
 def unpack_stimulus(packed: bytes) -> Animation:
     return _ARCHIVE.load(
         packed,
-        lambda _, arrays: Animation(
+        lambda facts, arrays, version: Animation(
             COMMON_REST, arrays["pelvis"].astype(float), unit(arrays["rotations"].astype(float))
         ),
     )

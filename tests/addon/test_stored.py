@@ -49,15 +49,26 @@ def test_a_studio_and_its_standard(cli, studio):
     )
 
 
-def test_both_kinds_of_roster(cli, stored, studio):
-    for model in (studio.roster, stored / "paper.model"):
-        assert cli("identify", model, studio.rows()[2].file, "--json").rows[0]["dancer"] == "B"
+@pytest.mark.parametrize(
+    ("model", "probabilities"),
+    [
+        ("studio/models/dancers.model", {"B": 0.999995, "C": 2.5296e-6, "A": 2.4333e-6}),
+        ("paper.model", {"B": 0.94, "C": 0.05, "A": 0.01}),
+    ],
+)
+def test_a_roster_gives_the_answers_that_it_gave_when_released(cli, stored, studio, model, probabilities):
+    (row,) = cli("identify", stored / model, studio.rows()[2].file, "--json").rows
+    assert (row["dancer"], row["known"], row["probabilities"]) == ("B", True, pytest.approx(probabilities, rel=1e-3))
 
 
-def test_a_network(cli, studio):
+def test_a_network_gives_the_answers_that_it_gave_when_released(cli, studio):
     pytest.importorskip("torch")
     sound, faulty = cli("score", studio.network, studio.rows()[0].file, studio.rows()[2].file, "--json").rows
-    assert (sound["action"], sound["score"] > faulty["score"]) == ("Wings", True)
+    assert [(row["action"], row["familiar"]) for row in (sound, faulty)] == [("Wings", True)] * 2
+    figures = [row[name] for row in (sound, faulty) for name in ("score", "uncertainty")]
+    assert figures == pytest.approx([95.367, 11.027, 80.487, 13.207], abs=0.01)
+    shares = [0.0088, 0.0356, 0.7986, 0.0553, 0.0531, 0.0486]
+    assert list(faulty["attention"].values()) == pytest.approx(shares, abs=0.001)
 
 
 def test_a_trial_with_its_answers(cli, studio):
