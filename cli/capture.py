@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.capture.frames import Source
+from ..engine.capture.frames import Sensor
 from ..engine.capture.kinect import Kinect
-from ..engine.capture.recorder import LONGEST_SECONDS, Moment, Outcome, Plan, Recorder
+from ..engine.capture.recorder import LONGEST_SECONDS, Moment, Recorder, RecordingPlan, RecordingResult
 from ..engine.capture.replay import Replay
 from ..engine.errors import Refusal
 from ..engine.formats import load_take, load_takes
@@ -43,10 +43,10 @@ def _record(options: argparse.Namespace) -> int:
     return print_rows([_row(outcome, take) | {"raised_hand": _raised_hand(take)}], _describe_check, options.json)
 
 
-def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> Outcome:
+def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> RecordingResult:
     countdown = (0 if options.replay else _COUNTDOWN) if options.countdown is None else options.countdown
-    plan = Plan(path, usual_seconds if options.seconds is None else options.seconds, countdown)
-    source: Source = Replay(load_takes(options.replay, reading_options(options))) if options.replay else Kinect()
+    plan = RecordingPlan(path, usual_seconds if options.seconds is None else options.seconds, countdown)
+    source: Sensor = Replay(load_takes(options.replay, reading_options(options))) if options.replay else Kinect()
     said = ""
 
     def show(moments: list[Moment]) -> None:
@@ -63,7 +63,7 @@ def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> Outco
     return outcome
 
 
-def _row(outcome: Outcome, take: Take) -> Row:
+def _row(outcome: RecordingResult, take: Take) -> Row:
     judged = verdict(take)
     row = {"frames": len(outcome.ticks), "seconds": round(outcome.seconds, 2), "fps": round(take.fps, 1)}
     row |= {"missed": outcome.missed, "bodies": outcome.people, "floor": outcome.floor_seen}

@@ -5,16 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..engine.capture.frames import Source as Sensor
+from ..engine.capture.frames import Sensor
 from ..engine.capture.kinect import Kinect
-from ..engine.capture.lesson import list_take, new_row
 from ..engine.capture.mirror import Mirror
-from ..engine.capture.recorder import LONGEST_SECONDS, Moment, Outcome, Plan, Recorder
+from ..engine.capture.recorder import LONGEST_SECONDS, Moment, Recorder, RecordingPlan, RecordingResult
 from ..engine.capture.replay import Replay
 from ..engine.compare.comparison import compare
 from ..engine.compare.template import Template
 from ..engine.formats import load_take, load_takes
 from ..engine.motion.take import Take
+from ..engine.studio.class_list import list_take, new_row
 from ..engine.studio.studio import Studio
 from .jobs import Source, job
 
@@ -31,8 +31,13 @@ def _sensor(progress: Reports, replay: Source | None) -> Sensor:
 
 
 def _run(
-    progress: Reports, replay: Source | None, plan: Plan, mirror: Mirror, stop: str, begun: Callable[[float], None]
-) -> Outcome:
+    progress: Reports,
+    replay: Source | None,
+    plan: RecordingPlan,
+    mirror: Mirror,
+    stop: str,
+    begun: Callable[[float], None],
+) -> RecordingResult:
     """`stop` names a file that Blender makes to end the take."""
 
     def show(moments: list[Moment]) -> None:
@@ -64,7 +69,9 @@ def record_job(
     def begun(late: float) -> None:
         list_take(studio, row, None if music_start is None else music_start + late)
 
-    outcome = _run(progress, replay, Plan(row.file, seconds or LONGEST_SECONDS, countdown), Mirror(), stop, begun)
+    outcome = _run(
+        progress, replay, RecordingPlan(row.file, seconds or LONGEST_SECONDS, countdown), Mirror(), stop, begun
+    )
     return {
         "key": studio.key(row.file) if outcome.ticks else "",
         "problem": outcome.problem,
@@ -80,7 +87,7 @@ def practise_job(
     template = Template.unpack(standard)
     lateness: list[float] = []
     with tempfile.TemporaryDirectory(dir=Path(stop).parent) as folder:
-        plan = Plan(Path(folder) / "Practice.csv", seconds, countdown)
+        plan = RecordingPlan(Path(folder) / "Practice.csv", seconds, countdown)
         outcome = _run(progress, replay, plan, Mirror(template), stop, lateness.append)
         if not outcome.ticks:
             return None

@@ -9,14 +9,14 @@ from ..engine.errors import Refusal
 from ..engine.formats import load_take, load_together
 from ..engine.formats.sheet import SheetRow
 from ..engine.identity import style
-from ..engine.identity.enrolment import distinct, enrol
-from ..engine.identity.evaluation import Entry, evaluate_identity
+from ..engine.identity.enrolment import enrol, unique_takes
+from ..engine.identity.evaluation.cross_validation import Entry, evaluate_identity
+from ..engine.identity.evaluation.report import details_row, metrics_row, write_report
 from ..engine.identity.paper import FEATURE_JOINTS
 from ..engine.identity.protocol import groups_by_experience, random_groups
-from ..engine.identity.report import details_of, figures_of, write_report
 from ..engine.identity.roster import METHODS, Roster
 from ..engine.motion.take import Take
-from ..engine.progress import counted
+from ..engine.progress import with_progress
 from .inputs import add_reading_options, load_sheet, reading_options
 from .output import Commands, Row, add_command, for_each_file, note, print_rows, terminal_progress
 
@@ -90,7 +90,9 @@ def _similar(options: argparse.Namespace) -> int:
         loaded.append(
             (SheetRow(options.take, action=options.action), load_take(options.take, reading_options(options)))
         )
-    descriptions = [style.describe_style(take) for _, take in counted(loaded, terminal_progress(), "Describing take")]
+    descriptions = [
+        style.describe_style(take) for _, take in with_progress(loaded, terminal_progress(), "Describing take")
+    ]
     dancers = [row.dancer for row, _ in loaded]
     likeness = style.take_likeness(descriptions, dancers, [row.action for row, _ in loaded])
     if options.take:
@@ -123,7 +125,7 @@ def evaluate(options: argparse.Namespace) -> int:
         tested = "actions that were never enrolled" if options.unseen_actions else "takes that were not enrolled"
         write_report(results, f"{len(rows)} takes from {options.sheet.name}, tested on {tested}.", options.out)
         note(f"Saved {options.out / 'index.html'}.")
-    return print_rows([figures_of(result) | details_of(result) for result in results], _result_line, options.json)
+    return print_rows([metrics_row(result) | details_row(result) for result in results], _result_line, options.json)
 
 
 def _named_takes(options: argparse.Namespace) -> list[tuple[SheetRow, Take]]:
@@ -131,7 +133,7 @@ def _named_takes(options: argparse.Namespace) -> list[tuple[SheetRow, Take]]:
     sheet, loaded = load_sheet(options)
     named = [(row, take) for row, take in loaded if row.dancer]
     try:
-        kept = [named[index] for index in distinct([(row.dancer, take) for row, take in named])]
+        kept = [named[index] for index in unique_takes([(row.dancer, take) for row, take in named])]
     except Refusal as refusal:
         raise Refusal(f"{sheet.path.name}: {refusal}") from refusal
     for count, why in ((len(loaded) - len(named), "name no dancer"), (len(named) - len(kept), "repeat a recording")):

@@ -7,9 +7,9 @@ from typing import Any
 from ..engine.compare.average import average_take
 from ..engine.errors import Refusal
 from ..engine.identity.signature import signature
-from ..engine.progress import Progress, within
+from ..engine.jobs.styles import styles_of
+from ..engine.progress import Progress, subprogress
 from ..engine.studio.studio import Studio
-from ..engine.studio.styles import styles_of
 from .jobs import Source, each, each_take, job, take_from, usable_takes
 
 
@@ -18,8 +18,8 @@ def enrol_job(progress: Progress, folder: str) -> list[str]:
     from ..engine.identity.enrolment import enrol
 
     studio = Studio(Path(folder))
-    loaded, problems = usable_takes([row for row in studio.rows() if row.dancer], within(progress, 0, 0.3))
-    roster = enrol([(row.dancer, take) for row, take in loaded], progress=within(progress, 0.3, 1))
+    loaded, problems = usable_takes([row for row in studio.rows() if row.dancer], subprogress(progress, 0, 0.3))
+    roster = enrol([(row.dancer, take) for row, take in loaded], progress=subprogress(progress, 0.3, 1))
     studio.note_model(studio.roster, roster.dancers)
     roster.save(studio.roster)
     return problems
@@ -37,14 +37,14 @@ def identify_job(progress: Progress, model: str, sources: list[Source]) -> list[
 def signatures_job(progress: Progress, folder: str, subjects: list[dict[str, Any]]) -> list[Any]:
     """Each subject's `source` against the studio's other takes of its `action`. It has a `key` and a `dancer` too."""
     studio, actions = Studio(Path(folder)), {subject["action"] for subject in subjects}
-    group, _ = usable_takes([row for row in studio.rows() if row.action in actions], within(progress, 0, 0.3))
+    group, _ = usable_takes([row for row in studio.rows() if row.action in actions], subprogress(progress, 0, 0.3))
 
     def work(subject: dict[str, Any]) -> bytes:
         rest = [(r, t) for r, t in group if r.action == subject["action"] and studio.key(r.file) != subject["key"]]
         own = [take for row, take in rest if row.dancer == subject["dancer"] != ""]
         return signature(take_from(subject["source"]), [take for _, take in rest if take not in own], own).pack()
 
-    return each(subjects, work, within(progress, 0.3, 1), "Finding the signature of take")
+    return each(subjects, work, subprogress(progress, 0.3, 1), "Finding the signature of take")
 
 
 @job

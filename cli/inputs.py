@@ -9,7 +9,7 @@ from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_tak
 from ..engine.formats.options import load_preset
 from ..engine.formats.sheet import Sheet, SheetRow, read_sheet
 from ..engine.motion.take import Take
-from ..engine.progress import counted
+from ..engine.progress import with_progress
 from .output import note, terminal_progress
 
 
@@ -41,7 +41,7 @@ def load_sheet(options: argparse.Namespace) -> tuple[Sheet, list[tuple[SheetRow,
     reading = reading_options(options)
     sheet = read_sheet(Path(options.sheet), reading.encoding)
     loaded = []
-    for row in counted(sheet.rows, terminal_progress(), "Reading take"):
+    for row in with_progress(sheet.rows, terminal_progress(), "Reading take"):
         try:
             take = load_take(row.file, reading)
             take.require_analysable()

@@ -15,7 +15,7 @@ from ..engine.errors import Refusal, explain
 from ..engine.formats import ReadOptions, load_take
 from ..engine.formats.sheet import SheetRow
 from ..engine.motion.take import Take
-from ..engine.progress import Progress, counted, within
+from ..engine.progress import Progress, subprogress, with_progress
 from ..engine.studio import intake, starter
 from ..engine.studio.studio import Studio
 
@@ -36,7 +36,7 @@ def take_from(source: Source) -> Take:
 def each(items: Sequence[Any], work: Callable[[Any], Any], progress: Progress, doing: str) -> list[Any]:
     """A `value` or an `error` for each, so that one bad take does not stop a class."""
     outcomes = []
-    for item in counted(items, progress, doing):
+    for item in with_progress(items, progress, doing):
         try:
             outcomes.append({"value": work(item)})
         except (Refusal, OSError) as error:
@@ -89,9 +89,9 @@ def make_standard_job(
     progress: Progress, sources: list[Source], name: str, whose: list[list[str]], lead: int | None
 ) -> bytes:
     """`whose` gives each take's dancer, and its file in the studio."""
-    takes = [take_from(source) for source in counted(sources, within(progress, 0, 0.3), "Reading take")]
-    origins = [template.Source(take.name, *pair) for take, pair in zip(takes, whose, strict=True)]
-    return make_template(takes, name, origins, lead, within(progress, 0.3, 1)).pack()
+    takes = [take_from(source) for source in with_progress(sources, subprogress(progress, 0, 0.3), "Reading take")]
+    origins = [template.SourceTake(take.name, *pair) for take, pair in zip(takes, whose, strict=True)]
+    return make_template(takes, name, origins, lead, subprogress(progress, 0.3, 1)).pack()
 
 
 @job

@@ -116,9 +116,9 @@ def evaluate(options: argparse.Namespace) -> int:
     if options.out:
         # A folder that cannot be made should fail now, not after an hour's training.
         options.out.mkdir(parents=True, exist_ok=True)
-    from ..engine.network.evaluation import evaluate_network
-    from ..engine.network.figures import figures_of
-    from ..engine.network.report import write_report
+    from ..engine.network.evaluation.cross_validation import evaluate_network
+    from ..engine.network.evaluation.metrics import compute_metrics
+    from ..engine.network.evaluation.report import write_report
 
     truth, answers = evaluate_network(
         examples,
@@ -130,7 +130,7 @@ def evaluate(options: argparse.Namespace) -> int:
         progress=terminal_progress(),
     )
     pass_mark = sum(truth.scale) / 2 if options.pass_mark is None else options.pass_mark
-    figures = {method: figures_of(each, truth, pass_mark, options.seed) for method, each in answers.items()}
+    figures = {method: compute_metrics(each, truth, pass_mark, options.seed) for method, each in answers.items()}
     if options.out:
         protocol = (
             f"{len(examples)} takes from {options.sheet.name}, in {len(next(iter(answers.values())).curves)} folds "

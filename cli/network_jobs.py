@@ -6,7 +6,7 @@ from typing import Any
 from ..engine.errors import Refusal
 from ..engine.network import require_torch
 from ..engine.network.examples import Example
-from ..engine.progress import Progress, within
+from ..engine.progress import Progress, subprogress
 from ..engine.reports.charts import line_chart, sparkline
 from ..engine.reports.page import tag, write_page
 from ..engine.studio.studio import Studio
@@ -20,7 +20,7 @@ def train_job(progress: Progress, folder: str, effort: float = 1.0, preset: str 
 
     studio = Studio(Path(folder))
     rows = [row for row in studio.rows() if row.standard or row.score is not None]
-    loaded, problems = usable_takes(rows, within(progress, 0, 0.05))
+    loaded, problems = usable_takes(rows, subprogress(progress, 0, 0.05))
     examples = [Example(t, r.action, r.dancer, r.standard, r.score, r.routine, r.step) for r, t in loaded]
     learned_from = [row.dancer for row, _ in loaded]
     taught = {example.action for example in examples}

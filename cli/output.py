@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.errors import Refusal, explain
-from ..engine.progress import Progress, counted
+from ..engine.progress import Progress, with_progress
 
 Row = dict[str, Any]
 Commands = argparse._SubParsersAction
@@ -63,7 +63,7 @@ def print_rows(rows: Sequence[Row], describe: Callable[[Row], str], as_json: boo
 def for_each_file(files: Sequence[str], work: Callable[[str], Row], doing: str) -> list[Row]:
     """A row for each file, in order. A file that is refused gets an `error`, and the rest are still done."""
     rows = []
-    for file in counted(files, terminal_progress(), doing):
+    for file in with_progress(files, terminal_progress(), doing):
         try:
             rows.append({"file": file} | work(file))
         except (Refusal, OSError) as error:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..addon.scene.language import ENGLISH, choose_language
+from ..addon.language import ENGLISH, choose_language
+from ..engine.classroom.videos import LONGEST_SECONDS, VideoLog, fingerprint, frame_size
 from ..engine.compare.result import Comparison
 from ..engine.compare.template import Template
 from ..engine.errors import Refusal, explain
 from ..engine.motion.take import Take
 from ..engine.network.assessment import Assessment
 from ..engine.progress import Progress, time_left
-from ..engine.reports.videos import LONGEST_SECONDS, VideoLog, fingerprint, frame_size
 from ..engine.storage import replacing
 from .jobs import job
 
@@ -67,7 +67,8 @@ def save_scene_job(progress: Progress, cast: Cast, out: str) -> None:
 @job
 def picture_job(progress: Progress, cast: Cast, out: str, seconds: float, size: list[int], opengl: bool) -> None:
     scene = _staged(cast, (size[0], size[1]))
-    from ..addon.scene import timeline, video
+    from ..addon.render import video
+    from ..addon.scene import timeline
 
     video.use_renderer(scene, opengl)
     scene.frame_set(scene.frame_start + round(seconds * timeline.frame_rate(scene)))
@@ -83,7 +84,7 @@ def video_job(
         if (take := Take.unpack(dancer["take"])).seconds > LONGEST_SECONDS:
             raise Refusal(f"{take.name}: a video can show up to {LONGEST_SECONDS // 60} minutes of a take. Trim it.")
     scene = _staged(cast, frame_size(shape, quality))
-    from ..addon.scene import shots, video
+    from ..addon.render import shots, video
 
     video.use_renderer(scene, opengl)
     script = [replace(shot, span=span or shot.span) for shot in shots.SCRIPTS[kind](scene)]

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..addon.scene.language import ENGLISH, LANGUAGES
+from ..addon.language import ENGLISH, LANGUAGES
 from ..addon.worker import BLENDER, Worker
+from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, frame_size
 from ..engine.compare.comparison import compare
 from ..engine.compare.template import SUFFIX, Template, read_music
 from ..engine.errors import Refusal
@@ -15,7 +16,6 @@ from ..engine.formats import load_together
 from ..engine.motion.take import Take
 from ..engine.network import require_torch
 from ..engine.network.assessment import Assessment
-from ..engine.reports.videos import KINDS, QUALITIES, SHAPES, frame_size
 from ..engine.studio.intake import load_people
 from .comparing import add_standard_options, learn_standard, load_standard
 from .inputs import add_reading_options, reading_options

@@ -4,12 +4,12 @@ import argparse
 from collections import defaultdict
 from pathlib import Path, PurePath
 
+from ..engine.classroom.report import write_report
+from ..engine.classroom.results import StudentResult, assess_class, class_videos
 from ..engine.compare.template import SUFFIX, Template
 from ..engine.errors import Refusal
 from ..engine.formats import load_take
 from ..engine.formats.sheet import Sheet, read_sheet
-from ..engine.reports.classroom import write_report
-from ..engine.reports.lessons import Lesson, assess_class, class_videos
 from ..engine.studio.library import Library
 from ..engine.studio.names import guess_labels
 from .comparing import add_standard_options, as_judged, learn_standard, standard_reading
@@ -50,7 +50,7 @@ def _standards(options: argparse.Namespace, sheet: Sheet) -> list[Template]:
     return [as_judged(template, options) for template in templates]
 
 
-def _lessons(options: argparse.Namespace) -> tuple[Sheet, list[Lesson], dict[Path, str]]:
+def _lessons(options: argparse.Namespace) -> tuple[Sheet, list[StudentResult], dict[Path, str]]:
     reading, given = reading_options(options), {path.resolve() for path in options.to}
     sheet = read_sheet(options.sheet, reading.encoding)
     rows = [row for row in sheet.rows if row.file.resolve() not in given]

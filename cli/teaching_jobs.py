@@ -4,15 +4,17 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
+from ..engine.classroom.report import write_report
+from ..engine.classroom.results import StudentResult, assess_class, by_student, class_videos
 from ..engine.errors import Refusal, explain
-from ..engine.progress import Progress, within
-from ..engine.reports.classroom import write_report
-from ..engine.reports.lessons import Lesson, assess_class, by_student, class_videos
+from ..engine.progress import Progress, subprogress
 from ..engine.studio.studio import Studio
 from .jobs import job
 
 
-def _class_of(studio: Studio, action: str, assess: Any, progress: Progress) -> tuple[list[Lesson], dict[Path, str]]:
+def _class_of(
+    studio: Studio, action: str, assess: Any, progress: Progress
+) -> tuple[list[StudentResult], dict[Path, str]]:
     """The takes of one action, or of all."""
     rows = [row for row in studio.rows() if action in ("", row.action)]
     return assess_class(rows, studio.library.templates(), assess=assess, progress=progress)
@@ -29,8 +31,8 @@ def report_job(progress: Progress, folder: str, action: str) -> dict[str, Any]:
             assess = Network.load(studio.network).assess
         except Refusal as refusal:
             unscored.append(explain(refusal))
-    lessons, problems = _class_of(studio, "", assess, within(progress, 0, 0.7))
-    write_report(lessons, list(problems.values()), studio.report, within(progress, 0.7, 1))
+    lessons, problems = _class_of(studio, "", assess, subprogress(progress, 0, 0.7))
+    write_report(lessons, list(problems.values()), studio.report, subprogress(progress, 0.7, 1))
     grids: dict[str, list[Any]] = {}
     for (standard, dancer), (*_, lesson) in by_student(
         [each for each in lessons if action in ("", each.row.action)]

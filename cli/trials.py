@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..addon.scene.language import choose_language
+from ..addon.language import choose_language
 from ..engine.errors import Refusal
 from ..engine.trials.folder import Trial
 from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
@@ -62,8 +62,8 @@ def _add_protocol_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _plan(options: argparse.Namespace) -> int:
-    from ..engine.trials.casting import rows_of_one_action
     from ..engine.trials.planning import plan_trial
+    from ..engine.trials.selection import rows_of_one_action
 
     protocol, trial = chosen_protocol(options, options.conditions), Trial(options.out)
     trial.require_unanswered()
@@ -91,7 +91,7 @@ def _plan(options: argparse.Namespace) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from ..addon.scene.trial_launch import launch_stage
+    from ..addon.trial.launch import launch_stage
 
     running = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
     trial, blender = options.trial, options.blender or running or "blender"
@@ -107,7 +107,7 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _stage(options: argparse.Namespace) -> int:
-    from ..addon.ui.trial_stage import open_stage
+    from ..addon.trial.window import open_stage
 
     choose_language(options.language)
     open_stage(options.trial, options.participant)

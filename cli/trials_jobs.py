@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from ..engine.progress import Progress, within
+from ..engine.progress import Progress, subprogress
 from ..engine.studio.studio import Studio
-from ..engine.trials.casting import rows_of_one_action
 from ..engine.trials.folder import Trial
 from ..engine.trials.planning import plan_trial
 from ..engine.trials.protocol import Protocol
 from ..engine.trials.report import write_results
+from ..engine.trials.selection import rows_of_one_action
 from .jobs import job, usable_takes
 
 
@@ -18,8 +18,8 @@ def plan_trial_job(
     progress: Progress, studio: str, folder: str, action: str, protocol: dict[str, Any], seed: int
 ) -> list[str]:
     rows = rows_of_one_action(Studio(Path(studio)).rows(), action)
-    loaded, problems = usable_takes(rows, within(progress, 0, 0.3))
-    return problems + plan_trial(Trial(Path(folder)), loaded, Protocol(**protocol), seed, within(progress, 0.3, 1))
+    loaded, problems = usable_takes(rows, subprogress(progress, 0, 0.3))
+    return problems + plan_trial(Trial(Path(folder)), loaded, Protocol(**protocol), seed, subprogress(progress, 0.3, 1))
 
 
 @job

@@ -14,7 +14,7 @@ def silent(share: float, text: str) -> None:
     """The progress report for callers who want none."""
 
 
-def within(progress: Progress, start: float, end: float) -> Progress:
+def subprogress(progress: Progress, start: float, end: float) -> Progress:
     """A report for one step, which fills only `start` to `end` of the whole."""
     return lambda share, text: progress(start + share * (end - start), text)
 
@@ -25,7 +25,7 @@ def time_left(began: float, share: float) -> str:
     return f"about {seconds / 60:.0f} min left" if seconds > 90 else f"about {5 * -(-seconds // 5):.0f} s left"
 
 
-def counted(items: Sequence[Item], progress: Progress, doing: str) -> Iterator[Item]:
+def with_progress(items: Sequence[Item], progress: Progress, doing: str) -> Iterator[Item]:
     """Yield each item after reporting it, as in "Reading 3 of 22"."""
     for index, item in enumerate(items):
         progress(index / len(items), f"{doing} {index + 1} of {len(items)}")

@@ -5,8 +5,8 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 from PIL import Image
 
+from choreoscope.addon.render.video import render_picture
 from choreoscope.addon.scene import stage
-from choreoscope.addon.scene.video import render_picture
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.motion.skeleton import BONES
 from support import standard

@@ -13,7 +13,7 @@ from choreoscope.engine.trials.plan import Answer, Dancer, Plan, Round
 from choreoscope.engine.trials.planning import plan_trial
 from choreoscope.engine.trials.protocol import Protocol
 from choreoscope.engine.trials.results import Results
-from choreoscope.engine.trials.sitting import Screen, Sitting
+from choreoscope.engine.trials.session import Screen, Session
 
 ACTION = "Hip-hop phrase"
 CODES = [f"P{number:02}" for number in range(22)]
@@ -101,7 +101,7 @@ def answer_round(sitting, rank=perfect):
 
 
 def take_part(trial, code, rank=perfect, judged_by=(), words=""):
-    sitting = Sitting(trial, code)
+    sitting = Session(trial, code)
     for _ in sitting.rounds[sitting.index :]:
         answer_round(sitting, rank)
     for reason in judged_by:

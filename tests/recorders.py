@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from choreoscope.engine.formats import JOINT_ORDERS
-from choreoscope.engine.motion.series import length, turned, unit
+from choreoscope.engine.motion.series import length, rotate_z, unit
 from choreoscope.engine.motion.skeleton import JOINT, JOINTS, SIDES
 from choreoscope.engine.sample import choreography, perform, sample_dancer
 
@@ -22,7 +22,7 @@ def dance(frames=FRAMES, fps=30, name="Bow stance"):
 
 
 def moved(take, step=(0, 0, 0), turn=0.0):
-    return replace(take, positions=turned(take.positions, turn) + step)
+    return replace(take, positions=rotate_z(take.positions, turn) + step)
 
 
 def standing(take):
@@ -113,4 +113,4 @@ def pose_error(take, truth):
         ours, theirs = ours[..., ::2], theirs[..., ::2]
         return np.nanmax(length(ours * np.nansum(ours * theirs) / np.nansum(ours * ours) - theirs))
     turn = np.angle(np.nansum((theirs[..., 0] + 1j * theirs[..., 1]) * (ours[..., 0] - 1j * ours[..., 1])))
-    return np.nanmax(length(turned(ours, turn) - theirs))
+    return np.nanmax(length(rotate_z(ours, turn) - theirs))

@@ -12,9 +12,9 @@ import numpy as np
 from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
 from ...engine.motion.take import Take
-from .body import new_body
+from .body.rig import new_rig
+from .body.skin import new_body
 from .data import collection, remove_objects
-from .rig import new_rig
 
 FORMAT = 1
 _KEY = "choreoscope"

@@ -8,14 +8,14 @@ import numpy as np
 from ...engine.capture.mirror import REACH
 from ...engine.motion.kinematics import COMMON_REST, Animation
 from ...engine.reports import palette
-from . import viewing
-from .body import GHOST, fill_table, new_body
+from ..language import translated
+from . import camera
+from .body.rig import new_rig, set_pose
+from .body.skin import GHOST, fill_table, new_body
 from .data import collection, remove_objects
-from .drawing import FAINT, SCREEN_AXES, Box, Drawing, write
-from .language import translated
-from .placing import FLOOR
-from .rig import new_rig, set_pose
-from .signs import draw_legend
+from .layout import FLOOR
+from .overlays.drawing import FAINT, SCREEN_AXES, Box, Drawing, write
+from .overlays.labels import draw_legend
 
 _HOME, _ROLE = "Live", "choreoscope_live"
 _HEIGHT = 60.0
@@ -26,7 +26,7 @@ _WARNING = "#b3261e"
 def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
     """Everyone is shown as in a mirror. With a standard's name, it dances beside the dancer and as their ghost."""
     close_stage(scene)
-    viewing.dress(scene)
+    camera.dress(scene)
     home = collection(scene, _HOME)
     drawing, x = Drawing(home, 2), _APART if standard else 0
     for role, label, at in [("dancer", dancer, x)] + [("standard", standard, -x)] * bool(standard):
@@ -42,8 +42,8 @@ def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
     box = draw_legend(drawing, _scale(bool(standard)), box, 0.1, ghost=bool(standard))
     drawing.finish("Floors and signs")
     bpy.context.view_layer.objects.active = None
-    viewing.show_colours(scene)
-    viewing.frame(scene, box, drawing.depth, move_view=True)
+    camera.show_colours(scene)
+    camera.frame(scene, box, drawing.depth, move_view=True)
 
 
 def _scale(judged: bool) -> palette.Scale:
@@ -119,4 +119,4 @@ def close_stage(scene: bpy.types.Scene) -> None:
     for home in _homes(scene):
         remove_objects([*home.objects, *(item["table"] for item in home.objects if item.get("table"))])
         bpy.data.collections.remove(home)
-        viewing.frame(scene, Box(-_NARROWEST / 2, -0.5, _NARROWEST / 2, 2.5), 2, move_view=True)
+        camera.frame(scene, Box(-_NARROWEST / 2, -0.5, _NARROWEST / 2, 2.5), 2, move_view=True)

@@ -9,14 +9,14 @@ import numpy as np
 from ...engine.compare.poses import RATE
 from ...engine.compare.template import Template
 from ...engine.motion.kinematics import COMMON_REST, Animation, animate
-from ...engine.motion.series import bridged
+from ...engine.motion.series import interpolate_gaps
 from ...engine.motion.skeleton import JOINT, SIDES
 from ...engine.motion.take import Take
-from .body import new_body, shape_body
+from .body.nodes import FIRST_FRAME
+from .body.rig import action_for, new_rig, shape_rig
+from .body.skin import new_body, shape_body
 from .data import play, remove_objects
 from .figure import Figure
-from .nodes import FIRST_FRAME
-from .rig import action_for, new_rig, shape_rig
 from .staging import Staging
 from .timeline import Clock
 
@@ -79,7 +79,7 @@ def pose(figure: Figure, staging: Staging, fps: float) -> None:
 def _outline(positions: np.ndarray) -> list[float]:
     """The few points that bound a whole take, from any side."""
     points = positions[:, _OUTERMOST].reshape(-1, 3).astype(np.float32)
-    points = np.r_[points[~np.isnan(points[:, 0])], [(*bridged(positions[:, 0])[0, :2], 0)]]
+    points = np.r_[points[~np.isnan(points[:, 0])], [(*interpolate_gaps(positions[:, 0])[0, :2], 0)]]
     return points[(_DIRECTIONS.astype(np.float32) @ points.T).argmax(axis=1)].astype(float).ravel().tolist()
 
 
@@ -98,7 +98,9 @@ def haunt(figure: Figure, template: Template | None, staging: Staging, fps: floa
         moments = np.arange(len(clock.times)) * staging.speed / fps
     else:
         times = figure.take().times
-        moments = np.interp(clock.times, times, bridged(comparison.moments + comparison.lags / comparison.pace))
+        moments = np.interp(
+            clock.times, times, interpolate_gaps(comparison.moments + comparison.lags / comparison.pace)
+        )
     standard = animate(template.mirror_image.take if comparison.mirrored else template.take)
     animation = standard.at(moments * RATE).on(dancer.rest).turned(comparison.facing)
     animation = replace(animation, pelvis=np.c_[dancer.pelvis[:, :2], animation.pelvis[:, 2]])

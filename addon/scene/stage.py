@@ -16,16 +16,16 @@ from ...engine.motion.cleaning import verdict
 from ...engine.motion.kinematics import animate
 from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
 from ...engine.network.assessment import Assessment
-from . import timeline, viewing
+from . import camera, timeline
+from .body.nodes import FIRST_FRAME
+from .colouring import paint
 from .data import collection, remove_objects
-from .drawing import SCREEN_AXES, Drawing
 from .figure import Figure, dancers, figures, new_figure, standard_figure
-from .furniture import furnish
-from .nodes import FIRST_FRAME
-from .painting import paint
-from .placing import place
+from .layout import place
+from .overlays.compose import furnish
+from .overlays.drawing import SCREEN_AXES, Drawing
 from .posing import clock_of, haunt, key_own_motion, pose
-from .staging import Staging, remember, staging_of
+from .staging import Staging, staging_of, update_staging
 
 BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
 _LOOP_MARGIN = 0.3
@@ -58,8 +58,8 @@ def _begin(scene: bpy.types.Scene, take: Take) -> None:
         scene.sequence_editor and scene.sequence_editor.strips
     ):
         timeline.adopt_rate(scene, take.fps)
-    viewing.dress(scene)
-    viewing.show_colours(scene)
+    camera.dress(scene)
+    camera.show_colours(scene)
     scene[BEGUN] = True
 
 
@@ -84,11 +84,11 @@ def keep_assessment(figure: Figure, assessment: Assessment) -> None:
 
 def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> None:
     """Bring the scene up to date, after making any `changes` to its `Staging`. Only what differs is keyed again."""
-    staging, fps, everyone = remember(scene, **changes), timeline.frame_rate(scene), figures(scene)
+    staging, fps, everyone = update_staging(scene, **changes), timeline.frame_rate(scene), figures(scene)
     if (staging.focus or staging.part or scene.get(_LOOPING)) and staging.focus not in [
         figure.uid for figure in everyone
     ]:
-        staging = remember(scene, focus="", part="", caption="")
+        staging = update_staging(scene, focus="", part="", caption="")
         scene.use_preview_range = not scene.pop(_LOOPING, False) and scene.use_preview_range
     home = collection(scene, "Stage")
     remove_objects(item for item in home.objects if item.get("choreoscope") == "furniture")
@@ -100,9 +100,9 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
     _mark_phrases(scene, shown, template, staging)
     if shown:
         timeline.reach(scene, max(figure.facts["last_frame"] for figure in shown))
-        spots = place(shown, staging, viewing.aspect(scene))
+        spots = place(shown, staging, camera.aspect(scene))
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
-        viewing.frame(scene, furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
+        camera.frame(scene, furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
     for item in set(home.objects) - theirs:
         item["choreoscope"] = "furniture"
 

@@ -53,7 +53,7 @@ def staging_of(scene: bpy.types.Scene) -> Staging:
     return Staging(**{field.name: stored[field.name] for field in fields(Staging) if field.name in stored})
 
 
-def remember(scene: bpy.types.Scene, **changes: Any) -> Staging:
+def update_staging(scene: bpy.types.Scene, **changes: Any) -> Staging:
     """Note changes without showing them yet."""
     staging = replace(staging_of(scene), **changes)
     scene[_KEY] = json.dumps(asdict(staging))

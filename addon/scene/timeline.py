@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 
 from ...engine.compare.template import Music
-from ...engine.motion.series import bridged
-from .nodes import FIRST_FRAME
+from ...engine.motion.series import interpolate_gaps
+from .body.nodes import FIRST_FRAME
 
 _USUAL_RATES = (24, 25, 30, 50, 60)
 _OUR_END, _OUR_MARKERS = "choreoscope_frame_end", "choreoscope_markers"
@@ -32,7 +32,7 @@ class Clock:
     def following(aligned_times: np.ndarray, rate: float, step: float) -> "Clock":
         """Keeps a standard's time, given the take's seconds at each of its frames."""
         own = Clock.steady((len(aligned_times) - 1) / rate, step).times
-        return Clock(np.interp(own * rate, np.arange(len(aligned_times)), bridged(aligned_times)))
+        return Clock(np.interp(own * rate, np.arange(len(aligned_times)), interpolate_gaps(aligned_times)))
 
     @property
     def frames(self) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ..scene.viewing import follow_undo
+from ..scene.camera import follow_undo
 from ..worker import WORKER
 from . import (
     capture,

@@ -2,10 +2,10 @@
 
 import bpy
 
-from ...engine.capture.lesson import names_in
 from ...engine.errors import Refusal
+from ...engine.studio.class_list import names_in
+from ..language import translated
 from ..scene.figure import Figure
-from ..scene.language import translated
 from ..scene.staging import staging_of
 from . import capture_settings as chosen
 from . import listing

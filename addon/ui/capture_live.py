@@ -11,9 +11,9 @@ from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
 from ...engine.errors import Refusal
 from ...engine.motion.take import Take
+from ..language import translated
 from ..scene import live, stage
 from ..scene.figure import Figure, find_figure, standard_figure
-from ..scene.language import translated
 from ..scene.live_music import LiveMusic
 from . import capture_settings as chosen
 from . import listing

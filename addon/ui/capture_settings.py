@@ -8,8 +8,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...engine.capture.kinect import NEEDS_WINDOWS, is_windows
-from ...engine.capture.lesson import names_in, next_dancer
 from ...engine.capture.recorder import LONGEST_COUNTDOWN, LONGEST_SECONDS
+from ...engine.studio.class_list import names_in, next_dancer
 from ...engine.studio.names import plain
 from . import listing
 

@@ -6,9 +6,9 @@ import bpy
 from bpy.props import IntProperty
 
 from ...engine.compare.result import Comparison
+from ..language import translated
 from ..scene import stage
 from ..scene.figure import dancers, find_figure, standard_figure
-from ..scene.language import translated
 from ..scene.staging import staging_of
 from . import listing
 from .sidebar import Panel, button, lines_of, paragraph

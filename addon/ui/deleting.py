@@ -3,10 +3,10 @@
 import bpy
 
 from ...engine.errors import Refusal
-from ...engine.studio.erasure import erase_dancer, plan_erasure
+from ...engine.jobs.erasure import erase_dancer, plan_erasure
 from ..scene import stage
-from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure, standard_figure
+from ..scene.overlays.charts import keep_style_map
 from . import listing
 from .capture_settings import forget_dancer
 from .sidebar import paragraph

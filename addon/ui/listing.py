@@ -11,9 +11,9 @@ from ...engine.compare.template import Template
 from ...engine.errors import Refusal, explain
 from ...engine.studio.names import plain
 from ...engine.studio.studio import Studio
+from ..language import current_language
 from ..scene import stage
 from ..scene.figure import Figure, dancers, figures, find_figure, standard_figure
-from ..scene.language import current_language
 from .preferences import default_studio, sample_studio
 from .task import STATUS, redraw
 

@@ -9,10 +9,10 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 
 from ...engine.compare.angles import ANGLES
 from ...engine.errors import Refusal, explain
-from ...engine.formats.dates import standard_date
+from ...engine.formats.parsing.dates import standard_date
 from ..scene import stage
 from ..scene.figure import find_figure
-from ..scene.staging import remember, staging_of
+from ..scene.staging import staging_of, update_staging
 from . import listing
 from .task import STATUS
 
@@ -102,7 +102,7 @@ def _choice(field: str, name: str, description: str, *options: tuple[Any, str, s
 def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
     scene = lists.id_data
     if not listing.is_filling() and (figure := listing.active_figure(scene)):
-        if remember(scene, active=figure.uid).focus:
+        if update_staging(scene, active=figure.uid).focus:
             stage.end_focus(scene)
         else:
             stage.arrange(scene, move_view=False)

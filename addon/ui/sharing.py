@@ -7,13 +7,13 @@ import bpy
 import numpy as np
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
+from ...engine.classroom.videos import QUALITIES, SHAPES
 from ...engine.errors import Refusal
-from ...engine.motion.series import bridged
-from ...engine.reports.videos import QUALITIES, SHAPES
+from ...engine.motion.series import interpolate_gaps
 from ...engine.studio.names import safe_name
+from ..language import current_language, translated
 from ..scene import stage
 from ..scene.figure import Figure, dancers, standard_figure
-from ..scene.language import current_language, translated
 from ..worker import BLENDER
 from . import listing
 from .comparing import compare_with_staged_standard, needs_dancers, start_playing
@@ -163,7 +163,7 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
             return
         name, *span = template.phrases[self.phrase] if 0 <= self.phrase < len(template.phrases) else ("", 0, np.inf)
         moments = np.linspace(0, template.take.seconds, len(comparison.aligned_times))
-        start, end = np.interp(span, moments, bridged(comparison.aligned_times))
+        start, end = np.interp(span, moments, interpolate_gaps(comparison.aligned_times))
         whole = {"kind": "phrase", "text": f"Looping {name or template.name}", "view": np.degrees(comparison.facing)}
         faults = [each for each in figure.summary("comparison")["corrections"] if name and each["phrase"] == name]
         stage.focus_on(scene, figure, faults[0] if faults else whole | {"start": start, "end": end})

@@ -7,9 +7,9 @@ import blf
 import bpy
 from bpy.props import StringProperty
 
-from ..scene.language import translated
-from ..scene.viewing import look_at_stage
-from ..scene.wrapping import wrapped
+from ..language import translated
+from ..scene.camera import look_at_stage
+from ..scene.overlays.wrapping import wrapped
 from .task import STATUS
 
 TAB = "Choreoscope"

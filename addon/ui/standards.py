@@ -12,9 +12,9 @@ from ...engine.errors import Refusal
 from ...engine.motion.skeleton import PARTS
 from ...engine.studio.library import share
 from ...engine.studio.names import safe_name
+from ..language import translated
 from ..scene import stage, timeline
 from ..scene.figure import Figure, find_figure, standard_figure
-from ..scene.language import translated
 from ..scene.posing import clock_of
 from ..scene.staging import staging_of
 from . import listing

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.language import translated
+from ..language import translated
 from . import listing
 from .sidebar import Panel, button, paragraph
 from .standards import CHOREOSCOPE_OT_edit_standard, CHOREOSCOPE_OT_make_standard

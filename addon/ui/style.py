@@ -5,11 +5,11 @@ from bpy.props import BoolProperty
 
 from ...engine.identity.signature import Signature
 from ...engine.motion.take import Take
+from ..language import translated
 from ..scene import stage
-from ..scene.charts import keep_style_map
 from ..scene.figure import dancers, find_figure
-from ..scene.language import translated
-from ..scene.staging import remember
+from ..scene.overlays.charts import keep_style_map
+from ..scene.staging import update_staging
 from . import listing
 from .comparing import compare_with_staged_standard, needs_dancers
 from .sidebar import Panel, button, paragraph
@@ -67,7 +67,7 @@ class CHOREOSCOPE_OT_find_style(Task, bpy.types.Operator):
                 figure.remove()
         stage.set_standard(scene, None)
         keep_style_map(scene, search["map"])
-        remember(scene, style_map=True, charts=False)
+        update_staging(scene, style_map=True, charts=False)
         yield from put_on_stage(scene, [key, *(each["key"] for each in search["nearest"][:_STAGED])])
         if query := listing.active_figure(scene):
             query.store("style", None, {"nearest": search["nearest"][:_LISTED]})

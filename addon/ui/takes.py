@@ -11,10 +11,10 @@ from ...engine.formats.sheet import SheetRow
 from ...engine.motion.take import Take
 from ...engine.studio.intake import keep_take, replace_take
 from ...engine.studio.starter import FEATURED
+from ..language import translated
 from ..scene import stage
 from ..scene.figure import dancers, find_figure
-from ..scene.language import translated
-from ..scene.staging import LONGEST_ROW, remember, staging_of
+from ..scene.staging import LONGEST_ROW, staging_of, update_staging
 from . import listing
 from .comparing import compare_with_staged_standard
 from .preferences import sample_studio
@@ -39,7 +39,7 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
         newest = newest or figure.uid
         yield (index + 1) / len(keys), f"Showing take {index + 1} of {len(keys)}"
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
-        remember(scene, layout="GRID")
+        update_staging(scene, layout="GRID")
     yield from compare_with_staged_standard(scene)
     listing.settle(scene, focus="")
     if newest:

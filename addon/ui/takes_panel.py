@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
+from ..language import translated
+from ..scene.colouring import NEEDS
 from ..scene.figure import dancers, figures
-from ..scene.language import translated
-from ..scene.painting import NEEDS
 from ..scene.staging import staging_of
 from . import deleting, listing, takes
 from .importing import CHOREOSCOPE_OT_export_take, CHOREOSCOPE_OT_import_takes

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ...engine.errors import Refusal, explain
-from ..scene.language import translated
+from ..language import translated
 from ..worker import WORKER
 from .preferences import worker_python
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.language import LOCALES, WHICH_LANGUAGE, catalogue
+from ..language import LOCALES, WHICH_LANGUAGE, catalogue
 
 CONTEXT = "Choreoscope"
 """Blender's own catalogue wins over an add-on's, and its Standard, Action and Stage are not a dancer's."""

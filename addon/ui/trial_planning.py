@@ -12,8 +12,8 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...engine.errors import Refusal
 from ...engine.formats.sheet import SheetRow
 from ...engine.studio.names import free_path
-from ...engine.trials.casting import rows_of_one_action
 from ...engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
+from ...engine.trials.selection import rows_of_one_action
 from . import listing
 from .task import ONCE, STATUS, Job, Steps, Task
 

@@ -9,8 +9,8 @@ import bpy
 from bpy.props import BoolProperty, StringProperty
 
 from ...engine.trials.withdrawal import withdraw
-from ..scene.language import current_language, translated
-from ..scene.trial_launch import launch_stage
+from ..language import current_language, translated
+from ..trial.launch import launch_stage
 from .sidebar import Panel, button, open_button, paragraph
 from .task import ONCE, STATUS, Action, Job, Steps, Task, redraw
 from .trial_choice import Chosen, TrialChoice, by_name, required, survey, watch

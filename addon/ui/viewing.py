@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 
 from ..scene import stage
-from ..scene.charts import keep_similarity
+from ..scene.camera import look_at_stage, show_colours
 from ..scene.figure import figures
-from ..scene.viewing import look_at_stage, show_colours
+from ..scene.overlays.charts import keep_similarity
 from .sidebar import Panel, button, paragraph
 from .task import Job, Steps, Task
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..compare.alignment import Alignment
+from ..compare.dtw import subsequence_dtw
 from ..compare.judging import judge
-from ..compare.poses import RATE, liveliness, poses_of, unlikeness
+from ..compare.poses import RATE, cost_matrix, motion_scale, poses_of
 from ..compare.template import Template
-from ..compare.warping import best_endings
 from ..motion.take import Take
 
 _FURTHEST_LAG = 0.8 * RATE
@@ -22,7 +22,7 @@ def take_of(positions: np.ndarray, confidence: np.ndarray) -> Take:
 
 class Follower:
     def __init__(self, template: Template) -> None:
-        self._template, self._warp = template, _WARP * liveliness(template.poses)
+        self._template, self._warp = template, _WARP * motion_scale(template.poses)
         self._danced: list[tuple[np.ndarray, np.ndarray, int]] = []
         """Positions, confidence, and the standard's frame that they match."""
 
@@ -52,5 +52,5 @@ class Follower:
         due = min(seconds * RATE, len(standard) - 1)
         frames = np.arange(round(due - _FURTHEST_LAG) - len(recent), round(due + _FURTHEST_LAG) + 1)
         frames = np.clip(frames, 0, len(standard) - 1)
-        costs, _ = best_endings(unlikeness(standard[frames], poses_of(recent)), self._warp)
+        costs, _ = subsequence_dtw(cost_matrix(standard[frames], poses_of(recent)), self._warp)
         return int(frames[len(recent) + costs[len(recent) :].argmin()])

@@ -40,7 +40,7 @@ class Frame:
     """The floor's normal and the sensor's height above it; all 0 while the sensor cannot see the floor."""
 
 
-class Source(Protocol):
+class Sensor(Protocol):
     """Frames wait in a source until they are read, so a slow reader loses none."""
 
     replayed: bool

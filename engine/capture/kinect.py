@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import Refusal
-from ..formats.orders import JOINT_ORDERS
+from ..formats.joints.orders import JOINT_ORDERS
 from ..motion.skeleton import JOINTS
 from .frames import Body, Frame
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import Refusal, explain
-from .frames import TICKS, Body, Frame, Source
+from .frames import TICKS, Body, Frame, Sensor
 from .logfile import LogFile
 from .watching import Watcher, warning_for
 
@@ -20,7 +20,7 @@ _NOBODY = "The Kinect works, but nobody is in view. Stand 2 to 4 m in front of i
 
 
 @dataclass(frozen=True)
-class Plan:
+class RecordingPlan:
     path: Path
     seconds: float = LONGEST_SECONDS
     countdown: float = 0.0
@@ -63,7 +63,7 @@ class Moment:
 
 
 @dataclass
-class Outcome:
+class RecordingResult:
     ticks: list[int] = field(default_factory=list)
     """Of each frame since the take began. With none, there is no file."""
     people: int = 0
@@ -84,15 +84,15 @@ class Outcome:
 
 
 class Recorder:
-    def __init__(self, source: Source, plan: Plan, begun: Callable[[float], None] = lambda late: None) -> None:
+    def __init__(self, source: Sensor, plan: RecordingPlan, begun: Callable[[float], None] = lambda late: None) -> None:
         """`begun` is called once the file exists, with the seconds from the countdown's end to its first frame."""
         self._source, self._plan, self._begun = source, plan, begun
-        self._watcher, self._outcome = Watcher(), Outcome()
+        self._watcher, self._outcome = Watcher(), RecordingResult()
         self._log: LogFile | None = None
         self._zero: float | None = None
         self._last_seen: float | None = None
 
-    def run(self, show: Callable[[list[Moment]], None], stopped: Callable[[], bool] = lambda: False) -> Outcome:
+    def run(self, show: Callable[[list[Moment]], None], stopped: Callable[[], bool] = lambda: False) -> RecordingResult:
         """`show` gets the frames that were just written. If it is slow, it gets more of them at a time."""
         outcome = self._outcome
         try:

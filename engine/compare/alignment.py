@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.series import bridged, moving_mean, runs
-from .poses import RATE, Poses, apart_from, liveliness, unlikeness
-from .warping import Penalties, accumulate, best_endings, cheapest_end, trace
+from ..motion.series import interpolate_gaps, moving_mean, true_spans
+from .dtw import Penalties, accumulate, cheapest_end, subsequence_dtw, trace
+from .poses import RATE, Poses, apart_from, cost_matrix, motion_scale
 
 _QUICK_SIDE, _LARGEST_SIDE = 450, 1200
 _COARSEST_FINAL_STEP = 4
@@ -55,9 +55,9 @@ def block_size(rows: int, columns: int) -> int:
 
 def align(take: Poses, standard: Poses) -> Alignment:
     """Allows for waiting, repeats, parts left out, and a take done with the other side."""
-    step, scale = block_size(len(take), len(standard)), liveliness(standard)
+    step, scale = block_size(len(take), len(standard)), motion_scale(standard)
     sides = (standard, standard.mirrored())
-    costs = np.stack([unlikeness(take, side, step) for side in sides], axis=1)
+    costs = np.stack([cost_matrix(take, side, step) for side in sides], axis=1)
     # What no moment of either side explains is the dancer's own difference, and says nothing about time.
     unexplained = costs.min(axis=(1, 2), keepdims=True)
     second = scale * RATE / step
@@ -90,8 +90,8 @@ def left_out(take: Poses, standard: Poses, alignment: Alignment) -> np.ndarray:
 
 def _while_unseen(take: Poses, alignment: Alignment, length: int) -> np.ndarray:
     """(standard frames,): what the dancer had time to do while the sensor had lost them."""
-    unseen, moments = np.zeros(length, bool), bridged(alignment.moments)
-    for start, end in runs(~take.confidence.any(axis=1)):
+    unseen, moments = np.zeros(length, bool), interpolate_gaps(alignment.moments)
+    for start, end in true_spans(~take.confidence.any(axis=1)):
         first = round(moments[max(start - 1, 0)]) if start else round(moments[end]) - end
         unseen[max(first, 0) : max(first + round(1.2 * (end - start)), 0)] = True
     return unseen
@@ -113,17 +113,17 @@ def _unlike_the_rest(standard: Poses, stretches: np.ndarray, rest: np.ndarray) -
     """Those of the marked frames that last a while, and do not repeat something in the `rest`."""
     if not stretches.any():
         return stretches
-    stretches, others, scale = stretches.copy(), standard[rest], liveliness(standard)
-    for start, end in runs(stretches):
+    stretches, others, scale = stretches.copy(), standard[rest], motion_scale(standard)
+    for start, end in true_spans(stretches):
         for window in np.array_split(np.arange(start, end), max(1, (end - start) // _WINDOW)):
             stretches[window] = len(others) < 2 or _nearest(standard[window], others) > _SAME_AGAIN * scale
-    for start, end in runs(stretches):
+    for start, end in true_spans(stretches):
         stretches[start:end] = end - start >= min(_SHORTEST_PIECE, 0.3 * len(standard))
     return stretches
 
 
 def _nearest(piece: Poses, among: Poses) -> float:
-    return float(best_endings(unlikeness(among, piece, 2), 0.0)[0].min())
+    return float(subsequence_dtw(cost_matrix(among, piece, 2), 0.0)[0].min())
 
 
 def _real_passes(paths: list[np.ndarray], costs: np.ndarray, step: int) -> list[np.ndarray]:
@@ -157,7 +157,7 @@ def _refined(take: Poses, standard: Poses, course: np.ndarray, step: int, penalt
     for start in range(0, len(take), _CHUNK):
         first, last = max(start - 4 * step, 0), min(start + _CHUNK + 4 * step, len(take))
         low, high = np.clip([round(course[first]), round(course[last - 1])], 0, len(standard) - 1)
-        costs = unlikeness(take[first:last], standard[low : high + 1], 2)
+        costs = cost_matrix(take[first:last], standard[low : high + 1], 2)
         (path,) = trace(accumulate(costs, penalties), penalties)
         frames = np.arange(start, min(start + _CHUNK, len(take)))
         fine[frames] = low + _course(path, 2, frames - first)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..motion.segments import SEGMENT, segment_directions
-from ..motion.series import bridged, degrees_between, sampled
+from ..motion.series import degrees_between, interpolate_at, interpolate_gaps
 from ..motion.skeleton import SIDES
 from ..motion.take import Take
 from .poses import RATE
@@ -41,5 +41,5 @@ def angle_curves(take: Take, template: Template, comparison: Comparison, joint: 
     template = template.mirror_image if comparison.mirrored else template
     band = np.hypot(*template.tolerance[:, ANGLES[joint]].T) * STRICTNESS[template.strictness]
     standard = np.c_[joint_angle(segment_directions(template.take.positions), joint), band]
-    aligned = sampled(standard, bridged(comparison.moments) * RATE) + 0 * comparison.moments[:, None]
+    aligned = interpolate_at(standard, interpolate_gaps(comparison.moments) * RATE) + 0 * comparison.moments[:, None]
     return np.vstack([joint_angle(segment_directions(take.positions), joint), aligned.T])

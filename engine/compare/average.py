@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..motion.kinematics import ANKLES, animate, leg_length, standing
-from ..motion.series import bridged, length, sampled, turned, unit
+from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
 from ..motion.skeleton import bone_steps, join_bones
 from ..motion.take import Take
-from ..progress import Progress, counted, silent
+from ..progress import Progress, silent, with_progress
 from .alignment import Alignment, align
-from .poses import RATE, Poses, poses_of, unlikeness
+from .poses import RATE, Poses, cost_matrix, poses_of
 
 _MOST_CANDIDATES = 12
 
@@ -33,7 +33,7 @@ def average_take(takes: Sequence[Take], name: str, lead: int | None = None, prog
         return replace(takes[0], name=name, notes=(), layout="one take", hand_states=None)
     lead = most_typical(takes) if lead is None else lead
     reference = poses_of(takes[lead])
-    members = [_joined(take, reference) for take in counted(takes, progress, "Aligning take")]
+    members = [_joined(take, reference) for take in with_progress(takes, progress, "Aligning take")]
     return _averaged(members, lead, name)
 
 
@@ -55,7 +55,7 @@ def most_typical(takes: Sequence[Take]) -> int:
     sketches = [each.at(np.linspace(0, len(each) - 1, 60)) for each in poses]
 
     def oddness(index: int) -> float:
-        costs = (unlikeness(other, sketches[index]) for other in sketches)
+        costs = (cost_matrix(other, sketches[index]) for other in sketches)
         return float(sum(cost.min(axis=0).mean() + cost.min(axis=1).mean() for cost in costs) * (1 + odd_length[index]))
 
     return int(min(np.argsort(odd_length)[:_MOST_CANDIDATES], key=oddness))
@@ -67,11 +67,11 @@ def _averaged(members: Sequence[_Member], lead: int, name: str) -> Take:
     for index, member in enumerate(members):
         take, animation = member.take, animate(member.take)
         frames = np.arange(count, dtype=float) if index == lead else member.alignment.first_frames(count)
-        danced, frames = ~np.isnan(frames), bridged(frames)
-        own_frames, heading = frames * take.fps / RATE, sampled(member.poses.heading, frames)
-        positions = sampled(animation.positions(), own_frames)
-        steps.append(unit(turned(bone_steps(positions), -heading[:, None])))
-        known = sampled(np.where(take.confidence > 0, take.confidence, np.nan), own_frames)
+        danced, frames = ~np.isnan(frames), interpolate_gaps(frames)
+        own_frames, heading = frames * take.fps / RATE, interpolate_at(member.poses.heading, frames)
+        positions = interpolate_at(animation.positions(), own_frames)
+        steps.append(unit(rotate_z(bone_steps(positions), -heading[:, None])))
+        known = interpolate_at(np.where(take.confidence > 0, take.confidence, np.nan), own_frames)
         weights.append(np.nan_to_num(known) * danced[:, None])
         builds.append(bone_steps(animation.rest))
         headings.append(np.where(danced, heading, np.nan))
@@ -81,7 +81,7 @@ def _averaged(members: Sequence[_Member], lead: int, name: str) -> Take:
     # The lead decides where nobody is tracked, so that the joints beyond a gap still have a place.
     pull = weight[..., 1:, None] + 1e-6 * (np.arange(len(members)) == lead)[:, None, None, None]
     build = np.mean(builds, axis=0)
-    directions = turned(unit((np.array(steps) * pull).sum(axis=0)), _mean_heading(headings, lead)[:, None])
+    directions = rotate_z(unit((np.array(steps) * pull).sum(axis=0)), _mean_heading(headings, lead)[:, None])
     positions = join_bones(np.zeros(3), directions * length(build)[:, None])
     # The lead's own path keeps its planted feet; an average of paths would slide.
     path = paths[lead] * leg_length(standing(build))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import Refusal
-from ..motion.series import sampled
+from ..motion.series import interpolate_at
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from .alignment import align
@@ -56,11 +56,11 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
         if same_movement
         else (Correction("trunk", 0.0, round(take.seconds, 2), other, "other_movement", "another movement"),),
         notes=_notes(judgement, alignment.mirrored, start is not None),
-        moments=sampled(apart.moments + dancing, own_frames) / RATE,
-        lags=sampled(judgement.lags, own_frames),
+        moments=interpolate_at(apart.moments + dancing, own_frames) / RATE,
+        lags=interpolate_at(judgement.lags, own_frames),
         aligned_times=alignment.first_frames(len(template.poses)) / RATE,
-        degrees=sampled(apart.degrees + seen, own_frames).astype(np.float32),
-        excess=sampled(judgement.excess() + seen, own_frames).astype(np.float32),
+        degrees=interpolate_at(apart.degrees + seen, own_frames).astype(np.float32),
+        excess=interpolate_at(judgement.excess() + seen, own_frames).astype(np.float32),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..motion.series import moving_mean, runs
+from ..motion.series import moving_mean, true_spans
 from ..motion.skeleton import PARTS, other_side
 from .differences import trusted_mean
 from .judging import WINDOW, Judgement
@@ -64,7 +64,7 @@ def _stretches(values: np.ndarray, threshold: float) -> Iterator[tuple[float, in
         peak = int(values.argmax())
         if (height := float(values[peak])) <= threshold:
             return
-        start, end = next(span for span in runs(values > max(0.55 * height, 1)) if span[0] <= peak < span[1])
+        start, end = next(span for span in true_spans(values > max(0.55 * height, 1)) if span[0] <= peak < span[1])
         if end - start >= min(WINDOW, len(values) / 2):
             yield height, start, end
         values[max(start - WINDOW, 0) : end + WINDOW] = 0
@@ -130,7 +130,9 @@ def _below_shape(height: float) -> float:
 def _not_in_its_place(judgement: Judgement) -> Iterator[Ranked]:
     template, dancing = judgement.template, np.flatnonzero(judgement.apart.effort)
     faults = (("left_out", "left out", judgement.missing), ("order", "danced out of order", judgement.misplaced))
-    for kind, fault, (start, end) in ((kind, fault, span) for kind, fault, frames in faults for span in runs(frames)):
+    for kind, fault, (start, end) in (
+        (kind, fault, span) for kind, fault, frames in faults for span in true_spans(frames)
+    ):
         if end - start < min(_SHORTEST_GAP, 0.3 * len(judgement.missing)):
             continue
         first, last = start / RATE, end / RATE

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.segments import SEGMENT
-from ..motion.series import bridged, cross, degrees_between, dot, length, moving_mean, turned, unit
+from ..motion.series import cross, degrees_between, dot, interpolate_gaps, length, moving_mean, rotate_z, unit
 from ..motion.skeleton import PARTS
 from .alignment import Alignment
 from .poses import SEGMENTS_OF_PART, Poses
@@ -43,13 +43,13 @@ class Differences:
 
 def differences(take: Poses, standard: Poses, alignment: Alignment, allowance: np.ndarray) -> Differences:
     """`allowance` is the most degrees, for each segment, to put down to the dancer's build and the sensor."""
-    moments, effort = bridged(alignment.moments), alignment.effort()
+    moments, effort = interpolate_gaps(alignment.moments), alignment.effort()
     theirs = standard.at(moments)
     trust = np.minimum(take.confidence, theirs.confidence) * (effort > 0)[:, None]
     apart = take.heading - theirs.heading
     facing = _usual_angle(apart[effort > 0])
     mine = take.directions.copy()
-    mine[:, _ACROSS] = turned(mine[:, _ACROSS], (apart - facing)[:, None])
+    mine[:, _ACROSS] = rotate_z(mine[:, _ACROSS], (apart - facing)[:, None])
     degrees = degrees_between(mine, theirs.directions)
     errors = unit(mine - theirs.directions) * degrees[..., None]
     errors -= _carried_by_torso(errors, mine, theirs.directions, trust)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..motion.segments import PART_OF_SEGMENT
-from ..motion.series import degrees_between, dot, moving_mean, sampled
+from ..motion.series import degrees_between, dot, interpolate_at, moving_mean
 from ..motion.skeleton import PARTS
 from .alignment import Alignment, left_out, out_of_order
 from .angles import HINGES
@@ -138,7 +138,7 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
     """`template` is already mirrored if the take is."""
     standard, slack = template.poses, STRICTNESS[template.strictness]
     apart = differences(take, standard, alignment, template.allowance * slack)
-    tolerance = sampled(template.tolerance, apart.moments) * slack
+    tolerance = interpolate_at(template.tolerance, apart.moments) * slack
     deviation, part_trust = part_deviation(apart, tolerance)
     motion = np.sqrt(standard.directions.var(axis=0).sum(axis=1) @ IN_PART / IN_PART.sum(axis=0))
     importance = (0.25 + (motion / max(motion.mean(), 1e-6)) ** 2) * np.isin(PARTS, template.parts)
@@ -151,7 +151,7 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
         part_trust=part_trust,
         importance=importance,
         lags=lags,
-        lag_tolerance=sampled(template.lag_tolerance, apart.moments) * slack,
+        lag_tolerance=interpolate_at(template.lag_tolerance, apart.moments) * slack,
         clarity=clarity,
         pace=pace,
         tempo_tolerance=(_TEMPO_WITH_BEAT if template.beat else template.tempo_tolerance) * slack,

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..errors import Refusal
 from ..motion.segments import SEGMENTS, segment_directions
-from ..motion.series import bridged, length, moving_mean
+from ..motion.series import interpolate_gaps, length, moving_mean
 from ..motion.take import Take
-from ..progress import Progress, counted, silent, within
+from ..progress import Progress, silent, subprogress, with_progress
 from .alignment import Alignment, align
 from .average import average_take, most_typical
 from .comparison import compare
 from .differences import differences
 from .poses import SEGMENT_WEIGHTS, Poses, poses_of
-from .template import Source, Template
+from .template import SourceTake, Template
 from .timing import timing
 
 MOST_TAKES = 200
@@ -38,7 +38,7 @@ _SPREAD_RADIUS = 8
 def make_template(
     takes: Sequence[Take],
     name: str,
-    sources: Sequence[Source] = (),
+    sources: Sequence[SourceTake] = (),
     lead: int | None = None,
     progress: Progress = silent,
 ) -> Template:
@@ -54,21 +54,21 @@ def make_template(
     takes = [take.trimmed(*span) for take, span in zip(takes, spans, strict=True)]
     lead = most_typical(takes) if lead is None else lead
     leader = _learned(takes[lead : lead + 1], name, 0, silent)
-    checked = counted(list(enumerate(takes)), within(progress, 0, 0.3), "Checking take")
+    checked = with_progress(list(enumerate(takes)), subprogress(progress, 0, 0.3), "Checking take")
     kept = [index for index, take in checked if index == lead or compare(take, leader).same_movement]
     template = leader
     if len(kept) > 1:
-        template = _learned([takes[index] for index in kept], name, kept.index(lead), within(progress, 0.3, 1))
+        template = _learned([takes[index] for index in kept], name, kept.index(lead), subprogress(progress, 0.3, 1))
     others = [take.name for index, take in enumerate(takes) if index not in kept]
     notes = [f"{other}: this is not the movement in {takes[lead].name}, so {name} leaves it out." for other in others]
-    sources = tuple(sources[index] if sources else Source(takes[index].name) for index in kept)
+    sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
     return replace(template, take=template.take.noting(*notes), sources=sources, origin=spans[lead][0])
 
 
 def _danced_span(take: Take) -> tuple[float, float]:
     """Seconds, from a little before the first movement to a little after the last. A held pose is kept whole."""
     step = max(1, round(take.fps / 10))
-    directions = bridged(segment_directions(take.positions[::step]))[:, SEGMENT_WEIGHTS == 1]
+    directions = interpolate_gaps(segment_directions(take.positions[::step]))[:, SEGMENT_WEIGHTS == 1]
     steps = [length(directions - np.median(ends, axis=0)).max(axis=1) for ends in (directions[:3], directions[-3:])]
     begun, unfinished = (take.times[::step][np.degrees(apart) > _MOVED] for apart in steps)
     if not len(begun) or not len(unfinished) or unfinished[-1] < begun[0] - _MARGIN:
@@ -78,12 +78,14 @@ def _danced_span(take: Take) -> tuple[float, float]:
 
 
 def _learned(takes: Sequence[Take], name: str, lead: int, progress: Progress) -> Template:
-    average = average_take(takes, name, lead, within(progress, 0, 0.6))
+    average = average_take(takes, name, lead, subprogress(progress, 0, 0.6))
     standard = poses_of(average)
     squares, weights = np.zeros((2, len(standard), len(SEGMENTS) + 1))
     paces = []
     several = takes if len(takes) > 1 else ()
-    aligned = [_aligned(take, standard) for take in counted(several, within(progress, 0.6, 1), "Measuring take")]
+    aligned = [
+        _aligned(take, standard) for take in with_progress(several, subprogress(progress, 0.6, 1), "Measuring take")
+    ]
     # Where good takes differ even at rest, more of a dancer's constant difference is their own affair.
     at_rest = [differences(poses, standard, alignment, FLOOR).at_rest for poses, alignment in aligned]
     allowance = LEAST_ALLOWANCE + _ALLOWANCE_SPREADS * np.sqrt(

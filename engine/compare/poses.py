@@ -13,7 +13,7 @@ from ..motion.segments import (
     segment_confidence,
     segment_directions,
 )
-from ..motion.series import bridged, dot, moving_mean, sampled, turned, unit
+from ..motion.series import dot, interpolate_at, interpolate_gaps, moving_mean, rotate_z, unit
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
 
@@ -51,8 +51,10 @@ class Poses:
 
     def at(self, frames: np.ndarray) -> "Poses":
         """At fractional frame numbers."""
-        known = sampled(np.where(self.confidence > 0, self.confidence, np.nan), frames)
-        return Poses(unit(sampled(self.directions, frames)), np.nan_to_num(known), sampled(self.heading, frames))
+        known = interpolate_at(np.where(self.confidence > 0, self.confidence, np.nan), frames)
+        return Poses(
+            unit(interpolate_at(self.directions, frames)), np.nan_to_num(known), interpolate_at(self.heading, frames)
+        )
 
     def mirrored(self) -> "Poses":
         return Poses(mirrored_directions(self.directions), self.confidence[:, MIRRORED_SEGMENTS], -self.heading)
@@ -66,11 +68,11 @@ def frames_at_rate(take: Take) -> np.ndarray:
 def poses_of(take: Take) -> Poses:
     directions = segment_directions(take.positions)
     facing = heading(directions)
-    front = unit(bridged(turned(directions, -facing[:, None])))
+    front = unit(interpolate_gaps(rotate_z(directions, -facing[:, None])))
     return Poses(front, segment_confidence(take), facing).at(frames_at_rate(take))
 
 
-def unlikeness(take: Poses, standard: Poses, step: int = 1) -> np.ndarray:
+def cost_matrix(take: Poses, standard: Poses, step: int = 1) -> np.ndarray:
     """(take frames, standard frames), in about degrees, with frames first averaged in blocks of `step`.
 
     Parts are measured apart and then added, so that one wrong limb cannot drag an alignment its way.
@@ -98,7 +100,7 @@ def apart_from(poses: Poses, frame: int) -> np.ndarray:
     return np.sqrt((dot(steps, steps) * _SHARES) @ (IN_PART > 0)).sum(axis=1)
 
 
-def liveliness(poses: Poses) -> float:
+def motion_scale(poses: Poses) -> float:
     """How unlike two of its frames usually are. Penalties scale with it, to suit a small gesture and a big dance."""
     few = poses.at(np.linspace(0, len(poses) - 1, min(len(poses), 100)))
     return max(4.0, float(_pose_unlikeness(few, few, 1).mean()))

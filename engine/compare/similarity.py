@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import Refusal
 from ..motion.take import Take
-from ..progress import Progress, counted, silent
+from ..progress import Progress, silent, with_progress
 from .alignment import align
 from .judging import judge
 from .learning import make_template
@@ -21,7 +21,7 @@ def similarity_matrix(takes: Sequence[Take], progress: Progress = silent) -> np.
         raise Refusal(f"A similarity matrix holds up to {MOST_TAKES} takes, not {len(takes)}. Choose fewer.")
     templates = [make_template([take], take.name) for take in takes]
     scores = np.eye(len(takes)) * 100
-    for mine, theirs in counted(list(permutations(range(len(takes)), 2)), progress, "Comparing pair"):
+    for mine, theirs in with_progress(list(permutations(range(len(takes)), 2)), progress, "Comparing pair"):
         poses, template = templates[mine].poses, templates[theirs]
         alignment = align(poses, template.poses)
         judgement = judge(poses, template.mirror_image if alignment.mirrored else template, alignment)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..motion.take import Take
-from ..progress import Progress, counted, silent
+from ..progress import Progress, silent, with_progress
 from .alignment import block_size
 from .comparison import compare
-from .poses import RATE, Poses, liveliness, poses_of, unlikeness
+from .dtw import subsequence_dtw
+from .poses import RATE, Poses, cost_matrix, motion_scale, poses_of
 from .template import Template
-from .warping import best_endings
 
 _LEAST_SCORE = 25
 _SHARED = 0.25
@@ -33,7 +33,7 @@ def find_actions(
     """What was danced, in order of time, and the names of the standards that were not."""
     take.require_analysable()
     poses, candidates = poses_of(take), []
-    for template in counted(templates, progress, "Looking for action"):
+    for template in with_progress(templates, progress, "Looking for action"):
         for start, end in _likely_spans(poses, template.poses):
             piece = take.trimmed(start, end)
             if piece.confidence.any(axis=1).mean() > 0.5 and (result := compare(piece, template)).same_movement:
@@ -53,8 +53,8 @@ def _is_clear(span: tuple[float, float], others: Sequence[tuple[float, float]]) 
 
 
 def _likely_spans(take: Poses, standard: Poses) -> Iterator[tuple[float, float]]:
-    step, scale = max(2, block_size(len(take), len(standard))), liveliness(standard)
-    sides = [best_endings(unlikeness(take, side, step), 0.15 * scale) for side in (standard, standard.mirrored())]
+    step, scale = max(2, block_size(len(take), len(standard))), motion_scale(standard)
+    sides = [subsequence_dtw(cost_matrix(take, side, step), 0.15 * scale) for side in (standard, standard.mirrored())]
     costs, starts = (np.concatenate(values) for values in zip(*sides, strict=True))
     ends = np.tile(np.arange(len(costs) // 2), 2) + 1
     costs[(ends - starts) * step < max(0.4 * len(standard), 10)] = np.inf

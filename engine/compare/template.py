@@ -29,7 +29,7 @@ class Phrase(NamedTuple):
     end: float
 
 
-class Source(NamedTuple):
+class SourceTake(NamedTuple):
     """A take that went into a standard."""
 
     take: str
@@ -79,7 +79,7 @@ class Template:
     """(frames,) seconds, at Normal."""
     tempo_tolerance: float
     """The logarithm of the ratio by which a good take may be faster or slower, at Normal."""
-    sources: tuple[Source, ...] = ()
+    sources: tuple[SourceTake, ...] = ()
     phrases: tuple[Phrase, ...] = ()
     parts: tuple[str, ...] = PARTS
     """The parts that matter. Others are coloured, but neither scored nor corrected."""
@@ -148,7 +148,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         take=Take.unpack(arrays["take"].tobytes()),
         **{name: arrays[name] for name in _TOLERANCES},
         tempo_tolerance=facts["tempo_tolerance"],
-        sources=tuple(Source(*source) for source in facts["sources"]),
+        sources=tuple(SourceTake(*source) for source in facts["sources"]),
         phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
         parts=tuple(facts["parts"]),
         strictness=facts["strictness"],

@@ -11,10 +11,10 @@ from pathlib import Path
 from ..errors import Refusal
 from ..motion.cleaning import cleaned, staged
 from ..motion.take import Take
-from ..progress import Progress, counted, silent, within
-from .files import SUFFIXES, frame_files
+from ..progress import Progress, silent, subprogress, with_progress
+from .assembly.recording import Recording, read_recording
 from .options import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_preset, save_preset
-from .recording import Recording, read_recording
+from .readers.files import SUFFIXES, frame_files
 
 __all__ = [
     "JOINT_ORDERS",
@@ -41,19 +41,19 @@ def load_take(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress =
 
 def load_takes(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
     """Everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
-    recording = _read(path, options, within(progress, 0, 0.7))
+    recording = _read(path, options, subprogress(progress, 0, 0.7))
     if options.body is not None:
         recording = _one_body(recording, path, options.body)
-    return _finished([recording], options, within(progress, 0.7, 1))
+    return _finished([recording], options, subprogress(progress, 0.7, 1))
 
 
 def load_together(paths: Sequence[Path], options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
     """A take from each file, placed as they stood to each other: for partners who were recorded in separate files."""
     recordings: list[Recording] = []
     for index, path in enumerate(paths):
-        share = within(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
+        share = subprogress(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
         recordings.append(_one_body(_read(path, options, share, *recordings[:1]), path, options.body))
-    return _finished(recordings, options, within(progress, 0.7, 1))
+    return _finished(recordings, options, subprogress(progress, 0.7, 1))
 
 
 def is_frame_folder(path: Path) -> bool:
@@ -99,7 +99,7 @@ def _finished(recordings: list[Recording], options: ReadOptions, progress: Progr
     """Trimmed, cleaned and staged; but what Choreoscope wrote has none of that done to it twice."""
     takes = []
     people = [(recording, number, take) for recording in recordings for number, take in enumerate(recording.takes, 1)]
-    for recording, number, take in counted(people, progress, "Cleaning take"):
+    for recording, number, take in with_progress(people, progress, "Cleaning take"):
         if options.start is not None or options.end is not None:
             take = take.trimmed(*options.trim)
         if not take.confidence.any():

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import Refusal
 from ..storage import Facts, JsonFormat
-from .orders import JOINT_ORDERS
+from .joints.orders import JOINT_ORDERS
 
 __all__ = ["JOINT_ORDERS", "UNITS", "UP_AXES", "ReadOptions", "load_preset", "save_preset"]
 

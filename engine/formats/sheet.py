@@ -11,8 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import Refusal
-from .dates import standard_dates
-from .text import read_text
+from .parsing.dates import standard_dates
+from .parsing.text import read_text
 
 COLUMNS = (
     "file",

@@ -9,11 +9,11 @@ from ..errors import Refusal
 from ..motion.series import unit
 from ..motion.skeleton import bone_steps
 from ..motion.take import Take
-from ..progress import Progress, counted, silent, within
-from .bearing import bearing
+from ..progress import Progress, silent, subprogress, with_progress
 from .features import describe
 from .forest import fit_forest
 from .linear import fit_linear
+from .normalisation import normalise
 from .paper import FEATURE_JOINTS, paper_features, usual_seconds
 from .roster import METHODS, Roster
 
@@ -30,17 +30,17 @@ def enrol(
         raise Refusal(
             f"The method must be {' or '.join(METHODS)}, and the features {' or '.join(FEATURE_JOINTS)}. Choose again."
         )
-    takes = [takes[index] for index in distinct(takes)]
+    takes = [takes[index] for index in unique_takes(takes)]
     dancers = sorted({dancer for dancer, _ in takes})
     numbers = np.array([dancers.index(dancer) for dancer, _ in takes])
-    each = counted([take for _, take in takes], within(progress, 0, 0.9), "Describing take")
+    each = with_progress([take for _, take in takes], subprogress(progress, 0, 0.9), "Describing take")
     if method == "paper":
         seconds = usual_seconds([take for _, take in takes])
         return Roster(tuple(dancers), fit_forest([paper_features(take, features, seconds) for take in each], numbers))
-    return Roster(tuple(dancers), fit_linear([describe(bearing(take)) for take in each], numbers))
+    return Roster(tuple(dancers), fit_linear([describe(normalise(take)) for take in each], numbers))
 
 
-def distinct(takes: Sequence[tuple[str, Take]]) -> list[int]:
+def unique_takes(takes: Sequence[tuple[str, Take]]) -> list[int]:
     """Which takes are not copies of an earlier one. Refuses takes from which no dancers could be told apart."""
     if len(takes) > MOST_TAKES:
         raise Refusal(f"Up to {MOST_TAKES} takes can be enrolled, not {len(takes)}. Keep fewer takes of each dancer.")

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.series import length, moving_mean, turned
-from .bearing import JOINT_PAIRS, READ_BONES, Bearing
+from ..motion.series import length, moving_mean, rotate_z
+from .normalisation import JOINT_PAIRS, READ_BONES, NormalisedTake
 
 _POSTURE_FRAMES = 150
 # Radians: an offset, a step in one frame and a slow step, beyond which each counts by its logarithm.
@@ -37,11 +37,11 @@ KINDS = (COORDINATION, ENERGY, POSTURE)
 FEATURE_COUNT = sum(kind.size for kind in KINDS)
 
 
-def describe(bearing: Bearing) -> np.ndarray:
+def describe(bearing: NormalisedTake) -> np.ndarray:
     return np.concatenate([coordination(bearing), energy(bearing), posture(bearing)])
 
 
-def coordination(bearing: Bearing) -> np.ndarray:
+def coordination(bearing: NormalisedTake) -> np.ndarray:
     """What moves with what: the matrix logarithm of the correlations among every offset, velocity and speed.
 
     The logarithm lifts the faint couplings, which are the dancer's, beside the few strong ones that the steps dictate.
@@ -67,23 +67,23 @@ def coordination(bearing: Bearing) -> np.ndarray:
     return logarithm[np.triu_indices(len(tracked))]
 
 
-def energy(bearing: Bearing) -> np.ndarray:
+def energy(bearing: NormalisedTake) -> np.ndarray:
     """How fast each bone and joint moves, from its calmest moments to its liveliest, at three time scales."""
     channels = _channels(bearing)
     speeds = np.abs(np.hstack([_steps(channels, *radii) for radii in ((1,), (2, 2), (5, 6))]))
     return np.log(_quantiles(speeds, 0.2, 0.5, 0.8, 0.97) + _STILL)
 
 
-def posture(bearing: Bearing) -> np.ndarray:
+def posture(bearing: NormalisedTake) -> np.ndarray:
     """How the body is held: the low, usual and high angle between every two bones, and each bone's usual direction."""
     some = bearing[:: len(bearing) // _POSTURE_FRAMES + 1]
     first, second = np.triu_indices(some.directions.shape[1], 1)
     cosines = (some.directions @ some.directions.swapaxes(1, 2))[:, first, second]
-    front = turned(some.directions, -some.heading[:, None]).reshape(len(some), -1)
+    front = rotate_z(some.directions, -some.heading[:, None]).reshape(len(some), -1)
     return _quantiles(np.hstack([np.arccos(np.clip(cosines, -1, 1)), front]), 0.1, 0.5, 0.9)
 
 
-def _channels(bearing: Bearing) -> np.ndarray:
+def _channels(bearing: NormalisedTake) -> np.ndarray:
     return np.hstack([bearing.directions.reshape(len(bearing), -1), bearing.angles])
 
 

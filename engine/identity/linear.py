@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.take import Take
-from .bearing import bearing
 from .features import FEATURE_COUNT, POSTURE, describe
+from .normalisation import normalise
 from .scaling import Scaling, scale_in_place
 from .strangers import lead, least_known_lead
 
@@ -43,7 +43,7 @@ class Linear:
             raise ValueError("The arrays of a linear model do not fit together.")
 
     def describe(self, take: Take) -> np.ndarray:
-        return describe(bearing(take))
+        return describe(normalise(take))
 
     def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For (takes, features): each dancer's probability, and each take's lead."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..motion.series import bridged, degrees_between, length, unit
+from ..motion.series import degrees_between, interpolate_gaps, length, unit
 from ..motion.skeleton import JOINT, SIDES
 from ..motion.take import Take
-from .bearing import FPS, at_fps
+from .normalisation import FPS, at_fps
 
 MOST_SECONDS = 60
 _NEW_FRAME_SHARE = 0.3
@@ -49,7 +49,7 @@ def usual_seconds(takes: list[Take]) -> int:
 def paper_features(take: Take, kind: str, seconds: int) -> np.ndarray:
     """(seconds, joints): mean degrees, or metres moved. A shorter take repeats its last second."""
     take.require_analysable()
-    positions = _smoothed(at_fps(bridged(take.positions, np.nan), take.fps)[: round(seconds * FPS) + 1])
+    positions = _smoothed(at_fps(interpolate_gaps(take.positions, np.nan), take.fps)[: round(seconds * FPS) + 1])
     if kind == "angles":
         before, corner, after = (positions[:-1, joints] for joints in np.transpose(list(_CORNERS.values())))
         frames = degrees_between(unit(before - corner), unit(after - corner))

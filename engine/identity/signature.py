@@ -10,10 +10,10 @@ from ..compare.alignment import align
 from ..compare.poses import RATE, Poses, frames_at_rate, poses_of
 from ..errors import Refusal
 from ..motion.segments import SEGMENT, SEGMENTS
-from ..motion.series import bridged, sampled
+from ..motion.series import interpolate_at, interpolate_gaps
 from ..motion.skeleton import SIDES
 from ..motion.take import Take
-from ..progress import Progress, counted, silent
+from ..progress import Progress, silent, with_progress
 from ..storage import Archive, Arrays, Facts
 from .departure import Departure
 from .sentences import describe_habits
@@ -55,7 +55,7 @@ def signature(take: Take, others: Sequence[Take], own: Sequence[Take] = (), prog
         each.require_analysable()
     poses = poses_of(take)
     measured = [_measured(take, poses, np.arange(len(poses), dtype=float))]
-    measured += [_in_time_with(poses, each) for each in counted(further, progress, "Aligning take")]
+    measured += [_in_time_with(poses, each) for each in with_progress(further, progress, "Aligning take")]
     mine = 1 + len(own)
     directions, traits = (np.array(values, np.float32) for values in zip(*measured, strict=True))
     of_segments = Departure(directions[:mine], directions[mine:], _NOISE)
@@ -67,7 +67,7 @@ def signature(take: Take, others: Sequence[Take], own: Sequence[Take] = (), prog
         forearm = SEGMENT[f"{side}_forearm"]
         strength[:, forearm] = np.fmax(strength[:, forearm], np.fmax.reduce(hand, axis=1))
     strength[poses.confidence == 0] = np.nan
-    return Signature(sampled(strength, (take.times - take.times[0]) * RATE), describe_habits(of_traits))
+    return Signature(interpolate_at(strength, (take.times - take.times[0]) * RATE), describe_habits(of_traits))
 
 
 def _in_time_with(leader: Poses, take: Take) -> tuple[np.ndarray, np.ndarray]:
@@ -81,9 +81,9 @@ def _in_time_with(leader: Poses, take: Take) -> tuple[np.ndarray, np.ndarray]:
 def _measured(take: Take, poses: Poses, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """At `frames` of the poses, which are NaN where none fits: the segments, in about degrees, and the traits."""
     directions = np.where(poses.confidence[..., None] > 0, np.degrees(poses.directions), np.nan)
-    traits = sampled(measure_traits(take), frames_at_rate(take))[..., None]
-    places, gaps = bridged(frames), 0 * frames[:, None, None]
-    return sampled(directions, places) + gaps, sampled(traits, places) + gaps
+    traits = interpolate_at(measure_traits(take), frames_at_rate(take))[..., None]
+    places, gaps = interpolate_gaps(frames), 0 * frames[:, None, None]
+    return interpolate_at(directions, places) + gaps, interpolate_at(traits, places) + gaps
 
 
 def _built(facts: Facts, arrays: Arrays, version: int) -> Signature:

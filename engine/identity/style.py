@@ -13,8 +13,8 @@ import numpy as np
 
 from ..errors import Refusal
 from ..motion.take import Take
-from .bearing import bearing
 from .features import COORDINATION, ENERGY, coordination, energy
+from .normalisation import normalise
 from .scaling import scale_in_place
 
 STYLE_VERSION = 1
@@ -28,7 +28,7 @@ _LOUDEST = 10.0
 
 def describe_style(take: Take) -> np.ndarray:
     """How the take moves, with neither build nor posture: one float32 vector of about 37 kB."""
-    body = bearing(take)
+    body = normalise(take)
     places, signs = _folding()
     folded = np.bincount(places, signs * np.nan_to_num(coordination(body)), _FOLDED.size)
     return np.concatenate([[STYLE_VERSION], folded, energy(body)]).astype(np.float32)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compare.angles import joint_angle
 from ..motion.segments import SEGMENT, heading, segment_directions
-from ..motion.series import degrees_between, length, moving_mean, turned, unit
+from ..motion.series import degrees_between, length, moving_mean, rotate_z, unit
 from ..motion.skeleton import JOINT, SIDES
 from ..motion.take import Take
 
@@ -59,7 +59,7 @@ _RESTING_PACE = 10.0
 def measure_traits(take: Take) -> np.ndarray:
     """(frames, traits) in the order of `TRAITS`, NaN where the sensor does not give one."""
     directions = segment_directions(take.positions)
-    front = turned(directions, -heading(directions)[:, None])
+    front = rotate_z(directions, -heading(directions)[:, None])
     torso, head, shoulders, hips = (front[:, SEGMENT[name]] for name in ("torso", "head", "shoulders", "hips"))
     values = {
         "lean": -_slope(torso, 1),

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import quaternions as q
 from .segments import SEGMENT, segment_directions
-from .series import bridged, cross, dot, length, moving_mean, sampled, turned, unit
+from .series import cross, dot, interpolate_at, interpolate_gaps, length, moving_mean, rotate_z, unit
 from .skeleton import (
     ANKLE_HEIGHT,
     BONE,
@@ -56,7 +56,7 @@ class Animation:
 
     def at(self, frames: np.ndarray) -> "Animation":
         """At fractional frame numbers."""
-        return Animation(self.rest, sampled(self.pelvis, frames), unit(sampled(self.rotations, frames)))
+        return Animation(self.rest, interpolate_at(self.pelvis, frames), unit(interpolate_at(self.rotations, frames)))
 
     def on(self, rest: np.ndarray) -> "Animation":
         """The same movement on another build, with the lower foot as far off the floor as it was."""
@@ -68,7 +68,7 @@ class Animation:
     def turned(self, radians: float) -> "Animation":
         rotations = self.rotations.copy()
         rotations[:, 0] = q.product(q.about(_Z, np.array(radians)), rotations[:, 0])
-        return Animation(self.rest, turned(self.pelvis, radians), rotations)
+        return Animation(self.rest, rotate_z(self.pelvis, radians), rotations)
 
 
 def standing(steps: np.ndarray) -> np.ndarray:
@@ -90,7 +90,7 @@ def animate(take: Take) -> Animation:
     lengths = length(steps)
     known = lengths > 1e-4
     seen = known.any(axis=0)
-    directions = unit(bridged(np.where(known[..., None], steps, np.nan), REST_STEPS))
+    directions = unit(interpolate_gaps(np.where(known[..., None], steps, np.nan), REST_STEPS))
     frames = _trunk_frames(take.positions)
 
     rest_directions = REST_DIRECTIONS.copy()
@@ -111,7 +111,7 @@ def animate(take: Take) -> Animation:
         rotations[:, bone] = q.product(q.inverse(carrier), totals[bone]) if bone in frames else turn
 
     rest = standing(rest_directions * _rest_lengths(lengths, known)[:, None])
-    return Animation(rest, bridged(take.positions[:, 0], rest[0]), q.continuous(rotations))
+    return Animation(rest, interpolate_gaps(take.positions[:, 0], rest[0]), q.continuous(rotations))
 
 
 def _rest_lengths(lengths: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -125,7 +125,7 @@ def _rest_lengths(lengths: np.ndarray, known: np.ndarray) -> np.ndarray:
 def _trunk_frames(positions: np.ndarray) -> dict[int, np.ndarray]:
     """For each trunk bone, the turn of the hips or the shoulders that carries it."""
     lines = segment_directions(positions)[:, [SEGMENT[name] for name in ("torso", "hips", "shoulders")]]
-    up, hips, shoulders = np.moveaxis(unit(bridged(lines, np.array([_Z, _X, _X]))), 1, 0)
+    up, hips, shoulders = np.moveaxis(unit(interpolate_gaps(lines, np.array([_Z, _X, _X]))), 1, 0)
     lean = q.swing(_Z, up)
     frames: dict[int, np.ndarray] = {}
     for bones, across in ((_ON_HIPS, hips), (_ON_SHOULDERS, shoulders)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .series import bridged, length, unit
+from .series import interpolate_gaps, length, unit
 from .skeleton import JOINT, PARTS, SIDES, other_side
 from .take import Take
 
@@ -73,5 +73,5 @@ def mirrored_directions(directions: np.ndarray) -> np.ndarray:
 def heading(directions: np.ndarray) -> np.ndarray:
     """(frames,) radians turned to the left from facing -Y, counting whole turns, and bridged over gaps."""
     left = np.nansum(directions[:, _ACROSS, :2], axis=1)
-    left = bridged(np.where(length(left)[:, None] > 0.2, left, np.nan), np.array([1.0, 0.0]))
+    left = interpolate_gaps(np.where(length(left)[:, None] > 0.2, left, np.nan), np.array([1.0, 0.0]))
     return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))

@@ -27,14 +27,14 @@ def degrees_between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.degrees(np.arccos(np.clip(dot(a, b), -1, 1)))
 
 
-def turned(vectors: np.ndarray, radians: np.ndarray | float) -> np.ndarray:
+def rotate_z(vectors: np.ndarray, radians: np.ndarray | float) -> np.ndarray:
     """Turned about Z, to the dancer's left. `radians` broadcasts against all but the last axis."""
     cos, sin = np.cos(radians), np.sin(radians)
     x, y, z = np.moveaxis(vectors, -1, 0)
     return np.stack(np.broadcast_arrays(cos * x - sin * y, sin * x + cos * y, z), axis=-1)
 
 
-def sampled(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
+def interpolate_at(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """Linear interpolation at fractional frame numbers, held at both ends. A NaN spoils only the steps beside it."""
     frames = np.clip(np.round(frames, 6), 0, len(values) - 1)
     before, after = np.floor(frames).astype(int), np.ceil(frames).astype(int)
@@ -45,7 +45,7 @@ def sampled(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
     return earlier + (values[after] - earlier) * share
 
 
-def bridged(values: np.ndarray, fallback: np.ndarray | float = 0.0) -> np.ndarray:
+def interpolate_gaps(values: np.ndarray, fallback: np.ndarray | float = 0.0) -> np.ndarray:
     """With every NaN filled in along time, for arithmetic that needs a number; `fallback` where none is ever known."""
     if not np.isnan(values).any():
         return values
@@ -73,7 +73,7 @@ def moving_mean(values: np.ndarray, radius: int) -> np.ndarray:
     return sums / (last - first).reshape((-1,) + (1,) * (values.ndim - 1))
 
 
-def runs(mask: np.ndarray) -> list[tuple[int, int]]:
+def true_spans(mask: np.ndarray) -> list[tuple[int, int]]:
     """The start and the exclusive end of each stretch of true values."""
     edges = np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

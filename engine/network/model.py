@@ -10,17 +10,17 @@ from torch import Tensor, nn
 
 from ..errors import Refusal
 from ..motion.segments import MIRRORED_SEGMENTS
-from ..motion.series import sampled
+from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
-from .architecture import FAULT, GRADE, Batch, Layers, grade_of
 from .assessment import Assessment
-from .clips import CLIP_FRAMES, Clip, clip_of
+from .data.clips import CLIP_FRAMES, Clip, clip_of
+from .data.dataset import MOST_ACTIONS
+from .data.novelty import Repertoire
+from .nn.architecture import FAULT, GRADE, Batch, Layers, grade_of
 from .presets import DESIGNS, PRESETS
-from .readout import Readout
-from .repertoire import Repertoire
+from .rocket.ridge_heads import Readout
 from .routines import RoutineGraph
-from .syllabus import MOST_ACTIONS
 
 _ARCHIVE = Archive("network", 1)
 _EVIDENCE_IN_LOGITS = 3.0
@@ -78,7 +78,7 @@ class Network:
         """`after` names the actions danced before this take, which sharpens `next_action`."""
         clip, mirrored, strangeness = self.read(take)
         action, grade, lost = self.judge(clip)
-        lost = sampled(lost, (np.arange(len(take)) + 0.5) * len(lost) / len(take) - 0.5)
+        lost = interpolate_at(lost, (np.arange(len(take)) + 0.5) * len(lost) / len(take) - 0.5)
         attention = (lost[:, MIRRORED_SEGMENTS] if mirrored else lost) / lost.mean()
         low, high = self.schooling.scale
         error = float(np.interp(grade, (0, 1), self.schooling.errors))

@@ -9,17 +9,17 @@ import torch
 from scipy.optimize import nnls
 
 from ..errors import Refusal
-from ..progress import Progress, silent, within
-from .architecture import FAULT, Batch, Layers, grade_of
+from ..progress import Progress, silent, subprogress
 from .checkpoints import Checkpoint, Curves
-from .descent import Descent
+from .data.dataset import Syllabus
+from .data.novelty import Repertoire
 from .examples import Example
 from .model import Network, Schooling
+from .nn.architecture import FAULT, Batch, Layers, grade_of
 from .presets import DESIGNS, HGCN_ATTENTION, PRESETS
-from .readout import Readout
-from .repertoire import Repertoire
+from .rocket.ridge_heads import Readout
 from .routines import RoutineGraph, routines_in
-from .syllabus import Syllabus
+from .trainer import Descent
 
 MOST_EFFORT = 100
 _BANK_SHARE = 0.7
@@ -53,7 +53,7 @@ def train(
     progress(0, "Preparing the takes")
     syllabus = Syllabus.of(examples)
     descent = Descent(syllabus, PRESETS[preset], DESIGNS[design], seed, effort)
-    curves = _descend(descent, checkpoint, within(progress, 0, _DESCENT_SHARE), on_epoch or (lambda losses: None))
+    curves = _descend(descent, checkpoint, subprogress(progress, 0, _DESCENT_SHARE), on_epoch or (lambda losses: None))
     layers = descent.layers.cpu().eval()
 
     progress(_DESCENT_SHARE, "Fitting the filter bank, a few seconds left")

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..motion import quaternions as q
 from ..motion.kinematics import COMMON_REST, leg_length, standing
-from ..motion.series import dot, length, moving_mean, turned, unit
+from ..motion.series import dot, length, moving_mean, rotate_z, unit
 from ..motion.skeleton import ANKLE_HEIGHT, BONE, JOINTS
 from .dancers import Dancer
 
@@ -81,7 +81,7 @@ def _arm(
 
 
 def _leg(hip: np.ndarray, target: np.ndarray, yaw: np.ndarray, sizes: dict[str, float]) -> dict[str, np.ndarray]:
-    knee, ankle = _reach(hip, target, turned(np.array([0, -1, 0.3]), yaw), sizes["thigh"], sizes["shin"])
+    knee, ankle = _reach(hip, target, rotate_z(np.array([0, -1, 0.3]), yaw), sizes["thigh"], sizes["shin"])
     drop = np.minimum(0.05 + 0.15 * (ankle[:, 2] - ANKLE_HEIGHT), 0.85 * sizes["foot"])
     toe = np.c_[np.zeros_like(drop), -np.sqrt(sizes["foot"] ** 2 - drop**2), -drop]
-    return {"hip": hip, "knee": knee, "ankle": ankle, "foot": ankle + turned(toe, yaw)}
+    return {"hip": hip, "knee": knee, "ankle": ankle, "foot": ankle + rotate_z(toe, yaw)}

@@ -11,7 +11,7 @@ from ..formats import SUFFIXES, ReadOptions, is_frame_folder, load_take, load_ta
 from ..formats.sheet import SheetRow, read_sheet
 from ..formats.writing import write_take
 from ..motion.take import Take
-from ..progress import Progress, counted, silent
+from ..progress import Progress, silent, with_progress
 from ..storage import replacing
 from .names import free_path, guess_labels, in_counting_order
 from .studio import UNTRIMMED, Studio
@@ -38,7 +38,7 @@ def add_folder(studio: Studio, folder: Path, progress: Progress = silent) -> tup
     for kept in (file for row in studio.rows() for file in studio.files_of(row) if file.exists()):
         held.setdefault(_size(kept), []).append(kept)
     added, problems = [], []
-    for file in counted(files, progress, "Adding recording"):
+    for file in with_progress(files, progress, "Adding recording"):
         try:
             twins = held.setdefault(_size(file), [])
             if not any(_is_same(file, twin) for twin in twins):

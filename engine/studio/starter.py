@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from ..compare.learning import make_template
-from ..compare.template import Beat, Source, Template
+from ..compare.template import Beat, SourceTake, Template
 from ..formats.sheet import SheetRow
-from ..progress import Progress, counted, silent, within
+from ..progress import Progress, silent, subprogress, with_progress
 from ..sample import Choreography, Dancer, Fault, choreographies, choreography, perform, sample_dancer, write_recording
 from .studio import Studio
 
@@ -34,7 +34,7 @@ _FAULTS: tuple[dict[str, list[Fault]], ...] = (
 
 def starter_template(dance: Choreography) -> Template:
     takes = [perform(dance, _TEACHER, seed) for seed in range(3)]
-    template = make_template(takes, dance.name, [Source(take.name, _TEACHER.name) for take in takes], lead=0)
+    template = make_template(takes, dance.name, [SourceTake(take.name, _TEACHER.name) for take in takes], lead=0)
     starts = {start - template.origin: name for name, (start, _) in dance.phrases.items()}
     take = replace(template.take, layout="synthetic")
     return replace(template.with_phrases(starts), beat=Beat(dance.tempo, -template.origin), take=take)
@@ -44,7 +44,7 @@ def add_starter_library(studio: Studio, progress: Progress = silent) -> None:
     """Once only, so that a starter standard that the user deletes stays deleted."""
     if studio.facts().get("starter_library"):
         return
-    for dance in counted(choreographies(), progress, "Making standard"):
+    for dance in with_progress(choreographies(), progress, "Making standard"):
         if not studio.library.find(dance.name):
             studio.library.add(starter_template(dance))
     with studio.editing_facts() as facts:
@@ -56,7 +56,7 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
 
     Takes that are already there are kept as they are. Returns the four to show first.
     """
-    add_starter_library(studio, within(progress, 0, 0.2))
+    add_starter_library(studio, subprogress(progress, 0, 0.2))
     plan: list[tuple[Choreography, Dancer, int, list[Fault], str]]
     plan = [(dance, _TEACHER, seed, [], _DATES[0]) for dance in choreographies() for seed in range(3)]
     featured = choreography(FEATURED)
@@ -70,7 +70,7 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
 
     made = []
     for seed, (dance, dancer, take, mistakes, date) in enumerate(
-        counted(plan, within(progress, 0.2, 1), "Making take")
+        with_progress(plan, subprogress(progress, 0.2, 1), "Making take")
     ):
         name = f"{dancer.name} - {dance.name} {take + 1}" if date else f"Unnamed (synthetic) {take - 9}"
         path = studio.recordings / f"{name}.csv"

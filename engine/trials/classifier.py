@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..identity.bearing import bearing
 from ..identity.features import describe
 from ..identity.linear import fit_linear
+from ..identity.normalisation import normalise
 from ..motion.kinematics import Animation
 from ..motion.skeleton import JOINT, JOINTS
 from ..motion.take import FEWEST_ANALYSED_FRAMES, Take
@@ -21,7 +21,7 @@ def features_of(figure: Animation, look: str) -> np.ndarray:
     frames = np.arange(max(len(figure.pelvis), FEWEST_ANALYSED_FRAMES))
     seen = np.tile(_ON_A_STICK | (look == "body"), (len(frames), 1))
     positions = np.where(seen[..., None], figure.at(frames).positions(), np.nan)
-    return describe(bearing(Take("figure", frames / FPS, positions, seen.astype(float))))
+    return describe(normalise(Take("figure", frames / FPS, positions, seen.astype(float))))
 
 
 def likenesses(

@@ -13,14 +13,14 @@ from ..errors import Refusal
 from ..formats.sheet import SheetRow
 from ..motion.kinematics import Animation
 from ..motion.take import Take
-from ..progress import Progress, counted, silent, within
+from ..progress import Progress, silent, subprogress, with_progress
 from ..sample import choreography, perform, sample_dancer
-from .casting import Performance, cast
 from .classifier import features_of, likenesses
 from .folder import Trial
 from .lineups import Lineup, make_lineups, running_order, seatings
 from .plan import EVERYONE, PRACTICE, Dancer, Plan, Round, Stimulus
 from .protocol import CONTROLS, Protocol
+from .selection import Performance, cast
 from .stimuli import FPS, in_cell, on_common_body, pack_stimulus, reach_of
 
 _PRACTISED = "Hip-hop phrase"
@@ -68,20 +68,20 @@ def plan_trial(
     if seed < 0:
         raise Refusal(f"The seed cannot be {seed}. Choose a whole number from 0 up.")
     random = np.random.default_rng(seed)
-    by_name, left_out = cast([(row.dancer, take) for row, take in takes], within(progress, 0, 0.2))
+    by_name, left_out = cast([(row.dancer, take) for row, take in takes], subprogress(progress, 0, 0.2))
     names = _coded(list(by_name), random)
     performances = {code: by_name[name] for code, name in names.items()}
     experience = {row.dancer: row.experience for row, _ in takes if row.experience is not None}
     lineups = make_lineups({code: experience.get(name) for code, name in names.items()}, protocol.figures, random)
     protocol, notes = _adapted(protocol, performances, lineups)
 
-    averages = _averages(performances, protocol, within(progress, 0.2, 0.6))
+    averages = _averages(performances, protocol, subprogress(progress, 0.2, 0.6))
     animations = [each.animation for own in performances.values() for each in own] + list(averages.values())
     store = _Store(min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations)), protocol.look)
     shown = protocol.rounds if protocol.conditions != ("average",) else 0
     singles = {
         code: [store.figure(code, [each.take], each.animation, i < shown) for i, each in enumerate(performances[code])]
-        for code in counted(list(names), within(progress, 0.6, 0.95), "Making the figures of dancer")
+        for code in with_progress(list(names), subprogress(progress, 0.6, 0.95), "Making the figures of dancer")
     }
     averaged = {
         code: store.figure(code, [each.take for each in performances[code][: protocol.average_of]], average)
@@ -135,7 +135,7 @@ def _averages(
     codes = list(performances) if "average" in protocol.conditions else []
     return {
         code: on_common_body(average_take([each.take for each in performances[code][: protocol.average_of]], code))
-        for code in counted(codes, progress, "Averaging dancer")
+        for code in with_progress(codes, progress, "Averaging dancer")
     }
 
 

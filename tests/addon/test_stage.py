@@ -10,9 +10,9 @@ from bpy_extras.object_utils import world_to_camera_view
 from in_blender import bone_colours, is_blue, is_warm, joints, staged
 from mathutils import Vector
 
+from choreoscope.addon.render.video import use_renderer
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
-from choreoscope.addon.scene.video import use_renderer
 from choreoscope.engine.motion.series import length
 from choreoscope.engine.motion.skeleton import JOINT, bone_steps
 from choreoscope.engine.sample import Fault

@@ -7,11 +7,11 @@ import bpy
 import pytest
 
 from choreoscope.addon.scene import stage
+from choreoscope.addon.scene.colouring import SCALES, values_of
 from choreoscope.addon.scene.figure import dancers, standard_figure
-from choreoscope.addon.scene.painting import SCALES, values_of
+from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.template import Beat
 from choreoscope.engine.formats import ReadOptions, load_preset, load_take
-from choreoscope.engine.reports.videos import VideoLog
 from choreoscope.engine.studio.studio import Studio
 
 

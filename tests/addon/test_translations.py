@@ -11,12 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from participants import planned
 
-from choreoscope.addon.scene import language, stage
-from choreoscope.addon.scene.drawing import Drawing
-from choreoscope.addon.scene.language import LOCALES, catalogue, translated
-from choreoscope.addon.scene.painting import SCALES
-from choreoscope.addon.scene.trial_screens import Stage
-from choreoscope.addon.scene.wrapping import wrapped
+from choreoscope.addon import language
+from choreoscope.addon.language import LOCALES, catalogue, translated
+from choreoscope.addon.scene import stage
+from choreoscope.addon.scene.colouring import SCALES
+from choreoscope.addon.scene.overlays.drawing import Drawing
+from choreoscope.addon.scene.overlays.wrapping import wrapped
+from choreoscope.addon.trial.screens import Screens
 from choreoscope.addon.ui import CLASSES
 from choreoscope.addon.ui.translations import CONTEXT
 from choreoscope.cli.stage_jobs import _staged
@@ -33,7 +34,7 @@ from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.series import unit
 from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.sample import Fault, choreography, perform, sample_dancer
-from choreoscope.engine.trials.sitting import Screen, Sitting
+from choreoscope.engine.trials.session import Screen, Session
 
 ROOT = Path(__file__).parents[2]
 PLACEHOLDER = re.compile(r"\{\w+\}")
@@ -236,7 +237,7 @@ def test_chinese_characters_keep_their_strokes_on_stage(scene):
 
 def test_a_participant_meets_no_english(spoken, tmp_path):
     trial = planned(tmp_path, practice=True, time_limit=600, plays=2, view="mirror", rounds=1)
-    screens, seen = Stage(Sitting(trial, "P01")), {}
+    screens, seen = Screens(Session(trial, "P01")), {}
     sitting = screens.sitting
 
     def look():

@@ -4,7 +4,7 @@ import bpy
 import pytest
 from participants import name_of, planned, take_part, write_class
 
-from choreoscope.addon.scene import trial_launch
+from choreoscope.addon.trial import launch
 from choreoscope.addon.ui import trials
 from choreoscope.addon.ui.task import STATUS
 from choreoscope.addon.ui.trial_choice import chosen
@@ -44,7 +44,7 @@ def test_from_the_studio_to_results(studio):
 
 def test_the_stage_is_another_blender_and_its_crash_is_reported(studio, monkeypatch):
     trial, process, commands = planned(studio / "trials", dancers=2), SimpleNamespace(poll=lambda: None), []
-    monkeypatch.setattr(trial_launch.subprocess, "Popen", lambda command, **_: commands.append(command) or process)
+    monkeypatch.setattr(launch.subprocess, "Popen", lambda command, **_: commands.append(command) or process)
     before = set(bpy.data.objects.keys())
     ops.run_trial()
     assert commands[0][-4:] == ["trial", "stage", str(trial.folder.resolve()), chosen(bpy.context).code]

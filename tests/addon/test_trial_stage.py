@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from participants import Clock, planned
 
-from choreoscope.addon.scene.drawing import Box
-from choreoscope.addon.scene.trial_figures import draw_figures
-from choreoscope.addon.scene.trial_picture import Picture
-from choreoscope.addon.scene.trial_round import LETTERS, grid
-from choreoscope.addon.scene.trial_screens import Stage
-from choreoscope.addon.ui.trial_stage import handle, open_stage
+from choreoscope.addon.scene.overlays.drawing import Box
+from choreoscope.addon.trial.figures import draw_figures
+from choreoscope.addon.trial.picture import Picture
+from choreoscope.addon.trial.round import LETTERS, grid
+from choreoscope.addon.trial.screens import Screens
+from choreoscope.addon.trial.window import handle, open_stage
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.trials.protocol import CHOICES
-from choreoscope.engine.trials.sitting import Screen, Sitting
+from choreoscope.engine.trials.session import Screen, Session
 from choreoscope.engine.trials.stimuli import POINTS
 
 
@@ -75,7 +75,7 @@ def test_no_name_or_alias_is_on_screen_or_in_blender_during_any_round(scene, tmp
 
 def test_a_whole_trial_by_mouse_and_keys(tmp_path):
     trial = planned(tmp_path, rounds=1)
-    stage = Stage(Sitting(trial, "P01"), size=(1920, 1200))
+    stage = Screens(Session(trial, "P01"), size=(1920, 1200))
     press(stage, "RET")
     click(stage, "B", "RIGHTMOUSE")
     assert [target.name for target in stage.picture().targets if target.name in LETTERS] == ["B"]
@@ -107,7 +107,7 @@ def test_a_whole_trial_by_mouse_and_keys(tmp_path):
 
 
 def test_a_key_that_comes_too_late_does_not_begin_the_next_round(tmp_path):
-    stage = Stage(Sitting(planned(tmp_path, dancers=2, time_limit=5), "P01", clock := Clock()))
+    stage = Screens(Session(planned(tmp_path, dancers=2, time_limit=5), "P01", clock := Clock()))
     for key, clock.now in (("RET", 0), ("A", 0), ("RET", 6)):
         press(stage, key)
     assert (stage.sitting.index, stage.sitting.screen) == (1, Screen.READY)
@@ -115,7 +115,7 @@ def test_a_key_that_comes_too_late_does_not_begin_the_next_round(tmp_path):
 
 @pytest.fixture(scope="module")
 def sitting(tmp_path_factory):
-    return Sitting(planned(tmp_path_factory.mktemp("stage"), look="body"), "P01")
+    return Session(planned(tmp_path_factory.mktemp("stage"), look="body"), "P01")
 
 
 def drawn(sitting, frame=0, upside_down=False, **protocol):

@@ -8,7 +8,8 @@ import pytest
 from in_blender import staged
 from PIL import Image
 
-from choreoscope.addon.scene import shots, stage, video
+from choreoscope.addon.render import shots, video
+from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.compat import set_output_format
 from choreoscope.addon.scene.figure import dancers
 from choreoscope.engine.compare.learning import make_template

@@ -9,7 +9,7 @@ import numpy as np
 
 from choreoscope.addon.scene import live
 from choreoscope.engine.capture.mirror import Mirror
-from choreoscope.engine.capture.recorder import Plan, Recorder
+from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
 from choreoscope.engine.capture.replay import Replay
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.formats import load_take
@@ -35,7 +35,7 @@ def main(folder):
         pictures.extend(picture for moment in moments if moment.seconds >= 0)
 
     began = time.process_time()
-    outcome = Recorder(source, Plan(folder / "out.csv")).run(show)
+    outcome = Recorder(source, RecordingPlan(folder / "out.csv")).run(show)
     print(f"Worker: {1000 * (time.process_time() - began) / len(outcome.ticks):.1f} ms a frame")
 
     live.open_stage(bpy.context.scene, "Dancer", "Standard")

@@ -9,9 +9,9 @@ import torch
 from torch import nn
 
 from choreoscope.engine.motion.skeleton import BONE_HEADS, JOINTS
-from choreoscope.engine.network.baselines import PartitionedConvolution
 from choreoscope.engine.network.examples import Example
-from choreoscope.engine.network.layers import Block
+from choreoscope.engine.network.nn.baselines import PartitionedConvolution
+from choreoscope.engine.network.nn.layers import Block
 from choreoscope.engine.network.presets import PRESETS
 from choreoscope.engine.network.training import train
 from choreoscope.engine.sample import choreographies, perform, sample_dancer

@@ -20,7 +20,7 @@ import numpy as np  # noqa: E402
 from in_blender import staged  # noqa: E402
 
 import choreoscope  # noqa: E402
-from choreoscope.addon.scene import shots, video  # noqa: E402
+from choreoscope.addon.render import shots, video  # noqa: E402
 from choreoscope.addon.scene.compat import set_output_format  # noqa: E402
 from choreoscope.engine.compare.comparison import compare  # noqa: E402
 from choreoscope.engine.compare.learning import make_template  # noqa: E402

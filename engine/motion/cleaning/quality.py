@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..series import runs
+from ..series import true_spans
 from ..skeleton import JOINT, SIDES
 from ..take import FEWEST_ANALYSED_FRAMES, Take
 from .repairs import REPAIRED
@@ -42,7 +42,7 @@ def verdict(take: Take) -> Verdict:
                 False,
                 f"Record it again with the whole body in view: the {limb} {fault} for {shares.max():.0%} of the take.",
             )
-    if gaps := runs((confidence == 0).any(axis=1)):
+    if gaps := true_spans((confidence == 0).any(axis=1)):
         start, end = max(gaps, key=lambda gap: gap[1] - gap[0])
         return Verdict(
             True, f"Worth keeping, though tracking fails from {start / take.fps:.1f} to {end / take.fps:.1f} s."

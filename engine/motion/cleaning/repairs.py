@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..series import length, runs, unit
+from ..series import length, true_spans, unit
 from ..skeleton import BONE_HEADS, JOINTS, bone_steps
 from ..take import Take
 from .measures import counted_as, known, middle, pair, typical
@@ -90,7 +90,7 @@ def drop_impossible(take: Take) -> Take:
     lost = np.pad(lengths > 2.5 * typical(lengths) + 0.3, ((0, 0), (1, 0)))
     steps = known(length(np.diff(take.positions, axis=0)))
     speeds = steps.sum(axis=1) * take.fps / len(take.joints)
-    for start, end in runs(speeds > _SPIKE_SPEED / 2) if (speeds > _FLURRY_SPEED).any() else ():
+    for start, end in true_spans(speeds > _SPIKE_SPEED / 2) if (speeds > _FLURRY_SPEED).any() else ():
         returns = known(length(take.positions[end] - take.positions[start])).sum() < steps[start:end].sum() / 4
         if returns and speeds[start:end].max() > _FLURRY_SPEED and end - start <= LONGEST_FILLED_GAP * take.fps:
             lost[start + 1 : end] = True

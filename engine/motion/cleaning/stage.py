@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..series import degrees_between, dot, length, turned, unit
+from ..series import degrees_between, dot, length, rotate_z, unit
 from ..skeleton import ANKLE_HEIGHT, BALL_HEIGHT, JOINT, JOINTS, REST_STEPS, join_bones
 from ..take import Take
 from .measures import across, known, middle, pair, typical
@@ -33,7 +33,7 @@ def staged(takes: Sequence[Take], level: bool) -> list[Take]:
             rotation = _levelling(np.concatenate(samples), sure)
             if (tilt := degrees_between(rotation[2], _UP)) >= 1:
                 notes.append(f"Levelled a sensor tilt of {tilt:.0f}°.")
-        rotation = turned(rotation.T, -_facing(samples[0] @ rotation.T)).T
+        rotation = rotate_z(rotation.T, -_facing(samples[0] @ rotation.T)).T
     anchor = np.argmax(main.confidence.any(axis=0))  # The pelvis, or the first joint above it that is seen.
     origin = rotation @ main.positions[np.argmax(main.confidence[:, anchor] > 0), anchor]
     origin[2] = _floor(np.concatenate(samples) @ rotation[2])

@@ -8,7 +8,7 @@ from fake_kinect import plugged_in
 
 from choreoscope.engine.capture import kinect
 from choreoscope.engine.capture.kinect import Kinect
-from choreoscope.engine.capture.recorder import Plan, Recorder
+from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
 from choreoscope.engine.capture.watching import warning_for
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take, load_takes
@@ -90,7 +90,7 @@ def test_an_unplugged_take_is_kept_and_reads_back_with_its_sides_and_its_people(
             send(range(1, len(take)))
 
     send([0])
-    outcome = Recorder(source, Plan(tmp_path / "take.csv")).run(show)
+    outcome = Recorder(source, RecordingPlan(tmp_path / "take.csv")).run(show)
     assert "stopped sending" in outcome.problem
     assert (len(outcome.ticks), outcome.missed, outcome.people) == (len(take) - 1, 0, 2)
     assert len(load_takes(tmp_path / "take.csv")) == 2
@@ -131,6 +131,6 @@ def test_a_silent_or_unreadable_sensor_has_its_own_message(sensor, impatient, tm
         sensor.send(number * STEP, readable=False)
     sensor.wait_until_handled()
     with pytest.raises(Refusal, match=message):
-        Recorder(source, Plan(tmp_path / "take.csv")).run(print)
+        Recorder(source, RecordingPlan(tmp_path / "take.csv")).run(print)
     assert sensor.closed
     assert not list(tmp_path.iterdir())

@@ -1,6 +1,6 @@
 import pytest
 
-from choreoscope.engine.capture.lesson import list_take, names_in, new_row, next_dancer
+from choreoscope.engine.studio.class_list import list_take, names_in, new_row, next_dancer
 from choreoscope.engine.studio.studio import Studio
 
 

@@ -5,7 +5,7 @@ import pytest
 from replaying import own_clock
 
 from choreoscope.engine.capture.mirror import Mirror
-from choreoscope.engine.capture.recorder import Plan, Recorder
+from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
 from choreoscope.engine.capture.replay import Replay
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.formats import load_take
@@ -28,7 +28,7 @@ def pictures(take, path, template=None, source=Replay):
         shown.extend([picture] * (moments[-1].seconds >= 0))
 
     with own_clock():
-        Recorder(source([take]), Plan(path, countdown=0.2)).run(show)
+        Recorder(source([take]), RecordingPlan(path, countdown=0.2)).run(show)
     return shown
 
 

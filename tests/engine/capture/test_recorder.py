@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from replaying import own_clock
 
 from choreoscope.engine.capture.frames import EDGE_LEFT, EDGE_TOP, TICKS, Body, Frame
-from choreoscope.engine.capture.recorder import Outcome, Plan, Recorder
+from choreoscope.engine.capture.recorder import Recorder, RecordingPlan, RecordingResult
 from choreoscope.engine.capture.replay import Replay
 from choreoscope.engine.capture.watching import Watcher, warning_for
 from choreoscope.engine.errors import Refusal
@@ -48,7 +48,7 @@ def test_a_replay_reads_back_frame_for_frame_with_states_and_hands(clock, path, 
     take = replace(
         absent(take, np.s_[40:44, JOINT["right_foot"]]), hand_states=np.arange(2 * len(take)).reshape(-1, 2) % 4
     )
-    outcome = Recorder(Replay([take]), Plan(path, countdown=countdown)).run(ignore)
+    outcome = Recorder(Replay([take]), RecordingPlan(path, countdown=countdown)).run(ignore)
     back = load_take(path, RAW)
     assert (len(back), outcome.missed, outcome.problem) == (len(take), 0, "")
     assert back.fps == pytest.approx(fps, rel=1e-4)
@@ -64,8 +64,8 @@ def test_a_stalled_viewer_loses_no_frame(clock, tmp_path):
         batches.append(len(moments))
         clock.sleep(2.5 * (moments[-1].seconds >= 0))
 
-    Recorder(Replay([take]), Plan(tmp_path / "smooth.csv")).run(ignore)
-    Recorder(Replay([take]), Plan(tmp_path / "stalled.csv")).run(stall)
+    Recorder(Replay([take]), RecordingPlan(tmp_path / "smooth.csv")).run(ignore)
+    Recorder(Replay([take]), RecordingPlan(tmp_path / "stalled.csv")).run(stall)
     assert max(batches) >= 74
     assert (tmp_path / "stalled.csv").read_bytes() == (tmp_path / "smooth.csv").read_bytes()
 
@@ -77,7 +77,7 @@ def test_each_frame_is_on_disk_before_it_is_shown(clock, path):
         shown.extend(moment for moment in moments if moment.seconds >= 0)
         written.append(path.exists() and len(path.read_text().splitlines()) - 1 == len(shown))
 
-    Recorder(Replay([danced(CRANE)]), Plan(path, seconds=1)).run(show)
+    Recorder(Replay([danced(CRANE)]), RecordingPlan(path, seconds=1)).run(show)
     assert all(written[1:])
     assert len(shown) in (30, 31)
 
@@ -86,7 +86,7 @@ def test_each_frame_is_on_disk_before_it_is_shown(clock, path):
 def test_a_file_that_is_cut_off_anywhere_in_a_row_keeps_the_rows_before(tmp_path_factory, share):
     path = tmp_path_factory.mktemp("cut") / "take.csv"
     with own_clock():
-        Recorder(Replay([danced(CRANE).trimmed(1, 2)]), Plan(path)).run(ignore)
+        Recorder(Replay([danced(CRANE).trimmed(1, 2)]), RecordingPlan(path)).run(ignore)
     whole, lines = load_take(path, RAW), path.read_bytes().splitlines(keepends=True)
     path.write_bytes(b"".join(lines[:-1]) + lines[-1][: round(share * len(lines[-1]))])
     cut = load_take(path, RAW)
@@ -95,7 +95,7 @@ def test_a_file_that_is_cut_off_anywhere_in_a_row_keeps_the_rows_before(tmp_path
 
 
 def test_the_file_names_its_version_its_floor_and_that_it_is_a_replay(clock, path):
-    Recorder(Replay([danced(CRANE)]), Plan(path, seconds=0.5)).run(ignore)
+    Recorder(Replay([danced(CRANE)]), RecordingPlan(path, seconds=0.5)).run(ignore)
     row = next(csv.DictReader(path.read_text().splitlines()))
     assert (row["capture_format"], row["replayed"], float(row["floor_y"])) == ("1", "1", 1)
     assert float(row["left_shoulder_x"]) < float(row["right_shoulder_x"])  # As a Kinect v2 has it.
@@ -103,7 +103,7 @@ def test_the_file_names_its_version_its_floor_and_that_it_is_a_replay(clock, pat
 
 def test_the_countdown_is_told_and_not_recorded(clock, path):
     prompts, lateness = [], []
-    recorder = Recorder(Replay([danced(CRANE)]), Plan(path, 1, countdown=3), lateness.append)
+    recorder = Recorder(Replay([danced(CRANE)]), RecordingPlan(path, 1, countdown=3), lateness.append)
     outcome = recorder.run(lambda moments: prompts.append(moments[-1].prompt))
     assert list(dict.fromkeys(prompts)) == ["Starting in 3", "Starting in 2", "Starting in 1", ""]
     assert outcome.seconds == pytest.approx(1, abs=0.04)
@@ -113,7 +113,7 @@ def test_the_countdown_is_told_and_not_recorded(clock, path):
 @pytest.mark.parametrize(("after", "recorded"), [(0.5, False), (2, True)])
 def test_stop_keeps_what_was_danced(clock, path, after, recorded):
     when = clock.now + after
-    outcome = Recorder(Replay([danced(CRANE)]), Plan(path, countdown=1)).run(ignore, lambda: clock.now >= when)
+    outcome = Recorder(Replay([danced(CRANE)]), RecordingPlan(path, countdown=1)).run(ignore, lambda: clock.now >= when)
     assert outcome.stopped
     assert path.exists() == bool(outcome.ticks) == recorded
 
@@ -121,14 +121,14 @@ def test_stop_keeps_what_was_danced(clock, path, after, recorded):
 def test_leaving_the_view_is_warned_of_and_stays_a_gap(clock, path):
     warnings = []
     take = absent(danced(CRANE), np.s_[60:100])
-    Recorder(Replay([take]), Plan(path)).run(lambda moments: warnings.extend(m.warning for m in moments))
+    Recorder(Replay([take]), RecordingPlan(path)).run(lambda moments: warnings.extend(m.warning for m in moments))
     assert warnings.count("Nobody in view") == 40
     assert (load_take(path, RAW).confidence == take.confidence).all()
 
 
 def test_a_dancer_who_stays_away_ends_the_take(clock, path):
     take = absent(frames_of(danced(CRANE), range(60), [0] * 900), np.s_[60:])
-    outcome = Recorder(Replay([take]), Plan(path)).run(ignore)
+    outcome = Recorder(Replay([take]), RecordingPlan(path)).run(ignore)
     assert "out of view" in outcome.problem
     assert len(outcome.ticks) < 400
     assert len(load_take(path)) == 60
@@ -141,13 +141,13 @@ def test_an_empty_room_has_its_own_message(clock, path):
 
     began = clock.now
     with pytest.raises(Refusal, match="nobody is in view"):
-        Recorder(EmptyRoom([danced(CRANE)]), Plan(path)).run(ignore)
+        Recorder(EmptyRoom([danced(CRANE)]), RecordingPlan(path)).run(ignore)
     assert clock.now - began < 11
     assert not path.exists()
 
 
 def test_missed_frames_are_counted_from_the_sensors_clock():
-    assert Outcome([frame * TICKS // 30 for frame in (0, 1, 2, 5, 6, 7, 9, 10)]).missed == 3
+    assert RecordingResult([frame * TICKS // 30 for frame in (0, 1, 2, 5, 6, 7, 9, 10)]).missed == 3
 
 
 def body(number, x=0.0, z=2.5, clipped=0):

@@ -13,7 +13,7 @@ from choreoscope.engine.compare.template import Music
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.motion.segments import SEGMENT
-from choreoscope.engine.motion.series import turned
+from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault, choreographies, choreography, write_recording
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
@@ -75,7 +75,7 @@ def test_a_worse_fault_scores_lower():
 @given(st.floats(0.6, 1.4), st.floats(-np.pi, np.pi), st.floats(-5, 5), st.sampled_from([15, 25, 30, 60]))
 def test_size_facing_place_and_frame_rate_change_nothing(size, facing, place, fps):
     take = danced(HIP_HOP, LOW_ARM, fps=fps)
-    moved = compare(replace(take, positions=turned(take.positions, facing) * size + (place, -place, 0)), standard())
+    moved = compare(replace(take, positions=rotate_z(take.positions, facing) * size + (place, -place, 0)), standard())
     usual = compare(danced(HIP_HOP, LOW_ARM), standard())
     assert moved.score == pytest.approx(usual.score, abs=1)
     assert [each.fault for each in moved.corrections] == ["left arm too low"]

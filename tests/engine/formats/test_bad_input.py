@@ -13,7 +13,7 @@ from recorders import FRAMES, dance, kinect, lines, pose_error, saved, wide_csv
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_take, load_takes
-from choreoscope.engine.formats.text import MAX_FILE_BYTES
+from choreoscope.engine.formats.parsing.text import MAX_FILE_BYTES
 
 NOISE = np.random.default_rng(0).normal(size=(FRAMES, 25, 3))
 

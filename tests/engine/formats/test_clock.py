@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from recorders import FRAMES, dance, kinect, pose_error, saved, wide_csv
 
 from choreoscope.engine.formats import ReadOptions, load_take
-from choreoscope.engine.formats.clock import timing
+from choreoscope.engine.formats.assembly.clock import timing
 
 AS_RECORDED = ReadOptions(clean=False)
 EVEN = np.arange(FRAMES) / 30

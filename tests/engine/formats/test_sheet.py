@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.formats.dates import standard_dates
+from choreoscope.engine.formats.parsing.dates import standard_dates
 from choreoscope.engine.formats.sheet import SheetRow, read_sheet, spreadsheet_bytes
 
 CLEAN = "file,dancer,date,standard,score\na.csv,踊り手,2026-03-31,yes,87.5\nb.csv,舞者,2026-04-14,,\n"

@@ -5,10 +5,10 @@ import pytest
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.identity import protocol
-from choreoscope.engine.identity.baselines import without_posture
-from choreoscope.engine.identity.bearing import bearing
-from choreoscope.engine.identity.evaluation import Entry, evaluate_identity
-from choreoscope.engine.identity.figures import Answers, summarise
+from choreoscope.engine.identity.evaluation.baselines import without_posture
+from choreoscope.engine.identity.evaluation.cross_validation import Entry, evaluate_identity
+from choreoscope.engine.identity.evaluation.metrics import Answers, summarise
+from choreoscope.engine.identity.normalisation import normalise
 from choreoscope.engine.motion.series import degrees_between, unit
 
 
@@ -73,7 +73,7 @@ def test_taking_posture_out_leaves_everyone_one_median_pose(danced):
     def apart(bodies):
         return degrees_between(*(unit(np.median(body.directions, axis=0)) for body in bodies)).mean()
 
-    bodies = [bearing(danced(0)), bearing(danced(1, dance="Crane stance"))]
+    bodies = [normalise(danced(0)), normalise(danced(1, dance="Crane stance"))]
     assert apart(without_posture(bodies)) < apart(bodies) / 5
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from choreoscope.engine.identity.bearing import bearing
 from choreoscope.engine.identity.features import COORDINATION, ENERGY, POSTURE, coordination, describe, energy, posture
+from choreoscope.engine.identity.normalisation import normalise
 from choreoscope.engine.identity.paper import FEATURE_JOINTS, paper_features, usual_seconds
-from choreoscope.engine.motion.series import turned
+from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import BONE, BONES, JOINT, REST_STEPS, bone_steps, join_bones
 from choreoscope.engine.motion.take import Take
 
@@ -59,19 +59,19 @@ def test_a_short_take_repeats_its_last_second():
 
 
 def test_energy_is_the_logarithm_of_the_step_in_a_frame():
-    steps = np.exp(energy(bearing(t_pose(4, forearm_degrees=lambda times: 10 + 30 * times)))).reshape(4, -1)
+    steps = np.exp(energy(normalise(t_pose(4, forearm_degrees=lambda times: 10 + 30 * times)))).reshape(4, -1)
     assert steps[1].max() == pytest.approx(np.radians(1), abs=5e-4)
     assert np.median(steps) < 5e-4
 
 
 def test_posture_holds_the_low_usual_and_high_angle_between_bones():
-    low, usual, high = np.degrees(posture(bearing(t_pose(3, forearm_degrees=lambda t: 30 * t)))).reshape(3, -1)
+    low, usual, high = np.degrees(posture(normalise(t_pose(3, forearm_degrees=lambda t: 30 * t)))).reshape(3, -1)
     is_elbow = np.isclose(low, 9, atol=0.01) & np.isclose(usual, 45, atol=0.01) & np.isclose(high, 81, atol=0.01)
     assert is_elbow.sum() == 6  # Against the upper arm, the hand, and the four upright bones of the back and neck.
 
 
 def test_a_still_dancer_has_nothing_coordinated():
-    assert set(np.round(coordination(bearing(t_pose(1))).astype(float), 4)) == {0, round(np.log(0.3), 4)}
+    assert set(np.round(coordination(normalise(t_pose(1))).astype(float), 4)) == {0, round(np.log(0.3), 4)}
 
 
 @settings(max_examples=8, deadline=None, derandomize=True)
@@ -80,17 +80,17 @@ def test_size_build_place_and_facing_change_nothing(danced, size, turn, shift, s
     take = danced(0)
     build = np.random.default_rng(seed).uniform(0.7, 1.3, (len(BONES), 1))
     rebuilt = join_bones(take.positions[:, 0], bone_steps(take.positions) * build)
-    other = replace(take, positions=turned(rebuilt, turn) * size + (shift, -shift, 1))
-    np.testing.assert_allclose(describe(bearing(other)), describe(bearing(take)), atol=1e-3)
+    other = replace(take, positions=rotate_z(rebuilt, turn) * size + (shift, -shift, 1))
+    np.testing.assert_allclose(describe(normalise(other)), describe(normalise(take)), atol=1e-3)
 
 
 def test_frame_rate_changes_next_to_nothing():
     slow, fast = (t_pose(3, fps, forearm_degrees=lambda times: 50 + 40 * np.sin(4 * times)) for fps in (30, 120))
-    np.testing.assert_allclose(describe(bearing(fast)), describe(bearing(slow)), atol=1e-3)
+    np.testing.assert_allclose(describe(normalise(fast)), describe(normalise(slow)), atol=1e-3)
 
 
 def test_a_whole_lesson_is_read_in_stretches_from_end_to_end():
-    body = bearing(t_pose(1790, fps=2, forearm_degrees=lambda times: times / 20))
+    body = normalise(t_pose(1790, fps=2, forearm_degrees=lambda times: times / 20))
     assert len(body) / 30 == pytest.approx(600, abs=1)
     assert body.directions[-1, BONE["forearm.L"], 2] > np.sin(np.radians(85))
 
@@ -99,7 +99,7 @@ def test_only_what_needs_a_missing_bone_is_unknown(danced):
     take = danced(0)
     positions = take.positions.copy()
     positions[:, JOINT["left_foot"]] = np.nan
-    body = bearing(replace(take, positions=positions, confidence=np.isfinite(positions[..., 0]) * 1.0))
+    body = normalise(replace(take, positions=positions, confidence=np.isfinite(positions[..., 0]) * 1.0))
     for kind, measure in ((COORDINATION, coordination), (ENERGY, energy), (POSTURE, posture)):
         assert measure(body).shape == (kind.size,)
         assert 0.03 < np.isnan(measure(body)).mean() < 0.15

@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.identity import enrolment
-from choreoscope.engine.identity.enrolment import distinct, enrol
+from choreoscope.engine.identity.enrolment import enrol, unique_takes
 from choreoscope.engine.identity.forest import fit_forest
 from choreoscope.engine.identity.roster import METHODS, Roster
 from choreoscope.engine.identity.scaling import Scaling
@@ -118,7 +118,7 @@ def test_the_same_recording_under_two_names_is_refused(lesson):
 
 
 def test_the_same_recording_under_one_name_counts_once(lesson):
-    assert distinct([lesson[0], lesson[0], lesson[3]]) == [0, 2]
+    assert unique_takes([lesson[0], lesson[0], lesson[3]]) == [0, 2]
 
 
 def test_too_many_takes_and_unknown_methods_are_refused(lesson):

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.motion.cleaning import cleaned, staged, verdict
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
-from choreoscope.engine.motion.series import degrees_between, length, turned
+from choreoscope.engine.motion.series import degrees_between, length, rotate_z
 from choreoscope.engine.motion.skeleton import BONES, JOINT, MIRRORED_JOINTS, bone_steps
 from choreoscope.engine.sample import choreographies, perform, sample_dancer
 
@@ -116,7 +116,7 @@ def test_bones_get_one_length_and_keep_their_directions():
 
 
 def test_sides_that_swap_during_a_turn_are_put_back():
-    turning = replace(dance(90), positions=turned(dance(90).positions, np.linspace(0, 2 * np.pi, 90)[:, None]))
+    turning = replace(dance(90), positions=rotate_z(dance(90).positions, np.linspace(0, 2 * np.pi, 90)[:, None]))
     take = copied(turning)
     take.positions[23:67] = take.positions[23:67, MIRRORED_JOINTS]
     assert worst(cleaned(take), turning) < 0.01
@@ -170,7 +170,7 @@ def test_somebody_seated_is_not_tipped_over():
 def test_footprints_level_a_dancer_who_leans_while_circling():
     angles = np.linspace(0, 2 * np.pi, 90)[:, None]
     leaning = swing(copied(standing(dance(90))), slice(None), "left_ankle", 10)
-    take = replace(leaning, positions=turned(leaning.positions + np.array([1.2, 0, 0]), angles))
+    take = replace(leaning, positions=rotate_z(leaning.positions + np.array([1.2, 0, 0]), angles))
     assert pose_error(staged([seen_tilted(take, 15)], level=True)[0], take) < 0.01
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from choreoscope.engine.motion import quaternions
 from choreoscope.engine.motion.kinematics import COMMON_REST, animate
 from choreoscope.engine.motion.segments import mirrored_directions, segment_directions
-from choreoscope.engine.motion.series import dot, turned
+from choreoscope.engine.motion.series import dot, rotate_z
 from choreoscope.engine.motion.skeleton import ANKLE_HEIGHT, BONE, JOINT, JOINTS
 from choreoscope.engine.motion.take import Take
 from choreoscope.engine.sample import choreographies
@@ -24,7 +24,7 @@ def held(positions):
 @given(st.sampled_from(DANCES), st.floats(0.5, 1.5), st.floats(-np.pi, np.pi))
 def test_bones_follow_the_joints_at_any_size_and_facing(dance, size, facing):
     take = danced(dance)
-    take = replace(take, positions=turned(take.positions, facing) * size)
+    take = replace(take, positions=rotate_z(take.positions, facing) * size)
     np.testing.assert_allclose(animate(take).positions(), take.positions, atol=1e-4)
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from choreoscope.engine.network.data.dataset import Syllabus, dancer_numbers
+from choreoscope.engine.network.evaluation.metrics import Answers, compute_metrics
 from choreoscope.engine.network.examples import Example
-from choreoscope.engine.network.figures import Answers, figures_of
-from choreoscope.engine.network.syllabus import Syllabus, dancer_numbers
 from support import danced
 
 
@@ -14,7 +14,7 @@ def test_figures_match_those_worked_out_by_hand():
     answers = Answers.blank(5)
     answers.actions[:], answers.scores[:] = (0, 0, 1, 1, 1), (10, 48, 44, 32, 28)
     answers.uncertainties[:], answers.seconds[:] = 7, 0.002
-    figures = figures_of(answers, truth, pass_mark=30)
+    figures = compute_metrics(answers, truth, pass_mark=30)
     assert {name: figure.value for name, figure in figures.items()} == pytest.approx(
         {
             "accuracy": 4 / 5,

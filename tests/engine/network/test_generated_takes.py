@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.series import degrees_between, length
-from choreoscope.engine.network.clips import STANDING, clip_of
+from choreoscope.engine.network.data.augment import rotations, varied
+from choreoscope.engine.network.data.clips import STANDING, clip_of
+from choreoscope.engine.network.data.dataset import Syllabus
+from choreoscope.engine.network.data.faults import FAULTS, spoilt
+from choreoscope.engine.network.data.novelty import two_sided
 from choreoscope.engine.network.examples import Example
-from choreoscope.engine.network.faults import FAULTS, spoilt
 from choreoscope.engine.network.hypergraph import HYPEREDGES, PART, propagation, reach
-from choreoscope.engine.network.repertoire import two_sided
-from choreoscope.engine.network.syllabus import Syllabus
-from choreoscope.engine.network.variation import rotations, varied
 from support import CRANE, HORSE, danced
 
 CLIP = clip_of(danced(CRANE), 64)

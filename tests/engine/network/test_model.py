@@ -9,11 +9,11 @@ pytest.importorskip("torch")
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGMENTS
-from choreoscope.engine.motion.series import turned
+from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINT, PARTS
-from choreoscope.engine.network import faithfulness
 from choreoscope.engine.network.assessment import Assessment
-from choreoscope.engine.network.faults import FAULTS, spoilt
+from choreoscope.engine.network.data.faults import FAULTS, spoilt
+from choreoscope.engine.network.evaluation import faithfulness
 from choreoscope.engine.network.hypergraph import PART
 from choreoscope.engine.network.model import Network
 from choreoscope.engine.sample import Fault, choreography
@@ -97,7 +97,9 @@ def test_the_other_side_is_judged_as_its_mirror_image(network):
 
 @given(size=st.floats(0.6, 1.3), heading=st.floats(-3, 3), place=st.floats(-3, 3))
 def test_build_heading_and_place_change_nothing(network, dropped_arm, size, heading, place):
-    moved = replace(dropped_arm, positions=turned(dropped_arm.positions * size, heading) + np.array([place, -place, 0]))
+    moved = replace(
+        dropped_arm, positions=rotate_z(dropped_arm.positions * size, heading) + np.array([place, -place, 0])
+    )
     assert network.assess(moved).score == pytest.approx(network.assess(dropped_arm).score, abs=0.01)
 
 

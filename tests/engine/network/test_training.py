@@ -8,12 +8,12 @@ pytest.importorskip("torch")
 import torch
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.network import readout
-from choreoscope.engine.network.architecture import Batch, Layers
-from choreoscope.engine.network.clips import clip_of
-from choreoscope.engine.network.descent import rate_at
+from choreoscope.engine.network.data.clips import clip_of
 from choreoscope.engine.network.examples import Example
+from choreoscope.engine.network.nn.architecture import Batch, Layers
 from choreoscope.engine.network.presets import DESIGNS, HGCN_ATTENTION, PRESETS
+from choreoscope.engine.network.rocket import ridge_heads
+from choreoscope.engine.network.trainer import rate_at
 from choreoscope.engine.network.training import train
 from choreoscope.engine.sample import Fault
 from support import CRANE, HORSE, danced
@@ -105,7 +105,7 @@ def test_the_smallest_classes_train(brief, marks):
 
 
 def test_a_rare_action_survives_when_a_large_sheet_is_sampled(brief, standards, monkeypatch):
-    monkeypatch.setattr(readout, "MOST_ROWS", 3)
+    monkeypatch.setattr(ridge_heads, "MOST_ROWS", 3)
     network = train([*standards[:3] * 10, standards[3]]).with_bank_share(1)
     assert network.assess(standards[4].take).action == CRANE
 

@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.learning import make_template
-from choreoscope.engine.compare.template import Music, Source, Template
+from choreoscope.engine.compare.template import Music, SourceTake, Template
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.reports.videos import VideoLog
-from choreoscope.engine.studio.erasure import erase_dancer
+from choreoscope.engine.jobs.erasure import erase_dancer
+from choreoscope.engine.jobs.styles import styles_of
 from choreoscope.engine.studio.intake import add_folder
 from choreoscope.engine.studio.library import share
 from choreoscope.engine.studio.names import distinct_names, guess_labels
 from choreoscope.engine.studio.starter import add_starter_library
 from choreoscope.engine.studio.studio import Studio
-from choreoscope.engine.studio.styles import styles_of
 from support import CRANE, HORSE, danced, recorded, standard
 
 
@@ -126,7 +126,7 @@ def test_a_deleted_starter_standard_stays_deleted(studio):
 def test_deleting_a_dancer_removes_what_came_from_them_and_names_the_rest(studio, lesson):
     takes = [danced(CRANE, dancer=number) for number in range(2)]
     for name, dancers in (("Solo", ["A", "A"]), ("Mixed", ["A", "B"]), ("Others", ["B", "C"])):
-        studio.library.add(make_template(takes, name, [Source("take", dancer) for dancer in dancers]))
+        studio.library.add(make_template(takes, name, [SourceTake("take", dancer) for dancer in dancers]))
     for path in (studio.roster, studio.network, studio.videos / "a.mp4", studio.videos / "b.mp4", studio.report / "x"):
         path.parent.mkdir(exist_ok=True)
         path.write_text("made")

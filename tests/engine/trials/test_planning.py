@@ -8,11 +8,11 @@ from participants import answer_round, class_of, name_of, planned, take_of
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.motion.skeleton import JOINT
-from choreoscope.engine.trials.casting import rows_of_one_action
 from choreoscope.engine.trials.folder import Trial
 from choreoscope.engine.trials.planning import plan_trial
 from choreoscope.engine.trials.protocol import Protocol
-from choreoscope.engine.trials.sitting import Sitting
+from choreoscope.engine.trials.selection import rows_of_one_action
+from choreoscope.engine.trials.session import Session
 
 
 def test_a_seed_fixes_the_plan_and_each_stimulus_has_its_hash(tmp_path):
@@ -65,7 +65,7 @@ def test_two_dancers_with_one_short_take_each_still_make_a_trial(tmp_path):
     plan_trial(trial, [(row, take.trimmed(1, 1.25)) for row, take in class_of(2, 1, experience=False)], Protocol(), 0)
     assert trial.plan().protocol.conditions == ("single",)
     assert "no rounds with averages" in " ".join(trial.plan().notes)
-    assert Sitting(trial, name_of(0)).attempt.picks == [None]
+    assert Session(trial, name_of(0)).attempt.picks == [None]
 
 
 def test_copies_scraps_and_half_bodies_are_left_out(tmp_path):
@@ -100,7 +100,7 @@ def test_a_plan_is_replaced_only_until_it_has_answers(tmp_path):
     planned(tmp_path, dancers=3)
     trial = planned(tmp_path, dancers=2)
     assert {file.stem for file in trial.folder.glob("stimuli/*")} == set(trial.plan().stimuli)
-    answer_round(Sitting(trial, "P01"))
+    answer_round(Session(trial, "P01"))
     with pytest.raises(Refusal, match="already has answers"):
         planned(tmp_path)
 
@@ -119,7 +119,7 @@ def test_damaged_newer_and_altered_files_are_refused(tmp_path):
     for file in trial.folder.glob("stimuli/*"):
         file.write_bytes(file.read_bytes() + b" ")
     with pytest.raises(Refusal, match="has changed"):
-        Sitting(trial, "P01")
+        Session(trial, "P01")
     text = trial.plan_file.read_text()
     for changed, cause in (
         (text[:200], "damaged"),

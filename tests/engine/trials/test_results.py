@@ -9,7 +9,7 @@ from choreoscope.engine.errors import Refusal
 from choreoscope.engine.trials import statistics
 from choreoscope.engine.trials.report import write_results
 from choreoscope.engine.trials.scores import Ballot, scorecard
-from choreoscope.engine.trials.sitting import Sitting
+from choreoscope.engine.trials.session import Session
 
 
 def test_perfect_participants():
@@ -92,7 +92,7 @@ def test_the_page_and_sheets_use_codes_and_keep_text_as_text(tmp_path):
 
 def test_a_round_that_timed_out_unanswered_scores_nothing_and_keeps_its_rows(tmp_path):
     trial = planned(tmp_path, dancers=3, time_limit=5)
-    sitting = Sitting(trial, "P01", clock := Clock())
+    sitting = Session(trial, "P01", clock := Clock())
     sitting.proceed()
     for clock.now in (0, 6):
         sitting.tick()

@@ -8,7 +8,7 @@ from participants import Clock, answer_round, name_of, planned, take_part
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.trials.report import write_results
-from choreoscope.engine.trials.sitting import Screen, Sitting
+from choreoscope.engine.trials.session import Screen, Session
 from choreoscope.engine.trials.withdrawal import withdraw
 
 KILLED_IN_ROUND_THREE = """
@@ -25,7 +25,7 @@ sys.stdin.read()
 
 
 def started(trial):
-    sitting = Sitting(trial, "P01", Clock())
+    sitting = Session(trial, "P01", Clock())
     sitting.proceed()
     return sitting
 
@@ -62,14 +62,14 @@ def test_a_killed_trial_resumes_at_its_round(tmp_path):
         assert process.stdout.readline() == "Round 3 of 4\n"
         process.kill()
     before = trial.answers("P01")
-    assert (len(before), Sitting(trial, "P01").title) == (2, "Round 3 of 4")
+    assert (len(before), Session(trial, "P01").title) == (2, "Round 3 of 4")
     take_part(trial, "P01")
     assert trial.answers("P01")[:2] == before
     assert [each.stimuli for each in trial.answers("P01")] == [
         each.stimuli for each in trial.plan().dancers["P01"].rounds
     ]
     with pytest.raises(Refusal, match="has finished"):
-        Sitting(trial, "P01")
+        Session(trial, "P01")
 
 
 def test_limits_hide_the_figures_and_end_the_round(tmp_path):
@@ -118,8 +118,8 @@ def test_withdrawal_deletes_a_participant_and_the_trial_goes_on(tmp_path):
     plan = trial.plan()
     leaver, done, midway, waiting = (plan.code_of(name_of(number)) for number in range(4))
     take_part(trial, done, words=f"One moved like {name_of(0).upper()}.")
-    answer_round(leaving := Sitting(trial, leaver))
-    answer_round(staying := Sitting(trial, midway))
+    answer_round(leaving := Session(trial, leaver))
+    answer_round(staying := Session(trial, midway))
     write_results(trial, names=True)
 
     withdraw(trial.folder, name_of(0))

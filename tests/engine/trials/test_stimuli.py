@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from participants import ACTION, take_of
 
-from choreoscope.engine.motion.series import length, turned
+from choreoscope.engine.motion.series import length, rotate_z
 from choreoscope.engine.motion.skeleton import REST_LENGTHS, bone_steps
 from choreoscope.engine.sample import choreography, perform, sample_dancer
 from choreoscope.engine.trials.stimuli import POINTS, STICKS, in_cell, on_common_body, pack_stimulus, unpack_stimulus
@@ -23,7 +23,7 @@ def test_the_figure_has_the_papers_15_points_on_the_common_body():
 @given(st.floats(0.6, 1.3), st.floats(-3, 3), st.floats(-4, 4))
 def test_size_facing_and_place_leave_no_trace(size, facing, place):
     take = take_of(0, 0)
-    moved = replace(take, positions=turned(take.positions, facing) * size + (place, -place, 0))
+    moved = replace(take, positions=rotate_z(take.positions, facing) * size + (place, -place, 0))
     assert np.abs(shown(moved) - shown(take)).max() < 0.01
 
 

@@ -1,0 +1,1 @@
+"""Pictures, videos and saved scenes, which a second Blender makes."""

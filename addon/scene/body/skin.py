@@ -1,0 +1,58 @@
+"""The skinned mannequin, and the table that colours it frame by frame."""
+
+import bpy
+import numpy as np
+
+from ....engine.motion.skeleton import BONES
+from ....engine.reports.palette import rgb
+from ..compat import set_modifier_input
+from ..data import linear, move_vertices, quad_mesh, set_colours, set_whole_numbers
+from .mannequin import ACCENT, mannequin
+from .nodes import COLUMN, COLUMNS, colour_tree, material
+
+PLAIN = "#ddd2c2"
+_DARK = "#3d4352"
+GHOST = "#bfe8d9"
+_GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.9
+
+
+def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | None) -> bpy.types.Object:
+    """Without a table it is a ghost: pale, see-through and a little thinner."""
+    shape = mannequin(rest, 1 if table else _GHOST_GIRTH)
+    mesh = quad_mesh(f"{rig.name} body", np.concatenate(shape.vertices), np.concatenate(shape.quads))
+    mesh.shade_smooth()
+    mesh.materials.append(material("Body" if table else "Ghost"))
+    body = bpy.data.objects.new(mesh.name, mesh)
+    body.parent = rig
+    rig.users_collection[0].objects.link(body)
+    for bone, weights in zip(BONES, np.concatenate(shape.weights).T, strict=True):
+        for weight in np.unique(weights[weights > 0]):
+            group = body.vertex_groups.get(bone.name) or body.vertex_groups.new(name=bone.name)
+            group.add(np.flatnonzero(weights == weight).tolist(), weight, "REPLACE")
+    if table:
+        columns = np.concatenate(shape.columns)
+        set_whole_numbers(mesh, COLUMN, columns)
+        set_colours(mesh, linear(np.where((columns == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))))
+        colouring = body.modifiers.new("Colour", "NODES")
+        colouring.node_group = colour_tree()
+        set_modifier_input(colouring, table)
+    else:
+        set_colours(mesh, linear(np.tile(rgb(GHOST), (len(mesh.vertices), 1))))
+        body.color = (*linear(rgb(GHOST))[:3], _GHOST_OPACITY)
+    body.modifiers.new("Armature", "ARMATURE").object = rig
+    return body
+
+
+def shape_body(body: bpy.types.Object, rest: np.ndarray) -> None:
+    vertices = np.concatenate(mannequin(rest).vertices)
+    if len(vertices) == len(body.data.vertices):  # A body that the user has remodelled is left as it is.
+        move_vertices(body.data, vertices)
+
+
+def fill_table(table: bpy.types.Object, colours: np.ndarray | None) -> None:
+    """sRGB (frames, segments, 3) from the first frame on; None leaves the body plain."""
+    rows = np.empty((1 if colours is None else len(colours), COLUMNS, 3))
+    rows[:, :ACCENT], rows[:, ACCENT] = rgb(PLAIN) if colours is None else colours, rgb(_DARK)
+    table.data.clear_geometry()
+    table.data.vertices.add(len(rows) * COLUMNS)
+    set_colours(table.data, linear(rows))

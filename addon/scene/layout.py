@@ -1,0 +1,100 @@
+"""Where each figure stands. Only the delta transforms are set, so a dancer whom the user has moved stays moved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...engine.motion.series import rotate_z
+from .figure import Figure
+from .overlays.drawing import CIRCLE, SCREEN_AXES, Box, Drawing
+from .overlays.labels import LABEL_HEIGHT
+from .staging import LONGEST_ROW, Staging
+
+_NARROWEST, _FLESH = 1.5, 0.2
+_WITH_SIGNS = 1.45
+"""About how much taller the legend and headings make the picture."""
+_BEFORE_GHOST = 0.5
+FLOOR = "#323949"
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """One dancer's place, or that of partners who were recorded together."""
+
+    figures: list[Figure]
+    cell: Box
+    """On screen, with room for the label."""
+    floor: np.ndarray
+    """Points round the edge of its floor, in the world."""
+
+
+def to_world(figure: Figure, points: np.ndarray) -> np.ndarray:
+    rig = figure.rig
+    return rotate_z(points * rig.delta_scale, rig.delta_rotation_euler.z) + rig.delta_location + rig.location
+
+
+def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
+    """The first stays where it was recorded, and the rest follow to its right and below."""
+    groups: dict[str, list[Figure]] = {}
+    for figure in shown:
+        groups.setdefault(figure.facts["group"], []).append(figure)
+    spots = [_spot(group, staging) for group in groups.values()]
+    height = max(spot.cell.height for spot in spots) + 0.1
+    columns = len(spots)
+    if staging.layout == "GRID" or (staging.layout == "GHOST" and columns > LONGEST_ROW):
+        width = max(spot.cell.width for spot in spots)
+        columns = min(
+            range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * height * _WITH_SIGNS)
+        )
+        spots = [Spot(s.figures, _widened(s.cell, width), s.floor) for s in spots]
+    placed, lowest, x = [], min(spot.cell.bottom for spot in spots), 0.0
+    for index, spot in enumerate(spots):
+        if index % columns == 0:
+            x = spots[0].cell.left + spot.cell.width * max(index + columns - len(spots), 0) / 2
+        across, down = x - spot.cell.left, height * (index // columns)
+        shift = np.array([across, 0, -down / SCREEN_AXES[2, 1]])
+        for figure in spot.figures:
+            _stand(figure, shift)
+        cell = Box(x, lowest - down, x + spot.cell.width, spot.cell.top - down)
+        placed.append(Spot(spot.figures, cell, spot.floor + shift))
+        x = cell.right
+    return placed
+
+
+def _stand(figure: Figure, place: np.ndarray) -> None:
+    """A dancer steps out of their ghost, straight toward the camera, so that it never hides their colours."""
+    rig, ghosts = figure.rig, figure.ghosts
+    step = SCREEN_AXES[:, 2] * _BEFORE_GHOST * bool(ghosts)
+    rig.delta_location = place + step
+    for ghost in ghosts:
+        ghost.location = rotate_z(-step, -rig.delta_rotation_euler.z) * rig.delta_scale
+
+
+def _widened(cell: Box, width: float) -> Box:
+    spare = max(width - cell.width, 0) / 2
+    return cell._replace(left=cell.left - spare, right=cell.right + spare)
+
+
+def _spot(group: list[Figure], staging: Staging) -> Spot:
+    comparison = group[0].summary("comparison") if len(group) == 1 else None
+    facing = comparison["facing"] if comparison and comparison["same_movement"] else 0
+    turn = -np.radians(staging.focus_view) if staging.focus else -np.radians(staging.view) - facing
+    side = -1 if staging.mirror else 1
+    for figure in group:
+        figure.rig.delta_scale, figure.rig.delta_rotation_euler = (side, 1, 1), (0, 0, turn * side)
+    outlines = [figure.facts.get(name, ()) for figure in group for name in ("outline", "ghost_outline")]
+    points = np.concatenate([np.reshape(outline, (-1, 3)) for outline in outlines])
+    points = rotate_z(points, turn) * (side, 1, 1)
+    low, high = points.min(axis=0), points.max(axis=0)
+    radii = np.maximum((high - low)[:2] / 2 + 0.1, 0.62)
+    floor = np.c_[(low + high)[:2] / 2 + CIRCLE * radii, np.zeros(len(CIRCLE))]
+    screen = np.r_[points + _FLESH * np.array([1, 0, 1.3]), points - (_FLESH, 0, 0), floor] @ SCREEN_AXES
+    (left, bottom, _), (right, top, _) = screen.min(axis=0), screen.max(axis=0)
+    return Spot(group, _widened(Box(left, bottom - LABEL_HEIGHT, right, top), _NARROWEST), floor)
+
+
+def draw_floors(drawing: Drawing, spots: list[Spot]) -> None:
+    for spot in spots:
+        half = len(spot.floor) // 2
+        near, far = spot.floor[half:], spot.floor[half::-1]
+        drawing.solid(np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), FLOOR)

@@ -1,0 +1,1 @@
+"""The participant's window in a blind trial."""

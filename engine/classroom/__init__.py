@@ -1,0 +1,1 @@
+"""A class's results, its report, and the plan of its videos."""

@@ -1,0 +1,1 @@
+"""From candidates to takes: choosing one, tracking its people, and finding its clock and axes."""

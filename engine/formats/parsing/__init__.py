@@ -1,0 +1,1 @@
+"""From bytes to tables of numbers, with no knowledge of any one layout."""

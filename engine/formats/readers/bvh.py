@@ -1,0 +1,106 @@
+"""BVH: a tree of bones and their turns, from which the joints' positions follow."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...progress import Progress
+from ..candidate import OUR_FORMAT, Reading, Unreadable
+from ..joints.names import point_named
+from ..parsing.cells import number
+from ..parsing.table import parse_table
+
+_MOST_JOINTS = 1000
+_STATEMENT = re.compile(
+    r"\b(?:ROOT|JOINT)[ \t]+([^\r\n{]+)|\b(End Site)|\bOFFSET((?:\s+\S+){3})"
+    r"|\bCHANNELS\s+\d+((?:\s+[XYZ]\w+)*)|(\})",
+    re.IGNORECASE,
+)
+_DAMAGED = "its BVH skeleton is damaged or cut off. Export it again."
+
+
+@dataclass
+class _Node:
+    name: str
+    parent: int | None
+    offset: list[float] = field(default_factory=lambda: [0.0] * 3)
+    channels: list[str] = field(default_factory=list)
+
+
+def bvh_reading(text: str, progress: Progress) -> Reading:
+    motion = re.search(r"(?i)\bMOTION\s+Frames:\s*\S+\s+Frame Time:\s*(\S+)", text)
+    if not motion:
+        raise Unreadable(_DAMAGED)
+    nodes = _hierarchy(text[: motion.start()].replace(",", "."))
+    lines = [line for line in text[motion.end() :].replace("\t", " ").splitlines() if line.strip()]
+    if not lines:
+        raise Unreadable("it has a skeleton but no frames. Export it again with its motion.")
+    table = parse_table(lines, progress)
+    width = sum(len(node.channels) for node in nodes)
+    if table.values.shape[1] != width:
+        raise Unreadable(f"its rows do not have the {width} values that its BVH skeleton asks for. Export it again.")
+    ours = nodes[0].name == "pelvis" and any(node.name == "to_spine" for node in nodes)
+    kept = [i for i, node in enumerate(nodes) if point_named(node.name) and not (ours and node.name.endswith(" end"))]
+    positions = _positions(nodes, table.values, kept)
+    facts = {"fps": np.full(len(positions), np.divide(1, number(motion[1].replace(",", "."))))}
+    if ours:
+        positions = positions[..., [0, 2, 1]] * (0.01, -0.01, 0.01)
+        flat = np.ptp(positions[..., 1]) < 1e-3
+        facts |= {
+            name: np.full(len(positions), float(value))
+            for name, value in ((OUR_FORMAT, 1), ("cleaned", 1), ("flat", flat))
+        }
+    columns = np.arange(len(kept) * 3).reshape(1, -1, 3)
+    names = tuple(nodes[index].name for index in kept)
+    return Reading(
+        "BVH", positions.reshape(len(positions), -1), columns, names, facts=facts, rigged=True, notes=table.notes
+    )
+
+
+def _hierarchy(text: str) -> list[_Node]:
+    nodes: list[_Node] = []
+    inside: list[int] = []
+    for found in _STATEMENT.finditer(text):
+        name, end, offset, channels, close = found.groups()
+        if len(nodes) > _MOST_JOINTS or not (name or inside):
+            raise Unreadable(_DAMAGED)
+        if name or end:
+            nodes.append(
+                _Node(name.strip() if name else f"{nodes[inside[-1]].name} end", inside[-1] if inside else None)
+            )
+            inside.append(len(nodes) - 1)
+        elif close:
+            inside.pop()
+        elif offset:
+            nodes[inside[-1]].offset = [number(cell) for cell in offset.split()]
+        else:
+            nodes[inside[-1]].channels = channels.lower().split()
+    if inside or not nodes:
+        raise Unreadable(_DAMAGED)
+    return nodes
+
+
+def _positions(nodes: list[_Node], values: np.ndarray, kept: list[int]) -> np.ndarray:
+    """(frames, kept joints, 3)."""
+    positions = np.empty((len(values), len(kept), 3))
+    columns = iter(values.T)
+    ancestors: list[tuple[int, np.ndarray, list[np.ndarray]]] = []
+    for index, node in enumerate(nodes):
+        ancestors = [ancestor for ancestor in ancestors if node.parent is not None and ancestor[0] <= node.parent]
+        _, origin, axes = ancestors[-1] if ancestors else (0, np.zeros((3, 1)), list(np.eye(3)[..., None]))
+        offset: list = list(node.offset)
+        turned = list(axes)
+        for channel in node.channels:
+            axis, amounts = "xyz".index(channel[0]), next(columns)
+            if "position" in channel:
+                offset[axis] = amounts
+            elif "rotation" in channel:
+                cos, sin = np.cos(np.radians(amounts)), np.sin(np.radians(amounts))
+                a, b = (axis + 1) % 3, (axis + 2) % 3
+                turned[a], turned[b] = cos * turned[a] + sin * turned[b], cos * turned[b] - sin * turned[a]
+        place = origin + sum(direction * step for direction, step in zip(axes, offset, strict=True))
+        ancestors.append((index, place, turned))
+        if index in kept:
+            positions[:, kept.index(index)] = place.T
+    return positions

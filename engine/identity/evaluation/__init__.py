@@ -1,0 +1,1 @@
+"""Cross-validation of identification and its baselines."""

@@ -1,0 +1,1 @@
+"""Every use case, once, as a typed function that buttons and commands both call."""

@@ -1,0 +1,1 @@
+"""The dataset: clips, augmentation and injected faults."""

@@ -1,0 +1,76 @@
+"""A take as the network reads it: a fixed number of frames, free of the dancer's build, place and heading."""
+
+from bisect import bisect
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGMENTS, mirrored_directions, segment_directions
+from ...motion.series import interpolate_at, interpolate_gaps, length, moving_mean, rotate_z, unit
+from ...motion.skeleton import JOINT
+from ...motion.take import Take
+
+CLIP_FRAMES = (64, 128, 256)
+_LONGEST_SECONDS = (6, 30)
+"""Where each length of clip gives way to the next."""
+STANDARDS = 5
+"""How many standards of each action a clip is held against."""
+FRAMES_PER_STEP = 4
+"""The network gives one evaluation for this many frames of a clip."""
+
+_STANCE = {"head": (0, 0, 1), "torso": (0, 0, 1), "shoulders": (1, 0, 0), "hips": (1, 0, 0), "foot": (0, -0.8, -0.6)}
+STANDING = np.array([_STANCE.get(segment.name.split("_")[-1], (0, 0, -1)) for segment in SEGMENTS], np.float32)
+"""Segment directions at ease, with the arms hanging."""
+
+_HIPS = [JOINT["left_hip"], JOINT["right_hip"]]
+_SHOULDERS = [JOINT["left_shoulder"], JOINT["right_shoulder"]]
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    directions: np.ndarray
+    """(frames, segments, 3) unit vectors."""
+    travel: np.ndarray
+    """(frames, 3): the hips' distance from their mean place, in torso lengths."""
+    seconds: float
+    seen: np.ndarray
+    """(segments,) false for a segment that was never tracked, which is held as in `STANDING`."""
+
+    @staticmethod
+    def standing(frames: int) -> "Clip":
+        return Clip(np.tile(STANDING, (frames, 1, 1)), np.zeros((frames, 3)), 1.0, np.ones(len(SEGMENTS), bool))
+
+    def hiding(self, hidden: np.ndarray | bool = False) -> "Clip":
+        """With these segments unseen too, and every unseen one put back at ease."""
+        seen = self.seen & ~np.asarray(hidden)
+        if seen.all():
+            return self
+        return replace(self, directions=np.where(seen[:, None], self.directions, STANDING), seen=seen)
+
+    def mirrored(self) -> "Clip":
+        return replace(
+            self,
+            directions=mirrored_directions(self.directions).astype(np.float32),
+            travel=self.travel * np.array([-1, 1, 1], np.float32),
+            seen=self.seen[MIRRORED_SEGMENTS],
+        )
+
+
+def frames_for(seconds: float) -> int:
+    """The length of clip that suits takes of this usual duration."""
+    return CLIP_FRAMES[bisect(_LONGEST_SECONDS, seconds)]
+
+
+def clip_of(take: Take, frames: int) -> Clip:
+    take.require_analysable()
+    directions = segment_directions(take.positions)
+    seen = np.isfinite(directions).all(axis=2).any(axis=0)
+    hips = take.positions[:, _HIPS].mean(axis=1)
+    torso = np.median(interpolate_gaps(length(take.positions[:, _SHOULDERS].mean(axis=1) - hips), 0.5))
+    motion = np.concatenate([interpolate_gaps(directions), interpolate_gaps(hips)[:, None] / max(torso, 0.1)], axis=1)
+    if radius := len(take) // (2 * frames):
+        motion = moving_mean(motion, radius)
+    motion = interpolate_at(motion, np.linspace(0, len(take) - 1, frames))
+    left = motion[:, [SEGMENT["shoulders"], SEGMENT["hips"]]].sum(axis=(0, 1))
+    motion = rotate_z(motion, -np.arctan2(left[1], left[0])).astype(np.float32)
+    return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), take.seconds, seen).hiding()

@@ -1,0 +1,1 @@
+"""Cross-validation of the network and its baselines."""

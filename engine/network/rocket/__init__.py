@@ -1,0 +1,1 @@
+"""ROCKET: fixed random convolutions, with ridge regression on top."""
