@@ -7,18 +7,15 @@ other placeholder matches only words that the catalogue can translate in turn.
 
 import re
 import sys
-import tomllib
 from functools import cache, lru_cache
-from pathlib import Path
 
-ENGLISH = "en"
+from ..engine.messages import ENGLISH, Message, catalogue, translate
+
 LOCALES = {"ja": ("ja_JP",), "zh": ("zh_HANS", "zh_CN")}
 """Each catalogue, with Blender's names for its language."""
-LANGUAGES = (ENGLISH, *LOCALES)
 WHICH_LANGUAGE = "Choreoscope's language"
 """Registered to translate as a catalogue's name, so that Blender's own rules and switches decide which is used."""
 
-_CATALOGUES = Path(__file__).parents[1] / "assets" / "translations"
 _PLACEHOLDER, _NUMBER = re.compile(r"\{(\w+)\}"), re.compile(r"-?\d+(\.\d+)?")
 _NUMBERS, _USERS_WORDS = ("number", "total", "start", "end"), ("name", "other")
 _chosen = ""
@@ -35,16 +32,12 @@ def current_language() -> str:
     return language if language in LOCALES else ENGLISH
 
 
-@cache
-def catalogue(language: str) -> dict[str, str]:
-    sections = tomllib.loads((_CATALOGUES / f"{language}.toml").read_text(encoding="utf-8"))
-    return {english: text for section in sections.values() for english, text in section.items()}
-
-
 def translated(text: str) -> str:
     """A line that the catalogue cannot translate in full stays English."""
     if (language := current_language()) == ENGLISH:
         return text
+    if isinstance(text, Message):
+        return translate(text, language)
     return "\n".join(_translation(line, language) or line for line in text.split("\n"))
 
 

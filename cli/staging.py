@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..addon.language import ENGLISH, LANGUAGES
 from ..addon.worker import BLENDER, Worker
 from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, frame_size
 from ..engine.compare.comparison import compare
 from ..engine.compare.template import SUFFIX, Template, read_music
 from ..engine.errors import Refusal
 from ..engine.formats import load_together
+from ..engine.messages import ENGLISH, LANGUAGES
 from ..engine.motion.take import Take
 from ..engine.network import require_torch
 from ..engine.network.assessment import Assessment

@@ -1,8 +1,11 @@
-"""How long work tells its caller where it is."""
+"""Progress reports from long work."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
+
+from .messages import Message
 
 Item = TypeVar("Item")
 
@@ -15,18 +18,21 @@ def silent(share: float, text: str) -> None:
 
 
 def subprogress(progress: Progress, start: float, end: float) -> Progress:
-    """A report for one step, which fills only `start` to `end` of the whole."""
+    """Make the report for one step, which fills only `start` to `end` of the whole."""
     return lambda share, text: progress(start + share * (end - start), text)
 
 
 def time_left(began: float, share: float) -> str:
-    """In words, for work that began at that `time.monotonic()` and has done this share."""
+    """Word the time left for work that began at that `time.monotonic()` and has done this share."""
     seconds = (time.monotonic() - began) * (1 - share) / max(share, 1e-6)
-    return f"about {seconds / 60:.0f} min left" if seconds > 90 else f"about {5 * -(-seconds // 5):.0f} s left"
+    if seconds > 90:
+        return Message("about {number} min left", number=round(seconds / 60))
+    return Message("about {number} s left", number=5 * math.ceil(seconds / 5))
 
 
 def with_progress(items: Sequence[Item], progress: Progress, doing: str) -> Iterator[Item]:
     """Yield each item after reporting it, as in "Reading 3 of 22"."""
     for index, item in enumerate(items):
-        progress(index / len(items), f"{doing} {index + 1} of {len(items)}")
+        text = Message("{doing} {number} of {total}", doing=Message(doing), number=index + 1, total=len(items))
+        progress(index / len(items), text)
         yield item

@@ -18,6 +18,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .errors import Refusal
+from .messages import Message
 
 MAX_ARCHIVE_BYTES, MAX_JSON_BYTES = 2**30, 100 * 2**20
 PARTIAL = ".partial-"
@@ -25,6 +26,7 @@ PARTIAL = ".partial-"
 Stored = TypeVar("Stored")
 Facts = dict[str, Any]
 Arrays = dict[str, Any]
+_DAMAGED = "{file}: this is not a Choreoscope {kind}, or it is damaged. {cure}"
 _MISFITS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
 
 
@@ -53,22 +55,29 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 @dataclass(frozen=True)
 class Format:
-    """One stored format: what it holds, in the user's words, and the newest version that this release knows."""
+    """One stored format: what it holds in the user's words, its newest version, and what to do if it is damaged."""
 
     kind: str
     version: int
+    cure: str = "Choose or make another."
 
     def require_known(self, version: float, file: object) -> None:
         """Refuse a file from a later release, which this one might misread or spoil."""
         if version > self.version:
-            raise Refusal(f"{file}: a newer Choreoscope made this {self.kind}. Update Choreoscope to open it.")
+            raise self._refusal("{file}: a newer Choreoscope made this {kind}. Update Choreoscope to open it.", file)
+
+    def _require_within(self, limit: int, size: int, file: object) -> None:
+        if size > limit:
+            raise self._refusal("{file}: it is over {limit} MB, which no {kind} is. {cure}", file, limit=limit >> 20)
+
+    def _refusal(self, template: str, file: object, **values: Any) -> Refusal:
+        return Refusal(template, file=file, kind=Message(self.kind), cure=Message(self.cure), **values)
 
 
 @dataclass(frozen=True)
 class JsonFormat(Format):
-    """A JSON object whose `key` gives its version. `cure` says what to do about a damaged one."""
+    """A JSON object whose `key` gives its version."""
 
-    cure: str
     key: str = "format"
 
     def save(self, path: Path, facts: Mapping[str, Any]) -> None:
@@ -76,14 +85,13 @@ class JsonFormat(Format):
 
     def load(self, path: Path, build: Callable[[Facts, int], Stored]) -> Stored:
         """Open a file. `build` gets its contents and version, and may raise ValueError at contents that misfit."""
-        if path.stat().st_size > MAX_JSON_BYTES:
-            raise Refusal(f"{path}: it is over {MAX_JSON_BYTES >> 20} MB, which no {self.kind} is. {self.cure}")
+        self._require_within(MAX_JSON_BYTES, path.stat().st_size, path)
         try:
             facts = dict(json.loads(path.read_bytes()))
             self.require_known(version := facts.pop(self.key), path)
             return build(facts, version)
         except _MISFITS as error:
-            raise Refusal(f"{path}: this is not a Choreoscope {self.kind}, or it is damaged. {self.cure}") from error
+            raise self._refusal(_DAMAGED, path) from error
 
 
 class Archive(Format):
@@ -101,22 +109,20 @@ class Archive(Format):
 
     def load(self, source: Path | bytes, build: Callable[[Facts, Arrays, int], Stored]) -> Stored:
         """Open a file or packed bytes. `build` gets the contents and version, and may raise ValueError at a misfit."""
-        name = source.name if isinstance(source, Path) else f"The stored {self.kind}"
+        name = source.name if isinstance(source, Path) else Message("The stored {kind}", kind=Message(self.kind))
         with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as stream:
             try:
                 return build(*self._read(stream, name))
             except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, *_MISFITS) as error:
-                raise Refusal(
-                    f"{name}: this is not a Choreoscope {self.kind}, or it is damaged. Choose or make another."
-                ) from error
+                raise self._refusal(_DAMAGED, name) from error
 
     def _read(self, stream: Any, name: str) -> tuple[Facts, Arrays, int]:
         with np.lib.npyio.NpzFile(stream, allow_pickle=False) as members:
-            if sum(entry.file_size for entry in members.zip.infolist()) > MAX_ARCHIVE_BYTES:
-                raise Refusal(f"{name}: it unpacks to more than 1 GB, which no {self.kind} does. Choose another file.")
+            self._require_within(MAX_ARCHIVE_BYTES, sum(entry.file_size for entry in members.zip.infolist()), name)
             header = json.loads(bytes(members["header"]))
             if header["kind"] != self.kind:
-                raise Refusal(f"{name}: this is a Choreoscope {header['kind']}. Choose a {self.kind} instead.")
+                wrong_kind = "{file}: this is a Choreoscope {found}. Choose a {kind} instead."
+                raise self._refusal(wrong_kind, name, found=Message(header["kind"]))
             self.require_known(header["version"], name)
             arrays = {key: members[key] for key in members.files if key != "header"}
             return header["facts"], arrays, header["version"]

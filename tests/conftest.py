@@ -70,3 +70,10 @@ def cli(capsys):
         )
 
     return run
+
+
+@pytest.fixture(params=["ja", "zh"])
+def spoken(request, monkeypatch):
+    """Each language but English in turn, as the one that the add-on speaks."""
+    monkeypatch.setattr("choreoscope.addon.language._chosen", request.param)
+    return request.param

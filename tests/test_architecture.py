@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -11,16 +12,15 @@ SOURCES = sorted(path for top in ("engine", "addon", "cli") for path in ROOT.glo
 BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "blf", "bpy_extras"}
 JOBS = "from choreoscope.cli import capture_jobs, identity_jobs, network_jobs, stage_jobs, teaching_jobs, trials_jobs"
 """A background Blender imports them all, and has only numpy."""
-PLUMBING = ("engine.errors", "engine.progress", "engine.storage")
-MAY_IMPORT = {
-    "engine.motion": ("engine.motion", *PLUMBING),
-    "engine.formats": ("engine.formats", "engine.motion", *PLUMBING),
-    "engine.compare": ("engine.compare", "engine.motion", *PLUMBING),
-    "engine": ("engine",),
-    "addon.scene": ("addon.scene", "engine"),
-    "addon": ("addon", "engine"),
-    "cli": ("cli", "addon", "engine"),
+ORDER = {
+    "": "engine addon cli",
+    "engine": "motion formats compare sample reports studio capture network identity trials classroom jobs",
+    "engine.formats": "joints parsing readers assembly",
+    "engine.network": "data nn rocket evaluation",
+    "addon": "scene render trial ui",
+    "addon.scene": "body overlays",
 }
+"""The subfolders of each folder. One may import those before it, and never those after."""
 
 
 def imports_of(path):
@@ -37,16 +37,42 @@ def imports_of(path):
     return ours, others
 
 
-def test_imports_run_one_way():
+def name_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def import_graph():
+    """For each of our modules, those of ours that it imports."""
+    modules = {name_of(path): path for path in SOURCES}
+    return {
+        name: {each if each in modules else each.rpartition(".")[0] for each in imports_of(path)[0]} - {name}
+        for name, path in modules.items()
+    }
+
+
+@pytest.mark.parametrize("parent", ORDER)
+def test_folders_import_only_those_before_them(parent):
+    folders = ORDER[parent].split()
+    present = {path.parent.name for path in ROOT.joinpath(*parent.split(".")).glob("*/__init__.py")}
+    assert present == set(folders)
+    prefixes = [f"{parent}.{folder}.".lstrip(".") for folder in folders]
+    graph = import_graph()
+    rank = {name: at for name in graph for at, prefix in enumerate(prefixes) if f"{name}.".startswith(prefix)}
+    assert [(name, each) for name in rank for each in graph[name] if rank.get(each, 0) > rank[name]] == []
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    assert len(list(TopologicalSorter(import_graph()).static_order())) == len(SOURCES) > 50
+
+
+def test_each_layer_keeps_to_its_own_libraries():
     wrong = []
     for path in SOURCES:
-        name = ".".join(path.relative_to(ROOT).with_suffix("").parts)
-        allowed = next(names for layer, names in MAY_IMPORT.items() if name.startswith(layer))
-        ours, others = imports_of(path)
         banned = {"choreoscope", "pickle", "socket", "urllib", "requests"}
-        banned |= {"engine": BLENDER, "addon": {"torch", "sklearn", "threading"}, "cli": set()}[name.split(".")[0]]
-        wrong += [(name, each) for each in ours if not each.startswith(allowed)] + [(name, x) for x in others & banned]
-    assert len(SOURCES) > 50
+        banned |= {"engine": BLENDER, "addon": {"torch", "sklearn", "threading"}}.get(
+            name_of(path).split(".")[0], set()
+        )
+        wrong += [(path, library) for library in imports_of(path)[1] & banned]
     assert wrong == []
 
 

@@ -153,7 +153,7 @@ def test_a_saved_network_and_a_packed_assessment_come_back_the_same(network, sav
     ],
 )
 def test_a_file_that_misfits_is_refused_by_name(saved, tmp_path, archive, change, message):
-    facts, arrays = Archive("network", 1).load(saved, lambda *contents: contents)
+    facts, arrays = Archive("network", 1).load(saved, lambda *contents: contents[:2])
     change(facts, arrays)
     archive.save(tmp_path / "sent.model", facts, arrays)
     with pytest.raises(Refusal, match=f"sent.model: .*{message}"):

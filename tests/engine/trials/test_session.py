@@ -14,8 +14,8 @@ from choreoscope.engine.trials.withdrawal import withdraw
 KILLED_IN_ROUND_THREE = """
 import sys
 from pathlib import Path
-from participants import Sitting, Trial, answer_round
-sitting = Sitting(Trial(Path(sys.argv[1])), "P01")
+from participants import Session, Trial, answer_round
+sitting = Session(Trial(Path(sys.argv[1])), "P01")
 answer_round(sitting)
 answer_round(sitting)
 sitting.pick(0)
