@@ -11,7 +11,7 @@ LOST, INFERRED, TRACKED = range(3)
 EDGE_RIGHT, EDGE_LEFT, EDGE_TOP, EDGE_BOTTOM = 1, 2, 4, 8
 
 
-def other_space(points: np.ndarray) -> np.ndarray:
+def swap_axes(points: np.ndarray) -> np.ndarray:
     """From the sensor's axes (Y up, Z away from it) to ours, and also back."""
     return points[..., [0, 2, 1]] * (-1, 1, 1)
 

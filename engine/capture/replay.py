@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..motion.take import DEFAULT_FPS, Take
-from .frames import INFERRED, LOST, TICKS, TRACKED, Body, Frame, other_space
+from .frames import INFERRED, LOST, TICKS, TRACKED, Body, Frame, swap_axes
 
 _SENSOR = np.array([0, -2.8, 0.9])
 """Where it would have stood."""
@@ -66,4 +66,4 @@ def _body(number: int, take: Take, index: int) -> Body:
     confidence = take.confidence[index]
     states = np.where(confidence > _SURE, TRACKED, np.where(confidence > 0, INFERRED, LOST))
     left, right = (0, 0) if take.hand_states is None else (int(s and s + 1) for s in take.hand_states[index])
-    return Body(number, other_space(take.positions[index] - _SENSOR), states, (left, right))
+    return Body(number, swap_axes(take.positions[index] - _SENSOR), states, (left, right))

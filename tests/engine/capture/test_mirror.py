@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -92,3 +93,10 @@ def test_an_untracked_limb_has_no_colour(tmp_path, judged):
     take.positions[:, JOINT["left_wrist"]], take.confidence[:, JOINT["left_wrist"]] = np.nan, 0
     live = values(pictures(take, tmp_path / "out.csv", standard(CRANE) if judged else None))
     assert np.flatnonzero(np.isnan(live).any(axis=0)).tolist() == [SEGMENT["left_forearm"]]
+
+
+def test_a_picture_holds_its_clock_and_warning_in_plain_values(tmp_path):
+    first, *_, last = pictures(danced(CRANE).trimmed(0, 1), tmp_path / "out.csv")
+    assert (first["zero"], first["warning"]) == (last["zero"], "")
+    assert last["seconds"] - first["seconds"] == pytest.approx(1, abs=0.04)
+    assert json.loads(json.dumps(last)) == last
