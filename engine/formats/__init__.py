@@ -8,13 +8,18 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from numpy.typing import ArrayLike
+
 from ..errors import Refusal
 from ..motion.cleaning import cleaned, staged
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
-from .assembly.recording import Recording, read_recording
+from .assembly.recording import Recording, assemble
+from .candidate import Unreadable
+from .joints.orders import given_names
 from .options import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_preset, save_preset
-from .readers.files import SUFFIXES, frame_files
+from .readers.arrays import named_array_reading
+from .readers.files import SUFFIXES, frame_files, rounds
 
 __all__ = [
     "JOINT_ORDERS",
@@ -22,6 +27,7 @@ __all__ = [
     "UNITS",
     "UP_AXES",
     "ReadOptions",
+    "from_arrays",
     "is_frame_folder",
     "load_preset",
     "load_take",
@@ -43,7 +49,7 @@ def load_takes(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress 
     """Everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
     recording = _read(path, options, subprogress(progress, 0, 0.7))
     if options.body is not None:
-        recording = _one_body(recording, path, options.body)
+        recording = _one_body(recording, path.name, options.body)
     return _finished([recording], options, subprogress(progress, 0.7, 1))
 
 
@@ -52,8 +58,34 @@ def load_together(paths: Sequence[Path], options: ReadOptions = _DEFAULTS, progr
     recordings: list[Recording] = []
     for index, path in enumerate(paths):
         share = subprogress(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
-        recordings.append(_one_body(_read(path, options, share, *recordings[:1]), path, options.body))
+        recordings.append(_one_body(_read(path, options, share, *recordings[:1]), path.name, options.body))
     return _finished(recordings, options, subprogress(progress, 0.7, 1))
+
+
+def from_arrays(
+    positions: ArrayLike,
+    joint_names: Sequence[str] | str,
+    *,
+    name: str = "take",
+    times: ArrayLike | None = None,
+    fps: float | None = None,
+    confidence: ArrayLike | None = None,
+    options: ReadOptions = _DEFAULTS,
+) -> Take:
+    """Make a take from one person's joints, exactly as if they had been read from a file.
+
+    `positions` is (frames, joints, 2 or 3), in any units and axes, with NaN where a joint is untracked. `joint_names`
+    names each joint, or is a key of `JOINT_ORDERS`. Give `times` in seconds or `fps`. `confidence` is (frames, joints).
+    """
+    names = given_names(joint_names) if isinstance(joint_names, str) else tuple(joint_names)
+    try:
+        if times is not None and fps is not None:
+            raise Refusal("it has both times and a frame rate. Give only one.")
+        options = replace(options, fps=options.fps or fps)
+        recording = assemble(name, [[named_array_reading(positions, names, times, confidence)]], options, silent)
+    except Refusal as refusal:
+        raise refusal.about(name) from refusal
+    return _finished([_one_body(recording, name, options.body)], options, silent)[0]
 
 
 def is_frame_folder(path: Path) -> bool:
@@ -69,24 +101,30 @@ def _each_is_a_frame(files: list[Path]) -> bool | None:
             return False
         with suppress(Refusal):
             # Several people in one frame can pass for a few frames of one.
-            return len(read_recording(file.name, [file], _DEFAULTS, silent).takes[0]) <= _MOST_BODY_SLOTS
+            return len(_read(file, _DEFAULTS, silent).takes[0]) <= _MOST_BODY_SLOTS
     return None
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress, beside: Recording | None = None) -> Recording:
-    if not path.is_dir():
-        return read_recording(path.name, [path], options, progress, beside)
-    if not (files := frame_files(path)) or _each_is_a_frame(files) is False:
-        raise Refusal(
-            f"{path.name}: this folder does not hold a numbered file for each frame. Choose the recordings inside it."
-        )
-    return read_recording(path.resolve().name, files, options, progress, beside)
+    name, take_name, files = path.name, path.stem, [path]
+    if path.is_dir():
+        if not (files := frame_files(path)) or _each_is_a_frame(files) is False:
+            raise Refusal(
+                "{file}: this folder does not hold a numbered file for each frame. Choose the recordings inside it.",
+                file=name,
+            )
+        name = path.resolve().name
+        take_name = name if len(files) > 1 else Path(name).stem
+    try:
+        return assemble(take_name, rounds(files, options, subprogress(progress, 0, 0.8)), options, progress, beside)
+    except Unreadable as refusal:
+        raise refusal.about(name) from refusal
 
 
-def _one_body(recording: Recording, path: Path, body: int | None) -> Recording:
+def _one_body(recording: Recording, name: str, body: int | None) -> Recording:
     count = len(recording.takes)
     if body and body > count:
-        raise Refusal(f"{path.name}: there is no body {body}, as it holds {count}. Choose one from 1 to {count}.")
+        raise Refusal(f"{name}: there is no body {body}, as it holds {count}. Choose one from 1 to {count}.")
     take = recording.takes[(body or 1) - 1]
     if count > 1:
         times = take.times[take.confidence.any(axis=1)]

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..errors import Refusal
+
 MAX_CELLS = 80_000_000
 OUR_FORMAT = "choreoscope_format"
 NOBODY = "nobody is tracked in it. Check that the sensor sees the whole dancer, and record again."
 Facts = Mapping[str, np.ndarray]
 
 
-class Unreadable(Exception):
-    """The cause and the cure, to which the caller adds the file's name."""
+class Unreadable(Refusal):
+    """A refusal that does not name its file yet. Whoever opened the file adds that, with `about`."""
 
 
 def require_room(cells: int) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import Refusal
 from ..storage import Facts, JsonFormat
-from .joints.orders import JOINT_ORDERS
+from .joints.orders import JOINT_ORDERS, given_names
 
 __all__ = ["JOINT_ORDERS", "UNITS", "UP_AXES", "ReadOptions", "load_preset", "save_preset"]
 
@@ -53,6 +53,11 @@ class ReadOptions:
             raise Refusal(f"The frame rate cannot be {self.fps:g}. Choose one from {SLOWEST_FPS} to {FASTEST_FPS}.")
         if self.body is not None and self.body < 1:
             raise Refusal(f"There is no body {self.body}. Bodies are counted from 1, the main performer.")
+
+    @property
+    def joint_names(self) -> tuple[str, ...] | None:
+        """The names that `joint_order` stands for."""
+        return None if self.joint_order is None else given_names(self.joint_order)
 
     @property
     def trim(self) -> tuple[float, float]:

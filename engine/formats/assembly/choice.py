@@ -40,12 +40,6 @@ class Choice(NamedTuple):
         return []
 
 
-def given_names(joint_order: str | None) -> tuple[str, ...] | None:
-    if joint_order is None:
-        return None
-    return JOINT_ORDERS.get(joint_order) or tuple(name.strip() for name in joint_order.split(","))
-
-
 def choose(rounds: Iterable[Round], given: tuple[str, ...] | None) -> Choice:
     counts: list[int] = []
     nobody = False

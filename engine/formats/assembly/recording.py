@@ -1,22 +1,19 @@
 """From the chosen reading to each person's evenly timed joints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
-from ...errors import Refusal
 from ...motion.series import interpolate_at
 from ...motion.take import Take
-from ...progress import Progress, subprogress
-from ..candidate import OUR_FORMAT, Reading, Unreadable, require_room
+from ...progress import Progress
+from ..candidate import OUR_FORMAT, Reading, require_room
 from ..joints.anatomy import NOSE, complete_trunk
-from ..joints.orders import JOINT_ORDERS
 from ..options import ReadOptions
-from ..readers.files import rounds
+from ..readers.files import Round
 from ..writing import CSV_FORMAT
-from .choice import Choice, choose, given_names, is_seen_by_one_camera
+from .choice import Choice, choose, is_seen_by_one_camera
 from .clock import Timing, timing
 from .detections import Sightings, find_sightings
 from .people import follow, frames_of_rows
@@ -33,20 +30,15 @@ class Recording:
     cleaned: bool
 
 
-def read_recording(
-    name: str, paths: Sequence[Path], options: ReadOptions, progress: Progress, beside: Recording | None = None
+def assemble(
+    name: str, rounds: Iterable[Round], options: ReadOptions, progress: Progress, beside: Recording | None = None
 ) -> Recording:
-    """A file from the same recorder as `beside` is put in the same space."""
-    given = given_names(options.joint_order)
-    sizes = [len(given)] if given else sorted({len(names) for names in JOINT_ORDERS.values()})
-    try:
-        # Damaged files hold infinities, which become untracked joints.
-        with np.errstate(all="ignore"):
-            choice = choose(rounds(paths, options.encoding, sizes, subprogress(progress, 0, 0.8)), given)
-            progress(0.8, "Following the dancers")
-            return _recording(Path(name).stem if len(paths) == 1 else name, choice, options, beside)
-    except Unreadable as error:
-        raise Refusal(f"{name}: {error}") from error
+    """Make everybody's take from the best candidate. One from the same recorder as `beside` is put in its space."""
+    # Damaged files hold infinities, which become untracked joints.
+    with np.errstate(all="ignore"):
+        choice = choose(rounds, options.joint_names)
+        progress(0.8, "Following the dancers")
+        return _recording(name, choice, options, beside)
 
 
 def _recording(name: str, choice: Choice, options: ReadOptions, beside: Recording | None) -> Recording:

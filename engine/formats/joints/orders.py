@@ -63,3 +63,8 @@ _ORDERS = {
 }
 JOINT_ORDERS = {key: tuple(names.split()) for key, names in _ORDERS.items()}
 """A dash stands for a point that has no use here."""
+
+
+def given_names(joint_order: str) -> tuple[str, ...]:
+    """Return the joint names of a key of `JOINT_ORDERS`, or of a list with commas."""
+    return JOINT_ORDERS.get(joint_order) or tuple(name.strip() for name in joint_order.split(","))

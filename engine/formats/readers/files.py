@@ -9,6 +9,8 @@ import numpy as np
 
 from ...progress import Progress, with_progress
 from ..candidate import Reading, Unreadable
+from ..joints.orders import JOINT_ORDERS
+from ..options import ReadOptions
 from ..parsing.documents import MAX_CHARACTERS, parse_json, parse_xml
 from ..parsing.table import parse_table
 from ..parsing.text import MAX_FILE_BYTES, decoded, read_bytes
@@ -45,8 +47,10 @@ def frame_files(folder: Path) -> list[Path]:
     return sorted(family, key=lambda path: [int(digits) for digits in re.findall(r"\d+", path.name)])
 
 
-def rounds(paths: Sequence[Path], encoding: str | None, sizes: Sequence[int], progress: Progress) -> Iterator[Round]:
-    """For one file, or for several that each hold a frame. `sizes` are the joint counts worth trying."""
+def rounds(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Iterator[Round]:
+    """Yield the candidates of one file, or of several that each hold a frame."""
+    given = options.joint_names
+    sizes = [len(given)] if given else sorted({len(names) for names in JOINT_ORDERS.values()})
     if len(paths) > 1:
         if sum(path.stat().st_size for path in paths) > MAX_FILE_BYTES:
             raise Unreadable(f"its files pass the limit of {MAX_FILE_BYTES >> 20} MB. Split it into parts.")
@@ -58,6 +62,7 @@ def rounds(paths: Sequence[Path], encoding: str | None, sizes: Sequence[int], pr
     if contents[0].startswith(_ARRAY_OPENINGS):
         yield array_readings(_stacked([load_arrays(data) for data in contents]), sizes)
         return
+    encoding = options.encoding
     texts = [decoded(data, path.name, encoding).strip("\ufeff\0") for data, path in zip(contents, paths, strict=True)]
     del contents
     opening = texts[0][:10_000].lstrip()
