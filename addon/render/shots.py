@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...engine.errors import Refusal
+from ...engine.messages import Message
 from ..scene.figure import Figure, dancers, standard_figure
 from ..scene.stage import correction_staging
 
@@ -29,15 +30,15 @@ def _demonstration(scene: bpy.types.Scene) -> list[Shot]:
 
 def _feedback(scene: bpy.types.Scene, layout: str = "GRID") -> list[Shot]:
     figure, *others = dancers(scene)
-    if others or not (comparison := figure.summary("comparison")):
+    if others or not figure.has("comparison"):
         raise Refusal("A feedback video is of one take and its standard. Choose one take, and compare it.")
-    verdict = "" if comparison["corrections"] else "Nothing to correct"
+    verdict = "" if figure.corrections() else Message("Nothing to correct")
     shots = [Shot({"layout": layout, "delay": _wait(figure), "caption": verdict})]
-    corrections = [each for each in comparison["corrections"] if each["kind"] != "other_movement"]
+    corrections = [each for each in figure.corrections() if each.kind != "other_movement"]
     for number, correction in enumerate(corrections, 1):
-        middle = (correction["start"] + correction["end"]) / 2
-        half = min(correction["end"] - middle + _REPLAY_MARGIN, _LONGEST_REPLAY / 2)
-        title = f"Correction {number} of {len(corrections)}, at half speed"
+        middle = (correction.start + correction.end) / 2
+        half = min(correction.end - middle + _REPLAY_MARGIN, _LONGEST_REPLAY / 2)
+        title = Message("Correction {number} of {total}, at half speed", number=number, total=len(corrections))
         staging = correction_staging(figure, correction) | {"speed": SLOW, "title": title}
         shots.append(Shot(staging, (middle - half, middle + half)))
     return shots

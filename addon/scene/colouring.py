@@ -40,12 +40,12 @@ def values_of(figure: Figure, colouring: str) -> np.ndarray | None:
 
 
 def paint(figure: Figure, staging: Staging, fps: float) -> None:
-    wanted = f"{staging.colouring} {figure.facts['posed']} {figure.facts['revision']}"
-    if figure.facts.get("painted") == wanted:
+    stamp = f"{staging.colouring} {figure.pose_stamp} {figure.revision}"
+    if figure.colour_stamp == stamp:
         return
     colours = values = values_of(figure, staging.colouring)
     if values is not None:
         frames = clock_of(figure, staging, fps).times * figure.summary("take")["fps"]
         colours = SCALES[staging.colouring].colours(interpolate_at(values, frames))
     fill_table(figure.table, colours)
-    figure.facts["painted"] = wanted
+    figure.colour_stamp = stamp

@@ -1,15 +1,37 @@
 """Making and removing Blender data in bulk."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import bpy
 import numpy as np
+
+from ...engine.messages import Message, from_json, to_json
 
 COLOUR = "Colour"
 """The colour attribute that Solid view and every material read."""
 _LINEAR_KEY = 1
 _MOST_KEYS = 36_000
 """Past this a curve is stored as samples, which cannot be edited but take a quarter of the memory."""
+
+
+def dump_json(value: Any) -> str:
+    """Write a value as JSON for a custom property, keeping what each `Message` in it was made from."""
+
+    def encode(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: encode(each) for key, each in item.items()}
+        if isinstance(item, list | tuple):
+            return [encode(each) for each in item]
+        return to_json(item) if isinstance(item, Message) else item
+
+    return json.dumps(encode(value))
+
+
+def load_json(text: str) -> Any:
+    """Read what `dump_json` wrote."""
+    return json.loads(text, object_hook=lambda item: from_json(item) if item.keys() == {"template", "values"} else item)
 
 
 def linear(srgb: np.ndarray) -> np.ndarray:

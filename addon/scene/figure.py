@@ -1,53 +1,99 @@
 """A take on stage: a rig, a body, and everything known about it, all kept in the .blend file."""
 
-import json
 import uuid
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import bpy
 import numpy as np
 
-from ...engine.compare.result import Comparison
+from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
 from ...engine.motion.take import Take
 from .body.rig import new_rig
 from .body.skin import new_body
-from .data import collection, remove_objects
+from .data import collection, dump_json, load_json, remove_objects
 
-FORMAT = 1
+FORMAT = 2
+"""Version 1 held its summaries' sentences as plain English, and is read as it is."""
 _KEY = "choreoscope"
-Stored = TypeVar("Stored")
+Value = TypeVar("Value")
 
 
 class Packable(Protocol):
+    """What a figure can store: a take, a standard or a result."""
+
     def pack(self) -> bytes: ...
 
 
 @dataclass(frozen=True)
+class _Stored(Generic[Value]):
+    """An attribute of a figure that is kept under `key` in its rig's custom property. Setting None removes it."""
+
+    key: str
+    default: Value
+
+    def __get__(self, figure: "Figure", owner: type) -> Value:
+        return figure.facts.get(self.key, self.default)
+
+    def __set__(self, figure: "Figure", value: Value) -> None:
+        if value is None:
+            figure.facts.pop(self.key, None)
+        else:
+            figure.facts[self.key] = value
+
+
+@dataclass(unsafe_hash=True)
 class Figure:
-    """A handle, to use and drop: undo replaces Blender's data, so keep `uid` instead."""
+    """A handle to a take on stage. Use it and drop it: undo replaces Blender's data, so keep its `uid` instead."""
 
     rig: bpy.types.Object
 
+    uid = _Stored("uid", "")
+    label = _Stored("label", "")
+    """The name under it on stage."""
+    source = _Stored("source", "")
+    """The key of its file in a studio; empty for a take that is only on stage."""
+    studio = _Stored("studio", "")
+    """The identity of that studio."""
+    group = _Stored("group", "")
+    """Shared by partners, who keep their places to each other."""
+    order = _Stored("order", 0)
+    table = _Stored[bpy.types.Object]("table", None)
+    """An object in no collection. Its points are the colours, and its mesh carries the stored take and results."""
+    revision = _Stored("revision", 0)
+    """Rises whenever something is stored."""
+
+    own_action = _Stored[bpy.types.Action]("action", None)
+    """The take as it was recorded, with the user's edits."""
+    own_fps = _Stored("fps", 0.0)
+    """The scene's frame rate when that was keyed."""
+    derived_action = _Stored[bpy.types.Action]("derived_action", None)
+    """The take as the staging shows it, where that differs."""
+    on_common_body = _Stored("common_body", False)
+    last_frame = _Stored("last_frame", 0)
+    own_outline = _Stored[Any]("own_outline", ())
+    outline = _Stored[Any]("outline", ())
+    ghost_outline = _Stored[Any]("ghost_outline", ())
+    """Each outline is a flat list of the points that bound a movement."""
+    pose_stamp = _Stored("posed", "")
+    colour_stamp = _Stored("painted", "")
+    ghost_stamp = _Stored("haunted", "")
+    """Each stamp says what the keys, colours or ghost were last made for, so that they are not made again."""
+
     @property
     def facts(self) -> Any:
-        """`uid`, `label`, `source` (its file in the studio), `group` (shared by partners) and what staging notes."""
+        """The custom property that holds the attributes."""
         return self.rig[_KEY]
 
     @property
-    def uid(self) -> str:
-        return str(self.facts["uid"])
+    def labels(self) -> dict[str, Any]:
+        """A copy of the dancer, action and other labels, which an imported take has in place of a row in the sheet."""
+        return load_json(self.facts.get("labels", "{}"))
 
-    @property
-    def label(self) -> str:
-        return str(self.facts["label"])
-
-    @property
-    def table(self) -> bpy.types.Object:
-        """In no collection. Its points are the colours, and its mesh carries the stored take and results."""
-        return self.facts["table"]
+    @labels.setter
+    def labels(self, labels: dict[str, Any]) -> None:
+        self.facts["labels"] = dump_json(labels)
 
     @property
     def body(self) -> bpy.types.Object:
@@ -62,50 +108,60 @@ class Figure:
         return self.has("template")
 
     def has(self, name: str) -> bool:
+        """Say whether something is stored under this name, such as "comparison"."""
         return name in self.table.data
 
     def packed(self, name: str) -> bytes:
+        """Return what is stored under this name, still packed."""
         return bytes(self.table.data[name])
 
-    def stored(self, name: str, unpack: Callable[[bytes], Stored]) -> Stored | None:
-        return unpack(self.packed(name)) if self.has(name) else None
-
     def store(self, name: str, value: Packable | None, summary: dict[str, Any] | None = None) -> None:
-        """`summary` is what a panel shows of it, so that drawing never unpacks anything."""
+        """Keep a value, or with None drop it. `summary` is what a panel shows, so that drawing unpacks nothing."""
         self.table.data.pop(name, None)
         if value is not None:
             self.table.data[name] = value.pack()
-        self.facts[name] = json.dumps(summary)
-        self.facts["revision"] += 1
+        self.facts[name], self.facts["format"] = dump_json(summary), FORMAT
+        self.revision += 1
 
     def summary(self, name: str) -> Any:
-        return json.loads(self.facts.get(name, "null"))
+        """Return the summary stored under this name, or None. Its messages can still be translated."""
+        return load_json(self.facts.get(name, "null"))
 
     def take(self) -> Take:
+        """Unpack its take."""
         return Take.unpack(self.packed("take"))
 
     def comparison(self) -> Comparison | None:
-        return self.stored("comparison", Comparison.unpack)
+        """Unpack its comparison, if it has been compared."""
+        return Comparison.unpack(self.packed("comparison")) if self.has("comparison") else None
+
+    def corrections(self) -> tuple[Correction, ...]:
+        """Return its corrections, most important first. This unpacks nothing, so a panel may call it."""
+        summary = self.summary("comparison") or {"corrections": ()}
+        return tuple(Correction.from_record(each, summary["standard"]) for each in summary["corrections"])
 
     def template(self) -> Template | None:
-        return self.stored("template", Template.unpack)
+        """Unpack the standard, if it is the standard's figure."""
+        return Template.unpack(self.packed("template")) if self.is_standard else None
+
+    def remove_ghosts(self) -> None:
+        """Take the standard's ghost off it."""
+        remove_objects(each for ghost in self.ghosts for each in (ghost, *ghost.children))
+        self.ghost_outline = None
 
     def remove(self) -> None:
-        """Anything that the user has parented to it stays."""
-        ghosts, own_action = (
-            [each for ghost in self.ghosts for each in (ghost, *ghost.children)],
-            self.facts.get("action"),
-        )
-        remove_objects([self.rig, self.table, self.body, *ghosts], [own_action] if own_action else [])
+        """Take it off the stage. Anything that the user has parented to it stays."""
+        self.remove_ghosts()
+        remove_objects([self.rig, self.table, self.body], [self.own_action] if self.own_action else [])
 
 
 def figures(scene: bpy.types.Scene) -> list[Figure]:
-    """The standard first, then in the order they came. A copy that the user made is theirs, and is left alone."""
+    """List the standard, then the dancers in the order they came. A copy that the user made is left alone."""
     rigs = [each for each in scene.objects if each.type == "ARMATURE" and hasattr(each.get(_KEY), "keys")]
-    found = [Figure(rig) for rig in rigs if rig[_KEY].get("format") == FORMAT and rig[_KEY].get("table")]
+    found = [Figure(rig) for rig in rigs if rig[_KEY].get("format") in (1, FORMAT) and rig[_KEY].get("table")]
     bodies = {each.parent for each in scene.objects if each.type == "MESH" and each.get(_KEY) == "body"}
     found = [figure for figure in found if figure.table.parent == figure.rig and figure.rig in bodies]
-    return sorted(found, key=lambda figure: (not figure.is_standard, figure.facts["order"]))
+    return sorted(found, key=lambda figure: (not figure.is_standard, figure.order))
 
 
 def dancers(scene: bpy.types.Scene) -> list[Figure]:
@@ -121,8 +177,8 @@ def find_figure(scene: bpy.types.Scene, uid: str) -> Figure | None:
 
 
 def new_figure(scene: bpy.types.Scene, label: str, rest: np.ndarray, group: str = "") -> Figure:
-    """It stands in a T-pose until it is posed."""
-    order = max((figure.facts["order"] for figure in figures(scene)), default=0) + 1
+    """Add a figure with no take yet. It stands in a T-pose until it is posed."""
+    order = max((figure.order for figure in figures(scene)), default=0) + 1
     rig = new_rig(label, rest, collection(scene, "Dancers"))
     table = bpy.data.objects.new(f"{rig.name} colours", bpy.data.meshes.new(f"{rig.name} colours"))
     table.parent = rig

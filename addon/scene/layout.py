@@ -37,7 +37,7 @@ def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
     """The first stays where it was recorded, and the rest follow to its right and below."""
     groups: dict[str, list[Figure]] = {}
     for figure in shown:
-        groups.setdefault(figure.facts["group"], []).append(figure)
+        groups.setdefault(figure.group, []).append(figure)
     spots = [_spot(group, staging) for group in groups.values()]
     height = max(spot.cell.height for spot in spots) + 0.1
     columns = len(spots)
@@ -82,7 +82,7 @@ def _spot(group: list[Figure], staging: Staging) -> Spot:
     side = -1 if staging.mirror else 1
     for figure in group:
         figure.rig.delta_scale, figure.rig.delta_rotation_euler = (side, 1, 1), (0, 0, turn * side)
-    outlines = [figure.facts.get(name, ()) for figure in group for name in ("outline", "ghost_outline")]
+    outlines = [outline for figure in group for outline in (figure.outline, figure.ghost_outline)]
     points = np.concatenate([np.reshape(outline, (-1, 3)) for outline in outlines])
     points = rotate_z(points, turn) * (side, 1, 1)
     low, high = points.min(axis=0), points.max(axis=0)

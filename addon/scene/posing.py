@@ -15,7 +15,7 @@ from ...engine.motion.take import Take
 from .body.nodes import FIRST_FRAME
 from .body.rig import action_for, new_rig, shape_rig
 from .body.skin import new_body, shape_body
-from .data import play, remove_objects
+from .data import play
 from .figure import Figure
 from .staging import Staging
 from .timeline import Clock
@@ -28,7 +28,7 @@ def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
     step = staging.speed / fps
     if staging.aligned and (comparison := figure.comparison()):
         return Clock.following(comparison.aligned_times, RATE, step)
-    return Clock.steady(figure.summary("take")["seconds"], step, staging.delay * figure.is_standard)
+    return Clock.steady(figure.summary("take")["seconds"], step, _delay(figure, staging))
 
 
 def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
@@ -40,40 +40,40 @@ def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
 
 def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float) -> None:
     """A key for each recorded frame, at its true time whatever the scene's frame rate."""
-    figure.facts["action"] = action_for(figure.rig, animation, FIRST_FRAME + take.times * fps)
-    figure.facts["own_outline"] = _outline(take.positions)
-    figure.facts["fps"] = fps
+    figure.own_action = action_for(figure.rig, animation, FIRST_FRAME + take.times * fps)
+    figure.own_outline = _outline(take.positions)
+    figure.own_fps = fps
 
 
 def pose(figure: Figure, staging: Staging, fps: float) -> None:
-    facts, aligned = figure.facts, staging.aligned and figure.has("comparison")
-    changes = (
-        staging.speed - 1,
-        aligned and facts["revision"],
-        staging.common_body,
-        staging.delay * figure.is_standard,
-    )
-    own = not any(changes) and fps == facts["fps"]
-    wanted = "own" if own else f"{changes} {fps}"
-    if facts.get("posed") == wanted:
+    """Play the figure's own action, or one derived from it for this staging."""
+    revision = staging.aligned and figure.has("comparison") and figure.revision
+    changes = (staging.speed - 1, revision, staging.common_body, _delay(figure, staging))
+    own = not any(changes) and fps == figure.own_fps
+    stamp = "own" if own else f"{changes} {fps}"
+    if figure.pose_stamp == stamp:
         return
-    if facts.get("common_body", False) != staging.common_body:
+    if figure.on_common_body != staging.common_body:
         rest = COMMON_REST if staging.common_body else animate(figure.take()).rest
         shape_rig(figure.rig, rest)
         shape_body(figure.body, rest)
-        facts["common_body"] = staging.common_body
-    if derived := facts.pop("derived_action", None):
+        figure.on_common_body = staging.common_body
+    if derived := figure.derived_action:
+        figure.derived_action = None
         bpy.data.actions.remove(derived)
     clock = clock_of(figure, staging, fps)
-    if own and facts.get("action"):
-        play(figure.rig, facts["action"])
-        facts["outline"] = facts["own_outline"].to_list()
+    if own and figure.own_action:
+        figure.outline = list(figure.own_outline)
     else:
         animation = shown_animation(figure, staging, fps)
-        facts["derived_action"] = action_for(figure.rig, animation, clock.frames)
-        play(figure.rig, facts["derived_action"])
-        facts["outline"] = _outline(animation.positions())
-    facts["posed"], facts["last_frame"] = wanted, int(clock.frames[-1])
+        figure.derived_action = action_for(figure.rig, animation, clock.frames)
+        figure.outline = _outline(animation.positions())
+    play(figure.rig, figure.derived_action or figure.own_action)
+    figure.pose_stamp, figure.last_frame = stamp, int(clock.frames[-1])
+
+
+def _delay(figure: Figure, staging: Staging) -> float:
+    return staging.delay if figure.is_standard else 0.0
 
 
 def _outline(positions: np.ndarray) -> list[float]:
@@ -85,12 +85,10 @@ def _outline(positions: np.ndarray) -> list[float]:
 
 def haunt(figure: Figure, template: Template | None, staging: Staging, fps: float) -> None:
     """Lay the standard over a compared figure, on the dancer's own build and spot; or with None, take it away."""
-    ghosts = figure.ghosts
-    wanted = f"{figure.facts['posed']} {figure.facts['revision']}"
-    if template and ghosts and figure.facts.get("haunted") == wanted:
+    stamp = f"{figure.pose_stamp} {figure.revision}"
+    if template and figure.ghosts and figure.ghost_stamp == stamp:
         return
-    remove_objects(each for ghost in ghosts for each in (ghost, *ghost.children))
-    figure.facts.pop("ghost_outline", None)
+    figure.remove_ghosts()
     if not template or not (comparison := figure.comparison()):
         return
     dancer, clock = shown_animation(figure, staging, fps), clock_of(figure, staging, fps)
@@ -109,4 +107,4 @@ def haunt(figure: Figure, template: Template | None, staging: Staging, fps: floa
     new_body(ghost, dancer.rest, None).hide_select = True
     play(ghost, action_for(ghost, animation, clock.frames))
     ghost.hide_set(True)
-    figure.facts["haunted"], figure.facts["ghost_outline"] = wanted, _outline(animation.positions())
+    figure.ghost_stamp, figure.ghost_outline = stamp, _outline(animation.positions())

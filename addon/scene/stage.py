@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 
-from ...engine.compare.result import Comparison
+from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
 from ...engine.motion.cleaning import verdict
 from ...engine.motion.kinematics import animate
@@ -74,7 +74,7 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
 
 
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
-    figure.store("comparison", comparison, comparison.summary())
+    figure.store("comparison", comparison, comparison.to_record())
 
 
 def keep_assessment(figure: Figure, assessment: Assessment) -> None:
@@ -99,7 +99,7 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
     shown = _cast(everyone, template, staging, fps)
     _mark_phrases(scene, shown, template, staging)
     if shown:
-        timeline.reach(scene, max(figure.facts["last_frame"] for figure in shown))
+        timeline.reach(scene, max(figure.last_frame for figure in shown))
         spots = place(shown, staging, camera.aspect(scene))
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
         camera.frame(scene, furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
@@ -112,7 +112,7 @@ def _cast(everyone: list[Figure], template: Template | None, staging: Staging, f
     has_ghost = staging.ghosts and any(figure.has("comparison") for figure in everyone)
     shown = [f for f in everyone if (f.uid == staging.focus if staging.focus else not (has_ghost and f.is_standard))]
     for figure in everyone:
-        if figure in shown or "posed" not in figure.facts:
+        if figure in shown or not figure.pose_stamp:
             pose(figure, staging, fps)
             paint(figure, staging, fps)
         haunt(figure, template if staging.ghosts and figure in shown else None, staging, fps)
@@ -135,25 +135,41 @@ def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Templat
 
 
 def caption_of(correction: dict[str, Any]) -> str:
-    """With a capital, unless it begins with the user's own name for a phrase."""
-    text = str(correction["text"])
-    named = correction["kind"] in ("left_out", "order") and not text.startswith("part of ")
-    return text if named else text[0].upper() + text[1:]
+    """Return the caption of a correction that is given as its summary."""
+    return Correction.from_record(correction).caption
 
 
-def correction_staging(figure: Figure, correction: dict[str, Any]) -> dict[str, Any]:
-    """One dancer alone, from the side that shows a correction best."""
-    part = correction["part"] if correction["kind"] == "shape" else ""
-    seen = {"focus": figure.uid, "active": figure.uid, "part": part, "focus_view": correction["view"]}
+def correction_staging(figure: Figure, correction: Correction) -> dict[str, Any]:
+    """Return the changes to a `Staging` that show one dancer alone, from the side that shows a correction best."""
+    return _solo(figure, correction.caption, correction.view, correction.part if correction.kind == "shape" else "")
+
+
+def _solo(figure: Figure, caption: str, view: float, part: str = "") -> dict[str, Any]:
+    changes = {"focus": figure.uid, "active": figure.uid, "part": part, "focus_view": view, "caption": caption}
     # In step with the standard, a fault of timing could not be seen.
-    return seen | {"caption": caption_of(correction)} | ({} if part else {"aligned": False})
+    return changes if part else changes | {"aligned": False}
 
 
-def focus_on(scene: bpy.types.Scene, figure: Figure, correction: dict[str, Any]) -> None:
+def focus_on(scene: bpy.types.Scene, figure: Figure, correction: Correction | dict[str, Any]) -> None:
     """Show a correction, and loop its moment."""
+    if isinstance(correction, dict):
+        if correction["kind"] == "phrase":
+            focus_on_span(scene, figure, correction["start"], correction["end"], correction["text"], correction["view"])
+            return
+        correction = Correction.from_record(correction)
     arrange(scene, **correction_staging(figure, correction))
+    _loop(scene, figure, correction.start, correction.end)
+
+
+def focus_on_span(scene: bpy.types.Scene, figure: Figure, start: float, end: float, caption: str, view: float) -> None:
+    """Show one dancer alone from `view` degrees round, and loop those seconds of their take."""
+    arrange(scene, **_solo(figure, caption, view))
+    _loop(scene, figure, start, end)
+
+
+def _loop(scene: bpy.types.Scene, figure: Figure, start: float, end: float) -> None:
     clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
-    timeline.loop(scene, clock.frame(correction["start"] - _LOOP_MARGIN), clock.frame(correction["end"] + _LOOP_MARGIN))
+    timeline.loop(scene, clock.frame(start - _LOOP_MARGIN), clock.frame(end + _LOOP_MARGIN))
     scene[_LOOPING] = True
 
 

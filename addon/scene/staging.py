@@ -1,14 +1,19 @@
 """How the takes are shown. It is kept on the scene as plain text, so it survives undo, saving and a missing add-on."""
 
-import json
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import bpy
 
+from .data import dump_json, load_json
+
 LONGEST_ROW = 7
 """More dancers than this are easier to see in a grid."""
 _KEY = "choreoscope_staging"
+_STORED_KEYS = (
+    *("colouring", "layout", "aligned", "common_body", "mirror", "view", "speed", "trails", "charts", "style_map"),
+    *("joint", "active", "focus", "part", "focus_view", "delay", "counts", "title", "caption"),
+)
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,12 @@ class Staging:
 
 
 def staging_of(scene: bpy.types.Scene) -> Staging:
-    stored = json.loads(scene.get(_KEY, "{}"))
-    return Staging(**{field.name: stored[field.name] for field in fields(Staging) if field.name in stored})
+    stored = load_json(scene.get(_KEY, "{}"))
+    return Staging(**{key: stored[key] for key in _STORED_KEYS if key in stored})
 
 
 def update_staging(scene: bpy.types.Scene, **changes: Any) -> Staging:
     """Note changes without showing them yet."""
     staging = replace(staging_of(scene), **changes)
-    scene[_KEY] = json.dumps(asdict(staging))
+    scene[_KEY] = dump_json({key: getattr(staging, key) for key in _STORED_KEYS})
     return staging

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..errors import Refusal
+from ..messages import Message, comma_list
 from ..motion.series import interpolate_at
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
@@ -12,6 +13,7 @@ from .judging import Judgement, judge
 from .poses import RATE, poses_of
 from .result import Comparison, Correction
 from .template import Template
+from .wording import body_words
 
 _LEAST_AGREEMENT, _LEAST_SCORE, _SCRAP = 0.3, 3, 0.3
 
@@ -26,7 +28,11 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     apart, overall = judgement.apart, judgement.marks(template.name)
     tracked = judgement.part_trust.any(axis=0)
     if not (judgement.importance * tracked).any():
-        raise Refusal(f"{take.name}: no part that matters in {template.name} is tracked in both. Record it again.")
+        raise Refusal(
+            "{take}: no part that matters in {standard} is tracked in both. Record it again.",
+            take=take.name,
+            standard=template.name,
+        )
 
     danced = float(1 - judgement.missing.mean())
     # A scrap in common, such as raising the arms to begin, does not make it the same movement.
@@ -34,7 +40,7 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     same_movement = (
         judgement.agreement() > _LEAST_AGREEMENT and (overall.score or 0) > _LEAST_SCORE and in_common > _SCRAP
     )
-    other = f"this looks like another movement, not {template.name}"
+    other = Correction("trunk", 0.0, round(take.seconds, 2), "other_movement", names=(template.name,))
     own_frames = take.times * RATE
     seen = np.where(apart.trust > 0, 0, np.nan)
     dancing = np.where(apart.effort > 0, 0, np.nan)
@@ -52,9 +58,7 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
         parts=dict(zip(PARTS, judgement.lasting().max(axis=0).round(3).tolist(), strict=True)),
         part_marks=tuple(judgement.marks(PARTS[i], part=i) for i in np.flatnonzero(judgement.importance * tracked)),
         phrase_marks=tuple(judgement.marks(name, (first, last)) for name, first, last in template.phrases),
-        corrections=corrections(judgement, poses.heading)
-        if same_movement
-        else (Correction("trunk", 0.0, round(take.seconds, 2), other, "other_movement", "another movement"),),
+        corrections=corrections(judgement, poses.heading) if same_movement else (other,),
         notes=_notes(judgement, alignment.mirrored, start is not None),
         moments=interpolate_at(apart.moments + dancing, own_frames) / RATE,
         lags=interpolate_at(judgement.lags, own_frames),
@@ -65,8 +69,9 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
 
 
 def _notes(judgement: Judgement, mirrored: bool, on_music: bool) -> tuple[str, ...]:
-    notes = ["Danced with the other side, and scored as its mirror image."] if mirrored else []
-    notes.append("Timing counts from the music." if on_music else "Timing counts from the take's own start.")
+    notes = [Message("Danced with the other side, and scored as its mirror image.")] if mirrored else []
+    notes.append(Message("Timing counts from the music." if on_music else "Timing counts from the take's own start."))
     seen = (judgement.part_trust > 0)[judgement.apart.effort > 0].mean(axis=0)
-    hidden = [part.replace("_", " ") for part, share in zip(PARTS, seen, strict=True) if share < 0.7]
-    return tuple(notes + [f"Often untracked, and not judged then: {', '.join(hidden)}."] * bool(hidden))
+    if hidden := [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < 0.7]:
+        notes.append(Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden)))
+    return tuple(notes)

@@ -1,18 +1,17 @@
 """Picks the few things that a dancer should work on first."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ..motion.series import moving_mean, true_spans
-from ..motion.skeleton import PARTS, other_side
+from ..motion.skeleton import PARTS
 from .differences import trusted_mean
 from .judging import WINDOW, Judgement
+from .misplacement import find_misplacement
 from .poses import RATE
 from .result import Correction
-from .wording import duration, misplacement
 
 MOST = 3
 THRESHOLD = 1.5
@@ -35,26 +34,25 @@ def corrections(judgement: Judgement, headings: np.ndarray) -> tuple[Correction,
     return tuple(chosen[:MOST])
 
 
+def _is_same_error(first: Correction, second: Correction) -> bool:
+    """Say whether two corrections find the same thing wrong, on whichever side."""
+    return (first.kind, first.subject, first.direction) == (second.kind, second.subject, second.direction)
+
+
 def _repeats(earlier: Correction, later: Correction) -> bool:
-    both = re.sub(r"^(left|right) (.*) too", r"both \2s too", later.fault)
-    return earlier.fault in (later.fault, both) and (earlier.phrase == later.phrase or earlier.kind != "left_out")
+    same_fault = _is_same_error(earlier, later) and earlier.side in (later.side, "both")
+    return same_fault and (earlier.phrase == later.phrase or earlier.kind != "left_out")
 
 
-def _is_other_side(a: Correction, b: Correction) -> bool:
-    overlap = min(a.end, b.end) - max(a.start, b.start)
-    same_fault = a.fault.split()[1:] == b.fault.split()[1:] and a.part != b.part == other_side(a.part)
-    return same_fault and overlap > 0.5 * (b.end - b.start) and b.size > 0.6 * a.size
+def _is_other_side(earlier: Correction, later: Correction) -> bool:
+    overlap = min(earlier.end, later.end) - max(earlier.start, later.start)
+    opposite = _is_same_error(earlier, later) and {earlier.side, later.side} == {"left", "right"}
+    return opposite and overlap > 0.5 * (later.end - later.start) and later.size > 0.6 * earlier.size
 
 
 def _both_sides(first: Correction, second: Correction) -> Correction:
-    subject, way = first.fault.split(" too ")
-    subject, size = f"both {subject.split(maxsplit=1)[1]}s", round((first.size + second.size) / 2, 1)
-    text = f"{subject} {size:.0f}° too {way}{_where(first.phrase, first.start, first.end)}"
-    return replace(first, fault=f"{subject} too {way}", size=size, text=text)
-
-
-def _where(phrase: str, start: float, end: float) -> str:
-    return f"{f' in {phrase}' if phrase else ''}, {start:.1f} to {end:.1f} s"
+    size = round((first.size + second.size) / 2, 1)
+    return replace(first, side="both", size=size, stated_size=size)
 
 
 def _stretches(values: np.ndarray, threshold: float) -> Iterator[tuple[float, int, int]]:
@@ -70,9 +68,10 @@ def _stretches(values: np.ndarray, threshold: float) -> Iterator[tuple[float, in
         values[max(start - WINDOW, 0) : end + WINDOW] = 0
 
 
-def _placed(judgement: Judgement, start: int, end: int) -> tuple[str, float, float]:
+def _locate(judgement: Judgement, start: int, end: int, kind: str, direction: str) -> Correction:
+    """Begin a correction of the whole body over some frames of the take, in the phrase that they dance."""
     phrase = judgement.template.phrase_at(float(np.median(judgement.apart.moments[start:end])) / RATE)
-    return phrase, round(start / RATE, 2), round((end - 1) / RATE, 2)
+    return Correction("trunk", round(start / RATE, 2), round((end - 1) / RATE, 2), kind, direction, phrase=phrase)
 
 
 def _weight(height: float, start: int, end: int) -> float:
@@ -85,15 +84,18 @@ def _shape(judgement: Judgement, headings: np.ndarray) -> Iterator[Ranked]:
         for height, start, end in _stretches(lasting[:, index], THRESHOLD):
             strength = (judgement.deviation[:, index] * (judgement.part_trust[:, index] > 0))[start:end]
             core = start + np.flatnonzero(strength >= 0.8 * np.percentile(strength, 75))
-            wrong = misplacement(PARTS[index], apart.mine[core], apart.theirs[core])
-            phrase, first, last = _placed(judgement, start, end)
-            text = f"{wrong.subject} {wrong.degrees:.0f}° {wrong.way}{_where(phrase, first, last)}"
-            fault, size = f"{wrong.subject} {wrong.way}", round(wrong.degrees, 1)
-            view = _view(PARTS[index], wrong.axis, float(np.median(headings[core])))
-            yield (
-                _weight(height, start, end),
-                Correction(PARTS[index], first, last, text, "shape", fault, size, phrase, view),
+            part = PARTS[index]
+            wrong = find_misplacement(part, apart.mine[core], apart.theirs[core])
+            correction = replace(
+                _locate(judgement, start, end, "shape", wrong.direction),
+                part=part,
+                side=part.rpartition("_")[0],
+                subject=wrong.subject,
+                size=round(wrong.degrees, 1),
+                stated_size=wrong.degrees,
+                view=_view(part, wrong.axis, float(np.median(headings[core]))),
             )
+            yield _weight(height, start, end), correction
 
 
 def _view(part: str, axis: np.ndarray, heading: float) -> float:
@@ -105,20 +107,17 @@ def _view(part: str, axis: np.ndarray, heading: float) -> float:
 
 def _timing(judgement: Judgement) -> Iterator[Ranked]:
     if (off := abs(np.log(judgement.pace)) / judgement.tempo_tolerance) > _TIMING_THRESHOLD:
-        dancing = np.flatnonzero(judgement.apart.effort)
-        _, first, last = _placed(judgement, dancing[0], dancing[-1] + 1)
-        fault = "too slow" if judgement.pace > 1 else "too fast"
-        text = f"{abs(1 / judgement.pace - 1):.0%} {fault} throughout"
-        yield _below_shape(off), Correction("trunk", first, last, text, "tempo", fault, round(judgement.pace - 1, 3))
+        dancing, pace = np.flatnonzero(judgement.apart.effort), judgement.pace
+        whole = _locate(judgement, dancing[0], dancing[-1] + 1, "tempo", "slow" if pace > 1 else "fast")
+        yield _below_shape(off), replace(whole, phrase="", size=round(pace - 1, 3), stated_size=abs(1 / pace - 1))
     lasting = trusted_mean(judgement.lags / judgement.lag_tolerance, judgement.clarity, WINDOW)
     lasting *= np.minimum(moving_mean(judgement.clarity, WINDOW) / 0.25, 1)
-    for sign, fault in ((1, "late"), (-1, "early")):
+    for sign, direction in ((1, "late"), (-1, "early")):
         for height, start, end in _stretches(sign * lasting, _TIMING_THRESHOLD):
-            lags = sign * judgement.lags[start:end]
-            size = float(np.percentile(lags, 65))
-            phrase, first, last = _placed(judgement, start, end)
-            text = f"{duration(size, judgement.template.beat)} {fault}{_where(phrase, first, last)}"
-            correction = Correction("trunk", first, last, text, "timing", fault, round(sign * float(size), 3), phrase)
+            seconds, beat = float(np.percentile(sign * judgement.lags[start:end], 65)), judgement.template.beat
+            correction = _locate(judgement, start, end, "timing", direction)
+            stated = seconds * beat.tempo / 60 if beat else seconds
+            correction = replace(correction, size=round(sign * seconds, 3), stated_size=stated, in_beats=bool(beat))
             yield _below_shape(_weight(height, start, end)), correction
 
 
@@ -129,18 +128,17 @@ def _below_shape(height: float) -> float:
 
 def _not_in_its_place(judgement: Judgement) -> Iterator[Ranked]:
     template, dancing = judgement.template, np.flatnonzero(judgement.apart.effort)
-    faults = (("left_out", "left out", judgement.missing), ("order", "danced out of order", judgement.misplaced))
-    for kind, fault, (start, end) in (
-        (kind, fault, span) for kind, fault, frames in faults for span in true_spans(frames)
-    ):
+    faults = {"left_out": judgement.missing, "order": judgement.misplaced}
+    for kind, (start, end) in ((kind, span) for kind, frames in faults.items() for span in true_spans(frames)):
         if end - start < min(_SHORTEST_GAP, 0.3 * len(judgement.missing)):
             continue
         first, last = start / RATE, end / RATE
         names = [p.name for p in template.phrases if min(p.end, last) - max(p.start, first) > 0.6 * (p.end - p.start)]
-        partly = template.phrase_at((first + last) / 2)
-        what = ", ".join(names) or (f"part of {partly}" if partly else f"{first:.1f} to {last:.1f} s of the standard")
         moments = judgement.apart.moments[dancing]
         at = dancing[np.minimum(np.abs(moments - start), np.abs(moments - end)).argmin()] / RATE
         span = round(max(at - 0.5, 0), 2), round(min(at + 0.5, (len(judgement.lags) - 1) / RATE), 2)
-        correction = Correction("trunk", *span, f"{what} {fault}", kind, fault, round(last - first, 2))
-        yield THRESHOLD * (1 + 10 * (end - start) / len(judgement.missing)), replace(correction, phrase=partly)
+        phrase, size = template.phrase_at((first + last) / 2), round(last - first, 2)
+        found = Correction(
+            "trunk", *span, kind, size=size, phrase=phrase, names=tuple(names), standard_span=(first, last)
+        )
+        yield THRESHOLD * (1 + 10 * (end - start) / len(judgement.missing)), found

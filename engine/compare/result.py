@@ -1,39 +1,146 @@
 """What a comparison finds, as plain values that can be stored with a take and shown without working anything out."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
+from ..messages import Message, from_json, to_json
 from ..storage import Archive, Arrays, Facts
+from .wording import LIMB_SUBJECTS, SHAPE_DIRECTIONS, fault_words, sentence
 
 WELL_SEEN = 0.7
 """Below this share, a score is shown as resting on part of the take."""
-_ARCHIVE = Archive("comparison", 1)
+_ARCHIVE = Archive("comparison", 2)
+_SUMMARY_KEYS = (
+    "standard",
+    "score",
+    "shape",
+    "timing",
+    "danced",
+    "seen",
+    "pace",
+    "mirrored",
+    "same_movement",
+    "facing",
+)
+_ARRAY_KEYS = ("moments", "lags", "aligned_times", "degrees", "excess")
 
 
 @dataclass(frozen=True)
 class Correction:
+    """One thing for a dancer to work on. Its `text`, `caption` and `fault` are worded from its fields."""
+
     part: str
     """One of `PARTS`; `trunk` for what concerns the whole body."""
     start: float
     end: float
     """Seconds into the take."""
-    text: str
     kind: str
     """shape, timing, tempo, left_out, order or other_movement."""
-    fault: str
-    """The same words for every dancer with this fault, such as "left knee too straight"."""
+    direction: str = ""
+    """A key of `wording.SHAPE_DIRECTIONS` for shape, late or early for timing, and slow or fast for tempo."""
+    side: str = ""
+    """For a limb: left, right or both."""
+    subject: str = ""
+    """For shape: arm, elbow, upper_arm, forearm, leg, knee, thigh, shin, head, body, shoulders or hips."""
     size: float = 0.0
-    """Degrees for shape, seconds late for timing, the share slower for tempo."""
+    """Degrees for shape, seconds late for timing, the share slower for tempo, and seconds for a passage."""
     phrase: str = ""
     view: float = 0.0
     """Where it shows best from: degrees round from the take's front, toward the dancer's left."""
+    stated_size: float = 0.0
+    """The number in the sentence, unrounded and unsigned: degrees, seconds or beats, or a share of the speed."""
+    in_beats: bool = False
+    names: tuple[str, ...] = ()
+    """The whole phrases that were left out or out of order, or the standard that another movement is not."""
+    standard_span: tuple[float, float] = (0.0, 0.0)
+    """The seconds of the standard that were left out or out of order."""
+    stored_text: str = ""
+    """The English of a version 1 correction, where its fields cannot give the same sentence."""
+
+    @property
+    def text(self) -> Message:
+        """The sentence, such as "left knee 20° too straight in Bow, 1.0 to 2.5 s"."""
+        return sentence(self, capital=False)
+
+    @property
+    def caption(self) -> Message:
+        """The sentence with a capital, unless it begins with the user's own name for a phrase."""
+        return sentence(self, capital=True)
+
+    @property
+    def fault(self) -> Message:
+        """The same words for every dancer with this fault, such as "left knee too straight"."""
+        return fault_words(self)
+
+    def summary(self) -> Facts:
+        """Return what a command prints of it as JSON."""
+        keys = (
+            "part",
+            "start",
+            "end",
+            "text",
+            "kind",
+            "fault",
+            "size",
+            "phrase",
+            "view",
+            "side",
+            "subject",
+            "direction",
+        )
+        return {key: getattr(self, key) for key in keys}
+
+    def to_record(self) -> Facts:
+        """Return what is stored of it: the summary, and whatever else its words are made from."""
+        keys = ("stated_size", "in_beats", "names", "standard_span", "stored_text")
+        return self.summary() | {key: getattr(self, key) for key in keys}
+
+    @staticmethod
+    def from_record(record: Facts, standard: str = "") -> "Correction":
+        """Read a stored correction of any version. Version 1 needs the name of the `standard`."""
+        correction = Correction(
+            **{key: record[key] for key in ("part", "start", "end", "kind", "size", "phrase", "view")}
+        )
+        if "stated_size" not in record:
+            return _migrate(correction, record["fault"], record["text"], standard)
+        keys = ("direction", "side", "subject", "stated_size", "in_beats", "stored_text")
+        names, span = tuple(record["names"]), tuple(record["standard_span"])
+        return replace(correction, names=names, standard_span=span, **{key: record[key] for key in keys})
+
+
+@cache
+def _all_faults() -> dict[str, Facts]:
+    """List the fields behind every fault that has a direction, by its English."""
+    limbs = product(("left", "right", "both"), (*LIMB_SUBJECTS, *LIMB_SUBJECTS["arm"], *LIMB_SUBJECTS["leg"]))
+    subjects = [*limbs, *product([""], ("head", "body", "shoulders", "hips"))]
+    faults = [("shape", way, *subject) for way in SHAPE_DIRECTIONS for subject in subjects]
+    faults += [("timing", way, "", "") for way in ("late", "early", "slow", "fast")]
+    keys = ("direction", "side", "subject")
+    return {Correction("", 0, 0, *each).fault: dict(zip(keys, each[1:], strict=True)) for each in faults}
+
+
+def _migrate(correction: Correction, fault: str, text: str, standard: str) -> Correction:
+    """Recover the fields that version 1 held only as English, by trying which of them give the stored sentence."""
+    if correction.kind in ("shape", "timing", "tempo"):
+        correction = replace(correction, **_all_faults()[fault])
+    size = abs(1 / (1 + correction.size) - 1) if correction.kind == "tempo" else abs(correction.size)
+    # The size was rounded after the sentence was made, so a half may have gone either way.
+    for stated, names in product((size, size + 1e-3, size - 1e-3), ((), (correction.phrase,), (standard,))):
+        if (guess := replace(correction, stated_size=stated, names=names)).text == text:
+            return guess
+    return replace(correction, stated_size=size, stored_text=text)
 
 
 @dataclass(frozen=True)
 class Marks:
-    """Each from 0 to 100. All are None where the dancer was untracked; what was left out scores 0 and has no others."""
+    """The marks of a take, a phrase or a part, each from 0 to 100.
+
+    All are None where the dancer was untracked. What was left out scores 0 and has no others.
+    """
 
     name: str
     score: float | None
@@ -43,6 +150,8 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """How one take differs from a standard: its marks, its corrections, and the differences frame by frame."""
+
     standard: str
     score: float
     shape: float
@@ -76,22 +185,45 @@ class Comparison:
     """(frames, segments): degrees beyond tolerance, which is what colours the body."""
 
     def summary(self) -> Facts:
-        """Everything but the arrays, ready for JSON."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        listed = {name: [asdict(item) for item in values[name]] for name in _RECORDS}
-        return {name: value for name, value in values.items() if not isinstance(value, np.ndarray)} | listed
+        """Return everything but the arrays, ready for JSON."""
+        return {key: getattr(self, key) for key in _SUMMARY_KEYS} | {
+            "parts": self.parts,
+            "part_marks": _marks_records(self.part_marks),
+            "phrase_marks": _marks_records(self.phrase_marks),
+            "corrections": [each.summary() for each in self.corrections],
+            "notes": self.notes,
+        }
+
+    def to_record(self) -> Facts:
+        """Return the summary, with each correction as it is stored."""
+        return self.summary() | {"corrections": [each.to_record() for each in self.corrections]}
 
     def pack(self) -> bytes:
-        return _ARCHIVE.pack(self.summary(), {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)})
+        """Return the bytes that `unpack` reads."""
+        facts = self.to_record() | {"notes": [to_json(note) for note in self.notes]}
+        return _ARCHIVE.pack(facts, {key: getattr(self, key) for key in _ARRAY_KEYS})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Comparison":
+        """Read a packed comparison of any version."""
         return _ARCHIVE.load(source, _build)
 
 
-_RECORDS = {"part_marks": Marks, "phrase_marks": Marks, "corrections": Correction}
+def _marks_records(marks: tuple[Marks, ...]) -> list[Facts]:
+    return [{"name": each.name, "score": each.score, "shape": each.shape, "timing": each.timing} for each in marks]
+
+
+def _read_marks(records: list[Facts]) -> tuple[Marks, ...]:
+    return tuple(Marks(each["name"], each["score"], each["shape"], each["timing"]) for each in records)
 
 
 def _build(facts: Facts, arrays: Arrays, version: int) -> Comparison:
-    facts |= {name: tuple(kind(**item) for item in facts[name]) for name, kind in _RECORDS.items()}
-    return Comparison(notes=tuple(facts.pop("notes")), **facts, **arrays)
+    return Comparison(
+        **{key: facts[key] for key in _SUMMARY_KEYS},
+        parts=facts["parts"],
+        part_marks=_read_marks(facts["part_marks"]),
+        phrase_marks=_read_marks(facts["phrase_marks"]),
+        corrections=tuple(Correction.from_record(each, facts["standard"]) for each in facts["corrections"]),
+        notes=tuple(map(from_json, facts["notes"])),
+        **{key: arrays[key] for key in _ARRAY_KEYS},
+    )

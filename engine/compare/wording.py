@@ -1,86 +1,98 @@
-"""Names a fault as a dancer would: which joint or limb, which way, and by how much."""
+"""Puts a correction into a dancer's words. Every result is a `Message`, so that it can be translated."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from ..messages import Message, comma_list
 
-from ..motion.segments import SEGMENT
-from ..motion.series import cross, degrees_between, length, unit
-from .angles import HINGES
-from .template import Beat
+if TYPE_CHECKING:
+    from .result import Correction
 
-_LIMB_WORDS = {"arm": ("elbow", "upper arm", "forearm"), "leg": ("knee", "thigh", "shin")}
-_FRACTIONS = {0.25: "a quarter of a {}", 0.5: "half a {}", 0.75: "three quarters of a {}", 1.0: "a {}"}
-_PLAINER = 1.2
-"""A bend or a whole limb is easier to act on than one bone, so it wins a close call."""
+LIMB_SUBJECTS = {"arm": ("elbow", "upper_arm", "forearm"), "leg": ("knee", "thigh", "shin")}
+"""What a correction can be about within each limb, besides the whole of it: its hinge, upper bone and lower bone."""
+SHAPE_DIRECTIONS = (
+    {way: f"too {way}" for way in ("bent", "straight", "low", "high")}
+    | {way: f"too far {way}" for way in ("in", "out", "forward", "back", "left", "right")}
+    | {f"{how}_{way}": f"{how} too far {way}" for how in ("turned", "tilted") for way in ("left", "right")}
+)
+"""The words for each direction of a fault of shape."""
+_OTHER_FAULTS = {
+    "late": ("late", "{amount} late"),
+    "early": ("early", "{amount} early"),
+    "slow": ("too slow", "{amount:.0%} too slow throughout"),
+    "fast": ("too fast", "{amount:.0%} too fast throughout"),
+    "left_out": ("left out", "{passage} left out"),
+    "order": ("danced out of order", "{passage} danced out of order"),
+    "other_movement": ("another movement", "this looks like another movement, not {standard}"),
+}
+"""The fault and the sentence, by a correction's direction, or by its kind where it has none."""
+_FRACTIONS = {0.25: "a quarter of a", 0.5: "half a", 0.75: "three quarters of a", 1.0: "a"}
 
 
-class Misplacement(NamedTuple):
-    subject: str
-    """Such as "left knee"."""
-    way: str
-    """Such as "too straight"."""
-    degrees: float
-    axis: np.ndarray
-    """What it turns about, in the dancer's own frame: the best direction to look along."""
+def body_words(name: str, capital: bool = False) -> Message:
+    """Word a part or joint, such as `left_knee`."""
+    return _opening(name.replace("_", " "), capital)
 
 
-def misplacement(part: str, mine: np.ndarray, theirs: np.ndarray) -> Misplacement:
-    """The plainest account of how `part` differs over some frames of (frames, segments, 3) directions."""
-    if part in HINGES:
-        candidates = _of_limb(part, mine, theirs)
-    else:
-        segment = SEGMENT["head" if part == "head" else "torso"]
-        subject, sideways = "head" if part == "head" else "body leaning", ("too far right", "too far left")
-        ways = (sideways, ("too far forward", "too far back"))
-        candidates = [(_PLAINER, _displacement(subject, mine[:, segment], theirs[:, segment], ways))]
-    if part == "trunk":
-        ways_of_line = (
-            ("turned too far right", "turned too far left"),
-            ("tilted too far left", "tilted too far right"),
+def fault_words(correction: "Correction") -> Message:
+    """Word a fault without its size, phrase or time, as in "left knee too straight"."""
+    if correction.kind != "shape":
+        return Message(_OTHER_FAULTS[correction.direction or correction.kind][0])
+    wrong_way = Message(SHAPE_DIRECTIONS[correction.direction])
+    return Message("{limb} {wrong_way}", limb=_subject(correction, False), wrong_way=wrong_way)
+
+
+def sentence(correction: "Correction", capital: bool) -> Message:
+    """Word a whole correction. A user's own name for a phrase is never given a `capital`."""
+    kind, amount = correction.kind, correction.stated_size
+    if correction.stored_text:
+        return _opening(correction.stored_text, capital and kind not in ("left_out", "order"))
+    if kind == "shape":
+        limb, way = _subject(correction, capital), Message(SHAPE_DIRECTIONS[correction.direction])
+        fault = Message("{limb} {degrees:.0f}° {wrong_way}", limb=limb, degrees=amount, wrong_way=way)
+        return _with_time(fault, correction)
+    template = _OTHER_FAULTS[correction.direction or kind][1]
+    if kind == "timing":
+        return _with_time(Message(template, amount=_duration(amount, correction.in_beats, capital)), correction)
+    if kind == "tempo":
+        return Message(template, amount=amount)
+    if kind == "other_movement":
+        return _opening(template, capital, standard=comma_list(correction.names))
+    return Message(template, passage=_passage(correction, capital))
+
+
+def _opening(template: str, capital: bool, **values: Any) -> Message:
+    """Make the words that open a sentence. The catalogues hold each of these with and without its capital."""
+    template = template[0].upper() + template[1:] if capital else template
+    return Message(template, **values)
+
+
+def _subject(correction: "Correction", capital: bool) -> Message:
+    side, subject = correction.side, "body_leaning" if correction.subject == "body" else correction.subject
+    return body_words(f"both_{subject}s" if side == "both" else f"{side}_{subject}" if side else subject, capital)
+
+
+def _with_time(fault: Message, correction: "Correction") -> Message:
+    phrase, start, end = correction.phrase, correction.start, correction.end
+    if phrase:
+        return Message(
+            "{fault} in {phrase}, {start:.1f} to {end:.1f} s", fault=fault, phrase=phrase, start=start, end=end
         )
-        for line in ("shoulders", "hips"):
-            a, b = mine[:, SEGMENT[line]], theirs[:, SEGMENT[line]]
-            candidates.append((1.0, _displacement(line, a, b, ways_of_line, first_axis=1)))
-    return max(candidates, key=lambda candidate: candidate[0] * candidate[1].degrees)[1]
+    return Message("{fault}, {start:.1f} to {end:.1f} s", fault=fault, start=start, end=end)
 
 
-def _of_limb(part: str, mine: np.ndarray, theirs: np.ndarray) -> list[tuple[float, Misplacement]]:
-    side, limb = part.split("_")
-    (upper, lower), (hinge, *bones) = HINGES[part], _LIMB_WORDS[limb]
-    across = ("too far in", "too far out") if side == "left" else ("too far out", "too far in")
-    ways = (across, ("too far forward", "too far back"), ("too low", "too high"))
-    bends = [degrees_between(each[:, upper], each[:, lower]) for each in (mine, theirs)]
-    bend = float(np.median(bends[0] - bends[1]))
-    axis = (cross(mine[:, upper], mine[:, lower]) + cross(theirs[:, upper], theirs[:, lower])).mean(axis=0)
-    # When only the upper bone is out of place the joint bends differently too, but bending it is not the cure.
-    upper_off, lower_off = (np.median(degrees_between(mine[:, each], theirs[:, each])) for each in (upper, lower))
-    cure = _PLAINER if lower_off > 0.5 * upper_off else 1 / _PLAINER
-    whole = [unit(each[:, upper] + each[:, lower]) for each in (mine, theirs)]
-    return [
-        (cure, Misplacement(f"{side} {hinge}", "too bent" if bend > 0 else "too straight", abs(bend), axis)),
-        (_PLAINER, _displacement(f"{side} {limb}", whole[0], whole[1], ways)),
-        *(
-            (1.0, _displacement(f"{side} {bone}", mine[:, segment], theirs[:, segment], ways))
-            for bone, segment in zip(bones, (upper, lower), strict=True)
-        ),
-    ]
-
-
-def _displacement(
-    subject: str, mine: np.ndarray, theirs: np.ndarray, ways: tuple[tuple[str, str], ...], first_axis: int = 0
-) -> Misplacement:
-    """`ways` words a step down and up each of the axes X, Y and Z, from `first_axis` on."""
-    step = (mine - theirs).mean(axis=0)[first_axis : first_axis + len(ways)]
-    if len(ways) == 3 and length(mine[:, :2] + theirs[:, :2]).mean() > 1:
-        step = step * (1, 1, 1.5)  # A limb held well out is corrected by its height first.
-    axis = int(np.abs(step).argmax())
-    degrees = float(np.median(degrees_between(mine, theirs)))
-    return Misplacement(subject, ways[axis][int(step[axis] > 0)], degrees, cross(theirs, mine).mean(axis=0))
-
-
-def duration(seconds: float, beat: Beat | None) -> str:
-    """In beats where there is a tempo, and as a simple fraction where one is near."""
-    amount, name = (seconds * beat.tempo / 60, "beat") if beat else (seconds, "second")
+def _duration(amount: float, in_beats: bool, capital: bool) -> Message:
+    """Word some beats or seconds, as a simple fraction where one is near."""
     nearest = min(_FRACTIONS, key=lambda fraction: abs(fraction - amount))
-    return _FRACTIONS[nearest].format(name) if abs(nearest - amount) < 0.25 * nearest else f"{amount:.1f} {name}s"
+    if abs(nearest - amount) < 0.25 * nearest:
+        return _opening(f"{_FRACTIONS[nearest]} {'beat' if in_beats else 'second'}", capital)
+    return Message("{number:.1f} beats" if in_beats else "{number:.1f} seconds", number=amount)
+
+
+def _passage(correction: "Correction", capital: bool) -> str:
+    """Word the stretch of the standard that was left out or danced out of order."""
+    if correction.names:
+        return comma_list(correction.names)
+    if correction.phrase:
+        return _opening("part of {phrase}", capital, phrase=correction.phrase)
+    start, end = correction.standard_span
+    return Message("{start:.1f} to {end:.1f} s of the standard", start=start, end=end)

@@ -1,66 +1,99 @@
+import json
+from functools import partial
 from itertools import product
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from in_blender import staged
 
 from choreoscope.addon import language
 from choreoscope.addon.language import translated
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.overlays.drawing import Drawing
 from choreoscope.addon.scene.overlays.wrapping import wrapped
-from choreoscope.engine.compare import corrections
+from choreoscope.addon.scene.staging import staging_of
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.misplacement import find_misplacement
 from choreoscope.engine.compare.result import Correction
-from choreoscope.engine.compare.template import Beat
-from choreoscope.engine.compare.wording import duration, misplacement
+from choreoscope.engine.messages import Message, translate
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.series import unit
 from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.sample import Fault, choreography, perform, sample_dancer
 from languages import english_in
+from support import CRANE, danced
 
 AWKWARD_NAMES = ("Standard", "left knee", "in Bow, 1.0 to 2.0 s", "{number} left out.", "弓步")
 """For phrases: a user's words that look like ours."""
 
 
-def faults_of_shape():
+@pytest.fixture(scope="module")
+def faults():
+    """The side, subject and direction of every fault of shape."""
     poses = unit(np.random.default_rng(0).normal(size=(1500, 2, 1, len(SEGMENT), 3)))
-    return {misplacement(part, *pair)[:2] for part in PARTS for pair in poses}
+    found = {(part.rpartition("_")[0], *find_misplacement(part, *pair)[:2]) for part in PARTS for pair in poses}
+    return found | {("both", *fault[1:]) for fault in found if fault[0]}
 
 
 def corrections_in(phrase, faults):
-    where = corrections._where(phrase, 1, 2.5)
-    texts = [f"{subject} 20° {way}{where}" for subject, way in faults]
-    for subject, way in (fault for fault in faults if fault[0].startswith("left")):
-        one_side = Correction("left_arm", 1, 2.5, "", "shape", f"{subject} {way}", 20, phrase)
-        texts.append(corrections._both_sides(one_side, one_side).text)
-    lags = product((0.25, 0.5, 0.75, 1, 2.3), (None, Beat(60, 0)), ("late", "early"))
-    return texts + [f"{duration(seconds, beat)} {fault}{where}" for seconds, beat, fault in lags]
-
-
-@pytest.fixture(scope="module")
-def faults():
-    return faults_of_shape()
+    made = partial(Correction, "trunk", 1, 2.5, phrase=phrase)
+    found = [made("shape", way, side, subject, 20, stated_size=20) for side, subject, way in faults]
+    lags = product((0.25, 0.5, 0.75, 1, 2.3), (False, True), ("late", "early"))
+    found += [made("timing", way, size=lag, stated_size=lag, in_beats=beats) for lag, beats, way in lags]
+    found += [made(kind, standard_span=(1, 2)) for kind in ("left_out", "order")]
+    if not phrase:
+        return found + [made("tempo", way, size=0.25, stated_size=0.2) for way in ("slow", "fast")]
+    return found + [made(kind, names=(phrase,)) for kind in ("left_out", "order", "other_movement")]
 
 
 @pytest.mark.parametrize("phrase", ["", *AWKWARD_NAMES])
 def test_every_correction_is_translated_but_not_its_phrase(spoken, faults, phrase):
-    assert len(faults) == 2 * 2 * (2 + 3 * 6) + 4 * 4
-    texts = corrections_in(phrase, faults)
-    if phrase:
-        texts += [f"this looks like another movement, not {phrase}"]
-    else:
-        texts += ["12% too slow throughout", "12% too fast throughout"]
-    kinds = dict.fromkeys(texts, "shape")
-    for what in (phrase, f"part of {phrase}") if phrase else ("1.0 to 2.5 s of the standard",):
-        kinds |= {f"{what} left out": "left_out", f"{what} danced out of order": "order"}
-    for text, kind in kinds.items():
-        caption = translated(stage.caption_of({"text": text, "kind": kind}))
-        assert (phrase in caption, english_in(caption, phrase)) == (True, []), text
+    assert len(faults) == 3 * 2 * (2 + 3 * 6) + 4 * 4
+    for correction in corrections_in(phrase, faults):
+        assert english_in(translated(correction.fault)) == [], correction.fault
+        assert correction.caption[1:] == correction.text[1:]
+        for words in map(translated, (correction.text, correction.caption)):
+            assert (phrase in words, english_in(words, phrase)) == (True, []), correction.text
+
+
+@pytest.mark.parametrize("phrase", ["", *AWKWARD_NAMES])
+def test_a_version_1_correction_keeps_its_words_and_regains_its_fields(faults, phrase):
+    for correction in corrections_in(phrase, faults):
+        record = json.loads(json.dumps(correction.summary()))
+        old = {key: value for key, value in record.items() if key not in ("side", "subject", "direction")}
+        read = Correction.from_record(old, standard=phrase)
+        assert read.summary() == record
+        needs_more = correction.in_beats or (correction.kind in ("left_out", "order") and not phrase)
+        assert bool(read.stored_text) == needs_more
+        assert Correction.from_record(json.loads(json.dumps(read.to_record()))) == read
+
+
+def test_a_version_1_stage_shows_its_correction_in_the_chosen_language(scene, spoken):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "version-1" / "stage.blend"))
+    (figure,) = stage.dancers(bpy.context.scene)
+    (correction,) = figure.corrections()
+    assert (correction,) == figure.comparison().corrections
+    assert correction.caption == "Left arm 43° too low in Rise, 0.0 to 1.5 s"
+    assert english_in(translated(correction.caption) + translated(figure.comparison().notes[0])) == ["Rise"]
+
+
+def test_messages_survive_saving_and_reopening(scene, spoken, tmp_path):
+    (figure,) = staged(scene, CRANE, danced(CRANE, Fault("lower", 40, "Crane stance")))
+    note = Message("Often untracked, and not judged then: {parts}.", parts=Message("head"))
+    figure.store("signature", None, {"sentences": [note]})
+    stage.focus_on(scene, figure, figure.corrections()[0])
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "class.blend"), copy=True)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "class.blend"))
+    (figure,) = stage.dancers(bpy.context.scene)
+    assert figure.corrections() == figure.comparison().corrections
+    texts = [*figure.summary("signature")["sentences"], *figure.comparison().notes]
+    for text in (*texts, figure.summary("comparison")["corrections"][0]["text"], staging_of(bpy.context.scene).caption):
+        assert english_in(translate(text, spoken), "Crane stance") == []
 
 
 def test_the_stage_is_in_the_chosen_language_and_names_are_untouched(scene, spoken):
@@ -77,7 +110,7 @@ def test_the_stage_is_in_the_chosen_language_and_names_are_untouched(scene, spok
         return {word for item in scene.objects if item.type == "FONT" for word in english_in(item.data.body)}
 
     assert english_on_stage() == {"Dancer", "Head", "Standard"}
-    stage.focus_on(scene, stage.dancers(scene)[0], comparison.summary()["corrections"][0])
+    stage.focus_on(scene, stage.dancers(scene)[0], comparison.corrections[0])
     assert english_on_stage() == {"Dancer", "Head"}
     language.choose_language("")
     stage.arrange(scene)
