@@ -1,7 +1,7 @@
 """A trained network: assessing a take, and the file that it is kept in."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +17,12 @@ from .assessment import Assessment
 from .data.clips import CLIP_FRAMES, Clip, clip_of
 from .data.dataset import MOST_ACTIONS
 from .data.novelty import Repertoire
-from .nn.architecture import FAULT, GRADE, Batch, Layers, grade_of
-from .presets import DESIGNS, PRESETS
+from .nn.architecture import Architecture, version_1_architecture
+from .nn.hgcn import FAULT, GRADE, Batch, Layers, grade_of
 from .rocket.ridge_heads import Readout
 from .routines import RoutineGraph
 
-_ARCHIVE = Archive("network", 1)
+_ARCHIVE = Archive("network", 2)
 _EVIDENCE_IN_LOGITS = 3.0
 _ENOUGH_MARKS = 10
 """With fewer of the teacher's scores for an action, the filter bank has less say in its grade."""
@@ -33,8 +33,6 @@ _GUESS_ERROR = 0.3
 class Schooling:
     """What a network was taught, and how."""
 
-    preset: str
-    design: str
     frames: int
     seen: list[bool]
     """The segments that were tracked in training."""
@@ -129,7 +127,15 @@ class Network:
 
     def save(self, path: Path) -> None:
         facts = {
-            "schooling": asdict(self.schooling),
+            "architecture": self.layers.architecture.to_json(),
+            "frames": self.schooling.frames,
+            "seen": self.schooling.seen,
+            "actions": self.schooling.actions,
+            "marks": self.schooling.marks,
+            "scale": self.schooling.scale,
+            "errors": self.schooling.errors,
+            "curves": self.schooling.curves,
+            "bank_share": self.schooling.bank_share,
             "routines": self.routines.routines,
             "limit": self.repertoire.limit,
         }
@@ -146,14 +152,21 @@ def _weights(layers: Layers, readout: Readout) -> nn.Module:
     return nn.ModuleDict({"layers": layers, "readout": readout})
 
 
-def _pair(numbers: Sequence[float]) -> tuple[float, float]:
-    first, second = numbers
-    return first, second
-
-
 def _built(facts: Facts, arrays: Arrays, version: int) -> Network:
-    schooling = Schooling(**facts["schooling"])
-    schooling = replace(schooling, scale=_pair(schooling.scale), errors=_pair(schooling.errors))
+    if version == 1:
+        facts |= facts["schooling"]
+        facts["architecture"] = version_1_architecture(facts["preset"], facts["design"])
+    (low, high), (worst_error, best_error) = facts["scale"], facts["errors"]
+    schooling = Schooling(
+        frames=facts["frames"],
+        seen=facts["seen"],
+        actions=facts["actions"],
+        marks=facts["marks"],
+        scale=(low, high),
+        errors=(worst_error, best_error),
+        curves=facts["curves"],
+        bank_share=facts["bank_share"],
+    )
     actions = len(schooling.actions)
     if schooling.frames not in CLIP_FRAMES or not 0 < actions == len(schooling.marks) <= MOST_ACTIONS:
         raise ValueError("No network has these sizes.")
@@ -165,7 +178,7 @@ def _built(facts: Facts, arrays: Arrays, version: int) -> Network:
         raise ValueError("A number is missing.")
     repertoire = Repertoire(arrays.pop("outlines"), facts["limit"])
     repertoire.place(Clip.standing(schooling.frames).hiding(~np.array(schooling.seen)))
-    layers = Layers(PRESETS[schooling.preset], DESIGNS[schooling.design], actions, schooling.frames).eval()
+    layers = Layers(Architecture.from_json(facts["architecture"]), actions, schooling.frames).eval()
     readout = Readout(schooling.frames, actions, schooling.graded)
     try:
         _weights(layers, readout).load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})

@@ -11,7 +11,8 @@ from torch.nn import functional
 
 from .data.clips import CLIP_FRAMES
 from .data.dataset import Exercises, Syllabus
-from .nn.architecture import FAULT, GRADE, Batch, Layers, grade_of
+from .nn.architecture import Architecture
+from .nn.hgcn import FAULT, GRADE, Batch, Layers, grade_of
 from .nn.muon import Muon
 from .presets import Design, Preset
 
@@ -74,9 +75,10 @@ class Descent:
 
     def __post_init__(self) -> None:
         preset = self.preset
+        architecture = Architecture(preset.widths, preset.dilations, preset.temporal_kernel, self.design)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.seed)
-            self.layers = Layers(preset, self.design, len(self.syllabus.action_names), self.syllabus.frames)
+            self.layers = Layers(architecture, len(self.syllabus.action_names), self.syllabus.frames)
         if reference := self.layers.reference:
             for action, standards in enumerate(self.syllabus.standards):
                 reference.remember(action, [self.syllabus.clips[index].directions for index in standards])

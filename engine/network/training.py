@@ -15,7 +15,7 @@ from .data.dataset import Syllabus
 from .data.novelty import Repertoire
 from .examples import Example
 from .model import Network, Schooling
-from .nn.architecture import FAULT, Batch, Layers, grade_of
+from .nn.hgcn import FAULT, Batch, Layers, grade_of
 from .presets import DESIGNS, HGCN_ATTENTION, PRESETS
 from .rocket.ridge_heads import Readout
 from .routines import RoutineGraph, routines_in
@@ -62,8 +62,6 @@ def train(
     bank_share = _BANK_SHARE if design == HGCN_ATTENTION else 0.0
     error = readout.fit(syllabus, random) if bank_share else None
     schooling = Schooling(
-        preset=preset,
-        design=design,
         frames=syllabus.frames,
         seen=np.any([clip.seen for clip in syllabus.clips], axis=0).tolist(),
         actions=syllabus.action_names,

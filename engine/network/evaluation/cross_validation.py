@@ -53,7 +53,7 @@ def evaluate_network(
                 subprogress(progress, run / len(runs), (run + 1) / len(runs)), f"Fold {fold + 1}, {design}"
             ),
         )
-        for method, variant in _variants(network).items():
+        for method, variant in _variants(network, design).items():
             answers[method].curves.append(network.curves)
             _ask(variant, examples, truth, held, answers[method])
             if method != BANK_ALONE:
@@ -65,9 +65,9 @@ def _labelled(progress: Progress, label: str) -> Progress:
     return lambda share, text: progress(share, f"{label}: {text}")
 
 
-def _variants(network: Network) -> dict[str, Network]:
-    if network.schooling.design != HGCN_ATTENTION:
-        return {network.schooling.design: network}
+def _variants(network: Network, design: str) -> dict[str, Network]:
+    if design != HGCN_ATTENTION:
+        return {design: network}
     return {WHOLE_MODEL: network, BANK_ALONE: network.with_bank_share(1), HGCN_ATTENTION: network.with_bank_share(0)}
 
 

@@ -1,172 +1,77 @@
-"""HGCN-Attention from end to end: the stem, the densely connected encoder, and the decoder."""
+"""The settings that decide what a network's weights compute, and how a network file stores them."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from ...storage import Facts
+from ..presets import Design
 
-from ...motion.segments import SEGMENTS
-from ...motion.take import DEFAULT_FPS
-from ..data.clips import FRAMES_PER_STEP, Clip
-from ..hypergraph import reach
-from ..presets import Design, Preset
-from .baselines import BoneConvolution, DynamicConvolution, PartitionedConvolution
-from .layers import AttentionGuidedConvolution, Block, HypergraphConvolution, Normalisation
-from .reference import DEPARTURES, Reference
+_MAX_LAYERS, _MAX_WIDTH, _MAX_SPAN = 16, 512, 16
+_WIDTH_STEP, _MAX_STAGES = 4, 3
+"""A layer's four heads share its channels, and a step's four frames can be halved only twice."""
 
-FAULT, GRADE = 0, 1
-"""The decoder's two maps: of faults, and of the points that the teacher would take off."""
-
-_CONVOLUTIONS: dict[str, Callable[[int, int], nn.Module]] = {
-    "bones": BoneConvolution,
-    "partitions": PartitionedConvolution,
-    "dynamic": DynamicConvolution,
-    "hypergraph": HypergraphConvolution,
-    "attention": AttentionGuidedConvolution,
+# What the names in a version 1 file meant when it was written. Never change these.
+_VERSION_1_PRESETS: dict[str, Facts] = {
+    "default": {"widths": [48] * 3, "dilations": [1, 2, 4], "temporal_kernel": 3},
+    "paper": {"widths": [64] * 4 + [128] * 3 + [256] * 3, "dilations": [1] * 10, "temporal_kernel": 9},
 }
-_PHASE_WAVES = 4
+_VERSION_1_DESIGNS: dict[str, Facts] = {
+    "HGCN-Attention": {"relations": "attention"},
+    "HGCN-Attention, no generated takes": {"relations": "attention", "augments": False},
+    "HGCN-Attention, no stored standards": {"relations": "attention", "stores_standards": False},
+    "HGCN": {"relations": "hypergraph"},
+    "GCN": {"relations": "bones", "temporal": False},
+    "ST-GCN": {"relations": "partitions"},
+    "Dynamic GCN": {"relations": "dynamic"},
+}
+_VERSION_1_DEFAULTS: Facts = {"temporal": True, "augments": True, "stores_standards": True}
 
 
-def grade_of(lost: Tensor) -> Tensor:
-    """From 0 to 1, given a map (..., steps, segments) of losses that each run from 0 to 1."""
-    return torch.exp(-lost.sum(dim=-1).mean(dim=-1) / 2)
+@dataclass(frozen=True)
+class Architecture:
+    """The sizes and design of the learnt layers. Raises ValueError at sizes that are absurd or cannot work."""
 
+    widths: tuple[int, ...]
+    dilations: tuple[int, ...]
+    temporal_kernel: int
+    design: Design
+    decoder_heads: int = 4
+    decoder_dilation: int = 2
 
-class Batch(NamedTuple):
-    directions: Tensor
-    travel: Tensor
-    seconds: Tensor
-    seen: Tensor
+    def __post_init__(self) -> None:
+        spans = (*self.dilations, self.temporal_kernel, self.decoder_dilation)
+        valid = (
+            0 < len(self.widths) == len(self.dilations) <= _MAX_LAYERS,
+            all(type(size) is int and size > 0 for size in (*self.widths, *spans, self.decoder_heads)),
+            all(width <= _MAX_WIDTH and width % _WIDTH_STEP == 0 for width in self.widths),
+            list(self.widths) == sorted(self.widths) and len(set(self.widths)) <= _MAX_STAGES,
+            max(spans) <= _MAX_SPAN and self.temporal_kernel % 2 == 1 and self.decoder_heads in (1, 2, 4, 8),
+        )
+        if not all(valid):
+            raise ValueError("No network has these sizes.")
+
+    def to_json(self) -> Facts:
+        """Return what a network file stores."""
+        return {
+            "widths": self.widths,
+            "dilations": self.dilations,
+            "temporal_kernel": self.temporal_kernel,
+            "relations": self.design.relations,
+            "temporal": self.design.temporal,
+            "augments": self.design.generated,
+            "stores_standards": self.design.remembers,
+            "decoder_heads": self.decoder_heads,
+            "decoder_dilation": self.decoder_dilation,
+        }
 
     @staticmethod
-    def of(clips: Sequence[Clip], device: torch.device | None = None) -> "Batch":
-        arrays = (np.array([getattr(clip, name) for clip in clips], np.float32) for name in Batch._fields)
-        return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
-
-    def shortened(self, frames: int) -> tuple[Tensor, Tensor]:
-        """The directions and the travel, averaged down to this many frames."""
-        return self.directions.unflatten(1, (frames, -1)).mean(dim=2), self.travel.unflatten(1, (frames, -1)).mean(
-            dim=2
-        )
+    def from_json(stored: Facts) -> "Architecture":
+        """Read what `to_json` returned."""
+        design = Design(stored["relations"], stored["temporal"], stored["augments"], stored["stores_standards"])
+        sizes = tuple(stored["widths"]), tuple(stored["dilations"]), stored["temporal_kernel"]
+        return Architecture(*sizes, design, stored["decoder_heads"], stored["decoder_dilation"])
 
 
-class Stem(nn.Module):
-    """Gives each segment its own reading of a few frames: direction, place, movement, travel, tempo and phase."""
-
-    reach: Tensor
-
-    def __init__(self, width: int, stride: int) -> None:
-        super().__init__()
-        self.stride = stride
-        self.register_buffer("reach", torch.from_numpy(reach()), persistent=False)
-        inputs = 9 + 3 * stride
-        self.weights = nn.Parameter(torch.randn(len(SEGMENTS), inputs, width) / inputs**0.5 / 2)
-        self.identity = nn.Parameter(torch.zeros(len(SEGMENTS), 1, width))
-        self.whole_body = nn.Linear(7 + _PHASE_WAVES, width)
-        self.normalisation = Normalisation(width)
-
-    def forward(self, batch: Batch) -> Tensor:
-        directions = batch.directions.transpose(1, 2)
-        velocity = torch.diff(directions, dim=2, prepend=directions[:, :, :1]).unflatten(2, (-1, self.stride))
-        pose = directions.unflatten(2, (-1, self.stride)).mean(dim=3)
-        places = (self.reach @ pose.flatten(2)).view(pose.shape)
-        # The factors bring each kind of input to about the same spread.
-        own = torch.cat([pose, 2 * (pose - pose.mean(dim=2, keepdim=True)), 2 * places, 8 * velocity.flatten(3)], dim=3)
-        read = torch.einsum("bvti,vio->bvto", own, self.weights)
-        return functional.relu(self.normalisation(read + self.identity + self._whole_body(batch)[:, None]))
-
-    def _whole_body(self, batch: Batch) -> Tensor:
-        travel = batch.travel.unflatten(1, (-1, self.stride)).mean(dim=2)
-        clips, steps, _ = travel.shape
-        pace = torch.diff(travel, dim=1, prepend=travel[:, :1])
-        tempo = torch.log(batch.seconds * DEFAULT_FPS / batch.travel.shape[1])[:, None, None].expand(-1, steps, 1)
-        time = torch.linspace(0, torch.pi, steps, device=travel.device)[:, None]
-        phase = torch.cos(time * torch.arange(1, _PHASE_WAVES + 1, device=travel.device)).expand(clips, -1, -1)
-        return self.whole_body(torch.cat([torch.asinh(2 * travel), torch.asinh(8 * pace), tempo, phase], dim=2))
-
-
-def _block(design: Design, earlier: list[int], width: int, kernel: int, dilation: int) -> Block:
-    spatial = _CONVOLUTIONS[design.relations](sum(earlier), width)
-    return Block(spatial, earlier[-1], width, kernel if design.temporal else 1, dilation)
-
-
-class Encoder(nn.Module):
-    """When dense, each layer reads all the earlier ones of its own resolution in time."""
-
-    def __init__(self, preset: Preset, design: Design) -> None:
-        super().__init__()
-        halvings = len(set(preset.widths)) - 1
-        self.dense = design.attends
-        self.stem = Stem(preset.widths[0], FRAMES_PER_STEP >> halvings)
-        self.blocks = nn.ModuleList()
-        earlier = [preset.widths[0]]
-        for width, dilation in zip(preset.widths, preset.dilations, strict=True):
-            self.blocks.append(_block(design, earlier, width, preset.temporal_kernel, dilation))
-            earlier = [*earlier, width] if self.dense and width == earlier[-1] else [width]
-
-    def forward(self, batch: Batch) -> Tensor:
-        earlier = [self.stem(batch)]
-        for block in self.blocks:
-            latest = block(earlier)
-            earlier = [*earlier, latest] if self.dense and latest.shape == earlier[-1].shape else [latest]
-        return earlier[-1]
-
-
-class Decoder(nn.Module):
-    """Each step attends to all the others, and then says how far each segment is from the standard."""
-
-    STATE, HEADS, WIDTH = 96, 4, 24
-
-    def __init__(self, width: int, actions: int, design: Design) -> None:
-        super().__init__()
-        self.state = nn.Sequential(nn.Linear(len(SEGMENTS) * width, self.STATE), Normalisation(self.STATE), nn.ReLU())
-        self.attention = nn.MultiheadAttention(self.STATE, self.HEADS, batch_first=True) if design.attends else None
-        self.action = nn.Linear(self.STATE, actions)
-        self.expectation = nn.Parameter(0.3 * torch.randn(actions, self.STATE))
-        self.from_state = nn.Sequential(
-            nn.Linear(self.STATE, 2 * self.STATE), nn.ReLU(), nn.Linear(2 * self.STATE, 2 * len(SEGMENTS))
-        )
-        self.from_segment = nn.Linear(width, self.WIDTH)
-        self.from_departures = nn.Linear(DEPARTURES, self.WIDTH)
-        self.normalisation = Normalisation(self.WIDTH)
-        self.block = _block(design, [self.WIDTH], self.WIDTH, kernel=3, dilation=2)
-        self.maps = nn.Linear(self.WIDTH, 2)
-        # Training starts from the belief that little is wrong.
-        nn.init.constant_(self.maps.bias, -2.5)
-
-    def states(self, features: Tensor) -> Tensor:
-        states = self.state(features.transpose(1, 2).flatten(2))
-        return states + self.attention(states, states, states, need_weights=False)[0] if self.attention else states
-
-    def losses(self, features: Tensor, states: Tensor, actions: Tensor, departures: Tensor | None) -> Tensor:
-        whole_body = self.from_state(states + self.expectation[actions][:, None]).unflatten(2, (-1, 2))
-        own = self.from_segment(features)
-        if departures is not None:
-            own = own + self.from_departures(departures)
-        return whole_body + self.maps(self.block([functional.relu(self.normalisation(own))])).transpose(1, 2)
-
-
-class Layers(nn.Module):
-    def __init__(self, preset: Preset, design: Design, actions: int, frames: int) -> None:
-        super().__init__()
-        self.encoder = Encoder(preset, design)
-        self.decoder = Decoder(preset.widths[-1], actions, design)
-        self.reference = Reference(actions, frames) if design.remembers else None
-
-    def forward(
-        self, batch: Batch, choose: Callable[[Tensor], Tensor], usable: Tensor | None = None
-    ) -> tuple[Tensor, Tensor]:
-        """Logits of the action, and logits (clips, steps, segments, 2) of the two maps of losses.
-
-        A take is judged as one particular action, which `choose` picks when it is given the first logits.
-        `usable` (clips, standards) narrows the standards that each clip is held against.
-        """
-        features = self.encoder(batch)
-        states = self.decoder.states(features)
-        logits = self.decoder.action(states.mean(dim=1))
-        actions = choose(logits)
-        departures = self.reference(batch.directions, batch.seen, actions, usable) if self.reference else None
-        return logits, self.decoder.losses(features, states, actions, departures)
+def version_1_architecture(preset: str, design: str) -> Facts:
+    """Spell out the two names that a version 1 file holds, as `Architecture.to_json` would."""
+    decoder = {"decoder_heads": 4, "decoder_dilation": 2}
+    return _VERSION_1_DEFAULTS | _VERSION_1_PRESETS[preset] | _VERSION_1_DESIGNS[design] | decoder

@@ -6,7 +6,7 @@ from torch import Tensor
 from ...motion.segments import SEGMENTS
 from ..data.clips import CLIP_FRAMES
 from ..hypergraph import reach
-from ..nn.architecture import Batch
+from ..nn.hgcn import Batch
 
 _WAVES = 3
 _CHANNELS = 2 * 3 * (len(SEGMENTS) + 1) + _WAVES

@@ -10,7 +10,7 @@ from torch.nn import functional
 from ...motion.segments import SEGMENT, SEGMENTS
 from ..data.clips import CLIP_FRAMES, Clip
 from ..hypergraph import HYPEREDGES, PARENTS, reach
-from ..nn.architecture import Batch
+from ..nn.hgcn import Batch
 
 CHANGE_FILTERS, LEVEL_FILTERS = 44, 22
 """The first kind sum to zero, and so see movement but not posture. The second kind smooth."""

@@ -10,7 +10,7 @@ from torch.nn import functional
 from ..data.augment import varied
 from ..data.clips import Clip
 from ..data.dataset import Syllabus
-from ..nn.architecture import Batch
+from ..nn.hgcn import Batch
 from .coordination import PAIRS, coordination
 from .filters import CHANGE_FILTERS, LEVEL_FILTERS, RESPONSES, SUMMARIES, SUMMARY_WEIGHTS, FilterBank
 

@@ -145,15 +145,15 @@ def test_a_saved_network_and_a_packed_assessment_come_back_the_same(network, sav
     [
         (Archive("network", 99), lambda facts, arrays: None, "newer Choreoscope"),
         (Archive("take", 1), lambda facts, arrays: None, "Choose a network"),
-        (Archive("network", 1), lambda facts, arrays: arrays.pop("readout.centre"), "damaged"),
-        (Archive("network", 1), lambda facts, arrays: arrays["readout.centre"].fill(np.nan), "damaged"),
-        (Archive("network", 1), lambda facts, arrays: arrays.update(outlines=np.zeros((2, 3))), "damaged"),
-        (Archive("network", 1), lambda facts, arrays: facts["schooling"].update(frames=10**9), "damaged"),
-        (Archive("network", 1), lambda facts, arrays: facts["schooling"].update(preset="paper"), "damaged"),
+        (Archive("network", 2), lambda facts, arrays: arrays.pop("readout.centre"), "damaged"),
+        (Archive("network", 2), lambda facts, arrays: arrays["readout.centre"].fill(np.nan), "damaged"),
+        (Archive("network", 2), lambda facts, arrays: arrays.update(outlines=np.zeros((2, 3))), "damaged"),
+        (Archive("network", 2), lambda facts, arrays: facts.update(frames=10**9), "damaged"),
+        (Archive("network", 2), lambda facts, arrays: facts["architecture"].update(widths=[64] * 3), "damaged"),
     ],
 )
 def test_a_file_that_misfits_is_refused_by_name(saved, tmp_path, archive, change, message):
-    facts, arrays = Archive("network", 1).load(saved, lambda *contents: contents[:2])
+    facts, arrays = Archive("network", 2).load(saved, lambda *contents: contents[:2])
     change(facts, arrays)
     archive.save(tmp_path / "sent.model", facts, arrays)
     with pytest.raises(Refusal, match=f"sent.model: .*{message}"):

@@ -10,7 +10,8 @@ import torch
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.network.data.clips import clip_of
 from choreoscope.engine.network.examples import Example
-from choreoscope.engine.network.nn.architecture import Batch, Layers
+from choreoscope.engine.network.nn.architecture import Architecture
+from choreoscope.engine.network.nn.hgcn import Batch, Layers
 from choreoscope.engine.network.presets import DESIGNS, HGCN_ATTENTION, PRESETS
 from choreoscope.engine.network.rocket import ridge_heads
 from choreoscope.engine.network.trainer import rate_at
@@ -123,7 +124,9 @@ def test_takes_with_no_mark_teach_nothing():
 
 @pytest.mark.parametrize(("preset", "design"), [("paper", HGCN_ATTENTION), *(("default", name) for name in DESIGNS)])
 def test_a_clips_result_never_depends_on_its_batch(standards, preset, design):
-    layers = Layers(PRESETS[preset], DESIGNS[design], actions=2, frames=64).eval()
+    sizes = PRESETS[preset]
+    architecture = Architecture(sizes.widths, sizes.dilations, sizes.temporal_kernel, DESIGNS[design])
+    layers = Layers(architecture, actions=2, frames=64).eval()
     clips = [clip_of(example.take, 64) for example in standards[2:5]]
     for action in range(2) if layers.reference else ():
         layers.reference.remember(action, [clips[action].directions])
