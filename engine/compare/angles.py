@@ -27,19 +27,21 @@ ANGLES = {
     )
     for side in SIDES
 }
+"""For each joint whose angle can be charted, the segments on either side of it."""
 
 
 def joint_angle(directions: np.ndarray, joint: str) -> np.ndarray:
-    """Degrees of bend or lift, which are 0 for every joint of someone standing with their arms down."""
+    """Measure degrees of bend or lift, which are 0 for every joint of someone standing with their arms down."""
     first, second = ANGLES[joint]
     down = -1 if first == SEGMENT["torso"] else 1
     return degrees_between(down * directions[..., first, :], directions[..., second, :])
 
 
 def angle_curves(take: Take, template: Template, comparison: Comparison, joint: str) -> np.ndarray:
-    """(3, take frames) degrees: the dancer's angle, the standard's, and its tolerance. NaN where one is unknown."""
+    """Return the dancer's angle, the standard's and its tolerance, as (3, take frames) degrees; NaN if unknown."""
     template = template.mirror_image if comparison.mirrored else template
     band = np.hypot(*template.tolerance[:, ANGLES[joint]].T) * STRICTNESS[template.strictness]
     standard = np.c_[joint_angle(segment_directions(template.take.positions), joint), band]
-    aligned = interpolate_at(standard, interpolate_gaps(comparison.moments) * RATE) + 0 * comparison.moments[:, None]
+    aligned = interpolate_at(standard, interpolate_gaps(comparison.moments) * RATE)
+    aligned[np.isnan(comparison.moments)] = np.nan
     return np.vstack([joint_angle(segment_directions(take.positions), joint), aligned.T])

@@ -1,7 +1,8 @@
 """The time-aligned average of several takes: the heart of a standard, and a dancer's average skeleton."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,14 +12,13 @@ from ..motion.skeleton import bone_steps, join_bones
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
 from .alignment import Alignment, align
-from .poses import RATE, Poses, cost_matrix, poses_of
+from .poses import RATE, Poses, cost_matrix, interpolate_confidence, poses_of
 
 _MOST_CANDIDATES = 12
 
 
-@dataclass(frozen=True, eq=False)
-class _Member:
-    """One take as it enters an average, mirrored if it was danced with the other side."""
+class AlignedTake(NamedTuple):
+    """A take aligned to a reference, and mirrored if it was danced with the other side."""
 
     take: Take
     poses: Poses
@@ -26,62 +26,64 @@ class _Member:
 
 
 def average_take(takes: Sequence[Take], name: str, lead: int | None = None, progress: Progress = silent) -> Take:
-    """Timed like `takes[lead]`, which by default is the most typical of them."""
+    """Average some takes, in the timing of `takes[lead]`, which by default is the most typical of them."""
     for take in takes:
         take.require_analysable()
     if len(takes) == 1 and abs(takes[0].fps - RATE) < 1e-6:
         return replace(takes[0], name=name, notes=(), layout="one take", hand_states=None)
     lead = most_typical(takes) if lead is None else lead
     reference = poses_of(takes[lead])
-    members = [_joined(take, reference) for take in with_progress(takes, progress, "Aligning take")]
-    return _averaged(members, lead, name)
+    members = [align_take(take, reference) for take in with_progress(takes, progress, "Aligning take")]
+    return _average(members, lead, name)
 
 
-def _joined(take: Take, reference: Poses) -> _Member:
+def align_take(take: Take, reference: Poses) -> AlignedTake:
+    """Align a take, and put it on the reference's side."""
     poses = poses_of(take)
     alignment = align(poses, reference)
-    return (
-        _Member(take.mirrored(), poses.mirrored(), alignment) if alignment.mirrored else _Member(take, poses, alignment)
-    )
+    if alignment.mirrored:
+        take, poses = take.mirrored(), poses.mirrored()
+    return AlignedTake(take, poses, alignment)
 
 
 def most_typical(takes: Sequence[Take]) -> int:
-    """The take that is nearest the others in shape and in length."""
+    """Return the index of the take that is nearest the others in shape and in length: their medoid."""
     if len(takes) < 3:
         return 0
     poses = [poses_of(take) for take in takes]
     lengths = np.log([len(each) for each in poses])
-    odd_length = np.abs(lengths - np.median(lengths))
-    sketches = [each.at(np.linspace(0, len(each) - 1, 60)) for each in poses]
+    length_error = np.abs(lengths - np.median(lengths))
+    samples = [each.at(np.linspace(0, len(each) - 1, 60)) for each in poses]
 
-    def oddness(index: int) -> float:
-        costs = (cost_matrix(other, sketches[index]) for other in sketches)
-        return float(sum(cost.min(axis=0).mean() + cost.min(axis=1).mean() for cost in costs) * (1 + odd_length[index]))
+    def dissimilarity(index: int) -> float:
+        costs = (cost_matrix(other, samples[index]) for other in samples)
+        return float(
+            sum(cost.min(axis=0).mean() + cost.min(axis=1).mean() for cost in costs) * (1 + length_error[index])
+        )
 
-    return int(min(np.argsort(odd_length)[:_MOST_CANDIDATES], key=oddness))
+    return int(min(np.argsort(length_error)[:_MOST_CANDIDATES], key=dissimilarity))
 
 
-def _averaged(members: Sequence[_Member], lead: int, name: str) -> Take:
+def _average(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
     count = len(members[lead].poses)
     steps, weights, builds, headings, paths = [], [], [], [], []
-    for index, member in enumerate(members):
-        take, animation = member.take, animate(member.take)
-        frames = np.arange(count, dtype=float) if index == lead else member.alignment.first_frames(count)
+    for index, (take, poses, alignment) in enumerate(members):
+        animation = animate(take)
+        frames = np.arange(count, dtype=float) if index == lead else alignment.first_frames(count)
         danced, frames = ~np.isnan(frames), interpolate_gaps(frames)
-        own_frames, heading = frames * take.fps / RATE, interpolate_at(member.poses.heading, frames)
+        own_frames, heading = frames * take.fps / RATE, interpolate_at(poses.heading, frames)
         positions = interpolate_at(animation.positions(), own_frames)
         steps.append(unit(rotate_z(bone_steps(positions), -heading[:, None])))
-        known = interpolate_at(np.where(take.confidence > 0, take.confidence, np.nan), own_frames)
-        weights.append(np.nan_to_num(known) * danced[:, None])
+        weights.append(interpolate_confidence(take.confidence, own_frames) * danced[:, None])
         builds.append(bone_steps(animation.rest))
         headings.append(np.where(danced, heading, np.nan))
         paths.append(np.c_[positions[:, 0, :2], positions[:, ANKLES, 2].min(axis=1)] / leg_length(animation.rest))
 
     weight = np.array(weights)
     # The lead decides where nobody is tracked, so that the joints beyond a gap still have a place.
-    pull = weight[..., 1:, None] + 1e-6 * (np.arange(len(members)) == lead)[:, None, None, None]
+    bone_weights = weight[..., 1:, None] + 1e-6 * (np.arange(len(members)) == lead)[:, None, None, None]
     build = np.mean(builds, axis=0)
-    directions = rotate_z(unit((np.array(steps) * pull).sum(axis=0)), _mean_heading(headings, lead)[:, None])
+    directions = rotate_z(unit((np.array(steps) * bone_weights).sum(axis=0)), _mean_heading(headings, lead)[:, None])
     positions = join_bones(np.zeros(3), directions * length(build)[:, None])
     # The lead's own path keeps its planted feet; an average of paths would slide.
     path = paths[lead] * leg_length(standing(build))
@@ -92,6 +94,6 @@ def _averaged(members: Sequence[_Member], lead: int, name: str) -> Take:
 
 
 def _mean_heading(headings: list[np.ndarray], lead: int) -> np.ndarray:
-    apart = np.exp(1j * (np.array(headings) - headings[lead]))
-    apart /= np.exp(1j * np.angle(np.nansum(apart, axis=1, keepdims=True)))
-    return headings[lead] + np.angle(np.nansum(apart, axis=0))
+    turns = np.exp(1j * (np.array(headings) - headings[lead]))
+    turns /= np.exp(1j * np.angle(np.nansum(turns, axis=1, keepdims=True)))
+    return headings[lead] + np.angle(np.nansum(turns, axis=0))

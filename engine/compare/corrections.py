@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motion.series import moving_mean, true_spans
 from ..motion.skeleton import PARTS
-from .differences import trusted_mean
+from .differences import weighted_moving_mean
 from .judging import WINDOW, Judgement
 from .misplacement import find_misplacement
 from .poses import RATE
@@ -21,14 +21,14 @@ _SHORTEST_GAP = 0.5 * RATE
 Ranked = tuple[float, Correction]
 
 
-def corrections(judgement: Judgement, headings: np.ndarray) -> tuple[Correction, ...]:
-    """Most important first. `headings` is the take's own, for choosing a view."""
-    found = [*_not_in_its_place(judgement), *_shape(judgement, headings), *_timing(judgement)]
+def choose_corrections(judgement: Judgement, headings: np.ndarray) -> tuple[Correction, ...]:
+    """Return up to `MOST` corrections, most important first. `headings` is the take's own, for choosing a view."""
+    found = [*_sequence_faults(judgement), *_shape_faults(judgement, headings), *_timing_faults(judgement)]
     chosen: list[Correction] = []
     for _, correction in sorted(found, key=lambda ranked: -ranked[0]):
-        twins = [index for index, earlier in enumerate(chosen) if _is_other_side(earlier, correction)]
-        if twins:
-            chosen[twins[0]] = _both_sides(chosen[twins[0]], correction)
+        others = [index for index, earlier in enumerate(chosen) if _is_other_side(earlier, correction)]
+        if others:
+            chosen[others[0]] = _merge_sides(chosen[others[0]], correction)
         elif not any(_repeats(earlier, correction) for earlier in chosen):
             chosen.append(correction)
     return tuple(chosen[:MOST])
@@ -50,13 +50,13 @@ def _is_other_side(earlier: Correction, later: Correction) -> bool:
     return opposite and overlap > 0.5 * (later.end - later.start) and later.size > 0.6 * earlier.size
 
 
-def _both_sides(first: Correction, second: Correction) -> Correction:
+def _merge_sides(first: Correction, second: Correction) -> Correction:
     size = round((first.size + second.size) / 2, 1)
     return replace(first, side="both", size=size, stated_size=size)
 
 
-def _stretches(values: np.ndarray, threshold: float) -> Iterator[tuple[float, int, int]]:
-    """Each stretch that passes the threshold, out to where it has half died away: its peak, start and end."""
+def _peaks(values: np.ndarray, threshold: float) -> Iterator[tuple[float, int, int]]:
+    """Yield the height, start and end of each peak over the threshold, out to where it has half died away."""
     values = values.copy()
     for _ in range(4 * MOST):
         peak = int(values.argmax())
@@ -68,77 +68,77 @@ def _stretches(values: np.ndarray, threshold: float) -> Iterator[tuple[float, in
         values[max(start - WINDOW, 0) : end + WINDOW] = 0
 
 
-def _locate(judgement: Judgement, start: int, end: int, kind: str, direction: str) -> Correction:
+def _whole_body(judgement: Judgement, start: int, end: int, kind: str, direction: str) -> Correction:
     """Begin a correction of the whole body over some frames of the take, in the phrase that they dance."""
-    phrase = judgement.template.phrase_at(float(np.median(judgement.apart.moments[start:end])) / RATE)
+    phrase = judgement.template.phrase_at(float(np.median(judgement.differences.moments[start:end])) / RATE)
     return Correction("trunk", round(start / RATE, 2), round((end - 1) / RATE, 2), kind, direction, phrase=phrase)
 
 
-def _weight(height: float, start: int, end: int) -> float:
+def _priority(height: float, start: int, end: int) -> float:
     return float(height * (min(end - start, 4 * RATE) / RATE) ** 0.15)
 
 
-def _shape(judgement: Judgement, headings: np.ndarray) -> Iterator[Ranked]:
-    apart, lasting = judgement.apart, judgement.lasting()
+def _shape_faults(judgement: Judgement, headings: np.ndarray) -> Iterator[Ranked]:
+    differences, deviation = judgement.differences, judgement.sustained_deviation()
     for index in np.flatnonzero(judgement.importance):
-        for height, start, end in _stretches(lasting[:, index], THRESHOLD):
-            strength = (judgement.deviation[:, index] * (judgement.part_trust[:, index] > 0))[start:end]
+        for height, start, end in _peaks(deviation[:, index], THRESHOLD):
+            strength = (judgement.deviation[:, index] * (judgement.part_confidence[:, index] > 0))[start:end]
             core = start + np.flatnonzero(strength >= 0.8 * np.percentile(strength, 75))
             part = PARTS[index]
-            wrong = find_misplacement(part, apart.mine[core], apart.theirs[core])
+            misplacement = find_misplacement(part, differences.take[core], differences.standard[core])
             correction = replace(
-                _locate(judgement, start, end, "shape", wrong.direction),
+                _whole_body(judgement, start, end, "shape", misplacement.direction),
                 part=part,
                 side=part.rpartition("_")[0],
-                subject=wrong.subject,
-                size=round(wrong.degrees, 1),
-                stated_size=wrong.degrees,
-                view=_view(part, wrong.axis, float(np.median(headings[core]))),
+                subject=misplacement.subject,
+                size=round(misplacement.degrees, 1),
+                stated_size=misplacement.degrees,
+                view=_best_view(part, misplacement.axis, float(np.median(headings[core]))),
             )
-            yield _weight(height, start, end), correction
+            yield _priority(height, start, end), correction
 
 
-def _view(part: str, axis: np.ndarray, heading: float) -> float:
-    """Along the axis of the error, from the front if that shows it, and from the part's own side if not."""
+def _best_view(part: str, axis: np.ndarray, heading: float) -> float:
+    """Look along the axis of the error: from the front if that shows it, and from the part's own side if not."""
     side = -1 if part.startswith("right") else 1
     angle = (np.degrees(np.arctan2(axis[0], -axis[1])) * side + 45) % 180 - 45
     return round(float(np.clip(angle, -30, 90) * side + np.degrees(heading)))
 
 
-def _timing(judgement: Judgement) -> Iterator[Ranked]:
-    if (off := abs(np.log(judgement.pace)) / judgement.tempo_tolerance) > _TIMING_THRESHOLD:
-        dancing, pace = np.flatnonzero(judgement.apart.effort), judgement.pace
-        whole = _locate(judgement, dancing[0], dancing[-1] + 1, "tempo", "slow" if pace > 1 else "fast")
-        yield _below_shape(off), replace(whole, phrase="", size=round(pace - 1, 3), stated_size=abs(1 / pace - 1))
-    lasting = trusted_mean(judgement.lags / judgement.lag_tolerance, judgement.clarity, WINDOW)
-    lasting *= np.minimum(moving_mean(judgement.clarity, WINDOW) / 0.25, 1)
+def _timing_faults(judgement: Judgement) -> Iterator[Ranked]:
+    if (tempo_error := abs(np.log(judgement.pace)) / judgement.tempo_tolerance) > _TIMING_THRESHOLD:
+        dancing, pace = np.flatnonzero(judgement.differences.frame_weights), judgement.pace
+        whole = _whole_body(judgement, dancing[0], dancing[-1] + 1, "tempo", "slow" if pace > 1 else "fast")
+        correction = replace(whole, phrase="", size=round(pace - 1, 3), stated_size=abs(1 / pace - 1))
+        yield _timing_priority(tempo_error), correction
+    lateness = weighted_moving_mean(judgement.lags / judgement.lag_tolerance, judgement.clarity, WINDOW)
+    lateness *= np.minimum(moving_mean(judgement.clarity, WINDOW) / 0.25, 1)
     for sign, direction in ((1, "late"), (-1, "early")):
-        for height, start, end in _stretches(sign * lasting, _TIMING_THRESHOLD):
+        for height, start, end in _peaks(sign * lateness, _TIMING_THRESHOLD):
             seconds, beat = float(np.percentile(sign * judgement.lags[start:end], 65)), judgement.template.beat
-            correction = _locate(judgement, start, end, "timing", direction)
+            correction = _whole_body(judgement, start, end, "timing", direction)
             stated = seconds * beat.tempo / 60 if beat else seconds
             correction = replace(correction, size=round(sign * seconds, 3), stated_size=stated, in_beats=bool(beat))
-            yield _below_shape(_weight(height, start, end)), correction
+            yield _timing_priority(_priority(height, start, end)), correction
 
 
-def _below_shape(height: float) -> float:
-    """Timing is measured through the shapes, so a clear fault of shape comes first."""
+def _timing_priority(height: float) -> float:
+    """Lower a fault of timing below a clear fault of shape, since timing is measured through the shapes."""
     return THRESHOLD * (height / (_TIMING_THRESHOLD * 1.3)) ** 0.5
 
 
-def _not_in_its_place(judgement: Judgement) -> Iterator[Ranked]:
-    template, dancing = judgement.template, np.flatnonzero(judgement.apart.effort)
-    faults = {"left_out": judgement.missing, "order": judgement.misplaced}
+def _sequence_faults(judgement: Judgement) -> Iterator[Ranked]:
+    """Yield the passages of the standard that were left out or danced out of order."""
+    template, dancing = judgement.template, np.flatnonzero(judgement.differences.frame_weights)
+    faults = {"left_out": judgement.left_out, "order": judgement.out_of_order}
     for kind, (start, end) in ((kind, span) for kind, frames in faults.items() for span in true_spans(frames)):
-        if end - start < min(_SHORTEST_GAP, 0.3 * len(judgement.missing)):
+        if end - start < min(_SHORTEST_GAP, 0.3 * len(judgement.left_out)):
             continue
         first, last = start / RATE, end / RATE
-        names = [p.name for p in template.phrases if min(p.end, last) - max(p.start, first) > 0.6 * (p.end - p.start)]
-        moments = judgement.apart.moments[dancing]
+        names = tuple(name for name, a, b in template.phrases if min(b, last) - max(a, first) > 0.6 * (b - a))
+        moments = judgement.differences.moments[dancing]
         at = dancing[np.minimum(np.abs(moments - start), np.abs(moments - end)).argmin()] / RATE
         span = round(max(at - 0.5, 0), 2), round(min(at + 0.5, (len(judgement.lags) - 1) / RATE), 2)
         phrase, size = template.phrase_at((first + last) / 2), round(last - first, 2)
-        found = Correction(
-            "trunk", *span, kind, size=size, phrase=phrase, names=tuple(names), standard_span=(first, last)
-        )
-        yield THRESHOLD * (1 + 10 * (end - start) / len(judgement.missing)), found
+        found = Correction("trunk", *span, kind, size=size, phrase=phrase, names=names, standard_span=(first, last))
+        yield THRESHOLD * (1 + 10 * (end - start) / len(judgement.left_out)), found

@@ -1,4 +1,4 @@
-"""How an aligned take differs from a standard at each frame, before any tolerance is applied."""
+"""Measures how an aligned take differs from a standard at each frame, before any tolerance is applied."""
 
 from dataclasses import dataclass
 
@@ -10,30 +10,32 @@ from ..motion.skeleton import PARTS
 from .alignment import Alignment
 from .poses import SEGMENTS_OF_PART, Poses
 
-_ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
-_HABIT_SHARE = 0.8
+_FACING_LINES = [SEGMENT["shoulders"], SEGMENT["hips"]]
+_OFFSET_SHARE = 0.8
 _ENDS_SHARE = 0.1
 _SMOOTHING = 2
 _SLIGHT = 5.0
+"""Degrees of lean below which little is put down to it."""
 _ON_TORSO = [SEGMENTS_OF_PART[PARTS.index(part)] for part in ("head", "left_arm", "right_arm")]
 
 
 @dataclass(frozen=True, eq=False)
 class Differences:
-    """Each array covers all of the take's frames at `RATE`, and has no NaN."""
+    """How a take differs from a standard. Each array covers all of the take's frames at `RATE`, and has no NaN."""
 
-    mine: np.ndarray
+    take: np.ndarray
     """(frames, segments, 3) directions. The shoulder and hip lines carry any error of facing."""
-    theirs: np.ndarray
+    standard: np.ndarray
+    """(frames, segments, 3): the standard's directions at the matching moments."""
     moments: np.ndarray
     """(frames,): the standard's fractional frame."""
-    effort: np.ndarray
+    frame_weights: np.ndarray
     """(frames,): how much the frame counts; 0 while waiting."""
-    trust: np.ndarray
+    confidence: np.ndarray
     """(frames, segments): tracking confidence in both; 0 while waiting."""
     degrees: np.ndarray
     """(frames, segments) between the two."""
-    beyond_habit: np.ndarray
+    residual: np.ndarray
     """(frames, segments): the same, smoothed, and less what is put down to build, sensor or a leaning trunk."""
     at_rest: np.ndarray
     """(segments,) degrees by which they differ at the start and the end."""
@@ -41,48 +43,50 @@ class Differences:
     """Radians by which the whole take is turned from the standard."""
 
 
-def differences(take: Poses, standard: Poses, alignment: Alignment, allowance: np.ndarray) -> Differences:
-    """`allowance` is the most degrees, for each segment, to put down to the dancer's build and the sensor."""
-    moments, effort = interpolate_gaps(alignment.moments), alignment.effort()
-    theirs = standard.at(moments)
-    trust = np.minimum(take.confidence, theirs.confidence) * (effort > 0)[:, None]
-    apart = take.heading - theirs.heading
-    facing = _usual_angle(apart[effort > 0])
-    mine = take.directions.copy()
-    mine[:, _ACROSS] = rotate_z(mine[:, _ACROSS], (apart - facing)[:, None])
-    degrees = degrees_between(mine, theirs.directions)
-    errors = unit(mine - theirs.directions) * degrees[..., None]
-    errors -= _carried_by_torso(errors, mine, theirs.directions, trust)
-    at_rest = _at_rest(errors, effort, trust)
-    habit = unit(at_rest) * np.minimum(_HABIT_SHARE * length(at_rest), allowance)[:, None]
-    beyond_habit = length(trusted_mean(errors - habit, trust[..., None], _SMOOTHING))
-    return Differences(mine, theirs.directions, moments, effort, trust, degrees, beyond_habit, length(at_rest), facing)
+def measure_differences(take: Poses, standard: Poses, alignment: Alignment, allowance: np.ndarray) -> Differences:
+    """Compare matching frames. `allowance` is the most degrees of each segment to put down to build and sensor."""
+    moments, frame_weights = interpolate_gaps(alignment.moments), alignment.frame_weights()
+    matched = standard.at(moments)
+    confidence = np.minimum(take.confidence, matched.confidence) * (frame_weights > 0)[:, None]
+    turn = take.heading - matched.heading
+    facing = _circular_median(turn[frame_weights > 0])
+    directions = take.directions.copy()
+    directions[:, _FACING_LINES] = rotate_z(directions[:, _FACING_LINES], (turn - facing)[:, None])
+    degrees = degrees_between(directions, matched.directions)
+    errors = unit(directions - matched.directions) * degrees[..., None]
+    errors -= _lean_errors(errors, directions, matched.directions, confidence)
+    at_rest = _rest_offsets(errors, frame_weights, confidence)
+    offset = unit(at_rest) * np.minimum(_OFFSET_SHARE * length(at_rest), allowance)[:, None]
+    residual = length(weighted_moving_mean(errors - offset, confidence[..., None], _SMOOTHING))
+    return Differences(
+        directions, matched.directions, moments, frame_weights, confidence, degrees, residual, length(at_rest), facing
+    )
 
 
-def trusted_mean(values: np.ndarray, trust: np.ndarray, radius: int) -> np.ndarray:
-    """A moving mean in which untracked frames have no say."""
-    return moving_mean(values * trust, radius) / np.maximum(moving_mean(trust, radius), 1e-6)
+def weighted_moving_mean(values: np.ndarray, confidence: np.ndarray, radius: int) -> np.ndarray:
+    """Return a moving mean in which untracked frames have no say."""
+    return moving_mean(values * confidence, radius) / np.maximum(moving_mean(confidence, radius), 1e-6)
 
 
-def _usual_angle(radians: np.ndarray) -> float:
+def _circular_median(radians: np.ndarray) -> float:
     mean = np.angle(np.exp(1j * radians).sum())
     return float(mean + np.median(np.angle(np.exp(1j * (radians - mean)))))
 
 
-def _at_rest(errors: np.ndarray, effort: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """Bodies and sensors differ by a few degrees even at rest, which shows at the start and the end of a take."""
-    done = np.cumsum(effort) / effort.sum()
-    weights = (trust * (effort * (np.abs(done - 0.5) > 0.5 - _ENDS_SHARE))[:, None])[..., None]
+def _rest_offsets(errors: np.ndarray, frame_weights: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """Average the errors at the start and the end of a take, where bodies and sensors differ even at rest."""
+    done = np.cumsum(frame_weights) / frame_weights.sum()
+    weights = (confidence * (frame_weights * (np.abs(done - 0.5) > 0.5 - _ENDS_SHARE))[:, None])[..., None]
     return (errors * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)
 
 
-def _carried_by_torso(errors: np.ndarray, mine: np.ndarray, theirs: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """The share of the head's and arms' errors that only follows from a leaning body, which is the trunk's fault."""
+def _lean_errors(errors: np.ndarray, take: np.ndarray, standard: np.ndarray, confidence: np.ndarray) -> np.ndarray:
+    """Return the share of the head's and arms' errors that follows from a leaning body, which is the trunk's fault."""
     torso = SEGMENT["torso"]
-    lean = cross(theirs[:, torso], mine[:, torso]) * (trust[:, [torso]] > 0)
+    lean = cross(standard[:, torso], take[:, torso]) * (confidence[:, [torso]] > 0)
     carried = np.zeros(errors.shape)
     for segments in _ON_TORSO:
-        expected = np.degrees(cross(lean[:, None], theirs[:, segments] + mine[:, segments]) / 2)
+        expected = np.degrees(cross(lean[:, None], standard[:, segments] + take[:, segments]) / 2)
         share = dot(errors[:, segments], expected).sum(axis=1) / (dot(expected, expected).sum(axis=1) + _SLIGHT**2)
         carried[:, segments] = expected * np.clip(share, 0, 1)[:, None, None]
     return carried

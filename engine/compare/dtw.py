@@ -1,4 +1,4 @@
-"""Dynamic time warping over a matrix of costs, with rows for the take and columns for the standard."""
+"""Dynamic time warping (DTW) over a matrix of costs, with rows for the take and columns for the standard."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ _JUMP_ROWS = 3
 
 
 class Penalties(NamedTuple):
-    """In the costs' own unit."""
+    """What each kind of step costs, in the costs' own unit."""
 
     warp: float
     """For each step that holds back or hurries."""
@@ -24,7 +24,7 @@ class Penalties(NamedTuple):
 
 
 def accumulate(costs: np.ndarray, penalties: Penalties) -> np.ndarray:
-    """The cost of the cheapest path to each cell. `costs` is (rows, ..., columns); middle axes are done at once."""
+    """Return the cost of the cheapest path to each cell of (rows, ..., columns). Middle axes are done at once."""
     warp, wait, jump, skip, repeat = penalties
     ramp = skip * np.arange(costs.shape[-1])
     entry = np.r_[0, jump + ramp[1:]]
@@ -48,7 +48,7 @@ def accumulate(costs: np.ndarray, penalties: Penalties) -> np.ndarray:
 
 
 def cheapest_end(totals: np.ndarray, penalties: Penalties) -> tuple[float, int, int]:
-    """The whole cost of the best path, and its last row and column."""
+    """Return the whole cost of the best path, and its last row and column."""
     rows, columns = totals.shape
     leaving = np.r_[penalties.jump + penalties.skip * np.arange(columns - 1, 0, -1), 0]
     waiting = np.r_[penalties.wait * np.arange(rows - 1, 0, -1), 0]
@@ -59,7 +59,7 @@ def cheapest_end(totals: np.ndarray, penalties: Penalties) -> tuple[float, int, 
 
 
 def trace(totals: np.ndarray, penalties: Penalties) -> list[np.ndarray]:
-    """The best path, as unbroken runs of (row, column) cells."""
+    """Trace the best path back through the accumulated costs, as unbroken runs of (row, column) cells."""
     warp, wait, jump, skip, repeat = penalties
     columns = np.arange(totals.shape[1])
     _, row, column = cheapest_end(totals, penalties)
@@ -67,35 +67,35 @@ def trace(totals: np.ndarray, penalties: Penalties) -> list[np.ndarray]:
     while row >= 0:
         paths[-1].append((row, column))
         waited = wait * row if row else 0
-        ways = [(waited + (jump + skip * column if column else 0), -1, 0, False)]
+        steps = [(waited + (jump + skip * column if column else 0), -1, 0, False)]
         if column:
-            ways.append((totals[row, column - 1] + warp, row, column - 1, False))
+            steps.append((totals[row, column - 1] + warp, row, column - 1, False))
         if row:
             above = totals[row - 1]
-            ways.append((above[column] + warp, row - 1, column, False))
+            steps.append((above[column] + warp, row - 1, column, False))
             if column:
-                ways.append((above[column - 1], row - 1, column - 1, False))
+                steps.append((above[column - 1], row - 1, column - 1, False))
             else:
-                ways.append((above[-1] + repeat, row - 1, len(columns) - 1, True))
-            if row % _JUMP_ROWS == 0 and above.min() + jump < min(ways)[0]:
+                steps.append((above[-1] + repeat, row - 1, len(columns) - 1, True))
+            if row % _JUMP_ROWS == 0 and above.min() + jump < min(steps)[0]:
                 jumps = above + jump + skip * np.maximum(column - columns, 0)
-                ways.append((jumps.min(), row - 1, int(jumps.argmin()), True))
-        _, row, column, broken = min(ways)
+                steps.append((jumps.min(), row - 1, int(jumps.argmin()), True))
+        _, row, column, broken = min(steps)
         if broken:
             paths.append([])
     return [np.array(path[::-1]) for path in reversed(paths)]
 
 
 def subsequence_dtw(costs: np.ndarray, warp: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each row: the mean cost of dancing the whole standard so as to end there, and the row where that began."""
+    """Return for each row the mean cost of dancing the whole standard so as to end there, and where that began."""
     rows = len(costs)
     totals, starts = costs[:, 0].astype(float), np.arange(rows)
     for column in np.ascontiguousarray(costs.T[1:]):
         best, began = totals + warp, starts.copy()
         for stride, penalty in ((1, 0.0), (2, warp)):
-            onward = totals[:-stride] + penalty
-            better = onward < best[stride:]
-            np.copyto(best[stride:], onward, where=better)
+            advanced = totals[:-stride] + penalty
+            better = advanced < best[stride:]
+            np.copyto(best[stride:], advanced, where=better)
             np.copyto(began[stride:], starts[:-stride], where=better)
         totals, starts = best + column, began
     return totals / costs.shape[1], starts

@@ -29,15 +29,17 @@ SEGMENTS_OF_PART = [np.flatnonzero(weights) for weights in IN_PART.T]
 
 _PART_WEIGHTS = np.array([0.4 if part == "head" else 1.0 for part in PARTS])
 _PART_WEIGHTS *= np.degrees(1) / _PART_WEIGHTS.sum()
-_SHARES = IN_PART / IN_PART.sum(axis=0) @ _PART_WEIGHTS**2
+_COST_WEIGHTS = IN_PART / IN_PART.sum(axis=0) @ _PART_WEIGHTS**2
 _TURN_WEIGHT = 1.6
-"""Degrees of unlikeness for each radian a second by which two frames differ in turning."""
+"""Degrees of cost for each radian a second by which two frames differ in turning."""
 
 
 @dataclass(frozen=True, eq=False)
 class Poses:
+    """The directions of a take's segments, at `RATE`."""
+
     directions: np.ndarray
-    """(frames, segments, 3), each frame turned to face front. Gaps are bridged, so there is no NaN."""
+    """(frames, segments, 3), each frame turned to face front. Gaps are interpolated, so there is no NaN."""
     confidence: np.ndarray
     """(frames, segments), 0 in those gaps."""
     heading: np.ndarray
@@ -50,22 +52,27 @@ class Poses:
         return Poses(self.directions[frames], self.confidence[frames], self.heading[frames])
 
     def at(self, frames: np.ndarray) -> "Poses":
-        """At fractional frame numbers."""
-        known = interpolate_at(np.where(self.confidence > 0, self.confidence, np.nan), frames)
-        return Poses(
-            unit(interpolate_at(self.directions, frames)), np.nan_to_num(known), interpolate_at(self.heading, frames)
-        )
+        """Interpolate at fractional frame numbers."""
+        directions, heading = unit(interpolate_at(self.directions, frames)), interpolate_at(self.heading, frames)
+        return Poses(directions, interpolate_confidence(self.confidence, frames), heading)
 
     def mirrored(self) -> "Poses":
+        """Return the same poses done with the other side."""
         return Poses(mirrored_directions(self.directions), self.confidence[:, MIRRORED_SEGMENTS], -self.heading)
 
 
+def interpolate_confidence(confidence: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """Interpolate at fractional frame numbers. Next to an untracked frame it is 0."""
+    return np.nan_to_num(interpolate_at(np.where(confidence > 0, confidence, np.nan), frames))
+
+
 def frames_at_rate(take: Take) -> np.ndarray:
-    """The take's own fractional frame number at each frame of `RATE`."""
+    """Return the take's own fractional frame number at each frame of `RATE`."""
     return np.arange(round(take.seconds * RATE) + 1) * take.fps / RATE
 
 
 def poses_of(take: Take) -> Poses:
+    """Turn each frame of a take to face front, and resample it to `RATE`."""
     directions = segment_directions(take.positions)
     facing = heading(directions)
     front = unit(interpolate_gaps(rotate_z(directions, -facing[:, None])))
@@ -73,20 +80,20 @@ def poses_of(take: Take) -> Poses:
 
 
 def cost_matrix(take: Poses, standard: Poses, step: int = 1) -> np.ndarray:
-    """(take frames, standard frames), in about degrees, with frames first averaged in blocks of `step`.
+    """Return DTW's (take frames, standard frames) costs, in about degrees, over blocks of `step` frames.
 
-    Parts are measured apart and then added, so that one wrong limb cannot drag an alignment its way.
+    Parts are measured separately and then added, so that one wrong limb cannot drag an alignment its way.
     """
-    mine, theirs = (_blocks(_turning(poses), step) for poses in (take, standard))
-    return _pose_unlikeness(take, standard, step) + np.abs(mine[:, None] - theirs)
+    take_turns, standard_turns = (_block_means(_turn_speeds(poses), step) for poses in (take, standard))
+    return _pose_costs(take, standard, step) + np.abs(take_turns[:, None] - standard_turns)
 
 
-def _pose_unlikeness(take: Poses, standard: Poses, step: int) -> np.ndarray:
-    """Laid out so that one matrix product gives a part's squared distance between every pair of frames."""
-    shares = _blocks((take.confidence > 0) * standard.confidence.any(axis=0) * _SHARES, step)
-    mine, theirs = _blocks(take.directions, step), _blocks(standard.directions, step)
-    left = np.dstack([-2 * mine, dot(mine, mine), np.ones_like(shares)]) * shares[..., None]
-    right = np.dstack([theirs, np.ones(theirs.shape[:2], np.float32), dot(theirs, theirs)])
+def _pose_costs(take: Poses, standard: Poses, step: int) -> np.ndarray:
+    """Sum the parts' distances. One matrix product gives a part's squared distance between every pair of frames."""
+    weights = _block_means((take.confidence > 0) * standard.confidence.any(axis=0) * _COST_WEIGHTS, step)
+    rows, columns = _block_means(take.directions, step), _block_means(standard.directions, step)
+    left = np.dstack([-2 * rows, dot(rows, rows), np.ones_like(weights)]) * weights[..., None]
+    right = np.dstack([columns, np.ones(columns.shape[:2], np.float32), dot(columns, columns)])
     total = np.zeros((len(left), len(right)), np.float32)
     for within in SEGMENTS_OF_PART:
         squares = left[:, within].reshape(len(left), -1) @ right[:, within].reshape(len(right), -1).T
@@ -94,23 +101,23 @@ def _pose_unlikeness(take: Poses, standard: Poses, step: int) -> np.ndarray:
     return total
 
 
-def apart_from(poses: Poses, frame: int) -> np.ndarray:
-    """(frames,): how unlike each pose is to one of them, in the same unit."""
+def costs_from_frame(poses: Poses, frame: int) -> np.ndarray:
+    """Return how far each pose is from one of them, in the unit of `cost_matrix`."""
     steps = poses.directions - poses.directions[frame]
-    return np.sqrt((dot(steps, steps) * _SHARES) @ (IN_PART > 0)).sum(axis=1)
+    return np.sqrt((dot(steps, steps) * _COST_WEIGHTS) @ (IN_PART > 0)).sum(axis=1)
 
 
 def motion_scale(poses: Poses) -> float:
-    """How unlike two of its frames usually are. Penalties scale with it, to suit a small gesture and a big dance."""
-    few = poses.at(np.linspace(0, len(poses) - 1, min(len(poses), 100)))
-    return max(4.0, float(_pose_unlikeness(few, few, 1).mean()))
+    """Return the usual cost between two frames. Penalties scale with it, to suit a small gesture and a big dance."""
+    sample = poses.at(np.linspace(0, len(poses) - 1, min(len(poses), 100)))
+    return max(4.0, float(_pose_costs(sample, sample, 1).mean()))
 
 
-def _blocks(values: np.ndarray, step: int) -> np.ndarray:
-    """The mean of each `step` frames; a short last block repeats the last frame."""
+def _block_means(values: np.ndarray, step: int) -> np.ndarray:
+    """Average each `step` frames. A short last block repeats the last frame."""
     padded = np.concatenate([values, values[[-1] * (-len(values) % step)]], dtype=np.float32)
     return padded.reshape(-1, step, *values.shape[1:]).mean(axis=1)
 
 
-def _turning(poses: Poses) -> np.ndarray:
+def _turn_speeds(poses: Poses) -> np.ndarray:
     return moving_mean(np.diff(poses.heading, prepend=poses.heading[0]), 4) * RATE * _TURN_WEIGHT

@@ -14,12 +14,14 @@ from .poses import RATE, Poses, cost_matrix, motion_scale, poses_of
 from .template import Template
 
 _LEAST_SCORE = 25
-_SHARED = 0.25
+_MOST_OVERLAP = 0.25
 """Two finds may overlap by this share of the shorter, because actions often start and end in the same pose."""
 
 
 @dataclass(frozen=True)
 class Occurrence:
+    """One performance of a standard within a long take, from `start` to `end` in seconds."""
+
     standard: str
     start: float
     end: float
@@ -30,7 +32,7 @@ class Occurrence:
 def find_actions(
     take: Take, templates: Sequence[Template], progress: Progress = silent
 ) -> tuple[list[Occurrence], list[str]]:
-    """What was danced, in order of time, and the names of the standards that were not."""
+    """Return what was danced, in order of time, and the names of the standards that were not."""
     take.require_analysable()
     poses, candidates = poses_of(take), []
     for template in with_progress(templates, progress, "Looking for action"):
@@ -49,10 +51,13 @@ def find_actions(
 
 def _is_clear(span: tuple[float, float], others: Sequence[tuple[float, float]]) -> bool:
     start, end = span
-    return all(min(end, last) - max(start, first) <= _SHARED * min(end - start, last - first) for first, last in others)
+    return all(
+        min(end, last) - max(start, first) <= _MOST_OVERLAP * min(end - start, last - first) for first, last in others
+    )
 
 
 def _likely_spans(take: Poses, standard: Poses) -> Iterator[tuple[float, float]]:
+    """Yield the seconds that may hold the standard or its mirror image, best first, by subsequence DTW."""
     step, scale = max(2, block_size(len(take), len(standard))), motion_scale(standard)
     sides = [subsequence_dtw(cost_matrix(take, side, step), 0.15 * scale) for side in (standard, standard.mirrored())]
     costs, starts = (np.concatenate(values) for values in zip(*sides, strict=True))
@@ -60,5 +65,5 @@ def _likely_spans(take: Poses, standard: Poses) -> Iterator[tuple[float, float]]
     costs[(ends - starts) * step < max(0.4 * len(standard), 10)] = np.inf
     while costs[best := costs.argmin()] < 0.8 * scale + 6:
         yield round(float(starts[best] * step / RATE), 2), round(float(ends[best] * step / RATE), 2)
-        shared = np.minimum(ends, ends[best]) - np.maximum(starts, starts[best])
-        costs[shared > _SHARED * np.minimum(ends - starts, ends[best] - starts[best])] = np.inf
+        overlap = np.minimum(ends, ends[best]) - np.maximum(starts, starts[best])
+        costs[overlap > _MOST_OVERLAP * np.minimum(ends - starts, ends[best] - starts[best])] = np.inf

@@ -197,14 +197,22 @@ def test_eight_frames_are_enough_and_fewer_or_flat_ones_are_refused():
 
 def test_a_result_survives_packing():
     result = compare(danced(HIP_HOP, LOW_ARM), standard())
-    assert Comparison.unpack(result.pack()).summary() == result.summary()
+    unpacked = Comparison.unpack(result.pack())
+    assert (unpacked.summary(), unpacked.corrections) == (result.summary(), result.corrections)
+    assert [note.template for note in unpacked.notes] == ["Timing counts from the take's own start."]
+
+
+def test_a_correction_is_data_and_its_summary_keeps_its_keys():
+    (correction,) = compare(danced(HIP_HOP, LOW_ARM), standard()).summary()["corrections"]
+    assert [correction.pop(key) for key in ("side", "subject", "direction")] == ["left", "arm", "low"]
+    assert list(correction) == ["part", "start", "end", "text", "kind", "fault", "size", "phrase", "view"]
 
 
 def test_memory_grows_with_length_and_not_its_square():
     def peak(repeats):
         names = [each.name for each in choreographies()] * repeats
         template = make_template([joined(*(danced(name, dancer=None) for name in names))], "long")
-        faults = [[LOW_ARM] * (index == 2) for index in range(len(names))]
+        faults = [[LOW_ARM] if index == 2 else [] for index in range(len(names))]
         take = joined(*(danced(name, *each) for name, each in zip(names, faults, strict=True)))
         tracemalloc.start()
         result = compare(take, template)

@@ -14,7 +14,7 @@ from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
 
 
 @given(st.integers(1, 9), st.integers(1, 9), st.integers(0, 99))
-def test_warping_finds_the_cheapest_path(rows, columns, seed):
+def test_dtw_finds_the_cheapest_path(rows, columns, seed):
     costs, warp = np.random.default_rng(seed).random((rows, columns)), 0.2
     best = np.full((rows + 1, columns + 1), np.inf)
     best[0, 0] = 0
