@@ -1,23 +1,24 @@
-"""What a source gives the recorder: frames of bodies, in the Kinect v2's own space and codes."""
+"""The frames of bodies that a sensor gives the recorder, in the Kinect v2's own space and codes."""
 
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-TICKS = 10_000_000
-"""Of the sensor's clock, in a second."""
+TICKS_PER_SECOND = 10_000_000
 LOST, INFERRED, TRACKED = range(3)
 EDGE_RIGHT, EDGE_LEFT, EDGE_TOP, EDGE_BOTTOM = 1, 2, 4, 8
 
 
 def swap_axes(points: np.ndarray) -> np.ndarray:
-    """From the sensor's axes (Y up, Z away from it) to ours, and also back."""
+    """Convert points from the sensor's axes (Y up, Z away from it) to a take's, or back."""
     return points[..., [0, 2, 1]] * (-1, 1, 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
+    """One person in one frame."""
+
     tracking_id: int
     positions: np.ndarray
     """(joints, 3) metres from the sensor, in the order of `JOINTS`."""
@@ -31,24 +32,27 @@ class Body:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Everybody whom the sensor tracked at one time."""
+
     ticks: int
-    """On the sensor's clock."""
+    """The time on the sensor's clock."""
     arrived: float
-    """On the computer's clock, `time.time`, which Blender and its worker share."""
+    """The time on the computer's clock, `time.time`, which Blender and its worker share."""
     bodies: tuple[Body, ...]
     floor: tuple[float, ...]
     """The floor's normal and the sensor's height above it; all 0 while the sensor cannot see the floor."""
 
 
 class Sensor(Protocol):
-    """Frames wait in a source until they are read, so a slow reader loses none."""
+    """A source of frames. They wait in it until they are read, so a slow reader loses none."""
 
     replayed: bool
 
     def read(self) -> list[Frame]:
-        """Waits for a frame, and gives all since the last call; none at the end. Refuses if the sensor is silent."""
+        """Wait for a frame, and return all since the last call; none at the end. Refuses if the sensor is silent."""
 
-    def cue(self, moment: float) -> None:
-        """Says when the take will begin, on the computer's clock."""
+    def cue(self, start: float) -> None:
+        """Tell the sensor when the take will begin, on the computer's clock."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the sensor."""

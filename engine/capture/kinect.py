@@ -17,22 +17,26 @@ from .frames import Body, Frame
 WAKING_SECONDS, SILENT_SECONDS = 6.0, 2.0
 """How long to wait for the first frame, and for each later one. The package never says that no sensor is there."""
 NEEDS_WINDOWS = "A Kinect works only on Windows"
-_SLOTS = [JOINT_ORDERS["kinect-v2"].index("spine_shoulder" if joint == "chest" else joint) for joint in JOINTS]
+_SDK_INDICES = [JOINT_ORDERS["kinect-v2"].index("spine_shoulder" if joint == "chest" else joint) for joint in JOINTS]
 
 
 def is_windows() -> bool:
+    """Whether this is Windows, the only system that has the Kinect's runtime."""
     return sys.platform == "win32"
 
 
 def _runtime_module() -> ModuleType:
     if not is_windows():
-        raise Refusal(f"{NEEDS_WINDOWS}. Record on a Windows computer, or replay a recording in the sensor's place.")
+        raise Refusal(
+            "A Kinect works only on Windows. Record on a Windows computer, or replay a recording in the sensor's place."
+        )
     try:
         module: Any = importlib.import_module("pykinect2024.PyKinectRuntime")
     except ImportError as error:
         raise Refusal(
-            f"This Python cannot load the Kinect's libraries ({error}). "
-            "Install Choreoscope's Windows zip, or run: pip install pykinect2024 comtypes"
+            "This Python cannot load the Kinect's libraries ({cause}). "
+            "Install Choreoscope's Windows zip, or run: pip install pykinect2024 comtypes",
+            cause=str(error),
         ) from error
     except OSError as error:
         raise Refusal(
@@ -45,26 +49,28 @@ def _runtime_module() -> ModuleType:
 
 
 class Kinect:
+    """A `Sensor` that reads a Kinect v2. Opening one is refused with the cause if its software is missing."""
+
     replayed = False
 
     def __init__(self) -> None:
         module = _runtime_module()
-        self._arrivals: queue.SimpleQueue[tuple[float, Any]] = queue.SimpleQueue()
+        arrivals = self._arrivals = queue.SimpleQueue[tuple[float, Any]]()
         self._last_ticks: int | None = None
-        arrivals = self._arrivals
 
-        class Queueing(module.PyKinectRuntime):  # type: ignore[name-defined]
-            """The package keeps only the newest frame, so each is taken on its own thread as it comes."""
+        class QueueingRuntime(module.PyKinectRuntime):  # type: ignore[name-defined]
+            """Queues each frame as it comes, on the package's thread, because the package keeps only the newest."""
 
             def handle_body_arrived(self, handle_index: int) -> None:
                 super().handle_body_arrived(handle_index)
                 arrivals.put((time.time(), self.get_last_body_frame()))
 
         try:
-            self._runtime = Queueing(module.FrameSourceTypes_Body)
+            self._runtime = QueueingRuntime(module.FrameSourceTypes_Body)
         except (module.COMError, OSError, ValueError) as error:
             raise Refusal(
-                f"The Kinect runtime could not open the sensor ({error}). Plug it in again, or restart the computer."
+                "The Kinect runtime could not open the sensor ({cause}). Plug it in again, or restart the computer.",
+                cause=str(error),
             ) from error
 
     def read(self) -> list[Frame]:
@@ -89,8 +95,8 @@ class Kinect:
             raise Refusal("The Kinect is sending, but pykinect2024 cannot read its frames. Please report this.")
         raise Refusal("No Kinect answered. Check that it has power, and that it is in a USB 3 port.")
 
-    def cue(self, moment: float) -> None:
-        """A person follows the countdown."""
+    def cue(self, start: float) -> None:
+        """Do nothing, since a real dancer follows the countdown."""
 
     def close(self) -> None:
         self._runtime.close()
@@ -103,7 +109,7 @@ def _frame(data: Any, arrived: float) -> Frame:
 
 
 def _body(body: Any) -> Body:
-    joints = [body.joints[slot] for slot in _SLOTS]
+    joints = [body.joints[index] for index in _SDK_INDICES]
     return Body(
         tracking_id=body.tracking_id,
         positions=np.array([(joint.Position.x, joint.Position.y, joint.Position.z) for joint in joints]),

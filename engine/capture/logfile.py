@@ -1,4 +1,4 @@
-"""The recorded file: a CSV row for each body in each frame, as the sensor gave it. docs/recording-live.md has it."""
+"""Writes a CSV row for each body in each frame, as the sensor gave it. docs/recording-live.md lists the columns."""
 
 import os
 from pathlib import Path
@@ -19,28 +19,31 @@ _ROW = "%d,%d,%d" + ",%.5f,%.5f,%.5f,%d" * len(JOINTS) + ",%d,%d,%d" + ",%.5f" *
 
 
 class LogFile:
-    """Unbuffered, so that every frame outlives this process. It never replaces a file."""
+    """A new recording on disk. It is unbuffered, so that every frame survives a crash, and never replaces a file."""
 
     def __init__(self, path: Path, replayed: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         self._file, self._replayed = path.open("xb", buffering=0), replayed
         self._file.write(",".join(_HEADER).encode() + b"\n")
         # The sensor's own ids have 17 digits, and a spreadsheet or a float would round two of them to one.
-        self._numbers: dict[int, int] = {}
+        self._body_ids: dict[int, int] = {}
 
     @property
     def people(self) -> int:
-        return len(self._numbers)
+        """How many different bodies have been written."""
+        return len(self._body_ids)
 
     def write(self, frame: Frame) -> None:
+        """Append a frame's rows in one write."""
         rows = ""
         for body in frame.bodies:
-            number = self._numbers.setdefault(body.tracking_id, self.people + 1)
+            body_id = self._body_ids.setdefault(body.tracking_id, self.people + 1)
             joints = np.c_[body.positions, body.states].ravel().tolist()
             rest = (*body.hands, body.clipped, *frame.floor, self._replayed, FORMAT)
-            rows += _ROW % (frame.ticks, number, body.tracking_id, *joints, *rest)
+            rows += _ROW % (frame.ticks, body_id, body.tracking_id, *joints, *rest)
         self._file.write(rows.replace("nan", "").encode())
 
     def close(self) -> None:
+        """Flush the file to disk, and close it."""
         with self._file:
             os.fsync(self._file.fileno())

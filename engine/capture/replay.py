@@ -1,4 +1,4 @@
-"""A recording, played at its own speed in the sensor's place."""
+"""Plays a recording at its own speed in the sensor's place."""
 
 import math
 import time
@@ -7,27 +7,30 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..motion.take import DEFAULT_FPS, Take
-from .frames import INFERRED, LOST, TICKS, TRACKED, Body, Frame, swap_axes
+from .frames import INFERRED, LOST, TICKS_PER_SECOND, TRACKED, Body, Frame, swap_axes
 
-_SENSOR = np.array([0, -2.8, 0.9])
-"""Where it would have stood."""
-_FLOOR = (0.0, 1.0, 0.0, float(_SENSOR[2]))
-_SURE = 0.75
+_SENSOR_POSITION = np.array([0, -2.8, 0.9])
+"""Where a sensor would have stood, in metres."""
+_FLOOR = (0.0, 1.0, 0.0, float(_SENSOR_POSITION[2]))
+_TRACKED_CONFIDENCE = 0.75
 
 
 class Replay:
-    """Everybody holds their first pose until the cue. The takes share a clock, and the main performer is first."""
+    """A `Sensor` that plays takes which share a clock, the main performer's first.
+
+    Everybody holds their first pose until the cue.
+    """
 
     replayed = True
 
     def __init__(self, takes: Sequence[Take]) -> None:
         takes[0].require_analysable()
         self._takes, self._opened, self._cue = takes, time.time(), math.inf
-        self._schedule = self._plan()
+        self._schedule = self._due_frames()
         self._next: tuple[float, int] | None = None
 
-    def _plan(self) -> Iterator[tuple[float, int]]:
-        """When each frame is due, and which of the recording's it is."""
+    def _due_frames(self) -> Iterator[tuple[float, int]]:
+        """Yield the time at which each frame is due, and its index in the recording."""
         times, first = self._takes[0].times, int(self._takes[0].confidence.any(axis=1).argmax())
         due = self._opened
         while due < self._cue - 1e-3:
@@ -53,10 +56,10 @@ class Replay:
     def _frame(self, due: float, index: int) -> Frame:
         present = [(number, take) for number, take in enumerate(self._takes, 1) if take.confidence[index].any()]
         bodies = tuple(_body(number, take, index) for number, take in present)
-        return Frame(round((due - self._opened) * TICKS), due, bodies, _FLOOR)
+        return Frame(round((due - self._opened) * TICKS_PER_SECOND), due, bodies, _FLOOR)
 
-    def cue(self, moment: float) -> None:
-        self._cue = moment
+    def cue(self, start: float) -> None:
+        self._cue = start
 
     def close(self) -> None:
         self._schedule, self._next = iter(()), None
@@ -64,6 +67,6 @@ class Replay:
 
 def _body(number: int, take: Take, index: int) -> Body:
     confidence = take.confidence[index]
-    states = np.where(confidence > _SURE, TRACKED, np.where(confidence > 0, INFERRED, LOST))
+    states = np.where(confidence > _TRACKED_CONFIDENCE, TRACKED, np.where(confidence > 0, INFERRED, LOST))
     left, right = (0, 0) if take.hand_states is None else (int(s and s + 1) for s in take.hand_states[index])
-    return Body(number, swap_axes(take.positions[index] - _SENSOR), states, (left, right))
+    return Body(number, swap_axes(take.positions[index] - _SENSOR_POSITION), states, (left, right))

@@ -9,7 +9,7 @@ from fake_kinect import plugged_in
 from choreoscope.engine.capture import kinect
 from choreoscope.engine.capture.kinect import Kinect
 from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
-from choreoscope.engine.capture.watching import warning_for
+from choreoscope.engine.capture.tracking import warning_for
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take, load_takes
 from choreoscope.engine.motion.segments import segment_directions
@@ -90,9 +90,9 @@ def test_an_unplugged_take_is_kept_and_reads_back_with_its_sides_and_its_people(
             send(range(1, len(take)))
 
     send([0])
-    outcome = Recorder(source, RecordingPlan(tmp_path / "take.csv")).run(show)
-    assert "stopped sending" in outcome.problem
-    assert (len(outcome.ticks), outcome.missed, outcome.people) == (len(take) - 1, 0, 2)
+    result = Recorder(source, RecordingPlan(tmp_path / "take.csv")).run(show)
+    assert "stopped sending" in result.problem
+    assert (len(result.ticks), result.missed, result.people) == (len(take) - 1, 0, 2)
     assert len(load_takes(tmp_path / "take.csv")) == 2
     back = load_take(tmp_path / "take.csv")
     assert back.fps == pytest.approx(30, abs=0.01)

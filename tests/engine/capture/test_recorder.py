@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from replaying import own_clock
 
-from choreoscope.engine.capture.frames import EDGE_LEFT, EDGE_TOP, TICKS, Body, Frame
+from choreoscope.engine.capture.frames import EDGE_LEFT, EDGE_TOP, TICKS_PER_SECOND, Body, Frame
 from choreoscope.engine.capture.recorder import Recorder, RecordingPlan, RecordingResult
 from choreoscope.engine.capture.replay import Replay
-from choreoscope.engine.capture.watching import Watcher, warning_for
+from choreoscope.engine.capture.tracking import DancerTracker, warning_for
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.motion.series import length
@@ -48,9 +48,9 @@ def test_a_replay_reads_back_frame_for_frame_with_states_and_hands(clock, path, 
     take = replace(
         absent(take, np.s_[40:44, JOINT["right_foot"]]), hand_states=np.arange(2 * len(take)).reshape(-1, 2) % 4
     )
-    outcome = Recorder(Replay([take]), RecordingPlan(path, countdown=countdown)).run(ignore)
+    result = Recorder(Replay([take]), RecordingPlan(path, countdown=countdown)).run(ignore)
     back = load_take(path, RAW)
-    assert (len(back), outcome.missed, outcome.problem) == (len(take), 0, "")
+    assert (len(back), result.missed, result.problem) == (len(take), 0, "")
     assert back.fps == pytest.approx(fps, rel=1e-4)
     assert (back.confidence == take.confidence).all()
     assert (back.hand_states == take.hand_states).all()
@@ -104,18 +104,18 @@ def test_the_file_names_its_version_its_floor_and_that_it_is_a_replay(clock, pat
 def test_the_countdown_is_told_and_not_recorded(clock, path):
     prompts, lateness = [], []
     recorder = Recorder(Replay([danced(CRANE)]), RecordingPlan(path, 1, countdown=3), lateness.append)
-    outcome = recorder.run(lambda moments: prompts.append(moments[-1].prompt))
+    result = recorder.run(lambda moments: prompts.append(moments[-1].prompt))
     assert list(dict.fromkeys(prompts)) == ["Starting in 3", "Starting in 2", "Starting in 1", ""]
-    assert outcome.seconds == pytest.approx(1, abs=0.04)
+    assert result.seconds == pytest.approx(1, abs=0.04)
     assert lateness == [pytest.approx(0, abs=0.034)]
 
 
 @pytest.mark.parametrize(("after", "recorded"), [(0.5, False), (2, True)])
 def test_stop_keeps_what_was_danced(clock, path, after, recorded):
     when = clock.now + after
-    outcome = Recorder(Replay([danced(CRANE)]), RecordingPlan(path, countdown=1)).run(ignore, lambda: clock.now >= when)
-    assert outcome.stopped
-    assert path.exists() == bool(outcome.ticks) == recorded
+    result = Recorder(Replay([danced(CRANE)]), RecordingPlan(path, countdown=1)).run(ignore, lambda: clock.now >= when)
+    assert result.stopped
+    assert path.exists() == bool(result.ticks) == recorded
 
 
 def test_leaving_the_view_is_warned_of_and_stays_a_gap(clock, path):
@@ -128,9 +128,9 @@ def test_leaving_the_view_is_warned_of_and_stays_a_gap(clock, path):
 
 def test_a_dancer_who_stays_away_ends_the_take(clock, path):
     take = absent(frames_of(danced(CRANE), range(60), [0] * 900), np.s_[60:])
-    outcome = Recorder(Replay([take]), RecordingPlan(path)).run(ignore)
-    assert "out of view" in outcome.problem
-    assert len(outcome.ticks) < 400
+    result = Recorder(Replay([take]), RecordingPlan(path)).run(ignore)
+    assert "out of view" in result.problem
+    assert len(result.ticks) < 400
     assert len(load_take(path)) == 60
 
 
@@ -147,7 +147,7 @@ def test_an_empty_room_has_its_own_message(clock, path):
 
 
 def test_missed_frames_are_counted_from_the_sensors_clock():
-    assert RecordingResult([frame * TICKS // 30 for frame in (0, 1, 2, 5, 6, 7, 9, 10)]).missed == 3
+    assert RecordingResult([frame * TICKS_PER_SECOND // 30 for frame in (0, 1, 2, 5, 6, 7, 9, 10)]).missed == 3
 
 
 def body(number, x=0.0, z=2.5, clipped=0):
@@ -155,9 +155,9 @@ def body(number, x=0.0, z=2.5, clipped=0):
 
 
 def test_the_dancer_is_followed_through_a_new_id_and_never_swapped_for_a_bystander():
-    watcher = Watcher()
+    tracker = DancerTracker()
     views = [[body(1, x=1.5), body(2)], [body(1), body(2, x=1.5)], [body(1)], [body(1), body(3, x=1)]]
-    dancers = [watcher.dancer_in(Frame(0, 0, tuple(bodies), ()), settled=True) for bodies in views]
+    dancers = [tracker.find_dancer(Frame(0, 0, tuple(bodies), ()), locked=True) for bodies in views]
     assert [dancer and dancer.tracking_id for dancer in dancers] == [2, 2, None, 3]
 
 
