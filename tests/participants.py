@@ -90,22 +90,22 @@ def papers_trial(rank):
     return Results(Plan(0, Protocol(), "", 1, [1, 2], dancers, {}, [], []), answers, {})
 
 
-def answer_round(sitting, rank=perfect):
-    if sitting.screen != Screen.ROUND:
-        sitting.proceed()
-    shown = [sitting.plan.stimuli[key].dancer for key in sitting.rounds[sitting.index].stimuli]
-    ranking = [shown.index(each) for each in rank(sitting.code, shown)] if all(shown) else np.arange(len(shown))
+def answer_round(session, rank=perfect):
+    if session.screen != Screen.ROUND:
+        session.proceed()
+    shown = [session.plan.stimuli[key].dancer for key in session.rounds[session.index].stimuli]
+    ranking = [shown.index(each) for each in rank(session.code, shown)] if all(shown) else np.arange(len(shown))
     for place in ranking:
-        sitting.pick(int(place))
-    sitting.proceed()
+        session.pick(int(place))
+    session.proceed()
 
 
 def take_part(trial, code, rank=perfect, judged_by=(), words=""):
-    sitting = Session(trial, code)
-    for _ in sitting.rounds[sitting.index :]:
-        answer_round(sitting, rank)
+    session = Session(trial, code)
+    for _ in session.rounds[session.index :]:
+        answer_round(session, rank)
     for reason in judged_by:
-        sitting.toggle(reason)
-    sitting.write(words)
-    sitting.proceed()
-    assert sitting.screen == Screen.THANKS
+        session.toggle_reason(reason)
+    session.set_words(words)
+    session.proceed()
+    assert session.screen == Screen.THANKS

@@ -1,13 +1,13 @@
-"""Starts the participant's stage. It imports no bpy, so that plain Python can start it too."""
+"""Starts the participant's stage. It imports no bpy, so that plain Python can command it too."""
 
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from ...engine.errors import Refusal
+from ...engine.messages import ENGLISH
 from ...engine.trials.folder import Trial
 from ...engine.trials.session import Session
-from ..language import ENGLISH
 
 _ENTRY = Path(__file__).parents[2] / "__main__.py"
 
@@ -15,11 +15,15 @@ _ENTRY = Path(__file__).parents[2] / "__main__.py"
 def launch_stage(
     blender: str, trial: Trial, participant: str, language: str, **options: Any
 ) -> "subprocess.Popen[bytes]":
-    """A second Blender with none of the user's files or settings, and no library but its own numpy."""
+    """Start a second Blender with none of the user's files or settings, and no library but its own numpy."""
     code = Session(trial, participant).code  # Whatever would stop the stage is refused here, where it can be read.
-    start = [blender, "--factory-startup", "--window-fullscreen", "-noaudio", "--python-exit-code", "1"]
-    start += ["--python", str(_ENTRY), "--", "trial", "stage", str(trial.folder.resolve()), code]
+    command = [blender, "--factory-startup", "--window-fullscreen", "-noaudio", "--python-exit-code", "1"]
+    command += ["--python", str(_ENTRY), "--", "trial", "stage", str(trial.folder.resolve()), code]
+    if language != ENGLISH:
+        command += ["--language", language]
     try:
-        return subprocess.Popen(start + ["--language", language] * (language != ENGLISH), **options)
+        return subprocess.Popen(command, **options)
     except OSError as error:
-        raise Refusal(f"{blender}: it could not be started ({error.strerror}). Give the path of Blender.") from error
+        raise Refusal(
+            "{file}: it could not be started ({cause}). Give the path of Blender.", file=blender, cause=error.strerror
+        ) from error

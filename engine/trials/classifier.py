@@ -1,4 +1,4 @@
-"""The classifier as one more participant: how like each dancer it finds figures whose takes it has never seen."""
+"""Has the identity classifier rank the same figures as a participant, without learning from their takes."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,27 +13,30 @@ from ..motion.take import FEWEST_ANALYSED_FRAMES, Take
 from .stimuli import FPS, POINTS
 
 # The pelvis and the neck only link the 15 points into bones.
-_ON_A_STICK = np.isin(np.arange(len(JOINTS)), [*POINTS, JOINT["pelvis"], JOINT["neck"]])
+_STICK_JOINTS = np.isin(np.arange(len(JOINTS)), [*POINTS, JOINT["pelvis"], JOINT["neck"]])
 
 
-def features_of(figure: Animation, look: str) -> np.ndarray:
-    """Of what is shown: the same body and length, and no hands or feet unless it is drawn with them."""
+def figure_features(figure: Animation, look: str) -> np.ndarray:
+    """Describe a figure as it is shown: on the common body, and with no hands or feet unless its look has them."""
     frames = np.arange(max(len(figure.pelvis), FEWEST_ANALYSED_FRAMES))
-    seen = np.tile(_ON_A_STICK | (look == "body"), (len(frames), 1))
+    seen = np.tile(_STICK_JOINTS | (look == "body"), (len(frames), 1))
     positions = np.where(seen[..., None], figure.at(frames).positions(), np.nan)
     return describe(normalise(Take("figure", frames / FPS, positions, seen.astype(float))))
 
 
-def likenesses(
+def dancer_probabilities(
     unseen: Mapping[str, Sequence[np.ndarray]], shown: Mapping[str, np.ndarray]
 ) -> dict[str, dict[str, float]]:
-    """For each dancer, the probability that each shown dancer's figure is theirs. It learns from `unseen` alone.
+    """Return, for each dancer, the probability that each shown dancer's figure is theirs.
 
-    It is empty unless every dancer has something to learn from, since a figure that could match nobody would be
-    handed to the others."""
+    It learns from `unseen` alone. It is empty unless every dancer has something to learn from, since a figure that
+    could match nobody would be handed to the others.
+    """
     if not all(unseen.values()):
         return {}
-    numbers = np.repeat(np.arange(len(unseen)), [len(takes) for takes in unseen.values()])
-    model = fit_linear([features for takes in unseen.values() for features in takes], numbers)
-    shares, _ = model.weigh(np.array(list(shown.values())))
-    return {dancer: dict(zip(shown, row.tolist(), strict=True)) for dancer, row in zip(unseen, shares.T, strict=True)}
+    labels = np.repeat(np.arange(len(unseen)), [len(takes) for takes in unseen.values()])
+    model = fit_linear([features for takes in unseen.values() for features in takes], labels)
+    probabilities, _ = model.weigh(np.array(list(shown.values())))
+    return {
+        dancer: dict(zip(shown, row.tolist(), strict=True)) for dancer, row in zip(unseen, probabilities.T, strict=True)
+    }

@@ -2,22 +2,22 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
 
 from ..errors import Refusal
 from ..motion.kinematics import Animation
-from ..storage import JsonFormat, write_atomically
+from ..storage import Facts, write_atomically
+from . import records
 from .plan import Answer, Plan, Reasons
+from .records import ANSWER_FORMAT, PLAN_FORMAT
 from .stimuli import unpack_stimulus
-
-_FORMAT = JsonFormat("trial", 1, "Restore it from a backup.")
-Record = TypeVar("Record")
 
 
 @dataclass(frozen=True)
 class Trial:
+    """The files of one trial."""
+
     folder: Path
 
     @property
@@ -37,25 +37,34 @@ class Trial:
         return self.page.with_name("reasons.csv")
 
     def stimulus_file(self, key: str) -> Path:
+        """Return where the stimulus with this key is kept."""
         return self.folder / "stimuli" / f"{key}.stimulus"
 
     def answers_folder(self, code: str) -> Path:
+        """Return where a participant's answers are kept."""
         return self.folder / "answers" / code
 
     def plan(self) -> Plan:
+        """Read the plan. Refuses a folder that has none."""
         if not self.plan_file.exists():
-            raise Refusal(f"{self.folder}: there is no trial here. Choose the folder that holds its trial.json.")
-        return _read(self.plan_file, Plan.built)
+            raise Refusal(
+                "{folder}: there is no trial here. Choose the folder that holds its trial.json.", folder=self.folder
+            )
+        return PLAN_FORMAT.load(self.plan_file, records.plan_from_json)
 
     def save_plan(self, plan: Plan) -> None:
-        _write(self.plan_file, plan)
+        """Replace the stored plan."""
+        PLAN_FORMAT.save(self.plan_file, records.plan_to_json(plan))
 
     def require_unanswered(self) -> None:
+        """Refuse a trial that anybody has begun to answer."""
         if any(self.folder.glob("answers/*/*.json")):
-            raise Refusal(f"{self.folder}: this trial already has answers. Plan the new one in another folder.")
+            raise Refusal(
+                "{folder}: this trial already has answers. Plan the new one in another folder.", folder=self.folder
+            )
 
-    def begin(self, plan: Plan, stimuli: Mapping[str, bytes]) -> None:
-        """Store a new plan, in place of any that nobody has answered."""
+    def create(self, plan: Plan, stimuli: Mapping[str, bytes]) -> None:
+        """Store a new plan and its stimuli, in place of any that nobody has answered."""
         self.require_unanswered()
         for key, packed in stimuli.items():
             write_atomically(self.stimulus_file(key), packed)
@@ -64,7 +73,8 @@ class Trial:
             if file.stem not in stimuli:
                 file.unlink()
 
-    def figure(self, plan: Plan, key: str) -> Animation:
+    def load_figure(self, plan: Plan, key: str) -> Animation:
+        """Read a stimulus. Refuses one that is missing or has changed since it was planned."""
         file = self.stimulus_file(key)
         packed = file.read_bytes() if file.exists() else b""
         if hashlib.sha256(packed).hexdigest() != plan.stimuli[key].sha256:
@@ -78,48 +88,47 @@ class Trial:
         return self.answers_folder(code) / "reasons.json"
 
     def next_round(self, code: str) -> int:
-        """The first without an answer, from 0."""
+        """Return the index of a participant's first unanswered round."""
         index = 0
         while self._answer_file(code, index).exists():
             index += 1
         return index
 
     def has_finished(self, code: str) -> bool:
+        """Whether a participant has given their reasons, which come last."""
         return self._reasons_file(code).exists()
 
     def answers(self, code: str) -> list[Answer]:
+        """Read a participant's answers so far, in order."""
         files = (self._answer_file(code, index) for index in range(self.next_round(code)))
-        return [_read(file, lambda facts: Answer(**facts)) for file in files]
+        return [ANSWER_FORMAT.load(file, records.answer_from_json) for file in files]
 
     def reasons(self, code: str) -> Reasons | None:
-        return _read(self._reasons_file(code), lambda facts: Reasons(**facts)) if self.has_finished(code) else None
+        """Read a participant's reasons, if they have given them."""
+        file = self._reasons_file(code)
+        return ANSWER_FORMAT.load(file, records.reasons_from_json) if file.exists() else None
 
     def save_answer(self, code: str, index: int, answer: Answer) -> None:
-        self._add(code, self._answer_file(code, index), answer)
+        """Store an answer. Refuses a second one to the same round, or one from somebody who has withdrawn."""
+        self._save_once(code, self._answer_file(code, index), records.answer_to_json(answer))
 
     def save_reasons(self, code: str, reasons: Reasons) -> None:
-        self._add(code, self._reasons_file(code), reasons)
+        """Store a participant's reasons, with the same refusals as an answer."""
+        self._save_once(code, self._reasons_file(code), records.reasons_to_json(reasons))
 
     def reword_reasons(self, code: str, reword: Callable[[str], str]) -> None:
+        """Pass a participant's own words through `reword`, and store any change."""
         if (reasons := self.reasons(code)) and (words := reword(reasons.words)) != reasons.words:
-            _write(self._reasons_file(code), Reasons(reasons.judged_by, words))
+            ANSWER_FORMAT.save(self._reasons_file(code), records.reasons_to_json(Reasons(reasons.judged_by, words)))
 
-    def _add(self, code: str, file: Path, record: Answer | Reasons) -> None:
+    def _save_once(self, code: str, file: Path, facts: Facts) -> None:
         if code not in self.plan().dancers:
             raise Refusal("This participant has withdrawn, so nothing more is saved. Close this window.")
         if file.exists():
             raise Refusal("This has been answered in another window. Close this one.")
-        _write(file, record)
+        ANSWER_FORMAT.save(file, facts)
 
 
 def trials_in(folder: Path) -> list[Trial]:
-    """Those in its subfolders, by name."""
+    """List the trials in a folder's subfolders, by name."""
     return [trial for trial in map(Trial, sorted(folder.glob("*"))) if trial.plan_file.exists()]
-
-
-def _write(file: Path, record: Plan | Answer | Reasons) -> None:
-    _FORMAT.save(file, asdict(record))
-
-
-def _read(file: Path, build: Callable[[dict[str, Any]], Record]) -> Record:
-    return _FORMAT.load(file, lambda facts, version: build(facts))

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from ..errors import Refusal
-from .protocol import CONDITIONS, Protocol
+from .protocol import Protocol
 
 PRACTICE = "practice"
 EVERYONE = "everyone"
@@ -17,6 +16,8 @@ CUES = ("shape", "movement")
 
 @dataclass(frozen=True)
 class Stimulus:
+    """One stored figure: whose it is, the takes that it was made from, and the hash of its file."""
+
     dancer: str
     """Empty for a synthetic dancer of the practice round."""
     takes: list[str]
@@ -25,6 +26,8 @@ class Stimulus:
 
 @dataclass(frozen=True)
 class Round:
+    """The figures that one participant sees together."""
+
     condition: str
     stimuli: list[str]
     """Keys of `Plan.stimuli`, in screen order: across, then down."""
@@ -34,6 +37,8 @@ class Round:
 
 @dataclass(frozen=True)
 class Dancer:
+    """A participant, with the rounds that they will see."""
+
     name: str
     group: str
     lineup: int
@@ -43,47 +48,38 @@ class Dancer:
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything that is decided before the first participant begins."""
+
     seed: int
     protocol: Protocol
     action: str
     frames: int
-    """The length of every figure's dance."""
-    reach: list[float]
-    """Metres that hold every figure: from the middle to either side, and from the floor up."""
+    """The length of every figure's dance, in frames."""
+    extent: list[float]
+    """The space that holds every figure, in metres: from the middle to either side, and from the floor up."""
     dancers: dict[str, Dancer]
     stimuli: dict[str, Stimulus]
     notes: list[str]
-    """How the protocol was adapted to the class. They name nobody."""
+    """Messages on how the protocol was adapted to the class. They name nobody."""
     withdrawn: list[str]
+    """The codes of those who have left."""
 
     def code_of(self, who: str) -> str:
-        """From a name, or else a code."""
+        """Return the code for a dancer's name, or else for a code. Refuses anyone who is not in the trial."""
         code = next((code for code, dancer in self.dancers.items() if dancer.name == who), who)
         if code not in self.dancers:
-            raise Refusal(f"'{who}' is not in this trial. Give a dancer's name as the sheet has it, or their code.")
+            raise Refusal(
+                "'{name}' is not in this trial. Give a dancer's name as the sheet has it, or their code.", name=who
+            )
         return code
-
-    @staticmethod
-    def built(facts: dict[str, Any]) -> "Plan":
-        dancers = {
-            code: Dancer(**dancer | {"rounds": [Round(**each) for each in dancer["rounds"]]})
-            for code, dancer in facts["dancers"].items()
-        }
-        stimuli = {key: Stimulus(**stimulus) for key, stimulus in facts["stimuli"].items()}
-        rounds = [each for dancer in dancers.values() for each in dancer.rounds]
-        # Codes and keys become file names.
-        if not all(re.fullmatch("[0-9A-Za-z]+", key) for key in (*dancers, *stimuli)):
-            raise ValueError("A code is not a plain word.")
-        if not all(
-            each.condition in (*CONDITIONS, PRACTICE) and set(each.stimuli) <= stimuli.keys() for each in rounds
-        ):
-            raise ValueError("A round does not fit the plan.")
-        return replace(Plan(**facts), protocol=Protocol(**facts["protocol"]), dancers=dancers, stimuli=stimuli)
 
 
 @dataclass(frozen=True)
 class Answer:
-    """It repeats what was on screen, because the plan loses a figure when its dancer withdraws."""
+    """A participant's picks in one round.
+
+    It repeats what was on screen, because the plan loses a figure when its dancer withdraws.
+    """
 
     condition: str
     stimuli: list[str]
@@ -92,7 +88,7 @@ class Answer:
     """For each rank, a place on screen from 0; None if time ran out first."""
     pick_seconds: list[float | None]
     seconds: float
-    """From the first frame to the answer, without pauses."""
+    """The time from the first frame to the answer, without pauses."""
     timed_out: bool = False
     replays: int = 0
     enlargements: int = 0
@@ -108,12 +104,14 @@ class Answer:
 
 @dataclass(frozen=True)
 class Reasons:
+    """What a participant says that they judged by: some of `PARTS` and `CUES`, and their own words."""
+
     judged_by: list[str]
     words: str
 
 
-def renamed(words: str, aliases: Mapping[str, str]) -> str:
-    """With an alias in place of each name, in any letter case."""
+def replace_names(words: str, aliases: Mapping[str, str]) -> str:
+    """Put an alias in place of each name in a text, in any letter case."""
     names = sorted(aliases, key=len, reverse=True)
     anyone = "|".join(f"({re.escape(name)})" for name in names)
     # Only Latin letters and digits continue a word, because Japanese and Chinese leave no spaces.

@@ -1,4 +1,4 @@
-"""From a sheet's takes to a trial that is ready to run."""
+"""Plans a trial from a sheet's takes."""
 
 import hashlib
 import re
@@ -11,23 +11,26 @@ import numpy as np
 from ..compare.average import average_take
 from ..errors import Refusal
 from ..formats.sheet import SheetRow
+from ..messages import Message
 from ..motion.kinematics import Animation
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
 from ..sample import choreography, perform, sample_dancer
-from .classifier import features_of, likenesses
+from .classifier import dancer_probabilities, figure_features
 from .folder import Trial
-from .lineups import Lineup, make_lineups, running_order, seatings
+from .lineups import Lineup, assign_places, make_lineups, round_order
 from .plan import EVERYONE, PRACTICE, Dancer, Plan, Round, Stimulus
 from .protocol import CONTROLS, Protocol
-from .selection import Performance, cast
-from .stimuli import FPS, in_cell, on_common_body, pack_stimulus, reach_of
+from .selection import Performance, select_takes
+from .stimuli import FPS, figure_extent, fit_to_cell, on_common_body, pack_stimulus
 
-_PRACTISED = "Hip-hop phrase"
+_PRACTICE_DANCE = "Hip-hop phrase"
 
 
 @dataclass(frozen=True, eq=False)
 class _Figure:
+    """A fitted figure, with the takes behind it and the classifier's features."""
+
     key: str
     """Empty if it is never shown."""
     takes: list[Take]
@@ -35,24 +38,25 @@ class _Figure:
 
 
 @dataclass
-class _Store:
+class _StimulusBatch:
     """The stimuli made so far, all of one length."""
 
     frames: int
     look: str
     stimuli: dict[str, Stimulus] = field(default_factory=dict)
     packed: dict[str, bytes] = field(default_factory=dict)
-    reach: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    extent: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
-    def figure(self, code: str, takes: list[Take], animation: Animation, shown: bool = True) -> _Figure:
-        animation, key = in_cell(animation, self.frames), ""
+    def add(self, code: str, takes: list[Take], animation: Animation, shown: bool = True) -> _Figure:
+        """Fit a figure to its cell, and keep it as a stimulus if it will be shown."""
+        animation, key = fit_to_cell(animation, self.frames), ""
         if shown:
             packed = pack_stimulus(animation)
             digest = hashlib.sha256(packed).hexdigest()
             key = hashlib.sha256(f"{code}{digest}".encode()).hexdigest()[:12]
             self.stimuli[key], self.packed[key] = Stimulus(code, [take.name for take in takes], digest), packed
-            self.reach = np.maximum(self.reach, reach_of(animation, self.look))
-        return _Figure(key, takes, features_of(animation, self.look))
+            self.extent = np.maximum(self.extent, figure_extent(animation, self.look))
+        return _Figure(key, takes, figure_features(animation, self.look))
 
 
 def plan_trial(
@@ -62,44 +66,44 @@ def plan_trial(
     seed: int | None = None,
     progress: Progress = silent,
 ) -> list[str]:
-    """Plan and store it, from named takes of one action. Returns a message for each take that was left out."""
+    """Plan and store a trial from named takes of one action. Returns a message for each take that was left out."""
     trial.require_unanswered()
     seed = secrets.randbelow(2**31) if seed is None else seed
     if seed < 0:
-        raise Refusal(f"The seed cannot be {seed}. Choose a whole number from 0 up.")
+        raise Refusal("The seed cannot be {seed}. Choose a whole number from 0 up.", seed=seed)
     random = np.random.default_rng(seed)
-    by_name, left_out = cast([(row.dancer, take) for row, take in takes], subprogress(progress, 0, 0.2))
-    names = _coded(list(by_name), random)
+    by_name, left_out = select_takes([(row.dancer, take) for row, take in takes], subprogress(progress, 0, 0.2))
+    names = _assign_codes(list(by_name), random)
     performances = {code: by_name[name] for code, name in names.items()}
     experience = {row.dancer: row.experience for row, _ in takes if row.experience is not None}
     lineups = make_lineups({code: experience.get(name) for code, name in names.items()}, protocol.figures, random)
-    protocol, notes = _adapted(protocol, performances, lineups)
+    protocol, notes = _adapt_protocol(protocol, performances, lineups)
 
     averages = _averages(performances, protocol, subprogress(progress, 0.2, 0.6))
     animations = [each.animation for own in performances.values() for each in own] + list(averages.values())
-    store = _Store(min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations)), protocol.look)
+    batch = _StimulusBatch(min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations)), protocol.look)
     shown = protocol.rounds if protocol.conditions != ("average",) else 0
     singles = {
-        code: [store.figure(code, [each.take], each.animation, i < shown) for i, each in enumerate(performances[code])]
+        code: [batch.add(code, [each.take], each.animation, i < shown) for i, each in enumerate(performances[code])]
         for code in with_progress(list(names), subprogress(progress, 0.6, 0.95), "Making the figures of dancer")
     }
     averaged = {
-        code: store.figure(code, [each.take for each in performances[code][: protocol.average_of]], average)
+        code: batch.add(code, [each.take for each in performances[code][: protocol.average_of]], average)
         for code, average in averages.items()
     }
-    practice = _practice(store, min(protocol.figures, len(names))) if protocol.practice else []
+    practice = _practice_rounds(batch, min(protocol.figures, len(names))) if protocol.practice else []
     dancers: dict[str, Dancer] = {}
     for number, lineup in enumerate(lineups):
         for code, rounds in _rounds(lineup, singles, averaged, protocol, len(dancers), random).items():
             dancers[code] = Dancer(names[code], lineup.group, number + 1, practice + rounds)
-    reach, action = store.reach.round(2).tolist(), takes[0][0].action
-    plan = Plan(seed, protocol, action, store.frames, reach, dict(sorted(dancers.items())), store.stimuli, notes, [])
-    trial.begin(plan, store.packed)
+    extent, action = batch.extent.round(2).tolist(), takes[0][0].action
+    plan = Plan(seed, protocol, action, batch.frames, extent, dict(sorted(dancers.items())), batch.stimuli, notes, [])
+    trial.create(plan, batch.packed)
     return left_out
 
 
-def _coded(names: Sequence[str], random: np.random.Generator) -> dict[str, str]:
-    """P01, P02 and so on, in a random order; or PX01, where the class already goes by codes like those."""
+def _assign_codes(names: Sequence[str], random: np.random.Generator) -> dict[str, str]:
+    """Name the dancers P01, P02 and so on at random; or PX01, where the class already goes by codes like those."""
     prefix, digits = "P", max(2, len(str(len(names))))
     while any(re.fullmatch(rf"{prefix}\d+", name, re.IGNORECASE) for name in names):
         prefix += "X"
@@ -107,25 +111,38 @@ def _coded(names: Sequence[str], random: np.random.Generator) -> dict[str, str]:
     return {f"{prefix}{number:0{digits}}": names[index] for number, index in enumerate(order, 1)}
 
 
-def _adapted(
+def _adapt_protocol(
     protocol: Protocol, performances: Mapping[str, list[Performance]], lineups: Sequence[Lineup]
 ) -> tuple[Protocol, list[str]]:
-    """As much of the protocol as this class allows, and what differs."""
-    counts, notes = [len(own) for own in performances.values()], []
-    figures = min(protocol.figures, len(counts))
+    """Return as much of the protocol as this class allows, and a note on each difference."""
+    counts = [len(own) for own in performances.values()]
+    dancers, rounds = len(counts), protocol.rounds
+    figures = min(protocol.figures, dancers)
+    notes: list[str] = []
     if lineups[0].group == EVERYONE:
-        notes.append("There is one group: two need the years of experience of four dancers, not all alike.")
-    if figures < protocol.figures:
-        notes.append(f"The class has {figures} dancers, so a round shows {figures} figures.")
+        notes.append(Message("There is one group: two need the years of experience of four dancers, not all alike."))
+    if dancers < protocol.figures:
+        notes.append(
+            Message(
+                "The class has {dancers} dancers, so a round shows {figures} figures.", dancers=dancers, figures=figures
+            )
+        )
     if (ranks := protocol.ranks(figures)) < len(protocol.points):
-        notes.append(f"Of {figures} figures, participants rank {ranks}.")
+        notes.append(Message("Of {figures} figures, participants rank {ranks}.", figures=figures, ranks=ranks))
     if "average" in protocol.conditions and max(counts) == 1:
         if protocol.conditions == ("average",):
             raise Refusal("Nobody has two takes to average. Record more takes, or show single takes.")
         protocol = replace(protocol, conditions=tuple(each for each in protocol.conditions if each != "average"))
-        notes.append("There are no rounds with averages, because nobody has two takes.")
-    if few := sum(count < protocol.rounds for count in counts):
-        notes.append(f"Some takes are shown again: {few} of {len(counts)} dancers have fewer than {protocol.rounds}.")
+        notes.append(Message("There are no rounds with averages, because nobody has two takes."))
+    if few := sum(count < rounds for count in counts):
+        notes.append(
+            Message(
+                "Some takes are shown again: {few} of {dancers} dancers have fewer than {rounds}.",
+                few=few,
+                dancers=dancers,
+                rounds=rounds,
+            )
+        )
     return protocol, notes
 
 
@@ -139,10 +156,10 @@ def _averages(
     }
 
 
-def _practice(store: _Store, figures: int) -> list[Round]:
-    """Synthetic dancers, so that it gives nobody a first look at the class."""
-    takes = (perform(choreography(_PRACTISED), sample_dancer(number)) for number in range(figures))
-    return [Round(PRACTICE, [store.figure("", [take], on_common_body(take)).key for take in takes], [])]
+def _practice_rounds(batch: _StimulusBatch, figures: int) -> list[Round]:
+    """Make a round of synthetic dancers, so that practice gives nobody a first look at the class."""
+    takes = (perform(choreography(_PRACTICE_DANCE), sample_dancer(number)) for number in range(figures))
+    return [Round(PRACTICE, [batch.add("", [take], on_common_body(take)).key for take in takes], [])]
 
 
 def _rounds(
@@ -150,33 +167,32 @@ def _rounds(
     singles: Mapping[str, list[_Figure]],
     averaged: Mapping[str, _Figure],
     protocol: Protocol,
-    first_turn: int,
+    first_participant: int,
     random: np.random.Generator,
 ) -> dict[str, list[Round]]:
-    """Every round shows each dancer of the line-up once, so the participant is no more familiar than the rest."""
+    """Make each member's rounds. All show every dancer of the line-up once, so that nobody grows more familiar."""
     screens = {}
     for condition in protocol.conditions:
         for take in range(protocol.rounds):
             figures = {
                 code: averaged[code] if condition == "average" else singles[code][take % len(singles[code])]
-                for code in lineup.members + lineup.guests
+                for code in lineup.members + lineup.fillers
             }
-            screens[condition, take] = figures, {} if condition in CONTROLS else _classified(figures, singles)
+            screens[condition, take] = figures, {} if condition in CONTROLS else _classify(figures, singles)
     rounds: dict[str, list[Round]] = {code: [] for code in lineup.members}
-    seated = seatings(lineup, len(screens), random)
-    for turn, code in enumerate(sorted(lineup.members), first_turn):
-        for (condition, take), places in zip(running_order(protocol, turn, random), seated[code], strict=True):
-            figures, likeness = screens[condition, take]
-            ranking = sorted(places, key=likeness[code].__getitem__, reverse=True) if likeness else []
-            rounds[code].append(
-                Round(condition, *([figures[each].key for each in order] for order in (places, ranking)))
-            )
+    orders = assign_places(lineup, len(screens), random)
+    for participant, code in enumerate(sorted(lineup.members), first_participant):
+        for (condition, take), places in zip(round_order(protocol, participant, random), orders[code], strict=True):
+            figures, probabilities = screens[condition, take]
+            ranking = sorted(places, key=probabilities[code].__getitem__, reverse=True) if probabilities else []
+            keys = {dancer: figure.key for dancer, figure in figures.items()}
+            rounds[code].append(Round(condition, [keys[each] for each in places], [keys[each] for each in ranking]))
     return rounds
 
 
-def _classified(figures: Mapping[str, _Figure], singles: Mapping[str, list[_Figure]]) -> dict[str, dict[str, float]]:
+def _classify(figures: Mapping[str, _Figure], singles: Mapping[str, list[_Figure]]) -> dict[str, dict[str, float]]:
     unseen = {
         code: [each.features for each in singles[code] if each.takes[0] not in figure.takes]
         for code, figure in figures.items()
     }
-    return likenesses(unseen, {code: figure.features for code, figure in figures.items()})
+    return dancer_probabilities(unseen, {code: figure.features for code, figure in figures.items()})

@@ -1,4 +1,4 @@
-"""What the researcher decides. The defaults are section 4 of the dance personality paper."""
+"""The settings that the researcher chooses. The defaults are section 4 of the dance personality paper."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import Refusal
+from ..messages import comma_list
 
 CONDITIONS = {
     "single": "Each dancer's own takes, another one in each round",
@@ -59,7 +60,7 @@ HELP = {
 
 @dataclass(frozen=True)
 class Protocol:
-    """`HELP` explains each field."""
+    """A trial's settings, which `HELP` explains. Impossible ones are refused."""
 
     figures: int = 12
     points: tuple[float, ...] = (5, 3, 1)
@@ -79,26 +80,42 @@ class Protocol:
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for name, (least, most) in LIMITS.items():
             if not least <= (value := getattr(self, name)) <= most:
-                raise Refusal(f"A trial cannot have {name.replace('_', ' ')} {value}. Choose from {least} to {most}.")
+                raise Refusal(
+                    "A trial cannot have {setting} {value}. Choose from {least} to {most}.",
+                    setting=name.replace("_", " "),
+                    value=value,
+                    least=least,
+                    most=most,
+                )
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in choices:
-                raise Refusal(f"'{value}' is not a trial's {name}. Choose from {', '.join(choices)}.")
+                raise Refusal(
+                    "'{value}' is not a trial's {setting}. Choose from {choices}.",
+                    value=value,
+                    setting=name,
+                    choices=comma_list(choices),
+                )
         if not 0 < len(self.conditions) == len(set(self.conditions) & set(CONDITIONS)):
-            raise Refusal(f"Choose one or more of the conditions {', '.join(CONDITIONS)}, each only once.")
-        falling = list(self.points) == sorted(self.points, reverse=True)
-        if not (self.points and falling and all(0 < each < math.inf for each in self.points)):
+            raise Refusal("Choose one or more of the conditions {names}, each only once.", names=comma_list(CONDITIONS))
+        descending = list(self.points) == sorted(self.points, reverse=True)
+        if not (self.points and descending and all(0 < each < math.inf for each in self.points)):
             raise Refusal("The points must be above 0, and must not rise from one rank to the next. Try 5, 3, 1.")
 
     def ranks(self, figures: int) -> int:
-        """How many picks a round of so many figures asks for. One figure is always left unpicked."""
+        """Return how many picks a round of so many figures asks for. One figure is always left unpicked."""
         return min(len(self.points), figures - 1)
 
 
 def chosen_protocol(form: Any, conditions: Sequence[str]) -> Protocol:
-    """From a command's options or a dialog, which has an attribute for every other field, and `points` as typed."""
+    """Read a protocol from a command's options or a dialog.
+
+    `form` has an attribute for every field but `conditions`, with `points` as it was typed.
+    """
     try:
         points = tuple(float(word) for word in form.points.replace(",", " ").split())
     except ValueError as error:
-        raise Refusal(f"'{form.points}' is not a list of points. Give each rank a number, as in 5, 3, 1.") from error
+        raise Refusal(
+            "'{text}' is not a list of points. Give each rank a number, as in 5, 3, 1.", text=form.points
+        ) from error
     settings = {name: getattr(form, name) for name in (*LIMITS, *CHOICES, "practice")}
     return Protocol(points=points, conditions=tuple(conditions), **settings)

@@ -1,4 +1,4 @@
-"""What a trial found, by group and condition."""
+"""Works out a trial's findings, by group and condition."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,13 +9,16 @@ from ..errors import Refusal
 from .folder import Trial
 from .plan import EVERYONE, PRACTICE, Answer, Plan, Reasons
 from .protocol import CONTROLS
-from .scores import Scorecard, classifier_ballot, own_ballot, scorecard
-from .statistics import Interval, difference_p, holm, mean_interval, recognition_p, share_interval
+from .scores import Scorecard, classifier_ballot, participant_ballot, scorecard
+from .statistics import Interval, difference_p, holm, mean_interval, proportion_interval, recognition_p
 
 
 @dataclass(frozen=True)
 class Finding:
-    """Scores are points a round given to the participant's own figure, averaged over participants."""
+    """One group's result in one condition, or in several together.
+
+    Scores are points a round given to the participant's own figure, averaged over participants.
+    """
 
     group: str
     condition: str
@@ -33,7 +36,7 @@ class Finding:
     classifier_participants: int
     classifier_score: float | None
     classifier_first: float | None
-    """The share of its rounds in which it put the participant first."""
+    """The share of the classifier's rounds in which it put the participant first."""
     p_holm: float | None = None
 
 
@@ -48,28 +51,31 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Results:
+    """A trial's plan, with the answers and reasons given so far."""
+
     plan: Plan
     answers: dict[str, list[Answer]]
-    """Of those who have answered a scored round."""
+    """The answers of those who have answered a scored round."""
     reasons: dict[str, Reasons]
 
     @staticmethod
-    def of(trial: Trial) -> "Results":
+    def load(trial: Trial) -> "Results":
+        """Read a trial's folder. Refuses one in which no scored round has been answered."""
         plan = trial.plan()
         answers = {code: trial.answers(code)[: len(dancer.rounds)] for code, dancer in plan.dancers.items()}
         answers = {code: own for code, own in answers.items() if any(each.condition != PRACTICE for each in own)}
         if not answers:
-            raise Refusal(f"{trial.folder}: nobody has answered a round yet. Run the trial first.")
+            raise Refusal("{folder}: nobody has answered a round yet. Run the trial first.", folder=trial.folder)
         return Results(plan, answers, {code: reasons for code in answers if (reasons := trial.reasons(code))})
 
     @property
     def groups(self) -> list[str]:
-        """Those with answers, from the least experienced."""
+        """The groups that have answers, from the least experienced."""
         dancers = sorted((self.plan.dancers[code] for code in self.answers), key=lambda dancer: dancer.lineup)
         return list(dict.fromkeys(dancer.group for dancer in dancers))
 
     def cards(self, conditions: Sequence[str], group: str = EVERYONE, classifier: bool = False) -> list[Scorecard]:
-        """Each participant's; or the classifier's on the rounds that they answered."""
+        """Return each participant's scorecard; or the classifier's, on the rounds that they answered."""
         cards = []
         for code, answers in self.answers.items():
             dancer = self.plan.dancers[code]
@@ -77,14 +83,14 @@ class Results:
                 ballot
                 for index, answer in enumerate(answers)
                 if answer.condition in conditions and group in (EVERYONE, dancer.group)
-                if (ballot := classifier_ballot(self.plan, code, index) if classifier else own_ballot(answer))
+                if (ballot := classifier_ballot(self.plan, code, index) if classifier else participant_ballot(answer))
             ]
             if ballots:
                 cards.append(scorecard(code, dancer.lineup, ballots, self.plan.protocol.points))
         return cards
 
     def findings(self) -> list[Finding]:
-        """First the main test, of everyone in all conditions but the controls. Then each group in each condition."""
+        """List the main test, of everyone in all conditions but the controls, and then each group in each condition."""
         conditions = self.plan.protocol.conditions
         main = [each for each in conditions if each not in CONTROLS and self.cards([each])]
         main = main or [each for each in conditions if self.cards([each])]
@@ -96,7 +102,7 @@ class Results:
 
     def _finding(self, group: str, conditions: Sequence[str]) -> Finding:
         cards = self.cards(conditions, group)
-        machine = [card for card in self.cards(conditions, group, classifier=True) if len(conditions) == 1]
+        classified = self.cards(conditions, group, classifier=True) if len(conditions) == 1 else []
         own, highest = [card.own for card in cards], sum(card.highest == [card.code] for card in cards)
         return Finding(
             group,
@@ -107,16 +113,17 @@ class Results:
             chance=float(np.mean([card.chance for card in cards])),
             p=recognition_p(cards),
             self_highest=highest,
-            self_highest_interval=share_interval(highest, len(cards)),
+            self_highest_interval=proportion_interval(highest, len(cards)),
             self_highest_by_chance=sum((len(card.highest) == 1) / len(card.means) for card in cards),
             self_tied=sum(card.code in card.highest for card in cards) - highest,
-            kept_to_another=sum(bool(card.stand_in) for card in cards),
-            classifier_participants=len(machine),
-            classifier_score=float(np.mean([card.own for card in machine])) if machine else None,
-            classifier_first=float(np.mean([c.firsts[c.code] / c.rounds for c in machine])) if machine else None,
+            kept_to_another=sum(bool(card.favourite) for card in cards),
+            classifier_participants=len(classified),
+            classifier_score=float(np.mean([card.own for card in classified])) if classified else None,
+            classifier_first=float(np.mean([c.firsts[c.code] / c.rounds for c in classified])) if classified else None,
         )
 
     def contrasts(self) -> list[Contrast]:
+        """Compare the two experience groups, in each condition that two or more of each have answered."""
         contrasts = []
         for condition in self.plan.protocol.conditions:
             little, rich = (
@@ -124,7 +131,6 @@ class Results:
                 for group in ("little experience", "rich experience")
             )
             if len(little) > 1 and len(rich) > 1:
-                contrasts.append(
-                    Contrast(condition, float(np.mean(rich) - np.mean(little)), difference_p(rich, little))
-                )
+                difference = float(np.mean(rich) - np.mean(little))
+                contrasts.append(Contrast(condition, difference, difference_p(rich, little)))
         return contrasts

@@ -1,4 +1,4 @@
-"""Which of a sheet's takes can stand side by side in a trial."""
+"""Selects the takes of a sheet that can stand side by side in a trial."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import numpy as np
 from ..errors import Refusal
 from ..formats.sheet import SheetRow
 from ..identity.enrolment import unique_takes
+from ..messages import Message
 from ..motion.kinematics import Animation
 from ..motion.skeleton import JOINTS, SIDES
 from ..motion.take import Take
@@ -16,61 +17,76 @@ from ..progress import Progress, with_progress
 from ..studio.names import plain
 from .stimuli import on_common_body
 
-MOST_DANCERS, MOST_TAKES = 300, 3000
+MAX_DANCERS, MAX_TAKES = 300, 3000
 _LIMBS = {f"{side}_{joint}" for side in SIDES for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")}
 _EXTREMITIES = {f"{side}_{joint}" for side in SIDES for joint in ("hand", "hand_tip", "thumb", "foot")}
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
+    """A take that a trial can show."""
+
     take: Take
     animation: Animation
-    """On the common body."""
+    """The take on the common body."""
 
 
 def rows_of_one_action(rows: Sequence[SheetRow], action: str = "") -> list[SheetRow]:
-    """The named takes of `action`, which by default is the one that the most dancers did."""
+    """Return the named takes of `action`, which by default is the one that the most dancers did."""
     actions = defaultdict(list)
     for row in rows:
         if row.dancer and (not action or plain(row.action) == plain(action)):
             actions[row.action].append(row)
-    chosen: list[SheetRow] = max(actions.values(), key=lambda each: (_count(each), len(each)), default=[])
-    if _count(chosen) < 2:
-        of = f"'{action}'" if action else "the same action"
-        raise Refusal(f"A trial needs takes of {of} by two or more dancers. Fill in the sheet's dancers and actions.")
-    if _count(chosen) > MOST_DANCERS or len(chosen) > MOST_TAKES:
-        raise Refusal(f"A trial can have up to {MOST_DANCERS} dancers and {MOST_TAKES} takes. Split the sheet.")
+    chosen: list[SheetRow] = max(actions.values(), key=lambda each: (_dancer_count(each), len(each)), default=[])
+    if _dancer_count(chosen) < 2:
+        of = Message("'{action}'", action=action) if action else Message("the same action")
+        raise Refusal(
+            "A trial needs takes of {action} by two or more dancers. Fill in the sheet's dancers and actions.",
+            action=of,
+        )
+    if _dancer_count(chosen) > MAX_DANCERS or len(chosen) > MAX_TAKES:
+        raise Refusal(
+            "A trial can have up to {dancers} dancers and {takes} takes. Split the sheet.",
+            dancers=MAX_DANCERS,
+            takes=MAX_TAKES,
+        )
     return chosen
 
 
-def _count(rows: Sequence[SheetRow]) -> int:
+def _dancer_count(rows: Sequence[SheetRow]) -> int:
     return len({row.dancer for row in rows})
 
 
-def cast(takes: Sequence[tuple[str, Take]], progress: Progress) -> tuple[dict[str, list[Performance]], list[str]]:
-    """Each dancer's usable takes, by name, and a message for each take that is left out."""
+def select_takes(
+    takes: Sequence[tuple[str, Take]], progress: Progress
+) -> tuple[dict[str, list[Performance]], list[str]]:
+    """Return each dancer's usable takes, by name, and a message for each take that is left out."""
     originals = set(unique_takes(takes))
-    whole = [index for index in sorted(originals) if set(takes[index][1].joints) >= _LIMBS]
+    complete = [index for index in sorted(originals) if set(takes[index][1].joints) >= _LIMBS]
     # A hand or foot that moves on only some figures would tell which sensor recorded them.
-    rare = {joint for index in whole for joint in _EXTREMITIES - set(takes[index][1].joints)}
-    alike = {index: _without(takes[index][1], rare) for index in whole}
-    animations = {index: on_common_body(alike[index]) for index in with_progress(whole, progress, "Preparing take")}
-    shortest = np.median([len(animation.pelvis) for animation in animations.values()] or 0) / 2
-    performances, left_out = defaultdict(list), []
+    unshared = {joint for index in complete for joint in _EXTREMITIES - set(takes[index][1].joints)}
+    reduced = {index: _without_joints(takes[index][1], unshared) for index in complete}
+    animations = {i: on_common_body(reduced[i]) for i in with_progress(complete, progress, "Preparing take")}
+    min_frames = np.median([len(animation.pelvis) for animation in animations.values()] or 0) / 2
+    performances = defaultdict(list)
+    left_out: list[str] = []
     for index, (dancer, take) in enumerate(takes):
         if index not in originals:
-            left_out.append(f"{take.name}: left out, as a copy of another take.")
+            left_out.append(Message("{take}: left out, as a copy of another take.", take=take.name))
         elif index not in animations:
-            left_out.append(f"{take.name}: left out, because an arm or a leg was never tracked.")
-        elif len(animations[index].pelvis) < shortest:
-            left_out.append(f"{take.name}: left out, because it is under half as long as most takes.")
+            left_out.append(Message("{take}: left out, because an arm or a leg was never tracked.", take=take.name))
+        elif len(animations[index].pelvis) < min_frames:
+            left_out.append(
+                Message("{take}: left out, because it is under half as long as most takes.", take=take.name)
+            )
         else:
-            performances[dancer].append(Performance(alike[index], animations[index]))
+            performances[dancer].append(Performance(reduced[index], animations[index]))
     if len(performances) < 2:
-        raise Refusal(f"Fewer than two dancers have a usable take. Record them again. {left_out[0]}")
+        raise Refusal("Fewer than two dancers have a usable take. Record them again. {cause}", cause=left_out[0])
     return dict(sorted(performances.items())), left_out
 
 
-def _without(take: Take, joints: set[str]) -> Take:
-    gone = np.isin(JOINTS, list(joints))
-    return replace(take, positions=np.where(gone[:, None], np.nan, take.positions), confidence=take.confidence * ~gone)
+def _without_joints(take: Take, joints: set[str]) -> Take:
+    dropped = np.isin(JOINTS, list(joints))
+    positions = np.where(dropped[:, None], np.nan, take.positions)
+    return replace(take, positions=positions, confidence=np.where(dropped, 0, take.confidence))

@@ -1,4 +1,4 @@
-"""One participant's way through a trial, with no window: what is on screen, and what each choice does."""
+"""One participant's progress through a trial, with no window: what is on screen, and what each choice does."""
 
 import datetime
 import time
@@ -7,17 +7,20 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from ..errors import Refusal, explain
+from ..messages import Message
 from ..motion.kinematics import Animation
 from .folder import Trial
 from .plan import PRACTICE, Answer, Reasons, Round
 from .stimuli import FPS
 
-MOST_LETTERS = 500
+MAX_CHARACTERS = 500
 _GAP_FRAMES = FPS // 2
 """The figures vanish between plays, so that the jump back to the start is not seen as a movement."""
 
 
 class Screen(Enum):
+    """The screens that a participant passes through."""
+
     WELCOME = auto()
     READY = auto()
     ROUND = auto()
@@ -26,24 +29,26 @@ class Screen(Enum):
 
 
 @dataclass
-class Attempt:
-    """A round in progress."""
+class RoundState:
+    """The picks, clock and counts of a round in progress."""
 
     figures: list[Animation]
     picks: list[int | None]
     pick_seconds: list[float | None]
     seconds: float = 0.0
-    play_began: float = 0.0
+    play_start: float = 0.0
     enlarged: int | None = None
     replays: int = 0
     enlargements: int = 0
-    drawn: int = 0
+    draws: int = 0
     """How often the figures were drawn, in the `shown_seconds` for which they were on screen."""
     shown_seconds: float = 0.0
 
 
 @dataclass
 class Session:
+    """One participant at the screen, from their first unanswered round. `code` may also be their name."""
+
     trial: Trial
     code: str
     clock: Callable[[], float] = time.perf_counter
@@ -58,11 +63,15 @@ class Session:
         self.plan = self.trial.plan()
         self.code = self.plan.code_of(self.code)
         if self.trial.has_finished(self.code):
-            raise Refusal(f"{self.plan.dancers[self.code].name} has finished this trial. Choose someone else.")
+            raise Refusal("{name} has finished this trial. Choose someone else.", name=self.name)
         self.index = self.trial.next_round(self.code)
-        self.attempt = Attempt([], [], [])
+        self.state = RoundState([], [], [])
         self._last_tick: float | None = None
         self._load()
+
+    @property
+    def name(self) -> str:
+        return self.plan.dancers[self.code].name
 
     @property
     def rounds(self) -> list[Round]:
@@ -73,15 +82,25 @@ class Session:
         return self.rounds[self.index].condition
 
     @property
+    def scored_rounds(self) -> int:
+        return len(self.rounds) - self.plan.protocol.practice
+
+    @property
+    def round_number(self) -> int:
+        """The current round's number among the scored ones, from 1."""
+        return self.index + 1 - self.plan.protocol.practice
+
+    @property
     def title(self) -> str:
-        extra = int(self.plan.protocol.practice)
-        scored = f"Round {self.index + 1 - extra} of {len(self.rounds) - extra}"
-        return "Practice" if self.condition == PRACTICE else scored
+        if self.condition == PRACTICE:
+            return Message("Practice")
+        return Message("Round {number} of {total}", number=self.round_number, total=self.scored_rounds)
 
     @property
     def seconds_left(self) -> float | None:
+        """The time left in this round; None with no limit."""
         limit = self.plan.protocol.time_limit
-        return max(limit - self.attempt.seconds, 0) if limit else None
+        return max(limit - self.state.seconds, 0) if limit else None
 
     @property
     def can_replay(self) -> bool:
@@ -89,7 +108,7 @@ class Session:
 
     @property
     def can_proceed(self) -> bool:
-        return self.screen != Screen.ROUND or None not in self.attempt.picks or self.seconds_left == 0
+        return self.screen != Screen.ROUND or None not in self.state.picks or self.seconds_left == 0
 
     @property
     def is_running(self) -> bool:
@@ -98,16 +117,17 @@ class Session:
     @property
     def _playhead(self) -> tuple[int, int]:
         """How many plays are over, and the frame within this one."""
-        elapsed = self.attempt.seconds - self.attempt.play_began
+        elapsed = self.state.seconds - self.state.play_start
         return divmod(int(elapsed * FPS), self.plan.frames + _GAP_FRAMES)
 
     @property
     def has_played_out(self) -> bool:
+        """Whether the figures have danced as often as the protocol allows."""
         return 0 < self.plan.protocol.plays <= self._playhead[0]
 
     @property
     def frame(self) -> int | None:
-        """Of every figure; None while they are hidden."""
+        """The frame that every figure is at; None while they are hidden."""
         if self.has_played_out:
             return None
         if self.condition == "still":
@@ -122,48 +142,53 @@ class Session:
         """Let time pass. A round's clock starts at its first tick, so loading is not counted."""
         running, now = self.is_running, self.clock()
         if running and self._last_tick is not None:
-            self.attempt.shown_seconds += (now - self._last_tick) * self.shows_figures
-            self.attempt.seconds += now - self._last_tick
+            if self.shows_figures:
+                self.state.shown_seconds += now - self._last_tick
+            self.state.seconds += now - self._last_tick
         self._last_tick = now if running else None
         if running and self.seconds_left == 0:
             self.proceed()
 
     def pick(self, place: int) -> None:
         """Give a figure the best rank that is free, or take its rank back."""
-        picks, times = self.attempt.picks, self.attempt.pick_seconds
-        if self.seconds_left == 0 or not 0 <= place < len(self.attempt.figures):
+        picks, times = self.state.picks, self.state.pick_seconds
+        if self.seconds_left == 0 or not 0 <= place < len(self.state.figures):
             return
         if place in picks:
             rank = picks.index(place)
             picks[rank] = times[rank] = None
         elif None in picks:
             rank = picks.index(None)
-            picks[rank], times[rank] = place, round(self.attempt.seconds, 3)
+            picks[rank], times[rank] = place, round(self.state.seconds, 3)
 
-    def take_back(self) -> None:
-        """The lowest rank that has been given."""
-        if places := [place for place in self.attempt.picks if place is not None]:
+    def undo_pick(self) -> None:
+        """Take back the lowest rank that has been given."""
+        if places := [place for place in self.state.picks if place is not None]:
             self.pick(places[-1])
 
     def enlarge(self, place: int | None) -> None:
         """Show one figure large; or all again, given None or the same one."""
-        opens = place is not None and place != self.attempt.enlarged and place < len(self.attempt.figures)
-        self.attempt.enlarged = place if opens else None
-        self.attempt.enlargements += opens
+        opens = place is not None and place != self.state.enlarged and place < len(self.state.figures)
+        self.state.enlarged = place if opens else None
+        if opens:
+            self.state.enlargements += 1
 
     def replay(self) -> None:
+        """Restart the figures, if the protocol allows it."""
         if self.can_replay:
-            self.attempt.play_began = self.attempt.seconds
-            self.attempt.replays += 1
+            self.state.play_start = self.state.seconds
+            self.state.replays += 1
 
-    def toggle(self, reason: str) -> None:
+    def toggle_reason(self, reason: str) -> None:
+        """Tick or untick one of the things that they judged by."""
         self.judged_by = sorted(set(self.judged_by) ^ {reason})
 
-    def write(self, words: str) -> None:
-        self.words = "".join(letter if letter.isprintable() else " " for letter in words)[:MOST_LETTERS]
+    def set_words(self, words: str) -> None:
+        """Keep their own words, on one line and cut to `MAX_CHARACTERS`."""
+        self.words = "".join(character if character.isprintable() else " " for character in words)[:MAX_CHARACTERS]
 
     def proceed(self) -> None:
-        """To the next screen, but only once this one's answer is on disk."""
+        """Go on to the next screen, but only once this one's answer is on disk."""
         if not self.can_proceed:
             return
         try:
@@ -185,11 +210,10 @@ class Session:
         if self.index >= len(self.rounds):
             self.screen = Screen.REASONS
             return
-        # Where looking is rationed, the participant says when a round begins.
+        # Where time or plays are limited, and after practice, the participant says when a round begins.
         protocol = self.plan.protocol
-        if not (
-            answered and (protocol.time_limit or protocol.plays or self.rounds[self.index - 1].condition == PRACTICE)
-        ):
+        waits = protocol.time_limit or protocol.plays or self.rounds[self.index - 1].condition == PRACTICE
+        if not (answered and waits):
             self._load()
             self.screen = Screen.ROUND
 
@@ -201,23 +225,21 @@ class Session:
         if len(keys) < 2:
             raise Refusal("Everyone else in this line-up has withdrawn. Plan a new trial.")
         ranks = plan.protocol.ranks(len(keys))
-        self.plan, self.attempt = (
-            plan,
-            Attempt([self.trial.figure(plan, key) for key in keys], [None] * ranks, [None] * ranks),
-        )
+        self.state = RoundState([self.trial.load_figure(plan, key) for key in keys], [None] * ranks, [None] * ranks)
+        self.plan = plan
 
     def _answer(self) -> Answer:
-        attempt, keys = self.attempt, self.rounds[self.index].stimuli
+        state, keys = self.state, self.rounds[self.index].stimuli
         return Answer(
             self.condition,
             keys,
             [self.plan.stimuli[key].dancer for key in keys],
-            attempt.picks,
-            attempt.pick_seconds,
-            round(attempt.seconds, 3),
+            state.picks,
+            state.pick_seconds,
+            round(state.seconds, 3),
             timed_out=self.seconds_left == 0,
-            replays=attempt.replays,
-            enlargements=attempt.enlargements,
-            screen_fps=round(attempt.drawn / attempt.shown_seconds, 1) if attempt.shown_seconds else 0.0,
+            replays=state.replays,
+            enlargements=state.enlargements,
+            screen_fps=round(state.draws / state.shown_seconds, 1) if state.shown_seconds else 0.0,
             answered_at=datetime.datetime.now().astimezone().isoformat(timespec="seconds"),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .plan import CUES, PARTS, PRACTICE, Plan, renamed
+from .plan import CUES, PARTS, PRACTICE, Plan, replace_names
 from .results import Results
 from .scores import classifier_ballot
 
@@ -15,8 +15,8 @@ _PICK_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Naming:
-    """How people appear in the results: by code, unless names are asked for."""
+class DisplayNames:
+    """Gives the label under which each person appears in the results: their code, unless names are asked for."""
 
     plan: Plan
     names: bool
@@ -26,13 +26,16 @@ class Naming:
             return f"{code} (withdrawn)"
         return self.plan.dancers[code].name if self.names else code
 
-    def text(self, words: str) -> str:
-        """A participant's own words, with any dancer's full name replaced."""
-        return renamed(words, {dancer.name: self(code) for code, dancer in self.plan.dancers.items()})
+    def in_text(self, words: str) -> str:
+        """Put each dancer's label in place of their full name, in a participant's own words."""
+        return replace_names(words, {dancer.name: self(code) for code, dancer in self.plan.dancers.items()})
 
 
-def pick_rows(results: Results, naming: Naming) -> Iterator[Sequence[object]]:
-    """Places count from 1, across and then down. A rank that time left empty has a row with no place."""
+def pick_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[object]]:
+    """Yield the rows of picks.csv, header first.
+
+    Places count from 1, across and then down. A rank that time left empty has a row with no place.
+    """
     yield _PICK_COLUMNS
     plan = results.plan
     for code, answers in results.answers.items():
@@ -40,22 +43,23 @@ def pick_rows(results: Results, naming: Naming) -> Iterator[Sequence[object]]:
         for index, answer in enumerate(answers):
             if answer.condition == PRACTICE:
                 continue
-            machine = ballot.ranked if (ballot := classifier_ballot(plan, code, index)) else []
-            before = [naming(code), dancer.group, dancer.lineup, index + 1 - plan.protocol.practice, answer.condition]
+            by_classifier = ballot.ranked if (ballot := classifier_ballot(plan, code, index)) else []
+            before = [display(code), dancer.group, dancer.lineup, index + 1 - plan.protocol.practice, answer.condition]
             before += [len(answer.dancers), answer.dancers.index(code) + 1]
             after = [answer.seconds, int(answer.timed_out), answer.replays, answer.enlargements, answer.screen_fps]
             for rank, place in enumerate(answer.picks):
                 pick: list[object] = [0, "", "", 0, "", ""]
                 if place is not None:
                     picked = answer.dancers[place]
-                    pick = [plan.protocol.points[rank], place + 1, naming(picked), int(picked == code)]
+                    pick = [plan.protocol.points[rank], place + 1, display(picked), int(picked == code)]
                     pick += [answer.stimuli[place], answer.pick_seconds[rank]]
-                classified = naming(str(machine[rank])) if rank < len(machine) else ""
+                classified = display(str(by_classifier[rank])) if rank < len(by_classifier) else ""
                 yield [*before, rank + 1, *pick, classified, *after]
 
 
-def reason_rows(results: Results, naming: Naming) -> Iterator[Sequence[object]]:
+def reason_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[object]]:
+    """Yield the rows of reasons.csv, header first."""
     yield ["participant", "group", *(reason.replace(" ", "_") for reason in (*PARTS, *CUES)), "words"]
     for code, reasons in results.reasons.items():
         ticks = [int(reason in reasons.judged_by) for reason in (*PARTS, *CUES)]
-        yield [naming(code), results.plan.dancers[code].group, *ticks, naming.text(reasons.words)]
+        yield [display(code), results.plan.dancers[code].group, *ticks, display.in_text(reasons.words)]

@@ -1,5 +1,7 @@
-"""Tests and intervals. The participant is the unit throughout: people keep picking one dancer, so rounds are not
-independent."""
+"""Tests and intervals for a trial's results.
+
+The participant is the unit throughout: people keep picking one dancer, so rounds are not independent.
+"""
 
 import math
 from collections import Counter
@@ -14,47 +16,48 @@ Interval = tuple[float, float]
 
 
 def recognition_p(cards: Sequence[Scorecard]) -> float | None:
-    """How often the participants' own scores would total at least as much if those who saw the same line-up swapped
-    their whole scorecards at random. A dancer whom everyone picks raises both sides alike, and so proves nothing.
+    """Return the one-sided permutation p for self-recognition; None unless two participants share a line-up.
 
-    None unless two participants share a line-up."""
+    It is how often the participants' own scores would total at least as much if those who saw the same line-up swapped
+    their whole scorecards at random. A dancer whom everyone picks raises both sides alike, and so proves nothing.
+    """
     random, gains = np.random.default_rng(0), []
     for lineup in sorted({card.lineup for card in cards}):
-        alike = [card for card in cards if card.lineup == lineup]
-        if len(alike) > 1:
-            scores = np.array([[card.means[other.code] for other in alike] for card in alike])
-            rows = np.arange(len(alike))
+        peers = [card for card in cards if card.lineup == lineup]
+        if len(peers) > 1:
+            scores = np.array([[card.means[other.code] for other in peers] for card in peers])
+            rows = np.arange(len(peers))
             swaps = random.permuted(np.tile(rows, (SHUFFLES, 1)), axis=1)
             gains.append(scores[rows, swaps].sum(axis=1) - scores.trace())
-    return _share_reaching(np.sum(gains, axis=0), 0) if gains else None
+    return _permutation_p(np.sum(gains, axis=0), 0) if gains else None
 
 
-def least_p(cards: Sequence[Scorecard]) -> float:
-    """What `recognition_p` tends to if every one of these participants is perfect."""
+def smallest_p(cards: Sequence[Scorecard]) -> float:
+    """Return what `recognition_p` tends to if every one of these participants is perfect."""
     return math.prod(1 / math.factorial(size) for size in Counter(card.lineup for card in cards).values())
 
 
 def difference_p(first: Sequence[float], second: Sequence[float]) -> float:
-    """Two-sided, by dealing the participants into the two groups at random."""
-    dealt = np.random.default_rng(0).permuted(np.tile([*first, *second], (SHUFFLES, 1)), axis=1)
-    gaps = dealt[:, : len(first)].mean(axis=1) - dealt[:, len(first) :].mean(axis=1)
-    return _share_reaching(np.abs(gaps), abs(float(np.mean(first) - np.mean(second))))
+    """Return the two-sided permutation p for a difference between two groups' means."""
+    shuffled = np.random.default_rng(0).permuted(np.tile([*first, *second], (SHUFFLES, 1)), axis=1)
+    differences = shuffled[:, : len(first)].mean(axis=1) - shuffled[:, len(first) :].mean(axis=1)
+    return _permutation_p(np.abs(differences), abs(float(np.mean(first) - np.mean(second))))
 
 
-def _share_reaching(shuffled: np.ndarray, observed: float) -> float:
-    """The real arrangement counts as one of the shuffles, so it is never 0."""
+def _permutation_p(shuffled: np.ndarray, observed: float) -> float:
+    """Return the share of shuffles that reach `observed`. The real arrangement counts as one, so it is never 0."""
     return (1 + int((shuffled >= observed - 1e-9).sum())) / (1 + len(shuffled))
 
 
 def holm(values: Sequence[float | None]) -> list[float | None]:
-    """p values corrected for there being so many of them."""
-    rising = sorted(value for value in values if value is not None)
-    corrected = np.minimum(np.maximum.accumulate([p * (len(rising) - rank) for rank, p in enumerate(rising)]), 1)
-    return [None if value is None else float(corrected[rising.index(value)]) for value in values]
+    """Correct p values for multiple comparisons, by Holm's method."""
+    ascending = sorted(value for value in values if value is not None)
+    corrected = np.minimum(np.maximum.accumulate([p * (len(ascending) - rank) for rank, p in enumerate(ascending)]), 1)
+    return [None if value is None else float(corrected[ascending.index(value)]) for value in values]
 
 
 def mean_interval(values: Sequence[float], most: float) -> Interval | None:
-    """Student's 95%, kept from 0 to `most`."""
+    """Return Student's 95% interval for the mean, kept from 0 to `most`; None for fewer than two values."""
     from scipy import stats
 
     if len(values) < 2:
@@ -63,8 +66,8 @@ def mean_interval(values: Sequence[float], most: float) -> Interval | None:
     return max(float(mean - half), 0.0), min(float(mean + half), most)
 
 
-def share_interval(count: int, total: int) -> Interval:
-    """Clopper and Pearson's exact 95%."""
+def proportion_interval(count: int, total: int) -> Interval:
+    """Return Clopper and Pearson's exact 95% interval for a proportion."""
     from scipy import stats
 
     low, high = stats.binomtest(count, total).proportion_ci()

@@ -1,4 +1,4 @@
-"""From a take to a figure that differs from the others in nothing but its movement."""
+"""Turns a take into a figure that differs from the others in nothing but its movement."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from ..motion.segments import heading, segment_directions
 from ..motion.series import length, moving_mean, unit
 from ..motion.skeleton import ANKLE_HEIGHT, JOINT, SIDES
 from ..motion.take import Take
-from ..storage import Archive
+from ..storage import Archive, Arrays, Facts
 
 FPS = 30
 _CHAINS = [
@@ -22,48 +22,49 @@ POINTS = np.unique(STICKS)
 """The paper's 15 points, which `STICKS` join."""
 
 _ARCHIVE = Archive("stimulus", 1)
-_STIRRING = 0.3
-"""The share of a take's brisk speed at which its dancer counts as having begun."""
-_LEAD_IN = FPS // 5
-_MOST_SWAY = 0.25
+_ONSET_SHARE = 0.3
+"""The share of a take's 80th-percentile speed at which its dancer counts as having begun."""
+_LEAD_IN_FRAMES = FPS // 5
+_MAX_SWAY = 0.25
 
 
 def on_common_body(take: Take) -> Animation:
-    """At `FPS` and true speed, from just before the dancer first moves."""
+    """Retarget a take to the common body, at `FPS` and true speed, from just before the dancer first moves."""
     animation = animate(take).on(COMMON_REST).at(np.arange(int(take.seconds * FPS + 1e-6) + 1) * take.fps / FPS)
     points = moving_mean(animation.positions()[:, POINTS], FPS // 10)
     speeds = length(np.diff(points, axis=0, append=points[-1:])).mean(axis=1)
-    start = max(int(np.argmax(speeds >= _STIRRING * np.percentile(speeds, 80))) - _LEAD_IN, 0)
+    start = max(int(np.argmax(speeds >= _ONSET_SHARE * np.percentile(speeds, 80))) - _LEAD_IN_FRAMES, 0)
     return animation.at(np.arange(start, len(speeds)))
 
 
-def in_cell(animation: Animation, frames: int) -> Animation:
-    """Its first `frames`, facing front on one floor. Sway is kept and travel is taken out, so it starts centred."""
+def fit_to_cell(animation: Animation, frames: int) -> Animation:
+    """Trim a figure to `frames`, facing front on one floor. Travel is taken out and sway kept, so it starts centred."""
     animation = animation.at(np.arange(frames))
     positions = animation.positions()
     animation = animation.turned(-float(np.angle(np.exp(1j * heading(segment_directions(positions))).mean())))
     ground = animation.pelvis[:, :2]
     path = moving_mean(np.pad(ground, ((FPS, FPS), (0, 0)), "reflect", reflect_type="odd"), FPS)[FPS:-FPS]
-    sway = _MOST_SWAY * np.tanh((ground - path) / _MOST_SWAY)
+    sway = _MAX_SWAY * np.tanh((ground - path) / _MAX_SWAY)
     floor = np.median(positions[:, ANKLES, 2].min(axis=1)) - ANKLE_HEIGHT
     return replace(animation, pelvis=np.c_[sway, animation.pelvis[:, 2] - floor])
 
 
-def reach_of(animation: Animation, look: str) -> np.ndarray:
-    """How far it strays from the middle, in any view, and how high it gets."""
+def figure_extent(animation: Animation, look: str) -> np.ndarray:
+    """Return how far a figure gets from the middle in any view, and how high, in metres."""
     positions = animation.positions()[:, slice(None) if look == "body" else POINTS]
     return np.array([length(positions[..., :2]).max(), positions[..., 2].max()])
 
 
 def pack_stimulus(animation: Animation) -> bytes:
-    """It holds no name. Half precision is within 1 mm and 0.1°."""
-    return _ARCHIVE.pack({}, {name: getattr(animation, name).astype(np.float16) for name in ("pelvis", "rotations")})
+    """Pack a figure, with no name in it. Half precision is within 1 mm and 0.1°."""
+    pelvis, rotations = animation.pelvis.astype(np.float16), animation.rotations.astype(np.float16)
+    return _ARCHIVE.pack({}, {"pelvis": pelvis, "rotations": rotations})
 
 
 def unpack_stimulus(packed: bytes) -> Animation:
-    return _ARCHIVE.load(
-        packed,
-        lambda facts, arrays, version: Animation(
-            COMMON_REST, arrays["pelvis"].astype(float), unit(arrays["rotations"].astype(float))
-        ),
-    )
+    """The inverse of `pack_stimulus`."""
+
+    def build(facts: Facts, arrays: Arrays, version: int) -> Animation:
+        return Animation(COMMON_REST, arrays["pelvis"].astype(float), unit(arrays["rotations"].astype(float)))
+
+    return _ARCHIVE.load(packed, build)

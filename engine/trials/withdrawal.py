@@ -1,11 +1,11 @@
-"""A participant leaves the trial, and takes their data with them."""
+"""Removes a participant and their data from a trial."""
 
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from .folder import Trial
-from .plan import Round, renamed
+from .plan import Round, replace_names
 
 
 def withdraw(trial_folder: Path, dancer: str) -> None:
@@ -21,22 +21,18 @@ def withdraw(trial_folder: Path, dancer: str) -> None:
         return
     kept = {key: stimulus for key, stimulus in plan.stimuli.items() if stimulus.dancer != code}
     # The plan changes last, so that a withdrawal that was interrupted can be made again.
-    theirs = map(trial.stimulus_file, plan.stimuli.keys() - kept.keys())
-    for file in (*theirs, trial.page, trial.picks_sheet, trial.reasons_sheet):
+    stimulus_files = map(trial.stimulus_file, plan.stimuli.keys() - kept.keys())
+    for file in (*stimulus_files, trial.page, trial.picks_sheet, trial.reasons_sheet):
         file.unlink(missing_ok=True)
     if trial.answers_folder(code).exists():
         shutil.rmtree(trial.answers_folder(code))
     for other in plan.dancers:
-        trial.reword_reasons(other, lambda words: renamed(words, {dancer: code}))
+        trial.reword_reasons(other, lambda words: replace_names(words, {dancer: code}))
 
-    def thinned(each: Round) -> Round:
-        return Round(
-            each.condition, *([key for key in keys if key in kept] for keys in (each.stimuli, each.classifier))
-        )
+    def without_dancer(each: Round) -> Round:
+        stimuli, classifier = ([key for key in keys if key in kept] for keys in (each.stimuli, each.classifier))
+        return Round(each.condition, stimuli, classifier)
 
-    others = {
-        other: replace(each, rounds=list(map(thinned, each.rounds)))
-        for other, each in plan.dancers.items()
-        if other != code
-    }
+    others = {other: each for other, each in plan.dancers.items() if other != code}
+    others = {other: replace(each, rounds=list(map(without_dancer, each.rounds))) for other, each in others.items()}
     trial.save_plan(replace(plan, dancers=others, stimuli=kept, withdrawn=[*plan.withdrawn, code]))

@@ -7,31 +7,31 @@ import pytest
 from participants import Clock, planned
 
 from choreoscope.addon.scene.overlays.drawing import Box
+from choreoscope.addon.trial.canvas import Canvas
 from choreoscope.addon.trial.figures import draw_figures
-from choreoscope.addon.trial.picture import Picture
 from choreoscope.addon.trial.round import LETTERS, grid
 from choreoscope.addon.trial.screens import Screens
-from choreoscope.addon.trial.window import handle, open_stage
+from choreoscope.addon.trial.window import handle_event, open_stage
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.trials.protocol import CHOICES
 from choreoscope.engine.trials.session import Screen, Session
 from choreoscope.engine.trials.stimuli import POINTS
 
 
-def press(stage, key, **more):
+def press(screens, key, **more):
     plain = {"value": "PRESS", "unicode": ""} | dict.fromkeys(("is_repeat", "ctrl", "alt", "shift", "oskey"), False)
-    handle(stage, SimpleNamespace(type=key, **plain | more))
+    handle_event(screens, SimpleNamespace(type=key, **plain | more))
 
 
-def click(stage, name, button="LEFTMOUSE"):
-    picture = stage.picture()
-    (box,) = (target.box for target in picture.targets if target.name == name)
-    stage.pointer = (box.middle * picture.scale, (box.bottom + box.top) / 2 * picture.scale)
-    press(stage, button)
+def click(screens, name, button="LEFTMOUSE"):
+    canvas = screens.draw()
+    (box,) = (target.box for target in canvas.targets if target.name == name)
+    screens.pointer = (box.middle * canvas.scale, (box.bottom + box.top) / 2 * canvas.scale)
+    press(screens, button)
 
 
-def words_on(stage):
-    return " ".join(words.text for words in stage.picture().words)
+def words_on(screens):
+    return " ".join(label.text for label in screens.draw().labels)
 
 
 def blender_data(path):
@@ -51,94 +51,94 @@ def test_no_name_or_alias_is_on_screen_or_in_blender_during_any_round(scene, tmp
     plan = trial.plan()
     secrets = [dancer.name for dancer in plan.dancers.values()] + [*plan.stimuli, "synthetic"]
     secrets += [take for stimulus in plan.stimuli.values() for take in stimulus.takes]
-    stage = open_stage(trial, "P01")
+    screens = open_stage(trial, "P01")
     at_first, _ = blender_data(tmp_path / "saved.blend")
 
     def found():
         listed, saved = blender_data(tmp_path / "saved.blend")
-        text = f"{listed} {words_on(stage)}"
+        text = f"{listed} {words_on(screens)}"
         # A code is short enough to turn up in a binary file by chance, so there it is sought as a whole name.
         leaks = [code for code in plan.dancers if code in text or f"{code}\0\0\0".encode() in saved]
         return leaks + [each for each in secrets if each in text or each.encode() in saved]
 
-    for _ in stage.sitting.rounds:
-        if stage.sitting.screen != Screen.ROUND:
-            click(stage, "Start")
+    for _ in screens.session.rounds:
+        if screens.session.screen != Screen.ROUND:
+            click(screens, "Start")
         for name in ("A", "B", "C", "Enlarge D"):
-            click(stage, name)
+            click(screens, name)
         assert (found(), blender_data(tmp_path / "saved.blend")[0]) == ([], at_first)
-        click(stage, "Next (Enter)")
-    assert (stage.sitting.screen, len(bpy.data.objects), len(bpy.data.actions)) == (Screen.REASONS, 0, 0)
+        click(screens, "Next (Enter)")
+    assert (screens.session.screen, len(bpy.data.objects), len(bpy.data.actions)) == (Screen.REASONS, 0, 0)
     scene["planted"] = secrets[0]
     assert secrets[0] in found()
 
 
 def test_a_whole_trial_by_mouse_and_keys(tmp_path):
     trial = planned(tmp_path, rounds=1)
-    stage = Screens(Session(trial, "P01"), size=(1920, 1200))
-    press(stage, "RET")
-    click(stage, "B", "RIGHTMOUSE")
-    assert [target.name for target in stage.picture().targets if target.name in LETTERS] == ["B"]
-    click(stage, "B")
-    click(stage, "Show all")
+    screens = Screens(Session(trial, "P01"), size=(1920, 1200))
+    press(screens, "RET")
+    click(screens, "B", "RIGHTMOUSE")
+    assert [target.name for target in screens.draw().targets if target.name in LETTERS] == ["B"]
+    click(screens, "B")
+    click(screens, "Show all")
     for name in "DAA":
-        click(stage, name)
-    assert "3rd choice" in words_on(stage)
-    click(stage, "C")
-    click(stage, "Next (Enter)")
+        click(screens, name)
+    assert "3rd choice" in words_on(screens)
+    click(screens, "C")
+    click(screens, "Next (Enter)")
 
     for key in ("X", "A", "B", "BACK_SPACE", "ESC", "C", "ESC", "RET", "D"):
-        press(stage, key)
-    press(stage, "A", is_repeat=True)
-    press(stage, "C", ctrl=True)
-    press(stage, "C", shift=True)
+        press(screens, key)
+    press(screens, "A", is_repeat=True)
+    press(screens, "C", ctrl=True)
+    press(screens, "C", shift=True)
     for key in ("ESC", "B", "RET"):
-        press(stage, key)
+        press(screens, key)
 
-    click(stage, "Hands")
+    click(screens, "Hands")
     for letter in "armsx":
-        press(stage, letter.upper(), unicode=letter)
-    press(stage, "BACK_SPACE")
-    click(stage, "Finish")
+        press(screens, letter.upper(), unicode=letter)
+    press(screens, "BACK_SPACE")
+    click(screens, "Finish")
     assert [(each.picks, each.enlargements) for each in trial.answers("P01")] == [([1, 3, 2], 1), ([0, 3, 1], 1)]
-    assert (trial.reasons("P01").judged_by, trial.reasons("P01").words, stage.closed) == (["hands"], "arms", False)
-    click(stage, "Close")
-    assert stage.closed
+    assert (trial.reasons("P01").judged_by, trial.reasons("P01").words, screens.closed) == (["hands"], "arms", False)
+    click(screens, "Close")
+    assert screens.closed
 
 
 def test_a_key_that_comes_too_late_does_not_begin_the_next_round(tmp_path):
-    stage = Screens(Session(planned(tmp_path, dancers=2, time_limit=5), "P01", clock := Clock()))
+    screens = Screens(Session(planned(tmp_path, dancers=2, time_limit=5), "P01", clock := Clock()))
     for key, clock.now in (("RET", 0), ("A", 0), ("RET", 6)):
-        press(stage, key)
-    assert (stage.sitting.index, stage.sitting.screen) == (1, Screen.READY)
+        press(screens, key)
+    assert (screens.session.index, screens.session.screen) == (1, Screen.READY)
 
 
 @pytest.fixture(scope="module")
-def sitting(tmp_path_factory):
+def session(tmp_path_factory):
     return Session(planned(tmp_path_factory.mktemp("stage"), look="body"), "P01")
 
 
-def drawn(sitting, frame=0, upside_down=False, **protocol):
+def drawn(session, frame=0, upside_down=False, **protocol):
     """The corners of one figure's triangles, in a cell from -100 to 100."""
-    picture, plan = Picture(1280, 720), replace(sitting.plan, protocol=replace(sitting.plan.protocol, **protocol))
-    draw_figures(picture, sitting.attempt.figures[:1], [Box(-100, -100, 100, 100)], frame, plan, upside_down)
-    return np.concatenate(picture.corners)
+    canvas, plan = Canvas(1280, 720), replace(session.plan, protocol=replace(session.plan.protocol, **protocol))
+    draw_figures(canvas, session.state.figures[:1], [Box(-100, -100, 100, 100)], frame, plan, upside_down)
+    return np.concatenate(canvas.corners)
 
 
 @pytest.mark.parametrize("look", CHOICES["look"])
-def test_a_figure_fills_its_cell_and_stays_in_it(sitting, look):
+def test_a_figure_fills_its_cell_and_stays_in_it(session, look):
     for view in CHOICES["view"]:
         corners = np.concatenate(
-            [drawn(sitting, frame, look=look, view=view) for frame in range(0, sitting.plan.frames, 9)]
+            [drawn(session, frame, look=look, view=view) for frame in range(0, session.plan.frames, 9)]
         )
         assert np.abs(corners).max() < 102
         assert np.ptp(corners[:, 1]) > 130
 
 
-def test_views_put_the_left_hand_where_it_belongs(sitting):
+def test_views_put_the_left_hand_where_it_belongs(session):
     def point(name, **settings):
         return (
-            drawn(sitting, look="points", **settings).reshape(15, -1, 2)[list(POINTS).index(JOINT[name])].mean(axis=0)
+            drawn(session, look="points", **settings).reshape(15, -1, 2)[list(POINTS).index(JOINT[name])].mean(axis=0)
         )
 
     assert [point("left_wrist", view=view)[0] > 0 for view in ("front", "mirror", "back")] == [True, False, False]

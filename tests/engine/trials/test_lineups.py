@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from choreoscope.engine.trials.lineups import Lineup, make_lineups, running_order, seatings
+from choreoscope.engine.trials.lineups import Lineup, assign_places, make_lineups, round_order
 from choreoscope.engine.trials.protocol import Protocol
 
 
@@ -16,8 +16,8 @@ def test_the_papers_class_gets_the_papers_line_ups():
     years = {f"d{(7 * rank) % 22}": rank**2 / 70 for rank in range(22)}
     ranked = list(years)
     little, rich = make_lineups(years, 12, seeded())
-    assert (little.group, little.members, little.guests) == ("little experience", ranked[:11], [ranked[11]])
-    assert (rich.group, rich.members, rich.guests) == ("rich experience", ranked[11:], [ranked[10]])
+    assert (little.group, little.members, little.fillers) == ("little experience", ranked[:11], [ranked[11]])
+    assert (rich.group, rich.members, rich.fillers) == ("rich experience", ranked[11:], [ranked[10]])
 
 
 @settings(max_examples=100)
@@ -27,7 +27,7 @@ def test_everyone_in_any_class_takes_part_once_in_a_full_line_up(years, figures)
     lineups = make_lineups(years, figures, seeded())
     assert sorted(member for lineup in lineups for member in lineup.members) == sorted(years)
     for lineup in lineups:
-        shown = lineup.members + lineup.guests
+        shown = lineup.members + lineup.fillers
         assert len(shown) == len(set(shown)) == min(figures, len(years))
 
 
@@ -38,9 +38,9 @@ def test_a_class_without_experience_is_one_group():
 
 
 @given(st.integers(1, 12), st.integers(1, 4), st.integers(1, 30), st.integers(0, 99))
-def test_places_are_balanced(members, guests, rounds, seed):
-    lineup = Lineup("", [f"m{i}" for i in range(members)], [f"g{i}" for i in range(guests)])
-    shown, seated = lineup.members + lineup.guests, seatings(lineup, rounds, seeded(seed))
+def test_places_are_balanced(members, fillers, rounds, seed):
+    lineup = Lineup("", [f"m{i}" for i in range(members)], [f"g{i}" for i in range(fillers)])
+    shown, seated = lineup.members + lineup.fillers, assign_places(lineup, rounds, seeded(seed))
     for screens in seated.values():
         assert [sorted(screen) for screen in screens] == [sorted(shown)] * rounds
         for dancer in shown:
@@ -53,7 +53,7 @@ def test_places_are_balanced(members, guests, rounds, seed):
 def test_the_order_of_conditions_is_balanced_fixed_or_mixed():
     def orders(order):
         protocol = Protocol(conditions=("average", "single", "still"), order=order)
-        return [[condition for condition, _ in running_order(protocol, turn, seeded(turn))] for turn in range(6)]
+        return [[condition for condition, _ in round_order(protocol, turn, seeded(turn))] for turn in range(6)]
 
     assert orders("fixed") == [["average"] * 5 + ["single"] * 5 + ["still"] * 5] * 6
     assert Counter(order[0] for order in orders("balanced")) == {"average": 2, "single": 2, "still": 2}

@@ -35,7 +35,7 @@ def test_others_are_seen_as_often_as_oneself_and_all_are_as_long(tmp_path):
             code: sorted(keys.count(k) for k in set(keys) if plan.stimuli[k].dancer == code) for code in plan.dancers
         }
         assert list(viewings.values()) == [[2, 2, 2]] * 4
-    assert {len(trial.figure(plan, key).pelvis) for key in plan.stimuli} == {plan.frames}
+    assert {len(trial.load_figure(plan, key).pelvis) for key in plan.stimuli} == {plan.frames}
 
 
 def firsts(plan, condition):
@@ -65,7 +65,7 @@ def test_two_dancers_with_one_short_take_each_still_make_a_trial(tmp_path):
     plan_trial(trial, [(row, take.trimmed(1, 1.25)) for row, take in class_of(2, 1, experience=False)], Protocol(), 0)
     assert trial.plan().protocol.conditions == ("single",)
     assert "no rounds with averages" in " ".join(trial.plan().notes)
-    assert Session(trial, name_of(0)).attempt.picks == [None]
+    assert Session(trial, name_of(0)).state.picks == [None]
 
 
 def test_copies_scraps_and_half_bodies_are_left_out(tmp_path):
@@ -124,7 +124,7 @@ def test_damaged_newer_and_altered_files_are_refused(tmp_path):
     for changed, cause in (
         (text[:200], "damaged"),
         (text.replace('"P01"', '"../P01"'), "damaged"),
-        (json.dumps(json.loads(text) | {"format": 2}), "newer"),
+        (json.dumps(json.loads(text) | {"format": 3}), "newer"),
     ):
         trial.plan_file.write_text(changed)
         with pytest.raises(Refusal, match=cause):

@@ -26,7 +26,7 @@ def test_guessing_participants_score_at_chance():
     cards = [card for _ in range(20) for card in papers_trial(guessing(random)).cards(["single", "average"])]
     assert np.mean([card.own for card in cards]) == pytest.approx(0.75, abs=0.06)
     assert np.mean([card.highest == [card.code] for card in cards]) == pytest.approx(1 / 12, abs=0.035)
-    assert not sum(bool(card.stand_in) for card in cards)
+    assert not sum(bool(card.favourite) for card in cards)
 
 
 @pytest.mark.parametrize("popular", [0, 0.6])
@@ -45,7 +45,7 @@ def test_the_permutation_test_agrees_with_listing_every_permutation():
         sum(card.means[code] for card, code in zip(cards, order, strict=True)) for order in permutations(shown[:5])
     ]
     assert statistics.recognition_p(cards) == pytest.approx(np.mean(np.array(totals) >= totals[0] - 1e-9), abs=0.015)
-    assert (statistics.least_p(cards), statistics.recognition_p(cards[:1])) == (1 / 120, None)
+    assert (statistics.smallest_p(cards), statistics.recognition_p(cards[:1])) == (1 / 120, None)
 
 
 def test_a_scorecard_worked_on_paper():
@@ -53,7 +53,7 @@ def test_a_scorecard_worked_on_paper():
     ballots = [Ballot(shown, ranked) for ranked in (["b", "a", "c"], ["b", None, "a"], ["a", "c", "d"])]
     card = scorecard("a", 1, ballots, (5, 3, 1))
     assert card.means == pytest.approx({"a": 3, "b": 10 / 3, "c": 4 / 3, "d": 1 / 3})
-    assert (card.chance, card.highest, card.stand_in) == (2, ["b"], "b")
+    assert (card.chance, card.highest, card.favourite) == (2, ["b"], "b")
 
 
 def test_corrections_and_intervals_worked_on_paper():
@@ -92,10 +92,10 @@ def test_the_page_and_sheets_use_codes_and_keep_text_as_text(tmp_path):
 
 def test_a_round_that_timed_out_unanswered_scores_nothing_and_keeps_its_rows(tmp_path):
     trial = planned(tmp_path, dancers=3, time_limit=5)
-    sitting = Session(trial, "P01", clock := Clock())
-    sitting.proceed()
+    session = Session(trial, "P01", clock := Clock())
+    session.proceed()
     for clock.now in (0, 6):
-        sitting.tick()
+        session.tick()
     (main,) = write_results(trial)
     assert (main.own_score, main.chance, main.self_highest, main.self_tied, main.p) == (0, 0, 0, 0, None)
     assert [(row["rank"], row["picked"], row["timed_out"]) for row in read(trial.picks_sheet)] == [

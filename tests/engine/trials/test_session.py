@@ -15,44 +15,44 @@ KILLED_IN_ROUND_THREE = """
 import sys
 from pathlib import Path
 from participants import Session, Trial, answer_round
-sitting = Session(Trial(Path(sys.argv[1])), "P01")
-answer_round(sitting)
-answer_round(sitting)
-sitting.pick(0)
-print(sitting.title, flush=True)
+session = Session(Trial(Path(sys.argv[1])), "P01")
+answer_round(session)
+answer_round(session)
+session.pick(0)
+print(session.title, flush=True)
 sys.stdin.read()
 """
 
 
 def started(trial):
-    sitting = Session(trial, "P01", Clock())
-    sitting.proceed()
-    return sitting
+    session = Session(trial, "P01", Clock())
+    session.proceed()
+    return session
 
 
-def wait(sitting, seconds):
-    sitting.tick()
-    sitting.clock.now += seconds
-    sitting.tick()
+def wait(session, seconds):
+    session.tick()
+    session.clock.now += seconds
+    session.tick()
 
 
 def test_an_answer_is_on_disk_with_its_times_before_the_next_round(tmp_path):
     trial = planned(tmp_path)
-    sitting = started(trial)
+    session = started(trial)
     for place in (2, 0, 1, 0):
-        wait(sitting, 1)
-        sitting.pick(place)
-    sitting.proceed()
-    assert (sitting.attempt.picks, trial.answers("P01")) == ([2, None, 1], [])
-    sitting.paused = True
-    wait(sitting, 100)
-    sitting.paused = False
-    wait(sitting, 1)
-    sitting.pick(3)
-    sitting.proceed()
+        wait(session, 1)
+        session.pick(place)
+    session.proceed()
+    assert (session.state.picks, trial.answers("P01")) == ([2, None, 1], [])
+    session.paused = True
+    wait(session, 100)
+    session.paused = False
+    wait(session, 1)
+    session.pick(3)
+    session.proceed()
     (answer,) = trial.answers("P01")
     assert (answer.picks, answer.pick_seconds, answer.seconds) == ([2, 3, 1], [1, 5, 3], 5)
-    assert (sitting.title, sitting.attempt.picks, sitting.attempt.seconds) == ("Round 2 of 4", [None] * 3, 0)
+    assert (session.title, session.state.picks, session.state.seconds) == ("Round 2 of 4", [None] * 3, 0)
 
 
 def test_a_killed_trial_resumes_at_its_round(tmp_path):
@@ -74,34 +74,34 @@ def test_a_killed_trial_resumes_at_its_round(tmp_path):
 
 def test_limits_hide_the_figures_and_end_the_round(tmp_path):
     trial = planned(tmp_path, dancers=3, time_limit=10, plays=1)
-    sitting = started(trial)
-    wait(sitting, 1)
-    assert sitting.frame == 30
-    wait(sitting, 4)
-    sitting.replay()
-    assert sitting.frame is None
-    sitting.pick(1)
-    wait(sitting, 5)
+    session = started(trial)
+    wait(session, 1)
+    assert session.frame == 30
+    wait(session, 4)
+    session.replay()
+    assert session.frame is None
+    session.pick(1)
+    wait(session, 5)
     (answer,) = trial.answers("P01")
-    assert (answer.picks, answer.timed_out, sitting.screen) == ([1, None], True, Screen.READY)
+    assert (answer.picks, answer.timed_out, session.screen) == ([1, None], True, Screen.READY)
 
 
 def test_figures_loop_and_replay(tmp_path):
-    sitting = started(planned(tmp_path, dancers=2))
-    wait(sitting, (sitting.plan.frames + 15 + 10.5) / 30)
-    assert sitting.frame == 10
-    sitting.replay()
-    assert (sitting.frame, sitting.attempt.replays) == (0, 1)
+    session = started(planned(tmp_path, dancers=2))
+    wait(session, (session.plan.frames + 15 + 10.5) / 30)
+    assert session.frame == 10
+    session.replay()
+    assert (session.frame, session.state.replays) == (0, 1)
 
 
 def test_an_answer_that_cannot_be_saved_is_kept_for_another_try(tmp_path):
     trial = planned(tmp_path, dancers=2)
     (blocker := trial.folder / "answers").touch()
-    answer_round(sitting := started(trial))
-    assert (sitting.index, "answers" in sitting.problem) == (0, True)
+    answer_round(session := started(trial))
+    assert (session.index, "answers" in session.problem) == (0, True)
     blocker.unlink()
-    sitting.proceed()
-    assert (sitting.problem, len(trial.answers("P01"))) == ("", 1)
+    session.proceed()
+    assert (session.problem, len(trial.answers("P01"))) == ("", 1)
 
 
 def test_a_second_window_cannot_overwrite_an_answer(tmp_path):
@@ -132,7 +132,7 @@ def test_withdrawal_deletes_a_participant_and_the_trial_goes_on(tmp_path):
     assert [name_of(number).lower().encode() in everything for number in (0, 1)] == [False, True]
 
     answer_round(staying)
-    assert (len(staying.attempt.figures), staying.attempt.picks) == (3, [None, None])
+    assert (len(staying.state.figures), staying.state.picks) == (3, [None, None])
     take_part(trial, waiting)
     main, *_ = write_results(trial)
     assert (main.participants, main.own_score) == (3, 5)

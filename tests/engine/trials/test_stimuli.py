@@ -8,11 +8,18 @@ from participants import ACTION, take_of
 from choreoscope.engine.motion.series import length, rotate_z
 from choreoscope.engine.motion.skeleton import REST_LENGTHS, bone_steps
 from choreoscope.engine.sample import choreography, perform, sample_dancer
-from choreoscope.engine.trials.stimuli import POINTS, STICKS, in_cell, on_common_body, pack_stimulus, unpack_stimulus
+from choreoscope.engine.trials.stimuli import (
+    POINTS,
+    STICKS,
+    fit_to_cell,
+    on_common_body,
+    pack_stimulus,
+    unpack_stimulus,
+)
 
 
 def shown(take, frames=60):
-    return unpack_stimulus(pack_stimulus(in_cell(on_common_body(take), frames))).positions()
+    return unpack_stimulus(pack_stimulus(fit_to_cell(on_common_body(take), frames))).positions()
 
 
 def test_the_figure_has_the_papers_15_points_on_the_common_body():

@@ -1,0 +1,103 @@
+"""The keys under which a trial's plan, answers and reasons are stored."""
+
+import re
+
+from ..messages import from_json, to_json
+from ..storage import Facts, JsonFormat
+from .plan import PRACTICE, Answer, Dancer, Plan, Reasons, Round, Stimulus
+from .protocol import CONDITIONS, Protocol
+
+PLAN_FORMAT = JsonFormat("trial", 2, "Restore it from a backup.")
+"""Version 1 held its notes as finished English, which `from_json` passes through."""
+ANSWER_FORMAT = JsonFormat("trial", 1, "Restore it from a backup.")
+"""For a participant's reasons too."""
+_PROTOCOL_KEYS = (
+    *("figures", "points", "rounds", "conditions", "order", "look", "view"),
+    *("average_of", "seconds", "time_limit", "plays", "practice"),
+)
+"""These are also the names of the command's options and the dialog's properties."""
+
+
+def plan_to_json(plan: Plan) -> Facts:
+    """Return the contents of trial.json."""
+    return {
+        "seed": plan.seed,
+        "protocol": {key: getattr(plan.protocol, key) for key in _PROTOCOL_KEYS},
+        "action": plan.action,
+        "frames": plan.frames,
+        "reach": plan.extent,
+        "dancers": {code: _dancer_to_json(dancer) for code, dancer in plan.dancers.items()},
+        "stimuli": {key: {"dancer": s.dancer, "takes": s.takes, "sha256": s.sha256} for key, s in plan.stimuli.items()},
+        "notes": [to_json(note) for note in plan.notes],
+        "withdrawn": plan.withdrawn,
+    }
+
+
+def _dancer_to_json(dancer: Dancer) -> Facts:
+    rounds = [{"condition": r.condition, "stimuli": r.stimuli, "classifier": r.classifier} for r in dancer.rounds]
+    return {"name": dancer.name, "group": dancer.group, "lineup": dancer.lineup, "rounds": rounds}
+
+
+def plan_from_json(facts: Facts, version: int) -> Plan:
+    """Read the contents of trial.json. Raises ValueError if its parts do not fit together."""
+    dancers = {code: _dancer_from_json(dancer) for code, dancer in facts["dancers"].items()}
+    stimuli = {key: Stimulus(s["dancer"], s["takes"], s["sha256"]) for key, s in facts["stimuli"].items()}
+    rounds = [each for dancer in dancers.values() for each in dancer.rounds]
+    # Codes and keys become file names.
+    if not all(re.fullmatch("[0-9A-Za-z]+", key) for key in (*dancers, *stimuli)):
+        raise ValueError("A code is not a plain word.")
+    if not all(each.condition in (*CONDITIONS, PRACTICE) and set(each.stimuli) <= stimuli.keys() for each in rounds):
+        raise ValueError("A round does not fit the plan.")
+    seed, action, frames, extent = facts["seed"], facts["action"], facts["frames"], facts["reach"]
+    protocol = Protocol(**{key: facts["protocol"][key] for key in _PROTOCOL_KEYS})
+    notes = [from_json(note) for note in facts["notes"]]
+    return Plan(seed, protocol, action, frames, extent, dancers, stimuli, notes, facts["withdrawn"])
+
+
+def _dancer_from_json(facts: Facts) -> Dancer:
+    rounds = [Round(each["condition"], each["stimuli"], each["classifier"]) for each in facts["rounds"]]
+    return Dancer(facts["name"], facts["group"], facts["lineup"], rounds)
+
+
+def answer_to_json(answer: Answer) -> Facts:
+    """Return the contents of one round's file."""
+    return {
+        "condition": answer.condition,
+        "stimuli": answer.stimuli,
+        "dancers": answer.dancers,
+        "picks": answer.picks,
+        "pick_seconds": answer.pick_seconds,
+        "seconds": answer.seconds,
+        "timed_out": answer.timed_out,
+        "replays": answer.replays,
+        "enlargements": answer.enlargements,
+        "screen_fps": answer.screen_fps,
+        "answered_at": answer.answered_at,
+    }
+
+
+def answer_from_json(facts: Facts, version: int) -> Answer:
+    """Read the contents of one round's file."""
+    return Answer(
+        condition=facts["condition"],
+        stimuli=facts["stimuli"],
+        dancers=facts["dancers"],
+        picks=facts["picks"],
+        pick_seconds=facts["pick_seconds"],
+        seconds=facts["seconds"],
+        timed_out=facts["timed_out"],
+        replays=facts["replays"],
+        enlargements=facts["enlargements"],
+        screen_fps=facts["screen_fps"],
+        answered_at=facts["answered_at"],
+    )
+
+
+def reasons_to_json(reasons: Reasons) -> Facts:
+    """Return the contents of reasons.json."""
+    return {"judged_by": reasons.judged_by, "words": reasons.words}
+
+
+def reasons_from_json(facts: Facts, version: int) -> Reasons:
+    """Read the contents of reasons.json."""
+    return Reasons(facts["judged_by"], facts["words"])
