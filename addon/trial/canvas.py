@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 1280, 720
 """A canvas is laid out at least this large, and scaled to the window."""
 
 _SIDES = 16
-_LINE_SPACING = 1.45
+_LINE_SPACING, _PARAGRAPH_WIDTH = 1.45, 860
 
 
 class Label(NamedTuple):
@@ -103,9 +103,9 @@ class Canvas:
         """Break text into lines that fit a width."""
         return wrapped(text, width, lambda line: self.measure(line, size))
 
-    def paragraph(self, text: str, top: float, size: float, colour: str = INK, width: float = 860) -> float:
+    def paragraph(self, text: str, top: float, size: float, colour: str = INK) -> float:
         """Add centred, wrapped text, and return the height of its bottom edge."""
-        for line in self.wrapped(translated(text), size, width):
+        for line in self.wrapped(translated(text), size, _PARAGRAPH_WIDTH):
             self.text(line, self.width / 2, top - size * _LINE_SPACING / 2, size, colour, translate=False)
             top -= size * _LINE_SPACING
         return top

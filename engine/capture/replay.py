@@ -68,5 +68,5 @@ class Replay:
 def _body(number: int, take: Take, index: int) -> Body:
     confidence = take.confidence[index]
     states = np.where(confidence > _TRACKED_CONFIDENCE, TRACKED, np.where(confidence > 0, INFERRED, LOST))
-    left, right = (0, 0) if take.hand_states is None else (int(s and s + 1) for s in take.hand_states[index])
+    left, right = (0, 0) if take.hand_states is None else (int(s) + 1 if s else 0 for s in take.hand_states[index])
     return Body(number, swap_axes(take.positions[index] - _SENSOR_POSITION), states, (left, right))

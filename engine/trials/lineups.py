@@ -35,9 +35,8 @@ def make_lineups(years: Mapping[str, float | None], figures: int, random: np.ran
     for group, dancers in groups.items():
         for indices in np.array_split(np.arange(len(dancers)), math.ceil(len(dancers) / figures)):
             members = [dancers[index] for index in indices]
-            lineups.append(
-                Lineup(group, members, _outsiders_by_distance(members, years, ranks)[: figures - len(members)])
-            )
+            fillers = _nearest_outsiders(members, years, ranks)[: figures - len(members)]
+            lineups.append(Lineup(group, members, fillers))
     return lineups
 
 
@@ -52,9 +51,7 @@ def _experience_groups(years: Mapping[str, float | None], random: np.random.Gene
     return {group: dancers for group, dancers in groups.items() if dancers}
 
 
-def _outsiders_by_distance(
-    members: list[str], years: Mapping[str, float | None], ranks: Mapping[str, int]
-) -> list[str]:
+def _nearest_outsiders(members: list[str], years: Mapping[str, float | None], ranks: Mapping[str, int]) -> list[str]:
     member_years = [value for dancer in members if (value := years[dancer]) is not None]
     middle = (ranks[members[0]] + ranks[members[-1]]) / 2
 

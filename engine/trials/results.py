@@ -114,7 +114,7 @@ class Results:
             p=recognition_p(cards),
             self_highest=highest,
             self_highest_interval=proportion_interval(highest, len(cards)),
-            self_highest_by_chance=sum((len(card.highest) == 1) / len(card.means) for card in cards),
+            self_highest_by_chance=float(sum(1 / len(card.means) for card in cards if len(card.highest) == 1)),
             self_tied=sum(card.code in card.highest for card in cards) - highest,
             kept_to_another=sum(bool(card.favourite) for card in cards),
             classifier_participants=len(classified),
