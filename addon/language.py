@@ -22,12 +22,13 @@ _chosen = ""
 
 
 def choose_language(language: str) -> None:
-    """For a Blender that has none of the user's preferences. Empty goes back to following them."""
+    """Set the language of a Blender that has none of the user's preferences. Empty goes back to following them."""
     global _chosen
     _chosen = language
 
 
 def current_language() -> str:
+    """Return the language to show: the chosen one, or else Blender's, or else English."""
     language = _chosen or ("bpy" in sys.modules and sys.modules["bpy"].app.translations.pgettext_iface(WHICH_LANGUAGE))
     return language if language in LOCALES else ENGLISH
 

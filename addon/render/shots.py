@@ -18,7 +18,10 @@ _REPLAY_MARGIN, _LONGEST_REPLAY = 0.4, 4.0
 
 @dataclass(frozen=True)
 class Shot:
+    """One continuous stretch of a video."""
+
     staging: dict[str, Any]
+    """The fields of a `Staging` that differ from the defaults."""
     span: tuple[float, float] | None = None
     """Seconds of the focused take, or else of the longest; None for everything."""
 
@@ -33,7 +36,7 @@ def _feedback(scene: bpy.types.Scene, layout: str = "GRID") -> list[Shot]:
     if others or not figure.has("comparison"):
         raise Refusal("A feedback video is of one take and its standard. Choose one take, and compare it.")
     verdict = "" if figure.corrections() else Message("Nothing to correct")
-    shots = [Shot({"layout": layout, "delay": _wait(figure), "caption": verdict})]
+    shots = [Shot({"layout": layout, "delay": _start_delay(figure), "caption": verdict})]
     corrections = [each for each in figure.corrections() if each.kind != "other_movement"]
     for number, correction in enumerate(corrections, 1):
         middle = (correction.start + correction.end) / 2
@@ -44,8 +47,8 @@ def _feedback(scene: bpy.types.Scene, layout: str = "GRID") -> list[Shot]:
     return shots
 
 
-def _wait(figure: Figure) -> float:
-    """How long after the recording's start the dancer began."""
+def _start_delay(figure: Figure) -> float:
+    """Return how many seconds after the recording's start the dancer began."""
     comparison = figure.comparison()
     if not comparison or not comparison.same_movement:
         return 0.0
@@ -55,13 +58,14 @@ def _wait(figure: Figure) -> float:
 
 def _in_step(scene: bpy.types.Scene) -> list[Shot]:
     compared = standard_figure(scene) is not None
-    return [Shot({"layout": "GRID", "aligned": compared, "title": "In step with the standard" * compared})]
+    title = Message("In step with the standard") if compared else ""
+    return [Shot({"layout": "GRID", "aligned": compared, "title": title})]
 
 
 def _progress(scene: bpy.types.Scene) -> list[Shot]:
     if len(dancers(scene)) != 2:
         raise Refusal("A progress video is of two takes, the first and the latest. Choose a dancer who has both.")
-    return [Shot(_in_step(scene)[0].staging | {"caption": "First take and latest take"})]
+    return [Shot(_in_step(scene)[0].staging | {"caption": Message("First take and latest take")})]
 
 
 SCRIPTS: dict[str, Callable[[bpy.types.Scene], list[Shot]]] = {
@@ -71,3 +75,4 @@ SCRIPTS: dict[str, Callable[[bpy.types.Scene], list[Shot]]] = {
     "side-by-side": _in_step,
     "progress": _progress,
 }
+"""For each kind of video, the function that lists its shots."""

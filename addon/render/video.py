@@ -11,13 +11,14 @@ import bpy
 import numpy as np
 
 from ...engine.errors import Refusal
+from ...engine.messages import Message
 from ...engine.progress import Progress, silent, subprogress, time_left
 from ...engine.storage import replacing
 from ..scene import stage, timeline
 from ..scene.body.nodes import FIRST_FRAME
 from ..scene.compat import set_output_format
-from ..scene.data import collection
-from ..scene.figure import figures, find_figure, standard_figure
+from ..scene.data import ensure_collection
+from ..scene.figure import figures, find_figure, staged_template
 from ..scene.overlays.compose import MOVING
 from ..scene.overlays.drawing import SCREEN_AXES, Box
 from ..scene.posing import clock_of
@@ -42,7 +43,7 @@ class Footage:
 
 
 def use_renderer(scene: bpy.types.Scene, opengl: bool = True) -> None:
-    """Workbench needs no GPU, but does need OpenGL. Cycles needs neither, and is slower."""
+    """Switch to Cycles where there is no OpenGL. Workbench is faster and needs no GPU, but does need OpenGL."""
     if not opengl:
         scene.render.engine, scene.render.use_persistent_data = "CYCLES", True
         cycles = scene.cycles
@@ -50,6 +51,7 @@ def use_renderer(scene: bpy.types.Scene, opengl: bool = True) -> None:
 
 
 def render_picture(scene: bpy.types.Scene, path: Path) -> None:
+    """Render the current frame to a PNG file."""
     set_output_format(scene, "PNG")
     scene.display.render_aa, scene.render.use_border, scene.render.film_transparent = "8", False, False
     bpy.ops.render.render(scene=scene.name)
@@ -58,7 +60,7 @@ def render_picture(scene: bpy.types.Scene, path: Path) -> None:
 
 
 def render_video(scene: bpy.types.Scene, shots: Sequence[Shot], path: Path, progress: Progress = silent) -> float:
-    """At the scene's size and frame rate. Returns its length in seconds. It changes the scene's render settings."""
+    """Render an MP4 at the scene's size and frame rate, and return its seconds. This changes the render settings."""
     colouring = staging_of(scene).colouring
     stagings = [asdict(Staging(colouring=colouring)) | shot.staging for shot in shots]
     ranges = [_frame_range(scene, shot, Staging(**staging)) for shot, staging in zip(shots, stagings, strict=True)]
@@ -67,13 +69,14 @@ def render_video(scene: bpy.types.Scene, shots: Sequence[Shot], path: Path, prog
     def report(*_: object) -> None:
         nonlocal done
         done += 1
-        progress(0.92 * done / total, f"Frame {done} of {total}, {time_left(began, done / total)}")
+        left = time_left(began, done / total)
+        progress(0.92 * done / total, Message("Frame {number} of {total}, {left}", number=done, total=total, left=left))
 
     with tempfile.TemporaryDirectory(dir=bpy.app.tempdir) as scratch:
         footage = []
         for number, (staging, frames) in enumerate(zip(stagings, ranges, strict=True)):
             stage.arrange(scene, move_view=False, **staging)
-            footage.append(_shoot(scene, frames, Path(scratch, str(number)), report))
+            footage.append(_render_shot(scene, frames, Path(scratch, str(number)), report))
         _encode(scene, footage, path, subprogress(progress, 0.92, 1))
     return total / timeline.frame_rate(scene)
 
@@ -86,12 +89,12 @@ def _frame_range(scene: bpy.types.Scene, shot: Shot, staging: Staging) -> range:
     return range(first, last + 1)
 
 
-def _shoot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) -> Footage:
-    """Words and legends stand still, so they are rendered once and finely; only the dancers are rendered each frame."""
-    render, staging = scene.render, staging_of(scene)
-    furniture = [item for item in collection(scene, "Stage").objects if not (item.animation_data or item.modifiers)]
-    with _hidden([item for item in scene.objects if item.type in ("MESH", "FONT") and item not in furniture]):
-        render_picture(scene, folder / "still.png")
+def _render_shot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) -> Footage:
+    """Render the words and legends once and finely, since they stand still, and only the dancers for each frame."""
+    render, staging, still = scene.render, staging_of(scene), folder / "still.png"
+    static = [item for item in ensure_collection(scene, "Stage").objects if not (item.animation_data or item.modifiers)]
+    with _hidden([item for item in scene.objects if item.type in ("MESH", "FONT") and item not in static]):
+        render_picture(scene, still)
     size = np.array([render.resolution_x, render.resolution_y])
     low, high = _moving_pixels(scene, size)
     render.use_border = render.use_crop_to_border = True
@@ -107,15 +110,13 @@ def _shoot(scene: bpy.types.Scene, frames: range, folder: Path, report: object) 
     scene.frame_start, scene.frame_end = frames.start, frames[-1]
     bpy.app.handlers.render_write.append(report)
     try:
-        with _hidden(furniture):
+        with _hidden(static):
             bpy.ops.render.render(animation=True, scene=scene.name)
     finally:
         bpy.app.handlers.render_write.remove(report)
         render.resolution_percentage = 100
     music_frame = round(staging.delay * timeline.frame_rate(scene)) if staging.speed == 1 else None
-    return Footage(
-        folder / "still.png", sorted(folder.glob("frame-*")), tuple((low + high - size) / 2), zoom, music_frame
-    )
+    return Footage(still, sorted(folder.glob("frame-*")), tuple((low + high - size) / 2), zoom, music_frame)
 
 
 @contextmanager
@@ -129,7 +130,7 @@ def _hidden(items: list[bpy.types.Object]) -> Iterator[None]:
 
 
 def _moving_pixels(scene: bpy.types.Scene, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two corners, on even pixels so that the part has a whole pixel at its middle."""
+    """Return two corners of the moving part, on even pixels so that it has a whole pixel at its middle."""
     box, centre = Box(*scene[MOVING]), np.array(scene.camera.location) @ SCREEN_AXES[:, :2]
     low, high = (np.reshape(box, (2, 2)) - centre) * size[0] / scene.camera.data.ortho_scale + size / 2
     low, high = (np.clip(corner, 0, size) // 2 * 2 for corner in (low - _SAFETY_PIXELS, high + _SAFETY_PIXELS))
@@ -142,8 +143,7 @@ def _encode(stage_scene: bpy.types.Scene, footage: Sequence[Footage], path: Path
     for name in ("resolution_x", "resolution_y", "fps", "fps_base", "dither_intensity"):
         setattr(render, name, getattr(stage_scene.render, name))
     scene.view_settings.view_transform = "Standard"
-    standard = standard_figure(stage_scene)
-    music = template.music if standard and (template := standard.template()) else None
+    music = template.music if (template := staged_template(stage_scene)) else None
     start = FIRST_FRAME
     for shot in footage:
         end = start + len(shot.frames)
@@ -162,12 +162,12 @@ def _encode(stage_scene: bpy.types.Scene, footage: Sequence[Footage], path: Path
     settings = render.ffmpeg
     settings.format, settings.codec, settings.constant_rate_factor = "MPEG4", "H264", "HIGH"
     settings.ffmpeg_preset, settings.gopsize, settings.audio_codec = "GOOD", 30, "AAC" if music else "NONE"
-    progress(0, "Encoding")
+    progress(0, Message("Encoding the video"))
     with replacing(path) as scratch, tempfile.TemporaryDirectory(dir=bpy.app.tempdir) as folder:
-        # Blender reads #, { and // in an output path as its own signs, and users' folders may hold them.
+        # Blender reads #, { and // in an output path as its own syntax, and users' folders may hold them.
         render.filepath = str(Path(folder, "video.mp4"))
         bpy.ops.render.render(animation=True, scene=scene.name)
         if not Path(render.filepath).exists():
-            raise Refusal(f"{path.name}: Blender could not encode it. Check the free disk space.")
+            raise Refusal("{file}: Blender could not encode it. Check the free disk space.", file=path.name)
         scratch.write_bytes(Path(render.filepath).read_bytes())
     bpy.data.scenes.remove(scene)

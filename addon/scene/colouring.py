@@ -1,4 +1,4 @@
-"""Colours a figure by whatever the one switch says."""
+"""Colours a figure by deviation, attention, signature or tracking confidence."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ NEEDS = {"DEVIATION": "comparison", "ATTENTION": "assessment", "SIGNATURE": "sig
 
 
 def values_of(figure: Figure, colouring: str) -> np.ndarray | None:
-    """(take frames, segments) in the scale's units, NaN where the dancer is untracked."""
+    """Return (take frames, segments) values in the scale's units, NaN where untracked; None if it has none."""
     if not figure.has(NEEDS[colouring]):
         return None
     confidence = segment_confidence(figure.take())
@@ -39,7 +39,8 @@ def values_of(figure: Figure, colouring: str) -> np.ndarray | None:
     return np.where(confidence > 0, values, np.nan)
 
 
-def paint(figure: Figure, staging: Staging, fps: float) -> None:
+def update_colours(figure: Figure, staging: Staging, fps: float) -> None:
+    """Fill the figure's colour table for this staging, unless it is up to date."""
     stamp = f"{staging.colouring} {figure.pose_stamp} {figure.revision}"
     if figure.colour_stamp == stamp:
         return

@@ -17,12 +17,14 @@ def set_modifier_input(modifier: bpy.types.NodesModifier, value: Any) -> None:
 
 
 def shader_nodes(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:
+    """Return the node tree of a material or world."""
     if not _IS_5:
         owner.use_nodes = True
     return owner.node_tree
 
 
 def set_output_format(scene: bpy.types.Scene, file_format: str) -> None:
+    """Choose what renders are written as, such as PNG or FFMPEG."""
     settings = scene.render.image_settings
     if _IS_5:
         settings.media_type = "VIDEO" if file_format == "FFMPEG" else "IMAGE"

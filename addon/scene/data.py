@@ -1,4 +1,4 @@
-"""Making and removing Blender data in bulk."""
+"""Makes and removes Blender data in bulk, and keeps JSON in custom properties."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,12 +35,13 @@ def load_json(text: str) -> Any:
 
 
 def linear(srgb: np.ndarray) -> np.ndarray:
-    """Blender's linear RGBA from sRGB (..., 3)."""
+    """Convert sRGB (..., 3) to Blender's linear RGBA."""
     light = np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
     return np.concatenate([light, np.ones((*light.shape[:-1], 1))], axis=-1).astype(np.float32)
 
 
 def quad_mesh(name: str, vertices: np.ndarray, quads: np.ndarray) -> bpy.types.Mesh:
+    """Make a mesh from (n, 3) vertices and (n, 4) indices into them."""
     mesh = bpy.data.meshes.new(name)
     mesh.vertices.add(len(vertices))
     mesh.loops.add(quads.size)
@@ -53,24 +54,26 @@ def quad_mesh(name: str, vertices: np.ndarray, quads: np.ndarray) -> bpy.types.M
 
 
 def move_vertices(mesh: bpy.types.Mesh, vertices: np.ndarray) -> None:
+    """Set the position of every vertex."""
     mesh.attributes["position"].data.foreach_set("vector", vertices.astype(np.float32).ravel())
     mesh.update_tag()
 
 
 def set_colours(mesh: bpy.types.Mesh, colours: np.ndarray) -> None:
-    """Linear RGBA for each vertex."""
+    """Give each vertex a linear RGBA colour."""
     attribute = mesh.attributes.get(COLOUR) or mesh.attributes.new(COLOUR, "FLOAT_COLOR", "POINT")
     attribute.data.foreach_set("color", colours.ravel())
     mesh.attributes.active_color_name = mesh.attributes.default_color_name = COLOUR
     mesh.update_tag()
 
 
-def set_whole_numbers(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
+def set_int_attribute(mesh: bpy.types.Mesh, name: str, values: np.ndarray) -> None:
+    """Add an integer attribute with a value for each vertex."""
     mesh.attributes.new(name, "INT", "POINT").data.foreach_set("value", values.astype(np.int32))
 
 
 def keyed_action(name: str, frames: np.ndarray, channels: Mapping[tuple[str, str], np.ndarray]) -> bpy.types.Action:
-    """Linear keys at `frames`. `channels` maps a group's name and a data path to (frames, components) values."""
+    """Make linear keys at `frames`. `channels` maps a group's name and a data path to (frames, components) values."""
     action = bpy.data.actions.new(name)
     slot = action.slots.new("OBJECT", "Take")
     bag = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
@@ -91,14 +94,15 @@ def keyed_action(name: str, frames: np.ndarray, channels: Mapping[tuple[str, str
     return action
 
 
-def play(target: bpy.types.Object, action: bpy.types.Action) -> None:
+def set_action(target: bpy.types.Object, action: bpy.types.Action) -> None:
+    """Make an object play an action."""
     animation = target.animation_data or target.animation_data_create()
     animation.action = action
     animation.action_slot = action.slots[0]
 
 
-def collection(scene: bpy.types.Scene, name: str) -> bpy.types.Collection:
-    """Our collection in this scene, which is found again even if the user renames it."""
+def ensure_collection(scene: bpy.types.Scene, name: str) -> bpy.types.Collection:
+    """Find or make one of our collections in this scene. It is found again even if the user renames it."""
     for child in scene.collection.children_recursive:
         if child.get("choreoscope") == name:
             return child
@@ -109,7 +113,7 @@ def collection(scene: bpy.types.Scene, name: str) -> bpy.types.Collection:
 
 
 def remove_objects(objects: Iterable[bpy.types.Object], also: Sequence[bpy.types.ID] = ()) -> None:
-    """With the data and actions that only they use."""
+    """Remove objects, with the data and actions that only they use."""
     objects = list(objects)
     actions = [each.animation_data.action for each in objects if each.animation_data]
     owned = [data for data in (*(each.data for each in objects), *actions) if data and data.users == 1]

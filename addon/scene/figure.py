@@ -12,7 +12,7 @@ from ...engine.compare.template import Template
 from ...engine.motion.take import Take
 from .body.rig import new_rig
 from .body.skin import new_body
-from .data import collection, dump_json, load_json, remove_objects
+from .data import dump_json, ensure_collection, load_json, remove_objects
 
 FORMAT = 2
 """Version 1 held its summaries' sentences as plain English, and is read as it is."""
@@ -97,14 +97,17 @@ class Figure:
 
     @property
     def body(self) -> bpy.types.Object:
+        """Its skinned mannequin."""
         return next(child for child in self.rig.children if child.get(_KEY) == "body")
 
     @property
     def ghosts(self) -> list[bpy.types.Object]:
+        """The rigs that lay the standard over it; there is at most one, unless the user copies it."""
         return [child for child in self.rig.children if child.get(_KEY) == "ghost"]
 
     @property
     def is_standard(self) -> bool:
+        """Whether it is the standard's figure."""
         return self.has("template")
 
     def has(self, name: str) -> bool:
@@ -165,21 +168,29 @@ def figures(scene: bpy.types.Scene) -> list[Figure]:
 
 
 def dancers(scene: bpy.types.Scene) -> list[Figure]:
+    """List every figure but the standard's."""
     return [figure for figure in figures(scene) if not figure.is_standard]
 
 
 def standard_figure(scene: bpy.types.Scene) -> Figure | None:
+    """Return the standard's figure, if one is on stage."""
     return next((figure for figure in figures(scene) if figure.is_standard), None)
 
 
+def staged_template(scene: bpy.types.Scene) -> Template | None:
+    """Unpack the standard that is on stage, if there is one."""
+    return figure.template() if (figure := standard_figure(scene)) else None
+
+
 def find_figure(scene: bpy.types.Scene, uid: str) -> Figure | None:
+    """Return the figure with this `uid`, if it is still on stage."""
     return next((figure for figure in figures(scene) if figure.uid == uid), None)
 
 
 def new_figure(scene: bpy.types.Scene, label: str, rest: np.ndarray, group: str = "") -> Figure:
     """Add a figure with no take yet. It stands in a T-pose until it is posed."""
     order = max((figure.order for figure in figures(scene)), default=0) + 1
-    rig = new_rig(label, rest, collection(scene, "Dancers"))
+    rig = new_rig(label, rest, ensure_collection(scene, "Dancers"))
     table = bpy.data.objects.new(f"{rig.name} colours", bpy.data.meshes.new(f"{rig.name} colours"))
     table.parent = rig
     new_body(rig, rest, table)[_KEY] = "body"

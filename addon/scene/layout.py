@@ -1,4 +1,4 @@
-"""Where each figure stands. Only the delta transforms are set, so a dancer whom the user has moved stays moved."""
+"""Decides where each figure stands. It sets only delta transforms, so a dancer whom the user has moved stays moved."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,11 @@ from .overlays.drawing import CIRCLE, SCREEN_AXES, Box, Drawing
 from .overlays.labels import LABEL_HEIGHT
 from .staging import LONGEST_ROW, Staging
 
-_NARROWEST, _FLESH = 1.5, 0.2
-_WITH_SIGNS = 1.45
+_NARROWEST, _BODY_MARGIN = 1.5, 0.2
+_OVERLAY_STRETCH = 1.45
 """About how much taller the legend and headings make the picture."""
-_BEFORE_GHOST = 0.5
-FLOOR = "#323949"
+_GHOST_GAP = 0.5
+_FLOOR_COLOUR = "#323949"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,24 +29,24 @@ class Spot:
 
 
 def to_world(figure: Figure, points: np.ndarray) -> np.ndarray:
+    """Carry points from a figure's own space to where it stands."""
     rig = figure.rig
     return rotate_z(points * rig.delta_scale, rig.delta_rotation_euler.z) + rig.delta_location + rig.location
 
 
-def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
-    """The first stays where it was recorded, and the rest follow to its right and below."""
+def place_figures(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
+    """Lay the figures out. The first stays where it was recorded, and the rest follow to its right and below."""
     groups: dict[str, list[Figure]] = {}
     for figure in shown:
         groups.setdefault(figure.group, []).append(figure)
-    spots = [_spot(group, staging) for group in groups.values()]
+    spots = [_measure_spot(group, staging) for group in groups.values()]
     height = max(spot.cell.height for spot in spots) + 0.1
     columns = len(spots)
     if staging.layout == "GRID" or (staging.layout == "GHOST" and columns > LONGEST_ROW):
         width = max(spot.cell.width for spot in spots)
-        columns = min(
-            range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * height * _WITH_SIGNS)
-        )
-        spots = [Spot(s.figures, _widened(s.cell, width), s.floor) for s in spots]
+        row_height = height * _OVERLAY_STRETCH
+        columns = min(range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * row_height))
+        spots = [Spot(s.figures, _widen(s.cell, width), s.floor) for s in spots]
     placed, lowest, x = [], min(spot.cell.bottom for spot in spots), 0.0
     for index, spot in enumerate(spots):
         if index % columns == 0:
@@ -54,28 +54,29 @@ def place(shown: list[Figure], staging: Staging, aspect: float) -> list[Spot]:
         across, down = x - spot.cell.left, height * (index // columns)
         shift = np.array([across, 0, -down / SCREEN_AXES[2, 1]])
         for figure in spot.figures:
-            _stand(figure, shift)
+            _move_figure(figure, shift)
         cell = Box(x, lowest - down, x + spot.cell.width, spot.cell.top - down)
         placed.append(Spot(spot.figures, cell, spot.floor + shift))
         x = cell.right
     return placed
 
 
-def _stand(figure: Figure, place: np.ndarray) -> None:
-    """A dancer steps out of their ghost, straight toward the camera, so that it never hides their colours."""
+def _move_figure(figure: Figure, place: np.ndarray) -> None:
+    """Put a figure in its place, a step toward the camera from its ghost so that the ghost hides no colours."""
     rig, ghosts = figure.rig, figure.ghosts
-    step = SCREEN_AXES[:, 2] * _BEFORE_GHOST * bool(ghosts)
+    step = SCREEN_AXES[:, 2] * (_GHOST_GAP if ghosts else 0)
     rig.delta_location = place + step
     for ghost in ghosts:
         ghost.location = rotate_z(-step, -rig.delta_rotation_euler.z) * rig.delta_scale
 
 
-def _widened(cell: Box, width: float) -> Box:
+def _widen(cell: Box, width: float) -> Box:
     spare = max(width - cell.width, 0) / 2
     return cell._replace(left=cell.left - spare, right=cell.right + spare)
 
 
-def _spot(group: list[Figure], staging: Staging) -> Spot:
+def _measure_spot(group: list[Figure], staging: Staging) -> Spot:
+    """Turn and mirror a group for the view, and measure the room that it needs."""
     comparison = group[0].summary("comparison") if len(group) == 1 else None
     facing = comparison["facing"] if comparison and comparison["same_movement"] else 0
     turn = -np.radians(staging.focus_view) if staging.focus else -np.radians(staging.view) - facing
@@ -87,14 +88,19 @@ def _spot(group: list[Figure], staging: Staging) -> Spot:
     points = rotate_z(points, turn) * (side, 1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
     radii = np.maximum((high - low)[:2] / 2 + 0.1, 0.62)
-    floor = np.c_[(low + high)[:2] / 2 + CIRCLE * radii, np.zeros(len(CIRCLE))]
-    screen = np.r_[points + _FLESH * np.array([1, 0, 1.3]), points - (_FLESH, 0, 0), floor] @ SCREEN_AXES
+    floor = floor_edge(radii) + np.r_[(low + high)[:2] / 2, 0]
+    screen = np.r_[points + _BODY_MARGIN * np.array([1, 0, 1.3]), points - (_BODY_MARGIN, 0, 0), floor] @ SCREEN_AXES
     (left, bottom, _), (right, top, _) = screen.min(axis=0), screen.max(axis=0)
-    return Spot(group, _widened(Box(left, bottom - LABEL_HEIGHT, right, top), _NARROWEST), floor)
+    return Spot(group, _widen(Box(left, bottom - LABEL_HEIGHT, right, top), _NARROWEST), floor)
 
 
-def draw_floors(drawing: Drawing, spots: list[Spot]) -> None:
-    for spot in spots:
-        half = len(spot.floor) // 2
-        near, far = spot.floor[half:], spot.floor[half::-1]
-        drawing.solid(np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), FLOOR)
+def floor_edge(radii: np.ndarray | float) -> np.ndarray:
+    """Return points round a round or oval floor at the origin."""
+    return np.c_[CIRCLE * radii, np.zeros(len(CIRCLE))]
+
+
+def draw_floor(drawing: Drawing, edge: np.ndarray) -> None:
+    """Fill a `floor_edge` that has been moved to its place in the world."""
+    half = len(edge) // 2
+    near, far = edge[half:], edge[half::-1]
+    drawing.world_quads(np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), _FLOOR_COLOUR)

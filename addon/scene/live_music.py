@@ -13,6 +13,8 @@ from ...engine.errors import Refusal
 
 
 class LiveMusic:
+    """Plays one piece of music through the speakers, once `follow` says that it is time."""
+
     def __init__(self, music: Music) -> None:
         path = Path(bpy.app.tempdir) / f"live music{Path(music.file_name).suffix}"
         path.write_bytes(music.content)
@@ -22,9 +24,8 @@ class LiveMusic:
             self._handle.pause()
             self._handle.position = 0  # With no speakers, this is the first call that fails.
         except aud.error as error:
-            raise Refusal(
-                f"{music.file_name}: it cannot be played ({error}). Check the speakers, and the file."
-            ) from error
+            problem = "{file}: it cannot be played ({cause}). Check the speakers, and the file."
+            raise Refusal(problem, file=music.file_name, cause=str(error)) from error
         self.start, self._playing = music.start, False
 
     def follow(self, zero: float) -> None:
@@ -37,4 +38,5 @@ class LiveMusic:
                 self._handle.resume()
 
     def stop(self) -> None:
+        """Stop the music for good."""
         self._handle.stop()

@@ -15,16 +15,17 @@ from ...engine.motion.take import Take
 from .body.nodes import FIRST_FRAME
 from .body.rig import action_for, new_rig, shape_rig
 from .body.skin import new_body, shape_body
-from .data import play
+from .data import set_action
 from .figure import Figure
 from .staging import Staging
 from .timeline import Clock
 
-_OUTERMOST = [0, JOINT["head"], *(JOINT[f"{s}_{j}"] for s in SIDES for j in ("elbow", "wrist", "ankle"))]
+_OUTER_JOINTS = [0, JOINT["head"], *(JOINT[f"{s}_{j}"] for s in SIDES for j in ("elbow", "wrist", "ankle"))]
 _DIRECTIONS = np.array([*product((-1, -0.4, 0.4, 1), (-1, -0.4, 0.4, 1), (0,)), *product((-1, 0, 1), (-1, 1), (-3, 3))])
 
 
 def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
+    """Work out which moment of the figure's take each frame of the scene shows."""
     step = staging.speed / fps
     if staging.aligned and (comparison := figure.comparison()):
         return Clock.following(comparison.aligned_times, RATE, step)
@@ -32,20 +33,20 @@ def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
 
 
 def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
-    """With a pose for each frame of the scene."""
+    """Return the figure's movement as it is shown, with a pose for each frame of the scene."""
     take = figure.take()
     animation = animate(take).at(clock_of(figure, staging, fps).times * take.fps)
     return animation.on(COMMON_REST) if staging.common_body else animation
 
 
 def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float) -> None:
-    """A key for each recorded frame, at its true time whatever the scene's frame rate."""
+    """Key each recorded frame at its true time, whatever the scene's frame rate."""
     figure.own_action = action_for(figure.rig, animation, FIRST_FRAME + take.times * fps)
     figure.own_outline = _outline(take.positions)
     figure.own_fps = fps
 
 
-def pose(figure: Figure, staging: Staging, fps: float) -> None:
+def update_pose(figure: Figure, staging: Staging, fps: float) -> None:
     """Play the figure's own action, or one derived from it for this staging."""
     revision = staging.aligned and figure.has("comparison") and figure.revision
     changes = (staging.speed - 1, revision, staging.common_body, _delay(figure, staging))
@@ -68,7 +69,7 @@ def pose(figure: Figure, staging: Staging, fps: float) -> None:
         animation = shown_animation(figure, staging, fps)
         figure.derived_action = action_for(figure.rig, animation, clock.frames)
         figure.outline = _outline(animation.positions())
-    play(figure.rig, figure.derived_action or figure.own_action)
+    set_action(figure.rig, figure.derived_action or figure.own_action)
     figure.pose_stamp, figure.last_frame = stamp, int(clock.frames[-1])
 
 
@@ -77,13 +78,13 @@ def _delay(figure: Figure, staging: Staging) -> float:
 
 
 def _outline(positions: np.ndarray) -> list[float]:
-    """The few points that bound a whole take, from any side."""
-    points = positions[:, _OUTERMOST].reshape(-1, 3).astype(np.float32)
+    """Find the few points that bound a whole take, from any side."""
+    points = positions[:, _OUTER_JOINTS].reshape(-1, 3).astype(np.float32)
     points = np.r_[points[~np.isnan(points[:, 0])], [(*interpolate_gaps(positions[:, 0])[0, :2], 0)]]
     return points[(_DIRECTIONS.astype(np.float32) @ points.T).argmax(axis=1)].astype(float).ravel().tolist()
 
 
-def haunt(figure: Figure, template: Template | None, staging: Staging, fps: float) -> None:
+def update_ghost(figure: Figure, template: Template | None, staging: Staging, fps: float) -> None:
     """Lay the standard over a compared figure, on the dancer's own build and spot; or with None, take it away."""
     stamp = f"{figure.pose_stamp} {figure.revision}"
     if template and figure.ghosts and figure.ghost_stamp == stamp:
@@ -95,16 +96,14 @@ def haunt(figure: Figure, template: Template | None, staging: Staging, fps: floa
     if staging.aligned:
         moments = np.arange(len(clock.times)) * staging.speed / fps
     else:
-        times = figure.take().times
-        moments = np.interp(
-            clock.times, times, interpolate_gaps(comparison.moments + comparison.lags / comparison.pace)
-        )
+        due = interpolate_gaps(comparison.moments + comparison.lags / comparison.pace)
+        moments = np.interp(clock.times, figure.take().times, due)
     standard = animate(template.mirror_image.take if comparison.mirrored else template.take)
     animation = standard.at(moments * RATE).on(dancer.rest).turned(comparison.facing)
     animation = replace(animation, pelvis=np.c_[dancer.pelvis[:, :2], animation.pelvis[:, 2]])
     ghost = new_rig("Standard ghost", dancer.rest, figure.rig.users_collection[0])
     ghost.parent, ghost["choreoscope"] = figure.rig, "ghost"
     new_body(ghost, dancer.rest, None).hide_select = True
-    play(ghost, action_for(ghost, animation, clock.frames))
+    set_action(ghost, action_for(ghost, animation, clock.frames))
     ghost.hide_set(True)
     figure.ghost_stamp, figure.ghost_outline = stamp, _outline(animation.positions())

@@ -18,53 +18,46 @@ from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
 from ...engine.network.assessment import Assessment
 from . import camera, timeline
 from .body.nodes import FIRST_FRAME
-from .colouring import paint
-from .data import collection, remove_objects
-from .figure import Figure, dancers, figures, new_figure, standard_figure
-from .layout import place
-from .overlays.compose import furnish
+from .colouring import update_colours
+from .data import ensure_collection, remove_objects
+from .figure import Figure, dancers, figures, find_figure, new_figure, staged_template, standard_figure
+from .layout import place_figures
+from .overlays.compose import draw_overlays
 from .overlays.drawing import SCREEN_AXES, Drawing
-from .posing import clock_of, haunt, key_own_motion, pose
+from .posing import clock_of, key_own_motion, update_ghost, update_pose
 from .staging import Staging, staging_of, update_staging
 
 BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
 _LOOP_MARGIN = 0.3
+_OVERLAY = "furniture"
+"""How saved files mark the objects that each `arrange` makes anew."""
 
 
 def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "") -> Figure:
-    """Figures with the same `group` keep their places to each other."""
+    """Make a figure for a take. Figures with the same `group` keep their places to each other."""
     if not scene.get(BEGUN):
-        _begin(scene, take)
+        _prepare_scene(scene, take)
     animation = animate(take)
     figure = new_figure(scene, label or take.name, animation.rest, group)
-    judged = verdict(take)
-    facts = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
-    figure.store(
-        "take",
-        take,
-        facts
-        | {
-            "analysable": not take.flat and len(take) >= FEWEST_ANALYSED_FRAMES,
-            "keep": judged.keep,
-            "verdict": judged.text,
-        },
-    )
+    quality = verdict(take)
+    summary = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
+    analysable = not take.flat and len(take) >= FEWEST_ANALYSED_FRAMES
+    figure.store("take", take, summary | {"analysable": analysable, "keep": quality.keep, "verdict": quality.text})
     key_own_motion(figure, take, animation, timeline.frame_rate(scene))
     return figure
 
 
-def _begin(scene: bpy.types.Scene, take: Take) -> None:
-    if not any(each.users for each in bpy.data.actions) and not (
-        scene.sequence_editor and scene.sequence_editor.strips
-    ):
-        timeline.adopt_rate(scene, take.fps)
-    camera.dress(scene)
+def _prepare_scene(scene: bpy.types.Scene, take: Take) -> None:
+    has_strips = scene.sequence_editor and scene.sequence_editor.strips
+    if not has_strips and not any(each.users for each in bpy.data.actions):
+        timeline.adopt_frame_rate(scene, take.fps)
+    camera.set_up_scene(scene)
     camera.show_colours(scene)
     scene[BEGUN] = True
 
 
 def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
-    """One standard stands on stage at a time, and comparisons with the last one go with it."""
+    """Replace the standard on stage, and drop the comparisons with the old one."""
     if old := standard_figure(scene):
         old.remove()
     for figure in dancers(scene):
@@ -74,10 +67,12 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
 
 
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
+    """Store a comparison on its figure, for `arrange` to show."""
     figure.store("comparison", comparison, comparison.to_record())
 
 
 def keep_assessment(figure: Figure, assessment: Assessment) -> None:
+    """Store the network's assessment on its figure, for `arrange` to show."""
     names = ("action", "score", "uncertainty", "familiar", "mirrored", "next_action", "parts")
     figure.store("assessment", assessment, {name: getattr(assessment, name) for name in names})
 
@@ -85,44 +80,42 @@ def keep_assessment(figure: Figure, assessment: Assessment) -> None:
 def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> None:
     """Bring the scene up to date, after making any `changes` to its `Staging`. Only what differs is keyed again."""
     staging, fps, everyone = update_staging(scene, **changes), timeline.frame_rate(scene), figures(scene)
-    if (staging.focus or staging.part or scene.get(_LOOPING)) and staging.focus not in [
-        figure.uid for figure in everyone
-    ]:
+    if (staging.focus or staging.part or scene.get(_LOOPING)) and not find_figure(scene, staging.focus):
         staging = update_staging(scene, focus="", part="", caption="")
         scene.use_preview_range = not scene.pop(_LOOPING, False) and scene.use_preview_range
-    home = collection(scene, "Stage")
-    remove_objects(item for item in home.objects if item.get("choreoscope") == "furniture")
-    theirs = set(home.objects)
-    standard = standard_figure(scene)
-    template = standard.template() if standard else None
+    collection = ensure_collection(scene, "Stage")
+    remove_objects(item for item in collection.objects if item.get("choreoscope") == _OVERLAY)
+    users_objects = set(collection.objects)
+    template = staged_template(scene)
     timeline.play_music(scene, template.music if template else None, staging.speed)
-    shown = _cast(everyone, template, staging, fps)
+    shown = _update_figures(everyone, template, staging, fps)
     _mark_phrases(scene, shown, template, staging)
     if shown:
-        timeline.reach(scene, max(figure.last_frame for figure in shown))
-        spots = place(shown, staging, camera.aspect(scene))
+        timeline.set_last_frame(scene, max(figure.last_frame for figure in shown))
+        spots = place_figures(shown, staging, camera.aspect(scene))
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
-        camera.frame(scene, furnish(scene, Drawing(home, depth), spots, template, staging), depth, move_view)
-    for item in set(home.objects) - theirs:
-        item["choreoscope"] = "furniture"
+        box = draw_overlays(scene, Drawing(collection, depth), spots, template, staging)
+        camera.fit_camera(scene, box, depth, move_view)
+    for item in set(collection.objects) - users_objects:
+        item["choreoscope"] = _OVERLAY
 
 
-def _cast(everyone: list[Figure], template: Template | None, staging: Staging, fps: float) -> list[Figure]:
-    """Pose and paint the figures that are to be seen, and hide the rest."""
+def _update_figures(everyone: list[Figure], template: Template | None, staging: Staging, fps: float) -> list[Figure]:
+    """Pose and colour the figures that are to be seen, hide the rest, and return those shown."""
     has_ghost = staging.ghosts and any(figure.has("comparison") for figure in everyone)
     shown = [f for f in everyone if (f.uid == staging.focus if staging.focus else not (has_ghost and f.is_standard))]
     for figure in everyone:
         if figure in shown or not figure.pose_stamp:
-            pose(figure, staging, fps)
-            paint(figure, staging, fps)
-        haunt(figure, template if staging.ghosts and figure in shown else None, staging, fps)
+            update_pose(figure, staging, fps)
+            update_colours(figure, staging, fps)
+        update_ghost(figure, template if staging.ghosts and figure in shown else None, staging, fps)
         for item in (figure.rig, figure.body):
             item.hide_viewport = item.hide_render = figure not in shown
     return shown
 
 
 def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Template | None, staging: Staging) -> None:
-    """The actions found in the active take, or else the standard's phrases."""
+    """Mark the timeline with the actions found in the active take, or else with the standard's phrases."""
     fps = timeline.frame_rate(scene)
     figure = next((each for each in shown if each.uid == staging.active), None)
     if figure and (search := figure.summary("search")):
@@ -174,4 +167,5 @@ def _loop(scene: bpy.types.Scene, figure: Figure, start: float, end: float) -> N
 
 
 def end_focus(scene: bpy.types.Scene) -> None:
+    """Stop looping, and bring everyone back."""
     arrange(scene, focus="")

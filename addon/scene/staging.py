@@ -18,8 +18,10 @@ _STORED_KEYS = (
 
 @dataclass(frozen=True)
 class Staging:
+    """Every choice of how the stage shows its takes. The `title` and `caption` may be messages."""
+
     colouring: str = "DEVIATION"
-    """A key of `painting.SCALES`."""
+    """A key of `colouring.SCALES`."""
     layout: str = "ROW"
     """ROW, GRID, or GHOST: the standard laid over each dancer."""
     aligned: bool = False
@@ -50,16 +52,18 @@ class Staging:
 
     @property
     def ghosts(self) -> bool:
+        """Whether the standard is laid over the dancers."""
         return bool(self.focus) or self.layout == "GHOST"
 
 
 def staging_of(scene: bpy.types.Scene) -> Staging:
+    """Read a scene's staging."""
     stored = load_json(scene.get(_KEY, "{}"))
     return Staging(**{key: stored[key] for key in _STORED_KEYS if key in stored})
 
 
 def update_staging(scene: bpy.types.Scene, **changes: Any) -> Staging:
-    """Note changes without showing them yet."""
+    """Store changes to a scene's staging, without showing them yet."""
     staging = replace(staging_of(scene), **changes)
     scene[_KEY] = dump_json({key: getattr(staging, key) for key in _STORED_KEYS})
     return staging

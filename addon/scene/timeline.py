@@ -1,4 +1,4 @@
-"""Between seconds and frames: the frame rate and range, markers, loops and music."""
+"""Converts between seconds and frames, and looks after the frame range, markers, loops and music."""
 
 import hashlib
 from collections.abc import Iterable
@@ -26,28 +26,32 @@ class Clock:
 
     @staticmethod
     def steady(seconds: float, step: float, delay: float = 0.0) -> "Clock":
+        """Play `seconds` of a take at `step` seconds a frame, after a `delay` in its first pose."""
         return Clock(np.maximum(np.arange(max(int(np.ceil((seconds + delay) / step - 0.1)), 0) + 1) * step - delay, 0))
 
     @staticmethod
     def following(aligned_times: np.ndarray, rate: float, step: float) -> "Clock":
-        """Keeps a standard's time, given the take's seconds at each of its frames."""
+        """Keep a standard's time, given the take's seconds at each of the standard's frames."""
         own = Clock.steady((len(aligned_times) - 1) / rate, step).times
         return Clock(np.interp(own * rate, np.arange(len(aligned_times)), interpolate_gaps(aligned_times)))
 
     @property
     def frames(self) -> np.ndarray:
+        """The scene's frame number for each of `times`."""
         return np.arange(len(self.times)) + FIRST_FRAME
 
     def frame(self, seconds: float) -> int:
+        """Return the frame of the scene that is nearest this moment of the take."""
         return int(np.abs(self.times - seconds).argmin()) + FIRST_FRAME
 
 
 def frame_rate(scene: bpy.types.Scene) -> float:
+    """Return the scene's frames a second."""
     return float(scene.render.fps / scene.render.fps_base)
 
 
-def adopt_rate(scene: bpy.types.Scene, fps: float) -> None:
-    """For a scene in which nothing moves yet."""
+def adopt_frame_rate(scene: bpy.types.Scene, fps: float) -> None:
+    """Give a scene in which nothing moves yet the usual frame rate that suits a take."""
     usual = [rate for rate in _USUAL_RATES if abs(fps / rate - 1) < 0.02]
     scene.render.fps, scene.render.fps_base = usual[0] if usual else 60 if fps > 55 else 30, 1
     scene.frame_start = scene.frame_current = FIRST_FRAME
@@ -55,7 +59,7 @@ def adopt_rate(scene: bpy.types.Scene, fps: float) -> None:
     scene.sync_mode = "FRAME_DROP"  # A slow laptop then skips frames instead of slowing the dance.
 
 
-def reach(scene: bpy.types.Scene, last_frame: int) -> None:
+def set_last_frame(scene: bpy.types.Scene, last_frame: int) -> None:
     """End at `last_frame`; but a range that the user chose is only ever made longer."""
     if scene.get(_OUR_END) == scene.frame_end:
         scene.frame_end = scene[_OUR_END] = last_frame
@@ -64,6 +68,7 @@ def reach(scene: bpy.types.Scene, last_frame: int) -> None:
 
 
 def loop(scene: bpy.types.Scene, first: int, last: int) -> None:
+    """Play only these frames, as the preview range."""
     scene.use_preview_range = True
     scene.frame_preview_start, scene.frame_preview_end = FIRST_FRAME, max(last, first + 1)
     scene.frame_preview_start = first
@@ -72,8 +77,7 @@ def loop(scene: bpy.types.Scene, first: int, last: int) -> None:
 
 def show_markers(scene: bpy.types.Scene, markers: Iterable[tuple[int, str]]) -> None:
     """Replace the markers that we made. One that the user made, moved or renamed stays."""
-    ours = set(scene.get(_OUR_MARKERS, "").split("\n"))
-    for marker in [each for each in scene.timeline_markers if f"{each.frame} {each.name}" in ours]:
+    for marker in [each for each in scene.timeline_markers if _is_generated(scene, each)]:
         scene.timeline_markers.remove(marker)
     taken = {marker.frame for marker in scene.timeline_markers}
     made = [scene.timeline_markers.new(name, frame=frame) for frame, name in markers if frame not in taken]
@@ -83,15 +87,18 @@ def show_markers(scene: bpy.types.Scene, markers: Iterable[tuple[int, str]]) -> 
 
 
 def own_markers(scene: bpy.types.Scene) -> dict[int, str]:
-    """The user's markers, by frame."""
-    ours = set(scene.get(_OUR_MARKERS, "").split("\n"))
-    return {each.frame: each.name for each in scene.timeline_markers if f"{each.frame} {each.name}" not in ours}
+    """Return the names of the user's own markers, by frame."""
+    return {each.frame: each.name for each in scene.timeline_markers if not _is_generated(scene, each)}
+
+
+def _is_generated(scene: bpy.types.Scene, marker: bpy.types.TimelineMarker) -> bool:
+    return f"{marker.frame} {marker.name}" in scene.get(_OUR_MARKERS, "").split("\n")
 
 
 def add_sound(
     scene: bpy.types.Scene, music: Music, frame: int, within: tuple[int, int] | None = None
 ) -> bpy.types.Strip:
-    """Packed into the file, with the standard's start at `frame`, and heard only `within` those frames."""
+    """Pack music into the file, with the standard's start at `frame`, to be heard only `within` those frames."""
     name = hashlib.sha256(music.content).hexdigest()[:16] + Path(music.file_name).suffix
     path = Path(bpy.app.tempdir) / name
     path.write_bytes(music.content)
@@ -106,17 +113,17 @@ def add_sound(
 
 
 def play_music(scene: bpy.types.Scene, music: Music | None, speed: float) -> None:
-    """In step with the standard, while scrubbing too. Slow motion is silent."""
-    wanted = f"{music.file_name} {len(music.content)} {music.start}" if music else ""
+    """Keep the music in step with the standard, while scrubbing too. Slow motion is silent."""
+    stamp = f"{music.file_name} {len(music.content)} {music.start}" if music else ""
     strip = scene.sequence_editor.strips.get(_MUSIC) if scene.sequence_editor else None
-    if strip and strip.get("choreoscope") != wanted:
+    if strip and strip.get("choreoscope") != stamp:
         sound = strip.sound
         scene.sequence_editor.strips.remove(strip)
         bpy.data.sounds.remove(sound)
         strip = None
     if music and not strip:
         strip = add_sound(scene, music, FIRST_FRAME)
-        strip["choreoscope"] = wanted
+        strip["choreoscope"] = stamp
         scene.sync_mode, scene.use_audio_scrub = "AUDIO_SYNC", True
     if strip:
         strip.mute = speed != 1

@@ -85,12 +85,12 @@ def test_in_step_on_one_body_a_late_starter_matches_the_standard(scene):
     take = danced(CRANE, dancer=1)
     (figure,) = staged(scene, CRANE, frames_of(take, [0] * 45, range(len(take))))
 
-    def apart():
+    def distance():
         return length(bone_steps(joints(figure.rig, 80)) - bone_steps(joints(standard_figure(scene).rig, 80))).max()
 
-    assert apart() > 0.2
+    assert distance() > 0.2
     stage.arrange(scene, aligned=True, common_body=True)
-    assert apart() < 0.07
+    assert distance() < 0.07
 
 
 def test_slow_motion_shows_the_same_pose_later(scene):

@@ -1,4 +1,4 @@
-"""The shape of the body: an artist's mannequin, turned like wood around a T-pose's bones."""
+"""The shape of the body: an artist's mannequin, lathed around a T-pose's bones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -62,6 +62,8 @@ _TORSO = [
 
 @dataclass
 class Shape:
+    """A skinned mesh under construction, with an entry in each list for each piece."""
+
     vertices: list[np.ndarray] = field(default_factory=list)
     quads: list[np.ndarray] = field(default_factory=list)
     columns: list[np.ndarray] = field(default_factory=list)
@@ -73,7 +75,7 @@ class Shape:
     def add(
         self, start: np.ndarray, end: np.ndarray, profile: Profile, bone: str, column: int, sides: int = 10
     ) -> np.ndarray:
-        """A turned piece that moves with one bone. Returns each vertex's share of the way along."""
+        """Add a lathed piece that moves with one bone, and return each vertex's share of the way along it."""
         rings = np.array([(*ring, ring[1], 0)[:4] if len(ring) == 2 else (*ring, 0)[:4] for ring in profile])
         along = unit(end - start)
         front = _Z if abs(along[1]) > 0.9 else -_Y
@@ -92,13 +94,14 @@ class Shape:
         return np.repeat(rings[:, 0], sides)
 
     def add_ball(self, centre: np.ndarray, radii: Sequence[float], bone: str, column: int = ACCENT) -> None:
+        """Add an ellipsoid that moves with one bone."""
         width, depth, height = radii
         profile = [(share, width * size, depth * size) for share, size in _BALL]
         self.add(centre - _Z * height * self.girth, centre + _Z * height * self.girth, profile, bone, column, 8)
 
 
 def mannequin(rest: np.ndarray, girth: float = 1.0) -> Shape:
-    """Every build gives the same vertices in the same order."""
+    """Shape a body for these T-pose joints. Every build gives the same vertices in the same order."""
     size = float(np.clip(leg_length(rest) / leg_length(COMMON_REST), 0.3, 2)) ** 0.8
     shape, at = Shape(girth=girth * size), dict(zip(JOINT, rest, strict=True))
     hips, shoulders = ((at[f"left_{name}"] + at[f"right_{name}"]) / 2 for name in ("hip", "shoulder"))

@@ -10,17 +10,18 @@ from ..data import keyed_action
 _ROOT = BONES[0].name
 
 
-def new_rig(name: str, rest: np.ndarray, home: bpy.types.Collection) -> bpy.types.Object:
+def new_rig(name: str, rest: np.ndarray, collection: bpy.types.Collection) -> bpy.types.Object:
+    """Add an armature whose bones join these T-pose joints."""
     armature = bpy.data.armatures.new(name)
     armature.display_type = "STICK"
     rig = bpy.data.objects.new(name, armature)
-    home.objects.link(rig)
+    collection.objects.link(rig)
     shape_rig(rig, rest)
     return rig
 
 
 def shape_rig(rig: bpy.types.Object, rest: np.ndarray) -> None:
-    """Give it bones that join these T-pose joints. It becomes the active object, in Object mode."""
+    """Give a rig bones that join these T-pose joints. It becomes the active object, in Object mode."""
     layer = bpy.context.view_layer
     if layer.objects.active and layer.objects.active.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -43,7 +44,7 @@ def shape_rig(rig: bpy.types.Object, rest: np.ndarray) -> None:
 
 
 def _in_bone_space(rig: bpy.types.Object, animation: Animation) -> tuple[np.ndarray, list[np.ndarray]]:
-    """The root's location and each bone's rotation, along the bones' own axes as Blender wants them."""
+    """Return the root's location and each bone's rotation, along the bones' own axes as Blender wants them."""
     axes = np.array([rig.data.bones[bone.name].matrix_local for bone in BONES])[:, :3, :3]
     turns = np.moveaxis(animation.rotations, 1, 0)
     rotations = [np.c_[turn[:, 0], turn[:, 1:] @ own] for turn, own in zip(turns, axes, strict=True)]
@@ -51,7 +52,7 @@ def _in_bone_space(rig: bpy.types.Object, animation: Animation) -> tuple[np.ndar
 
 
 def action_for(rig: bpy.types.Object, animation: Animation, frames: np.ndarray) -> bpy.types.Action:
-    """Root motion, and rotation keys for each bone that ever turns."""
+    """Make an action with root motion, and rotation keys for each bone that ever turns."""
     location, rotations = _in_bone_space(rig, animation)
     channels = {(_ROOT, f'pose.bones["{_ROOT}"].location'): location}
     for bone, turns in zip(BONES, rotations, strict=True):
@@ -61,7 +62,7 @@ def action_for(rig: bpy.types.Object, animation: Animation, frames: np.ndarray) 
 
 
 def set_pose(rig: bpy.types.Object, animation: Animation) -> None:
-    """To the animation's first frame, with no keys."""
+    """Pose a rig as in the animation's first frame, with no keys."""
     location, rotations = _in_bone_space(rig, animation)
     rig.pose.bones[_ROOT].location = location[0]
     for bone, turns in zip(BONES, rotations, strict=True):

@@ -6,7 +6,7 @@ import numpy as np
 from ....engine.motion.skeleton import BONES
 from ....engine.reports.palette import rgb
 from ..compat import set_modifier_input
-from ..data import linear, move_vertices, quad_mesh, set_colours, set_whole_numbers
+from ..data import linear, move_vertices, quad_mesh, set_colours, set_int_attribute
 from .mannequin import ACCENT, mannequin
 from .nodes import COLUMN, COLUMNS, colour_tree, material
 
@@ -17,7 +17,7 @@ _GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.9
 
 
 def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | None) -> bpy.types.Object:
-    """Without a table it is a ghost: pale, see-through and a little thinner."""
+    """Skin a mannequin to a rig. Without a colour table it is a ghost: pale, see-through and a little thinner."""
     shape = mannequin(rest, 1 if table else _GHOST_GIRTH)
     mesh = quad_mesh(f"{rig.name} body", np.concatenate(shape.vertices), np.concatenate(shape.quads))
     mesh.shade_smooth()
@@ -31,7 +31,7 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
             group.add(np.flatnonzero(weights == weight).tolist(), weight, "REPLACE")
     if table:
         columns = np.concatenate(shape.columns)
-        set_whole_numbers(mesh, COLUMN, columns)
+        set_int_attribute(mesh, COLUMN, columns)
         set_colours(mesh, linear(np.where((columns == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))))
         colouring = body.modifiers.new("Colour", "NODES")
         colouring.node_group = colour_tree()
@@ -44,13 +44,14 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
 
 
 def shape_body(body: bpy.types.Object, rest: np.ndarray) -> None:
+    """Reshape a body to other T-pose joints."""
     vertices = np.concatenate(mannequin(rest).vertices)
     if len(vertices) == len(body.data.vertices):  # A body that the user has remodelled is left as it is.
         move_vertices(body.data, vertices)
 
 
 def fill_table(table: bpy.types.Object, colours: np.ndarray | None) -> None:
-    """sRGB (frames, segments, 3) from the first frame on; None leaves the body plain."""
+    """Store sRGB (frames, segments, 3) colours from the first frame on. None leaves the body plain."""
     rows = np.empty((1 if colours is None else len(colours), COLUMNS, 3))
     rows[:, :ACCENT], rows[:, ACCENT] = rgb(PLAIN) if colours is None else colours, rgb(_DARK)
     table.data.clear_geometry()

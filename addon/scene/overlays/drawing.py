@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
+from ....engine.messages import Message
 from ....engine.reports.palette import rgb
 from ...language import translated
 from ..body.nodes import material
@@ -24,6 +25,8 @@ _LAYER = 0.002
 
 
 class Box(NamedTuple):
+    """A rectangle on screen, in metres."""
+
     left: float
     bottom: float
     right: float
@@ -42,10 +45,12 @@ class Box(NamedTuple):
         return (self.left + self.right) / 2
 
     def overlap(self, other: "Box") -> float:
+        """Return the area that two boxes share."""
         across = min(self.right, other.right) - max(self.left, other.left)
         return max(across, 0) * max(min(self.top, other.top) - max(self.bottom, other.bottom), 0)
 
-    def joined(self, other: "Box") -> "Box":
+    def union(self, other: "Box") -> "Box":
+        """Return the smallest box that holds both."""
         return Box(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
 
@@ -54,43 +59,44 @@ def _is_wide(letter: str) -> bool:
 
 
 def text_width(text: str, size: float) -> float:
-    """A little more than Blender's font needs."""
+    """Estimate a line's width, a little over what Blender's font needs."""
     return size * sum(1.02 if _is_wide(letter) else 0.45 for letter in text)
 
 
-def write(curve: bpy.types.TextCurve, text: str) -> None:
-    """A little bolder, to stay legible when small; but Blender 4.5 drops strokes from thickened Chinese characters."""
+def set_text(curve: bpy.types.TextCurve, text: str) -> None:
+    """Set the words, a little bolder to stay legible; but not Chinese ones, whose strokes Blender 4.5 would drop."""
     curve.body = text
     curve.offset, curve.space_line = (0, 1.15) if any(map(_is_wide, text)) else (0.008 * curve.size, 1)
 
 
 @dataclass
 class Drawing:
-    """Coordinates are metres across and up the screen. What is drawn later lies on top."""
+    """Gathers flat shapes into one mesh. Coordinates are metres across and up the screen; later shapes lie on top."""
 
-    home: bpy.types.Collection
+    collection: bpy.types.Collection
     depth: float
     """How far toward the camera it lies."""
     _corners: list[np.ndarray] = field(default_factory=list)
     _colours: list[np.ndarray] = field(default_factory=list)
 
     def quads(self, corners: np.ndarray, colours: np.ndarray | str) -> None:
-        """(n, 4, 2) corners, anticlockwise. Colours are sRGB for all, for each quad (n, 1, 3), or for each corner."""
+        """Add (n, 4, 2) corners, anticlockwise. Colours are sRGB for all, for each quad (n, 1, 3), or each corner."""
         depths = np.full((*corners.shape[:2], 1), self.depth + _LAYER * len(self._corners))
-        self.solid(np.dstack([corners, depths]) @ SCREEN_AXES.T, colours)
+        self.world_quads(np.dstack([corners, depths]) @ SCREEN_AXES.T, colours)
 
-    def solid(self, corners: np.ndarray, colours: np.ndarray | str) -> None:
-        """The same, with (n, 4, 3) corners in the world."""
+    def world_quads(self, corners: np.ndarray, colours: np.ndarray | str) -> None:
+        """Add quads whose (n, 4, 3) corners are in the world."""
         kept = ~np.isnan(corners).any(axis=(1, 2))
         colours = rgb(colours) if isinstance(colours, str) else colours
         self._corners.append(corners[kept].reshape(-1, 3))
         self._colours.append(np.broadcast_to(colours, (len(corners), 4, 3))[kept].reshape(-1, 3))
 
     def box(self, box: Box, colour: str) -> None:
+        """Fill a box with one colour."""
         self.cells(box, rgb(colour)[None, None])
 
     def cells(self, box: Box, colours: np.ndarray) -> None:
-        """A grid of (rows, columns, 3) colours, from the top left."""
+        """Fill a box with a grid of (rows, columns, 3) colours, from the top left."""
         rows, columns = colours.shape[:2]
         x, y = np.meshgrid(np.linspace(box.left, box.right, columns + 1), np.linspace(box.top, box.bottom, rows + 1))
         grid = np.dstack([x, y])
@@ -98,13 +104,15 @@ class Drawing:
         self.quads(corners.reshape(-1, 4, 2), colours.reshape(-1, 1, 3))
 
     def band(self, lower: np.ndarray, upper: np.ndarray, colour: str) -> None:
-        """Fills between two (n, 2) lines. NaN leaves a gap."""
+        """Fill between two (n, 2) lines. NaN leaves a gap."""
         self.quads(np.stack([lower[:-1], lower[1:], upper[1:], upper[:-1]], axis=1), colour)
 
     def ring(self, x: float, y: float, inner: float, outer: float, colour: str) -> None:
+        """Fill between two radii."""
         self.band((x, y) + CIRCLE * outer, (x, y) + CIRCLE * inner, colour)
 
     def line(self, points: np.ndarray, width: float, colour: str) -> None:
+        """Draw a line through (n, 2) points. NaN leaves a gap."""
         along = np.gradient(points, axis=0)
         aside = along[:, ::-1] * (-1, 1) * width / 2 / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
         self.band(points - aside, points + aside, colour)
@@ -118,32 +126,30 @@ class Drawing:
         colour: str = INK,
         align: str = "CENTER",
         room: float = np.inf,
-        translate: bool = True,
     ) -> bpy.types.Object:
-        """Centred on `y`, and made smaller if it would not fit in `room`. Users' own words go without `translate`."""
-        text = translated(text) if translate else text
+        """Add words above the shapes, centred on `y` and shrunk to fit in `room`. Only a `Message` is translated."""
+        text = translated(text) if isinstance(text, Message) else text
         curve = bpy.data.curves.new("Words", "FONT")
         curve.align_x, curve.align_y, curve.resolution_u = align, "CENTER", 3
         curve.size = size * min(1, room / max(*(text_width(line, size) for line in text.split("\n")), 1e-9))
-        write(curve, text)
+        set_text(curve, text)
         curve.materials.append(material("Ink"))
-        return self.place(bpy.data.objects.new("Words", curve), x, y, colour)
+        words = bpy.data.objects.new("Words", curve)
+        words.location, words.rotation_euler = SCREEN_AXES @ (x, y, self.depth + 0.3), FACING_CAMERA
+        words.color = linear(rgb(colour))
+        return self._link(words)
 
-    def place(self, item: bpy.types.Object, x: float, y: float, colour: str) -> bpy.types.Object:
-        """Put an object above everything drawn."""
-        item.location, item.rotation_euler = SCREEN_AXES @ (x, y, self.depth + 0.3), FACING_CAMERA
-        item.color, item.hide_select, item.visible_shadow = linear(rgb(colour)), True, False
-        self.home.objects.link(item)
+    def _link(self, item: bpy.types.Object) -> bpy.types.Object:
+        item.hide_select, item.visible_shadow = True, False
+        self.collection.objects.link(item)
         return item
 
     def finish(self, name: str) -> bpy.types.Object | None:
+        """Make one object of all the shapes, if there are any."""
         if not sum(map(len, self._corners)):
             return None
         vertices = np.concatenate(self._corners)
         mesh = quad_mesh(name, vertices, np.arange(len(vertices)).reshape(-1, 4))
         set_colours(mesh, linear(np.concatenate(self._colours)))
         mesh.materials.append(material("Paper"))
-        sheet = bpy.data.objects.new(name, mesh)
-        sheet.hide_select, sheet.visible_shadow = True, False
-        self.home.objects.link(sheet)
-        return sheet
+        return self._link(bpy.data.objects.new(name, mesh))

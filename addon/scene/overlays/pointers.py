@@ -8,34 +8,36 @@ from ....engine.motion.skeleton import BONES, JOINT, SIDES
 from ....engine.reports.palette import rgb
 from ..body.nodes import FIRST_FRAME, FRAME, trail_tree
 from ..compat import set_modifier_input
-from ..data import keyed_action, linear, play, set_whole_numbers
+from ..data import keyed_action, linear, set_action, set_int_attribute
 from .drawing import SCREEN_AXES, Drawing
 
 _TRAILED = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("wrist", "ankle")]
 _TRAIL_COLOUR, _RING_COLOUR = "#8ef0e0", "#ffe9a8"
 
 
-def add_trails(home: bpy.types.Collection, positions: np.ndarray, frames: float) -> None:
-    """The wrists' and ankles' paths over the last `frames`. `positions` is (scene frames, joints, 3) in the world."""
+def add_trails(collection: bpy.types.Collection, positions: np.ndarray, frames: float) -> None:
+    """Trail the wrists and ankles over the last `frames`. `positions` is (scene frames, joints, 3) in the world."""
     paths = positions[:, _TRAILED]
     index = np.arange(paths.shape[0] * paths.shape[1]).reshape(paths.shape[:2])
     mesh = bpy.data.meshes.new("Trails")
     mesh.from_pydata(paths.reshape(-1, 3), np.stack([index[:-1], index[1:]], axis=-1).reshape(-1, 2).tolist(), [])
-    set_whole_numbers(mesh, FRAME, index.ravel() // len(_TRAILED) + FIRST_FRAME)
+    set_int_attribute(mesh, FRAME, index.ravel() // len(_TRAILED) + FIRST_FRAME)
     trails = bpy.data.objects.new("Trails", mesh)
     trails.color, trails.hide_select = linear(rgb(_TRAIL_COLOUR)), True
     modifier = trails.modifiers.new("Trail", "NODES")
     modifier.node_group = trail_tree()
     set_modifier_input(modifier, float(frames))
-    home.objects.link(trails)
+    collection.objects.link(trails)
 
 
-def add_ring(home: bpy.types.Collection, positions: np.ndarray, part: str, depth: float) -> None:
+def add_ring(collection: bpy.types.Collection, positions: np.ndarray, part: str, depth: float) -> None:
+    """Circle one part of the body with a ring that follows it."""
     joints = sorted({JOINT[name] for bone in BONES if bone.part == part for name in (bone.head, bone.tail)})
     screen = positions[:, joints] @ SCREEN_AXES[:, :2]
     centres = moving_mean((screen.min(axis=1) + screen.max(axis=1)) / 2, 3)
     radius = np.percentile(np.hypot(*(screen - centres[:, None]).T).max(axis=0), 80) + 0.1
-    pen = Drawing(home, depth)
-    pen.ring(0, 0, radius, radius + 0.012, _RING_COLOUR)
+    layer = Drawing(collection, depth)
+    layer.ring(0, 0, radius, radius + 0.012, _RING_COLOUR)
     frames = np.arange(len(positions)) + FIRST_FRAME
-    play(pen.finish("Ring"), keyed_action("Ring", frames, {("Ring", "location"): centres @ SCREEN_AXES[:, :2].T}))
+    locations = centres @ SCREEN_AXES[:, :2].T
+    set_action(layer.finish("Ring"), keyed_action("Ring", frames, {("Ring", "location"): locations}))

@@ -11,6 +11,7 @@ _WORD = re.compile(f"[{_OPENING}]*(?:{_SPAN}|[ァ-ヺー]+|[^\\s{_WIDE}]+|\\S)[{
 
 
 def wrapped(text: str, room: float, width_of: Callable[[str], float]) -> list[str]:
+    """Break text into lines no wider than `room`, as `width_of` measures them."""
     lines: list[str] = []
     for paragraph in filter(None, text.split("\n")):
         lines.append("")
