@@ -164,7 +164,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         take=Take.unpack(arrays["take"].tobytes()),
         **{name: arrays[name] for name in _TOLERANCES},
         tempo_tolerance=facts["tempo_tolerance"],
-        sources=tuple(SourceTake(take, dancer, key) for take, dancer, key in facts["sources"]),
+        sources=tuple(SourceTake(*([each] if isinstance(each, str) else each)) for each in facts["sources"]),
         phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
         parts=tuple(facts["parts"]),
         strictness=facts["strictness"],
