@@ -17,6 +17,10 @@ from .data import dump_json, ensure_collection, load_json, remove_objects
 FORMAT = 2
 """Version 1 held its summaries' sentences as plain English, and is read as it is."""
 _KEY = "choreoscope"
+# These defaults carry the types that `_Stored[Any]` would. Subscripting the class puts this module in typing's cache,
+# and the bpy wheel then hangs at exit because something still refers to it.
+_NO_DATA: Any = None
+_NO_POINTS: Any = ()
 Value = TypeVar("Value")
 
 
@@ -59,22 +63,22 @@ class Figure:
     group = _Stored("group", "")
     """Shared by partners, who keep their places to each other."""
     order = _Stored("order", 0)
-    table = _Stored[bpy.types.Object]("table", None)
+    table = _Stored("table", _NO_DATA)
     """An object in no collection. Its points are the colours, and its mesh carries the stored take and results."""
     revision = _Stored("revision", 0)
     """Rises whenever something is stored."""
 
-    own_action = _Stored[bpy.types.Action]("action", None)
+    own_action = _Stored("action", _NO_DATA)
     """The take as it was recorded, with the user's edits."""
     own_fps = _Stored("fps", 0.0)
     """The scene's frame rate when that was keyed."""
-    derived_action = _Stored[bpy.types.Action]("derived_action", None)
+    derived_action = _Stored("derived_action", _NO_DATA)
     """The take as the staging shows it, where that differs."""
     on_common_body = _Stored("common_body", False)
     last_frame = _Stored("last_frame", 0)
-    own_outline = _Stored[Any]("own_outline", ())
-    outline = _Stored[Any]("outline", ())
-    ghost_outline = _Stored[Any]("ghost_outline", ())
+    own_outline = _Stored("own_outline", _NO_POINTS)
+    outline = _Stored("outline", _NO_POINTS)
+    ghost_outline = _Stored("ghost_outline", _NO_POINTS)
     """Each outline is a flat list of the points that bound a movement."""
     pose_stamp = _Stored("posed", "")
     colour_stamp = _Stored("painted", "")
