@@ -9,6 +9,7 @@ from ..errors import Refusal
 
 
 def require_torch() -> None:
+    """Refuse to go on in a Python that has no PyTorch."""
     if find_spec("torch") is None:
         raise Refusal(
             "The network needs PyTorch, and this Python has none. Install the full edition of the extension, "

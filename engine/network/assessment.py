@@ -1,19 +1,21 @@
 """What a network says about one take."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..motion.segments import PART_OF_SEGMENT
 from ..motion.skeleton import PARTS
-from ..storage import Archive
+from ..storage import Archive, Arrays, Facts
 
 _ARCHIVE = Archive("assessment", 1)
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
+    """A network's result for one take: its action, its score, and where the points were lost."""
+
     action: str
     score: float
     """On the teacher's scale, or from 0 to 100 when the network learnt from standards alone."""
@@ -36,10 +38,23 @@ class Assessment:
         return dict(zip(PARTS, (totals / totals.sum()).tolist(), strict=True))
 
     def pack(self) -> bytes:
-        facts = {field.name: getattr(self, field.name) for field in fields(self)}
-        arrays = {name: facts.pop(name) for name in ("scores_over_time", "attention")}
-        return _ARCHIVE.pack(facts, arrays)
+        """Return the assessment as the bytes of an archive."""
+        facts = {
+            "action": self.action,
+            "score": self.score,
+            "uncertainty": self.uncertainty,
+            "familiar": self.familiar,
+            "next_action": self.next_action,
+            "mirrored": self.mirrored,
+        }
+        return _ARCHIVE.pack(facts, {"scores_over_time": self.scores_over_time, "attention": self.attention})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Assessment":
-        return _ARCHIVE.load(source, lambda facts, arrays, version: Assessment(**facts | arrays))
+        """Read what `pack` returned, from a file or from bytes."""
+        return _ARCHIVE.load(source, _build_assessment)
+
+
+def _build_assessment(facts: Facts, arrays: Arrays, version: int) -> Assessment:
+    summary = facts["action"], facts["score"], facts["uncertainty"], facts["familiar"], facts["next_action"]
+    return Assessment(*summary, arrays["scores_over_time"], arrays["attention"], facts["mirrored"])

@@ -1,31 +1,30 @@
-"""Training as it stood after an epoch, so that it can go on after Cancel or a crash."""
+"""Checkpoints: the state of training after an epoch, so that it can go on after Cancel or a crash."""
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
 from ..errors import Refusal
 from ..storage import Archive, Arrays, Facts
-
-Curves = list[dict[str, float]]
-"""Each epoch's number and mean losses."""
+from .trainer import Curves, Trainer
 
 _ARCHIVE = Archive("training checkpoint", 1)
 
 
-@dataclass(frozen=True)
 class Checkpoint:
-    path: Path
-    fingerprint: str
-    """Of the examples and the settings. Training resumes only from a file with the same one."""
-    layers: torch.nn.Module
-    optimisers: list[torch.optim.Optimizer]
+    """A file of a trainer's weights and optimiser states. It is resumed only with the same examples and settings."""
+
+    def __init__(self, path: Path, trainer: Trainer) -> None:
+        self.path, self.hgcn, self.optimisers = path, trainer.hgcn, trainer.optimisers
+        # Compared whole and never read back, so a setting that is added or renamed only makes training start afresh.
+        settings = trainer.preset, trainer.hgcn, trainer.hgcn.architecture, trainer.seed, trainer.epochs
+        self.fingerprint = f"{trainer.dataset.fingerprint()} {settings}"
 
     def save(self, curves: Curves) -> None:
-        tensors = {f"layers/{name}": value for name, value in self.layers.state_dict().items()}
+        """Write the present state, with the curves of the epochs done."""
+        tensors = {f"layers/{name}": value for name, value in self.hgcn.state_dict().items()}
         for number, optimiser in enumerate(self.optimisers):
             for index, state in optimiser.state_dict()["state"].items():
                 tensors |= {f"{number}.{index}/{name}": value for name, value in state.items()}
@@ -41,13 +40,13 @@ class Checkpoint:
     def _restore(self, facts: Facts, arrays: Arrays, version: int) -> Curves:
         if facts["fingerprint"] != self.fingerprint:
             return []
-        owners: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+        states: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
         for key, array in arrays.items():
-            owner, name = key.split("/")
-            owners[owner][name] = torch.tensor(array)
-        self.layers.load_state_dict(owners.pop("layers"))
+            group, name = key.split("/")
+            states[group][name] = torch.tensor(array)
+        self.hgcn.load_state_dict(states.pop("layers"))
         for number, optimiser in enumerate(self.optimisers):
             stored = optimiser.state_dict()
-            stored["state"] = {index: owners[f"{number}.{index}"] for index in stored["param_groups"][0]["params"]}
+            stored["state"] = {index: states[f"{number}.{index}"] for index in stored["param_groups"][0]["params"]}
             optimiser.load_state_dict(stored)
         return facts["curves"]

@@ -1,14 +1,12 @@
-"""What a network learns from."""
+"""The labelled takes that a network learns from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ..errors import Refusal
+from ..formats.sheet import Sheet, SheetRow
+from ..messages import Message
 from ..motion.take import Take
-
-if TYPE_CHECKING:
-    from ..formats.sheet import Sheet, SheetRow
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,26 +22,28 @@ class Example:
     step: float | None = None
 
     @property
-    def teaches(self) -> bool:
+    def is_labelled(self) -> bool:
+        """Whether a network can learn from it."""
         return self.standard or self.score is not None
 
 
-def examples_from(sheet: "Sheet", takes: Sequence[tuple["SheetRow", Take]]) -> tuple[list[Example], list[str]]:
-    """The takes that are marked standard or have a score, and notes on what was assumed or left out."""
-    unmarked = not {"standard", "score"} & set(sheet.columns)
-    every = [
-        Example(take, row.action, row.dancer, row.standard or unmarked, row.score, row.routine, row.step)
+def examples_from(sheet: Sheet, takes: Sequence[tuple[SheetRow, Take]]) -> tuple[list[Example], list[str]]:
+    """Return the takes that are marked standard or have a score, and notes on what was assumed or left out."""
+    file, rows = sheet.path.name, len(takes)
+    unlabelled = not {"standard", "score"} & set(sheet.columns)
+    candidates = [
+        Example(take, row.action, row.dancer, row.standard or unlabelled, row.score, row.routine, row.step)
         for row, take in takes
     ]
-    examples = [example for example in every if example.teaches]
+    examples = [example for example in candidates if example.is_labelled]
     if not examples:
         raise Refusal(
-            f"{sheet.path.name}: no take is marked standard or has a score, so there is nothing to learn from. "
+            "no take is marked standard or has a score, so there is nothing to learn from. "
             "Mark the best takes as standard, or give scores."
-        )
-    notes = []
-    if unmarked:
-        notes.append(f"{sheet.path.name} has no standard or score column, so every take counts as a standard.")
-    if len(examples) < len(every):
-        notes.append(f"Left out {len(every) - len(examples)} of {len(every)} takes: neither standard nor graded.")
+        ).about(file)
+    notes: list[str] = []
+    if unlabelled:
+        notes.append(Message("{file} has no standard or score column, so every take counts as a standard.", file=file))
+    if count := rows - len(examples):
+        notes.append(Message("Left out {count} of {rows} takes: neither standard nor graded.", count=count, rows=rows))
     return examples, notes

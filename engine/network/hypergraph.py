@@ -8,66 +8,65 @@ from ..motion.segments import PART_OF_SEGMENT, SEGMENT, SEGMENTS
 from ..motion.skeleton import PARTS, SIDES
 
 
-def _named(*names: str) -> list[int]:
+def _indices(*names: str) -> list[int]:
     return [SEGMENT[name] for name in names]
 
 
-def _both(name: str) -> list[int]:
-    return _named(*(f"{side}_{name}" for side in SIDES))
+def _both_sides(name: str) -> list[int]:
+    return _indices(*(f"{side}_{name}" for side in SIDES))
 
 
-PART = {part: np.flatnonzero(index == PART_OF_SEGMENT).tolist() for index, part in enumerate(PARTS)}
-_CORE = PART["head"] + PART["trunk"]
+PART_SEGMENTS = {part: np.flatnonzero(index == PART_OF_SEGMENT).tolist() for index, part in enumerate(PARTS)}
+"""The indices of each body part's segments."""
+_CORE = PART_SEGMENTS["head"] + PART_SEGMENTS["trunk"]
 
 HYPEREDGES = {
-    "parts": list(PART.values()),
-    "pairs": [_CORE, *map(_both, ("upper_arm", "forearm", "thigh", "shin", "foot"))],
+    "parts": list(PART_SEGMENTS.values()),
+    "pairs": [_CORE, *map(_both_sides, ("upper_arm", "forearm", "thigh", "shin", "foot"))],
     "halves": [
-        _named("head", "torso", "shoulders") + PART["left_arm"] + PART["right_arm"],
-        _named("torso", "hips") + PART["left_leg"] + PART["right_leg"],
+        _indices("head", "torso", "shoulders") + PART_SEGMENTS["left_arm"] + PART_SEGMENTS["right_arm"],
+        _indices("torso", "hips") + PART_SEGMENTS["left_leg"] + PART_SEGMENTS["right_leg"],
     ],
-    "diagonals": [_CORE + PART["left_arm"] + PART["right_leg"], _CORE + PART["right_arm"] + PART["left_leg"]],
+    "diagonals": [
+        _CORE + PART_SEGMENTS["left_arm"] + PART_SEGMENTS["right_leg"],
+        _CORE + PART_SEGMENTS["right_arm"] + PART_SEGMENTS["left_leg"],
+    ],
 }
 """Groups of hyperedges. A hyperedge lists segments that work together."""
 
 _CHAINS = [
-    _named("torso", "head"),
-    *(_named("torso", "shoulders", f"{side}_upper_arm", f"{side}_forearm") for side in SIDES),
-    *(_named("torso", "hips", f"{side}_thigh", f"{side}_shin", f"{side}_foot") for side in SIDES),
+    _indices("torso", "head"),
+    *(_indices("torso", "shoulders", f"{side}_upper_arm", f"{side}_forearm") for side in SIDES),
+    *(_indices("torso", "hips", f"{side}_thigh", f"{side}_shin", f"{side}_foot") for side in SIDES),
 ]
 _PARENT_OF = {child: parent for chain in _CHAINS for parent, child in pairwise(chain)}
 PARENTS = np.array([_PARENT_OF.get(segment, segment) for segment in range(len(SEGMENTS))])
 """The segment that each one hangs from. The torso is its own."""
 
 
-def incidence(hyperedges: list[list[int]]) -> np.ndarray:
-    """(segments, hyperedges), 1 where the segment belongs to the hyperedge."""
-    return np.array([[segment in edge for edge in hyperedges] for segment in range(len(SEGMENTS))], np.float32)
+def propagation_matrix(hyperedges: list[list[int]]) -> np.ndarray:
+    """Return the weighted plain graph that stands for a group of hyperedges: Dv^-1/2 H De^-1 H^T Dv^-1/2."""
+    incidence = np.array([[segment in edge for edge in hyperedges] for segment in range(len(SEGMENTS))], np.float32)
+    scaled = incidence / np.sqrt(incidence.sum(axis=1, keepdims=True))
+    return scaled / incidence.sum(axis=0) @ scaled.T
 
 
-def propagation(hyperedges: list[list[int]]) -> np.ndarray:
-    """The weighted plain graph that stands for a group of hyperedges: Dv^-1/2 H De^-1 H^T Dv^-1/2."""
-    members = incidence(hyperedges)
-    scaled = members / np.sqrt(members.sum(axis=1, keepdims=True))
-    return scaled / members.sum(axis=0) @ scaled.T
-
-
-def partitions(parents: np.ndarray) -> np.ndarray:
-    """(3, nodes, nodes): each node's links to itself, its parent and its children, each row a mean."""
-    itself = np.eye(len(parents), dtype=np.float32)
-    inward = itself[parents] * (1 - itself)
-    links = np.stack([itself, inward, inward.T])
+def partition_matrices(parents: np.ndarray) -> np.ndarray:
+    """Return each node's links to itself, its parent and its children, as (3, nodes, nodes). Each row is a mean."""
+    identity = np.eye(len(parents), dtype=np.float32)
+    inward = identity[parents] * (1 - identity)
+    links = np.stack([identity, inward, inward.T])
     return links / np.maximum(links.sum(axis=2, keepdims=True), 1)
 
 
-def reach() -> np.ndarray:
-    """(segments, segments): times the directions, it gives where each segment ends on one common body, in metres."""
+def endpoint_matrix() -> np.ndarray:
+    """Return the matrix that takes the segments' directions to where each ends on one common body, in metres."""
     lengths = {"head": 0.25, "torso": 0.5, "arm": 0.28, "forearm": 0.3, "thigh": 0.42, "shin": 0.4, "foot": 0.14}
     steps = np.diag([lengths.get(segment.name.split("_")[-1], 0.3) for segment in SEGMENTS]).astype(np.float32)
-    ends = steps.copy()
-    for side, out in zip(SIDES, (0.5, -0.5), strict=True):
-        for limb, root in (("arm", [("torso", 1), ("shoulders", out)]), ("leg", [("hips", out)])):
-            chain = PART[f"{side}_{limb}"]
-            ends[chain] = steps[chain].cumsum(axis=0) + sum(share * steps[SEGMENT[name]] for name, share in root)
-    ends[SEGMENT["head"]] += steps[SEGMENT["torso"]]
-    return ends
+    endpoints = steps.copy()
+    for side, offset in zip(SIDES, (0.5, -0.5), strict=True):
+        for limb, root in (("arm", [("torso", 1), ("shoulders", offset)]), ("leg", [("hips", offset)])):
+            chain = PART_SEGMENTS[f"{side}_{limb}"]
+            endpoints[chain] = steps[chain].cumsum(axis=0) + sum(share * steps[SEGMENT[name]] for name, share in root)
+    endpoints[SEGMENT["head"]] += steps[SEGMENT["torso"]]
+    return endpoints

@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Preset:
+    """A size of network and its training schedule. A network file stores the sizes, so a preset is free to change."""
+
     widths: tuple[int, ...]
     """Channels in each layer. Time is halved wherever they widen."""
     dilations: tuple[int, ...]
@@ -15,8 +17,8 @@ class Preset:
     weight_decay: float
     batch: int
     epochs: int
-    warm_up: int
-    decays: tuple[int, ...]
+    warmup_epochs: int
+    decay_epochs: tuple[int, ...]
     """Epochs at which the rate falls to a tenth. With none, it falls steadily to nothing."""
     batches_per_epoch: tuple[int, int] | None
     """The fewest and the most, with longer clips in smaller batches. With None, an epoch is one pass over the takes."""
@@ -32,8 +34,8 @@ PRESETS = {
         weight_decay=0.1,
         batch=32,
         epochs=40,
-        warm_up=3,
-        decays=(),
+        warmup_epochs=3,
+        decay_epochs=(),
         batches_per_epoch=(10, 24),
     ),
     "paper": Preset(
@@ -45,8 +47,8 @@ PRESETS = {
         weight_decay=0.0004,
         batch=64,
         epochs=65,
-        warm_up=5,
-        decays=(35, 55),
+        warmup_epochs=5,
+        decay_epochs=(35, 55),
         batches_per_epoch=None,
     ),
 }
@@ -54,25 +56,27 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class Design:
+    """The choices of layer and of training data that tell HGCN-Attention from its baselines and ablations."""
+
     relations: Literal["bones", "partitions", "dynamic", "hypergraph", "attention"]
     """How a layer relates the segments."""
     temporal: bool = True
-    generated: bool = True
-    """It learns from varied and spoilt copies of the takes, not only from the takes as they were recorded."""
-    remembers: bool = True
-    """The decoder holds each take against stored standards."""
+    augments: bool = True
+    """It learns from augmented copies with injected faults, not only from the takes as they were recorded."""
+    stores_standards: bool = True
+    """The decoder compares each take with stored standards."""
 
     @property
-    def attends(self) -> bool:
-        """Its layers are also densely connected, and its decoder attends over time."""
+    def uses_attention(self) -> bool:
+        """Whether attention guides its layers. They are then densely connected, and its decoder attends over time."""
         return self.relations == "attention"
 
 
 HGCN_ATTENTION = "HGCN-Attention"
 DESIGNS = {
     HGCN_ATTENTION: Design("attention"),
-    "HGCN-Attention, no generated takes": Design("attention", generated=False),
-    "HGCN-Attention, no stored standards": Design("attention", remembers=False),
+    "HGCN-Attention, no generated takes": Design("attention", augments=False),
+    "HGCN-Attention, no stored standards": Design("attention", stores_standards=False),
     "HGCN": Design("hypergraph"),
     "GCN": Design("bones", temporal=False),
     "ST-GCN": Design("partitions"),

@@ -1,16 +1,16 @@
-"""The graph of a repertoire: actions are its nodes, and each routine is a path through them."""
+"""Predicting the next action with an n-gram model: actions are a graph's nodes, and routines are its paths."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from .examples import Example
 
-MEMORY = 4
+MAX_HISTORY = 4
 """How many actions back a prediction looks."""
 
 
-def routines_in(examples: Iterable[Example]) -> list[list[str]]:
-    """Each routine's actions in order. Several takes of one step count once."""
+def find_routines(examples: Iterable[Example]) -> list[list[str]]:
+    """Return each routine's actions in order. Several takes of one step count once."""
     routines: dict[str, dict[float, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     for example in examples:
         if example.routine and example.step is not None:
@@ -19,31 +19,32 @@ def routines_in(examples: Iterable[Example]) -> list[list[str]]:
 
 
 class RoutineGraph:
-    """Gives p(next action | the actions so far), trusting a longer path as far as the routines have trodden it."""
+    """A model of p(next action given those so far), which trusts a longer history the more often routines hold it."""
 
     def __init__(self, routines: Sequence[Sequence[str]]) -> None:
         self.routines = [list(routine) for routine in routines]
         self._followers: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
         for routine in self.routines:
             for step in range(1, len(routine)):
-                for start in range(max(step - MEMORY, 0), step):
+                for start in range(max(step - MAX_HISTORY, 0), step):
                     self._followers[tuple(routine[start:step])][routine[step]] += 1
 
-    def chances(self, so_far: Sequence[str]) -> dict[str, float]:
-        """Empty when nothing ever followed the last action."""
-        chances: dict[str, float] = {}
-        for length in range(1, min(len(so_far), MEMORY) + 1):
-            followers = self._followers.get(tuple(so_far[-length:]))
+    def probabilities(self, history: Sequence[str]) -> dict[str, float]:
+        """Return each next action's probability. It is empty when nothing ever followed the last action."""
+        probabilities: dict[str, float] = {}
+        for length in range(1, min(len(history), MAX_HISTORY) + 1):
+            followers = self._followers.get(tuple(history[-length:]))
             if not followers:
                 break
             # Witten-Bell smoothing: the more kinds of follower a path has had, the more the shorter path counts.
-            doubt = len(followers) if chances else 0
-            chances = {
-                action: (followers[action] + doubt * chances.get(action, 0)) / (followers.total() + doubt)
-                for action in chances or followers
+            backoff = len(followers) if probabilities else 0
+            probabilities = {
+                action: (followers[action] + backoff * probabilities.get(action, 0)) / (followers.total() + backoff)
+                for action in probabilities or followers
             }
-        return chances
+        return probabilities
 
-    def next_action(self, so_far: Sequence[str]) -> str | None:
-        chances = self.chances(so_far)
-        return max(sorted(chances), key=chances.__getitem__, default=None)
+    def next_action(self, history: Sequence[str]) -> str | None:
+        """Return the likeliest next action, or None when nothing ever followed the last one."""
+        probabilities = self.probabilities(history)
+        return max(sorted(probabilities), key=probabilities.__getitem__, default=None)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,101 +9,103 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .data.clips import CLIP_FRAMES
-from .data.dataset import Exercises, Syllabus
+from .data.dataset import TrainingBatch, TrainingSet
 from .nn.architecture import Architecture
-from .nn.hgcn import FAULT, GRADE, Batch, Layers, grade_of
+from .nn.hgcn import FAULT, GRADE, Batch, HGCNAttention, grade_from_penalties
 from .nn.muon import Muon
 from .presets import Design, Preset
 
 _FAULT_WEIGHT, _GRADE_WEIGHT = 20.0, 8.0
-_DISTRUST = 5
-_LONGEST_GRADIENT = 2.0
-_SMALLEST_MATRIX = 24
+_ACTION_WEIGHT_POWER = 5
+_MAX_GRADIENT_NORM = 2.0
+_MIN_MUON_SIZE = 24
 _TAKES_PER_BATCH = 7
 
+Curves = list[dict[str, float]]
+"""For each epoch, its number under "epoch", and its mean losses by name."""
 
-def rate_at(preset: Preset, share: float) -> float:
-    """The learning rate when this share of the training is done."""
+
+def learning_rate_at(preset: Preset, share: float) -> float:
+    """Return the learning rate when this share of the training is done."""
     epoch = share * preset.epochs
-    decay = 0.1 ** sum(epoch >= at for at in preset.decays) if preset.decays else 1 - share
-    return preset.rate * min(epoch / preset.warm_up, 1) * decay
+    decay = 0.1 ** sum(epoch >= at for at in preset.decay_epochs) if preset.decay_epochs else 1 - share
+    return preset.rate * min(epoch / preset.warmup_epochs, 1) * decay
 
 
-def losses(layers: Layers, exercises: Exercises, syllabus: Syllabus) -> dict[str, Tensor]:
-    device = next(layers.parameters()).device
-    actions, faults, sound, grades, usable = (torch.as_tensor(array, device=device) for array in exercises[1:])
-    batch = Batch.of(exercises.clips, device)
-    logits, maps = layers(batch, lambda _: actions, usable)
-    seen = batch.seen[:, None]
-    counted = seen * sound[:, None, None]
+def compute_losses(hgcn: HGCNAttention, samples: TrainingBatch, dataset: TrainingSet) -> dict[str, Tensor]:
+    """Return a batch's total "loss", and its terms for the action, the faults and, where there is one, the grade."""
+    device = next(hgcn.parameters()).device
+    actions, faults, good, grades, usable = (torch.as_tensor(array, device=device) for array in samples[1:])
+    batch = Batch.from_clips(samples.clips, device)
+    logits, maps = hgcn(batch, lambda _: actions, usable)
+    tracked = batch.tracked[:, None]
+    mask = tracked * good[:, None, None]
     # A large fault can turn one action into another, so such a clip says little about what its action looks like.
-    trust = grade_of(faults) ** _DISTRUST
-    mistaken = functional.cross_entropy(logits, actions.long(), label_smoothing=0.1, reduction="none")
-    parts = {
-        "action": (2 if syllabus.stresses_actions else 1) * (trust * mistaken).sum() / trust.sum(),
-        "fault": _FAULT_WEIGHT * functional.binary_cross_entropy_with_logits(maps[..., FAULT], faults, counted),
+    weights = grade_from_penalties(faults) ** _ACTION_WEIGHT_POWER
+    cross_entropy = functional.cross_entropy(logits, actions.long(), label_smoothing=0.1, reduction="none")
+    terms = {
+        "action": (2 if dataset.emphasises_actions else 1) * (weights * cross_entropy).sum() / weights.sum(),
+        "fault": _FAULT_WEIGHT * functional.binary_cross_entropy_with_logits(maps[..., FAULT], faults, mask),
     }
-    if syllabus.graded:
-        given = grade_of(torch.sigmoid(maps[..., GRADE]) * seen)
-        parts["grade"] = _GRADE_WEIGHT * functional.mse_loss(given, grades * grade_of(faults))
-    return {"loss": torch.stack(list(parts.values())).sum()} | parts
+    if dataset.graded:
+        predicted = grade_from_penalties(torch.sigmoid(maps[..., GRADE]) * tracked)
+        terms["grade"] = _GRADE_WEIGHT * functional.mse_loss(predicted, grades * grade_from_penalties(faults))
+    return {"loss": torch.stack(list(terms.values())).sum()} | terms
 
 
-def _optimisers(layers: Layers, preset: Preset) -> list[torch.optim.Optimizer]:
+def _make_optimisers(hgcn: HGCNAttention, preset: Preset) -> list[torch.optim.Optimizer]:
     decay = preset.weight_decay
     if preset.optimiser == "sgd":
-        return [torch.optim.SGD(layers.parameters(), preset.rate, momentum=0.9, nesterov=True, weight_decay=decay)]
+        return [torch.optim.SGD(hgcn.parameters(), preset.rate, momentum=0.9, nesterov=True, weight_decay=decay)]
     matrices = [
         module.weight
-        for module in layers.modules()
+        for module in hgcn.modules()
         if isinstance(module, nn.Linear | nn.Conv2d)
-        and min(module.weight.shape[:2]) >= _SMALLEST_MATRIX
-        and module is not layers.decoder.action
+        and min(module.weight.shape[:2]) >= _MIN_MUON_SIZE
+        and module is not hgcn.decoder.action
     ]
-    others = [weights for weights in layers.parameters() if not any(weights is matrix for matrix in matrices)]
+    others = [weights for weights in hgcn.parameters() if not any(weights is matrix for matrix in matrices)]
     return [Muon(matrices, decay), torch.optim.AdamW(others, weight_decay=decay, fused=True)]
 
 
-@dataclass(eq=False)
-class Descent:
-    syllabus: Syllabus
-    preset: Preset
-    design: Design
-    seed: int
-    effort: float
+class Trainer:
+    """A new HGCN-Attention with its optimisers, and the schedule of batches that trains it."""
 
-    def __post_init__(self) -> None:
-        preset = self.preset
-        architecture = Architecture(preset.widths, preset.dilations, preset.temporal_kernel, self.design)
+    def __init__(self, dataset: TrainingSet, preset: Preset, design: Design, seed: int, effort: float) -> None:
+        self.dataset, self.preset, self.seed = dataset, preset, seed
+        architecture = Architecture(preset.widths, preset.dilations, preset.temporal_kernel, design)
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(self.seed)
-            self.layers = Layers(architecture, len(self.syllabus.action_names), self.syllabus.frames)
-        if reference := self.layers.reference:
-            for action, standards in enumerate(self.syllabus.standards):
-                reference.remember(action, [self.syllabus.clips[index].directions for index in standards])
-        self.optimisers = _optimisers(self.layers.to("cuda" if torch.cuda.is_available() else "cpu"), preset)
-        self.epochs = math.ceil(preset.epochs * self.effort)
-        takes = len(self.syllabus.clips)
-        self.batch, self.batches = preset.batch, math.ceil(takes / preset.batch)
+            torch.manual_seed(seed)
+            self.hgcn = HGCNAttention(architecture, len(dataset.action_names), dataset.frames)
+        if reference := self.hgcn.reference:
+            for action, standards in enumerate(dataset.standards):
+                reference.store(action, [dataset.clips[index].directions for index in standards])
+        self.optimisers = _make_optimisers(self.hgcn.to("cuda" if torch.cuda.is_available() else "cpu"), preset)
+        self.epochs = math.ceil(preset.epochs * effort)
+        self.batch_size, self.batches = preset.batch, math.ceil(len(dataset.clips) / preset.batch)
         if preset.batches_per_epoch:
-            self.batch = preset.batch * CLIP_FRAMES[0] // self.syllabus.frames
-            # A few takes would be learnt by heart in the time that a whole class needs.
-            self.batches = int(np.clip(takes // _TAKES_PER_BATCH, *preset.batches_per_epoch))
+            self.batch_size = preset.batch * CLIP_FRAMES[0] // dataset.frames
+            # A few takes would be overfitted in the time that a whole class needs.
+            self.batches = int(np.clip(len(dataset.clips) // _TAKES_PER_BATCH, *preset.batches_per_epoch))
 
     def run_epoch(self, epoch: int, on_batch: Callable[[int], None]) -> dict[str, float]:
-        """Returns the mean losses. Its random numbers depend only on the seed and `epoch`, so resuming is exact."""
-        random = np.random.default_rng([self.seed, epoch])
-        order = np.resize(random.permutation(len(self.syllabus.clips)), (self.batches, self.batch))
+        """Train for one epoch, and return its mean losses. `on_batch` gets the number of batches done in all.
+
+        Its random numbers depend only on the seed and `epoch`, so resuming is exact.
+        """
+        rng = np.random.default_rng([self.seed, epoch])
+        order = np.resize(rng.permutation(len(self.dataset.clips)), (self.batches, self.batch_size))
         means: dict[str, float] = {}
-        for done, chosen in enumerate(order, epoch * self.batches + 1):
-            exercises = self.syllabus.exercises(chosen, random, self.design.generated)
-            found = losses(self.layers, exercises, self.syllabus)
-            self.layers.zero_grad()
-            found["loss"].backward()
-            torch.nn.utils.clip_grad_norm_(self.layers.parameters(), _LONGEST_GRADIENT, foreach=True)
+        for done, indices in enumerate(order, epoch * self.batches + 1):
+            samples = self.dataset.sample_batch(indices, rng, self.hgcn.architecture.design.augments)
+            losses = compute_losses(self.hgcn, samples, self.dataset)
+            self.hgcn.zero_grad()
+            losses["loss"].backward()
+            torch.nn.utils.clip_grad_norm_(self.hgcn.parameters(), _MAX_GRADIENT_NORM, foreach=True)
+            rate = learning_rate_at(self.preset, (done - 0.5) / (self.epochs * self.batches))
             for optimiser in self.optimisers:
-                optimiser.param_groups[0]["lr"] = rate_at(self.preset, (done - 0.5) / (self.epochs * self.batches))
+                optimiser.param_groups[0]["lr"] = rate
                 optimiser.step()
-            means = {name: means.get(name, 0) + loss.item() / self.batches for name, loss in found.items()}
+            means = {name: means.get(name, 0) + loss.item() / self.batches for name, loss in losses.items()}
             on_batch(done)
         return means

@@ -9,23 +9,24 @@ import torch
 from scipy.optimize import nnls
 
 from ..errors import Refusal
-from ..progress import Progress, silent, subprogress
-from .checkpoints import Checkpoint, Curves
-from .data.dataset import Syllabus
-from .data.novelty import Repertoire
+from ..messages import Message
+from ..progress import Progress, silent, subprogress, time_left
+from .checkpoints import Checkpoint
+from .data.dataset import TrainingSet
+from .data.novelty import NoveltyDetector
 from .examples import Example
-from .model import Network, Schooling
-from .nn.hgcn import FAULT, Batch, Layers, grade_of
+from .model import ModelInfo, Network
+from .nn.hgcn import FAULT, Batch, HGCNAttention, grade_from_penalties
 from .presets import DESIGNS, HGCN_ATTENTION, PRESETS
-from .rocket.ridge_heads import Readout
-from .routines import RoutineGraph, routines_in
-from .trainer import Descent
+from .rocket.ridge_heads import RidgeHeads
+from .routines import RoutineGraph, find_routines
+from .trainer import Curves, Trainer
 
-MOST_EFFORT = 100
+MAX_EFFORT = 100
 _BANK_SHARE = 0.7
-_DESCENT_SHARE = 0.93
-_CHECKED_CLIPS = 128
-_NARROWEST_ERROR, _WIDEST_ERROR = 0.02, 0.25
+_EPOCHS_SHARE = 0.93
+_VALIDATION_CLIPS = 128
+_MIN_ERROR, _MAX_ERROR = 0.02, 0.25
 
 OnEpoch = Callable[[dict[str, float]], None]
 
@@ -41,57 +42,60 @@ def train(
     on_epoch: OnEpoch | None = None,
     design: str = HGCN_ATTENTION,
 ) -> Network:
-    """`effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end.
+    """Train a network on the examples that are standards or have a score.
 
+    `effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end.
     `on_epoch` gets each epoch's number and mean losses, those from before a resumption included.
     A `design` other than the usual one is a baseline, and has no filter bank.
     """
-    if not 0 < effort <= MOST_EFFORT:
-        raise Refusal(f"An effort of {effort:g} cannot be used. Choose one above 0 and up to {MOST_EFFORT}.")
+    if not 0 < effort <= MAX_EFFORT:
+        raise Refusal(
+            "An effort of {effort:g} cannot be used. Choose one above 0 and up to {limit}.",
+            effort=effort,
+            limit=MAX_EFFORT,
+        )
     if not 0 <= seed < 2**63:
-        raise Refusal(f"The seed {seed} cannot be used. Choose a whole number from 0 to a billion or so.")
-    progress(0, "Preparing the takes")
-    syllabus = Syllabus.of(examples)
-    descent = Descent(syllabus, PRESETS[preset], DESIGNS[design], seed, effort)
-    curves = _descend(descent, checkpoint, subprogress(progress, 0, _DESCENT_SHARE), on_epoch or (lambda losses: None))
-    layers = descent.layers.cpu().eval()
+        raise Refusal("The seed {seed} cannot be used. Choose a whole number from 0 to a billion or so.", seed=seed)
+    progress(0, Message("Preparing the takes"))
+    dataset = TrainingSet.from_examples(examples)
+    trainer = Trainer(dataset, PRESETS[preset], DESIGNS[design], seed, effort)
+    curves = _run_epochs(trainer, checkpoint, subprogress(progress, 0, _EPOCHS_SHARE), on_epoch or (lambda _: None))
+    hgcn = trainer.hgcn.cpu().eval()
 
-    progress(_DESCENT_SHARE, "Fitting the filter bank, a few seconds left")
-    random, actions = np.random.default_rng(seed), len(syllabus.action_names)
-    readout = Readout(syllabus.frames, actions, syllabus.graded)
+    progress(_EPOCHS_SHARE, Message("Fitting the filter bank, a few seconds left"))
+    rng, actions = np.random.default_rng(seed), len(dataset.action_names)
+    heads = RidgeHeads(dataset.frames, actions, dataset.graded)
     bank_share = _BANK_SHARE if design == HGCN_ATTENTION else 0.0
-    error = readout.fit(syllabus, random) if bank_share else None
-    schooling = Schooling(
-        frames=syllabus.frames,
-        seen=np.any([clip.seen for clip in syllabus.clips], axis=0).tolist(),
-        actions=syllabus.action_names,
-        marks=np.bincount(syllabus.actions[syllabus.marked], minlength=actions).tolist(),
-        scale=syllabus.scale,
-        errors=_errors_on_faults(layers, syllabus, random) if error is None else (error, error),
+    error = heads.fit(dataset, rng) if bank_share else None
+    info = ModelInfo(
+        frames=dataset.frames,
+        tracked=np.any([clip.tracked for clip in dataset.clips], axis=0).tolist(),
+        actions=dataset.action_names,
+        score_counts=np.bincount(dataset.actions[dataset.scored], minlength=actions).tolist(),
+        scale=dataset.scale,
+        errors=_errors_on_faults(hgcn, dataset, rng) if error is None else (error, error),
         curves=curves,
         bank_share=bank_share,
     )
-    repertoire = Repertoire.of(syllabus.clips, syllabus.actions, syllabus.dancers)
+    novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
-    return Network(schooling, layers, readout, repertoire, RoutineGraph(routines_in(examples)))
+    return Network(info, hgcn, heads, novelty, RoutineGraph(find_routines(examples)))
 
 
-def _descend(descent: Descent, path: Path | None, progress: Progress, on_epoch: OnEpoch) -> Curves:
-    settings = (descent.syllabus.fingerprint(), descent.preset, descent.layers, descent.design, descent.seed)
-    checkpoint = Checkpoint(path, f"{settings} {descent.epochs}", descent.layers, descent.optimisers) if path else None
+def _run_epochs(trainer: Trainer, path: Path | None, progress: Progress, on_epoch: OnEpoch) -> Curves:
+    checkpoint = Checkpoint(path, trainer) if path else None
     curves = checkpoint.resume() if checkpoint else []
     for losses in curves:
         on_epoch(losses)
-    started, first, total = time.monotonic(), len(curves) * descent.batches, descent.epochs * descent.batches
+    started, first, total = time.monotonic(), len(curves) * trainer.batches, trainer.epochs * trainer.batches
 
     def report(done: int) -> None:
-        seconds = (time.monotonic() - started) / (done - first) * (total - done)
-        left = f"{seconds / 60:.0f} min" if seconds > 100 else f"{seconds:.0f} s"
-        progress(done / total, f"Epoch {len(curves) + 1} of {descent.epochs}, about {left} left")
+        epoch, left = len(curves) + 1, time_left(started, (done - first) / (total - first))
+        progress(done / total, Message("Epoch {epoch} of {last}, {left}", epoch=epoch, last=trainer.epochs, left=left))
 
-    for epoch in range(len(curves), descent.epochs):
-        curves.append({"epoch": epoch + 1} | descent.run_epoch(epoch, report))
+    for epoch in range(len(curves), trainer.epochs):
+        curves.append({"epoch": epoch + 1} | trainer.run_epoch(epoch, report))
         if checkpoint:
             checkpoint.save(curves)
         on_epoch(curves[-1])
@@ -99,13 +103,13 @@ def _descend(descent: Descent, path: Path | None, progress: Progress, on_epoch: 
 
 
 @torch.inference_mode()
-def _errors_on_faults(layers: Layers, syllabus: Syllabus, random: np.random.Generator) -> tuple[float, float]:
-    """With no teacher to disagree with, the grade can only be checked against fresh faults of known size."""
-    exercises = syllabus.exercises(random.integers(len(syllabus.clips), size=_CHECKED_CLIPS), random)
-    batch = Batch.of(exercises.clips)
-    maps = layers(batch, lambda _: torch.from_numpy(exercises.actions), torch.from_numpy(exercises.usable))[1]
-    given = grade_of(torch.sigmoid(maps[..., FAULT]) * batch.seen[:, None])
-    misses = (given - grade_of(torch.from_numpy(exercises.faults))).abs().numpy()
-    least, growth = nnls(np.stack([np.ones(len(misses)), 1 - given.numpy()], axis=1), misses)[0]
+def _errors_on_faults(hgcn: HGCNAttention, dataset: TrainingSet, rng: np.random.Generator) -> tuple[float, float]:
+    """Estimate the error of a grade of 0 and of 1 from fresh injected faults, when there is no teacher to ask."""
+    samples = dataset.sample_batch(rng.integers(len(dataset.clips), size=_VALIDATION_CLIPS), rng)
+    batch = Batch.from_clips(samples.clips)
+    maps = hgcn(batch, lambda _: torch.from_numpy(samples.actions), torch.from_numpy(samples.usable))[1]
+    predicted = grade_from_penalties(torch.sigmoid(maps[..., FAULT]) * batch.tracked[:, None])
+    errors = (predicted - grade_from_penalties(torch.from_numpy(samples.faults))).abs().numpy()
+    intercept, slope = nnls(np.stack([np.ones(len(errors)), 1 - predicted.numpy()], axis=1), errors)[0]
     # The standard deviation of a normal error is 1.25 times its mean size.
-    return min(1.25 * float(least + growth), _WIDEST_ERROR), max(1.25 * float(least), _NARROWEST_ERROR)
+    return min(1.25 * float(intercept + slope), _MAX_ERROR), max(1.25 * float(intercept), _MIN_ERROR)

@@ -11,10 +11,10 @@ from ...motion.skeleton import JOINT
 from ...motion.take import Take
 
 CLIP_FRAMES = (64, 128, 256)
-_LONGEST_SECONDS = (6, 30)
+_MAX_SECONDS = (6, 30)
 """Where each length of clip gives way to the next."""
-STANDARDS = 5
-"""How many standards of each action a clip is held against."""
+MAX_STANDARDS = 5
+"""How many standards of each action a clip is compared with."""
 FRAMES_PER_STEP = 4
 """The network gives one evaluation for this many frames of a clip."""
 
@@ -28,43 +28,45 @@ _SHOULDERS = [JOINT["left_shoulder"], JOINT["right_shoulder"]]
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    """A take resampled to one of `CLIP_FRAMES`, and turned to face front."""
+
     directions: np.ndarray
     """(frames, segments, 3) unit vectors."""
     travel: np.ndarray
     """(frames, 3): the hips' distance from their mean place, in torso lengths."""
     seconds: float
-    seen: np.ndarray
+    tracked: np.ndarray
     """(segments,) false for a segment that was never tracked, which is held as in `STANDING`."""
 
     @staticmethod
     def standing(frames: int) -> "Clip":
+        """Return a clip of a dancer who stands still."""
         return Clip(np.tile(STANDING, (frames, 1, 1)), np.zeros((frames, 3)), 1.0, np.ones(len(SEGMENTS), bool))
 
-    def hiding(self, hidden: np.ndarray | bool = False) -> "Clip":
-        """With these segments unseen too, and every unseen one put back at ease."""
-        seen = self.seen & ~np.asarray(hidden)
-        if seen.all():
+    def masked(self, hidden: np.ndarray | bool = False) -> "Clip":
+        """Return the clip with these segments untracked too, and every untracked one held as in `STANDING`."""
+        tracked = self.tracked & ~np.asarray(hidden)
+        if tracked.all():
             return self
-        return replace(self, directions=np.where(seen[:, None], self.directions, STANDING), seen=seen)
+        return replace(self, directions=np.where(tracked[:, None], self.directions, STANDING), tracked=tracked)
 
     def mirrored(self) -> "Clip":
-        return replace(
-            self,
-            directions=mirrored_directions(self.directions).astype(np.float32),
-            travel=self.travel * np.array([-1, 1, 1], np.float32),
-            seen=self.seen[MIRRORED_SEGMENTS],
-        )
+        """Return the clip with left and right swapped."""
+        directions = mirrored_directions(self.directions).astype(np.float32)
+        travel = self.travel * np.array([-1, 1, 1], np.float32)
+        return Clip(directions, travel, self.seconds, self.tracked[MIRRORED_SEGMENTS])
 
 
-def frames_for(seconds: float) -> int:
-    """The length of clip that suits takes of this usual duration."""
-    return CLIP_FRAMES[bisect(_LONGEST_SECONDS, seconds)]
+def clip_length(seconds: float) -> int:
+    """Return the number of frames in a clip that suits takes of this usual duration."""
+    return CLIP_FRAMES[bisect(_MAX_SECONDS, seconds)]
 
 
-def clip_of(take: Take, frames: int) -> Clip:
+def make_clip(take: Take, frames: int) -> Clip:
+    """Normalise a take, and resample it to this many frames."""
     take.require_analysable()
     directions = segment_directions(take.positions)
-    seen = np.isfinite(directions).all(axis=2).any(axis=0)
+    tracked = np.isfinite(directions).all(axis=2).any(axis=0)
     hips = take.positions[:, _HIPS].mean(axis=1)
     torso = np.median(interpolate_gaps(length(take.positions[:, _SHOULDERS].mean(axis=1) - hips), 0.5))
     motion = np.concatenate([interpolate_gaps(directions), interpolate_gaps(hips)[:, None] / max(torso, 0.1)], axis=1)
@@ -73,4 +75,4 @@ def clip_of(take: Take, frames: int) -> Clip:
     motion = interpolate_at(motion, np.linspace(0, len(take) - 1, frames))
     left = motion[:, [SEGMENT["shoulders"], SEGMENT["hips"]]].sum(axis=(0, 1))
     motion = rotate_z(motion, -np.arctan2(left[1], left[0])).astype(np.float32)
-    return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), take.seconds, seen).hiding()
+    return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), take.seconds, tracked).masked()

@@ -1,4 +1,4 @@
-"""A coarse outline of every take that was learnt from. It tells which side a take is danced on, and if it is new."""
+"""Novelty detection by nearest neighbours, which also tells on which side a take is danced."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,70 +7,75 @@ import numpy as np
 
 from .clips import Clip
 
-_WAVES = 4
-_OTHER_SIDE = 0.8
+_DCT_TERMS = 4
+_MIRROR_RATIO = 0.8
 """A take counts as mirrored when its mirror image is nearer than this share of its own distance."""
-_MARGIN, _LEAST_LIMIT = 1.3, 1.5
-_EITHER_SIDE, _SIDES_CHECKED = 1.2, 50
-_MOST_OUTLINES = 3000
+_MARGIN, _MIN_THRESHOLD = 1.3, 1.5
+_SYMMETRY_RATIO, _SYMMETRY_CLIPS = 1.2, 50
+_MAX_DESCRIPTORS = 3000
 
 
-def outline(clip: Clip) -> np.ndarray:
-    """(segments, values): each segment's mean direction, its range, and the slowest waves of its course."""
+def describe_clip(clip: Clip) -> np.ndarray:
+    """Return a coarse descriptor (segments, values): each segment's mean direction, first DCT terms and range."""
     frames = len(clip.directions)
-    waves = np.cos(np.outer(np.arange(_WAVES + 1), (np.arange(frames) + 0.5) * np.pi / frames)) * 1.4 / frames
-    waves[0] *= 0.35
-    course = clip.directions.reshape(frames, -1)
-    values = np.vstack([waves.astype(np.float32) @ course, 2 * course.std(axis=0)])
-    return values.T.reshape(len(clip.seen), -1)
+    basis = np.cos(np.outer(np.arange(_DCT_TERMS + 1), (np.arange(frames) + 0.5) * np.pi / frames)) * 1.4 / frames
+    basis[0] *= 0.35
+    series = clip.directions.reshape(frames, -1)
+    values = np.vstack([basis.astype(np.float32) @ series, 2 * series.std(axis=0)])
+    return values.T.reshape(len(clip.tracked), -1)
 
 
-def on_the_usual_side(clips: Sequence[Clip], actions: np.ndarray) -> list[Clip]:
-    """Each clip, or its mirror image where most takes of its action use the other side."""
+def mirror_to_usual_side(clips: Sequence[Clip], actions: np.ndarray) -> list[Clip]:
+    """Return each clip, or its mirror image where most takes of its action use the other side."""
     mirrors = [clip.mirrored() for clip in clips]
-    plain, other = (np.array([outline(clip).ravel() for clip in side]) for side in (clips, mirrors))
+    plain, flipped = (np.array([describe_clip(clip).ravel() for clip in side]) for side in (clips, mirrors))
     usual = np.array([np.median(plain[actions == action], axis=0) for action in range(actions.max() + 1)])[actions]
-    turned = np.linalg.norm(other - usual, axis=1) < _OTHER_SIDE * np.linalg.norm(plain - usual, axis=1)
-    return [mirror if turn else clip for clip, mirror, turn in zip(clips, mirrors, turned, strict=True)]
+    flips = np.linalg.norm(flipped - usual, axis=1) < _MIRROR_RATIO * np.linalg.norm(plain - usual, axis=1)
+    return [mirror if flip else clip for clip, mirror, flip in zip(clips, mirrors, flips, strict=True)]
 
 
-def two_sided(clips: Sequence[Clip], dancers: np.ndarray) -> bool:
-    """Whether mirror images of these takes of one action are about as like other dancers' takes as they are."""
-    outlines = np.array([outline(clip) for clip in clips])
+def is_symmetric(clips: Sequence[Clip], dancers: np.ndarray) -> bool:
+    """Tell whether mirror images of these takes of one action are about as like other dancers' takes as they are."""
+    descriptors = np.array([describe_clip(clip) for clip in clips])
     ratios = [
-        _nearest(outlines[others], outline(clip.mirrored()), clip.seen)
-        / (_nearest(outlines[others], own, clip.seen) + 1e-6)
-        for clip, own, dancer in zip(clips[:_SIDES_CHECKED], outlines, dancers, strict=False)
+        _nearest_distance(descriptors[others], clip.mirrored()) / (_nearest_distance(descriptors[others], clip) + 1e-6)
+        for clip, dancer in zip(clips[:_SYMMETRY_CLIPS], dancers, strict=False)
         if (others := dancers != dancer).any()
     ]
-    return bool(ratios and np.median(ratios) < _EITHER_SIDE)
+    return bool(ratios and np.median(ratios) < _SYMMETRY_RATIO)
 
 
 @dataclass(frozen=True, eq=False)
-class Repertoire:
-    outlines: np.ndarray
+class NoveltyDetector:
+    """The descriptors of the training takes, against which a new take is familiar or not."""
+
+    descriptors: np.ndarray
     """(takes, segments, values)."""
-    limit: float
+    threshold: float
     """A take further than this from all of them is unfamiliar."""
 
     @staticmethod
-    def of(clips: Sequence[Clip], actions: np.ndarray, dancers: np.ndarray) -> "Repertoire":
-        kept = np.argsort(actions, kind="stable")[:: len(clips) // _MOST_OUTLINES + 1]
-        outlines, actions, dancers = np.array([outline(clips[index]) for index in kept]), actions[kept], dancers[kept]
-        gaps = [
-            _nearest(outlines[peers], own, clips[index].seen)
-            for index, own, action, dancer in zip(kept, outlines, actions, dancers, strict=True)
+    def fit(clips: Sequence[Clip], actions: np.ndarray, dancers: np.ndarray) -> "NoveltyDetector":
+        """Describe the clips, and set the threshold from how far each lies from other dancers' takes of its action."""
+        kept = np.argsort(actions, kind="stable")[:: len(clips) // _MAX_DESCRIPTORS + 1]
+        descriptors = np.array([describe_clip(clips[index]) for index in kept])
+        actions, dancers = actions[kept], dancers[kept]
+        distances = [
+            _nearest_distance(descriptors[peers], clips[index])
+            for index, action, dancer in zip(kept, actions, dancers, strict=True)
             if (peers := (actions == action) & (dancers != dancer)).any()
         ]
-        return Repertoire(outlines, max(_MARGIN * float(np.percentile(gaps or [0], 95)), _LEAST_LIMIT))
+        return NoveltyDetector(descriptors, max(_MARGIN * float(np.percentile(distances or [0], 95)), _MIN_THRESHOLD))
 
-    def place(self, clip: Clip) -> tuple[bool, float]:
-        """Whether the clip is danced with the other side, and its distance as a share of the limit."""
-        plain, other = (_nearest(self.outlines, outline(side), side.seen) for side in (clip, clip.mirrored()))
-        mirrored = other < _OTHER_SIDE * plain and other < self.limit
-        return mirrored, (other if mirrored else plain) / self.limit
+    def detect(self, clip: Clip) -> tuple[bool, float]:
+        """Return whether the clip is danced with the other side, and its distance as a share of the threshold."""
+        plain, flipped = (_nearest_distance(self.descriptors, side) for side in (clip, clip.mirrored()))
+        mirrored = flipped < _MIRROR_RATIO * plain and flipped < self.threshold
+        return mirrored, (flipped if mirrored else plain) / self.threshold
 
 
-def _nearest(outlines: np.ndarray, own: np.ndarray, seen: np.ndarray) -> float:
-    gaps = outlines - own
-    return float(np.sqrt((np.einsum("nsv,nsv->ns", gaps, gaps) @ seen.astype(np.float32)).min() / seen.mean()))
+def _nearest_distance(descriptors: np.ndarray, clip: Clip) -> float:
+    """Return how far a clip is from the nearest of the descriptors, over the segments that it tracks."""
+    differences = descriptors - describe_clip(clip)
+    squares = np.einsum("nsv,nsv->ns", differences, differences) @ clip.tracked.astype(np.float32)
+    return float(np.sqrt(squares.min() / clip.tracked.mean()))

@@ -1,4 +1,4 @@
-"""The paper's comparison: each design trained under one budget, and tested on dancers that it never saw."""
+"""The paper's comparison by cross-validation: each design has one budget, and is tested on dancers it never saw."""
 
 import time
 from collections import defaultdict
@@ -7,19 +7,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import Refusal
+from ...messages import Message
 from ...progress import Progress, silent, subprogress
-from ..data.dataset import Syllabus
+from ..data.dataset import TrainingSet
 from ..examples import Example
 from ..model import Network
 from ..presets import DESIGNS, HGCN_ATTENTION
 from ..training import train
 from . import faithfulness
-from .metrics import Answers
+from .metrics import Predictions
 
 WHOLE_MODEL, BANK_ALONE = "HGCN-Attention with filter bank", "Filter bank alone"
 _PROBED_TAKES = 60
 """In each fold, attention is tested on about this many."""
-_STANDARDS_TRIED = 8
+_MAX_STANDARDS = 8
 
 
 def evaluate_network(
@@ -31,38 +32,34 @@ def evaluate_network(
     effort: float = 1.0,
     seed: int = 0,
     progress: Progress = silent,
-) -> tuple[Syllabus, dict[str, Answers]]:
-    """The truth, and each method's answers for the same takes. Every example must be one that `teaches`."""
-    truth = Syllabus.of(examples)
+) -> tuple[TrainingSet, dict[str, Predictions]]:
+    """Cross-validate each design. Return the dataset, and each method's predictions for its takes."""
+    truth = TrainingSet.from_examples(examples)
     dancers = truth.dancers.max() + 1
     if min(folds, dancers) < 2:
         raise Refusal("Holding dancers out needs at least two folds and two takes. Add takes, or raise --folds.")
     folds = min(folds, dancers)
     fold_of = np.random.default_rng(abs(seed)).permutation(dancers)[truth.dancers] % folds
-    answers: dict[str, Answers] = defaultdict(lambda: Answers.blank(len(examples)))
+    predictions: dict[str, Predictions] = defaultdict(lambda: Predictions(len(examples)))
     runs = [(fold, design) for fold in range(folds) for design in designs]
     for run, (fold, design) in enumerate(runs):
-        held = fold_of == fold
-        network = train(
-            [example for example, out in zip(examples, held, strict=True) if not out],
-            preset=preset,
-            seed=seed,
-            effort=effort,
-            design=design,
-            progress=_labelled(
-                subprogress(progress, run / len(runs), (run + 1) / len(runs)), f"Fold {fold + 1}, {design}"
-            ),
-        )
+        held_out = fold_of == fold
+        training = [examples[index] for index in np.flatnonzero(~held_out)]
+        report = _fold_progress(subprogress(progress, run / len(runs), (run + 1) / len(runs)), fold + 1, design)
+        network = train(training, preset=preset, seed=seed, effort=effort, design=design, progress=report)
         for method, variant in _variants(network, design).items():
-            answers[method].curves.append(network.curves)
-            _ask(variant, examples, truth, held, answers[method])
+            predictions[method].curves.append(network.curves)
+            _predict(variant, truth, held_out, predictions[method])
             if method != BANK_ALONE:
-                _probe(variant, examples, truth, held, answers[method], np.random.default_rng([seed, fold]))
-    return truth, dict(answers)
+                _probe(variant, truth, held_out, predictions[method], np.random.default_rng([seed, fold]))
+    return truth, dict(predictions)
 
 
-def _labelled(progress: Progress, label: str) -> Progress:
-    return lambda share, text: progress(share, f"{label}: {text}")
+def _fold_progress(progress: Progress, fold: int, design: str) -> Progress:
+    def report(share: float, step: str) -> None:
+        progress(share, Message("Fold {fold}, {design}: {step}", fold=fold, design=design, step=step))
+
+    return report
 
 
 def _variants(network: Network, design: str) -> dict[str, Network]:
@@ -71,35 +68,30 @@ def _variants(network: Network, design: str) -> dict[str, Network]:
     return {WHOLE_MODEL: network, BANK_ALONE: network.with_bank_share(1), HGCN_ATTENTION: network.with_bank_share(0)}
 
 
-def _ask(network: Network, examples: Sequence[Example], truth: Syllabus, held: np.ndarray, answers: Answers) -> None:
-    for index in np.flatnonzero(held):
+def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predictions: Predictions) -> None:
+    # A fold whose training takes had no grades scores from 0 to 100, whatever the sheet's scale.
+    offset, factor = (0, 1) if network.schooling.graded else (truth.scale[0], (truth.scale[1] - truth.scale[0]) / 100)
+    for index in np.flatnonzero(held_out):
         started = time.perf_counter()
-        found = network.assess(examples[index].take)
-        answers.seconds[index] = time.perf_counter() - started
-        answers.actions[index] = truth.action_names.index(found.action)
-        answers.familiar[index] = found.familiar
-        # A fold whose training takes had no grades scores from 0 to 100, whatever the sheet's scale.
-        stretch = 1 if network.schooling.graded else (truth.scale[1] - truth.scale[0]) / 100
-        answers.scores[index] = found.score if network.schooling.graded else truth.scale[0] + stretch * found.score
+        assessment = network.assess(truth.takes[index])
+        predictions.seconds[index] = time.perf_counter() - started
+        predictions.actions[index] = truth.action_names.index(assessment.action)
+        predictions.familiar[index] = assessment.familiar
+        predictions.scores[index] = offset + factor * assessment.score
         if network.schooling.bank_share:  # Only the bank measures its error against a teacher.
-            answers.uncertainties[index] = stretch * found.uncertainty
+            predictions.uncertainties[index] = factor * assessment.uncertainty
 
 
 def _probe(
-    network: Network,
-    examples: Sequence[Example],
-    truth: Syllabus,
-    held: np.ndarray,
-    answers: Answers,
-    random: np.random.Generator,
+    network: Network, truth: TrainingSet, held_out: np.ndarray, predictions: Predictions, rng: np.random.Generator
 ) -> None:
-    probed = random.permutation(np.flatnonzero(held))[:_PROBED_TAKES]
-    scrambled = faithfulness.scrambled(network, np.random.default_rng(0))
-    for index in probed:
-        clip = network.read(examples[index].take)[0]
-        answers.scrambled_likeness[index] = faithfulness.map_likeness(network, scrambled, clip)
-        if truth.sound[index]:
-            answers.found_fault[index] = faithfulness.finds_fault(network, clip, random)
-        if len(standards := np.flatnonzero(~held & truth.sound & (truth.actions == truth.actions[index]))):
-            clips = [network.read(examples[standard].take)[0] for standard in standards[:_STANDARDS_TRIED]]
-            answers.replacement_changes[index] = faithfulness.replacement_changes(network, clip, clips)
+    """Put the attention to the tests in `faithfulness`, on a sample of the held-out takes."""
+    shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
+    for index in rng.permutation(np.flatnonzero(held_out))[:_PROBED_TAKES]:
+        clip = network.read(truth.takes[index])[0]
+        predictions.shuffled_correlation[index] = faithfulness.attention_correlation(network, shuffled, clip)
+        if truth.good[index]:
+            predictions.found_fault[index] = faithfulness.finds_fault(network, clip, rng)
+        if len(standards := np.flatnonzero(~held_out & truth.good & (truth.actions == truth.actions[index]))):
+            clips = [network.read(truth.takes[standard])[0] for standard in standards[:_MAX_STANDARDS]]
+            predictions.replacement_changes[index] = faithfulness.replacement_changes(network, clip, clips)

@@ -7,11 +7,11 @@ from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map, line_chart
 from ...reports.page import Markup, table, tag, write_page
 from ...storage import write_atomically
-from ..data.dataset import Syllabus
+from ..data.dataset import TrainingSet
 from .cross_validation import BANK_ALONE, WHOLE_MODEL
-from .metrics import Answers, Figure, confusion
+from .metrics import Metric, Predictions, confusion_matrix
 
-Figures = Mapping[str, Mapping[str, Figure]]
+Metrics = Mapping[str, Mapping[str, Metric]]
 """By method, and then by name."""
 
 _SECTIONS = {
@@ -48,46 +48,46 @@ _SECTIONS = {
     },
     ("Evaluation time", "The median for one take, already read, on this computer."): {"milliseconds": "Milliseconds"},
 }
-_MOST_CONFUSION_ACTIONS = 60
+_MAX_CONFUSION_ACTIONS = 60
 
 
 def write_report(
-    figures: Figures, answers: Mapping[str, Answers], truth: Syllabus, protocol: str, folder: Path
+    metrics: Metrics, predictions: Mapping[str, Predictions], truth: TrainingSet, protocol: str, folder: Path
 ) -> None:
-    """Writes index.html, figures.csv and losses.csv."""
-    losses = {method: each.mean_losses() for method, each in answers.items() if method not in (WHOLE_MODEL, BANK_ALONE)}
+    """Write index.html, figures.csv and losses.csv. `protocol` is a paragraph on how the methods were tested."""
+    losses = {name: each.mean_losses() for name, each in predictions.items() if name not in (WHOLE_MODEL, BANK_ALONE)}
     blocks = [tag("p", protocol, " Brackets and whiskers are 95% intervals from resampling the dancers.")]
-    for (title, meaning), labels in _SECTIONS.items():
-        blocks += _section(title, meaning, labels, figures)
+    for (title, explanation), labels in _SECTIONS.items():
+        blocks += _section(title, explanation, labels, metrics)
     blocks += [
         tag("h2", "Training"),
         tag("p", "Means over the folds. A network with no generated takes has an easier task, and so a lower loss."),
         line_chart("Loss", losses, "Epoch"),
     ]
-    if WHOLE_MODEL in answers and 1 < len(names := truth.action_names) <= _MOST_CONFUSION_ACTIONS:
-        counts = confusion(truth.actions, answers[WHOLE_MODEL].actions, len(names))
+    if WHOLE_MODEL in predictions and 1 < len(names := truth.action_names) <= _MAX_CONFUSION_ACTIONS:
+        counts = confusion_matrix(truth.actions, predictions[WHOLE_MODEL].actions, len(names))
         title = "Takes of each action (rows), by the action named"
         blocks += [tag("h2", WHOLE_MODEL), heat_map(title, counts, names, names, digits=0)]
     write_page(folder / "index.html", "The network against its baselines", *blocks)
 
-    rows = [[method, name, *figure] for method, found in figures.items() for name, figure in found.items()]
-    write_atomically(folder / "figures.csv", spreadsheet_bytes([["method", "figure", *Figure._fields], *rows]))
+    rows = [[method, name, *metric] for method, values in metrics.items() for name, metric in values.items()]
+    write_atomically(folder / "figures.csv", spreadsheet_bytes([["method", "figure", "value", "low", "high"], *rows]))
     rows = [[method, epoch, loss] for method, curve in losses.items() for epoch, loss in enumerate(curve, 1)]
     write_atomically(folder / "losses.csv", spreadsheet_bytes([["method", "epoch", "loss"], *rows]))
 
 
-def _section(title: str, meaning: str, labels: Mapping[str, str], figures: Figures) -> Iterator[Markup]:
-    labels = {name: label for name, label in labels.items() if any(name in found for found in figures.values())}
+def _section(title: str, explanation: str, labels: Mapping[str, str], metrics: Metrics) -> Iterator[Markup]:
+    labels = {name: label for name, label in labels.items() if any(name in values for values in metrics.values())}
     if not labels:
         return
-    yield from (tag("h2", title), tag("p", meaning))
-    cells = ([method, *(_cell(found.get(name)) for name in labels)] for method, found in figures.items())
+    yield from (tag("h2", title), tag("p", explanation))
+    cells = ([method, *(_cell(values.get(name)) for name in labels)] for method, values in metrics.items())
     yield table(["Method", *labels.values()], cells)
     for name, label in list(labels.items())[:3]:
-        shown = {method: found[name] for method, found in figures.items() if name in found}
-        intervals = {method: (figure.low, figure.high) for method, figure in shown.items()}
-        yield bar_chart(label, {method: figure.value for method, figure in shown.items()}, intervals)
+        shown = {method: values[name] for method, values in metrics.items() if name in values}
+        intervals = {method: (metric.low, metric.high) for method, metric in shown.items()}
+        yield bar_chart(label, {method: metric.value for method, metric in shown.items()}, intervals)
 
 
-def _cell(figure: Figure | None) -> str:
-    return "{:.3f} ({:.2f} to {:.2f})".format(*figure) if figure else ""
+def _cell(metric: Metric | None) -> str:
+    return "{:.3f} ({:.2f} to {:.2f})".format(*metric) if metric else ""

@@ -57,8 +57,8 @@ class Architecture:
             "temporal_kernel": self.temporal_kernel,
             "relations": self.design.relations,
             "temporal": self.design.temporal,
-            "augments": self.design.generated,
-            "stores_standards": self.design.remembers,
+            "augments": self.design.augments,
+            "stores_standards": self.design.stores_standards,
             "decoder_heads": self.decoder_heads,
             "decoder_dilation": self.decoder_dilation,
         }

@@ -5,20 +5,18 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..hypergraph import PARENTS, partitions
-from .layers import Normalisation
+from ..hypergraph import PARENTS, partition_matrices
+from .layers import BatchNorm
 
 
 class BoneConvolution(nn.Module):
     """GCN (Kipf and Welling): one set of weights over the normalised graph of touching segments."""
 
-    graph: Tensor
-
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        links = (partitions(PARENTS).sum(axis=0) > 0).astype(np.float32)
+        links = (partition_matrices(PARENTS).sum(axis=0) > 0).astype(np.float32)
         scale = links.sum(axis=1) ** -0.5
-        self.register_buffer("graph", torch.from_numpy(scale[:, None] * links * scale), persistent=False)
+        self.graph = nn.Buffer(torch.from_numpy(scale[:, None] * links * scale), persistent=False)
         self.values = nn.Linear(inputs, width, bias=False)
 
     def forward(self, features: Tensor) -> Tensor:
@@ -29,11 +27,9 @@ class BoneConvolution(nn.Module):
 class PartitionedConvolution(nn.Module):
     """ST-GCN (Yan, Xiong and Lin): weights for a node, its parent and its children, and learnt edge importance."""
 
-    graphs: Tensor
-
     def __init__(self, inputs: int, width: int, parents: np.ndarray = PARENTS) -> None:
         super().__init__()
-        self.register_buffer("graphs", torch.from_numpy(partitions(parents)), persistent=False)
+        self.graphs = nn.Buffer(torch.from_numpy(partition_matrices(parents)), persistent=False)
         self.importance = nn.Parameter(torch.ones_like(self.graphs))
         self.values = nn.ModuleList(nn.Linear(inputs, width, bias=False) for _ in self.graphs)
 
@@ -53,8 +49,8 @@ class DynamicConvolution(PartitionedConvolution):
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__(inputs, width)
         nodes = len(PARENTS)
-        self.over_channels = nn.Sequential(nn.Linear(inputs, 1), Normalisation(1), nn.ReLU())
-        self.over_time = nn.Sequential(nn.Linear(self.CONTEXT_STEPS, 1), Normalisation(1), nn.ReLU())
+        self.over_channels = nn.Sequential(nn.Linear(inputs, 1), BatchNorm(1), nn.ReLU())
+        self.over_time = nn.Sequential(nn.Linear(self.CONTEXT_STEPS, 1), BatchNorm(1), nn.ReLU())
         self.over_nodes = nn.Linear(nodes, nodes * nodes)
         self.dynamic_values = nn.Linear(inputs, width, bias=False)
 

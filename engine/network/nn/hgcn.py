@@ -11,12 +11,12 @@ from torch.nn import functional
 from ...motion.segments import SEGMENTS
 from ...motion.take import DEFAULT_FPS
 from ..data.clips import FRAMES_PER_STEP, Clip
-from ..hypergraph import reach
+from ..hypergraph import endpoint_matrix
 from ..presets import Design
 from .architecture import Architecture
 from .baselines import BoneConvolution, DynamicConvolution, PartitionedConvolution
-from .layers import AttentionGuidedConvolution, Block, HypergraphConvolution, Normalisation
-from .reference import DEPARTURES, Reference
+from .layers import AttentionGuidedConvolution, BatchNorm, Block, HypergraphConvolution
+from .reference import DEVIATION_FEATURES, StoredStandards
 
 FAULT, GRADE = 0, 1
 """The decoder's two maps: of faults, and of the points that the teacher would take off."""
@@ -28,85 +28,86 @@ _CONVOLUTIONS: dict[str, Callable[[int, int], nn.Module]] = {
     "hypergraph": HypergraphConvolution,
     "attention": AttentionGuidedConvolution,
 }
-_PHASE_WAVES = 4
+_PHASE_TERMS = 4
 
 
-def grade_of(lost: Tensor) -> Tensor:
-    """From 0 to 1, given a map (..., steps, segments) of losses that each run from 0 to 1."""
-    return torch.exp(-lost.sum(dim=-1).mean(dim=-1) / 2)
+def grade_from_penalties(penalties: Tensor) -> Tensor:
+    """Return a grade from 0 to 1, given a map (..., steps, segments) of penalties that each run from 0 to 1."""
+    return torch.exp(-penalties.sum(dim=-1).mean(dim=-1) / 2)
 
 
 class Batch(NamedTuple):
+    """The fields of several clips, each stacked into one tensor."""
+
     directions: Tensor
     travel: Tensor
     seconds: Tensor
-    seen: Tensor
+    tracked: Tensor
 
     @staticmethod
-    def of(clips: Sequence[Clip], device: torch.device | None = None) -> "Batch":
+    def from_clips(clips: Sequence[Clip], device: torch.device | None = None) -> "Batch":
+        """Stack clips of one length."""
         arrays = (np.array([getattr(clip, name) for clip in clips], np.float32) for name in Batch._fields)
         return Batch(*(torch.as_tensor(array, device=device) for array in arrays))
 
-    def shortened(self, frames: int) -> tuple[Tensor, Tensor]:
-        """The directions and the travel, averaged down to this many frames."""
-        return self.directions.unflatten(1, (frames, -1)).mean(dim=2), self.travel.unflatten(1, (frames, -1)).mean(
-            dim=2
-        )
+    def downsampled(self, frames: int) -> tuple[Tensor, Tensor]:
+        """Return the directions and the travel, averaged down to this many frames."""
+        directions, travel = (each.unflatten(1, (frames, -1)).mean(dim=2) for each in (self.directions, self.travel))
+        return directions, travel
 
 
 class Stem(nn.Module):
-    """Gives each segment its own reading of a few frames: direction, place, movement, travel, tempo and phase."""
-
-    reach: Tensor
+    """The input layer, which embeds each segment's direction, position, velocity, travel, tempo and phase."""
 
     def __init__(self, width: int, stride: int) -> None:
         super().__init__()
         self.stride = stride
-        self.register_buffer("reach", torch.from_numpy(reach()), persistent=False)
+        self.endpoints = nn.Buffer(torch.from_numpy(endpoint_matrix()), persistent=False)
         inputs = 9 + 3 * stride
         self.weights = nn.Parameter(torch.randn(len(SEGMENTS), inputs, width) / inputs**0.5 / 2)
         self.identity = nn.Parameter(torch.zeros(len(SEGMENTS), 1, width))
-        self.whole_body = nn.Linear(7 + _PHASE_WAVES, width)
-        self.normalisation = Normalisation(width)
+        self.whole_body = nn.Linear(7 + _PHASE_TERMS, width)
+        self.normalisation = BatchNorm(width)
 
     def forward(self, batch: Batch) -> Tensor:
         directions = batch.directions.transpose(1, 2)
         velocity = torch.diff(directions, dim=2, prepend=directions[:, :, :1]).unflatten(2, (-1, self.stride))
         pose = directions.unflatten(2, (-1, self.stride)).mean(dim=3)
-        places = (self.reach @ pose.flatten(2)).view(pose.shape)
+        positions = (self.endpoints @ pose.flatten(2)).view(pose.shape)
         # The factors bring each kind of input to about the same spread.
-        own = torch.cat([pose, 2 * (pose - pose.mean(dim=2, keepdim=True)), 2 * places, 8 * velocity.flatten(3)], dim=3)
-        read = torch.einsum("bvti,vio->bvto", own, self.weights)
-        return functional.relu(self.normalisation(read + self.identity + self._whole_body(batch)[:, None]))
+        offsets = pose - pose.mean(dim=2, keepdim=True)
+        local = torch.cat([pose, 2 * offsets, 2 * positions, 8 * velocity.flatten(3)], dim=3)
+        embedded = torch.einsum("bvti,vio->bvto", local, self.weights)
+        return functional.relu(self.normalisation(embedded + self.identity + self._whole_body(batch)[:, None]))
 
     def _whole_body(self, batch: Batch) -> Tensor:
         travel = batch.travel.unflatten(1, (-1, self.stride)).mean(dim=2)
         clips, steps, _ = travel.shape
-        pace = torch.diff(travel, dim=1, prepend=travel[:, :1])
+        velocity = torch.diff(travel, dim=1, prepend=travel[:, :1])
         tempo = torch.log(batch.seconds * DEFAULT_FPS / batch.travel.shape[1])[:, None, None].expand(-1, steps, 1)
         time = torch.linspace(0, torch.pi, steps, device=travel.device)[:, None]
-        phase = torch.cos(time * torch.arange(1, _PHASE_WAVES + 1, device=travel.device)).expand(clips, -1, -1)
-        return self.whole_body(torch.cat([torch.asinh(2 * travel), torch.asinh(8 * pace), tempo, phase], dim=2))
+        phase = torch.cos(time * torch.arange(1, _PHASE_TERMS + 1, device=travel.device)).expand(clips, -1, -1)
+        return self.whole_body(torch.cat([torch.asinh(2 * travel), torch.asinh(8 * velocity), tempo, phase], dim=2))
 
 
-def _block(design: Design, earlier: list[int], width: int, kernel: int, dilation: int) -> Block:
+def _make_block(design: Design, earlier: list[int], width: int, kernel: int, dilation: int) -> Block:
     spatial = _CONVOLUTIONS[design.relations](sum(earlier), width)
     return Block(spatial, earlier[-1], width, kernel if design.temporal else 1, dilation)
 
 
 class Encoder(nn.Module):
-    """When dense, each layer reads all the earlier ones of its own resolution in time."""
+    """The stem and the blocks. When it is dense, each block reads all the earlier ones of its resolution in time."""
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         widths, design = architecture.widths, architecture.design
         halvings = len(set(widths)) - 1
-        self.dense = design.attends
+        self.dense = design.uses_attention
         self.stem = Stem(widths[0], FRAMES_PER_STEP >> halvings)
         self.blocks = nn.ModuleList()
         earlier = [widths[0]]
         for width, dilation in zip(widths, architecture.dilations, strict=True):
-            self.blocks.append(_block(design, earlier, width, architecture.temporal_kernel, dilation))
+            self.blocks.append(_make_block(design, earlier, width, architecture.temporal_kernel, dilation))
             earlier = [*earlier, width] if self.dense and width == earlier[-1] else [width]
 
     def forward(self, batch: Batch) -> Tensor:
@@ -118,59 +119,63 @@ class Encoder(nn.Module):
 
 
 class Decoder(nn.Module):
-    """Each step attends to all the others, and then says how far each segment is from the standard."""
+    """The layers in which each step attends to all the others, and says how far each segment is from the standard."""
 
     STATE, WIDTH = 96, 24
 
     def __init__(self, architecture: Architecture, actions: int) -> None:
         super().__init__()
         width, design, heads = architecture.widths[-1], architecture.design, architecture.decoder_heads
-        self.state = nn.Sequential(nn.Linear(len(SEGMENTS) * width, self.STATE), Normalisation(self.STATE), nn.ReLU())
-        self.attention = nn.MultiheadAttention(self.STATE, heads, batch_first=True) if design.attends else None
+        self.state = nn.Sequential(nn.Linear(len(SEGMENTS) * width, self.STATE), BatchNorm(self.STATE), nn.ReLU())
+        self.attention = nn.MultiheadAttention(self.STATE, heads, batch_first=True) if design.uses_attention else None
         self.action = nn.Linear(self.STATE, actions)
         self.expectation = nn.Parameter(0.3 * torch.randn(actions, self.STATE))
         self.from_state = nn.Sequential(
             nn.Linear(self.STATE, 2 * self.STATE), nn.ReLU(), nn.Linear(2 * self.STATE, 2 * len(SEGMENTS))
         )
         self.from_segment = nn.Linear(width, self.WIDTH)
-        self.from_departures = nn.Linear(DEPARTURES, self.WIDTH)
-        self.normalisation = Normalisation(self.WIDTH)
-        self.block = _block(design, [self.WIDTH], self.WIDTH, kernel=3, dilation=architecture.decoder_dilation)
+        self.from_departures = nn.Linear(DEVIATION_FEATURES, self.WIDTH)
+        self.normalisation = BatchNorm(self.WIDTH)
+        self.block = _make_block(design, [self.WIDTH], self.WIDTH, kernel=3, dilation=architecture.decoder_dilation)
         self.maps = nn.Linear(self.WIDTH, 2)
-        # Training starts from the belief that little is wrong.
+        # Training starts from maps that show few faults.
         nn.init.constant_(self.maps.bias, -2.5)
 
     def states(self, features: Tensor) -> Tensor:
+        """Return the whole body's state at each step, as (clips, steps, channels)."""
         states = self.state(features.transpose(1, 2).flatten(2))
         return states + self.attention(states, states, states, need_weights=False)[0] if self.attention else states
 
-    def losses(self, features: Tensor, states: Tensor, actions: Tensor, departures: Tensor | None) -> Tensor:
+    def map_logits(self, features: Tensor, states: Tensor, actions: Tensor, deviations: Tensor | None) -> Tensor:
+        """Return the logits (clips, steps, segments, 2) of the two maps, for clips that are judged as these actions."""
         whole_body = self.from_state(states + self.expectation[actions][:, None]).unflatten(2, (-1, 2))
-        own = self.from_segment(features)
-        if departures is not None:
-            own = own + self.from_departures(departures)
-        return whole_body + self.maps(self.block([functional.relu(self.normalisation(own))])).transpose(1, 2)
+        local = self.from_segment(features)
+        if deviations is not None:
+            local = local + self.from_departures(deviations)
+        return whole_body + self.maps(self.block([functional.relu(self.normalisation(local))])).transpose(1, 2)
 
 
-class Layers(nn.Module):
+class HGCNAttention(nn.Module):
+    """The learnt layers: an attention-guided hypergraph convolutional network, or one of its baselines."""
+
     def __init__(self, architecture: Architecture, actions: int, frames: int) -> None:
         super().__init__()
         self.architecture = architecture
         self.encoder = Encoder(architecture)
         self.decoder = Decoder(architecture, actions)
-        self.reference = Reference(actions, frames) if architecture.design.remembers else None
+        self.reference = StoredStandards(actions, frames) if architecture.design.stores_standards else None
 
     def forward(
-        self, batch: Batch, choose: Callable[[Tensor], Tensor], usable: Tensor | None = None
+        self, batch: Batch, choose_action: Callable[[Tensor], Tensor], usable: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """Logits of the action, and logits (clips, steps, segments, 2) of the two maps of losses.
+        """Return the logits of the action, and the logits (clips, steps, segments, 2) of the two maps of penalties.
 
-        A take is judged as one particular action, which `choose` picks when it is given the first logits.
-        `usable` (clips, standards) narrows the standards that each clip is held against.
+        A take is judged as one particular action, which `choose_action` picks when it is given the first logits.
+        `usable` (clips, standards) narrows the standards that each clip is compared with.
         """
         features = self.encoder(batch)
         states = self.decoder.states(features)
         logits = self.decoder.action(states.mean(dim=1))
-        actions = choose(logits)
-        departures = self.reference(batch.directions, batch.seen, actions, usable) if self.reference else None
-        return logits, self.decoder.losses(features, states, actions, departures)
+        actions = choose_action(logits)
+        deviations = self.reference(batch.directions, batch.tracked, actions, usable) if self.reference else None
+        return logits, self.decoder.map_logits(features, states, actions, deviations)

@@ -5,30 +5,28 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..hypergraph import HYPEREDGES, propagation
+from ..hypergraph import HYPEREDGES, propagation_matrix
 
 
-class Normalisation(nn.BatchNorm1d):
-    """Once trained it uses stored statistics, so a take's result never depends on the rest of its batch."""
+class BatchNorm(nn.BatchNorm1d):
+    """Batch normalisation of the last axis. Once trained, a take's result never depends on the rest of its batch."""
 
     def forward(self, features: Tensor) -> Tensor:
         return super().forward(features.reshape(-1, features.shape[-1])).view(features.shape)
 
 
 class HypergraphConvolution(nn.Module):
-    """One head for each group of hyperedges gathers its share of the channels over that group."""
-
-    graphs: Tensor
+    """A convolution in which each group of hyperedges has a head, which gathers its share of the channels."""
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        graphs = np.stack([propagation(edges) for edges in HYPEREDGES.values()])
-        self.register_buffer("graphs", torch.from_numpy(graphs), persistent=False)
+        graphs = np.stack([propagation_matrix(edges) for edges in HYPEREDGES.values()])
+        self.graphs = nn.Buffer(torch.from_numpy(graphs), persistent=False)
         self.own = nn.Linear(inputs, width, bias=False)
         self.shared = nn.Linear(inputs, width, bias=False)
 
     def relations(self, features: Tensor) -> Tensor:
-        """(heads, segments, segments), or one such set for each clip."""
+        """Return the relation matrices (heads, segments, segments), or one such set for each clip."""
         return self.graphs
 
     def forward(self, features: Tensor) -> Tensor:
@@ -41,7 +39,7 @@ class HypergraphConvolution(nn.Module):
 
 
 class AttentionGuidedConvolution(HypergraphConvolution):
-    """Each head rebuilds its relation matrix for the clip at hand."""
+    """A hypergraph convolution whose heads rebuild their relation matrices for each clip, by attention."""
 
     KEY_WIDTH = 8
 
@@ -57,6 +55,8 @@ class AttentionGuidedConvolution(HypergraphConvolution):
 
 
 class TemporalConvolution(nn.Conv2d):
+    """A dilated convolution along each segment's steps."""
+
     def __init__(self, width: int, kernel: int, stride: int, dilation: int) -> None:
         padding = (0, dilation * (kernel // 2))
         super().__init__(width, width, (1, kernel), (1, stride), padding, (1, dilation), bias=False)
@@ -66,16 +66,16 @@ class TemporalConvolution(nn.Conv2d):
 
 
 class Block(nn.Module):
-    """A convolution over the body, then one over time, around a short cut. Time is halved when it widens."""
+    """A residual block: a convolution over the body, then one over time. Time is halved when it widens."""
 
     def __init__(self, spatial: nn.Module, inputs: int, width: int, kernel: int, dilation: int) -> None:
         super().__init__()
         self.stride = 1 if inputs == width else 2
-        self.spatial = nn.Sequential(spatial, Normalisation(width), nn.ReLU())
-        self.temporal = nn.Sequential(TemporalConvolution(width, kernel, self.stride, dilation), Normalisation(width))
+        self.spatial = nn.Sequential(spatial, BatchNorm(width), nn.ReLU())
+        self.temporal = nn.Sequential(TemporalConvolution(width, kernel, self.stride, dilation), BatchNorm(width))
         self.short_cut = nn.Identity() if inputs == width else nn.Linear(inputs, width, bias=False)
 
     def forward(self, earlier: list[Tensor]) -> Tensor:
-        """Reads all of the `earlier` layers; the short cut comes from the last."""
+        """Read all of the `earlier` layers. The residual connection comes from the last."""
         features = self.temporal(self.spatial(torch.cat(earlier, dim=3) if len(earlier) > 1 else earlier[0]))
         return functional.relu(features + self.short_cut(earlier[-1] if self.stride == 1 else earlier[-1][:, :, ::2]))

@@ -15,6 +15,8 @@ _STEP_SIZE = 0.3
 
 
 class Muon(torch.optim.Optimizer):
+    """The Muon optimiser, for weight matrices and convolution kernels. The caller sets its rate before each step."""
+
     def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
 
@@ -24,15 +26,15 @@ class Muon(torch.optim.Optimizer):
         for weights in group["params"]:
             momentum = self.state[weights].setdefault("momentum", torch.zeros_like(weights))
             momentum.lerp_(weights.grad, 1 - _MOMENTUM)
-            step = _orthogonal(weights.grad.lerp(momentum, _MOMENTUM).flatten(1))
+            step = _orthogonalise(weights.grad.lerp(momentum, _MOMENTUM).flatten(1))
             weights.mul_(1 - group["lr"] * group["weight_decay"])
             weights.sub_(step.reshape(weights.shape), alpha=group["lr"] * _STEP_SIZE * max(step.shape) ** 0.5)
 
 
-def _orthogonal(matrix: Tensor) -> Tensor:
-    """Newton-Schulz iteration, which brings every singular value near to 1."""
+def _orthogonalise(matrix: Tensor) -> Tensor:
+    """Bring every singular value near to 1, by Newton-Schulz iteration."""
     if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonal(matrix.T).T
+        return _orthogonalise(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-7)
     for _ in range(4):
         gram = matrix @ matrix.T

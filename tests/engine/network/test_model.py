@@ -12,9 +12,9 @@ from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGME
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINT, PARTS
 from choreoscope.engine.network.assessment import Assessment
-from choreoscope.engine.network.data.faults import FAULTS, spoilt
+from choreoscope.engine.network.data.faults import FAULTS, inject_fault
 from choreoscope.engine.network.evaluation import faithfulness
-from choreoscope.engine.network.hypergraph import PART
+from choreoscope.engine.network.hypergraph import PART_SEGMENTS
 from choreoscope.engine.network.model import Network
 from choreoscope.engine.sample import Fault, choreography
 from choreoscope.engine.storage import Archive
@@ -63,11 +63,11 @@ def test_attention_accounts_for_the_whole_score(network, dropped_arm):
 def test_a_worse_fault_scores_lower(network, kind):
     clip = network.read(danced(CRANE, dancer=STRANGER))[0]
     course = np.interp(np.linspace(0, 1, len(clip.directions)), [0.1, 0.2, 0.8, 0.9], [0, 1, 1, 0])
-    sound, slight, bad = (
-        network.judge(spoilt(clip, kind, PART["left_arm"], size * course, np.random.default_rng(1)))[1]
+    correct, slight, bad = (
+        network.judge(inject_fault(clip, kind, PART_SEGMENTS["left_arm"], size * course, np.random.default_rng(1)))[1]
         for size in (0, 0.4, 1)
     )
-    assert sound > slight > bad
+    assert correct > slight > bad
 
 
 def test_mending_the_most_attended_part_matters_most(network, standards, dropped_arm):
@@ -77,8 +77,8 @@ def test_mending_the_most_attended_part_matters_most(network, standards, dropped
 
 
 def test_the_map_depends_on_the_weights(network, dropped_arm):
-    scrambled = faithfulness.scrambled(network, np.random.default_rng(0))
-    assert faithfulness.map_likeness(network, scrambled, network.read(dropped_arm)[0]) < 0.4
+    shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
+    assert faithfulness.attention_correlation(network, shuffled, network.read(dropped_arm)[0]) < 0.4
 
 
 def test_another_dance_is_flagged_and_not_confidently_scored(network):
@@ -147,7 +147,7 @@ def test_a_saved_network_and_a_packed_assessment_come_back_the_same(network, sav
         (Archive("take", 1), lambda facts, arrays: None, "Choose a network"),
         (Archive("network", 2), lambda facts, arrays: arrays.pop("readout.centre"), "damaged"),
         (Archive("network", 2), lambda facts, arrays: arrays["readout.centre"].fill(np.nan), "damaged"),
-        (Archive("network", 2), lambda facts, arrays: arrays.update(outlines=np.zeros((2, 3))), "damaged"),
+        (Archive("network", 2), lambda facts, arrays: arrays.update(descriptors=np.zeros((2, 3))), "damaged"),
         (Archive("network", 2), lambda facts, arrays: facts.update(frames=10**9), "damaged"),
         (Archive("network", 2), lambda facts, arrays: facts["architecture"].update(widths=[64] * 3), "damaged"),
     ],

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from choreoscope.engine.network.examples import Example
-from choreoscope.engine.network.routines import RoutineGraph, routines_in
+from choreoscope.engine.network.routines import RoutineGraph, find_routines
 from support import danced
 
 
@@ -19,23 +19,23 @@ def test_steps_are_put_in_order_and_count_once_however_many_takes_they_have():
         ("rest", "A", None),
     ]
     examples = [Example(take, action, routine=routine, step=step) for action, routine, step in rows]
-    assert routines_in(examples) == [["leap", "bow"], ["spin"]]
+    assert find_routines(examples) == [["leap", "bow"], ["spin"]]
 
 
 def test_the_path_so_far_settles_what_one_action_cannot():
     graph = RoutineGraph(["abc", "xbd", "ybd"])
-    assert [graph.next_action(so_far) for so_far in ("b", "ab", "qb", "c", "")] == ["d", "c", "d", None, None]
-    assert graph.chances("ab") == pytest.approx({"c": 2 / 3, "d": 1 / 3})
+    assert [graph.next_action(history) for history in ("b", "ab", "qb", "c", "")] == ["d", "c", "d", None, None]
+    assert graph.probabilities("ab") == pytest.approx({"c": 2 / 3, "d": 1 / 3})
 
 
 def test_it_beats_guessing_the_commonest_on_generated_routines():
-    random = np.random.default_rng(0)
-    phrases = [random.choice(list("abcdefgh"), 4).tolist() for _ in range(6)]
-    routines = [[action for index in random.integers(6, size=4) for action in phrases[index]] for _ in range(60)]
+    rng = np.random.default_rng(0)
+    phrases = [rng.choice(list("abcdefgh"), 4).tolist() for _ in range(6)]
+    routines = [[action for index in rng.integers(6, size=4) for action in phrases[index]] for _ in range(60)]
     taught, new = routines[:20], routines[20:]
     graph = RoutineGraph(taught)
     commonest = Counter(action for routine in taught for action in routine).most_common(1)[0][0]
     cases = [(routine[:step], routine[step]) for routine in new for step in range(1, len(routine))]
-    right = np.mean([graph.next_action(so_far) == following for so_far, following in cases])
-    from_one = np.mean([graph.next_action(so_far[-1:]) == following for so_far, following in cases])
+    right = np.mean([graph.next_action(history) == following for history, following in cases])
+    from_one = np.mean([graph.next_action(history[-1:]) == following for history, following in cases])
     assert right > from_one > np.mean([following == commonest for _, following in cases])

@@ -8,13 +8,13 @@ pytest.importorskip("torch")
 import torch
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.network.data.clips import clip_of
+from choreoscope.engine.network.data.clips import make_clip
 from choreoscope.engine.network.examples import Example
 from choreoscope.engine.network.nn.architecture import Architecture
-from choreoscope.engine.network.nn.hgcn import Batch, Layers
+from choreoscope.engine.network.nn.hgcn import Batch, HGCNAttention
 from choreoscope.engine.network.presets import DESIGNS, HGCN_ATTENTION, PRESETS
 from choreoscope.engine.network.rocket import ridge_heads
-from choreoscope.engine.network.trainer import rate_at
+from choreoscope.engine.network.trainer import learning_rate_at
 from choreoscope.engine.network.training import train
 from choreoscope.engine.sample import Fault
 from support import CRANE, HORSE, danced
@@ -77,15 +77,15 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
         for index, (arm, lean) in enumerate(sizes)
     ]
     network = train(examples, effort=0.15)
-    sound, leaning, dropped = (network.assess(take(12, *faults)) for faults in ((3, 3), (3, 18), (40, 3)))
+    correct, leaning, dropped = (network.assess(take(12, *faults)) for faults in ((3, 3), (3, 18), (40, 3)))
     assert dropped.score == pytest.approx(10 - 40 / 6, abs=1.5)
-    assert sound.score - dropped.score > 3 > 3 * abs(sound.score - leaning.score)
+    assert correct.score - dropped.score > 3 > 3 * abs(correct.score - leaning.score)
     assert max(dropped.parts, key=dropped.parts.get) == "left_arm"
     assert 0 < dropped.uncertainty < 1.5
 
     clip = network.read(take(12, 40, 3))[0]
-    grade, gains = network.readout.grade(network.readout.bank(Batch.of([clip]))[0], 0)
-    assert grade == pytest.approx(float(network.readout.best_grades[0] + gains.sum()), abs=1e-4)
+    grade, gains = network.heads.grade(network.heads.bank(Batch.from_clips([clip]))[0], 0)
+    assert grade == pytest.approx(float(network.heads.best_grades[0] + gains.sum()), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_the_smallest_classes_train(brief, marks):
 
 
 def test_a_rare_action_survives_when_a_large_sheet_is_sampled(brief, standards, monkeypatch):
-    monkeypatch.setattr(ridge_heads, "MOST_ROWS", 3)
+    monkeypatch.setattr(ridge_heads, "MAX_ROWS", 3)
     network = train([*standards[:3] * 10, standards[3]]).with_bank_share(1)
     assert network.assess(standards[4].take).action == CRANE
 
@@ -126,23 +126,25 @@ def test_takes_with_no_mark_teach_nothing():
 def test_a_clips_result_never_depends_on_its_batch(standards, preset, design):
     sizes = PRESETS[preset]
     architecture = Architecture(sizes.widths, sizes.dilations, sizes.temporal_kernel, DESIGNS[design])
-    layers = Layers(architecture, actions=2, frames=64).eval()
-    clips = [clip_of(example.take, 64) for example in standards[2:5]]
-    for action in range(2) if layers.reference else ():
-        layers.reference.remember(action, [clips[action].directions])
+    hgcn = HGCNAttention(architecture, actions=2, frames=64).eval()
+    clips = [make_clip(example.take, 64) for example in standards[2:5]]
+    for action in range(2) if hgcn.reference else ():
+        hgcn.reference.store(action, [clips[action].directions])
     with torch.no_grad():
-        together, alone = (layers(Batch.of(some), lambda logits: logits.argmax(dim=1)) for some in (clips, clips[:1]))
+        together, alone = (
+            hgcn(Batch.from_clips(some), lambda logits: logits.argmax(dim=1)) for some in (clips, clips[:1])
+        )
     for many, one in zip(together, alone, strict=True):
         torch.testing.assert_close(many[:1], one, atol=1e-4, rtol=1e-4)
 
 
 def test_the_papers_schedule():
-    rates = [rate_at(PRESETS["paper"], epoch / 65) for epoch in (1, 5, 34, 36, 54, 56)]
+    rates = [learning_rate_at(PRESETS["paper"], epoch / 65) for epoch in (1, 5, 34, 36, 54, 56)]
     assert rates == pytest.approx([0.02, 0.1, 0.1, 0.01, 0.01, 0.001])
 
 
 def test_the_papers_layers_learn(monkeypatch, standards):
-    monkeypatch.setitem(PRESETS, "paper", replace(PRESETS["paper"], batch=6, epochs=10, decays=(8,)))
+    monkeypatch.setitem(PRESETS, "paper", replace(PRESETS["paper"], batch=6, epochs=10, decay_epochs=(8,)))
     sped_up = [replace(each, take=replace(each.take, times=each.take.times / 2)) for each in standards]
     curves = train(sped_up, preset="paper", design="HGCN-Attention, no generated takes").curves
     assert curves[-1]["loss"] < curves[0]["loss"] / 2

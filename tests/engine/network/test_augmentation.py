@@ -7,40 +7,44 @@ from hypothesis import strategies as st
 
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.series import degrees_between, length
-from choreoscope.engine.network.data.augment import rotations, varied
-from choreoscope.engine.network.data.clips import STANDING, clip_of
-from choreoscope.engine.network.data.dataset import Syllabus
-from choreoscope.engine.network.data.faults import FAULTS, spoilt
-from choreoscope.engine.network.data.novelty import two_sided
+from choreoscope.engine.network.data.augment import augment, rotation_matrices
+from choreoscope.engine.network.data.clips import STANDING, make_clip
+from choreoscope.engine.network.data.dataset import TrainingSet
+from choreoscope.engine.network.data.faults import FAULTS, inject_fault
+from choreoscope.engine.network.data.novelty import is_symmetric
 from choreoscope.engine.network.examples import Example
-from choreoscope.engine.network.hypergraph import HYPEREDGES, PART, propagation, reach
+from choreoscope.engine.network.hypergraph import HYPEREDGES, PART_SEGMENTS, endpoint_matrix, propagation_matrix
 from support import CRANE, HORSE, danced
 
-CLIP = clip_of(danced(CRANE), 64)
+CLIP = make_clip(danced(CRANE), 64)
 
 
 @pytest.mark.parametrize("group", HYPEREDGES)
 def test_each_group_of_hyperedges_propagates_without_growth(group):
-    graph = propagation(HYPEREDGES[group])
+    graph = propagation_matrix(HYPEREDGES[group])
     np.testing.assert_allclose(graph, graph.T, atol=1e-6)
     assert np.linalg.eigvalsh(graph).max() == pytest.approx(1, abs=1e-5)
 
 
 def test_the_common_body_stands_with_its_wrists_by_its_hips():
-    ends = reach() @ STANDING
+    ends = endpoint_matrix() @ STANDING
     np.testing.assert_allclose(ends[SEGMENT["left_forearm"]], (0.15, 0, -0.08), atol=1e-6)
     np.testing.assert_allclose(ends[SEGMENT["right_shin"]], (-0.15, 0, -0.82), atol=1e-6)
 
 
 def test_a_small_turn_about_z_goes_to_the_left():
-    np.testing.assert_allclose(np.array([1, 0, 0]) @ rotations(np.array([0, 0, 0.1])), (0.995, 0.0998, 0), atol=1e-3)
+    np.testing.assert_allclose(
+        np.array([1, 0, 0]) @ rotation_matrices(np.array([0, 0, 0.1])), (0.995, 0.0998, 0), atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_fault_stays_in_its_place_and_grows_with_its_size(kind):
-    during, arm = (np.arange(64) > 10) & (np.arange(64) < 50), PART["left_arm"]
+    during, arm = (np.arange(64) > 10) & (np.arange(64) < 50), PART_SEGMENTS["left_arm"]
     slight, bad = (
-        degrees_between(CLIP.directions, spoilt(CLIP, kind, arm, size * during, np.random.default_rng(0)).directions)
+        degrees_between(
+            CLIP.directions, inject_fault(CLIP, kind, arm, size * during, np.random.default_rng(0)).directions
+        )
         for size in (0.3, 0.9)
     )
     assert 0.5 < slight[:, arm].mean() < bad[:, arm].mean()
@@ -49,7 +53,7 @@ def test_a_fault_stays_in_its_place_and_grows_with_its_size(kind):
 
 @given(seed=st.integers(0, 1000))
 def test_a_varied_clip_is_another_take_of_the_same_thing(seed):
-    clip = varied(CLIP, np.random.default_rng(seed))
+    clip = augment(CLIP, np.random.default_rng(seed))
     np.testing.assert_allclose(length(clip.directions), 1, atol=1e-5)
     assert 1 < degrees_between(clip.directions, CLIP.directions).mean() < 35
 
@@ -57,20 +61,20 @@ def test_a_varied_clip_is_another_take_of_the_same_thing(seed):
 def test_faults_are_only_added_to_standards_and_to_the_best_graded_takes():
     take = danced(HORSE)
     marks = [{"score": 10}, {"score": 50}, {"score": 30}, {"standard": True}, {"score": 20, "action": "hard"}, {}]
-    syllabus = Syllabus.of([Example(take, **mark) for mark in marks])
-    assert (syllabus.scale, syllabus.grades.tolist()) == ((10, 50), [0, 1, 0.5, 1, 0.25])
-    exercises = syllabus.exercises(np.repeat(np.arange(5), 20), np.random.default_rng(0))
-    assert exercises.faults.reshape(5, -1).any(axis=1).tolist() == [False, True, False, True, True]
+    dataset = TrainingSet.from_examples([Example(take, **mark) for mark in marks])
+    assert (dataset.scale, dataset.grades.tolist()) == ((10, 50), [0, 1, 0.5, 1, 0.25])
+    samples = dataset.sample_batch(np.repeat(np.arange(5), 20), np.random.default_rng(0))
+    assert samples.faults.reshape(5, -1).any(axis=1).tolist() == [False, True, False, True, True]
 
 
 def test_only_an_action_that_is_the_same_on_both_sides_is_taught_mirrored():
-    cranes = [clip_of(danced(CRANE, dancer=dancer), 64) for dancer in range(4)]
+    cranes = [make_clip(danced(CRANE, dancer=dancer), 64) for dancer in range(4)]
     even = [replace(clip, directions=clip.directions + clip.mirrored().directions) for clip in cranes]
-    assert two_sided(even, np.arange(4))
-    assert not two_sided(cranes, np.arange(4))
+    assert is_symmetric(even, np.arange(4))
+    assert not is_symmetric(cranes, np.arange(4))
 
 
 def test_a_take_on_the_other_side_is_learnt_as_its_mirror_image():
     takes = [danced(CRANE, dancer=dancer) for dancer in range(3)]
-    syllabus = Syllabus.of([Example(take, standard=True) for take in (*takes, takes[0].mirrored())])
-    np.testing.assert_allclose(syllabus.clips[3].directions, syllabus.clips[0].directions, atol=1e-4)
+    dataset = TrainingSet.from_examples([Example(take, standard=True) for take in (*takes, takes[0].mirrored())])
+    np.testing.assert_allclose(dataset.clips[3].directions, dataset.clips[0].directions, atol=1e-4)

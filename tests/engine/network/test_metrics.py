@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from choreoscope.engine.network.data.dataset import Syllabus, dancer_numbers
-from choreoscope.engine.network.evaluation.metrics import Answers, compute_metrics
+from choreoscope.engine.network.data.dataset import TrainingSet, dancer_indices
+from choreoscope.engine.network.evaluation.metrics import Predictions, compute_metrics
 from choreoscope.engine.network.examples import Example
 from support import danced
 
@@ -10,12 +10,14 @@ from support import danced
 def test_figures_match_those_worked_out_by_hand():
     take = danced()
     rows = [("a", 10), ("a", 40), ("a", 50), ("b", 20), ("b", 40)]
-    truth = Syllabus.of([Example(take, action, str(i), score=score) for i, (action, score) in enumerate(rows)])
-    answers = Answers.blank(5)
+    truth = TrainingSet.from_examples(
+        [Example(take, action, str(i), score=score) for i, (action, score) in enumerate(rows)]
+    )
+    answers = Predictions(5)
     answers.actions[:], answers.scores[:] = (0, 0, 1, 1, 1), (10, 48, 44, 32, 28)
     answers.uncertainties[:], answers.seconds[:] = 7, 0.002
-    figures = compute_metrics(answers, truth, pass_mark=30)
-    assert {name: figure.value for name, figure in figures.items()} == pytest.approx(
+    metrics = compute_metrics(answers, truth, pass_mark=30)
+    assert {name: metric.value for name, metric in metrics.items()} == pytest.approx(
         {
             "accuracy": 4 / 5,
             "recall": (2 / 3 + 1) / 2,
@@ -30,7 +32,7 @@ def test_figures_match_those_worked_out_by_hand():
             "milliseconds": 2,
         }
     )
-    assert figures["mae"].low < figures["mae"].value < figures["mae"].high
+    assert metrics["mae"].low < metrics["mae"].value < metrics["mae"].high
 
 
 @pytest.mark.parametrize(
@@ -38,4 +40,4 @@ def test_figures_match_those_worked_out_by_hand():
 )
 def test_a_dancers_takes_are_held_out_together(dancers, numbers):
     take = danced()
-    assert dancer_numbers([Example(take, dancer=name) for name in dancers]).tolist() == numbers
+    assert dancer_indices([Example(take, dancer=name) for name in dancers]).tolist() == numbers
