@@ -7,104 +7,118 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.take import Take
-from .features import FEATURE_COUNT, POSTURE, describe
+from .features import FEATURE_COUNT, FEATURE_GROUPS, POSTURE, describe
 from .normalisation import normalise
-from .scaling import Scaling, scale_in_place
-from .strangers import lead, least_known_lead
+from .scaling import scale_in_place
+from .strangers import margin, rejection_threshold
 
 _RIDGE = 0.01
-_FREE_OFFSET = 100.0
+_INTERCEPT_KERNEL = 100.0
 """Added to every product of two takes, it gives the regression an all but unpenalised intercept."""
-_USUAL_SHARPNESS, _SHARPNESS_DOUBT = 13.0, 0.3
-"""What the sharpness is believed to be before any take has been held out, and the spread of its logarithm."""
-_LEAST_LEAD = 0.2
-_POSTURE_SHARES, _UNTESTED_POSTURE_SHARE = [0.025, 0.055, 0.15, 0.33, 0.6], 0.25
+_PRIOR_SCALE, _PRIOR_SPREAD = 13.0, 0.3
+"""The prior of the logit scale: its median, and the standard deviation of its logarithm."""
+_MIN_MARGIN = 0.2
+_POSTURE_SHARES, _DEFAULT_POSTURE_SHARE = [0.025, 0.055, 0.15, 0.33, 0.6], 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
+class RidgeClassifier:
+    """A linear model from a take's scaled features to a score for each dancer."""
+
     centre: np.ndarray
     scale: np.ndarray
     weights: np.ndarray
     """(features, dancers)."""
     offsets: np.ndarray
-    sharpness: np.ndarray
-    """One number, which turns scores into log odds."""
-    least_lead: np.ndarray
+    logit_scale: np.ndarray
+    """One number, the inverse temperature, which turns scores into logits."""
+    min_margin: np.ndarray
+    """One number: a take with a smaller margin is a stranger's."""
 
     @property
     def dancer_count(self) -> int:
+        """How many dancers it tells apart."""
         return len(self.offsets)
 
+    @property
+    def arrays(self) -> tuple[np.ndarray, ...]:
+        """Its arrays, in the order that the constructor takes them."""
+        return self.centre, self.scale, self.weights, self.offsets, self.logit_scale, self.min_margin
+
     def __post_init__(self) -> None:
-        shapes = [array.shape for array in vars(self).values()]
-        count = self.dancer_count
+        shapes, count = [array.shape for array in self.arrays], self.dancer_count
         if shapes != [(FEATURE_COUNT,), (FEATURE_COUNT,), (FEATURE_COUNT, count), (count,), (), ()]:
-            raise ValueError("The arrays of a linear model do not fit together.")
+            raise ValueError("The arrays of a ridge classifier do not fit together.")
 
     def describe(self, take: Take) -> np.ndarray:
+        """Return the features that it reads from a take."""
         return describe(normalise(take))
 
     def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For (takes, features): each dancer's probability, and each take's lead."""
-        scaled = Scaling(self.centre, self.scale).applied(features)
-        scores, leads = _tempered(scaled @ self.weights + self.offsets, (scaled**2).sum(axis=1))
-        return np.exp(log_shares(scores * self.sharpness)), leads
+        """Return each dancer's probability and each take's margin, given features (takes, features)."""
+        # A feature that a take lacks is taken as the mean.
+        scaled = np.nan_to_num((features - self.centre) * self.scale, copy=False)
+        scores, margins = _discount_outliers(scaled @ self.weights + self.offsets, (scaled**2).sum(axis=1))
+        return np.exp(log_softmax(scores * self.logit_scale)), margins
 
 
 class _Solution(NamedTuple):
     posture_share: float
-    pulls: np.ndarray
-    """(takes, dancers): the weights, as a mix of the takes."""
-    leads: np.ndarray
+    duals: np.ndarray
+    """(takes, dancers): the dual coefficients, which give the weights as a mix of the takes."""
+    margins: np.ndarray
     """Of each take whose dancer has another, had it been left out."""
     loss: float
-    sharpness: float
+    logit_scale: float
 
 
-def fit_linear(features: Sequence[np.ndarray], dancers: np.ndarray) -> Linear:
-    """`dancers` numbers each take's dancer from 0. Posture counts for as much as the held-out takes show it should."""
+def fit_linear(features: Sequence[np.ndarray], dancers: np.ndarray) -> RidgeClassifier:
+    """Fit a ridge classifier. `dancers` numbers each take's dancer from 0.
+
+    Leave-one-out cross-validation sets posture's weight, the logit scale and the margin that a known dancer needs.
+    """
     scaled = np.array(features)
-    centre, scale = scale_in_place(scaled)
+    centre, scale = scale_in_place(scaled, FEATURE_GROUPS)
     movement, posture = ((part @ part.T).astype(float) for part in np.split(scaled, [-POSTURE.size], axis=1))
-    shares = _POSTURE_SHARES if np.bincount(dancers).max() > 1 else [_UNTESTED_POSTURE_SHARE]
-    best = min((_solved(movement, posture, share, dancers) for share in shares), key=lambda solution: solution.loss)
+    shares = _POSTURE_SHARES if np.bincount(dancers).max() > 1 else [_DEFAULT_POSTURE_SHARE]
+    best = min((_solve(movement, posture, share, dancers) for share in shares), key=lambda solution: solution.loss)
     emphasis = np.full(FEATURE_COUNT, np.sqrt(1 - best.posture_share), np.float32)
     emphasis[-POSTURE.size :] = np.sqrt(best.posture_share)
     # A new take lies this much further from the centre than those that made it.
-    novelty = ((len(dancers) + 1) / (len(dancers) - 1)) ** 0.5
-    return Linear(
+    inflation = ((len(dancers) + 1) / (len(dancers) - 1)) ** 0.5
+    return RidgeClassifier(
         centre,
-        scale * emphasis / novelty,
-        weights=scaled.T @ best.pulls.astype(np.float32) * (emphasis * novelty)[:, None],
-        offsets=_FREE_OFFSET * best.pulls.sum(axis=0),
-        sharpness=np.array(best.sharpness),
-        least_lead=np.array(least_known_lead(best.leads, _LEAST_LEAD)),
+        scale * emphasis / inflation,
+        weights=scaled.T @ best.duals.astype(np.float32) * (emphasis * inflation)[:, None],
+        offsets=_INTERCEPT_KERNEL * best.duals.sum(axis=0),
+        logit_scale=np.array(best.logit_scale),
+        min_margin=np.array(rejection_threshold(best.margins, _MIN_MARGIN)),
     )
 
 
-def _solved(movement: np.ndarray, posture: np.ndarray, posture_share: float, dancers: np.ndarray) -> _Solution:
-    products = (1 - posture_share) * movement + posture_share * posture
+def _solve(movement: np.ndarray, posture: np.ndarray, posture_share: float, dancers: np.ndarray) -> _Solution:
+    kernel = (1 - posture_share) * movement + posture_share * posture
     targets = np.eye(dancers.max() + 1)[dancers]
-    inverse = np.linalg.inv(products + _FREE_OFFSET + _RIDGE * np.eye(len(dancers)))
-    pulls, repeated = inverse @ targets, np.bincount(dancers)[dancers] > 1
+    inverse = np.linalg.inv(kernel + _INTERCEPT_KERNEL + _RIDGE * np.eye(len(dancers)))
+    duals, repeated = inverse @ targets, np.bincount(dancers)[dancers] > 1
     # Ridge regression gives every leave-one-out score without being fitted again.
-    held_out = (targets - pulls / np.diag(inverse)[:, None])[repeated]
-    tempered, leads = _tempered(held_out, np.diag(products)[repeated])
+    held_out = (targets - duals / np.diag(inverse)[:, None])[repeated]
+    discounted, margins = _discount_outliers(held_out, np.diag(kernel)[repeated])
 
-    def loss(stretch: float) -> float:
-        surprise = -(log_shares(tempered * _USUAL_SHARPNESS * np.exp(stretch)) * targets[repeated]).sum()
-        return surprise + (stretch / _SHARPNESS_DOUBT) ** 2 / 2
+    def loss(log_ratio: float) -> float:
+        cross_entropy = -(log_softmax(discounted * _PRIOR_SCALE * np.exp(log_ratio)) * targets[repeated]).sum()
+        return cross_entropy + (log_ratio / _PRIOR_SPREAD) ** 2 / 2
 
-    stretch = min(np.linspace(-1.5, 1.5, 31), key=loss)
-    return _Solution(posture_share, pulls, leads, loss(stretch), _USUAL_SHARPNESS * np.exp(stretch))
-
-
-def _tempered(scores: np.ndarray, oddness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Scores and leads. `oddness` is a take's squared distance from the centre, and beyond the usual 1 costs trust."""
-    trust = 1 / np.maximum(oddness, 1)
-    return scores * trust[:, None], lead(scores) * trust
+    log_ratio = min(np.linspace(-1.5, 1.5, 31), key=loss)
+    return _Solution(posture_share, duals, margins, loss(log_ratio), _PRIOR_SCALE * np.exp(log_ratio))
 
 
-def log_shares(odds: np.ndarray) -> np.ndarray:
-    return odds - np.logaddexp.reduce(odds, axis=1, keepdims=True)
+def _discount_outliers(scores: np.ndarray, squared_distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return scores and margins, shrunk for takes whose squared distance from the centre is over the usual 1."""
+    weights = 1 / np.maximum(squared_distances, 1)
+    return scores * weights[:, None], margin(scores) * weights
+
+
+def log_softmax(logits: np.ndarray) -> np.ndarray:
+    """Turn each row of logits into log probabilities."""
+    return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)

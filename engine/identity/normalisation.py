@@ -10,21 +10,21 @@ from ..motion.skeleton import BONE, BONE_HEADS, BONES, REST_LENGTHS, bone_steps,
 from ..motion.take import Take
 
 FPS = 30.0
-_MOST_SECONDS, _STRETCH_SECONDS = 600, 30
+_MAX_SECONDS, _STRETCH_SECONDS = 600, 30
 """A longer take is read in stretches spread evenly through it, so that memory stays small."""
 # Sensors track fingers and thumbs too badly for them to add anything.
-READ_BONES = [index for index, bone in enumerate(BONES) if not bone.name.startswith(("fingers", "thumb"))]
+USED_BONES = [index for index, bone in enumerate(BONES) if not bone.name.startswith(("fingers", "thumb"))]
 _ACROSS_THE_BODY = [
     *((f"{bone}.L", f"{bone}.R") for bone in ("pelvis", "shoulder", "upper_arm", "thigh", "foot")),
     *((f"{bone}.{side}", middle) for bone, middle in (("pelvis", "hips"), ("shoulder", "neck")) for side in "LR"),
 ]
-_JOINED = [(bone, BONE_HEADS[bone] - 1) for bone in READ_BONES if BONE_HEADS[bone]]
-JOINT_PAIRS = np.vectorize(READ_BONES.index)(_JOINED + [(BONE[a], BONE[b]) for a, b in _ACROSS_THE_BODY]).T
+_JOINED = [(bone, BONE_HEADS[bone] - 1) for bone in USED_BONES if BONE_HEADS[bone]]
+JOINT_PAIRS = np.vectorize(USED_BONES.index)(_JOINED + [(BONE[a], BONE[b]) for a, b in _ACROSS_THE_BODY]).T
 
 
 @dataclass(frozen=True, eq=False)
 class NormalisedTake:
-    """At `FPS` frames a second, with empty frames left out and other gaps bridged."""
+    """A take's motion at `FPS` frames a second, with empty frames left out and other gaps interpolated."""
 
     directions: np.ndarray
     """(frames, bones, 3) unit vectors, turned once so that the usual heading is to the front. NaN for a bone that
@@ -47,21 +47,23 @@ class NormalisedTake:
 
 
 def normalise(take: Take) -> NormalisedTake:
+    """Remove the dancer's build, place and usual heading from a take."""
     take.require_analysable()
     tracked = np.flatnonzero(take.confidence.any(axis=1))
     stretches = np.arange(len(tracked)) // (_STRETCH_SECONDS * take.fps)
-    seen = take.positions[tracked[stretches % np.ceil(len(tracked) / take.fps / _MOST_SECONDS) == 0]]
-    bones = unit(bone_steps(seen))
+    positions = take.positions[tracked[stretches % np.ceil(len(tracked) / take.fps / _MAX_SECONDS) == 0]]
+    bones = unit(bone_steps(positions))
     # On one common body, so that not even the heading can depend on a bone's length.
     facing = heading(segment_directions(join_bones(np.zeros(3), bones * REST_LENGTHS[:, None])))
-    usual = np.arctan2(np.sin(facing).mean(), np.cos(facing).mean())
-    bones = rotate_z(interpolate_gaps(bones[:, READ_BONES], np.nan), -usual)
-    directions, facing, pelvis = (at_fps(values, take.fps) for values in (bones, facing, interpolate_gaps(seen[:, 0])))
+    mean_heading = np.arctan2(np.sin(facing).mean(), np.cos(facing).mean())
+    bones = rotate_z(interpolate_gaps(bones[:, USED_BONES], np.nan), -mean_heading)
+    pelvis = interpolate_gaps(positions[:, 0])
+    directions, facing, pelvis = (resample(values, take.fps) for values in (bones, facing, pelvis))
     travel = rotate_z(np.gradient(moving_mean(pelvis, 1), axis=0), -facing)
-    return NormalisedTake(unit(directions), facing - usual, travel / (length(travel).mean() + 1e-9))
+    return NormalisedTake(unit(directions), facing - mean_heading, travel / (length(travel).mean() + 1e-9))
 
 
-def at_fps(values: np.ndarray, fps: float) -> np.ndarray:
-    """Resampled from `fps` to `FPS`."""
+def resample(values: np.ndarray, fps: float) -> np.ndarray:
+    """Resample values from `fps` to `FPS`."""
     frames = max(4, round((len(values) - 1) * FPS / fps) + 1)
     return interpolate_at(values, np.linspace(0, len(values) - 1, frames))

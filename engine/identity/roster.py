@@ -8,15 +8,22 @@ import numpy as np
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
 from .forest import Forest
-from .linear import Linear
+from .linear import RidgeClassifier
 
 _ARCHIVE = Archive("roster", 1)
-_MODELS: dict[str, type[Linear] | type[Forest]] = {"default": Linear, "paper": Forest}
+_MODELS: dict[str, type[RidgeClassifier] | type[Forest]] = {"default": RidgeClassifier, "paper": Forest}
 METHODS = tuple(_MODELS)
+_STORED_KEYS = {
+    "default": ("centre", "scale", "weights", "offsets", "sharpness", "least_lead"),
+    "paper": ("importance", "roots", "children", "feature", "threshold", "vote", "least_lead"),
+}
+"""What a file calls each of a model's `arrays`."""
 
 
 @dataclass(frozen=True)
 class Identification:
+    """Which enrolled dancer a take shows, and how surely."""
+
     dancer: str
     """The best match, even for a stranger."""
     probability: float
@@ -29,29 +36,37 @@ class Identification:
 
 @dataclass(frozen=True, eq=False)
 class Roster:
+    """The enrolled dancers' names, with the classifier that tells them apart."""
+
     dancers: tuple[str, ...]
-    model: Linear | Forest
+    model: RidgeClassifier | Forest
 
     @property
     def method(self) -> str:
+        """Which of `METHODS` made it."""
         return next(name for name, kind in _MODELS.items() if isinstance(self.model, kind))
 
     def identify(self, take: Take) -> Identification:
-        (shares,), (lead,) = self.model.weigh(self.model.describe(take)[None])
-        ranked = {self.dancers[index]: float(shares[index]) for index in np.argsort(-shares, kind="stable")}
+        """Say which enrolled dancer a take shows, or that it is probably a stranger."""
+        (probabilities,), (margin,) = self.model.weigh(self.model.describe(take)[None])
+        ranked = dict(sorted(zip(self.dancers, probabilities.tolist(), strict=True), key=lambda pair: -pair[1]))
         dancer, probability = next(iter(ranked.items()))
-        return Identification(dancer, probability, bool(lead >= self.model.least_lead), ranked)
+        return Identification(dancer, probability, bool(margin >= self.model.min_margin), ranked)
 
     def save(self, path: Path) -> None:
-        _ARCHIVE.save(path, {"dancers": self.dancers, "method": self.method}, vars(self.model))
+        """Write the roster to a file of plain arrays."""
+        arrays = dict(zip(_STORED_KEYS[self.method], self.model.arrays, strict=True))
+        _ARCHIVE.save(path, {"dancers": self.dancers, "method": self.method}, arrays)
 
     @staticmethod
     def load(path: Path) -> "Roster":
-        return _ARCHIVE.load(path, _built)
+        """Read a roster that this or an earlier release saved."""
+        return _ARCHIVE.load(path, _build_roster)
 
 
-def _built(facts: Facts, arrays: Arrays, version: int) -> Roster:
-    model, dancers = _MODELS[facts["method"]](**arrays), tuple(map(str, facts["dancers"]))
+def _build_roster(facts: Facts, arrays: Arrays, version: int) -> Roster:
+    method, dancers = facts["method"], tuple(map(str, facts["dancers"]))
+    model = _MODELS[method](*(arrays[key] for key in _STORED_KEYS[method]))
     if not 2 <= len(dancers) == model.dancer_count or not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("The model does not fit its dancers.")
     return Roster(dancers, model)

@@ -1,24 +1,14 @@
-"""Puts the kinds of feature on one footing."""
+"""Feature scaling, which gives each group of features its set share of the variance."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from .features import KINDS, Kind
+from .features import FeatureGroup
 
 
-class Scaling(NamedTuple):
-    centre: np.ndarray
-    scale: np.ndarray
-
-    def applied(self, features: np.ndarray) -> np.ndarray:
-        """What a take lacks is taken as usual."""
-        return np.nan_to_num((features - self.centre) * self.scale, copy=False)
-
-
-def scale_in_place(features: np.ndarray, kinds: Sequence[Kind] = KINDS) -> Scaling:
-    """Centre and scale (takes, features), which can be too large to copy, and return how that was done."""
+def scale_in_place(features: np.ndarray, groups: Sequence[FeatureGroup]) -> tuple[np.ndarray, np.ndarray]:
+    """Centre and scale (takes, features), which can be too large to copy. Return the centre and the scale."""
     missing = np.isnan(features)
     features[missing] = 0
     centre = (features.sum(axis=0, dtype=float) / np.maximum(len(features) - missing.sum(axis=0), 1)).astype(np.float32)
@@ -26,10 +16,10 @@ def scale_in_place(features: np.ndarray, kinds: Sequence[Kind] = KINDS) -> Scali
     features[missing] = 0
     variances = np.einsum("tf,tf->f", features, features) / len(features)
     scales = []
-    for kind, variance in zip(kinds, np.split(variances, np.cumsum([kind.size for kind in kinds])), strict=False):
-        # A few takes say little about one feature's spread, so each leans on the spread of its kind.
-        spread = variance + (0.02 + 2 / len(features)) * variance.mean() + 1e-9 if kind.evened else 1
-        scales.append((variance > 0) * np.sqrt(kind.weight / spread / ((variance / spread).sum() + 1e-9)))
+    for group, variance in zip(groups, np.split(variances, np.cumsum([each.size for each in groups])), strict=False):
+        # A few takes say little about one feature's spread, so each leans on the spread of its group.
+        spread = variance + (0.02 + 2 / len(features)) * variance.mean() + 1e-9 if group.standardised else 1
+        scales.append(np.where(variance > 0, np.sqrt(group.weight / spread / ((variance / spread).sum() + 1e-9)), 0))
     scale = np.concatenate(scales).astype(np.float32)
     features *= scale
-    return Scaling(centre, scale)
+    return centre, scale

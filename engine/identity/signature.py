@@ -9,84 +9,96 @@ import numpy as np
 from ..compare.alignment import align
 from ..compare.poses import RATE, Poses, frames_at_rate, poses_of
 from ..errors import Refusal
+from ..messages import from_json, to_json
 from ..motion.segments import SEGMENT, SEGMENTS
 from ..motion.series import interpolate_at, interpolate_gaps
 from ..motion.skeleton import SIDES
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
 from ..storage import Archive, Arrays, Facts
-from .departure import Departure
+from .deviation import GroupDeviation
 from .sentences import describe_habits
 from .traits import HAND_TRAITS, TRAITS, measure_traits
 
-MOST_OTHERS = 100
+MAX_OTHERS = 100
 """A larger group is sampled evenly."""
-LONGEST_MINUTES = 5
-_ARCHIVE = Archive("signature", 1)
-_MOMENT = round(0.2 * RATE)
+MAX_MINUTES = 5
+_ARCHIVE = Archive("signature", 2)
+"""Version 1 holds its sentences as plain English, which loads as it is and cannot be translated."""
+_WINDOW_RADIUS = round(0.2 * RATE)
 _NOISE = np.array([8.0 if segment.name.endswith("foot") else 2.0 for segment in SEGMENTS])
 """Degrees that a depth sensor cannot tell apart."""
+_TRAIT_NOISE = np.array([trait.noise for trait in TRAITS.values()])
 
 
 @dataclass(frozen=True, eq=False)
 class Signature:
+    """Where and when one dancer's take differs from a group's, and their habits in words."""
+
     strength: np.ndarray
     """(take frames, segments): how far the dancer is from the group, in its standard deviations. A usual member is
     at about 1. A forearm shows its hand too. NaN where the segment is untracked, or nobody else danced that moment."""
     sentences: tuple[str, ...]
-    """The clearest habit first."""
+    """Messages, the clearest habit first."""
 
     def pack(self) -> bytes:
-        return _ARCHIVE.pack({"sentences": self.sentences}, {"strength": self.strength})
+        """Return the signature as the bytes of an archive."""
+        return _ARCHIVE.pack({"sentences": list(map(to_json, self.sentences))}, {"strength": self.strength})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Signature":
-        return _ARCHIVE.load(source, _built)
+        """Read what `pack` returned, from a file or from bytes."""
+        return _ARCHIVE.load(source, _build_signature)
 
 
 def signature(take: Take, others: Sequence[Take], own: Sequence[Take] = (), progress: Progress = silent) -> Signature:
-    """`own` are further takes by the same dancer, which tell a habit from a slip."""
+    """Find what sets a take apart from `others`, which are other dancers' takes of the same choreography.
+
+    `own` are further takes by the same dancer, which tell a habit from a slip.
+    """
     if len(others) < 2:
-        raise Refusal(f"{take.name}: a signature needs at least two takes by other dancers. Add takes of this dance.")
-    if take.seconds > 60 * LONGEST_MINUTES:
-        raise Refusal(f"{take.name}: a signature covers up to {LONGEST_MINUTES} minutes. Trim the take to one dance.")
-    further = [*own, *others[:: -(-len(others) // MOST_OTHERS)]]
+        refusal = Refusal("a signature needs at least two takes by other dancers. Add takes of this dance.")
+        raise refusal.about(take.name)
+    if take.seconds > 60 * MAX_MINUTES:
+        refusal = Refusal("a signature covers up to {limit} minutes. Trim the take to one dance.", limit=MAX_MINUTES)
+        raise refusal.about(take.name)
+    further = [*own, *others[:: -(-len(others) // MAX_OTHERS)]]
     for each in (take, *further):
         each.require_analysable()
     poses = poses_of(take)
-    measured = [_measured(take, poses, np.arange(len(poses), dtype=float))]
-    measured += [_in_time_with(poses, each) for each in with_progress(further, progress, "Aligning take")]
-    mine = 1 + len(own)
+    measured = [_measure(take, poses, np.arange(len(poses), dtype=float))]
+    measured += [_measure_aligned(poses, each) for each in with_progress(further, progress, "Aligning take")]
+    own_count = 1 + len(own)
     directions, traits = (np.array(values, np.float32) for values in zip(*measured, strict=True))
-    of_segments = Departure(directions[:mine], directions[mine:], _NOISE)
-    of_traits = Departure(traits[:mine], traits[mine:], np.array([trait.noise for trait in TRAITS.values()]))
+    by_segment = GroupDeviation(directions[:own_count], directions[own_count:], _NOISE)
+    by_trait = GroupDeviation(traits[:own_count], traits[own_count:], _TRAIT_NOISE)
 
-    strength, trait_strength = of_segments.around(_MOMENT)[1], of_traits.around(_MOMENT)[1]
+    strength, trait_strength = by_segment.in_windows(_WINDOW_RADIUS)[1], by_trait.in_windows(_WINDOW_RADIUS)[1]
     for side in SIDES:
         hand = trait_strength[:, [list(TRAITS).index(f"{side} {name}") for name in HAND_TRAITS]]
         forearm = SEGMENT[f"{side}_forearm"]
         strength[:, forearm] = np.fmax(strength[:, forearm], np.fmax.reduce(hand, axis=1))
     strength[poses.confidence == 0] = np.nan
-    return Signature(interpolate_at(strength, (take.times - take.times[0]) * RATE), describe_habits(of_traits))
+    return Signature(interpolate_at(strength, (take.times - take.times[0]) * RATE), describe_habits(by_trait))
 
 
-def _in_time_with(leader: Poses, take: Take) -> tuple[np.ndarray, np.ndarray]:
+def _measure_aligned(reference: Poses, take: Take) -> list[np.ndarray]:
     poses = poses_of(take)
-    alignment = align(poses, leader)
+    alignment = align(poses, reference)
     if alignment.mirrored:
         take, poses = take.mirrored(), poses.mirrored()
-    return _measured(take, poses, alignment.first_frames(len(leader)))
+    return _measure(take, poses, alignment.first_frames(len(reference)))
 
 
-def _measured(take: Take, poses: Poses, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """At `frames` of the poses, which are NaN where none fits: the segments, in about degrees, and the traits."""
+def _measure(take: Take, poses: Poses, frames: np.ndarray) -> list[np.ndarray]:
+    """Return the segments, in about degrees, and the traits at `frames` of the poses. A NaN frame gives NaN."""
     directions = np.where(poses.confidence[..., None] > 0, np.degrees(poses.directions), np.nan)
     traits = interpolate_at(measure_traits(take), frames_at_rate(take))[..., None]
-    places, gaps = interpolate_gaps(frames), 0 * frames[:, None, None]
-    return interpolate_at(directions, places) + gaps, interpolate_at(traits, places) + gaps
+    filled, gaps = interpolate_gaps(frames), np.isnan(frames)[:, None, None]
+    return [np.where(gaps, np.nan, interpolate_at(values, filled)) for values in (directions, traits)]
 
 
-def _built(facts: Facts, arrays: Arrays, version: int) -> Signature:
+def _build_signature(facts: Facts, arrays: Arrays, version: int) -> Signature:
     if arrays["strength"].shape[1:] != (len(SEGMENTS),):
         raise ValueError("A signature has a strength for each segment.")
-    return Signature(arrays["strength"], tuple(facts["sentences"]))
+    return Signature(arrays["strength"], tuple(map(from_json, facts["sentences"])))

@@ -19,86 +19,93 @@ from .scaling import scale_in_place
 
 STYLE_VERSION = 1
 """The first number of every description. Raise it whenever the features change."""
-MOST_TAKES = 5000
-_FOLDED = COORDINATION._replace(size=8192)
-_KINDS = (_FOLDED, ENERGY)
-_LOUDEST = 10.0
-"""A direction in which the takes vary by more than this many takes' worth is the steps, and is turned down."""
+MAX_TAKES = 5000
+_SKETCHED = COORDINATION._replace(size=8192)
+_GROUPS = (_SKETCHED, ENERGY)
+_WHITENING_RIDGE = 10.0
+"""A direction in which the takes vary by more than this many takes' worth is the choreography's, and is damped."""
 
 
 def describe_style(take: Take) -> np.ndarray:
-    """How the take moves, with neither build nor posture: one float32 vector of about 37 kB."""
-    body = normalise(take)
-    places, signs = _folding()
-    folded = np.bincount(places, signs * np.nan_to_num(coordination(body)), _FOLDED.size)
-    return np.concatenate([[STYLE_VERSION], folded, energy(body)]).astype(np.float32)
+    """Describe how a take moves, with neither build nor posture, as one float32 vector of about 37 kB."""
+    normalised = normalise(take)
+    buckets, signs = _count_sketch()
+    sketch = np.bincount(buckets, signs * np.nan_to_num(coordination(normalised)), _SKETCHED.size)
+    return np.concatenate([[STYLE_VERSION], sketch, energy(normalised)]).astype(np.float32)
 
 
 def is_current(description: np.ndarray) -> bool:
-    """False for a cached description that must be made again."""
-    return description.shape == (1 + sum(kind.size for kind in _KINDS),) and bool(description[0] == STYLE_VERSION)
+    """Tell whether a cached description is still good, or must be made again."""
+    return description.shape == (1 + sum(group.size for group in _GROUPS),) and bool(description[0] == STYLE_VERSION)
 
 
 @dataclass(frozen=True, eq=False)
 class Likeness:
+    """The cosine similarity of style among some takes or dancers."""
+
     matrix: np.ndarray
     """Between every two takes, or dancers: 1 for the same, about 0 for as alike as any two, and down to -1."""
 
     def nearest(self, query: int) -> list[tuple[int, float]]:
-        """Every other one's number and likeness, the most alike first."""
+        """Return every other one's index and likeness, the most alike first."""
         row = self.matrix[query]
         return [(int(other), float(row[other])) for other in np.argsort(-row, kind="stable") if other != query]
 
     def of_dancers(self, dancers: Sequence[str]) -> "Likeness":
-        """From takes to their dancers, who are numbered as in `named(dancers)`."""
+        """Pool the takes by their dancers, who are numbered as in `named(dancers)`."""
         if len(names := named(dancers)) < 2:
             raise Refusal("Comparing dancers needs takes of at least two. Name the dancer of more takes.")
         members = (np.array(names)[:, None] == np.array(dancers)).astype(float)
         return Likeness(_cosines(members @ self.matrix @ members.T))
 
     def map(self) -> np.ndarray:
-        """(count, 2) from -1 to 1: the flat picture that keeps most of the likeness. Its axes have no meaning."""
+        """Return points (count, 2) from -1 to 1, by classical multidimensional scaling. The axes have no meaning."""
         centred = self.matrix - self.matrix.mean(axis=0)
-        spreads, axes = np.linalg.eigh(centred - centred.mean(axis=1, keepdims=True))
-        points = axes[:, :-3:-1] * np.sqrt(np.maximum(spreads[:-3:-1], 0))
+        eigenvalues, eigenvectors = np.linalg.eigh(centred - centred.mean(axis=1, keepdims=True))
+        points = eigenvectors[:, :-3:-1] * np.sqrt(np.maximum(eigenvalues[:-3:-1], 0))
         # An axis comes with either sign, which would flip the map from one run to the next.
         points *= np.where((points**3).sum(axis=0) < 0, -1, 1)
         return points / max(np.abs(points).max(), 1e-9)
 
 
 def named(dancers: Sequence[str]) -> list[str]:
+    """Return the dancers' names in order, each once, without the blank."""
     return sorted(set(dancers) - {""})
 
 
 def take_likeness(descriptions: Sequence[np.ndarray], dancers: Sequence[str], actions: Sequence[str]) -> Likeness:
-    """Each take is described by how it departs from other dancers' takes of its action. A name may be ""."""
-    if not 3 <= len(descriptions) <= MOST_TAKES:
-        raise Refusal(f"Style search compares 3 to {MOST_TAKES} takes, not {len(descriptions)}. Choose more or fewer.")
+    """Compare takes by how each differs from other dancers' takes of its action. A name may be ""."""
+    if not 3 <= len(descriptions) <= MAX_TAKES:
+        raise Refusal(
+            "Style search compares 3 to {limit} takes, not {count}. Choose more or fewer.",
+            limit=MAX_TAKES,
+            count=len(descriptions),
+        )
     if not all(map(is_current, descriptions)):
         raise Refusal("Another version of Choreoscope described the style of these takes. Describe them again.")
     scaled = np.array([description[1:] for description in descriptions], np.float32)
-    scale_in_place(scaled, _KINDS)
-    departure = (np.eye(len(scaled)) - _peers(dancers, actions)).astype(np.float32)
-    products = departure @ (scaled @ scaled.T) @ departure.T
-    loudest = _LOUDEST * np.eye(len(scaled))
-    return Likeness(_cosines(loudest - _LOUDEST**2 * np.linalg.inv(products + loudest)))
+    scale_in_place(scaled, _GROUPS)
+    centring = (np.eye(len(scaled)) - _peer_weights(dancers, actions)).astype(np.float32)
+    kernel = centring @ (scaled @ scaled.T) @ centring.T
+    ridge = _WHITENING_RIDGE * np.eye(len(scaled))
+    return Likeness(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)))
 
 
-def _peers(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
-    """(takes, takes): the share of each in the mean that a take is set against."""
+def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
+    """Return (takes, takes): the weight of each in the mean that is subtracted from a take."""
     same_dancer, same_action = (np.equal.outer(*[np.unique(x, return_inverse=True)[1]] * 2) for x in (dancers, actions))
     peers = same_action & ~(same_dancer & (np.array(dancers) != "")) & ~np.eye(len(dancers), dtype=bool)
     peers[~peers.any(axis=1)] = True
     return peers / peers.sum(axis=1, keepdims=True)
 
 
-def _cosines(products: np.ndarray) -> np.ndarray:
-    sizes = np.sqrt(np.maximum(np.diag(products), 1e-12))
-    return np.clip(products / sizes / sizes[:, None], -1, 1)
+def _cosines(kernel: np.ndarray) -> np.ndarray:
+    sizes = np.sqrt(np.maximum(np.diag(kernel), 1e-12))
+    return np.clip(kernel / sizes / sizes[:, None], -1, 1)
 
 
 @cache
-def _folding() -> tuple[np.ndarray, np.ndarray]:
-    """A count sketch, which keeps distances in a quarter of the room. RandomState's stream never changes."""
-    random = np.random.RandomState(0)
-    return random.permutation(COORDINATION.size) % _FOLDED.size, random.choice([-1, 1], COORDINATION.size)
+def _count_sketch() -> tuple[np.ndarray, np.ndarray]:
+    """Return buckets and signs that keep distances in a quarter of the room. RandomState's stream never changes."""
+    rng = np.random.RandomState(0)
+    return rng.permutation(COORDINATION.size) % _SKETCHED.size, rng.choice([-1, 1], COORDINATION.size)

@@ -8,59 +8,61 @@ import numpy as np
 from ...motion.series import interpolate_gaps, length, rotate_z, unit
 from ...motion.skeleton import bone_steps
 from ...motion.take import Take
-from ..linear import log_shares
+from ..linear import log_softmax
 from ..normalisation import NormalisedTake
-from ..strangers import lead
+from ..strangers import margin
 
-_GLIMPSES = 9
-_FINEST = 0.003
+_SAMPLED_FRAMES = 9
+_NOISE = 0.003
 """Metres, or radians: a sensor's noise. Cleaning holds bones at one length, which would leave no spread at all."""
 
 
-def build(take: Take) -> np.ndarray:
-    return _glimpses(length(bone_steps(take.positions)))
+def bone_lengths(take: Take) -> np.ndarray:
+    """Return the dancer's build, in a few frames."""
+    return _sample_frames(length(bone_steps(take.positions)))
 
 
-def position(take: Take) -> np.ndarray:
-    """Where on the floor, for a take that is still in the room's own space."""
-    return _glimpses(take.positions[:, 0, :2])
+def floor_position(take: Take) -> np.ndarray:
+    """Return where the dancer is in a few frames, for a take that is still in the room's own space."""
+    return _sample_frames(take.positions[:, 0, :2])
 
 
-def still_frames(body: NormalisedTake) -> np.ndarray:
-    """From the opening, where a dancer stands as they always do and gives most away."""
-    return _glimpses(rotate_z(body.directions, -body.heading[:, None])[:_GLIMPSES])
+def still_frames(take: NormalisedTake) -> np.ndarray:
+    """Return the opening poses, in which a dancer stands as they always do and gives most away."""
+    return _sample_frames(rotate_z(take.directions, -take.heading[:, None])[:_SAMPLED_FRAMES])
 
 
-def without_posture(bodies: Sequence[NormalisedTake]) -> list[NormalisedTake]:
-    """Each take moving as it did, but about the median pose of them all."""
-    poses = np.array([np.median(body.directions, axis=0) for body in bodies])
+def without_posture(takes: Sequence[NormalisedTake]) -> list[NormalisedTake]:
+    """Return each take moving as it did, but about the median pose of them all."""
+    poses = np.array([np.median(take.directions, axis=0) for take in takes])
     common = np.median(interpolate_gaps(poses), axis=0)
     return [
-        replace(body, directions=unit(body.directions - pose + common))
-        for body, pose in zip(bodies, poses, strict=True)
+        replace(take, directions=unit(take.directions - pose + common)) for take, pose in zip(takes, poses, strict=True)
     ]
 
 
 @dataclass(frozen=True, eq=False)
-class Glance:
+class LinearDiscriminant:
     """Linear discriminant analysis that learns from several frames of a take, and is shown only the first."""
 
     weights: np.ndarray
     offsets: np.ndarray
 
     def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        shares = np.exp(log_shares(features[:, 0] @ self.weights + self.offsets))
-        return shares, lead(shares)
+        """Return each dancer's probability and each take's margin, from frame 0 of (takes, frames, features)."""
+        probabilities = np.exp(log_softmax(features[:, 0] @ self.weights + self.offsets))
+        return probabilities, margin(probabilities)
 
 
-def fit_glance(features: Sequence[np.ndarray], dancers: np.ndarray) -> Glance:
-    glimpses = np.array(features)
-    means = np.array([glimpses[dancers == dancer].mean(axis=(0, 1)) for dancer in range(dancers.max() + 1)])
-    within = np.cov(np.vstack(list(glimpses - means[dancers, None])), rowvar=False)
-    weights = np.linalg.solve(within + _FINEST**2 * np.eye(len(within)), means.T)
-    return Glance(weights, -(means.T * weights).sum(axis=0) / 2)
+def fit_discriminant(features: Sequence[np.ndarray], dancers: np.ndarray) -> LinearDiscriminant:
+    """Fit a linear discriminant. `dancers` numbers each take's dancer from 0."""
+    samples = np.array(features)
+    means = np.array([samples[dancers == dancer].mean(axis=(0, 1)) for dancer in range(dancers.max() + 1)])
+    within = np.cov(np.vstack(list(samples - means[dancers, None])), rowvar=False)
+    weights = np.linalg.solve(within + _NOISE**2 * np.eye(len(within)), means.T)
+    return LinearDiscriminant(weights, -(means.T * weights).sum(axis=0) / 2)
 
 
-def _glimpses(values: np.ndarray) -> np.ndarray:
-    frames = np.linspace(0, len(values) - 1, _GLIMPSES).astype(int)
-    return interpolate_gaps(values)[frames].reshape(_GLIMPSES, -1)
+def _sample_frames(values: np.ndarray) -> np.ndarray:
+    frames = np.linspace(0, len(values) - 1, _SAMPLED_FRAMES).astype(int)
+    return interpolate_gaps(values)[frames].reshape(_SAMPLED_FRAMES, -1)

@@ -1,7 +1,6 @@
 """Cross-validation of each method and its baselines. A take is never tested by a model that has seen it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -13,18 +12,20 @@ from ...progress import Progress, silent, subprogress, with_progress
 from .. import protocol
 from ..features import describe
 from ..forest import Forest, fit_forest
-from ..linear import Linear, fit_linear
+from ..linear import RidgeClassifier, fit_linear
 from ..normalisation import normalise
-from ..paper import FEATURE_JOINTS, paper_features, usual_seconds
+from ..paper import FEATURE_JOINTS, median_seconds, paper_features
 from ..roster import METHODS
 from . import baselines
-from .metrics import Answers, Result, summarise
+from .metrics import MethodResult, Predictions, summarise
 
-Model = Linear | Forest | baselines.Glance
-_STRANGERS_ONE_IN = 4
+Model = RidgeClassifier | Forest | baselines.LinearDiscriminant
+_STRANGER_FOLDS = 4
 
 
 class Entry(NamedTuple):
+    """A take to evaluate on, with its labels."""
+
     dancer: str
     take: Take
     action: str = ""
@@ -32,8 +33,7 @@ class Entry(NamedTuple):
     """The same take before it was moved to the origin, for the baseline of position."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Contender:
+class _Method(NamedTuple):
     name: str
     features: list[np.ndarray]
     fit: Callable[[Sequence[np.ndarray], np.ndarray], Model]
@@ -48,69 +48,67 @@ def evaluate_identity(
     unseen_actions: bool = False,
     seed: int = 0,
     progress: Progress = silent,
-) -> list[Result]:
-    """A result for each group of dancers and each method or baseline. No two entries may be the same recording."""
+) -> list[MethodResult]:
+    """Cross-validate each method and baseline on each group of dancers. No two entries may be the same recording."""
     results = []
     for index, (group, dancers) in enumerate(groups.items()):
-        share = subprogress(progress, index / len(groups), (index + 1) / len(groups))
+        report = subprogress(progress, index / len(groups), (index + 1) / len(groups))
         members = [entry for entry in entries if entry.dancer in dancers]
         names = [entry.dancer for entry in members]
         splits = protocol.splits(names, [entry.action for entry in members] if unseen_actions else None)
-        roll, numbers = np.unique(names, return_inverse=True)
-        contenders = list(_contenders(members, methods, seed, subprogress(share, 0, 0.4)))
-        for contender in with_progress(contenders, subprogress(share, 0.4, 1), "Testing method"):
-            trials = [trial for tested in splits if (trial := _trial(contender, numbers, ~tested, tested))]
-            if not any(answers.enrolled.any() for answers in trials):
+        ordered, labels = np.unique(names, return_inverse=True)
+        candidates = list(_methods_and_baselines(members, methods, seed, subprogress(report, 0, 0.4)))
+        for method in with_progress(candidates, subprogress(report, 0.4, 1), "Testing method"):
+            closed_set = [run for tested in splits if (run := _run_split(method, labels, ~tested, tested))]
+            if not any(predictions.enrolled.any() for predictions in closed_set):
                 raise Refusal("No dancer has takes both to enrol and to test. Add takes of at least two dancers.")
-            visits = [] if contender.is_baseline else list(_with_strangers(contender, numbers, splits, seed))
-            results.append(summarise(group, contender.name, contender.is_baseline, roll.tolist(), trials, visits))
+            open_set = [] if method.is_baseline else list(_with_strangers(method, labels, splits, seed))
+            results.append(summarise(group, method.name, method.is_baseline, ordered.tolist(), closed_set, open_set))
     return results
 
 
-def _contenders(
+def _methods_and_baselines(
     entries: Sequence[Entry], methods: Sequence[str], seed: int, progress: Progress
-) -> Iterator[_Contender]:
+) -> Iterator[_Method]:
     takes = [entry.take for entry in entries]
-    bodies = [normalise(take) for take in takes]
+    normalised = [normalise(take) for take in takes]
     if "default" in methods:
-        described = [describe(body) for body in with_progress(bodies, subprogress(progress, 0, 0.5), "Describing take")]
-        yield _Contender("default", described, fit_linear)
+        reported = with_progress(normalised, subprogress(progress, 0, 0.5), "Describing take")
+        yield _Method("default", [describe(take) for take in reported], fit_linear)
     if "paper" in methods:
-        seconds = usual_seconds(takes)
+        seconds = median_seconds(takes)
         for kind in FEATURE_JOINTS:
             features = [paper_features(take, kind, seconds) for take in takes]
-            yield _Contender(f"paper, {kind}", features, partial(fit_forest, seed=seed))
-    yield _Contender("build alone", [baselines.build(take) for take in takes], baselines.fit_glance, True)
-    placed = [baselines.position(entry.in_the_room) for entry in entries if entry.in_the_room]
+            yield _Method(f"paper, {kind}", features, partial(fit_forest, seed=seed))
+    yield _Method("build alone", list(map(baselines.bone_lengths, takes)), baselines.fit_discriminant, True)
+    placed = [baselines.floor_position(entry.in_the_room) for entry in entries if entry.in_the_room]
     if len(placed) == len(entries):
-        yield _Contender("position alone", placed, baselines.fit_glance, True)
-    yield _Contender("one still frame", [baselines.still_frames(body) for body in bodies], baselines.fit_glance, True)
-    moving = with_progress(
-        baselines.without_posture(bodies), subprogress(progress, 0.5, 1), "Taking the posture out of take"
-    )
-    yield _Contender("movement without posture", [describe(body) for body in moving], fit_linear, True)
+        yield _Method("position alone", placed, baselines.fit_discriminant, True)
+    yield _Method("one still frame", list(map(baselines.still_frames, normalised)), baselines.fit_discriminant, True)
+    moving = baselines.without_posture(normalised)
+    reported = with_progress(moving, subprogress(progress, 0.5, 1), "Taking the posture out of take")
+    yield _Method("movement without posture", [describe(take) for take in reported], fit_linear, True)
 
 
 def _with_strangers(
-    contender: _Contender, dancers: np.ndarray, splits: Sequence[np.ndarray], seed: int
-) -> Iterator[Answers]:
-    """The splits again, with a quarter of the people in turn tested but never enrolled."""
-    turns = np.random.default_rng(seed).permutation(dancers.max() + 1) % _STRANGERS_ONE_IN
-    for index in range(max(len(splits), _STRANGERS_ONE_IN)):
-        tested, strangers = splits[index % len(splits)], turns[dancers] == index % _STRANGERS_ONE_IN
-        if strangers.any() and (answers := _trial(contender, dancers, ~tested & ~strangers, tested)):
-            yield answers
+    method: _Method, dancers: np.ndarray, splits: Sequence[np.ndarray], seed: int
+) -> Iterator[Predictions]:
+    """Run the splits again, with a quarter of the people in turn tested but never enrolled."""
+    stranger_folds = np.random.default_rng(seed).permutation(dancers.max() + 1) % _STRANGER_FOLDS
+    for index in range(max(len(splits), _STRANGER_FOLDS)):
+        tested, strangers = splits[index % len(splits)], stranger_folds[dancers] == index % _STRANGER_FOLDS
+        if strangers.any() and (predictions := _run_split(method, dancers, ~tested & ~strangers, tested)):
+            yield predictions
 
 
-def _trial(contender: _Contender, dancers: np.ndarray, learnt: np.ndarray, tested: np.ndarray) -> Answers | None:
-    enrolled, numbers = np.unique(dancers[learnt], return_inverse=True)
+def _run_split(method: _Method, dancers: np.ndarray, trained: np.ndarray, tested: np.ndarray) -> Predictions | None:
+    enrolled, labels = np.unique(dancers[trained], return_inverse=True)
     if len(enrolled) < 2 or not tested.any():
         return None
-    model = contender.fit([contender.features[index] for index in np.flatnonzero(learnt)], numbers)
-    shares = np.zeros((tested.sum(), dancers.max() + 1))
-    shares[:, enrolled], leads = model.weigh(np.array([contender.features[index] for index in np.flatnonzero(tested)]))
-    margins = leads if isinstance(model, baselines.Glance) else leads - model.least_lead
+    model = method.fit([method.features[index] for index in np.flatnonzero(trained)], labels)
+    takes, truth = np.flatnonzero(tested), dancers[tested]
+    probabilities = np.zeros((len(takes), dancers.max() + 1))
+    probabilities[:, enrolled], margins = model.weigh(np.array([method.features[index] for index in takes]))
+    threshold = 0 if isinstance(model, baselines.LinearDiscriminant) else model.min_margin
     importance = model.importance if isinstance(model, Forest) else None
-    return Answers(
-        np.flatnonzero(tested), dancers[tested], np.isin(dancers[tested], enrolled), shares, margins, importance
-    )
+    return Predictions(takes, truth, np.isin(truth, enrolled), probabilities, margins - threshold, importance)

@@ -1,16 +1,17 @@
-"""From the answers given in cross-validation to the figures that are reported."""
+"""The metrics of the predictions made in cross-validation: accuracy, calibration and open-set recognition."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-_BANDS = (0.0, 0.5, 0.7, 0.9, 0.99, 1.0)
+_BIN_EDGES = (0.0, 0.5, 0.7, 0.9, 0.99, 1.0)
 _RESAMPLES = 2000
 
 
-class Answers(NamedTuple):
+class Predictions(NamedTuple):
     """What one model said of the takes that it was tested on."""
 
     takes: np.ndarray
@@ -18,24 +19,26 @@ class Answers(NamedTuple):
     truth: np.ndarray
     enrolled: np.ndarray
     """False for a take whose dancer the model has never seen."""
-    shares: np.ndarray
+    probabilities: np.ndarray
     """(takes, dancers)."""
     margins: np.ndarray
-    """Below 0 where it said "nobody I know"."""
+    """Less the model's threshold, so below 0 where it said "nobody I know"."""
     importance: np.ndarray | None
 
 
-class Band(NamedTuple):
-    """The answers whose probability lay from `low` to `high`."""
+class CalibrationBin(NamedTuple):
+    """The predictions whose probability lay from `low` to `high`: how many, their mean, and the share correct."""
 
     low: float
     high: float
-    answers: int
-    claimed: float
-    right: float
+    size: int
+    confidence: float
+    accuracy: float
 
 
-class Strangers(NamedTuple):
+class OpenSetMetrics(NamedTuple):
+    """How well a method tells strangers from enrolled dancers."""
+
     turned_away: float
     """The share of strangers' takes that were called unknown."""
     let_in: float
@@ -44,7 +47,9 @@ class Strangers(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class MethodResult:
+    """How one method or baseline did on one group of dancers."""
+
     group: str
     method: str
     is_baseline: bool
@@ -55,71 +60,77 @@ class Result:
     """At 95%."""
     probabilities: np.ndarray
     """(dancers, dancers): the mean that each column's dancer was given, for takes of each row's. NaN if untested."""
-    bands: list[Band]
-    strangers: Strangers | None
+    calibration: list[CalibrationBin]
+    strangers: OpenSetMetrics | None
     importance: np.ndarray | None
     """A forest's, as (seconds, joints)."""
 
     @property
     def calibration_error(self) -> float:
         """The mean gap between the probability claimed and the share of right answers."""
-        gaps = [abs(band.claimed - band.right) for band in self.bands]
-        return float(np.average(gaps, weights=[band.answers for band in self.bands]))
+        gaps = [abs(each.confidence - each.accuracy) for each in self.calibration]
+        return float(np.average(gaps, weights=[each.size for each in self.calibration]))
 
 
 def summarise(
-    group: str, method: str, is_baseline: bool, dancers: list[str], trials: Sequence[Answers], visits: Sequence[Answers]
-) -> Result:
-    """`visits` are the trials in which some people were held out as strangers."""
-    truth = np.concatenate([answers.truth[answers.enrolled] for answers in trials])
-    shares = np.vstack([answers.shares[answers.enrolled] for answers in trials])
-    right, whose = shares.argmax(axis=1) == truth, np.eye(len(dancers))[truth]
-    tested = whose.sum(axis=0)
-    takes = len(np.unique(np.concatenate([answers.takes[answers.enrolled] for answers in trials])))
-    importances = [answers.importance for answers in trials if answers.importance is not None]
-    return Result(
+    group: str,
+    method: str,
+    is_baseline: bool,
+    dancers: list[str],
+    closed_set: Sequence[Predictions],
+    open_set: Sequence[Predictions],
+) -> MethodResult:
+    """Pool the splits' predictions. `open_set` are the splits in which some people were held out as strangers."""
+    truth = np.concatenate([split.truth[split.enrolled] for split in closed_set])
+    probabilities = np.vstack([split.probabilities[split.enrolled] for split in closed_set])
+    correct, one_hot = probabilities.argmax(axis=1) == truth, np.eye(len(dancers))[truth]
+    tested = one_hot.sum(axis=0)
+    takes = len(np.unique(np.concatenate([split.takes[split.enrolled] for split in closed_set])))
+    importances = [split.importance for split in closed_set if split.importance is not None]
+    return MethodResult(
         group,
         method,
         is_baseline,
         dancers,
-        splits=len(trials),
-        accuracy=float(right.mean()),
-        interval=_interval((right @ whose)[tested > 0], tested[tested > 0], takes),
-        probabilities=whose.T @ shares / np.where(tested > 0, tested, np.nan)[:, None],
-        bands=_bands(shares.max(axis=1), right),
-        strangers=_strangers(visits) if visits else None,
+        splits=len(closed_set),
+        accuracy=float(correct.mean()),
+        interval=_interval((correct @ one_hot)[tested > 0], tested[tested > 0], takes),
+        probabilities=one_hot.T @ probabilities / np.where(tested > 0, tested, np.nan)[:, None],
+        calibration=_calibration_bins(probabilities.max(axis=1), correct),
+        strangers=_open_set_metrics(open_set) if open_set else None,
         importance=np.mean(importances, axis=0) if importances else None,
     )
 
 
-def _interval(right: np.ndarray, tested: np.ndarray, takes: int) -> tuple[float, float]:
-    """One dancer's takes are not independent, so dancers are resampled. That alone would call no error a certainty,
-    so the interval is never narrower than Wilson's for the number of different takes."""
+def _interval(correct: np.ndarray, tested: np.ndarray, takes: int) -> tuple[float, float]:
+    """Return the accuracy's 95% interval, by a bootstrap over dancers, since one dancer's takes are not independent.
+
+    That alone would call no error a certainty, so it is never narrower than Wilson's for the number of different takes.
+    """
     from scipy.stats import binomtest
 
-    picks = np.random.default_rng(0).integers(len(right), size=(_RESAMPLES, len(right)))
-    low, high = np.percentile(right[picks].sum(axis=1) / tested[picks].sum(axis=1), [2.5, 97.5])
-    wilson = binomtest(round(takes * right.sum() / tested.sum()), takes).proportion_ci(method="wilson")
+    picks = np.random.default_rng(0).integers(len(correct), size=(_RESAMPLES, len(correct)))
+    low, high = np.percentile(correct[picks].sum(axis=1) / tested[picks].sum(axis=1), [2.5, 97.5])
+    wilson = binomtest(round(takes * correct.sum() / tested.sum()), takes).proportion_ci(method="wilson")
     return float(min(low, wilson.low)), float(max(high, wilson.high))
 
 
-def _bands(claimed: np.ndarray, right: np.ndarray) -> list[Band]:
-    places = np.digitize(claimed, _BANDS[1:-1])
-    inside = {place: places == place for place in np.unique(places)}
+def _calibration_bins(confidence: np.ndarray, correct: np.ndarray) -> list[CalibrationBin]:
+    bins = np.digitize(confidence, _BIN_EDGES[1:-1])
     return [
-        Band(_BANDS[place], _BANDS[place + 1], int(mask.sum()), float(claimed[mask].mean()), float(right[mask].mean()))
-        for place, mask in inside.items()
+        CalibrationBin(low, high, int(inside.sum()), float(confidence[inside].mean()), float(correct[inside].mean()))
+        for index, (low, high) in enumerate(pairwise(_BIN_EDGES))
+        if (inside := bins == index).any()
     ]
 
 
-def _strangers(visits: Sequence[Answers]) -> Strangers | None:
+def _open_set_metrics(open_set: Sequence[Predictions]) -> OpenSetMetrics | None:
     from sklearn.metrics import roc_auc_score
 
-    enrolled = np.concatenate([answers.enrolled for answers in visits])
-    margins = np.concatenate([answers.margins for answers in visits])
+    enrolled = np.concatenate([split.enrolled for split in open_set])
+    margins = np.concatenate([split.margins for split in open_set])
     if enrolled.all() or not enrolled.any():
         return None
     known = margins >= 0
-    return Strangers(
-        float(1 - known[~enrolled].mean()), float(known[enrolled].mean()), roc_auc_score(enrolled, margins)
-    )
+    turned_away, let_in = float(1 - known[~enrolled].mean()), float(known[enrolled].mean())
+    return OpenSetMetrics(turned_away, let_in, roc_auc_score(enrolled, margins))

@@ -10,14 +10,15 @@ from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map
 from ...reports.page import Markup, table, tag, write_page
 from ...storage import write_atomically
-from ..paper import FEATURE_JOINTS, kind_of
-from .metrics import Result
+from ..paper import FEATURE_JOINTS, feature_kind
+from .metrics import MethodResult
 
-_LARGEST_HEAT_MAP = 100
+_MAX_HEAT_MAP_DANCERS = 100
+_BIN_KEYS = ("low", "high", "answers", "claimed", "right")
 
 
-def metrics_row(result: Result) -> dict[str, Any]:
-    """The single numbers, with None where one was not measured."""
+def metrics_row(result: MethodResult) -> dict[str, Any]:
+    """Return a result's single numbers as a JSON row, with None where one was not measured."""
     strangers = result.strangers
     return {
         "group": result.group,
@@ -36,41 +37,41 @@ def metrics_row(result: Result) -> dict[str, Any]:
     }
 
 
-def details_row(result: Result) -> dict[str, Any]:
-    """The tables behind the charts."""
+def details_row(result: MethodResult) -> dict[str, Any]:
+    """Return the tables behind a result's charts, as a JSON row."""
     rows = zip(result.dancers, result.probabilities.tolist(), strict=True)
     details: dict[str, Any] = {
         "probabilities": {
             dancer: dict(zip(result.dancers, row, strict=True)) for dancer, row in rows if np.isfinite(row).all()
         },
-        "calibration": [band._asdict() for band in result.bands],
+        "calibration": [dict(zip(_BIN_KEYS, each, strict=True)) for each in result.calibration],
     }
     if result.importance is not None:
         details["importance"] = dict(zip(_joints(result.importance), result.importance.T.tolist(), strict=True))
     return details
 
 
-def write_report(results: Sequence[Result], protocol: str, folder: Path) -> None:
-    """`index.html` and `figures.csv`."""
+def write_report(results: Sequence[MethodResult], protocol: str, folder: Path) -> None:
+    """Write index.html and figures.csv. `protocol` is a paragraph on how the methods were tested."""
     rows = [metrics_row(result) for result in results]
     write_atomically(folder / "figures.csv", spreadsheet_bytes([list(rows[0]), *(list(row.values()) for row in rows)]))
     blocks = [tag("p", protocol)]
     for group in dict.fromkeys(result.group for result in results):
-        blocks += _of_group([result for result in results if result.group == group])
+        blocks += _group_section([result for result in results if result.group == group])
     write_page(folder / "index.html", "Who is dancing?", *blocks)
 
 
-def _of_group(results: Sequence[Result]) -> Iterator[Markup]:
+def _group_section(results: Sequence[MethodResult]) -> Iterator[Markup]:
     first = results[0]
     yield tag("h2", f"{first.group.capitalize()}: {len(first.dancers)} dancers, {first.splits} splits")
     bars = {result.method: result.accuracy for result in results} | {"chance": 1 / len(first.dancers)}
     yield bar_chart("Accuracy, with 95% intervals", bars, {result.method: result.interval for result in results})
     for result in results:
         if not result.is_baseline:
-            yield from _of_method(result)
+            yield from _method_section(result)
 
 
-def _of_method(result: Result) -> Iterator[Markup]:
+def _method_section(result: MethodResult) -> Iterator[Markup]:
     yield tag("h3", f"Method: {result.method}")
     if strangers := result.strangers:
         yield tag(
@@ -78,14 +79,12 @@ def _of_method(result: Result) -> Iterator[Markup]:
             f"With a quarter of the people held out, {strangers.turned_away:.1%} of their takes were called unknown, "
             f"and {strangers.let_in:.1%} of the others' takes known (AUC {strangers.auc:.3f}).",
         )
-    yield table(
-        ["Probability given", "Answers", "Mean probability", "Right"],
-        (
-            [f"{low:.0%} to {high:.0%}", count, f"{said:.1%}", f"{right:.1%}"]
-            for low, high, count, said, right in result.bands
-        ),
+    rows = (
+        [f"{low:.0%} to {high:.0%}", count, f"{confidence:.1%}", f"{accuracy:.1%}"]
+        for low, high, count, confidence, accuracy in result.calibration
     )
-    if len(result.dancers) <= _LARGEST_HEAT_MAP:
+    yield table(["Probability given", "Answers", "Mean probability", "Right"], rows)
+    if len(result.dancers) <= _MAX_HEAT_MAP_DANCERS:
         title = "Mean probability of each dancer (column), by who really danced (row)"
         yield heat_map(title, result.probabilities, result.dancers, result.dancers)
     if result.importance is not None:
@@ -95,4 +94,4 @@ def _of_method(result: Result) -> Iterator[Markup]:
 
 
 def _joints(importance: np.ndarray) -> tuple[str, ...]:
-    return FEATURE_JOINTS[kind_of(importance)]
+    return FEATURE_JOINTS[feature_kind(importance)]

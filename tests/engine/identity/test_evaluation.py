@@ -7,7 +7,7 @@ from choreoscope.engine.errors import Refusal
 from choreoscope.engine.identity import protocol
 from choreoscope.engine.identity.evaluation.baselines import without_posture
 from choreoscope.engine.identity.evaluation.cross_validation import Entry, evaluate_identity
-from choreoscope.engine.identity.evaluation.metrics import Answers, summarise
+from choreoscope.engine.identity.evaluation.metrics import Predictions, summarise
 from choreoscope.engine.identity.normalisation import normalise
 from choreoscope.engine.motion.series import degrees_between, unit
 
@@ -70,18 +70,18 @@ def test_build_and_position_give_dancers_away_to_their_baselines_only(danced):
 
 
 def test_taking_posture_out_leaves_everyone_one_median_pose(danced):
-    def apart(bodies):
-        return degrees_between(*(unit(np.median(body.directions, axis=0)) for body in bodies)).mean()
+    def degrees_apart(normalised):
+        return degrees_between(*(unit(np.median(body.directions, axis=0)) for body in normalised)).mean()
 
-    bodies = [normalise(danced(0)), normalise(danced(1, dance="Crane stance"))]
-    assert apart(without_posture(bodies)) < apart(bodies) / 5
+    normalised = [normalise(danced(0)), normalise(danced(1, dance="Crane stance"))]
+    assert degrees_apart(without_posture(normalised)) < degrees_apart(normalised) / 5
 
 
 def test_figures_are_those_worked_out_by_hand():
-    shares = np.array([[0.8, 0.2], [0.8, 0.2], [0.8, 0.2], [0.4, 0.6]])
-    trial = Answers(np.arange(4), np.array([0, 0, 1, 1]), np.ones(4, bool), shares, np.ones(4), None)
-    visit = trial._replace(enrolled=np.array([True, True, False, False]), margins=np.array([0.3, 0.1, 0.2, -0.1]))
-    result = summarise("all", "default", False, ["A", "B"], [trial], [visit])
+    probabilities = np.array([[0.8, 0.2], [0.8, 0.2], [0.8, 0.2], [0.4, 0.6]])
+    split = Predictions(np.arange(4), np.array([0, 0, 1, 1]), np.ones(4, bool), probabilities, np.ones(4), None)
+    open_set = split._replace(enrolled=np.array([True, True, False, False]), margins=np.array([0.3, 0.1, 0.2, -0.1]))
+    result = summarise("all", "default", False, ["A", "B"], [split], [open_set])
     assert result.accuracy == 0.75
     assert result.probabilities == pytest.approx(np.array([[0.8, 0.2], [0.6, 0.4]]))
     assert result.calibration_error == pytest.approx((3 * (0.8 - 2 / 3) + 0.4) / 4)
@@ -89,6 +89,6 @@ def test_figures_are_those_worked_out_by_hand():
 
 
 def test_no_error_in_a_few_takes_is_no_certainty():
-    trial = Answers(np.arange(4), np.arange(4) % 2, np.ones(4, bool), np.eye(2)[np.arange(4) % 2], np.ones(4), None)
-    result = summarise("all", "default", False, ["A", "B"], [trial] * 10, [])
+    split = Predictions(np.arange(4), np.arange(4) % 2, np.ones(4, bool), np.eye(2)[np.arange(4) % 2], np.ones(4), None)
+    result = summarise("all", "default", False, ["A", "B"], [split] * 10, [])
     assert result.interval == pytest.approx((4 / (4 + 1.96**2), 1), abs=1e-3)

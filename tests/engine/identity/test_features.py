@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from choreoscope.engine.identity.features import COORDINATION, ENERGY, POSTURE, coordination, describe, energy, posture
 from choreoscope.engine.identity.normalisation import normalise
-from choreoscope.engine.identity.paper import FEATURE_JOINTS, paper_features, usual_seconds
+from choreoscope.engine.identity.paper import FEATURE_JOINTS, median_seconds, paper_features
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import BONE, BONES, JOINT, REST_STEPS, bone_steps, join_bones
 from choreoscope.engine.motion.take import Take
@@ -24,7 +24,7 @@ def t_pose(seconds, fps=30, velocity=(0, 0, 0), forearm_degrees=lambda times: 0 
 
 def test_a_take_like_the_papers_gives_84_angles_and_182_distances():
     take = t_pose(14.9)
-    assert usual_seconds([take]) == 14
+    assert median_seconds([take]) == 14
     assert [paper_features(take, kind, 14).size for kind in ("angles", "movement")] == [84, 182]
 
 

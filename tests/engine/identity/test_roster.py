@@ -10,7 +10,6 @@ from choreoscope.engine.identity import enrolment
 from choreoscope.engine.identity.enrolment import enrol, unique_takes
 from choreoscope.engine.identity.forest import fit_forest
 from choreoscope.engine.identity.roster import METHODS, Roster
-from choreoscope.engine.identity.scaling import Scaling
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Dancer, choreography, perform
 from choreoscope.engine.storage import Archive
@@ -63,7 +62,7 @@ def test_the_shortest_take_is_enrolled_and_identified(danced, method):
 
 def test_the_default_model_is_ridge_regression(rosters, lesson):
     model = rosters["default"].model
-    scaled = Scaling(model.centre, model.scale).applied(np.array([model.describe(take) for _, take in lesson]))
+    scaled = (np.array([model.describe(take) for _, take in lesson]) - model.centre) * model.scale
     # The stored scale suits a new take, which lies further from the centre of 18 than they do.
     reference = Ridge(0.01 * 17 / 19).fit(scaled.astype(float), np.repeat(np.eye(6), 3, axis=0))
     np.testing.assert_allclose(model.weights, reference.coef_.T, atol=1e-4)
@@ -74,8 +73,8 @@ def test_a_stored_forest_votes_as_scikit_learns_does():
     random = np.random.default_rng(0)
     features, dancers, unseen = random.normal(size=(30, 4, 6)), np.arange(30) % 5, random.normal(size=(50, 4, 6))
     reference = RandomForestClassifier(random_state=0).fit(features.reshape(30, -1), dancers)
-    shares, _ = fit_forest(list(features), dancers).weigh(unseen)
-    np.testing.assert_allclose(shares, reference.predict_proba(unseen.reshape(50, -1)))
+    probabilities, _ = fit_forest(list(features), dancers).weigh(unseen)
+    np.testing.assert_allclose(probabilities, reference.predict_proba(unseen.reshape(50, -1)))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -98,8 +97,8 @@ def test_a_saved_roster_gives_the_same_answer(rosters, danced, method, tmp_path)
     ],
 )
 def test_a_damaged_roster_is_refused(rosters, tmp_path, method, array, spoil):
-    arrays = vars(rosters[method].model)
-    facts = {"dancers": list("ABCDEF"), "method": method}
+    rosters[method].save(tmp_path / "class")
+    facts, arrays = Archive("roster", 1).load(tmp_path / "class", lambda *contents: contents[:2])
     Archive("roster", 1).save(tmp_path / "class", facts, arrays | {array: spoil(arrays[array])})
     with pytest.raises(Refusal, match=r"class: .* damaged"):
         Roster.load(tmp_path / "class")
@@ -123,6 +122,6 @@ def test_the_same_recording_under_one_name_counts_once(lesson):
 
 def test_too_many_takes_and_unknown_methods_are_refused(lesson):
     with pytest.raises(Refusal, match="Up to 4000 takes"):
-        enrol(lesson * enrolment.MOST_TAKES)
+        enrol(lesson * enrolment.MAX_TAKES)
     with pytest.raises(Refusal, match="default or paper"):
         enrol(lesson, method="best")

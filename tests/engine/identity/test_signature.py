@@ -7,11 +7,13 @@ import numpy as np
 import pytest
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.identity.departure import Departure
+from choreoscope.engine.identity.deviation import GroupDeviation
 from choreoscope.engine.identity.signature import Signature, signature
+from choreoscope.engine.messages import translate
 from choreoscope.engine.motion.segments import SEGMENT, SEGMENTS
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Dancer, Fault, choreography, perform
+from choreoscope.engine.storage import Archive
 
 DANCE = choreography("Horse stance")
 
@@ -90,7 +92,7 @@ def test_an_untracked_segment_has_no_strength(group):
 
 def test_strength_is_in_sample_standard_deviations():
     own, group = (np.multiply.outer(values, np.ones((20, 1, 1))) for values in ([25.0], [7.0, 10.0, 13.0]))
-    difference, strength = Departure(own, group, noise=np.ones(1)).around(2)
+    difference, strength = GroupDeviation(own, group, noise=np.ones(1)).in_windows(2)
     assert difference == pytest.approx(15)
     assert strength == pytest.approx(5)
 
@@ -100,6 +102,39 @@ def test_a_signature_survives_packing(group):
     unpacked = Signature.unpack(found.pack())
     assert unpacked.sentences == found.sentences
     np.testing.assert_array_equal(unpacked.strength, found.strength)
+
+
+@pytest.mark.parametrize(
+    ("dancer", "japanese"),
+    [
+        (Dancer(depth=1.4), r"両ひざ：グループより\d+°深く曲がっている"),
+        (Dancer(), "グループとはっきり違う点はありません"),
+    ],
+)
+def test_an_unpacked_signature_can_still_be_translated(group, dancer, japanese):
+    unpacked = Signature.unpack(signature(perform(DANCE, dancer), group).pack())
+    assert re.fullmatch(japanese, translate(unpacked.sentences[0], "ja"))
+
+
+@pytest.mark.parametrize(
+    ("version", "stored"),
+    [
+        (1, "Knees 14° deeper than the group."),
+        (
+            2,
+            {
+                "template": "{subject} {way} than the group.",
+                "values": {
+                    "subject": {"template": "Knees", "values": {}},
+                    "way": {"template": "{size}° deeper", "values": {"size": 14}},
+                },
+            },
+        ),
+    ],
+)
+def test_each_version_of_a_signature_loads(version, stored):
+    packed = Archive("signature", version).pack({"sentences": [stored]}, {"strength": np.ones((3, len(SEGMENTS)))})
+    assert Signature.unpack(packed).sentences == ("Knees 14° deeper than the group.",)
 
 
 def test_a_group_of_one_and_a_whole_lesson_are_refused(group):

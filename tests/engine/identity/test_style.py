@@ -49,8 +49,8 @@ def test_names_and_actions_may_be_blank(studio, blank):
 def test_the_map_keeps_a_flat_arrangement():
     angles = np.array([0, 0.3, 2, 2.5, 4])
     points = Likeness(np.cos(np.subtract.outer(angles, angles))).map()
-    apart, chords = np.linalg.norm(points - points[0], axis=1), 2 * np.sin(angles / 2)
-    assert apart / apart.max() == pytest.approx(chords / chords.max())
+    distances, chords = np.linalg.norm(points - points[0], axis=1), 2 * np.sin(angles / 2)
+    assert distances / distances.max() == pytest.approx(chords / chords.max())
     assert np.abs(points).max() == pytest.approx(1)
 
 
