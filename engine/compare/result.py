@@ -9,6 +9,7 @@ import numpy as np
 
 from ..messages import Message, from_json, to_json
 from ..storage import Archive, Arrays, Facts
+from .finding import Finding
 from .wording import LIMB_SUBJECTS, SHAPE_DIRECTIONS, fault_words, sentence
 
 WELL_SEEN = 0.7
@@ -30,36 +31,8 @@ _ARRAY_KEYS = ("moments", "lags", "aligned_times", "degrees", "excess")
 
 
 @dataclass(frozen=True)
-class Correction:
-    """One thing for a dancer to work on. Its `text`, `caption` and `fault` are worded from its fields."""
-
-    part: str
-    """One of `PARTS`; `trunk` for what concerns the whole body."""
-    start: float
-    end: float
-    """Seconds into the take."""
-    kind: str
-    """shape, timing, tempo, left_out, order or other_movement."""
-    direction: str = ""
-    """A key of `wording.SHAPE_DIRECTIONS` for shape, late or early for timing, and slow or fast for tempo."""
-    side: str = ""
-    """For a limb: left, right or both."""
-    subject: str = ""
-    """For shape: arm, elbow, upper_arm, forearm, leg, knee, thigh, shin, head, body, shoulders or hips."""
-    size: float = 0.0
-    """Degrees for shape, seconds late for timing, the share slower for tempo, and seconds for a passage."""
-    phrase: str = ""
-    view: float = 0.0
-    """Where it shows best from: degrees round from the take's front, toward the dancer's left."""
-    stated_size: float = 0.0
-    """The number in the sentence, unrounded and unsigned: degrees, seconds or beats, or a share of the speed."""
-    in_beats: bool = False
-    names: tuple[str, ...] = ()
-    """The whole phrases that were left out or out of order, or the standard that another movement is not."""
-    standard_span: tuple[float, float] = (0.0, 0.0)
-    """The seconds of the standard that were left out or out of order."""
-    stored_text: str = ""
-    """The English of a version 1 correction, where its fields cannot give the same sentence."""
+class Correction(Finding):
+    """One thing for a dancer to work on. Its `text`, `caption` and `fault` are worded from the fields of `Finding`."""
 
     @property
     def text(self) -> Message:

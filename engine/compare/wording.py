@@ -1,11 +1,9 @@
 """Puts a correction into a dancer's words. Every result is a `Message`, so that it can be translated."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..messages import Message, comma_list
-
-if TYPE_CHECKING:
-    from .result import Correction
+from .finding import Finding
 
 LIMB_SUBJECTS = {"arm": ("elbow", "upper_arm", "forearm"), "leg": ("knee", "thigh", "shin")}
 """What a correction can be about within each limb, besides the whole of it: its hinge, upper bone and lower bone."""
@@ -33,31 +31,31 @@ def body_words(name: str, capital: bool = False) -> Message:
     return _opening(name.replace("_", " "), capital)
 
 
-def fault_words(correction: "Correction") -> Message:
+def fault_words(finding: Finding) -> Message:
     """Word a fault without its size, phrase or time, as in "left knee too straight"."""
-    if correction.kind != "shape":
-        return Message(_OTHER_FAULTS[correction.direction or correction.kind][0])
-    wrong_way = Message(SHAPE_DIRECTIONS[correction.direction])
-    return Message("{limb} {wrong_way}", limb=_subject(correction, False), wrong_way=wrong_way)
+    if finding.kind != "shape":
+        return Message(_OTHER_FAULTS[finding.direction or finding.kind][0])
+    wrong_way = Message(SHAPE_DIRECTIONS[finding.direction])
+    return Message("{limb} {wrong_way}", limb=_subject(finding, False), wrong_way=wrong_way)
 
 
-def sentence(correction: "Correction", capital: bool) -> Message:
+def sentence(finding: Finding, capital: bool) -> Message:
     """Word a whole correction. A user's own name for a phrase is never given a `capital`."""
-    kind, amount = correction.kind, correction.stated_size
-    if correction.stored_text:
-        return _opening(correction.stored_text, capital and kind not in ("left_out", "order"))
+    kind, amount = finding.kind, finding.stated_size
+    if finding.stored_text:
+        return _opening(finding.stored_text, capital and kind not in ("left_out", "order"))
     if kind == "shape":
-        limb, way = _subject(correction, capital), Message(SHAPE_DIRECTIONS[correction.direction])
+        limb, way = _subject(finding, capital), Message(SHAPE_DIRECTIONS[finding.direction])
         fault = Message("{limb} {degrees:.0f}° {wrong_way}", limb=limb, degrees=amount, wrong_way=way)
-        return _with_time(fault, correction)
-    template = _OTHER_FAULTS[correction.direction or kind][1]
+        return _with_time(fault, finding)
+    template = _OTHER_FAULTS[finding.direction or kind][1]
     if kind == "timing":
-        return _with_time(Message(template, amount=_duration(amount, correction.in_beats, capital)), correction)
+        return _with_time(Message(template, amount=_duration(amount, finding.in_beats, capital)), finding)
     if kind == "tempo":
         return Message(template, amount=amount)
     if kind == "other_movement":
-        return _opening(template, capital, standard=comma_list(correction.names))
-    return Message(template, passage=_passage(correction, capital))
+        return _opening(template, capital, standard=comma_list(finding.names))
+    return Message(template, passage=_passage(finding, capital))
 
 
 def _opening(template: str, capital: bool, **values: Any) -> Message:
@@ -66,13 +64,13 @@ def _opening(template: str, capital: bool, **values: Any) -> Message:
     return Message(template, **values)
 
 
-def _subject(correction: "Correction", capital: bool) -> Message:
-    side, subject = correction.side, "body_leaning" if correction.subject == "body" else correction.subject
+def _subject(finding: Finding, capital: bool) -> Message:
+    side, subject = finding.side, "body_leaning" if finding.subject == "body" else finding.subject
     return body_words(f"both_{subject}s" if side == "both" else f"{side}_{subject}" if side else subject, capital)
 
 
-def _with_time(fault: Message, correction: "Correction") -> Message:
-    phrase, start, end = correction.phrase, correction.start, correction.end
+def _with_time(fault: Message, finding: Finding) -> Message:
+    phrase, start, end = finding.phrase, finding.start, finding.end
     if phrase:
         return Message(
             "{fault} in {phrase}, {start:.1f} to {end:.1f} s", fault=fault, phrase=phrase, start=start, end=end
@@ -88,11 +86,11 @@ def _duration(amount: float, in_beats: bool, capital: bool) -> Message:
     return Message("{number:.1f} beats" if in_beats else "{number:.1f} seconds", number=amount)
 
 
-def _passage(correction: "Correction", capital: bool) -> str:
+def _passage(finding: Finding, capital: bool) -> str:
     """Word the stretch of the standard that was left out or danced out of order."""
-    if correction.names:
-        return comma_list(correction.names)
-    if correction.phrase:
-        return _opening("part of {phrase}", capital, phrase=correction.phrase)
-    start, end = correction.standard_span
+    if finding.names:
+        return comma_list(finding.names)
+    if finding.phrase:
+        return _opening("part of {phrase}", capital, phrase=finding.phrase)
+    start, end = finding.standard_span
     return Message("{start:.1f} to {end:.1f} s of the standard", start=start, end=end)
