@@ -108,9 +108,9 @@ def saved(folder, content, name="take.csv"):
 
 def pose_error(take, truth):
     """The largest error of a limb joint in metres, apart from where the dancer stands and which way they face."""
-    ours, theirs = (t.positions[:, LIMBS] - t.positions[:, [JOINT["left_hip"]]] for t in (take, truth))
+    actual, expected = (t.positions[:, LIMBS] - t.positions[:, [JOINT["left_hip"]]] for t in (take, truth))
     if take.flat:
-        ours, theirs = ours[..., ::2], theirs[..., ::2]
-        return np.nanmax(length(ours * np.nansum(ours * theirs) / np.nansum(ours * ours) - theirs))
-    turn = np.angle(np.nansum((theirs[..., 0] + 1j * theirs[..., 1]) * (ours[..., 0] - 1j * ours[..., 1])))
-    return np.nanmax(length(rotate_z(ours, turn) - theirs))
+        actual, expected = actual[..., ::2], expected[..., ::2]
+        return np.nanmax(length(actual * np.nansum(actual * expected) / np.nansum(actual * actual) - expected))
+    turn = np.angle(np.nansum((expected[..., 0] + 1j * expected[..., 1]) * (actual[..., 0] - 1j * actual[..., 1])))
+    return np.nanmax(length(rotate_z(actual, turn) - expected))

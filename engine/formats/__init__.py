@@ -1,8 +1,9 @@
 """Opens recordings in any layout as takes.
 
-Each reader offers readings of a file's numbers, and the one that makes a plausible body is kept (`choice`).
+Each reader offers candidate interpretations of a file's numbers. `assembly` keeps the one that makes a plausible body.
 """
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,15 +12,16 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from ..errors import Refusal
-from ..motion.cleaning import cleaned, staged
+from ..messages import Message
+from ..motion.cleaning import clean_take, level_and_place
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
 from .assembly.recording import Recording, assemble
-from .candidate import Unreadable
-from .joints.orders import given_names
-from .options import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_preset, save_preset
-from .readers.arrays import named_array_reading
-from .readers.files import SUFFIXES, frame_files, rounds
+from .candidate import Unreadable, naming_file
+from .joints.orders import JOINT_ORDERS, parse_joint_order
+from .options import UNITS, UP_AXES, ReadOptions, load_preset, save_preset
+from .readers.arrays import named_array_candidate
+from .readers.files import SUFFIXES, candidate_tiers, frame_files
 
 __all__ = [
     "JOINT_ORDERS",
@@ -41,25 +43,25 @@ _MOST_BODY_SLOTS = 6
 
 
 def load_take(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> Take:
-    """The main performer, or the body that `options` chooses, for as long as they are in view."""
+    """Load the main performer, or the body that `options` chooses, for as long as they are in view."""
     return load_together([path], options, progress)[0]
 
 
 def load_takes(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
-    """Everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
+    """Load everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
     recording = _read(path, options, subprogress(progress, 0, 0.7))
     if options.body is not None:
-        recording = _one_body(recording, path.name, options.body)
-    return _finished([recording], options, subprogress(progress, 0.7, 1))
+        recording = _select_body(recording, path.name, options.body)
+    return _finish_takes([recording], options, subprogress(progress, 0.7, 1))
 
 
 def load_together(paths: Sequence[Path], options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
-    """A take from each file, placed as they stood to each other: for partners who were recorded in separate files."""
+    """Load partners who were recorded in separate files, a take from each, placed as they stood to each other."""
     recordings: list[Recording] = []
     for index, path in enumerate(paths):
         share = subprogress(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
-        recordings.append(_one_body(_read(path, options, share, *recordings[:1]), path.name, options.body))
-    return _finished(recordings, options, subprogress(progress, 0.7, 1))
+        recordings.append(_select_body(_read(path, options, share, *recordings[:1]), path.name, options.body))
+    return _finish_takes(recordings, options, subprogress(progress, 0.7, 1))
 
 
 def from_arrays(
@@ -77,25 +79,23 @@ def from_arrays(
     `positions` is (frames, joints, 2 or 3), in any units and axes, with NaN where a joint is untracked. `joint_names`
     names each joint, or is a key of `JOINT_ORDERS`. Give `times` in seconds or `fps`. `confidence` is (frames, joints).
     """
-    names = given_names(joint_names) if isinstance(joint_names, str) else tuple(joint_names)
-    try:
+    names = parse_joint_order(joint_names) if isinstance(joint_names, str) else tuple(joint_names)
+    with naming_file(name):
         if times is not None and fps is not None:
-            raise Refusal("it has both times and a frame rate. Give only one.")
+            raise Unreadable("it has both times and a frame rate. Give only one.")
         options = replace(options, fps=options.fps or fps)
-        recording = assemble(name, [[named_array_reading(positions, names, times, confidence)]], options, silent)
-    except Refusal as refusal:
-        raise refusal.about(name) from refusal
-    return _finished([_one_body(recording, name, options.body)], options, silent)[0]
+        recording = assemble(name, [[named_array_candidate(positions, names, times, confidence)]], options, silent)
+    return _finish_takes([_select_body(recording, name, options.body)], options, silent)[0]
 
 
 def is_frame_folder(path: Path) -> bool:
-    """Whether a folder holds one recording as a file for each frame, and not separate recordings."""
+    """Tell whether a folder holds one recording as a file for each frame, and not separate recordings."""
     files = frame_files(path) if path.is_dir() else []
     return len(files) > 1 and _each_is_a_frame(files) is True
 
 
 def _each_is_a_frame(files: list[Path]) -> bool | None:
-    """None if no body is found in the few files that are tried."""
+    """Try a few of the files. Return None if no body is found in them."""
     for file in dict.fromkeys(files[len(files) * eighths // 8] for eighths in (4, 2, 6, 0, 7)):
         if file.stat().st_size > _LARGEST_FRAME_BYTES:
             return False
@@ -105,47 +105,50 @@ def _each_is_a_frame(files: list[Path]) -> bool | None:
     return None
 
 
-def _read(path: Path, options: ReadOptions, progress: Progress, beside: Recording | None = None) -> Recording:
-    name, take_name, files = path.name, path.stem, [path]
-    if path.is_dir():
-        if not (files := frame_files(path)) or _each_is_a_frame(files) is False:
-            raise Refusal(
-                "{file}: this folder does not hold a numbered file for each frame. Choose the recordings inside it.",
-                file=name,
+def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recording | None = None) -> Recording:
+    name, files = (path.resolve().name, frame_files(path)) if path.is_dir() else (path.name, [path])
+    take_name = name if len(files) > 1 else Path(name).stem
+    with naming_file(name):
+        if path.is_dir() and (not files or _each_is_a_frame(files) is False):
+            raise Unreadable(
+                "this folder does not hold a numbered file for each frame. Choose the recordings inside it."
             )
-        name = path.resolve().name
-        take_name = name if len(files) > 1 else Path(name).stem
-    try:
-        return assemble(take_name, rounds(files, options, subprogress(progress, 0, 0.8)), options, progress, beside)
-    except Unreadable as refusal:
-        raise refusal.about(name) from refusal
+        tiers = candidate_tiers(files, options, subprogress(progress, 0, 0.8))
+        return assemble(take_name, tiers, options, progress, reference)
 
 
-def _one_body(recording: Recording, name: str, body: int | None) -> Recording:
+def _select_body(recording: Recording, name: str, body: int | None) -> Recording:
     count = len(recording.takes)
     if body and body > count:
-        raise Refusal(f"{name}: there is no body {body}, as it holds {count}. Choose one from 1 to {count}.")
+        raise Refusal(
+            "there is no body {body}, as it holds {count}. Choose one from 1 to {last}.",
+            body=body,
+            count=count,
+            last=count,
+        ).about(name)
     take = recording.takes[(body or 1) - 1]
     if count > 1:
         times = take.times[take.confidence.any(axis=1)]
         take = take.trimmed(times[0], times[-1]) if len(times) else take
-        take = take.noting(f"Followed {f'body {body}' if body else 'the main performer'} of the {count} people seen.")
+        who = Message("body {number}", number=body) if body else Message("the main performer")
+        take = take.noting(Message("Followed {who} of the {count} people seen.", who=who, count=count))
     return replace(recording, takes=[take])
 
 
-def _finished(recordings: list[Recording], options: ReadOptions, progress: Progress) -> list[Take]:
-    """Trimmed, cleaned and staged; but what Choreoscope wrote has none of that done to it twice."""
+def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: Progress) -> list[Take]:
+    """Trim, clean and place the takes. What Choreoscope wrote is not cleaned or placed again."""
     takes = []
     people = [(recording, number, take) for recording in recordings for number, take in enumerate(recording.takes, 1)]
     for recording, number, take in with_progress(people, progress, "Cleaning take"):
         if options.start is not None or options.end is not None:
-            take = take.trimmed(*options.trim)
+            take = take.trimmed(options.start or 0.0, math.inf if options.end is None else options.end)
         if not take.confidence.any():
             if number > 1:
                 continue
-            raise Refusal(f"{take.name}: the dancer is not tracked in this part of it. Choose another start and end.")
-        take = cleaned(take) if options.clean and not recording.cleaned else take
+            refusal = Refusal("the dancer is not tracked in this part of it. Choose another start and end.")
+            raise refusal.about(take.name)
+        take = clean_take(take) if options.clean and not recording.cleaned else take
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
     if any(recording.space or (options.clean and not recording.cleaned) for recording in recordings):
-        takes = staged(takes, level=options.clean)
-    return [take.mirrored().noting("Mirrored, as asked.") for take in takes] if options.mirror else takes
+        takes = level_and_place(takes, level=options.clean)
+    return [take.mirrored().noting(Message("Mirrored, as asked.")) for take in takes] if options.mirror else takes

@@ -1,28 +1,27 @@
 """What a user can say about a recording, and presets that keep it."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import Refusal
+from ..messages import comma_list
 from ..storage import Facts, JsonFormat
-from .joints.orders import JOINT_ORDERS, given_names
-
-__all__ = ["JOINT_ORDERS", "UNITS", "UP_AXES", "ReadOptions", "load_preset", "save_preset"]
+from .candidate import Unreadable, naming_file
+from .joints.orders import JOINT_ORDERS, parse_joint_order
 
 UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 """Metres in each."""
 UP_AXES = ("+y", "-y", "+z", "-z", "+x", "-x")
-SLOWEST_FPS, FASTEST_FPS = 1, 1000
+_NO_SUCH_UNIT = "There is no unit called '{name}'. Choose from: {choices}."
+_NO_SUCH_AXIS = "There is no up axis called '{name}'. Choose from: {choices}."
 _PRESET = JsonFormat("preset", 1, "Save it again.", key="choreoscope_preset")
-_PRESET_KEYS: dict[str, Any] = dict.fromkeys(("joint_order", "units", "up", "encoding"), str | None)
-_PRESET_KEYS |= {"fps": float | int | None, "mirror": bool, "clean": bool}
+_PRESET_TYPES: dict[str, Any] = dict.fromkeys(("joint_order", "units", "up", "encoding"), str | None)
+_PRESET_TYPES |= {"fps": float | int | None, "mirror": bool, "clean": bool}
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means: work it out from the file."""
+    """Settings for reading a recording. Those that are None are worked out from the file."""
 
     joint_order: str | None = None
     """A key of `JOINT_ORDERS`, or joint names with commas between them."""
@@ -42,40 +41,41 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.joint_order is not None and self.joint_order not in JOINT_ORDERS and "," not in self.joint_order:
-            raise Refusal(
-                f"There is no joint order called {self.joint_order!r}. "
-                f"List the joints' names with commas between them, or choose from: {', '.join(JOINT_ORDERS)}."
+            raise Unreadable(
+                "There is no joint order called '{name}'. "
+                "List the joints' names with commas between them, or choose from: {choices}.",
+                name=self.joint_order,
+                choices=comma_list(JOINT_ORDERS),
             )
-        for what, value, known in (("unit", self.units, UNITS), ("up axis", self.up, UP_AXES)):
-            if value is not None and value not in known:
-                raise Refusal(f"There is no {what} called {value!r}. Choose from: {', '.join(known)}.")
-        if self.fps is not None and not SLOWEST_FPS <= self.fps <= FASTEST_FPS:
-            raise Refusal(f"The frame rate cannot be {self.fps:g}. Choose one from {SLOWEST_FPS} to {FASTEST_FPS}.")
+        for value, choices, problem in ((self.units, UNITS, _NO_SUCH_UNIT), (self.up, UP_AXES, _NO_SUCH_AXIS)):
+            if value is not None and value not in choices:
+                raise Unreadable(problem, name=value, choices=comma_list(choices))
+        if self.fps is not None and not 1 <= self.fps <= 1000:
+            raise Unreadable("The frame rate cannot be {fps:g}. Choose one from 1 to 1000.", fps=self.fps)
         if self.body is not None and self.body < 1:
-            raise Refusal(f"There is no body {self.body}. Bodies are counted from 1, the main performer.")
+            raise Unreadable("There is no body {body}. Bodies are counted from 1, the main performer.", body=self.body)
 
     @property
     def joint_names(self) -> tuple[str, ...] | None:
         """The names that `joint_order` stands for."""
-        return None if self.joint_order is None else given_names(self.joint_order)
-
-    @property
-    def trim(self) -> tuple[float, float]:
-        return self.start or 0.0, math.inf if self.end is None else self.end
+        return None if self.joint_order is None else parse_joint_order(self.joint_order)
 
 
 def save_preset(options: ReadOptions, path: Path) -> None:
-    """Keep what holds for every file from one recorder, so neither the trim nor the choice of body."""
-    _PRESET.save(path, {key: getattr(options, key) for key in _PRESET_KEYS})
+    """Save the options that hold for every file from one recorder, so neither the trim nor the choice of body."""
+    skeleton = {"joint_order": options.joint_order, "units": options.units, "up": options.up}
+    rest = {"encoding": options.encoding, "fps": options.fps, "mirror": options.mirror, "clean": options.clean}
+    _PRESET.save(path, skeleton | rest)
 
 
 def load_preset(path: Path) -> ReadOptions:
-    def build(facts: Facts, version: int) -> ReadOptions:
-        if not all(isinstance(value, _PRESET_KEYS[key]) for key, value in facts.items()):
-            raise TypeError("An option has the wrong type.")
-        try:
-            return ReadOptions(**facts)
-        except Refusal as refusal:
-            raise Refusal(f"{path.name}: {refusal}") from refusal
+    """Read what `save_preset` wrote. An option that it lacks has its default."""
+    with naming_file(path.name):
+        return _PRESET.load(path, _build_preset)
 
-    return _PRESET.load(path, build)
+
+def _build_preset(stored: Facts, version: int) -> ReadOptions:
+    if not all(isinstance(value, _PRESET_TYPES[key]) for key, value in stored.items()):
+        raise TypeError("An option has the wrong type.")
+    joint_order, units, up, fps, encoding = map(stored.get, ("joint_order", "units", "up", "fps", "encoding"))
+    return ReadOptions(joint_order, units, up, fps, stored.get("mirror", False), stored.get("clean", True), encoding)

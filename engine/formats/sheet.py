@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..errors import Refusal
+from ..messages import Message
+from .candidate import Unreadable, naming_file
 from .parsing.dates import standard_dates
 from .parsing.text import read_text
 
@@ -38,6 +40,8 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 @dataclass(frozen=True)
 class SheetRow:
+    """What a sheet says about one take."""
+
     file: Path
     dancer: str = ""
     action: str = ""
@@ -58,6 +62,8 @@ class SheetRow:
 
 @dataclass(frozen=True)
 class Sheet:
+    """A list of takes, as read from a file."""
+
     path: Path
     columns: tuple[str, ...]
     """Those of `COLUMNS` that it has."""
@@ -65,18 +71,19 @@ class Sheet:
 
 
 def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
-    """Title rows, empty rows, letter case and the separator make no difference."""
-    if path.stat().st_size > MAX_BYTES:
-        raise Refusal(f"{path.name}: a sheet can be up to {MAX_BYTES >> 20} MB. Is this a recording?")
-    for table in _workbook_tables(path) if path.suffix.lower() == ".xlsx" else _text_tables(path, encoding):
-        for line, cells in enumerate(table[:_TITLE_ROWS]):
-            if "file" in map(_key, cells):
-                return _sheet(path, table, line)
-    raise Refusal(f"{path.name}: no column is headed 'file'. Add one that names each take's recording.")
+    """Read a CSV or .xlsx sheet. Title rows, empty rows, letter case and the separator make no difference."""
+    with naming_file(path.name):
+        if path.stat().st_size > MAX_BYTES:
+            raise Unreadable("a sheet can be up to {limit} MB. Is this a recording?", limit=MAX_BYTES >> 20)
+        for table in _workbook_tables(path) if path.suffix.lower() == ".xlsx" else _text_tables(path, encoding):
+            for line, cells in enumerate(table[:_TITLE_ROWS]):
+                if "file" in map(_normalise, cells):
+                    return _parse_sheet(path, table, line)
+        raise Unreadable("no column is headed 'file'. Add one that names each take's recording.")
 
 
 def spreadsheet_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    """CSV that Excel opens as Unicode, in which no text can become a formula."""
+    """Write rows as CSV that Excel opens as Unicode, in which no text can become a formula."""
     out = io.StringIO()
     csv.writer(out).writerows(
         [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row] for row in rows
@@ -84,7 +91,7 @@ def spreadsheet_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return out.getvalue().encode("utf-8-sig")
 
 
-def _key(text: str) -> str:
+def _normalise(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
@@ -94,7 +101,7 @@ def _text_tables(path: Path, encoding: str | None) -> Iterable[list[list[str]]]:
         for separator in ",;\t|":
             yield list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
-        raise Refusal(f"{path.name}: this is not a table ({error}). Save it as CSV or .xlsx.") from error
+        raise Unreadable("this is not a table ({cause}). Save it as CSV or .xlsx.", cause=str(error)) from error
 
 
 def _workbook_tables(path: Path) -> Iterable[list[list[str]]]:
@@ -103,70 +110,78 @@ def _workbook_tables(path: Path) -> Iterable[list[list[str]]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_BYTES:
-                raise Refusal(f"{path.name}: the workbook is too large. Save the list of takes on its own.")
+                raise Unreadable("the workbook is too large. Save the list of takes on its own.")
         workbook = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
         for page in workbook:
             page.reset_dimensions()  # Excel often claims a million empty rows.
             yield [["" if cell is None else str(cell) for cell in row] for row in page.iter_rows(values_only=True)]
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise Refusal(f"{path.name}: this is not an Excel workbook, or it is damaged. Save it again.") from error
+        raise Unreadable("this is not an Excel workbook, or it is damaged. Save it again.") from error
 
 
-def _sheet(path: Path, table: list[list[str]], header_line: int) -> Sheet:
-    header = [_key(cell) if _key(cell) in COLUMNS else cell.strip() for cell in table[header_line]]
+def _parse_sheet(path: Path, table: list[list[str]], header_line: int) -> Sheet:
+    header = [_normalise(cell) if _normalise(cell) in COLUMNS else cell.strip() for cell in table[header_line]]
     if twice := [name for name in COLUMNS if header.count(name) > 1]:
-        raise Refusal(f"{path.name}: two columns are headed '{twice[0]}'. Rename or remove one.")
+        raise Unreadable("two columns are headed '{column}'. Rename or remove one.", column=twice[0])
     for line, cells in enumerate(table[header_line:], header_line + 1):
         # An unquoted decimal comma shifts the rest of its row, and would be read as another number.
         if "".join(cells[len(header) :]).strip() and path.suffix.lower() != ".xlsx":
-            raise Refusal(f"{path.name}, row {line}: it has more cells than the header. Quote any that hold a comma.")
+            refusal = Refusal("it has more cells than the header. Quote any that hold a comma.")
+            raise refusal.about(_row_label(path, line))
     header = [
         name if name and header.index(name) == index else f"{name or 'column'} {index + 1}"
         for index, name in enumerate(header + [""] * (max(map(len, table)) - len(header)))
     ]
     filled = [(line, cells) for line, cells in enumerate(table, 1) if line > header_line + 1 and "".join(cells).strip()]
     if len(filled) > MAX_ROWS:
-        raise Refusal(f"{path.name}: a sheet can list up to {MAX_ROWS:,} takes. Split it.")
+        raise Unreadable("a sheet can list up to {limit:,} takes. Split it.", limit=MAX_ROWS)
     spellings: dict[tuple[str, str], str] = {}
     rows = []
     for line, cells in filled:
         texts = [cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in map(str.strip, cells)]
         values = dict(zip(header, texts, strict=False))
-        if _key(values.get("file", "")) == "file":
+        if _normalise(values.get("file", "")) == "file":
             continue  # The header again, as when two sheets are pasted together.
         for column in ("dancer", "action", "routine"):
             # "Horse stance" and "horse  stance" are one action, spelled as it first was.
             text = unicodedata.normalize("NFC", values.get(column, "")).replace("\xa0", " ")
-            values[column] = spellings.setdefault((column, _key(text)), text)
-        rows.append(_row(path, line, values))
+            values[column] = spellings.setdefault((column, _normalise(text)), text)
+        rows.append(_parse_row(path, line, values))
     dates = standard_dates(row.date for row in rows)
     rows = [replace(row, date=dates[row.date]) for row in rows]
     return Sheet(path, tuple(name for name in COLUMNS if name in header), tuple(rows))
 
 
-def _row(path: Path, line: int, values: dict[str, str]) -> SheetRow:
-    def refusal(column: str, cure: str) -> Refusal:
-        return Refusal(f"{path.name}, row {line}: '{values.get(column, '')}' is not a usable {column}. {cure}")
+def _row_label(path: Path, line: int) -> Message:
+    return Message("{file}, row {row}", file=path.name, row=line)
+
+
+def _parse_row(path: Path, line: int, values: dict[str, str]) -> SheetRow:
+    def refusal(column: str, cure: Message) -> Refusal:
+        text, place = values.get(column, ""), _row_label(path, line)
+        return Refusal("'{text}' is not a usable {column}. {cure}", text=text, column=column, cure=cure).about(place)
 
     def number(column: str) -> float | None:
-        text = _key(values.get(column, "")).replace("−", "-")
+        text = _normalise(values.get(column, "")).replace("−", "-")
         if text in _BLANK:
             return None
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            raise refusal(column, "Its comma could mark thousands or decimals. Write it with a point, or without.")
+            raise refusal(
+                column, Message("Its comma could mark thousands or decimals. Write it with a point, or without.")
+            )
         text = re.sub(r"(?<=\d)[ ,.'](?=\d{3}[.,]\d)| ", "", text)  # Thousands, which the decimal mark gives away.
         try:
             value = float(text.replace(",", ".").removesuffix("%"))
         except ValueError:
             value = math.inf
         if not math.isfinite(value):
-            raise refusal(column, "Write a number, or leave it blank.")
+            raise refusal(column, Message("Write a number, or leave it blank."))
         return value
 
     if not values.get("file") or "\0" in values["file"]:
-        raise refusal("file", "Name the row's recording, or delete the row.")
-    if (standard := _key(values.get("standard", ""))) not in _YES | _NO | _BLANK:
-        raise refusal("standard", "Write yes or no, or leave it blank.")
+        raise refusal("file", Message("Name the row's recording, or delete the row."))
+    if (standard := _normalise(values.get("standard", ""))) not in _YES | _NO | _BLANK:
+        raise refusal("standard", Message("Write yes or no, or leave it blank."))
     return SheetRow(
         file=path.parent / values["file"].replace("\\", "/"),
         dancer=values["dancer"],

@@ -1,4 +1,4 @@
-"""A take as CSV or BVH, which both read back as they were written."""
+"""Writes a take as CSV or BVH, which both read back as they were written."""
 
 import warnings
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import Refusal
+from ..messages import Message
 from ..motion import quaternions
 from ..motion.kinematics import animate
 from ..motion.skeleton import BONE_HEADS, JOINT, JOINTS, bone_steps
@@ -17,19 +18,19 @@ _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
 def write_take(take: Take, path: Path, cleaned: bool = True) -> list[str]:
-    """The file's ending chooses the format. `cleaned` tells a later reading whether cleaning is still to do.
+    """Write a take in the format of the file's ending, and return warnings about what that could not keep.
 
-    Returns a message for what the format could not keep.
+    `cleaned` tells whoever loads the file whether cleaning is still to do.
     """
-    if path.suffix.lower() not in (".csv", ".bvh"):
-        raise Refusal(f"{path.name}: a take can be written as CSV or BVH. End the name with .csv or .bvh.")
-    write_atomically(path, (_csv(take, cleaned) if path.suffix.lower() == ".csv" else _bvh(take)).encode())
+    if (suffix := path.suffix.lower()) not in (".csv", ".bvh"):
+        raise Refusal("a take can be written as CSV or BVH. End the name with .csv or .bvh.").about(path.name)
+    write_atomically(path, (_csv(take, cleaned) if suffix == ".csv" else _bvh(take)).encode())
     gaps = int((take.confidence == 0)[:, take.confidence.any(axis=0)].any(axis=1).sum())
-    warning = f"{path.name}: BVH cannot mark gaps, so {gaps} frames of it are bridged. Use CSV for analysis."
-    return [warning] * bool(gaps and path.suffix.lower() == ".bvh")
+    warning = "{file}: BVH cannot mark gaps, so {count} frames of it are bridged. Use CSV for analysis."
+    return [Message(warning, file=path.name, count=gaps)] if gaps and suffix == ".bvh" else []
 
 
-def _rows(table: np.ndarray, pattern: str) -> str:
+def _format_rows(table: np.ndarray, pattern: str) -> str:
     return "".join(pattern % tuple(row) for row in table.tolist())
 
 
@@ -42,7 +43,7 @@ def _csv(take: Take, cleaned: bool) -> str:
         header += ["left_hand_state", "right_hand_state"]
         columns.append(take.hand_states)
         pattern += ",%d,%d"
-    rows = _rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{cleaned:d},{take.flat:d}\n")
+    rows = _format_rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{cleaned:d},{take.flat:d}\n")
     return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
 
 
@@ -55,13 +56,13 @@ def _bvh(take: Take) -> str:
     for bone in reversed(range(len(BONE_HEADS))):
         needed[BONE_HEADS[bone]] |= needed[bone + 1]
     needed[JOINT["spine"]] = True
-    still = np.tile(quaternions.IDENTITY, (len(take), 1))
-    turns: list[np.ndarray] = []
+    identity = np.tile(quaternions.IDENTITY, (len(take), 1))
+    joint_rotations: list[np.ndarray] = []
 
-    def node(name: str, offset: np.ndarray, turn: np.ndarray) -> list[str]:
-        channels = "3" if turns else "6 Xposition Yposition Zposition"
-        kind = "JOINT" if turns else "ROOT"
-        turns.append(turn)
+    def node(name: str, offset: np.ndarray, rotation: np.ndarray) -> list[str]:
+        channels = "3" if joint_rotations else "6 Xposition Yposition Zposition"
+        kind = "JOINT" if joint_rotations else "ROOT"
+        joint_rotations.append(rotation)
         place = "OFFSET {:.4f} {:.4f} {:.4f}".format(*offset)
         return [f"{kind} {name}", "{", f"\t{place}", f"\tCHANNELS {channels} Zrotation Xrotation Yrotation"]
 
@@ -73,21 +74,21 @@ def _bvh(take: Take) -> str:
         offset = offsets[joint - 1] if joint else np.zeros(3)
         if not bones:
             end = "\tOFFSET {:.4f} {:.4f} {:.4f}".format(*offset / np.linalg.norm(offset) * 3)
-            return closed(node(JOINTS[joint], offset, still), ["End Site", "{", end, "}"])
+            return closed(node(JOINTS[joint], offset, identity), ["End Site", "{", end, "}"])
         if joint and len(bones) == 1:
             return closed(node(JOINTS[joint], offset, animation.rotations[:, bones[0]]), branch(bones[0] + 1))
         # A BVH joint turns all its children as one, so each bone from a fork gets a helper joint of its own.
-        opening, inner = node(JOINTS[joint], offset, still if joint else animation.rotations[:, 0]), []
+        opening, inner = node(JOINTS[joint], offset, identity if joint else animation.rotations[:, 0]), []
         for bone in bones:
-            helper = node(f"to_{JOINTS[bone + 1]}", np.zeros(3), animation.rotations[:, bone] if bone else still)
+            helper = node(f"to_{JOINTS[bone + 1]}", np.zeros(3), animation.rotations[:, bone] if bone else identity)
             inner += closed(helper, branch(bone + 1))
         return closed(opening, inner)
 
     hierarchy = branch(0)
-    rotations = np.stack(turns, axis=1).reshape(-1, 4)
+    rotations = np.stack(joint_rotations, axis=1).reshape(-1, 4)
     with warnings.catch_warnings(action="ignore"):  # At gimbal lock any of the equal answers will do.
         angles = Rotation.from_quat(np.c_[rotations[:, 1:] @ _TO_BVH_AXES.T, rotations[:, 0]]).as_euler("ZXY")
     angles = np.degrees(np.unwrap(angles.reshape(len(take), -1), axis=0))
     table = np.hstack([animation.pelvis @ _TO_BVH_AXES.T * 100, angles])
     head = ["HIERARCHY", *hierarchy, "MOTION", f"Frames: {len(take)}", f"Frame Time: {1 / take.fps:.9f}", ""]
-    return "\n".join(head) + _rows(table, " ".join(["%.4f"] * table.shape[1]) + "\n")
+    return "\n".join(head) + _format_rows(table, " ".join(["%.4f"] * table.shape[1]) + "\n")

@@ -7,12 +7,12 @@ from .series import cross, dot, unit
 IDENTITY = np.array([1.0, 0.0, 0.0, 0.0])
 
 
-def _joined(w: np.ndarray, vector: np.ndarray) -> np.ndarray:
+def _from_parts(w: np.ndarray, vector: np.ndarray) -> np.ndarray:
     return np.concatenate([w[..., None], vector], axis=-1)
 
 
 def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """`b` first, then `a`."""
+    """Compose two rotations: `b` first, then `a`."""
     aw, ax, ay, az = (a[..., i] for i in range(4))
     bw, bx, by, bz = (b[..., i] for i in range(4))
     w, x = aw * bw - ax * bx - ay * by - az * bz, aw * bx + ax * bw + ay * bz - az * by
@@ -21,28 +21,31 @@ def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def inverse(rotation: np.ndarray) -> np.ndarray:
+    """Return the rotation that undoes this one."""
     return rotation * (1, -1, -1, -1)
 
 
 def rotate(rotation: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Apply rotations to vectors."""
     axis = rotation[..., 1:]
     twice = 2 * cross(axis, vectors)
     return vectors + rotation[..., :1] * twice + cross(axis, twice)
 
 
 def about(axis: np.ndarray, radians: np.ndarray) -> np.ndarray:
-    return _joined(np.cos(radians / 2), np.sin(radians / 2)[..., None] * axis)
+    """Return the rotation by an angle about a unit axis."""
+    return _from_parts(np.cos(radians / 2), np.sin(radians / 2)[..., None] * axis)
 
 
 def swing(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The shortest turn from one unit vector to another."""
+    """Return the shortest rotation from one unit vector to another."""
     # The nudge picks an axis for exact opposites, which would otherwise give no rotation at all.
     end = unit(end + np.array([1e-6, 2e-6, 3e-6]))
-    return unit(_joined(1 + dot(start, end), cross(start, end)))
+    return unit(_from_parts(1 + dot(start, end), cross(start, end)))
 
 
 def continuous(rotations: np.ndarray) -> np.ndarray:
-    """The same rotations, with signs chosen so that interpolation along time never goes the long way round."""
+    """Choose each quaternion's sign so that interpolation along time never goes the long way round."""
     flips = np.where(dot(rotations[1:], rotations[:-1]) < 0, -1.0, 1.0)
     first = np.where(rotations[:1, ..., 0] < 0, -1.0, 1.0)
     return rotations * np.cumprod(np.concatenate([first, flips]), axis=0)[..., None]

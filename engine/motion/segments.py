@@ -16,7 +16,7 @@ _HIPS, _SHOULDERS = ("left_hip", "right_hip"), ("left_shoulder", "right_shoulder
 
 
 class Segment(NamedTuple):
-    """Runs from the middle of the two `start` joints to the middle of the two `end` joints."""
+    """A segment runs from the middle of the two `start` joints to the middle of the two `end` joints."""
 
     name: str
     part: str
@@ -56,22 +56,23 @@ _MIRROR_SIGNS = np.array([(1, -1, -1) if index in _ACROSS else (-1, 1, 1) for in
 
 
 def segment_directions(positions: np.ndarray) -> np.ndarray:
-    """Unit vectors (..., segments, 3), NaN where a joint is untracked."""
+    """Return each segment's unit vector (..., segments, 3), with NaN where a joint is untracked."""
     start_a, start_b, end_a, end_b = (positions[..., joints, :] for joints in _ENDS.T)
     return unit(end_a + end_b - start_a - start_b)
 
 
 def segment_confidence(take: Take) -> np.ndarray:
-    """(frames, segments): that of each segment's least certain joint."""
+    """Return the confidence (frames, segments) of each segment's least certain joint."""
     return take.confidence[:, _ENDS].min(axis=2)
 
 
 def mirrored_directions(directions: np.ndarray) -> np.ndarray:
+    """Return the segment directions of the same movement done with the other side."""
     return directions[..., MIRRORED_SEGMENTS, :] * _MIRROR_SIGNS
 
 
 def heading(directions: np.ndarray) -> np.ndarray:
-    """(frames,) radians turned to the left from facing -Y, counting whole turns, and bridged over gaps."""
+    """Return each frame's radians to the left of facing -Y, counting whole turns and interpolating over gaps."""
     left = np.nansum(directions[:, _ACROSS, :2], axis=1)
     left = interpolate_gaps(np.where(length(left)[:, None] > 0.2, left, np.nan), np.array([1.0, 0.0]))
     return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))

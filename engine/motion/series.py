@@ -4,38 +4,58 @@ import numpy as np
 
 
 def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Return the dot product along the last axis."""
     return np.einsum("...i,...i->...", a, b)
 
 
 def cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Like `np.cross`, whose overhead outweighs the work on a short take."""
+    """Return the cross product. The overhead of `np.cross` outweighs the work on a short take."""
     ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
     return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
 
 
 def length(vectors: np.ndarray) -> np.ndarray:
+    """Return each vector's length."""
     return np.sqrt(dot(vectors, vectors))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    """Scaled to length 1. A zero vector stays zero."""
+    """Scale each vector to length 1. A zero vector stays zero."""
     return vectors / np.maximum(length(vectors), 1e-9)[..., None]
 
 
 def degrees_between(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The angle between unit vectors."""
+    """Return the angle between unit vectors."""
     return np.degrees(np.arccos(np.clip(dot(a, b), -1, 1)))
 
 
 def rotate_z(vectors: np.ndarray, radians: np.ndarray | float) -> np.ndarray:
-    """Turned about Z, to the dancer's left. `radians` broadcasts against all but the last axis."""
+    """Rotate about Z, to the dancer's left. `radians` broadcasts against all but the last axis."""
     cos, sin = np.cos(radians), np.sin(radians)
     x, y, z = np.moveaxis(vectors, -1, 0)
     return np.stack(np.broadcast_arrays(cos * x - sin * y, sin * x + cos * y, z), axis=-1)
 
 
+def subsample(values: np.ndarray, most: int) -> np.ndarray:
+    """Return at most `most` evenly spaced frames."""
+    return values[:: len(values) // most + 1]
+
+
+def nan_to_zero(values: np.ndarray) -> np.ndarray:
+    """Replace NaN with zero, so that what is untracked adds nothing to a sum."""
+    return np.where(values == values, values, 0)
+
+
+def nan_quantile(values: np.ndarray, quantile: float = 0.5) -> np.ndarray:
+    """Return the median over time, or another quantile, ignoring NaN. A long series is subsampled."""
+    ordered = np.sort(subsample(values, 2000), axis=0)
+    rank = np.maximum((ordered == ordered).sum(axis=0, keepdims=True) - 1, 0) * quantile
+    below, above = (np.take_along_axis(ordered, each.astype(int), axis=0) for each in (rank, np.ceil(rank)))
+    return (below[0] + above[0]) / 2
+
+
 def interpolate_at(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """Linear interpolation at fractional frame numbers, held at both ends. A NaN spoils only the steps beside it."""
+    """Interpolate linearly at fractional frames, held at both ends. A NaN spoils only the steps beside it."""
     frames = np.clip(np.round(frames, 6), 0, len(values) - 1)
     before, after = np.floor(frames).astype(int), np.ceil(frames).astype(int)
     share = (frames - before).reshape(frames.shape + (1,) * (values.ndim - 1))
@@ -46,20 +66,20 @@ def interpolate_at(values: np.ndarray, frames: np.ndarray) -> np.ndarray:
 
 
 def interpolate_gaps(values: np.ndarray, fallback: np.ndarray | float = 0.0) -> np.ndarray:
-    """With every NaN filled in along time, for arithmetic that needs a number; `fallback` where none is ever known."""
+    """Fill in every NaN linearly along time. A column that is all NaN gets `fallback`."""
     if not np.isnan(values).any():
         return values
     columns = values.reshape(len(values), -1).copy()
     fallbacks = np.broadcast_to(fallback, values.shape[1:]).ravel()
     missing = np.isnan(columns)
     for column in np.flatnonzero(missing.any(axis=0)):
-        gaps, known = np.flatnonzero(missing[:, column]), np.flatnonzero(~missing[:, column])
-        columns[gaps, column] = np.interp(gaps, known, columns[known, column]) if len(known) else fallbacks[column]
+        gaps, valid = np.flatnonzero(missing[:, column]), np.flatnonzero(~missing[:, column])
+        columns[gaps, column] = np.interp(gaps, valid, columns[valid, column]) if len(valid) else fallbacks[column]
     return columns.reshape(values.shape)
 
 
 def moving_mean(values: np.ndarray, radius: int) -> np.ndarray:
-    """The mean of each frame and `radius` frames on either side, or as many as there are. Needs finite values."""
+    """Average each frame with `radius` frames on either side, or as many as there are. Needs finite values."""
     frames = np.arange(len(values))
     first, last = np.maximum(frames - radius, 0), np.minimum(frames + radius + 1, len(values))
     if radius <= 3:  # A few whole-array additions beat a running total, which walks against the memory's grain.
@@ -74,6 +94,6 @@ def moving_mean(values: np.ndarray, radius: int) -> np.ndarray:
 
 
 def true_spans(mask: np.ndarray) -> list[tuple[int, int]]:
-    """The start and the exclusive end of each stretch of true values."""
+    """Return the start and the exclusive end of each stretch of true values."""
     edges = np.flatnonzero(np.diff(mask.astype(np.int8), prepend=0, append=0)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))

@@ -12,7 +12,7 @@ SIDES = ("left", "right")
 
 
 class Bone(NamedTuple):
-    """Runs from the joint `head` to the joint `tail`. `rest` is that step in an adult's T-pose."""
+    """A bone runs from the joint `head` to the joint `tail`. `rest` is that vector in an adult's T-pose."""
 
     name: str
     head: str
@@ -22,16 +22,16 @@ class Bone(NamedTuple):
 
 
 def _limbs(side: str) -> list[Bone]:
-    suffix, out = (".L", 1) if side == "left" else (".R", -1)
+    suffix, outward = (".L", 1) if side == "left" else (".R", -1)
     arm, leg = f"{side}_arm", f"{side}_leg"
     return [
-        Bone("shoulder" + suffix, "chest", f"{side}_shoulder", "trunk", (0.18 * out, 0, -0.03)),
-        Bone("upper_arm" + suffix, f"{side}_shoulder", f"{side}_elbow", arm, (0.28 * out, 0, 0)),
-        Bone("forearm" + suffix, f"{side}_elbow", f"{side}_wrist", arm, (0.25 * out, 0, 0)),
-        Bone("hand" + suffix, f"{side}_wrist", f"{side}_hand", arm, (0.08 * out, 0, 0)),
-        Bone("fingers" + suffix, f"{side}_hand", f"{side}_hand_tip", arm, (0.08 * out, 0, 0)),
-        Bone("thumb" + suffix, f"{side}_wrist", f"{side}_thumb", arm, (0.07 * out, -0.06, 0)),
-        Bone("pelvis" + suffix, "pelvis", f"{side}_hip", "trunk", (0.09 * out, 0, -0.02)),
+        Bone("shoulder" + suffix, "chest", f"{side}_shoulder", "trunk", (0.18 * outward, 0, -0.03)),
+        Bone("upper_arm" + suffix, f"{side}_shoulder", f"{side}_elbow", arm, (0.28 * outward, 0, 0)),
+        Bone("forearm" + suffix, f"{side}_elbow", f"{side}_wrist", arm, (0.25 * outward, 0, 0)),
+        Bone("hand" + suffix, f"{side}_wrist", f"{side}_hand", arm, (0.08 * outward, 0, 0)),
+        Bone("fingers" + suffix, f"{side}_hand", f"{side}_hand_tip", arm, (0.08 * outward, 0, 0)),
+        Bone("thumb" + suffix, f"{side}_wrist", f"{side}_thumb", arm, (0.07 * outward, -0.06, 0)),
+        Bone("pelvis" + suffix, "pelvis", f"{side}_hip", "trunk", (0.09 * outward, 0, -0.02)),
         Bone("thigh" + suffix, f"{side}_hip", f"{side}_knee", leg, (0, 0, -0.42)),
         Bone("shin" + suffix, f"{side}_knee", f"{side}_ankle", leg, (0, 0, -0.40)),
         Bone("foot" + suffix, f"{side}_ankle", f"{side}_foot", leg, (0, -0.13, -0.05)),
@@ -63,7 +63,7 @@ BALL_HEIGHT = 0.03
 
 
 def other_side(name: str) -> str:
-    """The same joint, segment or part on the other side; a middle one is its own."""
+    """Name the same joint, segment or part on the other side. A middle one keeps its name."""
     side, _, rest = name.partition("_")
     return {"left": f"right_{rest}", "right": f"left_{rest}"}.get(side, name)
 
@@ -71,15 +71,15 @@ def other_side(name: str) -> str:
 MIRRORED_JOINTS = np.array([JOINT[other_side(name)] for name in JOINTS])
 
 
-def join_bones(pelvis: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Joint positions (..., joints, 3) from the pelvis (..., 3) and each bone's head-to-tail step (..., bones, 3)."""
-    positions = np.empty((*steps.shape[:-2], len(JOINTS), 3))
+def join_bones(pelvis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Return joint positions (..., joints, 3) from the pelvis (..., 3) and each bone's vector (..., bones, 3)."""
+    positions = np.empty((*vectors.shape[:-2], len(JOINTS), 3))
     positions[..., 0, :] = pelvis
     for bone, head in enumerate(BONE_HEADS):
-        positions[..., bone + 1, :] = positions[..., head, :] + steps[..., bone, :]
+        positions[..., bone + 1, :] = positions[..., head, :] + vectors[..., bone, :]
     return positions
 
 
 def bone_steps(positions: np.ndarray) -> np.ndarray:
-    """Each bone's head-to-tail step; the inverse of `join_bones`."""
+    """Return each bone's head-to-tail vector. This is the inverse of `join_bones`."""
     return positions[..., 1:, :] - positions[..., BONE_HEADS, :]

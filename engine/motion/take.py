@@ -1,22 +1,27 @@
 """The take: one person's movement, whichever sensor recorded it."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import Refusal
-from ..storage import Archive
+from ..messages import from_json, to_json
+from ..storage import Archive, Arrays, Facts
 from .skeleton import JOINTS, MIRRORED_JOINTS
 
 DEFAULT_FPS = 30.0
 FEWEST_ANALYSED_FRAMES = 8
-_ARCHIVE = Archive("take", 1)
+_ARCHIVE = Archive("take", 2)
+"""Version 1 holds its layout and notes as plain English, which `from_json` leaves as it is."""
 
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """Time is the first axis. A loaded take has evenly spaced times from 0, stands on Z = 0 and faces -Y."""
+    """One person's movement, with time as the first axis.
+
+    A loaded take has evenly spaced times from 0, stands on Z = 0 and faces -Y.
+    """
 
     name: str
     times: np.ndarray
@@ -26,9 +31,9 @@ class Take:
     confidence: np.ndarray
     """(frames, joints): 1 tracked, about 0.5 inferred or repaired, 0 exactly where the position is NaN."""
     layout: str = ""
-    """The kind of file and skeleton that it came from, for people to read."""
+    """The kind of file and skeleton that it came from, as a `Message`; or "synthetic"."""
     notes: tuple[str, ...] = ()
-    """What was assumed or repaired."""
+    """What was assumed or repaired, as `Message`s."""
     flat: bool = False
     """Only two dimensions were recorded."""
     hand_states: np.ndarray | None = None
@@ -44,10 +49,12 @@ class Take:
 
     @property
     def seconds(self) -> float:
+        """The time from the first frame to the last."""
         return float(self.times[-1] - self.times[0])
 
     @property
     def fps(self) -> float:
+        """The mean number of frames a second."""
         return (len(self) - 1) / self.seconds if self.seconds > 0 else DEFAULT_FPS
 
     @property
@@ -56,10 +63,11 @@ class Take:
         return tuple(name for name, seen in zip(JOINTS, self.confidence.any(axis=0), strict=True) if seen)
 
     def noting(self, *notes: str) -> "Take":
+        """Return the take with these notes added."""
         return replace(self, notes=(*self.notes, *notes))
 
     def mirrored(self) -> "Take":
-        """The same movement done with the other side."""
+        """Return the same movement done with the other side."""
         return replace(
             self,
             positions=self.positions[:, MIRRORED_JOINTS] * (-1, 1, 1),
@@ -68,12 +76,13 @@ class Take:
         )
 
     def trimmed(self, start: float = 0.0, end: float = np.inf) -> "Take":
-        """The frames from `start` to `end` seconds, with time counted from the first of them."""
+        """Return the frames from `start` to `end` seconds, with time counted from the first of them."""
         kept = (self.times >= start - 1e-6) & (self.times <= end + 1e-6)
         if not kept.any():
             raise Refusal(
-                f"{self.name}: the trim leaves nothing. Choose a start and a later end within its {self.seconds:.1f} s."
-            )
+                "the trim leaves nothing. Choose a start and a later end within its {seconds:.1f} s.",
+                seconds=self.seconds,
+            ).about(self.name)
         return replace(
             self,
             times=self.times[kept] - self.times[kept][0],
@@ -85,20 +94,29 @@ class Take:
     def require_analysable(self) -> None:
         """Refuse a take from which no comparison, score or identity could be trusted."""
         if self.flat:
-            raise Refusal(f"{self.name}: this take is flat (2D), and analysis needs 3D. Record it with a depth sensor.")
+            refusal = Refusal("this take is flat (2D), and analysis needs 3D. Record it with a depth sensor.")
+            raise refusal.about(self.name)
         if (frames := int(self.confidence.any(axis=1).sum())) < FEWEST_ANALYSED_FRAMES:
             raise Refusal(
-                f"{self.name}: analysis needs {FEWEST_ANALYSED_FRAMES} tracked frames, and this take has {frames}. "
-                "Record a longer one."
-            )
+                "analysis needs {limit} tracked frames, and this take has {count}. Record a longer one.",
+                limit=FEWEST_ANALYSED_FRAMES,
+                count=frames,
+            ).about(self.name)
 
     def pack(self) -> bytes:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        return _ARCHIVE.pack({name: value for name, value in values.items() if name not in arrays}, arrays)
+        """Return the take as the bytes of an archive."""
+        notes = [to_json(note) for note in self.notes]
+        facts = {"name": self.name, "layout": to_json(self.layout), "notes": notes, "flat": self.flat}
+        arrays = {"times": self.times, "positions": self.positions, "confidence": self.confidence}
+        return _ARCHIVE.pack(facts, arrays if self.hand_states is None else arrays | {"hand_states": self.hand_states})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Take":
-        return _ARCHIVE.load(
-            source, lambda facts, arrays, version: Take(notes=tuple(facts.pop("notes")), **facts, **arrays)
-        )
+        """Open what `pack` made, from a file or from bytes."""
+        return _ARCHIVE.load(source, _build_take)
+
+
+def _build_take(facts: Facts, arrays: Arrays, version: int) -> Take:
+    times, positions, confidence = arrays["times"], arrays["positions"], arrays["confidence"]
+    layout, notes = from_json(facts["layout"]), tuple(map(from_json, facts["notes"]))
+    return Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], arrays.get("hand_states"))

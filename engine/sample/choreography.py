@@ -20,6 +20,8 @@ STANDING: dict[str, object] = {
 
 @dataclass(frozen=True, eq=False)
 class Choreography:
+    """A dance as key poses in time, with its named phrases."""
+
     name: str
     tempo: float
     """Beats a minute."""
@@ -33,28 +35,30 @@ class Choreography:
 
     @property
     def seconds(self) -> float:
+        """The time of the last key pose."""
         return float(self.times[-1])
 
 
 @cache
 def choreographies() -> tuple[Choreography, ...]:
+    """Return every choreography that ships."""
     return tuple(_read(path) for path in sorted(_FOLDER.glob("*.toml")))
 
 
 def choreography(name: str) -> Choreography:
-    """One of: Hip-hop phrase, Horse stance, Bow stance, Crane stance, Lion-head raise, Pole figure-of-eight."""
+    """Return one of: Hip-hop phrase, Horse stance, Bow stance, Crane stance, Lion-head raise, Pole figure-of-eight."""
     return {each.name: each for each in choreographies()}[name]
 
 
 def _read(path: Path) -> Choreography:
-    written = tomllib.loads(path.read_text(encoding="utf-8"))
+    document = tomllib.loads(path.read_text(encoding="utf-8"))
     poses = [STANDING]
-    for key in written["keys"]:
+    for key in document["keys"]:
         both = dict.fromkeys(("left_hand", "right_hand"), key["hands"]) if "hands" in key else {}
         poses.append(poses[-1] | both | key)
-    beat = 60 / written["tempo"]
-    times = np.array([key["beat"] for key in written["keys"]]) * beat
-    starts = [count * beat for count in written["phrases"].values()]
-    phrases = dict(zip(written["phrases"], zip(starts, [*starts[1:], float(times[-1])], strict=True), strict=True))
+    beat = 60 / document["tempo"]
+    times = np.array([key["beat"] for key in document["keys"]]) * beat
+    starts = [count * beat for count in document["phrases"].values()]
+    phrases = dict(zip(document["phrases"], zip(starts, [*starts[1:], float(times[-1])], strict=True), strict=True))
     controls = {name: np.array([pose[name] for pose in poses[1:]], float) for name in STANDING}
-    return Choreography(written["name"], written["tempo"], written["bounce"], phrases, times, controls)
+    return Choreography(document["name"], document["tempo"], document["bounce"], phrases, times, controls)

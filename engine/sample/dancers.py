@@ -9,7 +9,7 @@ from ..motion.skeleton import BONES, REST_STEPS
 
 @dataclass(frozen=True, eq=False)
 class Dancer:
-    """The defaults dance a choreography exactly as it is written."""
+    """A synthetic dancer's build and habits. The defaults dance a choreography exactly as it is written."""
 
     name: str = "Model (synthetic)"
     steps: np.ndarray = field(default_factory=REST_STEPS.copy)
@@ -30,21 +30,21 @@ class Dancer:
 
 
 def sample_dancer(number: int) -> Dancer:
-    """Always the same dancer for the same number, from 0: Sample A, Sample B and so on."""
-    random = np.random.default_rng([7, number])
-    parts = {kind: random.normal(1, 0.03) for kind in ("head", "trunk", "arm", "leg")}
+    """Make Sample A, Sample B and so on, counted from 0. The same number always gives the same dancer."""
+    rng = np.random.default_rng([7, number])
+    parts = {kind: rng.normal(1, 0.03) for kind in ("head", "trunk", "arm", "leg")}
     proportions = np.array([parts[bone.part.split("_")[-1]] for bone in BONES])
-    habits = {name: random.normal(0, 1.8, ()) for name in ("lean", "tilt", "twist", "nod", "toes")}
-    habits |= {f"{side}_hand": random.normal(0, 0.008, 3) for side in ("left", "right")}
+    habits = {name: rng.normal(0, 1.8, ()) for name in ("lean", "tilt", "twist", "nod", "toes")}
+    habits |= {f"{side}_hand": rng.normal(0, 0.008, 3) for side in ("left", "right")}
     letters = chr(ord("A") + number % 26) * (1 + number // 26)
     return Dancer(
         name=f"Sample {letters} (synthetic)",
-        steps=REST_STEPS * proportions[:, None] * random.uniform(0.9, 1.08),
+        steps=REST_STEPS * proportions[:, None] * rng.uniform(0.9, 1.08),
         habits=habits,
-        depth=random.uniform(0.95, 1.05),
-        bounce=random.uniform(0.5, 1.5),
-        elbows=random.uniform(-0.12, 0.12),
-        arm_lag=random.uniform(0.02, 0.08),
-        sway=(random.uniform(0.4, 1.6), random.uniform(0.3, 1.1)),
-        looseness=random.uniform(0.7, 1.2),
+        depth=rng.uniform(0.95, 1.05),
+        bounce=rng.uniform(0.5, 1.5),
+        elbows=rng.uniform(-0.12, 0.12),
+        arm_lag=rng.uniform(0.02, 0.08),
+        sway=(rng.uniform(0.4, 1.6), rng.uniform(0.3, 1.1)),
+        looseness=rng.uniform(0.7, 1.2),
     )

@@ -14,8 +14,11 @@ _EASE_SECONDS = 0.3
 
 @dataclass(frozen=True)
 class Fault:
-    """`lower` drops a limb and `straighten` opens its elbow or knee, by `size` degrees; a negative size does the
-    opposite. `lean` tips the trunk forward by degrees, `shallow` sinks less by a share, `late` lags by seconds."""
+    """A mistake of known size in one phrase.
+
+    `lower` drops a limb and `straighten` opens its elbow or knee, by `size` degrees; a negative size does the
+    opposite. `lean` tips the trunk forward by degrees, `shallow` sinks less by a share, `late` lags by seconds.
+    """
 
     kind: Literal["lower", "straighten", "lean", "shallow", "late"]
     size: float
@@ -24,7 +27,7 @@ class Fault:
     """The limb, for `lower` and `straighten`."""
 
     def amount(self, times: np.ndarray, phrases: dict[str, tuple[float, float]]) -> np.ndarray:
-        """Its size at each time: full throughout the phrase, easing in and out just beyond it."""
+        """Return its size at each time: full throughout the phrase, easing in and out just beyond it."""
         start, end = phrases[self.phrase]
         ease = _EASE_SECONDS + (2 * abs(self.size) if self.kind == "late" else 0)
         share = np.interp(times, [start - ease, start, end, end + ease], [0, 1, 1, 0])

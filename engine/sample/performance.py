@@ -1,4 +1,4 @@
-"""One synthetic dancer's go at a choreography."""
+"""Makes a synthetic dancer perform a choreography."""
 
 import zlib
 from collections.abc import Sequence
@@ -17,14 +17,14 @@ _DRIFT = {"lean": 1.0, "tilt": 0.8, "twist": 1.5, "nod": 1.5, "left_hand": 0.008
 def perform(
     dance: Choreography, dancer: Dancer, seed: int = 0, faults: Sequence[Fault] = (), fps: float = DEFAULT_FPS
 ) -> Take:
-    """A noise-free take, as a loaded one would be. Each seed is another take by the same dancer."""
+    """Make a noise-free take, placed as a loaded one would be. Each seed is another take by the same dancer."""
     from scipy.interpolate import PchipInterpolator
 
-    random = np.random.default_rng([seed, zlib.crc32(f"{dancer.name}{dance.name}".encode())])
+    rng = np.random.default_rng([seed, zlib.crc32(f"{dancer.name}{dance.name}".encode())])
     times = np.arange(round(dance.seconds * fps) + 1) / fps
 
     def drift(shape: tuple[int, ...] = ()) -> np.ndarray:
-        rates, phases = random.uniform(0.1, 0.45, (3, *shape)), random.uniform(0, 1, (3, *shape))
+        rates, phases = rng.uniform(0.1, 0.45, (3, *shape)), rng.uniform(0, 1, (3, *shape))
         return np.sin(2 * np.pi * (np.multiply.outer(times, rates) + phases)).sum(axis=1) * 0.8 * dancer.looseness
 
     def total(kind: str, clock: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ def perform(
         controls[name] = curve + dancer.habits.get(name, 0) + _DRIFT.get(name, 0) * drift(keys.shape[1:])
     controls["hips"][:, 2] *= dancer.depth * (1 - total("shallow", clock))
     controls["hips"][:, 2] -= dance.bounce * dancer.bounce * (1 + np.cos(2 * np.pi * clock * dance.tempo / 60)) / 2
-    controls["tilt"] += dancer.sway[0] * np.sin(2 * np.pi * (dancer.sway[1] * times + random.uniform()))
+    controls["tilt"] += dancer.sway[0] * np.sin(2 * np.pi * (dancer.sway[1] * times + rng.uniform()))
     controls["lean"] += total("lean", clock)
     positions = pose(controls, dancer, fps)
     for fault in faults:

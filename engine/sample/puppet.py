@@ -10,11 +10,11 @@ from .dancers import Dancer
 
 _X, _Y, _Z = np.eye(3)
 _FORWARD_IS_MINUS_Y = np.array([1, -1, 1])
-_WRITTEN_REACH = 0.53
+_REFERENCE_ARM_LENGTH = 0.53
 
 
 def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndarray:
-    """Joint positions (frames, joints, 3)."""
+    """Return joint positions (frames, joints, 3) for each frame's controls."""
     rest = standing(dancer.steps)
     size = leg_length(rest) / leg_length(COMMON_REST)
     turn, lean, tilt, twist, nod, look = (
@@ -36,27 +36,27 @@ def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndar
     joints["chest"] = joints["spine"] + q.rotate(chest, unit(upper_back + push) * length(upper_back))
     joints["neck"] = joints["chest"] + step(chest, "neck")
     joints["head"] = joints["neck"] + step(head, "head")
-    for side, suffix, out in (("left", ".L", 1), ("right", ".R", -1)):
+    for side, suffix, outward in (("left", ".L", 1), ("right", ".R", -1)):
         sizes = {name[:-2]: float(length(dancer.steps[bone])) for name, bone in BONE.items() if name.endswith(suffix)}
         shoulder = joints["chest"] + step(chest, "shoulder" + suffix)
         hip = joints["pelvis"] + step(hips, "pelvis" + suffix)
-        arm = _arm(shoulder, chest, controls[f"{side}_hand"], out, sizes, dancer.elbows)
-        ankle = _stepping(controls[f"{side}_foot"] * _FORWARD_IS_MINUS_Y * size, fps)
-        leg = _leg(hip, ankle, turn + out * np.radians(controls["toes"]), sizes)
-        joints |= {f"{side}_{name}": place for name, place in (arm | leg).items()}
+        arm = _arm(shoulder, chest, controls[f"{side}_hand"], outward, sizes, dancer.elbows)
+        ankle = _ankle_path(controls[f"{side}_foot"] * _FORWARD_IS_MINUS_Y * size, fps)
+        leg = _leg(hip, ankle, turn + outward * np.radians(controls["toes"]), sizes)
+        joints |= {f"{side}_{name}": position for name, position in (arm | leg).items()}
     return np.stack([joints[name] for name in JOINTS], axis=1)
 
 
-def _stepping(foot: np.ndarray, fps: float) -> np.ndarray:
-    """The ankle's path. A foot that travels leaves the floor."""
+def _ankle_path(foot: np.ndarray, fps: float) -> np.ndarray:
+    """Return the ankle's positions. A foot that travels leaves the floor."""
     speed = moving_mean(length(np.gradient(foot[:, :2], axis=0)) * fps, round(fps / 30))
     return np.c_[foot[:, :2], ANKLE_HEIGHT + np.hypot(foot[:, 2], 0.09 * np.tanh(speed / 0.7))]
 
 
-def _reach(
+def _two_bone_ik(
     root: np.ndarray, target: np.ndarray, pole: np.ndarray, upper: float, lower: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The middle and end joints of a two-bone limb, which bends toward `pole` and never quite locks."""
+    """Place the middle and end joints of a two-bone limb, which bends toward `pole` and never quite locks."""
     along, full = unit(target - root), upper + lower
     distance = np.maximum(length(target - root), 0.3 * full)
     distance = np.minimum(distance, full * (0.96 + 0.038 * np.tanh(np.maximum(distance / full - 0.96, 0) / 0.038)))
@@ -66,13 +66,13 @@ def _reach(
 
 
 def _arm(
-    shoulder: np.ndarray, chest: np.ndarray, hand: np.ndarray, out: int, sizes: dict[str, float], elbows: float
+    shoulder: np.ndarray, chest: np.ndarray, hand: np.ndarray, outward: int, sizes: dict[str, float], elbows: float
 ) -> dict[str, np.ndarray]:
-    reach = hand * (out, -1, 1) * (sizes["upper_arm"] + sizes["forearm"]) / _WRITTEN_REACH
+    reach = hand * (outward, -1, 1) * (sizes["upper_arm"] + sizes["forearm"]) / _REFERENCE_ARM_LENGTH
     # The elbow's direction is carried along from an arm held forward, so that it never crosses the arm's own line.
-    pole = q.rotate(q.swing(-_Y, unit(reach)), np.array([out * (0.55 + elbows), 0, -0.8]))
+    pole = q.rotate(q.swing(-_Y, unit(reach)), np.array([outward * (0.55 + elbows), 0, -0.8]))
     target = shoulder + q.rotate(chest, reach)
-    elbow, wrist = _reach(shoulder, target, q.rotate(chest, pole), sizes["upper_arm"], sizes["forearm"])
+    elbow, wrist = _two_bone_ik(shoulder, target, q.rotate(chest, pole), sizes["upper_arm"], sizes["forearm"])
     along = unit(wrist - elbow)
     palm = wrist + along * sizes["hand"]
     thumb = wrist + unit(along - 0.7 * q.rotate(chest, pole)) * sizes["thumb"]
@@ -81,7 +81,7 @@ def _arm(
 
 
 def _leg(hip: np.ndarray, target: np.ndarray, yaw: np.ndarray, sizes: dict[str, float]) -> dict[str, np.ndarray]:
-    knee, ankle = _reach(hip, target, rotate_z(np.array([0, -1, 0.3]), yaw), sizes["thigh"], sizes["shin"])
+    knee, ankle = _two_bone_ik(hip, target, rotate_z(np.array([0, -1, 0.3]), yaw), sizes["thigh"], sizes["shin"])
     drop = np.minimum(0.05 + 0.15 * (ankle[:, 2] - ANKLE_HEIGHT), 0.85 * sizes["foot"])
     toe = np.c_[np.zeros_like(drop), -np.sqrt(sizes["foot"] ** 2 - drop**2), -drop]
     return {"hip": hip, "knee": knee, "ankle": ankle, "foot": ankle + rotate_z(toe, yaw)}

@@ -20,16 +20,17 @@ def _kinect_name(joint: str) -> str:
 
 
 def write_recording(take: Take, path: Path, seed: int = 0) -> None:
-    random = np.random.default_rng(seed)
-    room = take.positions + np.array([random.uniform(-0.3, 0.3), random.uniform(2.6, 3.2), -0.9])
+    """Write a take as a Kinect v2's CSV log. The seed fixes the sensor's place, tilt and noise."""
+    rng = np.random.default_rng(seed)
+    room = take.positions + np.array([rng.uniform(-0.3, 0.3), rng.uniform(2.6, 3.2), -0.9])
     behind = room - room[:, [JOINT["spine"]]]
     hidden = (behind[..., 1] > 0.12) & (length(behind[..., ::2] / (0.16, 0.3)) < 1)
-    noise = moving_mean(random.normal(size=room.shape), 1) * (0.003, 0.005, 0.003)
+    noise = moving_mean(rng.normal(size=room.shape), 1) * (0.003, 0.005, 0.003)
     room += noise * np.where(hidden, 3, 1)[..., None]
-    tilted = q.rotate(q.about(np.array([1.0, 0, 0]), np.radians(random.uniform(-4, 4, ()))), room)
+    tilted = q.rotate(q.about(np.array([1.0, 0, 0]), np.radians(rng.uniform(-4, 4, ()))), room)
     camera = tilted[..., [0, 2, 1]] * (-1, 1, 1)
     joints = np.concatenate([camera, np.where(hidden, 1, 2)[..., None]], axis=2).reshape(len(take), -1)
-    milliseconds = 1000 * (take.times + 60) + random.uniform(-1, 1, len(take))
+    milliseconds = 1000 * (take.times + 60) + rng.uniform(-1, 1, len(take))
     header = ["Timestamp", *(f"{_kinect_name(name)}_{column}" for name in JOINTS for column in (*"XYZ", "State"))]
     text = io.BytesIO()
     formats = ["%.1f", *["%.4f", "%.4f", "%.4f", "%d"] * len(JOINTS)]

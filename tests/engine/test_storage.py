@@ -1,13 +1,17 @@
 import errno
 import io
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from choreoscope.engine.errors import Refusal, explain
+from choreoscope.engine.formats import ReadOptions, load_take
+from choreoscope.engine.messages import translate
 from choreoscope.engine.motion.take import Take
 from choreoscope.engine.storage import Archive, replacing
-from support import danced
+from support import danced, recorded
 
 
 def test_a_take_survives_packing():
@@ -15,6 +19,35 @@ def test_a_take_survives_packing():
     back = Take.unpack(take.pack())
     assert (back.name, back.notes) == (take.name, ("repaired",))
     np.testing.assert_array_equal(back.positions, take.positions)
+
+
+def test_notes_and_layout_can_be_translated_after_packing(tmp_path):
+    take = load_take(recorded(tmp_path / "take.csv"), ReadOptions(mirror=True))
+    back = Take.unpack(take.pack())
+    assert len(take.notes) > 1
+    for before, after in zip((take.layout, *take.notes), (back.layout, *back.notes), strict=True):
+        assert before == after != translate(after, "ja") == translate(before, "ja")
+
+
+def test_hand_states_and_flatness_survive_packing():
+    take = replace(danced(), flat=True, hand_states=np.ones((len(danced()), 2), np.int8))
+    back = Take.unpack(take.pack())
+    assert (back.flat, back.layout) == (True, "synthetic")
+    np.testing.assert_array_equal(back.hand_states, take.hand_states)
+
+
+def test_a_take_of_version_1_keeps_its_english_notes():
+    take, notes = danced(), ("Removed spikes in 1 frame.", "{a user's braces}")
+    facts = {"name": "old", "layout": "BVH, 25 joints", "notes": notes, "flat": False, "hand_states": None}
+    arrays = {"times": take.times, "positions": take.positions, "confidence": take.confidence}
+    back = Take.unpack(Archive("take", 1).pack(facts, arrays))
+    assert (back.layout, back.notes, back.hand_states) == ("BVH, 25 joints", notes, None)
+
+
+def test_the_stored_take_of_version_2_opens():
+    take = Take.unpack(Path(__file__).parents[1] / "stored" / "version-2" / "synthetic.take")
+    assert (len(take), take.layout) == (3, "table with a row for each frame, 25 joints")
+    assert translate(take.notes[-1], "zh") == "已按要求镜像。"
 
 
 def pickled():
@@ -36,9 +69,9 @@ def pickled():
     ids=["empty", "cut off", "pickle", "incomplete", "other kind", "newer"],
 )
 def test_a_bad_archive_is_refused_by_name(tmp_path, content, words):
-    (tmp_path / "mine").write_bytes(content)
-    with pytest.raises(Refusal, match=f"mine: .*{words}"):
-        Take.unpack(tmp_path / "mine")
+    (tmp_path / "take.npz").write_bytes(content)
+    with pytest.raises(Refusal, match=f"take.npz: .*{words}"):
+        Take.unpack(tmp_path / "take.npz")
 
 
 def test_a_full_disk_leaves_the_old_file_and_names_it(tmp_path):

@@ -1,23 +1,27 @@
-"""From the chosen reading to each person's evenly timed joints."""
+"""Assembles each person's evenly timed take from the best candidate."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...motion.series import interpolate_at
+from ...messages import Message
+from ...motion.series import interpolate_at, subsample
 from ...motion.take import Take
 from ...progress import Progress
-from ..candidate import OUR_FORMAT, Reading, require_room
+from ..candidate import NATIVE_VERSION, Candidate, require_cell_limit
 from ..joints.anatomy import NOSE, complete_trunk
 from ..options import ReadOptions
-from ..readers.files import Round
+from ..readers.files import Tier
 from ..writing import CSV_FORMAT
-from .choice import Choice, choose, is_seen_by_one_camera
-from .clock import Timing, timing
-from .detections import Sightings, find_sightings
-from .people import follow, frames_of_rows
+from .choice import Choice, choose_candidate, has_image_depth
+from .clock import Timing, find_timing
+from .detections import Detections, find_detections
+from .people import frames_of_rows, track_people
 from .space import Space, find_scale, find_space
+
+_SAMPLED_FRAMES = 300
+_NO_DEPTH = Message("Left out the depth, which one camera only guesses. MediaPipe's world landmarks are read in 3D.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,83 +30,80 @@ class Recording:
 
     takes: list[Take]
     space: Space | None
-    """None for a file that Choreoscope wrote, which already stands on the stage."""
+    """None for a file that Choreoscope wrote, which is already levelled and placed."""
     cleaned: bool
 
 
 def assemble(
-    name: str, rounds: Iterable[Round], options: ReadOptions, progress: Progress, beside: Recording | None = None
+    name: str, tiers: Iterable[Tier], options: ReadOptions, progress: Progress, reference: Recording | None = None
 ) -> Recording:
-    """Make everybody's take from the best candidate. One from the same recorder as `beside` is put in its space."""
+    """Make everybody's take from the best candidate. One from the same recorder as `reference` shares its space."""
     # Damaged files hold infinities, which become untracked joints.
     with np.errstate(all="ignore"):
-        choice = choose(rounds, options.joint_names)
-        progress(0.8, "Following the dancers")
-        return _recording(name, choice, options, beside)
+        choice = choose_candidate(tiers, options.joint_names)
+        progress(0.8, Message("Following the dancers"))
+        return _recording(name, choice, options, reference)
 
 
-def _recording(name: str, choice: Choice, options: ReadOptions, beside: Recording | None) -> Recording:
-    reading, notes = choice.reading, [*choice.reading.notes, *choice.notes()]
-    if reading.ours:
-        CSV_FORMAT.require_known(reading.facts[OUR_FORMAT][0], name)
-    seen = find_sightings(choice)
-    if not reading.ours and is_seen_by_one_camera(_sample(seen.joints)):
-        seen = replace(seen, joints=seen.joints[..., :2])
-        notes.append("Left out the depth, which one camera only guesses. MediaPipe's world landmarks are read in 3D.")
-    people, clock = _people_and_clock(reading, seen, options)
+def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recording | None) -> Recording:
+    candidate, notes = choice.candidate, [*choice.candidate.notes, *choice.notes()]
+    if candidate.is_native:
+        CSV_FORMAT.require_known(candidate.metadata[NATIVE_VERSION][0], name)
+    found = find_detections(choice)
+    if not candidate.is_native and has_image_depth(subsample(found.joints, _SAMPLED_FRAMES)):
+        found = replace(found, joints=found.joints[..., :2])
+        notes.append(_NO_DEPTH)
+    people, clock = _people_and_clock(candidate, found, options)
 
-    def flagged(fact: str) -> bool:
-        return reading.ours and fact in seen.facts and bool(seen.facts[fact][0] == 1)
+    def flagged(column: str) -> bool:
+        return candidate.is_native and column in found.metadata and bool(found.metadata[column][0] == 1)
 
-    layout, flat = f"{reading.kind}, {len(choice.names)} joints", seen.joints.shape[2] == 2 or flagged("flat")
-    space = None
-    if not reading.ours:
-        alike = beside and (beside.takes[0].layout, beside.takes[0].flat) == (layout, flat) and beside.space
-        space = alike or find_space(seen.joints[_sample(people[0][people[0] >= 0])], options)
+    layout = Message("{kind}, {count} joints", kind=candidate.kind, count=len(choice.names))
+    flat, space = found.joints.shape[2] == 2 or flagged("flat"), None
+    if not candidate.is_native:
+        if reference and (reference.takes[0].layout, reference.takes[0].flat) == (layout, flat):
+            space = reference.space
+        space = space or find_space(found.joints[subsample(people[0][people[0] >= 0], _SAMPLED_FRAMES)], options)
         notes += space.notes
-        placed = seen.joints.reshape(-1, len(space.matrix)) @ space.matrix
-        seen = replace(seen, joints=placed.reshape(len(seen.joints), -1, 3))
-        complete_trunk(seen.joints, seen.confidence)
-    takes = [_timed(name, seen, person[clock.kept], clock) for person in people]
-    about = [replace(take, layout=layout, flat=flat).noting(*notes, *clock.notes) for take in takes]
-    return Recording(about, space, flagged("cleaned"))
+        placed = found.joints.reshape(-1, len(space.matrix)) @ space.matrix
+        found = replace(found, joints=placed.reshape(len(found.joints), -1, 3))
+        complete_trunk(found.joints, found.confidence)
+    takes = [_resample(name, found, person[clock.kept], clock) for person in people]
+    takes = [replace(take, layout=layout, flat=flat).noting(*notes, *clock.notes) for take in takes]
+    return Recording(takes, space, flagged("cleaned"))
 
 
-def _sample(values: np.ndarray) -> np.ndarray:
-    return values[:: len(values) // 300 + 1]
-
-
-def _people_and_clock(reading: Reading, seen: Sightings, options: ReadOptions) -> tuple[list[np.ndarray], Timing]:
-    """Each person's sighting in each frame that has anybody in it (-1 where they are absent), and the clock."""
-    joints = seen.joints * find_scale(_sample(seen.joints), options.units)[0]
-    if reading.frames is not None:
-        frames = reading.frames[seen.rows]
-    elif reading.ours or reading.rigged or len(reading.columns) > 1:
-        frames = seen.rows
+def _people_and_clock(candidate: Candidate, found: Detections, options: ReadOptions) -> tuple[list[np.ndarray], Timing]:
+    """Return each person's detection in each frame with anybody in it (-1 where they are absent), and the clock."""
+    joints = found.joints * find_scale(subsample(found.joints, _SAMPLED_FRAMES), options.units)[0]
+    if candidate.frames is not None:
+        frames = candidate.frames[found.rows]
+    elif candidate.is_native or candidate.rigged or len(candidate.columns) > 1:
+        frames = found.rows
     else:
-        frames = frames_of_rows(joints, seen.facts, seen.rows)
+        frames = frames_of_rows(joints, found.metadata, found.rows)
     order = np.argsort(frames, kind="stable")
-    followed = follow(joints[order], frames[order], None if seen.ids is None else seen.ids[order])
-    everyone = np.sort(order[np.concatenate(followed)])
+    tracks = track_people(joints[order], frames[order], None if found.ids is None else found.ids[order])
+    everyone = np.sort(order[np.concatenate(tracks)])
     numbers, first = np.unique(frames[everyone], return_index=True)
-    clock = timing({name: values[everyone[first]] for name, values in seen.facts.items()}, numbers, options.fps)
-    require_room(len(followed) * len(clock.places) * joints[0].size)
-    people = [np.full(len(numbers), -1) for _ in followed]
-    for person, sightings in zip(people, followed, strict=True):
-        person[np.searchsorted(numbers, frames[order[sightings]])] = order[sightings]
+    metadata = {name: values[everyone[first]] for name, values in found.metadata.items()}
+    clock = find_timing(metadata, numbers, options.fps)
+    require_cell_limit(len(tracks) * len(clock.indices) * joints[0].size)
+    people = [np.full(len(numbers), -1) for _ in tracks]
+    for person, track in zip(people, tracks, strict=True):
+        person[np.searchsorted(numbers, frames[order[track]])] = order[track]
     return people, clock
 
 
-def _timed(name: str, seen: Sightings, person: np.ndarray, clock: Timing) -> Take:
-    """One person at even times."""
-    places = np.nan_to_num(clock.places)
-    before, after = person[np.floor(places).astype(int)], person[np.ceil(places).astype(int)]
-    absent = np.isnan(clock.places) | (before < 0) | (after < 0)
-    positions = (
-        seen.joints[before, :NOSE] if (before == after).all() else interpolate_at(seen.joints[person, :NOSE], places)
-    )
-    confidence = np.minimum(seen.confidence[before, :NOSE], seen.confidence[after, :NOSE])
+def _resample(name: str, found: Detections, person: np.ndarray, clock: Timing) -> Take:
+    """Make one person's take at even times."""
+    indices = np.nan_to_num(clock.indices)
+    before, after = person[np.floor(indices).astype(int)], person[np.ceil(indices).astype(int)]
+    absent = np.isnan(clock.indices) | (before < 0) | (after < 0)
+    joints = found.joints[:, :NOSE]
+    positions = joints[before] if (before == after).all() else interpolate_at(joints[person], indices)
+    confidence = np.minimum(found.confidence[before, :NOSE], found.confidence[after, :NOSE])
     confidence[absent[:, None] | np.isnan(positions[..., 0])] = 0
     positions[confidence == 0] = np.nan
-    hands = None if seen.hands is None else np.where(absent[:, None], 0, seen.hands[before])
-    return Take(name, np.arange(len(places)) / clock.fps, positions, confidence, hand_states=hands)
+    hands = None if found.hands is None else np.where(absent[:, None], 0, found.hands[before])
+    return Take(name, np.arange(len(indices)) / clock.fps, positions, confidence, hand_states=hands)

@@ -1,4 +1,4 @@
-"""From the points that a sensor names to the joints of our skeleton."""
+"""Maps the points that a sensor names to the joints of our skeleton."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,33 +7,32 @@ import numpy as np
 
 from ...motion.series import length
 from ...motion.skeleton import JOINT, JOINTS, SIDES
-from .names import point_named
+from .names import point_from_name
 
 NOSE = len(JOINTS)
 """The nose follows the joints, since it shows which way a body faces."""
 _NECK_SHARE = 0.4
 """How far the neck is along the way from the chest to the head."""
+_HEAD_SOURCES = ("head head_top", "head", "left_ear right_ear", "head_top head_top neck", "left_eye right_eye", "nose")
 
-Mix = tuple[int, ...]
+Slots = tuple[int, ...]
 """A joint lies at the mean of these slots."""
 
 
 @lru_cache(maxsize=256)
-def _sources(names: tuple[str, ...]) -> dict[str, Mix]:
-    slots = {point: slot for slot, name in reversed(list(enumerate(names))) if (point := point_named(name))}
+def _sources(names: tuple[str, ...]) -> dict[str, Slots]:
+    slots = {point: slot for slot, name in reversed(list(enumerate(names))) if (point := point_from_name(name))}
 
-    def first(*choices: str) -> Mix:
-        mixes = (choice.split() for choice in choices)
-        return next((tuple(slots[point] for point in mix) for mix in mixes if slots.keys() >= set(mix)), ())
+    def first(*choices: str) -> Slots:
+        groups = (choice.split() for choice in choices)
+        return next((tuple(slots[point] for point in group) for group in groups if slots.keys() >= set(group)), ())
 
     sources = {
         "pelvis": first("pelvis", "left_thigh right_thigh", "left_hip right_hip"),
         "spine": first("upper_spine", "spine", "spine_chest"),
         "chest": first("spine_shoulder", "chest"),
         "neck": first("neck"),
-        "head": first(
-            "head head_top", "head", "left_ear right_ear", "head_top head_top neck", "left_eye right_eye", "nose"
-        ),
+        "head": first(*_HEAD_SOURCES),
         "nose": first("nose"),
     }
     for side in SIDES:
@@ -51,19 +50,20 @@ def _sources(names: tuple[str, ...]) -> dict[str, Mix]:
             "ankle": ["ankle", "foot"],
             "foot": ["foot", "toe"] if has_ankle else ["toe", "foot_end"],
         }
-        for joint, mixes in choices.items():
-            sources[f"{side}_{joint}"] = first(*(" ".join(f"{side}_{point}" for point in mix.split()) for mix in mixes))
-    return {joint: mix for joint, mix in sources.items() if mix}
+        for joint, groups in choices.items():
+            sided = (" ".join(f"{side}_{point}" for point in group.split()) for group in groups)
+            sources[f"{side}_{joint}"] = first(*sided)
+    return {joint: group for joint, group in sources.items() if group}
 
 
-def gathered(values: np.ndarray, names: Sequence[str]) -> np.ndarray:
-    """Values (sightings, slots, ...) in the order of `JOINTS` and then the nose; NaN for those that are lacking."""
+def gather_joints(values: np.ndarray, names: Sequence[str]) -> np.ndarray:
+    """Put values (detections, slots, ...) in the order of `JOINTS` and then the nose, with NaN for any lacking."""
     sources = _sources(tuple(names))
-    mixes = [sources.get(joint, ()) for joint in (*JOINTS, "nose")]
-    joints = values.take([mix[0] if mix else 0 for mix in mixes], axis=1)
-    for joint, mix in enumerate(mixes):
-        if len(mix) != 1:
-            joints[:, joint] = values[:, mix].mean(axis=1) if mix else np.nan
+    groups = [sources.get(joint, ()) for joint in (*JOINTS, "nose")]
+    joints = values.take([slots[0] if slots else 0 for slots in groups], axis=1)
+    for joint, slots in enumerate(groups):
+        if len(slots) != 1:
+            joints[:, joint] = values[:, slots].mean(axis=1) if slots else np.nan
     return joints
 
 
@@ -75,22 +75,22 @@ def complete_trunk(positions: np.ndarray, confidence: np.ndarray) -> None:
         positions[:, JOINT[joint]] = positions[:, a] * (1 - share) + positions[:, b] * share
         confidence[:, JOINT[joint]] = np.minimum(confidence[:, a], confidence[:, b])
 
-    def apart(start: np.ndarray, end: np.ndarray) -> float:
+    def distance(start: np.ndarray, end: np.ndarray) -> float:
         distances = length(start - end)
         distances = distances[np.isfinite(distances)]
         return float(distances.mean()) if len(distances) else np.nan
 
     joint = dict(zip(JOINTS, positions.swapaxes(0, 1), strict=False))
-    width = apart(joint["left_shoulder"], joint["right_shoulder"])
+    width = distance(joint["left_shoulder"], joint["right_shoulder"])
     between_shoulders = (joint["left_shoulder"] + joint["right_shoulder"]) / 2
-    torso = np.fmax(apart(between_shoulders, joint["pelvis"]), width)
+    torso = np.fmax(distance(between_shoulders, joint["pelvis"]), width)
     # A rig's "chest" often starts halfway up the back.
-    sunk = apart(joint["chest"], joint["pelvis"]) < 0.8 * apart(between_shoulders, joint["pelvis"])
+    sunk = distance(joint["chest"], joint["pelvis"]) < 0.8 * distance(between_shoulders, joint["pelvis"])
     if sunk or np.isnan(joint["chest"]).all():
         place("chest", "left_shoulder", "right_shoulder", 0.5)
     if np.isnan(joint["pelvis"]).all():
         place("pelvis", "left_hip", "right_hip", 0.5)
-    if not all(apart(joint["spine"], joint[end]) > 0.05 * torso for end in ("pelvis", "chest")):
+    if not all(distance(joint["spine"], joint[end]) > 0.05 * torso for end in ("pelvis", "chest")):
         place("spine", "pelvis", "chest", 0.5)
-    if not apart(joint["neck"], joint["chest"]) > 0.05 * torso:
+    if not distance(joint["neck"], joint["chest"]) > 0.05 * torso:
         place("neck", "chest", "head", _NECK_SHARE)

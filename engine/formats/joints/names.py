@@ -42,18 +42,18 @@ _SIDED = {
 }
 
 
-def squashed(name: str) -> str:
-    """In lower case, with only its letters and digits."""
+def compact_name(name: str) -> str:
+    """Return a name in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]+", "", name.lower())
 
 
-def words(name: str) -> list[str]:
-    """Split at punctuation, capitals and digits, in lower case."""
+def split_words(name: str) -> list[str]:
+    """Split a name at punctuation, capitals and digits, in lower case."""
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
-_POINTS = {squashed(word): point for point, more in _MIDDLE.items() for word in (point, *more.split())} | {
-    squashed(spelling): f"{side}_{point}"
+_POINTS = {compact_name(word): point for point, more in _MIDDLE.items() for word in (point, *more.split())} | {
+    compact_name(spelling): f"{side}_{point}"
     for point, more in _SIDED.items()
     for word in (point, *more.split())
     for side in SIDES
@@ -63,16 +63,16 @@ _FILLER = re.compile(r"^(?:jointtype|joints?)|joint$")
 _NO_PREFIX = {"left", "right", "l", "r", "to", *_POINTS}
 
 
-def point_spelt(parts: list[str]) -> str | None:
-    """The point that these words name, with nothing left over."""
+def point_from_words(parts: list[str]) -> str | None:
+    """Return the point that these words name, with nothing left over."""
     return _POINTS.get(_FILLER.sub("", "".join(parts)))
 
 
 @lru_cache(maxsize=4096)
-def point_named(name: str) -> str | None:
-    """The point at the end of a name: "left_knee" for KneeLeft, l_knee or mixamorig:LeftLeg."""
-    parts = words(name[:200])
+def point_from_name(name: str) -> str | None:
+    """Return the point at the end of a name: "left_knee" for KneeLeft, l_knee or mixamorig:LeftLeg."""
+    parts = split_words(name[:200])
     for start, part in enumerate(parts):
-        if (point := point_spelt(parts[start:])) or part in _NO_PREFIX:
+        if (point := point_from_words(parts[start:])) or part in _NO_PREFIX:
             return point
     return None

@@ -2,12 +2,12 @@
 
 
 def _sided(words: str, sides: str = "left right") -> str:
-    """One side's joints, then the other's."""
+    """List one side's joints, then the other's."""
     return " ".join(f"{side}_{word}" for side in sides.split() for word in words.split())
 
 
 def _paired(words: str, sides: str = "left right") -> str:
-    """Each joint on both sides before the next."""
+    """List each joint on both sides before the next."""
     return " ".join(_sided(word, sides) for word in words.split())
 
 
@@ -65,6 +65,6 @@ JOINT_ORDERS = {key: tuple(names.split()) for key, names in _ORDERS.items()}
 """A dash stands for a point that has no use here."""
 
 
-def given_names(joint_order: str) -> tuple[str, ...]:
+def parse_joint_order(joint_order: str) -> tuple[str, ...]:
     """Return the joint names of a key of `JOINT_ORDERS`, or of a list with commas."""
     return JOINT_ORDERS.get(joint_order) or tuple(name.strip() for name in joint_order.split(","))

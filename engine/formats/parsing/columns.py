@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ..candidate import Facts
-from ..joints.names import squashed, words
+from ..candidate import Metadata
+from ..joints.names import compact_name, split_words
 
 ID_NAME = re.compile(
     r"(body|bodies|person|people|user|skeleton|track|tracking|player|dancer|subject)(id|idx|index|no)?$"
@@ -19,43 +19,49 @@ _FIRST_HAND_CODE = 2
 
 
 def is_time(name: str) -> bool:
-    return bool(_TIME_NAME.search(name.lower()) or _TIME_WORDS.intersection(words(name)[-1:]))
+    """Tell whether a heading names a time."""
+    return bool(_TIME_NAME.search(name.lower()) or _TIME_WORDS.intersection(split_words(name)[-1:]))
 
 
-def is_moment(name: str) -> bool:
-    return is_time(name) or bool(_FRAME_NAME.search(squashed(name)))
+def is_time_or_frame(name: str) -> bool:
+    """Tell whether a heading names a time or a frame number."""
+    return is_time(name) or bool(_FRAME_NAME.search(compact_name(name)))
 
 
-def _named(facts: Facts, pattern: re.Pattern[str] | str) -> list[np.ndarray]:
-    return [values for name, values in facts.items() if re.search(pattern, squashed(name)) and (values == values).any()]
+def _matching_columns(metadata: Metadata, pattern: re.Pattern[str] | str) -> list[np.ndarray]:
+    matches = (values for name, values in metadata.items() if re.search(pattern, compact_name(name)))
+    return [values for values in matches if not np.isnan(values).all()]
 
 
-def frame_numbers(facts: Facts) -> np.ndarray | None:
-    return next(iter(_named(facts, _FRAME_NAME)), None)
+def frame_numbers(metadata: Metadata) -> np.ndarray | None:
+    """Return the column of frame numbers, if there is one."""
+    return next(iter(_matching_columns(metadata, _FRAME_NAME)), None)
 
 
-def body_ids(facts: Facts) -> np.ndarray | None:
-    """Only if they tell anybody apart."""
-    for ids in _named(facts, ID_NAME) + _named(facts, "^id$"):
+def body_ids(metadata: Metadata) -> np.ndarray | None:
+    """Return the column of people's ids, if it tells anybody apart."""
+    for ids in _matching_columns(metadata, ID_NAME) + _matching_columns(metadata, "^id$"):
         ids = np.nan_to_num(ids, nan=-1)
         if 1 < len(np.unique(ids)) <= max(6, len(ids) / 4):
             return ids
     return None
 
 
-def stated_rate(facts: Facts) -> float | None:
-    return next((float(rates[0]) for rates in _named(facts, _RATE_NAME) if 1 <= rates[0] <= 1000), None)
+def stated_rate(metadata: Metadata) -> float | None:
+    """Return the frames a second that the file states, if it does."""
+    return next((float(rates[0]) for rates in _matching_columns(metadata, _RATE_NAME) if 1 <= rates[0] <= 1000), None)
 
 
-def untracked_rows(facts: Facts) -> np.ndarray | None:
-    """Recorders leave a body's last pose in its slot after losing it."""
-    return next((flags == 0 for flags in _named(facts, r"^(bodies|body)?(is)?tracked$") if (flags > 0).any()), None)
+def untracked_rows(metadata: Metadata) -> np.ndarray | None:
+    """Find the rows flagged as untracked. Recorders leave a body's last pose in its slot after losing it."""
+    columns = _matching_columns(metadata, r"^(bodies|body)?(is)?tracked$")
+    return next((flags == 0 for flags in columns if (flags > 0).any()), None)
 
 
-def hand_states(facts: Facts, ours: bool) -> np.ndarray | None:
-    """(rows, 2) in a take's codes."""
-    sides = [_named(facts, f"({side}hand|hand{side})state$") for side in ("left", "right")]
+def hand_states(metadata: Metadata, is_native: bool) -> np.ndarray | None:
+    """Return the hand states (rows, 2) in a take's codes, if both hands have them."""
+    sides = [_matching_columns(metadata, f"({side}hand|hand{side})state$") for side in ("left", "right")]
     if not all(sides):
         return None
-    states = np.nan_to_num(np.stack([side[0] for side in sides], axis=1)) - (0 if ours else _FIRST_HAND_CODE - 1)
+    states = np.nan_to_num(np.stack([side[0] for side in sides], axis=1)) - (0 if is_native else _FIRST_HAND_CODE - 1)
     return np.where((states > 0) & (states <= 3), states, 0).astype(np.int8)

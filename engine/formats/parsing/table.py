@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...messages import Message
 from ...progress import Progress, silent
-from ..candidate import Unreadable, require_room
-from ..joints.names import point_named
-from .cells import is_number, number
-from .dialect import find_separator, plain_numbers, sample_lines, split_cells
+from ..candidate import Unreadable, require_cell_limit
+from ..joints.names import point_from_name
+from .cells import is_number, parse_cell
+from .dialect import find_separator, normalise_numbers, sample_lines, split_cells
 from .headings import FEWEST_JOINTS, parse_heading
 
 _LONGEST_LINE = 100_000
@@ -24,6 +25,8 @@ _NUMBERS = re.compile(r"\d+")
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A file's cells as numbers, with its header."""
+
     header: tuple[str, ...]
     values: np.ndarray
     """(rows, columns), NaN where a cell is empty or only a word."""
@@ -33,58 +36,57 @@ class Table:
     """How many cells each line had."""
     notes: tuple[str, ...] = ()
 
-    def facts(self, columns: Iterable[int], rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
-        """Columns by their headings. Words that stand for no number, such as people's names, are numbered."""
-        facts = {}
+    def metadata(self, columns: Iterable[int], rows: np.ndarray | slice = slice(None)) -> dict[str, np.ndarray]:
+        """Return columns by their headings. Words that stand for no number, such as people's names, are numbered."""
+        metadata = {}
         for column in columns:
             values = self.values[rows, column]
             if column in self.labels and np.isnan(values).all():
                 values = np.unique(self.labels[column][rows].astype(str), return_inverse=True)[1].astype(float)
-            facts[self.header[column] if column < len(self.header) else f"#{column}"] = values
-        return facts
+            metadata[self.header[column] if column < len(self.header) else f"#{column}"] = values
+        return metadata
 
 
 def parse_table(lines: list[str], progress: Progress = silent) -> Table:
-    """`lines` holds no blank ones."""
+    """Parse lines, none of them blank, as a table."""
     if np.mean([bool(_ONE_FIELD.fullmatch(line[:200])) for line in sample_lines(lines)]) > 0.7:
-        lines = _fields_gathered(lines)
+        lines = _join_fields(lines)
     if max(map(len, lines)) > _LONGEST_LINE:
-        raise Unreadable(f"it has a line of over {_LONGEST_LINE:,} characters. Save it with a line for each frame.")
+        raise Unreadable(
+            "it has a line of over {limit:,} characters. Save it with a line for each frame.", limit=_LONGEST_LINE
+        )
     separator = find_separator(sample_lines(lines))
     header, lines = _split_header(lines, separator)
     if not lines:
         raise Unreadable("it has a header but no frames. Check that the sensor sees the dancer, and record again.")
     if not header and _is_prose(sample_lines(lines, 100)):
         raise Unreadable("it holds text but no joint positions. Choose a skeleton recording.")
-    lines, separator = plain_numbers(lines, separator, header)
+    lines, separator = normalise_numbers(lines, separator, header)
     wordy = [line for line in sample_lines(lines) if re.search("[a-zA-Z]{4}", line)]
     if any(sum(map(_is_joint, split_cells(line, separator))) >= FEWEST_JOINTS for line in wordy):
-        header, lines = _joint_by_joint(header, lines, separator)
+        header, lines = _split_at_joints(header, lines, separator)
         separator = "\t"
-    values, labels, widths = _numbers(lines, separator, progress)
+    values, labels, widths = _parse_rows(lines, separator, progress)
     if len(widths) > 1 and widths[-1] < widths[-2] and widths[-1] not in widths[:-1] and np.isfinite(values[-1]).any():
         labels = {column: texts[:-1] for column, texts in labels.items()}
-        return Table(header, values[:-1], labels, widths[:-1], ("Left out the last row, which is cut off.",))
+        return Table(header, values[:-1], labels, widths[:-1], (Message("Left out the last row, which is cut off."),))
     return Table(header, values, labels, widths)
 
 
 def _is_joint(cell: str) -> bool:
-    return point_named(cell) is not None
+    return point_from_name(cell) is not None
 
 
 def _is_prose(sample: list[str]) -> bool:
-    """Words outnumber numbers, and they are not the names of joints."""
+    """Tell whether words outnumber numbers, and are not the names of joints."""
     text = "\n".join(line[:400] for line in sample)
     phrases = _WORDS.findall(text)
-    if sum(len(phrase.split()) for phrase in phrases) < len(_NUMBERS.findall(text)):
-        return False
-    return (
-        len({point_named(phrase) for phrase in phrases} | {point_named(word) for word in text.split()}) <= FEWEST_JOINTS
-    )
+    wordy = sum(len(phrase.split()) for phrase in phrases) >= len(_NUMBERS.findall(text))
+    return wordy and len({point_from_name(name) for name in (*phrases, *text.split())}) <= FEWEST_JOINTS
 
 
-def _fields_gathered(lines: list[str]) -> list[str]:
-    """Logs with one "label: value" to a line, as ROS prints them, with each joint's lines joined."""
+def _join_fields(lines: list[str]) -> list[str]:
+    """Join each joint's lines, in logs with one "label: value" to a line, as ROS prints them."""
     starts = [row for row, line in enumerate(lines) if any(map(_is_joint, re.split("[:=]", line)))]
     size = min(np.diff(starts), default=0)
     return [", ".join(lines[start : start + size]) for start in starts] if 1 < size < 30 else lines
@@ -122,14 +124,14 @@ def _split_header(lines: list[str], separator: str | None) -> tuple[tuple[str, .
     return header, [line for line in lines[start:] if line not in headings]
 
 
-def _joint_by_joint(
+def _split_at_joints(
     header: tuple[str, ...], lines: list[str], separator: str | None
 ) -> tuple[tuple[str, ...], list[str]]:
     """Break lines that name their joints as they go into a line for each, which repeats the line's opening."""
     broken, lead, width = [], 0, 0
     for line in lines:
         cells = split_cells(line, separator)
-        starts = [index for index, cell in enumerate(cells) if cell[-1:].isalpha() and point_named(cell)]
+        starts = [index for index, cell in enumerate(cells) if cell[-1:].isalpha() and point_from_name(cell)]
         if len(starts) > 1:
             lead, width = starts[0], starts[1]
             ends = [*starts[1:], starts[-1] + width - lead]
@@ -138,7 +140,7 @@ def _joint_by_joint(
     return header[: width if named_axes else lead], broken or lines
 
 
-def _numbers(
+def _parse_rows(
     lines: list[str], separator: str | None, progress: Progress
 ) -> tuple[np.ndarray, dict[int, np.ndarray], np.ndarray]:
     sample = [split_cells(line, separator) for line in sample_lines(lines, 20) if re.search(r"[^-\d.,;\s]", line)]
@@ -151,7 +153,7 @@ def _numbers(
     wordy = sorted(counts)[:64]
     blocks, texts, widths = [], [], []
     for start in range(0, len(lines), _CHUNK):
-        progress(start / len(lines), "Reading")
+        progress(start / len(lines), Message("Reading"))
         chunk = lines[start : start + _CHUNK]
         try:
             block, text = _regular_block(chunk, separator, wordy)
@@ -159,12 +161,12 @@ def _numbers(
         except ValueError:
             rows = [split_cells(line, separator) for line in chunk]
             widths.append(np.array([len(row) for row in rows]))
-            require_room(len(lines) * int(widths[-1].max()))
+            require_cell_limit(len(lines) * int(widths[-1].max()))
             block = np.full((len(rows), widths[-1].max()), np.nan)
             for values, row in zip(block, rows, strict=True):
-                values[: len(row)] = [number(cell) for cell in row]
+                values[: len(row)] = [parse_cell(cell) for cell in row]
             text = np.array([[row[c] if c < len(row) else "" for c in wordy] for row in rows], dtype=object)
-        require_room(len(lines) * block.shape[1])
+        require_cell_limit(len(lines) * block.shape[1])
         blocks.append(block)
         texts.append(text)
     values = np.full((sum(map(len, blocks)), max(block.shape[1] for block in blocks)), np.nan)
@@ -174,7 +176,7 @@ def _numbers(
 
 
 def _regular_block(lines: list[str], separator: str | None, wordy: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """NumPy's fast reader, which raises ValueError at rows of unequal length and at stray words."""
+    """Parse with NumPy's fast reader, which raises ValueError at rows of unequal length and at stray words."""
     if separator:
         empty, filled = separator * 2, f"{separator}nan{separator}"
         lines = [
@@ -184,7 +186,7 @@ def _regular_block(lines: list[str], separator: str | None, wordy: list[int]) ->
             for line in lines
         ]
     form: dict = {"delimiter": separator, "comments": None, "quotechar": '"', "ndmin": 2}
-    block = np.loadtxt(lines, converters=dict.fromkeys(wordy, number), encoding=None, **form)
+    block = np.loadtxt(lines, converters=dict.fromkeys(wordy, parse_cell), encoding=None, **form)
     if len(block) != len(lines):
         raise ValueError("A quotation mark is left open.")
     return block, np.loadtxt(lines, dtype=object, usecols=wordy, **form) if wordy else np.empty((len(lines), 0), object)

@@ -11,49 +11,40 @@ from tokenize import TokenError
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...messages import comma_list
-from ..candidate import MAX_CELLS, Reading, Unreadable, require_room
-from ..joints.names import point_named
+from ...messages import Message, comma_list
+from ..candidate import Candidate, Unreadable, require_cell_limit
+from ..joints.names import point_from_name
 from ..parsing.headings import FEWEST_JOINTS
 from ..parsing.table import Table
-from .long import long_readings
-from .wide import unheaded_readings
+from .long import long_candidates
+from .wide import unheaded_candidates
 
-KIND = "NumPy array"
+ARRAY_KIND = Message("NumPy array")
 _MOST_BODIES, _MOST_MEASURES = 10, 12
+_DAMAGED_ARRAY_ERRORS = (ValueError, EOFError, MemoryError, SyntaxError, TypeError, TokenError)
+_DAMAGED_ZIP_ERRORS = (OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def load_arrays(data: bytes) -> dict[str, np.ndarray]:
+    """Load the arrays of a .npy or .npz file by name. Pickles are refused."""
     try:
         loaded = np.load(io.BytesIO(data), allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             return {"": loaded}
-        if sum(entry.file_size for entry in loaded.zip.infolist()) > 8 * MAX_CELLS:
-            require_room(MAX_CELLS + 1)
+        require_cell_limit(sum(entry.file_size for entry in loaded.zip.infolist()) / 8)
         return {name: array for name, array in loaded.items() if isinstance(array, np.ndarray)}
-    except (
-        ValueError,
-        EOFError,
-        OSError,
-        MemoryError,
-        SyntaxError,
-        TypeError,
-        RuntimeError,
-        TokenError,
-        zipfile.BadZipFile,
-        zlib.error,
-    ) as error:
+    except _DAMAGED_ARRAY_ERRORS + _DAMAGED_ZIP_ERRORS as error:
         raise Unreadable(
             "it is damaged, or holds Python objects, which are unsafe to open. Save it again as plain numeric arrays."
         ) from error
 
 
-def named_array_reading(
+def named_array_candidate(
     positions: ArrayLike, names: Sequence[str], times: ArrayLike | None, confidence: ArrayLike | None
-) -> Reading:
+) -> Candidate:
     """Lay out one person's arrays as a table with a header would be, less the joints that are not understood."""
-    kept = [slot for slot, name in enumerate(names) if point_named(str(name))]
-    if len({point_named(names[slot]) for slot in kept}) < FEWEST_JOINTS:
+    kept = [slot for slot, name in enumerate(names) if point_from_name(str(name))]
+    if len({point_from_name(names[slot]) for slot in kept}) < FEWEST_JOINTS:
         raise Unreadable(
             "fewer than {limit} different joints are known among {names}. Use names such as left_knee or KneeLeft.",
             limit=FEWEST_JOINTS,
@@ -62,13 +53,14 @@ def named_array_reading(
     points = _as_floats(positions, "positions")
     if points.shape[1:] not in ((len(names), 2), (len(names), 3)) or not len(points):
         raise _wrong_shape("positions", points, f"(frames, {len(names)}, 2|3)")
-    require_room(points.size)
-    facts = {} if times is None else {"seconds": _as_floats(times, "times", points.shape[:1])}
+    require_cell_limit(points.size)
+    metadata = {} if times is None else {"seconds": _as_floats(times, "times", points.shape[:1])}
     scores = [] if confidence is None else [_as_floats(confidence, "confidence", points.shape[:2])]
     values = np.dstack([points, *scores])[:, kept]
     columns, frames = np.arange(values[0].size).reshape(values[:1].shape), np.arange(len(values))
-    ratings, axes = [columns[..., -1] for _ in scores], columns[..., : points.shape[2]]
-    return Reading(KIND, values.reshape(len(values), -1), axes, tuple(names[i] for i in kept), ratings, facts, frames)
+    confidences, axes = [columns[..., -1] for _ in scores], columns[..., : points.shape[2]]
+    names = tuple(names[slot] for slot in kept)
+    return Candidate(values.reshape(len(values), -1), axes, names, confidences, metadata, frames, kind=ARRAY_KIND)
 
 
 def _as_floats(values: ArrayLike, argument: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
@@ -87,36 +79,30 @@ def _wrong_shape(argument: str, array: np.ndarray, wanted: object) -> Unreadable
     )
 
 
-def array_readings(arrays: dict[str, np.ndarray], sizes: Sequence[int]) -> Iterator[Reading]:
-    """Other arrays beside the positions may give the times, the frame rate or the joints' names."""
+def array_candidates(arrays: dict[str, np.ndarray], sizes: Sequence[int]) -> Iterator[Candidate]:
+    """Yield each array's candidates. Other arrays beside it may give the times, the frame rate or the joints' names."""
     numeric = {name: array.squeeze() for name, array in arrays.items() if array.dtype.kind in "fiu" and array.size}
     listed = {len(a): tuple(map(str, a)) for a in arrays.values() if a.dtype.kind == "U" and a.ndim == 1}
     for array in numeric.values():
-        require_room(array.size)
-        for reading in _readings(array.astype(float), [*sizes, *listed]):
-            rows = len(reading.values)
-            facts = {
-                name: np.broadcast_to(a, rows).astype(float) for name, a in numeric.items() if a.shape in ((), (rows,))
-            }
-            yield replace(reading, names=listed.get(reading.columns.shape[1]), facts={**reading.facts, **facts})
+        require_cell_limit(array.size)
+        for candidate in _candidates(array.astype(float), [*sizes, *listed]):
+            rows = len(candidate.values)
+            others = {n: np.broadcast_to(a, rows).astype(float) for n, a in numeric.items() if a.shape in ((), (rows,))}
+            names = listed.get(candidate.columns.shape[1])
+            yield replace(candidate, names=names, metadata={**candidate.metadata, **others})
 
 
-def _readings(array: np.ndarray, sizes: Sequence[int]) -> Iterator[Reading]:
+def _candidates(array: np.ndarray, sizes: Sequence[int]) -> Iterator[Candidate]:
     if array.ndim == 2:
-        yield from unheaded_readings(Table((), array), KIND, sizes, snug=True)
-        yield from (reading for reading, _ in long_readings(Table((), array), KIND, sizes))
+        yield from unheaded_candidates(Table((), array), sizes, fills_row=True)
+        yield from (candidate for candidate, _ in long_candidates(Table((), array), sizes))
     if array.ndim not in (3, 4):
         return
     for axes in permutations(range(array.ndim)):
-        turned = array.transpose(axes)
-        frames, bodies, joints, measures = (turned if array.ndim == 4 else turned[:, None]).shape
+        transposed = array.transpose(axes)
+        frames, bodies, joints, measures = (transposed if array.ndim == 4 else transposed[:, None]).shape
         if joints in sizes and measures <= _MOST_MEASURES and bodies <= min(frames, _MOST_BODIES):
             columns = np.arange(bodies * joints * measures).reshape(bodies, joints, measures)
-            doubt = 0.1 * (axes != tuple(range(array.ndim)))
-            yield Reading(
-                KIND,
-                turned.reshape(frames, -1),
-                columns[..., :3],
-                ratings=[columns[..., -1]][: measures > 3],
-                doubt=doubt,
-            )
+            penalty = 0 if axes == tuple(range(array.ndim)) else 0.1
+            confidences = [columns[..., -1]] if measures > 3 else []
+            yield Candidate(transposed.reshape(frames, -1), columns[..., :3], None, confidences, penalty=penalty)

@@ -1,14 +1,15 @@
-"""BVH: a tree of bones and their turns, from which the joints' positions follow."""
+"""Reads BVH: a tree of bones and their rotations, from which the joints' positions follow."""
 
 import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...messages import Message
 from ...progress import Progress
-from ..candidate import OUR_FORMAT, Reading, Unreadable
-from ..joints.names import point_named
-from ..parsing.cells import number
+from ..candidate import NATIVE_VERSION, Candidate, Unreadable
+from ..joints.names import point_from_name
+from ..parsing.cells import parse_cell
 from ..parsing.table import parse_table
 
 _MOST_JOINTS = 1000
@@ -17,7 +18,7 @@ _STATEMENT = re.compile(
     r"|\bCHANNELS\s+\d+((?:\s+[XYZ]\w+)*)|(\})",
     re.IGNORECASE,
 )
-_DAMAGED = "its BVH skeleton is damaged or cut off. Export it again."
+_DAMAGED = Message("its BVH skeleton is damaged or cut off. Export it again.")
 
 
 @dataclass
@@ -28,37 +29,36 @@ class _Node:
     channels: list[str] = field(default_factory=list)
 
 
-def bvh_reading(text: str, progress: Progress) -> Reading:
+def bvh_candidate(text: str, progress: Progress) -> Candidate:
+    """Read the positions of the joints whose names are known."""
     motion = re.search(r"(?i)\bMOTION\s+Frames:\s*\S+\s+Frame Time:\s*(\S+)", text)
     if not motion:
         raise Unreadable(_DAMAGED)
-    nodes = _hierarchy(text[: motion.start()].replace(",", "."))
+    nodes = _parse_hierarchy(text[: motion.start()].replace(",", "."))
     lines = [line for line in text[motion.end() :].replace("\t", " ").splitlines() if line.strip()]
     if not lines:
         raise Unreadable("it has a skeleton but no frames. Export it again with its motion.")
     table = parse_table(lines, progress)
     width = sum(len(node.channels) for node in nodes)
     if table.values.shape[1] != width:
-        raise Unreadable(f"its rows do not have the {width} values that its BVH skeleton asks for. Export it again.")
-    ours = nodes[0].name == "pelvis" and any(node.name == "to_spine" for node in nodes)
-    kept = [i for i, node in enumerate(nodes) if point_named(node.name) and not (ours and node.name.endswith(" end"))]
-    positions = _positions(nodes, table.values, kept)
-    facts = {"fps": np.full(len(positions), np.divide(1, number(motion[1].replace(",", "."))))}
-    if ours:
+        raise Unreadable(
+            "its rows do not have the {count} values that its BVH skeleton asks for. Export it again.", count=width
+        )
+    is_native = nodes[0].name == "pelvis" and any(node.name == "to_spine" for node in nodes)
+    known = (index for index, node in enumerate(nodes) if point_from_name(node.name))
+    kept = [index for index in known if not (is_native and nodes[index].name.endswith(" end"))]
+    positions = _forward_kinematics(nodes, table.values, kept)
+    constants = {"fps": np.divide(1, parse_cell(motion[1].replace(",", ".")))}
+    if is_native:
         positions = positions[..., [0, 2, 1]] * (0.01, -0.01, 0.01)
-        flat = np.ptp(positions[..., 1]) < 1e-3
-        facts |= {
-            name: np.full(len(positions), float(value))
-            for name, value in ((OUR_FORMAT, 1), ("cleaned", 1), ("flat", flat))
-        }
-    columns = np.arange(len(kept) * 3).reshape(1, -1, 3)
+        constants |= {NATIVE_VERSION: 1, "cleaned": 1, "flat": np.ptp(positions[..., 1]) < 1e-3}
+    metadata = {name: np.full(len(positions), float(value)) for name, value in constants.items()}
+    values, columns = positions.reshape(len(positions), -1), np.arange(len(kept) * 3).reshape(1, -1, 3)
     names = tuple(nodes[index].name for index in kept)
-    return Reading(
-        "BVH", positions.reshape(len(positions), -1), columns, names, facts=facts, rigged=True, notes=table.notes
-    )
+    return Candidate(values, columns, names, metadata=metadata, rigged=True, kind="BVH", notes=table.notes)
 
 
-def _hierarchy(text: str) -> list[_Node]:
+def _parse_hierarchy(text: str) -> list[_Node]:
     nodes: list[_Node] = []
     inside: list[int] = []
     for found in _STATEMENT.finditer(text):
@@ -66,14 +66,13 @@ def _hierarchy(text: str) -> list[_Node]:
         if len(nodes) > _MOST_JOINTS or not (name or inside):
             raise Unreadable(_DAMAGED)
         if name or end:
-            nodes.append(
-                _Node(name.strip() if name else f"{nodes[inside[-1]].name} end", inside[-1] if inside else None)
-            )
+            name = name.strip() if name else f"{nodes[inside[-1]].name} end"
+            nodes.append(_Node(name, inside[-1] if inside else None))
             inside.append(len(nodes) - 1)
         elif close:
             inside.pop()
         elif offset:
-            nodes[inside[-1]].offset = [number(cell) for cell in offset.split()]
+            nodes[inside[-1]].offset = [parse_cell(cell) for cell in offset.split()]
         else:
             nodes[inside[-1]].channels = channels.lower().split()
     if inside or not nodes:
@@ -81,8 +80,8 @@ def _hierarchy(text: str) -> list[_Node]:
     return nodes
 
 
-def _positions(nodes: list[_Node], values: np.ndarray, kept: list[int]) -> np.ndarray:
-    """(frames, kept joints, 3)."""
+def _forward_kinematics(nodes: list[_Node], values: np.ndarray, kept: list[int]) -> np.ndarray:
+    """Return the positions (frames, kept joints, 3)."""
     positions = np.empty((len(values), len(kept), 3))
     columns = iter(values.T)
     ancestors: list[tuple[int, np.ndarray, list[np.ndarray]]] = []
@@ -90,7 +89,7 @@ def _positions(nodes: list[_Node], values: np.ndarray, kept: list[int]) -> np.nd
         ancestors = [ancestor for ancestor in ancestors if node.parent is not None and ancestor[0] <= node.parent]
         _, origin, axes = ancestors[-1] if ancestors else (0, np.zeros((3, 1)), list(np.eye(3)[..., None]))
         offset: list = list(node.offset)
-        turned = list(axes)
+        rotated = list(axes)
         for channel in node.channels:
             axis, amounts = "xyz".index(channel[0]), next(columns)
             if "position" in channel:
@@ -98,9 +97,9 @@ def _positions(nodes: list[_Node], values: np.ndarray, kept: list[int]) -> np.nd
             elif "rotation" in channel:
                 cos, sin = np.cos(np.radians(amounts)), np.sin(np.radians(amounts))
                 a, b = (axis + 1) % 3, (axis + 2) % 3
-                turned[a], turned[b] = cos * turned[a] + sin * turned[b], cos * turned[b] - sin * turned[a]
-        place = origin + sum(direction * step for direction, step in zip(axes, offset, strict=True))
-        ancestors.append((index, place, turned))
+                rotated[a], rotated[b] = cos * rotated[a] + sin * rotated[b], cos * rotated[b] - sin * rotated[a]
+        position = origin + sum(direction * step for direction, step in zip(axes, offset, strict=True))
+        ancestors.append((index, position, rotated))
         if index in kept:
-            positions[:, kept.index(index)] = place.T
+            positions[:, kept.index(index)] = position.T
     return positions

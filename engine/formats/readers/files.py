@@ -1,4 +1,4 @@
-"""Tells the kind of a file from its contents, and offers its readings, the most trusted first."""
+"""Tells the kind of a file from its contents, and offers its candidates, the most trusted first."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,19 +7,20 @@ from pathlib import Path
 
 import numpy as np
 
+from ...messages import Message
 from ...progress import Progress, with_progress
-from ..candidate import Reading, Unreadable
+from ..candidate import Candidate, Unreadable
 from ..joints.orders import JOINT_ORDERS
 from ..options import ReadOptions
 from ..parsing.documents import MAX_CHARACTERS, parse_json, parse_xml
 from ..parsing.table import parse_table
-from ..parsing.text import MAX_FILE_BYTES, decoded, read_bytes
-from .arrays import array_readings, load_arrays
-from .bvh import bvh_reading
-from .long import long_readings
-from .ragged import INTEROP_LINE, NTU_OPENING, interop_reading, ntu_reading
-from .tree import tree_readings
-from .wide import headed_readings, unheaded_readings
+from ..parsing.text import EMPTY_FILE, MAX_FILE_BYTES, decode_text, read_bytes
+from .arrays import ARRAY_KIND, array_candidates, load_arrays
+from .bvh import bvh_candidate
+from .long import long_candidates
+from .ragged import INTEROP_LINE, NTU_OPENING, interop_candidate, ntu_candidate
+from .tree import tree_candidates
+from .wide import headed_candidates, unheaded_candidates
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xml", ".skeleton", ".bvh", ".trc", ".npy", ".npz")
 _ARRAY_OPENINGS = (b"\x93NUMPY", b"PK\x03\x04")
@@ -33,12 +34,12 @@ _OTHER_KINDS = {
     rb"\x1f\x8b|7z\xbc\xaf|Rar!": "a compressed archive. Unpack it first",
     rb"\x80[\x02-\x05]": "a Python pickle, which is unsafe to open. Save its joint positions as .npy or CSV",
 }
-Round = Iterable[Reading]
-"""Readings that compete with each other. A later round is tried only if an earlier one gives no body."""
+Tier = Iterable[Candidate]
+"""Candidates that compete with each other. A later tier is tried only if an earlier one gives no body."""
 
 
 def frame_files(folder: Path) -> list[Path]:
-    """The largest family of files whose names differ only in their numbers, in numerical order."""
+    """Return a folder's largest family of files whose names differ only in their numbers, in numerical order."""
     families: dict[str, list[Path]] = {}
     for path in folder.iterdir():
         if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and re.search(r"\d", path.stem):
@@ -47,52 +48,56 @@ def frame_files(folder: Path) -> list[Path]:
     return sorted(family, key=lambda path: [int(digits) for digits in re.findall(r"\d+", path.name)])
 
 
-def rounds(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Iterator[Round]:
+def candidate_tiers(paths: Sequence[Path], options: ReadOptions, progress: Progress) -> Iterator[Tier]:
     """Yield the candidates of one file, or of several that each hold a frame."""
     given = options.joint_names
     sizes = [len(given)] if given else sorted({len(names) for names in JOINT_ORDERS.values()})
     if len(paths) > 1:
         if sum(path.stat().st_size for path in paths) > MAX_FILE_BYTES:
-            raise Unreadable(f"its files pass the limit of {MAX_FILE_BYTES >> 20} MB. Split it into parts.")
+            raise Unreadable("its files pass the limit of {limit} MB. Split it into parts.", limit=MAX_FILE_BYTES >> 20)
         paths = [path for path in paths if path.stat().st_size] or paths
     contents = [read_bytes(path) for path in with_progress(paths, progress, "Opening file")]
     for signature, kind in _OTHER_KINDS.items():
         if re.match(signature, contents[0], re.DOTALL):
-            raise Unreadable(f"this is {kind}.")
+            raise Unreadable("this is {kind_and_cure}.", kind_and_cure=Message(kind))
     if contents[0].startswith(_ARRAY_OPENINGS):
-        yield array_readings(_stacked([load_arrays(data) for data in contents]), sizes)
+        yield _labelled(array_candidates(_stack_frames([load_arrays(data) for data in contents]), sizes), ARRAY_KIND)
         return
-    encoding = options.encoding
-    texts = [decoded(data, path.name, encoding).strip("\ufeff\0") for data, path in zip(contents, paths, strict=True)]
-    del contents
+    decoded = (decode_text(data, path.name, options.encoding) for data, path in zip(contents, paths, strict=True))
+    texts = [text.strip("\ufeff\0") for text in decoded]
+    del contents, decoded
     opening = texts[0][:10_000].lstrip()
     if opening.count("\0") > len(opening) / 100:
         raise Unreadable("this is a binary file of an unknown kind. Export the recording as CSV, JSON or BVH.")
     if re.match(r'<[?!A-Za-z]|\{\s*["}]|\[\s*[\[{\]]', opening):
-        yield _tree_round(texts, opening.startswith("<"), sizes)
+        yield _tree_tier(texts, opening.startswith("<"), sizes)
     elif opening[:9].upper() == "HIERARCHY":
-        yield [bvh_reading(texts[0], progress)]
+        yield [bvh_candidate(texts[0], progress)]
     else:
         lines = [line for text in texts for line in text.splitlines() if line.strip(' \t,;"\0\x1a')]
         del texts
-        yield from _line_rounds(lines, opening, sizes, progress)
+        yield from _line_tiers(lines, opening, sizes, progress)
 
 
-def _stacked(frames: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+def _stack_frames(frames: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
     try:
         return frames[0] if len(frames) == 1 else {name: np.stack([f[name] for f in frames]) for name in frames[0]}
     except (KeyError, ValueError) as error:
         raise Unreadable("its arrays differ in shape. Keep only the frames of one recording in the folder.") from error
 
 
-def _noted(readings: Round, notes: tuple[str, ...]) -> Round:
-    return (replace(reading, notes=notes) for reading in readings) if notes else readings
+def _labelled(candidates: Tier, kind: str, notes: tuple[str, ...] = ()) -> Tier:
+    return (replace(candidate, kind=kind, notes=notes) for candidate in candidates)
 
 
-def _tree_round(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Round:
+def _tree_tier(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Tier:
     kind = "XML" if is_xml else "JSON"
     if sum(map(len, texts)) > MAX_CHARACTERS:
-        raise Unreadable(f"it passes the limit of {MAX_CHARACTERS >> 20} MB for {kind}. Split it, or save it as CSV.")
+        raise Unreadable(
+            "it passes the limit of {limit} MB for {kind}. Split it, or save it as CSV.",
+            limit=MAX_CHARACTERS >> 20,
+            kind=kind,
+        )
     documents, failures = [], []
     notes: tuple[str, ...] = ()
     for text in texts:
@@ -102,34 +107,33 @@ def _tree_round(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Round:
             document = None
             failures.append(error)
         except (RecursionError, ValueError) as error:
-            raise Unreadable(f"its {kind} is unlike any recording's. Choose a skeleton recording.") from error
+            raise Unreadable("its {kind} is unlike any recording's. Choose a skeleton recording.", kind=kind) from error
         documents.append(document)
     if len(failures) > len(texts) / 2:
         raise failures[0]
     if failures:
-        notes = (f"Left out {len(failures)} of the files, as damaged.",)
+        notes = (Message("Left out {count} of the files, as damaged.", count=len(failures)),)
     if len(texts) == 1:
-        return _noted(tree_readings(documents[0], kind, sizes), notes)
-    return _noted(tree_readings(documents, f"{kind} file for each frame", sizes), notes)
+        return _labelled(tree_candidates(documents[0], sizes), kind, notes)
+    return _labelled(tree_candidates(documents, sizes), Message("{kind} file for each frame", kind=kind), notes)
 
 
-def _line_rounds(lines: list[str], opening: str, sizes: Sequence[int], progress: Progress) -> Iterator[Round]:
+def _line_tiers(lines: list[str], opening: str, sizes: Sequence[int], progress: Progress) -> Iterator[Tier]:
     if not lines:
-        raise Unreadable("the file is empty. Record or save it again.")
+        raise Unreadable(EMPTY_FILE)
     if NTU_OPENING.match(opening):
-        yield [ntu_reading(lines)]
+        yield [ntu_candidate(lines)]
     elif any(map(INTEROP_LINE.match, lines[:5])):
-        yield [interop_reading(lines)]
+        yield [interop_candidate(lines)]
     else:
         table = parse_table(lines, progress)
         lines.clear()
-        wide = "TRC" if opening.startswith("PathFileType") else "table with a row for each frame"
-        if headed := list(headed_readings(table, wide)):
-            yield _noted(headed, table.notes)
+        wide = "TRC" if opening.startswith("PathFileType") else Message("table with a row for each frame")
+        if headed := list(headed_candidates(table)):
+            yield _labelled(headed, wide, table.notes)
             if len(table.header) >= table.values.shape[1] - 1:
                 return
-        yield _noted(
-            (reading for reading, _ in long_readings(table, "table with a row for each joint", sizes)), table.notes
-        )
-        for snug in (True, False):
-            yield _noted(unheaded_readings(table, wide, sizes, snug), table.notes)
+        long = (candidate for candidate, _ in long_candidates(table, sizes))
+        yield _labelled(long, Message("table with a row for each joint"), table.notes)
+        for fills_row in (True, False):
+            yield _labelled(unheaded_candidates(table, sizes, fills_row), wide, table.notes)

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..candidate import Reading, Unreadable, require_room
-from ..joints.names import point_named
-from ..parsing.cells import NUMBER, is_number, number
-from ..parsing.documents import DEEPEST
+from ..candidate import Candidate, Unreadable, require_cell_limit
+from ..joints.names import point_from_name
+from ..parsing.cells import NUMBER, is_number, parse_cell
+from ..parsing.documents import MAX_DEPTH
 from ..parsing.headings import AXES, FEWEST_JOINTS
 from ..parsing.table import Table
-from .long import long_readings
-from .wide import headed_readings, unheaded_readings
+from .long import long_candidates
+from .wide import headed_candidates, unheaded_candidates
 
 _LONGEST_POINT = 9
 _MOST_BRANCHES = 5000
@@ -34,14 +34,14 @@ class _Level:
     columns: dict[str, list[Any]] = field(default_factory=dict)
 
     def table(self) -> Table:
-        require_room(len(self.owners) * len(self.columns))
+        require_cell_limit(len(self.owners) * len(self.columns))
         values, labels = np.empty((len(self.owners), len(self.columns))), {}
         for index, cells in enumerate(self.columns.values()):
             try:
                 values[:, index] = cells
             except (ValueError, TypeError, OverflowError):
                 labels[index] = np.array([str(cell) for cell in cells], dtype=object)
-                values[:, index] = [number(text) for text in labels[index]]
+                values[:, index] = [parse_cell(text) for text in labels[index]]
         return Table(tuple(self.columns), values, labels)
 
 
@@ -49,11 +49,13 @@ def _levels(document: Any) -> list[_Level]:
     root = _Level("", None, np.zeros(1, int))
     levels, branches = {(root, b""): root}, 0
 
-    def spread(nodes: list[Any], name: str, level: _Level, depth: int) -> None:
+    def flatten(nodes: list[Any], name: str, level: _Level, depth: int) -> None:
         nonlocal branches
         if (branches := branches + 1) > _MOST_BRANCHES:
-            raise Unreadable(f"it has over {_MOST_BRANCHES:,} differently named parts. Save its frames as a list.")
-        if depth > DEEPEST:
+            raise Unreadable(
+                "it has over {limit:,} differently named parts. Save its frames as a list.", limit=_MOST_BRANCHES
+            )
+        if depth > MAX_DEPTH:
             return
         first = next((node for node in nodes if node), None)
         if isinstance(first, str) and _is_packed(first):
@@ -63,9 +65,9 @@ def _levels(document: Any) -> list[_Level]:
             nodes = [node if isinstance(node, dict) else {} for node in nodes]
             if not _are_serial(first):
                 keys = dict.fromkeys(chain.from_iterable(nodes))
-                require_room(len(nodes) * (len(level.columns) + len(keys)))
+                require_cell_limit(len(nodes) * (len(level.columns) + len(keys)))
                 for key in keys:
-                    spread([node.get(key) for node in nodes], f"{name} {key}", level, depth + 1)
+                    flatten([node.get(key) for node in nodes], f"{name} {key}", level, depth + 1)
                 return
             entries = [sorted(node.items(), key=lambda entry: _serial(entry[0])) for node in nodes]
             nodes = [[{"#key": _serial(key), "": item} for key, item in entry] for entry in entries]
@@ -76,92 +78,86 @@ def _levels(document: Any) -> list[_Level]:
             axes = iter([*AXES, "score"] if 2 <= sum(not isinstance(item, str) for item in first) <= 5 else [])
             for index, item in enumerate(first):
                 cells = [node[index] if isinstance(node, list) and len(node) > index else None for node in nodes]
-                spread(
-                    cells,
-                    f"{name} {'name' if isinstance(item, str) else next(axes, 'i' * (index + 1))}",
-                    level,
-                    depth + 1,
-                )
+                key = "name" if isinstance(item, str) else next(axes, "i" * (index + 1))
+                flatten(cells, f"{name} {key}", level, depth + 1)
             return
         lists = [node if isinstance(node, list) else [] for node in nodes]
         lengths = np.array([len(items) for items in lists])
         # Lists that always have the same length run side by side, as X, Y and Z or times and poses do.
-        inner = levels.setdefault(
-            (level, lengths.tobytes()), _Level(name, level, np.repeat(np.arange(len(lists)), lengths))
-        )
-        spread(list(chain.from_iterable(lists)), name, inner, depth + 1)
+        owners = np.repeat(np.arange(len(lists)), lengths)
+        inner = levels.setdefault((level, lengths.tobytes()), _Level(name, level, owners))
+        flatten(list(chain.from_iterable(lists)), name, inner, depth + 1)
 
-    spread([document], "", root, 0)
+    flatten([document], "", root, 0)
     return list(levels.values())
 
 
 def _is_packed(text: str) -> bool:
-    """Several numbers in one string, as in "(0.1, 0.9, 2.5)"."""
+    """Tell whether a string holds several numbers, as "(0.1, 0.9, 2.5)" does."""
     parts = re.split(r"[\s,;]+", text.strip("()[]<> "))
     return len(parts) > 2 and all(map(is_number, parts))
 
 
 def _are_serial(keys: Collection[str]) -> bool:
-    """Keys that differ only in their numbers, such as frames, times or ids, make a dictionary a list."""
+    """Tell whether keys differ only in their numbers, such as frames or ids, which makes a dictionary a list."""
     shapes = {re.sub(r"\d+(\.\d+)?", "0", key) for key in keys}
     return len(shapes) == 1 and (len(keys) > 1 or shapes == {"0"})
 
 
 def _serial(key: str) -> float:
-    if not math.isnan(value := number(key)):
+    if not math.isnan(value := parse_cell(key)):
         return value
     return float(digits[-1]) if (digits := re.findall(r"\d+", key)) else 0.0
 
 
-def tree_readings(document: Any, kind: str, sizes: Sequence[int]) -> Iterator[Reading]:
+def tree_candidates(document: Any, sizes: Sequence[int]) -> Iterator[Candidate]:
+    """Yield the candidates at every depth of a parsed document. `sizes` are the joint counts worth trying."""
     tables = {level: level.table() for level in _levels(document)}
     listed = [
         tuple(texts)
         for table in tables.values()
         for texts in table.labels.values()
-        if len(texts) < 200 and sum(point_named(text) is not None for text in texts) >= FEWEST_JOINTS
+        if len(texts) < 200 and sum(point_from_name(text) is not None for text in texts) >= FEWEST_JOINTS
     ]
 
-    def placed(reading: Reading, level: _Level, rows: np.ndarray) -> Reading:
-        """With the facts of everything that its sightings, at `rows` of `level`, lie inside."""
-        facts, frames = dict(reading.facts), None
-        names = reading.names or next((names for names in listed if len(names) == reading.columns.shape[1]), None)
+    def with_context(candidate: Candidate, level: _Level, rows: np.ndarray) -> Candidate:
+        """Add the metadata of everything that its detections, at `rows` of `level`, lie inside."""
+        metadata, frames = dict(candidate.metadata), None
+        names = candidate.names or next((names for names in listed if len(names) == candidate.columns.shape[1]), None)
         if level.parent and len(np.unique(rows)) == len(rows):
             counts = np.bincount(level.owners)
-            by_frame = (
-                _PEOPLE.search(level.name.split()[-1] if level.name.strip() else "") or len(counts) > counts.max()
-            )
-            if len(level.parent.owners) > 1 and by_frame and counts.max() <= 50:
+            lists_people = _PEOPLE.search(level.name.split()[-1] if level.name.strip() else "")
+            if len(level.parent.owners) > 1 and (lists_people or len(counts) > counts.max()) and counts.max() <= 50:
                 frames = level.owners[rows]
             elif len(counts) > 1:
-                facts["body"] = level.owners[rows].astype(float)
-                facts["frame"] = (rows - (np.cumsum(counts) - counts)[level.owners[rows]]).astype(float)
+                metadata["body"] = level.owners[rows].astype(float)
+                metadata["frame"] = (rows - (np.cumsum(counts) - counts)[level.owners[rows]]).astype(float)
         outer: _Level | None = level
         while outer:
-            facts = tables[outer].facts(range(len(outer.columns)), rows) | facts
+            metadata = tables[outer].metadata(range(len(outer.columns)), rows) | metadata
             rows, outer = outer.owners[rows], outer.parent
-        return replace(reading, names=names, facts=facts, frames=frames)
+        return replace(candidate, names=names, metadata=metadata, frames=frames)
 
     for level, table in tables.items():
-        everything = np.arange(len(level.owners))
-        for reading in headed_readings(table, kind):
-            yield placed(reading, level, everything)
+        for candidate in headed_candidates(table):
+            yield with_context(candidate, level, np.arange(len(level.owners)))
         if not level.parent or not len(level.owners):
             continue
         joined = _with_outer_labels(table, tables[level.parent], level.owners)
-        for reading, first in long_readings(joined, kind, sizes, level.owners):
-            yield placed(reading, level.parent, level.owners[first])
+        for candidate, first in long_candidates(joined, sizes, level.owners):
+            yield with_context(candidate, level.parent, level.owners[first])
         counts = np.bincount(level.owners)
         if len(level.columns) <= 4 and 24 <= counts.max() <= 1000:  # A body as one run of numbers.
             whole = np.flatnonzero(counts == counts.max())
             for name, cells in zip(table.header, table.values[counts[level.owners] == counts.max()].T, strict=True):
-                for reading in unheaded_readings(Table((), cells.reshape(len(whole), -1)), kind, sizes, snug=True):
-                    if reading.columns.min() == 0 and counts.max() % reading.columns[..., 0].size == 0:
-                        yield placed(replace(reading, doubt=reading.doubt - 0.5 * ("3d" in name)), level.parent, whole)
+                for candidate in unheaded_candidates(Table((), cells.reshape(len(whole), -1)), sizes, fills_row=True):
+                    if candidate.columns.min() == 0 and counts.max() % candidate.columns[..., 0].size == 0:
+                        penalty = candidate.penalty - 0.5 if "3d" in name else candidate.penalty
+                        yield with_context(replace(candidate, penalty=penalty), level.parent, whole)
 
 
 def _with_outer_labels(table: Table, outer: Table, owners: np.ndarray) -> Table:
-    """For files that name a joint once, above all its frames."""
+    """Add the outer table's labels, for files that name a joint once, above all its frames."""
     for texts in outer.labels.values():
         if len(texts) < 200 and len(set(texts)) == len(texts) and len(table.values) > len(texts):
             table = replace(table, labels=table.labels | {-1: texts[owners]})

@@ -1,62 +1,47 @@
-"""Measures of a body that bear with untracked joints."""
+"""Measures of a body that tolerate untracked joints."""
 
 import numpy as np
 
-from ..series import dot, unit
+from ..series import dot, nan_to_zero, unit
 from ..skeleton import JOINT
 
 
-def typical(values: np.ndarray, share: float = 0.5) -> np.ndarray:
-    """The median over time, or another quantile, of the known values; NaN where there are none."""
-    ordered = np.sort(values[:: len(values) // 2000 + 1], axis=0)
-    last = np.maximum((ordered == ordered).sum(axis=0, keepdims=True) - 1, 0) * share
-    below, above = (np.take_along_axis(ordered, rank.astype(int), axis=0) for rank in (last, np.ceil(last)))
-    return (below[0] + above[0]) / 2
-
-
-def pair(positions: np.ndarray, joint: str) -> np.ndarray:
-    """(frames, 2, 3): a joint on the left and on the right."""
+def joint_pair(positions: np.ndarray, joint: str) -> np.ndarray:
+    """Return a joint on the left and on the right, as (frames, 2, 3)."""
     left, right = JOINT[f"left_{joint}"], JOINT[f"right_{joint}"]
     return positions[:, left : right + 1 : right - left]
 
 
-def middle(positions: np.ndarray, joint: str) -> np.ndarray:
+def midpoint(positions: np.ndarray, joint: str) -> np.ndarray:
+    """Return the point halfway between a left joint and the right one."""
     return (positions[:, JOINT[f"left_{joint}"]] + positions[:, JOINT[f"right_{joint}"]]) / 2
 
 
-def across(positions: np.ndarray, joint: str) -> np.ndarray:
-    """The step from the right joint to the left one."""
+def right_to_left(positions: np.ndarray, joint: str) -> np.ndarray:
+    """Return the vector from a right joint to the left one."""
     return positions[:, JOINT[f"left_{joint}"]] - positions[:, JOINT[f"right_{joint}"]]
 
 
-def known(values: np.ndarray) -> np.ndarray:
-    """With zero for NaN, so that what is untracked adds nothing to a sum."""
-    return np.where(values == values, values, 0)
-
-
-def front(positions: np.ndarray) -> np.ndarray:
-    """(frames, 3): the way the chest faces, if the axes are right-handed and left is left."""
-    shoulders = middle(positions, "shoulder")
-    trunk = shoulders - middle(positions, "hip")
+def chest_direction(positions: np.ndarray) -> np.ndarray:
+    """Return the way that the chest faces (frames, 3), if the axes are right-handed and left is left."""
+    shoulders = midpoint(positions, "shoulder")
+    trunk = shoulders - midpoint(positions, "hip")
     trunk = np.where(trunk == trunk, trunk, positions[:, JOINT["head"]] - shoulders)
-    return unit(np.cross(across(positions, "shoulder"), trunk))
+    return unit(np.cross(right_to_left(positions, "shoulder"), trunk))
 
 
-def ahead(steps: np.ndarray, forward: np.ndarray, clearly: float) -> float:
-    """From -1 to 1: how steadily `steps` (frames, ..., 3) reach at least `clearly` metres forward."""
-    return float(known(np.clip(dot(steps.reshape(len(steps), -1, 3), forward[:, None]) / clearly, -1, 1)).mean())
+def forwardness(vectors: np.ndarray, forward: np.ndarray, distance: float) -> float:
+    """Measure, from -1 to 1, how steadily `vectors` (frames, ..., 3) reach `distance` metres forward."""
+    reach = dot(vectors.reshape(len(vectors), -1, 3), forward[:, None])
+    return float(nan_to_zero(np.clip(reach / distance, -1, 1)).mean())
 
 
-def limbs_ahead(positions: np.ndarray, toes: float) -> float:
-    """Positive if forearms, knees and toes (weighted by `toes`) point to the front, as a real body's mostly do."""
-    forward = front(positions)
-    hips, knees, ankles = (pair(positions, joint) for joint in ("hip", "knee", "ankle"))
+def limb_forwardness(positions: np.ndarray, toes: float) -> float:
+    """Measure how far forearms, knees and toes (weighted by `toes`) point forward. A real body's is positive."""
+    forward = chest_direction(positions)
+    hips, knees, ankles = (joint_pair(positions, joint) for joint in ("hip", "knee", "ankle"))
     return (
-        ahead(pair(positions, "wrist") - pair(positions, "elbow"), forward, 0.1)
-        + ahead(knees - (hips + ankles) / 2, forward, 0.1)
-        + ahead(pair(positions, "foot") - ankles, forward, 0.07) * toes
+        forwardness(joint_pair(positions, "wrist") - joint_pair(positions, "elbow"), forward, 0.1)
+        + forwardness(knees - (hips + ankles) / 2, forward, 0.1)
+        + forwardness(joint_pair(positions, "foot") - ankles, forward, 0.07) * toes
     )
-
-
-def counted_as(count: int, thing: str) -> str:
-    return f"{count} {thing}{'' if count == 1 else 's'}"

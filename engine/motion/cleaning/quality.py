@@ -4,47 +4,51 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...messages import Message
 from ..series import true_spans
 from ..skeleton import JOINT, SIDES
 from ..take import FEWEST_ANALYSED_FRAMES, Take
 from .repairs import REPAIRED
 
-_LIMBS = {
-    f"{side} {limb}": [JOINT[f"{side}_{joint}"] for joint in joints]
-    for limb, joints in (("arm", ("shoulder", "elbow", "wrist")), ("leg", ("hip", "knee", "ankle")))
-    for side in SIDES
-}
+_ARM, _LEG = ("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle")
+_LIMBS = [[JOINT[f"{side}_{joint}"] for joint in limb] for limb in (_ARM, _LEG) for side in SIDES]
+_LIMB_NAMES = (Message("left arm"), Message("right arm"), Message("left leg"), Message("right leg"))
+_LOST = "Record it again with the whole body in view: the {limb} is lost for {share:.0%} of the take."
+_GUESSED = "Record it again with the whole body in view: the {limb} is only guessed for {share:.0%} of the take."
 _SLOWEST_USEFUL_FPS = 9.5
 
 
 class Verdict(NamedTuple):
+    """Whether to keep a take, and a message that says why."""
+
     keep: bool
     text: str
 
 
 def verdict(take: Take) -> Verdict:
-    """Judged by the limbs, since every sensor gives them and every analysis reads them."""
+    """Judge a take by its limbs, since every sensor gives them and every analysis reads them."""
     if take.flat:
-        return Verdict(True, "Keep it for viewing only: it is flat (2D), and analysis needs 3D.")
+        return _keep("Keep it for viewing only: it is flat (2D), and analysis needs 3D.")
     if len(take) < FEWEST_ANALYSED_FRAMES:
-        return Verdict(False, f"Record it again: analysis needs at least {FEWEST_ANALYSED_FRAMES} frames.")
+        return _reject("Record it again: analysis needs at least {limit} frames.", limit=FEWEST_ANALYSED_FRAMES)
     if take.fps < _SLOWEST_USEFUL_FPS:
-        return Verdict(False, f"Record it again: {take.fps:.0f} frames a second is too few to follow a dance.")
-    confidence = take.confidence[:, list(_LIMBS.values())].min(axis=2)
-    lost, unsure = (confidence == 0).mean(axis=0), (confidence <= REPAIRED).mean(axis=0)
-    absent = (confidence == 0).all(axis=1)
-    if absent.mean() > 0.2:
-        return Verdict(False, f"Record it again, or trim it: the dancer is lost for {absent.mean():.0%} of the take.")
-    for shares, limit, fault in ((lost, 0.2, "is lost"), (unsure, 0.6, "is only guessed")):
+        return _reject("Record it again: {fps:.0f} frames a second is too few to follow a dance.", fps=take.fps)
+    confidence = take.confidence[:, _LIMBS].min(axis=2)
+    lost, guessed = (confidence == 0).mean(axis=0), (confidence <= REPAIRED).mean(axis=0)
+    if (absent := (confidence == 0).all(axis=1).mean()) > 0.2:
+        return _reject("Record it again, or trim it: the dancer is lost for {share:.0%} of the take.", share=absent)
+    for shares, limit, text in ((lost, 0.2, _LOST), (guessed, 0.6, _GUESSED)):
         if shares.max() > limit:
-            limb = list(_LIMBS)[np.argmax(shares)]
-            return Verdict(
-                False,
-                f"Record it again with the whole body in view: the {limb} {fault} for {shares.max():.0%} of the take.",
-            )
+            return _reject(text, limb=_LIMB_NAMES[np.argmax(shares)], share=shares.max())
     if gaps := true_spans((confidence == 0).any(axis=1)):
-        start, end = max(gaps, key=lambda gap: gap[1] - gap[0])
-        return Verdict(
-            True, f"Worth keeping, though tracking fails from {start / take.fps:.1f} to {end / take.fps:.1f} s."
-        )
-    return Verdict(True, f"Worth keeping: the limbs are tracked for {1 - unsure.mean():.0%} of the take.")
+        start, end = (frame / take.fps for frame in max(gaps, key=lambda gap: gap[1] - gap[0]))
+        return _keep("Worth keeping, though tracking fails from {start:.1f} to {end:.1f} s.", start=start, end=end)
+    return _keep("Worth keeping: the limbs are tracked for {share:.0%} of the take.", share=1 - guessed.mean())
+
+
+def _keep(template: str, **values: object) -> Verdict:
+    return Verdict(True, Message(template, **values))
+
+
+def _reject(template: str, **values: object) -> Verdict:
+    return Verdict(False, Message(template, **values))

@@ -27,7 +27,7 @@ REFUSED = {
     "empty": (b"", "empty"),
     "blank": ("\n \n", "empty"),
     "header only": (wide_csv().split("\n")[0], "no frames"),
-    "nobody": (wide_csv(0 * NOISE), "nobody is tracked"),
+    "nobody": (wide_csv(np.zeros_like(NOISE)), "nobody is tracked"),
     "named noise": (wide_csv(NOISE), "no human body"),
     "noise": (lines(rows(NOISE)), "no human body"),
     "array of noise": (npy(NOISE), "no human body"),

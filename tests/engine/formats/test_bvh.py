@@ -91,7 +91,7 @@ def test_our_uncleaned_csv_is_cleaned_unless_that_is_turned_off(tmp_path):
     positions = dance().positions.copy()
     positions[20, JOINT["left_wrist"], 2] += 0.5
     write_take(replace(dance(), positions=positions), tmp_path / "out.csv", cleaned=False)
-    assert "Removed spikes in 1 frame." in load_take(tmp_path / "out.csv").notes
+    assert "Removed spikes in 1 frame(s)." in load_take(tmp_path / "out.csv").notes
     np.testing.assert_allclose(
         load_take(tmp_path / "out.csv", ReadOptions(clean=False)).positions, positions, atol=1e-4
     )

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from recorders import FRAMES, dance, kinect, pose_error, saved, wide_csv
 
 from choreoscope.engine.formats import ReadOptions, load_take
-from choreoscope.engine.formats.assembly.clock import timing
+from choreoscope.engine.formats.assembly.clock import find_timing
 
 AS_RECORDED = ReadOptions(clean=False)
 EVEN = np.arange(FRAMES) / 30
@@ -18,7 +18,7 @@ def loaded(folder, frames, times, options=AS_RECORDED):
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.floats(12, 90), st.sampled_from([1, 1e3, 1e6, 1e7, 1e9]), st.floats(0, 1e6))
 def test_the_rate_is_found_in_any_unit_from_any_start(fps, unit, start):
-    clock = timing({"timestamp": (start + np.arange(50) / fps) * unit}, np.arange(50), None)
+    clock = find_timing({"timestamp": (start + np.arange(50) / fps) * unit}, np.arange(50), None)
     assert clock.fps == pytest.approx(fps, rel=1e-4)
 
 
@@ -33,7 +33,7 @@ def test_repeated_frames_are_left_out(tmp_path):
     frames = np.sort([*range(FRAMES), 3, 17, 17])
     take = loaded(tmp_path, frames, EVEN[frames])
     assert pose_error(take, dance()) < 0.001
-    assert "Left out 3 frames with a repeated time." in take.notes
+    assert "Left out 3 frame(s) with a repeated time." in take.notes
 
 
 def test_a_long_pause_is_untracked_and_not_invented(tmp_path):
@@ -50,12 +50,12 @@ def test_a_jump_in_the_clock_is_closed_up(jump, tmp_path):
 
 
 def test_a_clock_in_whole_seconds_gives_the_rate():
-    assert timing({"time": np.floor(np.arange(100) / 20 + 0.31)}, np.arange(100), None).fps == pytest.approx(20)
+    assert find_timing({"time": np.floor(np.arange(100) / 20 + 0.31)}, np.arange(100), None).fps == pytest.approx(20)
 
 
 def test_frames_stamped_in_bursts_keep_their_rate():
     times = np.repeat(np.arange(50) / 15, 2) + np.tile([0, 0.001], 50)
-    assert timing({"time": times}, np.arange(100), None).fps == pytest.approx(30, rel=0.02)
+    assert find_timing({"time": times}, np.arange(100), None).fps == pytest.approx(30, rel=0.02)
 
 
 def test_a_counter_is_not_a_clock(tmp_path):

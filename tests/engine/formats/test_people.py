@@ -37,12 +37,13 @@ def test_a_bystander_does_not_stand_in_for_a_lost_performer(tmp_path):
 
 def test_a_ghost_is_not_a_person(tmp_path):
     dancer, other = kinect(), bystander()
-    assert len(load_takes(recording(tmp_path, lambda n: [(1, dancer)] + [(2, other)] * (n == 7)))) == 1
+    assert len(load_takes(recording(tmp_path, lambda n: [(1, dancer), (2, other)] if n == 7 else [(1, dancer)]))) == 1
 
 
 def test_a_partner_who_enters_late_shares_the_clock_and_the_space(tmp_path):
     dancer, partner = kinect(), kinect(moved(dance(), (0.45, 0, 0)))
-    first, second = load_takes(recording(tmp_path, lambda n: [(5, partner)] * (n >= 20) + [(4, dancer)]), AS_RECORDED)
+    path = recording(tmp_path, lambda n: [(5, partner), (4, dancer)] if n >= 20 else [(4, dancer)])
+    first, second = load_takes(path, AS_RECORDED)
     assert len(first) == len(second) == FRAMES
     assert np.isnan(second.positions[:20]).all()
     np.testing.assert_allclose(length(second.positions[20:] - first.positions[20:]), 0.45, atol=1e-3)

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_preset, load_take, save_preset
-from choreoscope.engine.motion.cleaning.measures import across
+from choreoscope.engine.motion.cleaning.measures import right_to_left
 from choreoscope.engine.motion.skeleton import ANKLE_HEIGHT, JOINT
 
 AS_RECORDED = ReadOptions(clean=False)
@@ -23,7 +23,7 @@ def test_any_units_and_axes_give_the_same_take(unit, handedness, turn, tmp_path)
         seen[..., 2] -= 2.8 * unit  # In front of a sensor, a body along X is somebody lying down.
     take = load_take(saved(tmp_path, wide_csv(seen)), AS_RECORDED)
     assert pose_error(take, dance()) < 0.001
-    assert across(take.positions, "shoulder")[:, 0].mean() > 0.3
+    assert right_to_left(take.positions, "shoulder")[:, 0].mean() > 0.3
     assert take.positions[0, JOINT["left_ankle"], 2] == pytest.approx(ANKLE_HEIGHT, abs=0.02)
     np.testing.assert_allclose(take.positions[0, 0, :2], 0, atol=1e-9)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from recorders import dance, moved, pose_error, standing
 from scipy.spatial.transform import Rotation
 
-from choreoscope.engine.motion.cleaning import cleaned, staged, verdict
+from choreoscope.engine.motion.cleaning import clean_take, level_and_place, verdict
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
 from choreoscope.engine.motion.series import degrees_between, length, rotate_z
 from choreoscope.engine.motion.skeleton import BONES, JOINT, MIRRORED_JOINTS, bone_steps
@@ -48,17 +48,17 @@ def worst(take, truth):
 @pytest.mark.parametrize("routine", choreographies(), ids=lambda routine: routine.name)
 def test_a_sound_dance_is_left_as_it_is(routine):
     take = perform(routine, sample_dancer(1))
-    assert worst(cleaned(take), take) < 0.01
-    assert pose_error(staged([take], level=True)[0], take) < 1e-6
+    assert worst(clean_take(take), take) < 0.01
+    assert pose_error(level_and_place([take], level=True)[0], take) < 1e-6
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 8])
 def test_the_shortest_takes_survive(frames):
-    assert pose_error(staged([cleaned(dance(frames))], level=True)[0], dance(frames)) < 0.005
+    assert pose_error(level_and_place([clean_take(dance(frames))], level=True)[0], dance(frames)) < 0.005
 
 
 def test_a_short_gap_is_filled_and_a_long_one_is_not():
-    take = cleaned(lose(lose(copied(), slice(10, 14), WRIST), slice(40, 60), WRIST))
+    take = clean_take(lose(lose(copied(), slice(10, 14), WRIST), slice(40, 60), WRIST))
     assert take.confidence[9:15, WRIST].tolist() == [1, 0.5, 0.5, 0.5, 0.5, 1]
     assert np.isnan(take.positions[40:60, WRIST]).all()
     assert worst(take, dance(90)) < 0.02
@@ -68,32 +68,33 @@ def test_a_short_gap_is_filled_and_a_long_one_is_not():
 def test_a_spike_is_removed(width):
     take = copied()
     take.positions[30 : 30 + width, WRIST] += (0.2, 0.3, 0)
-    assert worst(cleaned(take), dance(90)) < 0.01
-    assert cleaned(take).confidence[30, WRIST] == 0.5
+    assert worst(clean_take(take), dance(90)) < 0.01
+    assert clean_take(take).confidence[30, WRIST] == 0.5
 
 
 def test_a_joint_that_stays_far_from_the_body_is_untracked():
     take = copied()
     take.positions[30:60, JOINT["head"]] += 5
-    assert np.flatnonzero(cleaned(take).confidence[:, JOINT["head"]] == 0).tolist() == list(range(30, 60))
+    assert np.flatnonzero(clean_take(take).confidence[:, JOINT["head"]] == 0).tolist() == list(range(30, 60))
 
 
 def test_a_whirl_that_no_body_could_make_is_bridged():
     take = copied()
     take.positions[40:44] += np.array([0.6, -0.5, 0.7, -0.4])[:, None, None]
-    assert worst(cleaned(take), dance(90)) < 0.02
+    assert worst(clean_take(take), dance(90)) < 0.02
 
 
 def test_a_rest_pose_in_the_first_frame_is_replaced():
     take = copied()
     take.positions[0] += (1, 0, 0)
-    assert worst(cleaned(take), dance(90)) < 0.01
+    assert worst(clean_take(take), dance(90)) < 0.01
 
 
 def test_jitter_shrinks_without_lag():
     noisy = replace(dance(90), positions=dance(90).positions + np.random.default_rng(0).normal(0, 0.006, (90, 25, 3)))
     errors = [
-        length(cleaned(noisy).positions - np.roll(dance(90).positions, lag, axis=0))[5:-5].mean() for lag in (0, 1, -1)
+        length(clean_take(noisy).positions - np.roll(dance(90).positions, lag, axis=0))[5:-5].mean()
+        for lag in (0, 1, -1)
     ]
     assert errors[0] < 0.8 * length(noisy.positions - dance(90).positions).mean()
     assert errors[0] < min(errors[1:])
@@ -105,12 +106,12 @@ def test_a_sharp_hit_keeps_its_peak():
     for frame, degrees in enumerate((15, 50, 100, 50, 15), 40):
         swing(take, forearm, "left_elbow", degrees, slice(frame, frame + 1))
     noisy = replace(take, positions=take.positions + np.random.default_rng(0).normal(0, 0.002, (90, 25, 3)))
-    assert length(cleaned(noisy).positions - take.positions)[42, WRIST] < 0.015
+    assert length(clean_take(noisy).positions - take.positions)[42, WRIST] < 0.015
 
 
 def test_bones_get_one_length_and_keep_their_directions():
     take = replace(dance(90), positions=dance(90).positions * (1 + 0.05 * np.sin(np.arange(90) / 9))[:, None, None])
-    fixed = cleaned(take)
+    fixed = clean_take(take)
     assert np.ptp(length(bone_steps(fixed.positions)), axis=0).max() < 1e-9
     assert degrees_between(segment_directions(fixed.positions), segment_directions(take.positions)).max() < 1.5
 
@@ -119,14 +120,14 @@ def test_sides_that_swap_during_a_turn_are_put_back():
     turning = replace(dance(90), positions=rotate_z(dance(90).positions, np.linspace(0, 2 * np.pi, 90)[:, None]))
     take = copied(turning)
     take.positions[23:67] = take.positions[23:67, MIRRORED_JOINTS]
-    assert worst(cleaned(take), turning) < 0.01
-    assert worst(cleaned(turning), turning) < 0.01
+    assert worst(clean_take(take), turning) < 0.01
+    assert worst(clean_take(turning), turning) < 0.01
 
 
 def test_a_take_that_opens_swapped_is_judged_by_its_limbs():
     take = copied()
     take.positions[:60] = take.positions[:60, MIRRORED_JOINTS]
-    assert worst(cleaned(take), dance(90)) < 0.01
+    assert worst(clean_take(take), dance(90)) < 0.01
 
 
 def test_legs_that_swap_for_a_moment_are_put_back():
@@ -134,19 +135,19 @@ def test_legs_that_swap_for_a_moment_are_put_back():
     take.positions[60:66, [*LEFT_LEG, *MIRRORED_JOINTS[LEFT_LEG]]] = take.positions[
         60:66, [*MIRRORED_JOINTS[LEFT_LEG], *LEFT_LEG]
     ]
-    assert worst(cleaned(take), dance(90)) < 0.01
+    assert worst(clean_take(take), dance(90)) < 0.01
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.floats(-25, 25), st.floats(-8, 8), st.floats(-3, 3))
-def test_a_take_is_staged_alike_wherever_the_sensor_stood(pitch, roll, heading):
-    take = staged([seen_tilted(moved(dance(90), turn=heading), pitch, roll)], level=True)[0]
-    assert worst(take, staged([dance(90)], level=False)[0]) < 0.06
+def test_a_take_is_placed_alike_wherever_the_sensor_stood(pitch, roll, heading):
+    take = level_and_place([seen_tilted(moved(dance(90), turn=heading), pitch, roll)], level=True)[0]
+    assert worst(take, level_and_place([dance(90)], level=False)[0]) < 0.06
 
 
 def test_levelling_keeps_a_lean_that_lasts_the_whole_take():
     take = swing(copied(standing(dance())), ABOVE_THE_HIPS, "pelvis", 25)
-    torso = segment_directions(staged([seen_tilted(take, 0)], level=True)[0].positions)[0, SEGMENT["torso"]]
+    torso = segment_directions(level_and_place([seen_tilted(take, 0)], level=True)[0].positions)[0, SEGMENT["torso"]]
     assert degrees_between(torso, segment_directions(take.positions)[0, SEGMENT["torso"]]) < 3
 
 
@@ -154,7 +155,8 @@ def test_a_misplaced_leg_neither_tilts_the_take_nor_shrinks():
     sound = standing(dance(90))
     faulty = swing(copied(sound), LEFT_LEG, "left_hip", 25, slice(15, 75))
     a, b = (
-        segment_directions(staged([cleaned(seen_tilted(t, 12))], level=True)[0].positions)[45] for t in (sound, faulty)
+        segment_directions(level_and_place([clean_take(seen_tilted(t, 12))], level=True)[0].positions)[45]
+        for t in (sound, faulty)
     )
     assert degrees_between(a, b)[SEGMENT["torso"]] < 0.5
     assert degrees_between(a, b)[SEGMENT["left_thigh"]] == pytest.approx(25, abs=1)
@@ -164,14 +166,14 @@ def test_somebody_seated_is_not_tipped_over():
     take = copied(standing(dance()))
     for side, leg in (("left", LEFT_LEG), ("right", MIRRORED_JOINTS[LEFT_LEG])):
         swing(swing(take, leg, f"{side}_hip", -85), leg[1:], f"{side}_knee", 85)
-    assert pose_error(staged([seen_tilted(take, 0)], level=True)[0], take) < 0.001
+    assert pose_error(level_and_place([seen_tilted(take, 0)], level=True)[0], take) < 0.001
 
 
 def test_footprints_level_a_dancer_who_leans_while_circling():
     angles = np.linspace(0, 2 * np.pi, 90)[:, None]
     leaning = swing(copied(standing(dance(90))), slice(None), "left_ankle", 10)
     take = replace(leaning, positions=rotate_z(leaning.positions + np.array([1.2, 0, 0]), angles))
-    assert pose_error(staged([seen_tilted(take, 15)], level=True)[0], take) < 0.01
+    assert pose_error(level_and_place([seen_tilted(take, 15)], level=True)[0], take) < 0.01
 
 
 def test_the_verdict_names_what_is_wrong():

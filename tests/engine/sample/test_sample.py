@@ -23,5 +23,5 @@ def test_a_seed_fixes_a_take_and_another_seed_varies_it():
 def test_its_recording_loads_back_as_the_same_dance(tmp_path):
     take, loaded = danced(), load_take(recorded(tmp_path / "take.csv"))
     assert loaded.seconds == pytest.approx(15, abs=0.05)
-    mine, theirs = (each.positions[:450] - each.positions[:450, :1] * (1, 1, 0) for each in (take, loaded))
-    assert np.median(length(mine - theirs)) < 0.03
+    expected, actual = (each.positions[:450] - each.positions[:450, :1] * (1, 1, 0) for each in (take, loaded))
+    assert np.median(length(expected - actual)) < 0.03
