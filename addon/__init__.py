@@ -6,14 +6,15 @@ _commands: list[object] = []
 
 
 def _run_command(arguments: list[str]) -> int:
-    """`blender -c choreoscope`. It runs beside Blender and not in it, so that PyTorch's libraries never meet its."""
-    from .ui.preferences import worker_python
+    """Run `blender -c choreoscope` in a process of its own, so that PyTorch's libraries never meet Blender's."""
+    from .ui.framework.preferences import worker_python
     from .worker import launch
 
     return launch(arguments, worker_python()).wait()
 
 
 def register() -> None:
+    """Add the sidebar and the command to Blender."""
     import bpy
 
     from . import ui
@@ -25,6 +26,7 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Remove the sidebar and the command."""
     import bpy
 
     from . import ui

@@ -1,127 +1,206 @@
-"""Blender's end of the worker process, which keeps heavy libraries out of Blender and can always be stopped."""
+"""The worker process, which keeps heavy libraries out of Blender and can always be stopped.
 
+`Worker` is Blender's end and `serve` is the worker's. A request goes down the worker's standard input, and events come
+back through a file, which no library's printing can reach and which never blocks its reader.
+"""
+
+import importlib
+import inspect
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..engine.batch import Outcome, attempt
 from ..engine.errors import Refusal
-from ..engine.exchange import EVENTS, decode, encode
-from ..engine.progress import Progress, silent
+from ..engine.jobs.exchange import decode, encode
+from ..engine.messages import Message
 
-ENTRY = Path(__file__).parents[1] / "__main__.py"
+Callbacks = Mapping[str, Callable[..., None]]
+"""What to call for a job's `progress`, `note` and `show`."""
 
-
-BLENDER = "<blender>"
+_ENTRY = Path(__file__).parents[1] / "__main__.py"
+_PACKAGE = __name__.removesuffix(".addon.worker")
+"""Blender calls the package by another name than the worker does."""
+_RENDER_JOBS = "addon.render.jobs"
+_JOB_MODULES = re.compile(rf"engine\.jobs\.\w+|{re.escape(_RENDER_JOBS)}")
+_BLENDER = "<blender>"
 """In place of a Python's path: one that can import bpy, with no window."""
+_EVENTS = "events.jsonl"
+_PROGRESS_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Request:
+    """A job and its arguments."""
+
+    job: Callable[..., Any]
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+    @property
+    def module(self) -> str:
+        return self.job.__module__.removeprefix(f"{_PACKAGE}.")
+
+
+def find_job(module: str, name: str) -> Callable[..., Any]:
+    """Look up a public function that a jobs module defines. Raises ValueError at any other."""
+    job = _JOB_MODULES.fullmatch(module) and getattr(importlib.import_module(f"{_PACKAGE}.{module}"), name, None)
+    if not inspect.isfunction(job) or name.startswith("_") or job.__module__ != f"{_PACKAGE}.{module}":
+        raise ValueError(f"{module}.{name} is not a job. Jobs are defined in engine/jobs or {_RENDER_JOBS}.")
+    return job
+
+
+def serve(folder: Path) -> None:
+    """Do each request in turn, until Blender closes the standard input."""
+    due = 0.0
+
+    def send(kind: str, *values: object) -> None:
+        # Opened afresh each time, so that a job stops once Blender has removed the folder.
+        with (folder / _EVENTS).open("ab") as events:
+            events.write(encode((kind, values), folder))
+
+    def throttled(share: float, text: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            send("progress", share, text)
+            due = time.monotonic() + _PROGRESS_SECONDS
+
+    def run(line: bytes) -> Any:
+        module, name, args, kwargs = decode(line, folder)
+        parameters = inspect.signature(job := find_job(module, name)).parameters
+        callbacks: dict[str, Any] = {k: partial(send, k) for k in ("progress", "note", "show") if k in parameters}
+        if "progress" in callbacks and "show" not in callbacks:  # A live countdown cannot wait.
+            callbacks["progress"] = throttled
+        return job(*args, **kwargs, **callbacks)
+
+    for line in sys.stdin.buffer:
+        try:
+            send("outcome", attempt(partial(run, line)))
+        except Exception as error:
+            traceback.print_exc()
+            cause = f"{type(error).__name__}: {error}"
+            send(
+                "outcome",
+                Outcome(problem=Message("Choreoscope failed unexpectedly ({cause}). Please report this.", cause=cause)),
+            )
 
 
 def blender_binary() -> str:
-    """Empty under the bpy wheel, where Python itself will do."""
+    """Return Blender's path. It is empty under the bpy wheel, where Python itself will do."""
     inside = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
     return str(inside or os.environ.get("CHOREOSCOPE_BLENDER", ""))
+
+
+def last_line(log: bytes) -> str:
+    """Return the end of a process's output, which usually says why it stopped."""
+    return log.decode(errors="replace").strip().rpartition("\n")[2][-200:]
 
 
 def launch(
     arguments: Sequence[str], python: str = "", scratch: Path | None = None, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
-    command = [sys.executable if python in ("", BLENDER) else python, "-P", str(ENTRY)]
+    command = [sys.executable if python in ("", _BLENDER) else python, "-P", str(_ENTRY)]
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
-    if python == BLENDER and blender_binary():
+    if python == _BLENDER and blender_binary():
         # It has none of the user's settings, and needs no library but its own numpy.
-        start = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", str(ENTRY), "--"]
+        start = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", str(_ENTRY), "--"]
         command = [blender_binary(), *start]
-    elif python in ("", BLENDER):
+    elif python in ("", _BLENDER):
         # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.
         libraries = [path for path in sys.path if path.endswith("-packages")]
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
     if scratch:
         # A worker leaves Blender a core: threads that have to share one spend their time spinning for each other.
         environment.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
-        # So that the frames of a cancelled video go when this folder does.
+        # So that a cancelled job's temporary files, such as a video's frames, go when this folder does.
         environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
     environment["CHOREOSCOPE_BLENDER"] = blender_binary()
     try:
         return subprocess.Popen([*command, *arguments], env=environment, **options)
     except OSError as error:
-        cure = "Choose another Python in Choreoscope's preferences, or clear that field."
-        raise Refusal(f"{command[0]}: it could not be started ({error.strerror}). {cure}") from error
+        raise Refusal(
+            "{file}: it could not be started ({cause}). Choose another Python in Choreoscope's preferences, or clear "
+            "that field.",
+            file=command[0],
+            cause=error.strerror,
+        ) from error
 
 
 class Worker:
-    """Started by the first job, and kept warm for the next."""
+    """Blender's handle on the process, which the first job starts and which stays warm for the next."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._python, self._read = "", 0
-        self._second_try: tuple[str, dict[str, Any]] | None = None
+        self._python, self._bytes_read = "", 0
+        self._retry: Request | None = None
 
     @property
     def folder(self) -> Path:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="choreoscope-", ignore_cleanup_errors=True)
         return Path(self._folder.name)
 
-    def begin(self, job: str, arguments: dict[str, Any], python: str = "") -> None:
-        if not self._process or self._process.poll() is not None or python != self._python:
+    @property
+    def is_running(self) -> bool:
+        return bool(self._process and self._process.poll() is None)
+
+    def begin(self, request: Request, python: str = "") -> None:
+        """Start a job on `python`, or on a Blender of its own if it is a render job."""
+        python = _BLENDER if request.module == _RENDER_JOBS else python
+        if not self.is_running or python != self._python:
             self.stop()
-            (self.folder / EVENTS).touch()
+            (self.folder / _EVENTS).touch()
             with (self.folder / "log").open("wb") as log:
-                quiet = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-                streams = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log, "bufsize": 0}
-                self._process = launch(
-                    ["worker", str(self.folder)], python, self.folder, creationflags=quiet, **streams
-                )
+                options = {"stdin": subprocess.PIPE, "stdout": log, "stderr": log, "bufsize": 0}
+                options["creationflags"] = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+                self._process = launch(["worker", str(self.folder)], python, self.folder, **options)
             self._python = python
         # Where there is no OpenGL, Blender ends the whole process at the first render instead of raising an error.
-        self._second_try = (job, arguments | {"opengl": False}) if arguments.get("opengl") else None
-        assert self._process.stdin is not None
-        self._process.stdin.write(encode({"job": job, "arguments": arguments}, self.folder))
+        can_retry = "opengl" in inspect.signature(request.job).parameters and "opengl" not in request.kwargs
+        self._retry = replace(request, kwargs=request.kwargs | {"opengl": False}) if can_retry else None
+        assert self._process and self._process.stdin
+        self._process.stdin.write(
+            encode((request.module, request.job.__name__, request.args, request.kwargs), self.folder)
+        )
 
-    def events(self) -> list[dict[str, Any]]:
-        """What has happened since the last call: progress (`share`, `text`), then one `result` or `error`."""
-        dead = not self._process or self._process.poll() is not None
-        with (self.folder / EVENTS).open("rb") as file:
-            file.seek(self._read)
+    def poll(self, callbacks: Callbacks) -> Outcome[Any] | None:
+        """Pass on what the job has reported since the last call, and return its outcome once it has one."""
+        was_running = self.is_running
+        with (self.folder / _EVENTS).open("rb") as file:
+            file.seek(self._bytes_read)
             lines = [line for line in file if line.endswith(b"\n")]
-        self._read += sum(map(len, lines))
-        if dead and not lines and self._second_try:
-            self.begin(*self._second_try, self._python)
-            return [{"share": 0, "text": "No OpenGL here, so rendering the slower way"}]
-        if dead and not lines:
-            last_words = (self.folder / "log").read_text(errors="replace").strip().rpartition("\n")[2][-200:]
-            return [{"error": f"The worker stopped ({last_words or 'no reason given'}). Try again: it will restart."}]
-        return [decode(line, self.folder) for line in lines]
-
-    def run(self, job: str, arguments: dict[str, Any], python: str = "", progress: Progress = silent) -> Any:
-        """Do a job and wait for its result."""
-        self.begin(job, arguments, python)
-        try:
-            while True:
-                for event in self.events():
-                    if "error" in event:
-                        raise Refusal(event["error"])
-                    if "result" in event:
-                        return event["result"]
-                    progress(event["share"], event["text"])
-                time.sleep(0.005)
-        except KeyboardInterrupt:
-            self.stop()
-            raise
+        self._bytes_read += sum(map(len, lines))
+        for kind, values in (decode(line, self.folder) for line in lines):
+            if kind == "outcome":
+                return values[0]
+            callbacks[kind](*values)
+        if was_running:
+            return None
+        if self._retry:
+            self.begin(self._retry)
+            callbacks["progress"](0, "No OpenGL here, so rendering the slower way")
+            return None
+        cause = last_line((self.folder / "log").read_bytes()) or Message("no reason given")
+        return Outcome(problem=Message("The worker stopped ({cause}). Try again: it will restart.", cause=cause))
 
     def stop(self) -> None:
-        """At once. Every write is atomic, so nothing stored is harmed."""
+        """Kill the process. Every write is atomic, so nothing stored is harmed."""
         if self._process:
             with self._process:
                 self._process.kill()
         if self._folder:
             self._folder.cleanup()
-        self._process, self._folder, self._read = None, None, 0
+        self._process, self._folder, self._bytes_read = None, None, 0
 
 
 WORKER = Worker()

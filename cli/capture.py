@@ -1,19 +1,14 @@
-"""`record`."""
+"""`record`: a take from a Kinect, or a check that one works."""
 
 import argparse
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from ..engine.capture.frames import Sensor
-from ..engine.capture.kinect import Kinect
-from ..engine.capture.recorder import LONGEST_SECONDS, Moment, Recorder, RecordingPlan, RecordingResult
-from ..engine.capture.replay import Replay
+from ..engine.capture.recorder import LONGEST_SECONDS, Moment, RecordingResult
 from ..engine.errors import Refusal
-from ..engine.formats import load_take, load_takes
+from ..engine.formats import load_take
+from ..engine.jobs.recording import LiveOptions, raised_hand, record_file
 from ..engine.motion.cleaning import verdict
-from ..engine.motion.skeleton import JOINT, SIDES
 from ..engine.motion.take import Take
 from .inputs import add_reading_options, reading_options
 from .output import Commands, Row, add_command, note, print_rows
@@ -34,47 +29,39 @@ def add_commands(commands: Commands) -> None:
 
 def _record(options: argparse.Namespace) -> int:
     if not options.check:
-        outcome = _run(options, options.out, LONGEST_SECONDS)
-        return print_rows([{"file": str(options.out)} | _row(outcome, load_take(options.out))], _describe, options.json)
+        result = _run(options, options.out, LONGEST_SECONDS)
+        return print_rows([{"file": str(options.out)} | _row(result, load_take(options.out))], _describe, options.json)
     note("Stand 2 to 4 m from the sensor, face it, and hold your RIGHT hand above your head.")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "check.csv"
-        outcome, take = _run(options, path, _CHECK_SECONDS), load_take(path)
-    return print_rows([_row(outcome, take) | {"raised_hand": _raised_hand(take)}], _describe_check, options.json)
+        result, take = _run(options, path, _CHECK_SECONDS), load_take(path)
+    return print_rows([_row(result, take) | {"raised_hand": raised_hand(take)}], _describe_check, options.json)
 
 
 def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> RecordingResult:
     countdown = (0 if options.replay else _COUNTDOWN) if options.countdown is None else options.countdown
-    plan = RecordingPlan(path, usual_seconds if options.seconds is None else options.seconds, countdown)
-    source: Sensor = Replay(load_takes(options.replay, reading_options(options))) if options.replay else Kinect()
+    seconds = usual_seconds if options.seconds is None else options.seconds
     said = ""
 
     def show(moments: list[Moment]) -> None:
         nonlocal said
-        now = moments[-1]
-        words = now.warning or (now.prompt * bool(countdown) if now.prompt else "Recording. Ctrl+C stops it")
+        prompt = moments[-1].prompt
+        words = moments[-1].warning or ("Recording. Ctrl+C stops it" if not prompt else prompt if countdown else "")
         if words not in (said, ""):
             note(f"{words}.")
         said = words
 
-    outcome = Recorder(source, plan).run(show)
-    if not outcome.ticks:
-        raise Refusal(f"{path.name}: stopped before the take began, so nothing was recorded.")
-    return outcome
+    result = record_file(path, LiveOptions(seconds, countdown, options.replay, reading=reading_options(options)), show)
+    if not result.ticks:
+        raise Refusal("{file}: stopped before the take began, so nothing was recorded.", file=path.name)
+    return result
 
 
-def _row(outcome: RecordingResult, take: Take) -> Row:
+def _row(result: RecordingResult, take: Take) -> Row:
     judged = verdict(take)
-    row = {"frames": len(outcome.ticks), "seconds": round(outcome.seconds, 2), "fps": round(take.fps, 1)}
-    row |= {"missed": outcome.missed, "bodies": outcome.people, "floor": outcome.floor_seen}
-    return row | {"keep": judged.keep, "verdict": judged.text} | ({"error": outcome.problem} if outcome.problem else {})
-
-
-def _raised_hand(take: Take) -> str:
-    """Someone who knows which hand they raised can tell from this whether the sides are read rightly."""
-    heights = take.positions[..., 2] - take.positions[:, [JOINT["head"]], 2]
-    raised = [side for side in SIDES if np.mean(heights[:, JOINT[f"{side}_wrist"]] > 0) > 0.5]
-    return {0: "neither", 2: "both"}.get(len(raised)) or raised[0]
+    row = {"frames": len(result.ticks), "seconds": round(result.seconds, 2), "fps": round(take.fps, 1)}
+    row |= {"missed": result.missed, "bodies": result.people, "floor": result.floor_seen}
+    return row | {"keep": judged.keep, "verdict": judged.text} | ({"error": result.problem} if result.problem else {})
 
 
 def _describe(row: Row) -> str:

@@ -4,19 +4,16 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..engine.compare.comparison import compare
-from ..engine.compare.learning import make_template
-from ..engine.compare.result import WELL_SEEN
-from ..engine.compare.spotting import find_actions
+from ..engine.compare.result import WELL_SEEN, Comparison
 from ..engine.compare.template import STRICTNESS, SUFFIX, Beat, Template, read_music
 from ..engine.errors import Refusal
-from ..engine.formats import ReadOptions, load_take
+from ..engine.jobs.comparing import compare_takes, find_in_takes
+from ..engine.jobs.standards import is_saved_standard, make_standard, open_standard
+from ..engine.jobs.takes import LabelledTake
 from ..engine.motion.skeleton import PARTS
-from ..engine.motion.take import Take
 from ..engine.storage import write_atomically
-from ..engine.studio.library import Library
 from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, for_each_file, note, print_rows, require_free, terminal_progress
+from .output import Commands, Row, add_command, file_rows, note, print_rows, require_free, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
@@ -45,6 +42,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def add_standard_options(parser: argparse.ArgumentParser, required: bool = False) -> None:
+    """Add the options that `chosen_standard` gathers."""
     words = "one saved standard, or recordings of good takes"
     parser.add_argument("--to", nargs="+", required=required, type=Path, metavar="STANDARD", help=words)
     _add_judging_options(parser)
@@ -58,86 +56,65 @@ def _add_judging_options(parser: argparse.ArgumentParser) -> None:
 
 
 def as_judged(template: Template, options: argparse.Namespace) -> Template:
+    """Apply --strictness and --parts to a standard."""
     parts = tuple(options.parts or template.parts)
     return replace(template, strictness=options.strictness or template.strictness, parts=parts)
 
 
-def standard_reading(options: argparse.Namespace) -> ReadOptions:
-    """Mirroring, trimming and the choice of body are meant for the takes, not for their standard."""
-    return replace(reading_options(options), mirror=False, body=None, start=None, end=None)
-
-
-def learn_standard(takes: list[Take], name: str, lead: int | None = None) -> Template:
-    template = make_template(takes, name, lead=lead, progress=terminal_progress())
-    for text in template.take.notes:
-        note(text)
-    return template
-
-
-def load_standard(options: argparse.Namespace) -> Template:
-    saved = [path for path in options.to if path.suffix.lower() == SUFFIX]
-    if saved and len(options.to) > 1:
-        raise Refusal(f"{saved[0].name}: a saved standard stands alone. Give either it or recordings after --to.")
-    if saved:
-        return as_judged(Template.unpack(saved[0]), options)
-    takes = [load_take(path, standard_reading(options)) for path in options.to]
-    name = takes[0].name if len(takes) == 1 else f"average of {len(takes)} takes"
-    return as_judged(learn_standard(takes, name), options)
+def chosen_standard(options: argparse.Namespace) -> Template:
+    """Open or make the standard that --to names."""
+    return as_judged(open_standard(options.to, reading_options(options), note, terminal_progress()), options)
 
 
 def _compare(options: argparse.Namespace) -> int:
-    template, reading = load_standard(options), reading_options(options)
-    rows = for_each_file(options.files, lambda f: compare(load_take(Path(f), reading), template).summary(), "Comparing")
-    return print_rows(rows, _describe_comparison, options.json)
+    paths, standard = list(map(Path, options.files)), chosen_standard(options)
+    outcomes = compare_takes(paths, standard, (), reading_options(options), terminal_progress())
+    return print_rows(file_rows(options.files, outcomes, Comparison.summary), _describe_comparison, options.json)
 
 
 def _describe_comparison(row: Row) -> str:
     lines = [f"{row['file']}: {row['score']:.0f} of 100 (shape {row['shape']:.0f}, timing {row['timing']:.0f})"]
     lines += [f"{number}. {each['text']}" for number, each in enumerate(row["corrections"], 1)] or ["No corrections."]
-    doubt = [f"Only {row['seen']:.0%} of it was tracked, and the score rests on that."] * (row["seen"] < WELL_SEEN)
-    return "\n  ".join([*lines, *doubt, *row["notes"]])
+    if row["seen"] < WELL_SEEN:
+        lines.append(f"Only {row['seen']:.0%} of it was tracked, and the score rests on that.")
+    return "\n  ".join([*lines, *row["notes"]])
 
 
 def _find(options: argparse.Namespace) -> int:
-    templates = [t for p in options.library for t in (Library(p).templates() if p.is_dir() else [Template.unpack(p)])]
-    if not templates:
-        raise Refusal(f"{options.library[0]}: it holds no {SUFFIX} files. Choose a studio's standards folder.")
+    outcomes = find_in_takes(
+        list(map(Path, options.files)), options.library, reading_options(options), terminal_progress()
+    )
+    rows = file_rows(
+        options.files, outcomes, lambda found: {"found": list(map(asdict, found[0])), "left_out": found[1]}
+    )
+    return print_rows(rows, _describe_search, options.json)
 
-    def work(file: str) -> Row:
-        found, missed = find_actions(load_take(Path(file), reading_options(options)), templates, terminal_progress())
-        return {"found": [asdict(each) for each in found], "left_out": missed}
 
-    def describe(row: Row) -> str:
-        lines = ["{start:6.1f} to {end:6.1f} s  {standard}, {score:.0f} of 100".format(**each) for each in row["found"]]
-        return "\n  ".join([row["file"], *lines, f"Left out: {', '.join(row['left_out']) or 'nothing'}"])
-
-    return print_rows(for_each_file(options.files, work, "Searching"), describe, options.json)
+def _describe_search(row: Row) -> str:
+    lines = ["{start:6.1f} to {end:6.1f} s  {standard}, {score:.0f} of 100".format(**each) for each in row["found"]]
+    return "\n  ".join([row["file"], *lines, f"Left out: {', '.join(row['left_out']) or 'nothing'}"])
 
 
 def _standard(options: argparse.Namespace) -> int:
     if options.out.is_dir():
-        raise Refusal(f"{options.out}: this is a folder. Give --out a file's name, such as Crane{SUFFIX}.")
-    out = options.out if options.out.suffix.lower() == SUFFIX else options.out.with_name(options.out.name + SUFFIX)
+        raise Refusal("{file}: this is a folder. Give --out a file's name, such as Crane.standard.", file=options.out)
+    out = options.out if is_saved_standard(options.out) else options.out.with_name(options.out.name + SUFFIX)
     require_free(out, options.overwrite)
-    takes = [load_take(path, reading_options(options)) for path in options.files]
-    timed = options.phrase or options.tempo or options.music
-    template = learn_standard(takes, options.name or out.stem, 0 if timed else None)
     try:
-        starts = {float(seconds) - template.origin: name for seconds, name in options.phrase or ()}
+        phrases = {float(seconds): name for seconds, name in options.phrase or ()}
     except ValueError as error:
         raise Refusal("--phrase takes a time in seconds and then a name, as in --phrase 3.5 Turn.") from error
-    if late := [name for start, name in starts.items() if not start < template.take.seconds]:
-        raise Refusal(f"The phrase {late[0]} starts after the dance in {takes[0].name} has ended. Check its time.")
+    takes, lead = list(map(LabelledTake, options.files)), 0 if phrases or options.tempo or options.music else None
+    name, reading = options.name or out.stem, reading_options(options)
+    template = make_standard(takes, name, lead, phrases, reading, note, terminal_progress())
+    if late := [phrase for start, phrase in phrases.items() if not start - template.origin < template.take.seconds]:
+        words = "The phrase {phrase} starts after the dance in {file} has ended. Check its time."
+        raise Refusal(words, phrase=late[0], file=template.sources[0].take)
     template = replace(
-        as_judged(template.with_phrases(starts), options),
+        as_judged(template, options),
         beat=Beat(options.tempo, options.first_beat - template.origin) if options.tempo else None,
         music=read_music(options.music, options.music_start + template.origin) if options.music else None,
     )
     write_atomically(out, template.pack())
-    row = {
-        "file": str(out),
-        "name": template.name,
-        "takes": len(template.sources),
-        "seconds": round(template.take.seconds, 2),
-    }
+    row = {"file": str(out), "name": name, "takes": len(template.sources), "seconds": round(template.take.seconds, 2)}
     return print_rows([row], "Saved {name} as {file}: {seconds} s, from {takes} take(s).".format_map, options.json)

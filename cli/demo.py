@@ -1,19 +1,22 @@
 """`sample` writes the synthetic sample class, and `demo` runs the main job on it from end to end."""
 
 import argparse
-import importlib.util
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..engine.compare.comparison import compare
+from ..addon.render.jobs import make_picture, make_video, save_scene
+from ..engine.classroom.videos import Cast, frame_size
 from ..engine.errors import Refusal
-from ..engine.formats import load_take
-from ..engine.studio.starter import FEATURED, make_sample_class
+from ..engine.jobs.casting import cast_recordings
+from ..engine.jobs.classroom import report_on_studio
+from ..engine.jobs.identity import enrol_dancers, identify_takes
+from ..engine.jobs.network import has_torch, train_network
+from ..engine.jobs.sample import make_sample_class
+from ..engine.messages import ENGLISH
+from ..engine.studio.starter import FEATURED
 from ..engine.studio.studio import Studio
-from .identity_jobs import enrol_job, identify_job
-from .network_jobs import train_job
-from .output import Commands, add_command, note, print_rows, terminal_progress
-from .staging import assessor, in_blender
-from .teaching_jobs import report_job
+from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
+from .worker import in_blender
 
 _PICTURE_AT, _VIDEO_SPAN = 6.6, (2.0, 8.5)
 
@@ -30,7 +33,9 @@ def add_commands(commands: Commands) -> None:
 def _sample_studio(folder: Path) -> Studio:
     studio = Studio(folder.resolve())
     if any("(synthetic)" not in row.file.name for row in studio.rows()):
-        raise Refusal(f"{folder}: this studio holds real takes, and synthetic ones must not join them. Choose another.")
+        raise Refusal(
+            "{file}: this studio holds real takes, and synthetic ones must not join them. Choose another.", file=folder
+        )
     return studio
 
 
@@ -47,36 +52,32 @@ def _demo(options: argparse.Namespace) -> int:
     studio = _sample_studio(out / "studio")
     note("Making a synthetic class, and enrolling it")
     shown = make_sample_class(studio, terminal_progress())
-    enrol_job(terminal_progress(), str(studio.folder))
-    unnamed = [str(row.file) for row in studio.rows() if not row.dancer]
-    guesses = identify_job(terminal_progress(), str(studio.roster), unnamed)
-    rows = [{"file": file} | guess["value"] for file, guess in zip(unnamed, guesses, strict=True)]
-    if has_torch := importlib.util.find_spec("torch") is not None:
+    enrol_dancers(studio.sheet, studio.roster, progress=terminal_progress())
+    unnamed = [row.file for row in studio.rows() if not row.dancer]
+    rows = file_rows(unnamed, identify_takes(unnamed, studio.roster), asdict)
+    if model := studio.network if has_torch() else None:
         note("Training the network")
-        train_job(terminal_progress(), str(studio.folder), options.effort)
-    assess = assessor(studio.network if has_torch else None)
+        train_network(studio.sheet, model, effort=options.effort, progress=terminal_progress())
 
-    template = next(each for each in studio.library.templates() if each.name == FEATURED)
-    dancers = []
-    for row in shown:
-        take = load_take(row.file)
-        comparison, assessment = compare(take, template), assess and assess(take)
-        packed = {"take": take.pack(), "comparison": comparison.pack(), "assessment": assessment and assessment.pack()}
-        dancers.append({"label": row.dancer} | packed)
-        rows.append({"file": str(row.file), "dancer": row.dancer} | comparison.summary())
+    template, files = (
+        next(each for each in studio.library.templates() if each.name == FEATURED),
+        [r.file for r in shown],
+    )
+    members, outcomes = cast_recordings(files, template, model)
+    for row, cells in zip(shown, file_rows(files, outcomes, lambda compared: compared[0].summary()), strict=True):
+        rows.append({"file": str(row.file), "dancer": row.dancer} | cells)
 
     note("Staging and rendering")
-    cast = {"standard": template.pack(), "dancers": dancers}
-    in_blender("save_scene", cast=cast, out=out / "class.blend")
-    in_blender("picture", cast=cast, out=out / "class.png", seconds=_PICTURE_AT, size=(1280, 480), opengl=True)
-    look = {"kind": "side-by-side", "shape": "landscape", "quality": "draft", "span": _VIDEO_SPAN}
-    in_blender("video", cast=cast, out=out / "class.mp4", opengl=True, **look)
-    report_job(terminal_progress(), str(studio.folder), FEATURED)
+    cast = Cast(template.pack(), [replace(each, label=row.dancer) for each, row in zip(members, shown, strict=True)])
+    in_blender(save_scene, cast, out / "class.blend")
+    in_blender(make_picture, cast, out / "class.png", _PICTURE_AT, (1280, 480))
+    in_blender(make_video, cast, out / "class.mp4", "side-by-side", frame_size("landscape", "draft"), span=_VIDEO_SPAN)
+    report_on_studio(studio, FEATURED, ENGLISH, progress=terminal_progress())
     note(f"Saved class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
     return print_rows(rows, _describe, options.json)
 
 
-def _describe(row: dict) -> str:
+def _describe(row: Row) -> str:
     if "probability" in row:
         return f"{Path(row['file']).stem} is {row['dancer']} ({row['probability']:.0%})"
     advice = "; ".join(each["text"] for each in row["corrections"]) or "nothing to correct"

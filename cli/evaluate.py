@@ -3,21 +3,57 @@
 import argparse
 from pathlib import Path
 
-from . import identity, network
-from .inputs import add_reading_options
-from .output import Commands, add_command
+from ..engine.identity.roster import METHODS
+from ..engine.jobs.evaluation import cross_validate_identity, cross_validate_network
+from ..engine.network.presets import DESIGNS
+from .inputs import add_reading_options, reading_options
+from .network import add_training_options
+from .output import Commands, Row, add_command, note, print_rows, terminal_progress
+
+_HEADLINES = ("accuracy", "f1", "spearman", "mae", "faults_found", "milliseconds")
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "evaluate", _run, "cross-validated figures and charts for a sheet of takes")
+    parser = add_command(commands, "evaluate", _evaluate, "cross-validated figures and charts for a sheet of takes")
     parser.add_argument("sheet", type=Path)
     parser.add_argument("--what", choices=["identity", "network"], default="identity", help="default: identity")
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="where to write the report")
     parser.add_argument("--seed", type=int, default=0)
-    identity.add_evaluation_options(parser)
-    network.add_evaluation_options(parser)
+
+    group = parser.add_argument_group("evaluating identity")
+    group.add_argument("--method", choices=METHODS, help="only this one; default: both")
+    group.add_argument("--unseen-actions", action="store_true", help="test on actions that were never enrolled")
+    group.add_argument("--groups-of", type=int, metavar="N", help="random groups, in place of those by experience")
+
+    group = parser.add_argument_group("evaluating the network")
+    add_training_options(group)
+    group.add_argument("--folds", type=int, default=3, help="how many groups of dancers are held out; default: 3")
+    group.add_argument("--design", action="append", choices=DESIGNS, help="only this one, or these; default: all")
+    group.add_argument("--pass-mark", type=float, help="a lower score is a fault; default: the middle of the scale")
     add_reading_options(parser)
 
 
-def _run(options: argparse.Namespace) -> int:
-    return (identity if options.what == "identity" else network).evaluate(options)
+def _evaluate(options: argparse.Namespace) -> int:
+    shared = options.seed, reading_options(options), note, terminal_progress()
+    if options.what == "identity":
+        methods, unseen = [options.method] if options.method else METHODS, options.unseen_actions
+        rows = cross_validate_identity(options.sheet, options.out, methods, unseen, options.groups_of, *shared)
+    else:
+        training = list(dict.fromkeys(options.design or DESIGNS)), options.folds, options.recipe, options.effort
+        rows = cross_validate_network(options.sheet, options.out, *training, options.pass_mark, *shared)
+    if options.out:
+        note(f"Saved {options.out / 'index.html'}.")
+    return print_rows(rows, _describe_identity if options.what == "identity" else _describe_network, options.json)
+
+
+def _describe_identity(row: Row) -> str:
+    line = "{group}, {dancers} dancers  {method:<24} {accuracy:6.1%} ({accuracy_low:.1%} to {accuracy_high:.1%})"
+    line += "  baseline" if row["baseline"] else "  calibration error {calibration_error:.1%}"
+    if not row["baseline"] and row["stranger_auc"] is not None:
+        line += ", strangers turned away {strangers_turned_away:.0%}, enrolled let in {enrolled_let_in:.0%}"
+    return line.format_map(row)
+
+
+def _describe_network(row: Row) -> str:
+    shown = (f"{name.replace('_', ' ')} {row[name]:.3f}" for name in _HEADLINES if name in row)
+    return f"{row['method']:<36}{'  '.join(shown)}"

@@ -1,19 +1,15 @@
-"""The options and loading that every command shares for recordings and sheets."""
+"""The options that every command shares for reading recordings."""
 
 import argparse
 from dataclasses import fields, replace
 from pathlib import Path
 
-from ..engine.errors import Refusal, explain
-from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions, load_take
+from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions
 from ..engine.formats.options import load_preset
-from ..engine.formats.sheet import Sheet, SheetRow, read_sheet
-from ..engine.motion.take import Take
-from ..engine.progress import with_progress
-from .output import note, terminal_progress
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that `reading_options` gathers."""
     group = parser.add_argument_group("reading recordings (each is worked out from the file unless given)")
     group.add_argument("--preset", type=Path, metavar="FILE", help="saved reading options; those below override it")
     group.add_argument(
@@ -31,23 +27,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
 
 
 def reading_options(options: argparse.Namespace) -> ReadOptions:
+    """Gather the reading options that were given, over those of any preset."""
     given = {field.name: getattr(options, field.name, None) for field in fields(ReadOptions)}
     preset = load_preset(options.preset) if getattr(options, "preset", None) else ReadOptions()
     return replace(preset, **{name: value for name, value in given.items() if value is not None})
-
-
-def load_sheet(options: argparse.Namespace) -> tuple[Sheet, list[tuple[SheetRow, Take]]]:
-    """`options.sheet` and its takes. A take that cannot be analysed is named on standard error and left out."""
-    reading = reading_options(options)
-    sheet = read_sheet(Path(options.sheet), reading.encoding)
-    loaded = []
-    for row in with_progress(sheet.rows, terminal_progress(), "Reading take"):
-        try:
-            take = load_take(row.file, reading)
-            take.require_analysable()
-            loaded.append((row, take))
-        except (Refusal, OSError) as error:
-            note(f"Left out: {explain(error)}")
-    if not loaded:
-        raise Refusal(f"{sheet.path.name}: it lists no take that can be used. Its files are relative to the sheet.")
-    return sheet, loaded

@@ -13,6 +13,7 @@ _MODULES = (recordings, comparing, network, identity, evaluate, staging, teachin
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the console cannot spell must not end the command.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -4,12 +4,13 @@ import argparse
 import json
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..engine.errors import Refusal, explain
-from ..engine.progress import Progress, with_progress
+from ..engine.batch import Outcome, Value
+from ..engine.errors import Refusal
+from ..engine.progress import Progress
 
 Row = dict[str, Any]
 Commands = argparse._SubParsersAction
@@ -18,7 +19,7 @@ Commands = argparse._SubParsersAction
 def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], int], summary: str
 ) -> argparse.ArgumentParser:
-    """A command whose `run` returns the exit status. Every command takes --json."""
+    """Add a command whose `run` returns the exit status. Every command takes --json."""
     parser = commands.add_parser(name, help=summary, description=summary)
     parser.add_argument("--json", action="store_true", help="print one JSON list, for programs")
     parser.set_defaults(run=run)
@@ -26,16 +27,18 @@ def add_command(
 
 
 def require_free(path: Path, overwrite: bool) -> None:
+    """Refuse to replace a file without --overwrite."""
     if path.exists() and not overwrite:
-        raise Refusal(f"{path}: this file exists. Choose another name, or add --overwrite to replace it.")
+        raise Refusal("{file}: this file exists. Choose another name, or add --overwrite to replace it.", file=path)
 
 
 def note(text: str) -> None:
+    """Print a line on standard error."""
     print(text, file=sys.stderr, flush=True)
 
 
 def terminal_progress() -> Progress:
-    """Silent for the first second; then one line that updates on a terminal, or a line now and then in a log."""
+    """Make a report that is silent for a second, then updates one line on a terminal, or adds one to a log."""
     due = time.monotonic() + 1
 
     def report(share: float, text: str) -> None:
@@ -48,6 +51,14 @@ def terminal_progress() -> Progress:
     return report
 
 
+def file_rows(files: Iterable[object], outcomes: Iterable[Outcome[Value]], cells: Callable[[Value], Row]) -> list[Row]:
+    """Make a row for each file, with the `cells` of its value or else an `error`."""
+    return [
+        {"file": str(file)} | ({"error": outcome.problem} if outcome.value is None else cells(outcome.value))
+        for file, outcome in zip(files, outcomes, strict=True)
+    ]
+
+
 def print_rows(rows: Sequence[Row], describe: Callable[[Row], str], as_json: bool) -> int:
     """Print each row as JSON or as `describe` words it. The exit status is 1 if any row has an `error`."""
     for row in rows:
@@ -58,14 +69,3 @@ def print_rows(rows: Sequence[Row], describe: Callable[[Row], str], as_json: boo
     if as_json:
         print(json.dumps(list(rows), indent=1, allow_nan=False))
     return int(any("error" in row for row in rows))
-
-
-def for_each_file(files: Sequence[str], work: Callable[[str], Row], doing: str) -> list[Row]:
-    """A row for each file, in order. A file that is refused gets an `error`, and the rest are still done."""
-    rows = []
-    for file in with_progress(files, terminal_progress(), doing):
-        try:
-            rows.append({"file": file} | work(file))
-        except (Refusal, OSError) as error:
-            rows.append({"file": file, "error": explain(error)})
-    return rows

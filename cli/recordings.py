@@ -3,21 +3,21 @@
 import argparse
 from pathlib import Path
 
-from ..engine.errors import Refusal
-from ..engine.formats import load_take, load_takes, save_preset
-from ..engine.formats.writing import write_take
+from ..engine.batch import attempt, try_each
+from ..engine.formats import load_takes
+from ..engine.jobs.takes import convert_recording
 from ..engine.motion.cleaning import verdict
 from ..engine.motion.take import Take
 from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, for_each_file, note, print_rows, terminal_progress
+from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "info", info, "Say what recordings hold, and whether each is worth keeping.")
+    parser = add_command(commands, "info", _info, "Say what recordings hold, and whether each is worth keeping.")
     parser.add_argument("files", nargs="+", metavar="FILE", help="a recording, or a folder with a file for each frame")
     add_reading_options(parser)
 
-    parser = add_command(commands, "convert", convert, "Write a recording, cleaned, as CSV or BVH.")
+    parser = add_command(commands, "convert", _convert, "Write a recording, cleaned, as CSV or BVH.")
     parser.add_argument("file", metavar="FILE", help="a recording, or a folder with a file for each frame")
     parser.add_argument("out", type=Path, metavar="OUT", help="the .csv or .bvh file to write")
     parser.add_argument("--all-bodies", action="store_true", help="also write the other people, as OUT-2, OUT-3, ...")
@@ -25,48 +25,26 @@ def add_commands(commands: Commands) -> None:
     add_reading_options(parser)
 
 
-def info(options: argparse.Namespace) -> int:
-    reading = reading_options(options)
-
-    def examine(file: str) -> Row:
-        takes = load_takes(Path(file), reading, terminal_progress())
-        return _summary(takes[0]) | {"bodies": len(takes)}
-
-    return print_rows(for_each_file(options.files, examine, "Reading file"), _describe, options.json)
+def _info(options: argparse.Namespace) -> int:
+    reading, progress = reading_options(options), terminal_progress()
+    outcomes = try_each(
+        options.files, lambda f: _summary(load_takes(Path(f), reading, progress)), progress, "Reading file"
+    )
+    return print_rows(file_rows(options.files, outcomes, dict), _describe, options.json)
 
 
-def convert(options: argparse.Namespace) -> int:
-    reading, out = reading_options(options), options.out
-
-    def write(file: str) -> Row:
-        source, progress = Path(file), terminal_progress()
-        takes = load_takes(source, reading, progress) if options.all_bodies else [load_take(source, reading, progress)]
-        paths = [out, *(out.parent / f"{out.stem}-{number}{out.suffix}" for number in range(2, len(takes) + 1))]
-        if any(path and path.exists() and path.samefile(source) for path in (*paths, options.save_preset)):
-            raise Refusal(f"{source.name}: this would overwrite the recording itself. Choose another name to write to.")
-        for take, path in zip(takes, paths, strict=True):
-            for warning in write_take(take, path, cleaned=reading.clean):
-                note(warning)
-        if options.save_preset:
-            save_preset(reading, options.save_preset)
-        return _summary(takes[0]) | {"bodies": len(takes), "written": [str(path) for path in paths]}
-
-    return print_rows(for_each_file([options.file], write, "Converting file"), _describe, options.json)
+def _convert(options: argparse.Namespace) -> int:
+    arguments = Path(options.file), options.out, reading_options(options), options.all_bodies, options.save_preset
+    outcome = attempt(lambda: convert_recording(*arguments, note, terminal_progress()))
+    rows = file_rows([options.file], [outcome], lambda w: _summary(list(w.values())) | {"written": list(map(str, w))})
+    return print_rows(rows, _describe, options.json)
 
 
-def _summary(take: Take) -> Row:
-    keep, text = verdict(take)
-    return {
-        "layout": take.layout,
-        "joints": len(take.joints),
-        "frames": len(take),
-        "fps": round(take.fps, 3),
-        "seconds": round(take.seconds, 3),
-        "flat": take.flat,
-        "notes": list(take.notes),
-        "keep": keep,
-        "verdict": text,
-    }
+def _summary(takes: list[Take]) -> Row:
+    take, (keep, text) = takes[0], verdict(takes[0])
+    row = {"layout": take.layout, "joints": len(take.joints), "frames": len(take), "fps": round(take.fps, 3)}
+    row |= {"seconds": round(take.seconds, 3), "flat": take.flat, "notes": list(take.notes)}
+    return row | {"keep": keep, "verdict": text, "bodies": len(takes)}
 
 
 def _describe(row: Row) -> str:

@@ -1,25 +1,21 @@
 """`scene` and `render`. The analysis happens here, and Blender's part in a worker, whose chatter stays out of sight."""
 
 import argparse
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ..addon.worker import BLENDER, Worker
-from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, frame_size
-from ..engine.compare.comparison import compare
-from ..engine.compare.template import SUFFIX, Template, read_music
+from ..addon.render.jobs import make_picture, make_video, save_scene
+from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, Cast, frame_size
+from ..engine.compare.template import Template, read_music
 from ..engine.errors import Refusal
-from ..engine.formats import load_together
+from ..engine.jobs.casting import cast_recordings
+from ..engine.jobs.standards import is_saved_standard, make_standard
+from ..engine.jobs.takes import LabelledTake
 from ..engine.messages import ENGLISH, LANGUAGES
-from ..engine.motion.take import Take
-from ..engine.network import require_torch
-from ..engine.network.assessment import Assessment
-from ..engine.studio.intake import load_people
-from .comparing import add_standard_options, learn_standard, load_standard
+from .comparing import add_standard_options, chosen_standard
 from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, for_each_file, note, print_rows, require_free, terminal_progress
+from .output import Commands, Row, add_command, file_rows, note, print_rows, require_free, terminal_progress
+from .worker import in_blender
 
 _VIEWS = {"front": 0.0, "side": 90.0, "back": 180.0}
 
@@ -58,63 +54,30 @@ def _add_cast_options(parser: argparse.ArgumentParser, out: str, files: str) -> 
     add_reading_options(parser)
 
 
-def add_language_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--language", choices=LANGUAGES, default=ENGLISH, help="of the words on stage (default: en)")
+def add_language_option(parser: argparse.ArgumentParser, of: str = "the words on stage") -> None:
+    """Add --language."""
+    parser.add_argument("--language", choices=LANGUAGES, default=ENGLISH, help=f"of {of} (default: en)")
 
 
 def add_video_options(parser: argparse.ArgumentParser) -> None:
+    """Add --shape and --quality."""
     parser.add_argument("--shape", choices=SHAPES, default="landscape")
     parser.add_argument("--quality", choices=list(QUALITIES), default="final", help="480, 720 or 1080 lines")
 
 
-def in_blender(job: str, **arguments: Any) -> Any:
-    worker = Worker()
-    try:
-        return worker.run(job, arguments, BLENDER, terminal_progress())
-    finally:
-        worker.stop()
-
-
-def assessor(model: Path | None) -> Callable[[Take], Assessment] | None:
-    if not model:
-        return None
-    require_torch()
-    from ..engine.network.model import Network
-
-    return Network.load(model).assess
-
-
-def _cast(options: argparse.Namespace, template: Template | None) -> tuple[dict[str, Any], list[Row]]:
-    """The stage's contents, and a row for each file."""
-    reading, assess = reading_options(options), assessor(options.model)
-    dancers: list[Row] = []
-    paths = [Path(file) for file in options.files]
-    partners = dict(zip(paths, load_together(paths, reading), strict=True)) if options.together else {}
-
-    def add(file: str) -> Row:
-        takes = [partners[Path(file)]] if partners else load_people([Path(file)], reading, options.all_bodies)
-        row: Row = {"out": str(options.out)}
-        group = "partners" if partners else str(len(dancers))
-        for take in takes:
-            comparison, assessment = template and compare(take, template), assess and assess(take)
-            packed = {"comparison": comparison and comparison.pack(), "assessment": assessment and assessment.pack()}
-            dancers.append({"label": take.name, "take": take.pack(), "group": group} | packed)
-            row = ({"score": comparison.score} if comparison else {}) | row
-        return row
-
-    rows = for_each_file(options.files, add, "Preparing")
-    colouring = options.colour or ("attention" if assess and not template else "deviation")
-    return {
-        "standard": template and template.pack(),
-        "dancers": dancers,
-        "staging": {"colouring": colouring.upper()},
-        "language": options.language,
-    }, rows
+def _cast(options: argparse.Namespace, template: Template | None) -> tuple[Cast, list[Row]]:
+    """Prepare the stage's contents, and a row for each file."""
+    paths, choices = list(map(Path, options.files)), (options.together, options.all_bodies, reading_options(options))
+    members, outcomes = cast_recordings(paths, template, options.model, *choices, terminal_progress())
+    out = {"out": str(options.out)}
+    rows = file_rows(options.files, outcomes, lambda compared: {"score": compared[0].score} | out if compared else out)
+    colouring = options.colour or ("attention" if options.model and not template else "deviation")
+    return Cast(template.pack() if template else None, members, {"colouring": colouring.upper()}), rows
 
 
 def _require_free(options: argparse.Namespace, *endings: str) -> None:
     if options.out.suffix.lower() not in endings:
-        raise Refusal(f"{options.out.name}: end the name with {' or '.join(endings)}.")
+        raise Refusal("{file}: end the name with {endings}.", file=options.out.name, endings=" or ".join(endings))
     require_free(options.out, options.overwrite)
 
 
@@ -126,11 +89,11 @@ def _finish(options: argparse.Namespace, rows: list[Row]) -> int:
 
 def _scene(options: argparse.Namespace) -> int:
     _require_free(options, ".blend")
-    cast, rows = _cast(options, load_standard(options) if options.to else None)
-    cast["staging"] |= {name: getattr(options, name) for name in ("aligned", "common_body", "trails", "charts")}
-    cast["staging"] |= {"view": _VIEWS[options.view]} | ({"layout": options.layout.upper()} if options.layout else {})
-    if cast["dancers"]:
-        in_blender("save_scene", cast=cast, out=options.out.resolve())
+    cast, rows = _cast(options, chosen_standard(options) if options.to else None)
+    cast.staging.update({name: getattr(options, name) for name in ("aligned", "common_body", "trails", "charts")})
+    cast.staging.update({"view": _VIEWS[options.view]} | ({"layout": options.layout.upper()} if options.layout else {}))
+    if cast.dancers:
+        in_blender(save_scene, cast, options.out.resolve(), options.language)
     return _finish(options, rows)
 
 
@@ -140,24 +103,22 @@ def _render(options: argparse.Namespace) -> int:
     kind = kind if options.files else "demonstration"
     if not (options.files or options.to) or (kind.startswith("feedback") and not options.to):
         raise Refusal("There is nothing to show it against. Name a standard with --to.")
-    template = load_standard(options) if options.to else None
+    template = chosen_standard(options) if options.to else None
     if not template and (kind == "demonstration" or options.music):
-        takes = load_together([Path(options.files[0])], reading_options(options))
-        template = learn_standard(takes, takes[0].name)
+        first = [LabelledTake(Path(options.files[0]))]
+        template = make_standard(first, reading=reading_options(options), note=note, progress=terminal_progress())
     if template and options.music:
-        saved = options.to and options.to[0].suffix.lower() == SUFFIX
-        template = replace(
-            template, music=read_music(options.music, options.music_start + template.origin * (not saved))
-        )
-    cast, rows = _cast(options, template)
+        # A saved standard's start is its own. That of recordings is given in the first of them, before it was cut.
+        cut = 0 if options.to and is_saved_standard(options.to[0]) else template.origin
+        template = replace(template, music=read_music(options.music, options.music_start + cut))
+    (cast, rows), size = _cast(options, template), frame_size(options.shape, options.quality)
     if kind == "demonstration":
-        cast["dancers"] = []
-    elif not cast["dancers"]:
+        cast.dancers.clear()
+    elif not cast.dancers:
         return _finish(options, rows)
     if options.out.suffix.lower() == ".png":
-        size, cast["staging"]["layout"] = frame_size(options.shape, options.quality), "GRID"
-        in_blender("picture", cast=cast, out=options.out.resolve(), seconds=options.at, size=size, opengl=True)
+        cast.staging["layout"] = "GRID"
+        in_blender(make_picture, cast, options.out.resolve(), options.at, size, options.language)
     else:
-        look = {"shape": options.shape, "quality": options.quality}
-        in_blender("video", cast=cast, out=options.out.resolve(), kind=kind, opengl=True, **look)
+        in_blender(make_video, cast, options.out.resolve(), kind, size, options.language)
     return _finish(options, rows)

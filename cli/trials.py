@@ -8,10 +8,12 @@ from typing import Any
 
 from ..addon.language import choose_language
 from ..engine.errors import Refusal
+from ..engine.jobs.trials import plan_from_sheet
 from ..engine.trials.folder import Trial
 from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
+from ..engine.trials.report import write_results
 from ..engine.trials.withdrawal import withdraw
-from .inputs import add_reading_options, load_sheet
+from .inputs import add_reading_options, reading_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
 from .staging import add_language_option
 
@@ -22,7 +24,9 @@ def add_commands(commands: Commands) -> None:
         required=True, metavar="STEP"
     )
     plan = add_command(steps, "plan", _plan, "make the figures, and every participant's rounds")
-    plan.add_argument("sheet", metavar="SHEET", help="with the columns file, dancer and, if known, experience")
+    plan.add_argument(
+        "sheet", type=Path, metavar="SHEET", help="with the columns file, dancer and, if known, experience"
+    )
     plan.add_argument("--out", type=Path, required=True, metavar="FOLDER")
     plan.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same plan; default: a random one")
     plan.add_argument("--action", default="", help="default: the one that the most dancers did")
@@ -62,21 +66,11 @@ def _add_protocol_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _plan(options: argparse.Namespace) -> int:
-    from ..engine.trials.planning import plan_trial
-    from ..engine.trials.selection import rows_of_one_action
-
     protocol, trial = chosen_protocol(options, options.conditions), Trial(options.out)
-    trial.require_unanswered()
-    sheet, loaded = load_sheet(options)
-    try:
-        chosen = set(map(id, rows_of_one_action([row for row, _ in loaded], options.action)))
-    except Refusal as refusal:
-        raise Refusal(f"{sheet.path.name}: {refusal}") from refusal
-    takes = [(row, take) for row, take in loaded if id(row) in chosen]
-    left_out = plan_trial(trial, takes, protocol, options.seed, terminal_progress())
+    choices = options.action, options.seed, reading_options(options)
+    plan_from_sheet(options.sheet, trial, protocol, *choices, note, terminal_progress())
     plan = trial.plan()
-    others = [f"Only the named takes of '{plan.action}' are used."] * (len(takes) < len(loaded))
-    for line in (*others, *left_out, *plan.notes, f"Planned in {trial.folder}, with seed {plan.seed}."):
+    for line in (*plan.notes, f"Planned in {trial.folder}, with seed {plan.seed}."):
         note(line)
     names = {code: dancer.name for code, dancer in plan.dancers.items()} | {"": "synthetic"}
     rows = [
@@ -97,7 +91,9 @@ def _run(options: argparse.Namespace) -> int:
     trial, blender = options.trial, options.blender or running or "blender"
     if status := launch_stage(blender, trial, options.participant, options.language, stdout=2).wait():
         raise Refusal(
-            f"{blender}: it stopped with status {status}. Finished rounds are saved: run this again to resume."
+            "{file}: it stopped with status {status}. Finished rounds are saved: run this again to resume.",
+            file=blender,
+            status=status,
         )
     plan = trial.plan()
     code = plan.code_of(options.participant)
@@ -115,19 +111,15 @@ def _stage(options: argparse.Namespace) -> int:
 
 
 def _results(options: argparse.Namespace) -> int:
-    from ..engine.trials.report import write_results
-
     findings = write_results(options.trial, options.names)
     note(f"Wrote {options.trial.page}, with {options.trial.picks_sheet.name} beside it.")
-    return print_rows([asdict(finding) for finding in findings], _described, options.json)
+    return print_rows([asdict(finding) for finding in findings], _describe_finding, options.json)
 
 
-def _described(row: Row) -> str:
+def _describe_finding(row: Row) -> str:
     test = "too few for a test" if row["p"] is None else f"p = {row['p']:.4f}"
-    figures = "own score {own_score:.2f} (chance {chance:.2f}), {self_highest} of {participants} highest".format_map(
-        row
-    )
-    return f"{row['condition']}, {row['group']}: {figures}, {test}"
+    figures = "own score {own_score:.2f} (chance {chance:.2f}), {self_highest} of {participants} highest"
+    return f"{row['condition']}, {row['group']}: {figures.format_map(row)}, {test}"
 
 
 def _withdraw(options: argparse.Namespace) -> int:

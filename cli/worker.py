@@ -1,15 +1,16 @@
-"""The loop of the process that does Blender's heavy work. It ends when Blender closes its standard input."""
+"""`worker`, which Blender starts for its heavy work; and a command's own way to run a job in Blender."""
 
 import argparse
-import sys
 import time
-import traceback
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import ParamSpec
 
-from ..engine.errors import Refusal, explain
-from ..engine.exchange import EVENTS, decode, encode
-from .output import Commands
+from ..addon.worker import Request, Worker, serve
+from ..engine.batch import Outcome, Value
+from .output import Commands, note, terminal_progress
+
+Arguments = ParamSpec("Arguments")
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,30 +20,18 @@ def add_commands(commands: Commands) -> None:
 
 
 def _serve(options: argparse.Namespace) -> int:
-    # Importing them adds their jobs.
-    from . import capture_jobs, identity_jobs, network_jobs, stage_jobs, teaching_jobs, trials_jobs  # noqa: F401
-    from .jobs import JOBS
-
-    folder, due = options.folder, 0.0
-
-    def send(**event: Any) -> None:
-        # Opened afresh each time, so that a job stops once Blender has removed the folder.
-        with (folder / EVENTS).open("ab") as events:
-            events.write(encode(event, folder))
-
-    def progress(share: float, text: str, **more: Any) -> None:
-        nonlocal due
-        if more or time.monotonic() >= due:
-            send(share=share, text=text, **more)
-            due = time.monotonic() + 0.1
-
-    for line in sys.stdin.buffer:
-        request = decode(line, folder)
-        try:
-            send(result=JOBS[request["job"]](progress, **request["arguments"]))
-        except (Refusal, OSError) as error:
-            send(error=explain(error))
-        except Exception as error:
-            traceback.print_exc()
-            send(error=f"Choreoscope failed unexpectedly ({type(error).__name__}: {error}). Please report this.")
+    serve(options.folder)
     return 0
+
+
+def in_blender(job: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
+    """Run a render job in a worker, which keeps Blender's chatter out of sight, and wait for its result."""
+    worker, progress = Worker(), terminal_progress()
+    try:
+        worker.begin(Request(job, args, kwargs))
+        outcome: Outcome[Value] | None
+        while not (outcome := worker.poll({"progress": progress, "note": note})):
+            time.sleep(0.005)
+    finally:
+        worker.stop()
+    return outcome.result()

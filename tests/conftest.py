@@ -47,7 +47,7 @@ def scene(addon, tmp_path, monkeypatch):
     """Blender's startup file, with the add-on on and the default studio under `tmp_path`."""
     import bpy
 
-    from choreoscope.addon.ui.task import STATUS
+    from choreoscope.addon.ui.framework.task import STATUS
 
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
+import choreoscope
+
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted(path for top in ("engine", "addon", "cli") for path in ROOT.glob(f"{top}/**/*.py"))
 BLENDER = {"bpy", "bmesh", "mathutils", "gpu", "blf", "bpy_extras"}
-JOBS = "from choreoscope.cli import capture_jobs, identity_jobs, network_jobs, stage_jobs, teaching_jobs, trials_jobs"
-"""A background Blender imports them all, and has only numpy."""
+JOBS = "import " + ", ".join(f"choreoscope.engine.jobs.{path.stem}" for path in ROOT.glob("engine/jobs/[!_]*.py"))
+"""A background Blender imports them, and has only numpy."""
 ORDER = {
     "": "engine addon cli",
     "engine": "motion formats compare sample reports studio capture network identity trials classroom jobs",
@@ -19,6 +21,7 @@ ORDER = {
     "engine.network": "data nn rocket evaluation",
     "addon": "scene render trial ui",
     "addon.scene": "body overlays",
+    "addon.ui": "framework recording takes standards identity trials",
 }
 """The subfolders of each folder. One may import those before it, and never those after."""
 
@@ -93,3 +96,22 @@ def test_starting_imports_nothing_heavy(start):
     heavy = {"torch", "sklearn", "scipy", "openpyxl", "filelock"}
     code = f"{start}; import sys; print(sorted({heavy} & set(sys.modules)))"
     assert "[]" in subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout.split("\n")
+
+
+def test_the_public_api_is_one_import_that_loads_nothing_until_it_is_used():
+    code = "import choreoscope, sys; print('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True).stdout == "False\n"
+    typed = {name for name in imports_of(ROOT / "__init__.py")[0] if name.startswith("engine.")}
+    found = [getattr(choreoscope, name) for name in choreoscope.__all__]
+    assert all(each.__doc__ for each in found)
+    assert {name.rpartition(".")[2] for name in typed} == set(choreoscope.__all__) <= set(dir(choreoscope))
+    assert not hasattr(choreoscope, "anything_else")
+
+
+def test_the_sidebar_registers_every_class_that_it_defines():
+    from choreoscope.addon.ui import CLASSES
+
+    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.glob("addon/ui/**/*.py"))
+    classes = [node for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    defined = {node.name for node in classes if any("bpy.types." in ast.unparse(base) for base in node.bases)}
+    assert defined == {each.__name__ for each in CLASSES}

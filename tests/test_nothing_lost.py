@@ -33,7 +33,7 @@ OTHER_WRITES = {
 }
 STUDIO = """from pathlib import Path
 from choreoscope.engine.formats import ReadOptions, save_preset
-from choreoscope.engine.reports.videos import VideoLog
+from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.studio.studio import Studio
 studio = Studio(Path())
 """

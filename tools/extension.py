@@ -54,24 +54,16 @@ PLATFORMS = {
 
 
 def pins() -> dict[str, Requirement]:
+    """Read constraints.txt, by canonical name."""
     lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if line and line[0] != "#"]
     return {canonicalize_name(pin.name): pin for pin in map(Requirement, lines)}
 
 
 def download(pin: str, target: str, blender: Blender, source: str | None) -> Path | None:
+    """Fetch one wheel, unless an earlier build has."""
     folder = ROOT / "build" / "wheels" / f"{target}-{blender.python}" / pin.replace("==", "-")
     if not any(folder.glob("*.whl")):
-        command = [
-            sys.executable,
-            "-m",
-            "pip",
-            "download",
-            pin,
-            "--no-deps",
-            "--only-binary=:all:",
-            "--dest",
-            str(folder),
-        ]
+        command = [sys.executable, "-m", "pip", "download", pin, "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
         command += ["--python-version", blender.python, *(f"--platform={tag}" for tag in PLATFORMS[target].tags)]
         if source:
             command += ["--find-links" if Path(source).exists() else "--index-url", source]
@@ -80,13 +72,14 @@ def download(pin: str, target: str, blender: Blender, source: str | None) -> Pat
 
 
 def requirements_of(wheel: Path) -> list[str]:
+    """Read the dependencies that a wheel declares."""
     with zipfile.ZipFile(wheel) as archive:
         (name,) = [each for each in archive.namelist() if each.count("/") == 1 and each.endswith(".dist-info/METADATA")]
         return email.message_from_bytes(archive.read(name)).get_all("Requires-Dist") or []
 
 
 def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str | None) -> list[Path]:
-    """Follows dependencies as they are on the target, which pip can do only for the machine that it runs on."""
+    """Download the wheels, following dependencies as they are on the target, which pip can do only for this machine."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = project["dependencies"] + ([] if light else project["optional-dependencies"]["network"])
     python = {"python_version": blender.python, "python_full_version": f"{blender.python}.9", "extra": ""}
@@ -99,10 +92,11 @@ def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str 
         if name != "numpy" and name not in wheels:
             if name not in pins():
                 sys.exit(f"{requirement} is needed on {target}, and constraints.txt does not pin it. Add it there.")
-            pin = f"{name}{pins()[name].specifier}" + "+cpu" * (name == "torch" and target == "linux-x64")
+            pin = f"{name}{pins()[name].specifier}" + ("+cpu" if name == "torch" and target == "linux-x64" else "")
             if not (wheel := download(pin, target, blender, torch_source if name == "torch" else None)):
-                cure = " Name a folder or index that has it with --torch-from, or build --light." * (name == "torch")
-                sys.exit(f"No wheel of {pin} could be had for {target} and Python {blender.python}.{cure}")
+                cure = " Name a folder or index that has it with --torch-from, or build --light."
+                problem = f"No wheel of {pin} could be had for {target} and Python {blender.python}."
+                sys.exit(problem + cure if name == "torch" else problem)
             wheels[name] = wheel
             wanted += requirements_of(wheel)
         version = blender.numpy if name == "numpy" else parse_wheel_filename(wheels[name].name)[1]
@@ -112,6 +106,7 @@ def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str 
 
 
 def build(target: str, version: str, light: bool, torch_source: str | None, out: Path) -> Path:
+    """Write one zip into the folder `out`."""
     wheels = gather_wheels(target, BLENDERS[version], light, torch_source)
     manifest = (ROOT / "blender_manifest.toml").read_text()
     settings = {
@@ -122,7 +117,8 @@ def build(target: str, version: str, light: bool, torch_source: str | None, out:
     }
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
     lines += [line for line in manifest.splitlines() if line.partition(" ")[0] not in settings]
-    path = out / f"choreoscope-{tomllib.loads(manifest)['version']}-blender{version}-{target}{'-light' * light}.zip"
+    edition = f"{target}-light" if light else target
+    path = out / f"choreoscope-{tomllib.loads(manifest)['version']}-blender{version}-{edition}.zip"
     out.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
     with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:

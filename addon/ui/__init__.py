@@ -1,36 +1,41 @@
-"""Operators, panels and preferences: thin, over `scene` and the worker."""
+"""The sidebar. Its operators gather choices, call a job or a scene function, and show the result."""
 
 import bpy
 
 from ..scene.camera import follow_undo
 from ..worker import WORKER
-from . import (
-    capture,
-    comparing,
-    deleting,
-    identity,
-    importing,
-    listing,
-    network,
-    preferences,
-    properties,
-    sharing,
-    sidebar,
-    standards,
-    standards_panel,
-    style,
-    takes,
-    takes_panel,
-    task,
-    translations,
-    trials,
-    viewing,
-)
+from . import comparing, network, sharing, viewing
+from .framework import listing, preferences, properties, sidebar, task, translations
+from .identity import naming, style
+from .recording import operators as recording_operators
+from .recording import panel as recording_panel
+from .recording import settings
+from .standards import operators as standard_operators
+from .standards import panel as standard_panel
+from .takes import deleting, importing
+from .takes import operators as take_operators
+from .takes import panel as take_panel
+from .trials import choice, planning
+from .trials import panel as trial_panel
 
 # Panels appear in the sidebar in this order.
-_MODULES = (preferences, properties, task, sidebar, importing, takes, deleting, standards)
-_PANELS = (takes_panel, viewing, standards_panel, comparing, network, identity, style, sharing, trials, capture)
-CLASSES = [each for module in (*_MODULES, *_PANELS) for each in module.CLASSES]
+_MODULES = (
+    *(preferences, properties, task, sidebar, importing, take_operators, deleting, take_panel, viewing),
+    *(standard_operators, standard_panel, comparing, network, naming, style, sharing),
+    *(choice, planning, trial_panel, settings, recording_operators, recording_panel),
+)
+CLASSES = [
+    each
+    for module in _MODULES
+    for each in vars(module).values()
+    if isinstance(each, type) and issubclass(each, bpy.types.bpy_struct) and each.__module__ == module.__name__
+]
+"""Every Blender class that those modules define, in the order written."""
+_PROPERTIES = (
+    (bpy.types.Scene, "choreoscope", properties.Lists),
+    (bpy.types.Scene, "choreoscope_capture", settings.CaptureSettings),
+    (bpy.types.WindowManager, "choreoscope_trial", choice.TrialChoice),
+)
 _MENU_ITEMS = {
     "TOPBAR_MT_file_import": importing.draw_import_item,
     "TOPBAR_MT_file_export": importing.draw_export_item,
@@ -38,36 +43,38 @@ _MENU_ITEMS = {
 }
 _HANDLERS = dict.fromkeys(("undo_pre", "redo_pre"), task.cancel_before_undo)
 _HANDLERS |= dict.fromkeys(("undo_post", "redo_post"), follow_undo)
+_WATCHERS = (listing.watch, choice.watch)
 
 
 def register() -> None:
+    """Add the sidebar to Blender."""
     translations.register()
     for each in CLASSES:
         translations.claim_labels(each)
         bpy.utils.register_class(each)
-    bpy.types.Scene.choreoscope = bpy.props.PointerProperty(type=properties.Lists)
-    for module in _PANELS:
-        getattr(module, "register", lambda: None)()
+    for owner, name, group in _PROPERTIES:
+        setattr(owner, name, bpy.props.PointerProperty(type=group))
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).append(draw)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).append(handler)
-    if not bpy.app.background:
-        bpy.app.timers.register(listing.watch, first_interval=1, persistent=True)
+    for watcher in () if bpy.app.background else _WATCHERS:
+        bpy.app.timers.register(watcher, first_interval=1, persistent=True)
 
 
 def unregister() -> None:
+    """Remove every trace of the sidebar. A trial's open window is left to its participant."""
     WORKER.stop()
     task.STATUS.task = ""
-    for timer in filter(bpy.app.timers.is_registered, (listing.watch, sidebar.choose_tab)):
+    trial_panel.OPEN_WINDOWS.clear()
+    for timer in filter(bpy.app.timers.is_registered, (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window)):
         bpy.app.timers.unregister(timer)
     for event, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, event).remove(handler)
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).remove(draw)
-    for module in _PANELS:
-        getattr(module, "unregister", lambda: None)()
-    del bpy.types.Scene.choreoscope
+    for owner, name, _ in _PROPERTIES:
+        delattr(owner, name)
     for each in reversed(CLASSES):
         bpy.utils.unregister_class(each)
     translations.unregister()

@@ -3,14 +3,16 @@
 import bpy
 from bpy.props import EnumProperty, FloatProperty
 
-from ...engine.network.assessment import Assessment
+from ...engine.compare.wording import body_words
+from ...engine.jobs.network import score_takes, train_network
+from ...engine.messages import Message
 from ..scene import stage
-from ..scene.figure import dancers, find_figure
-from . import listing
-from .comparing import needs_dancers
-from .preferences import has_torch
-from .sidebar import Panel, button, open_button, paragraph
-from .task import STATUS, Job, Steps, Task, values_of
+from ..scene.figure import dancers
+from .framework import listing
+from .framework.preferences import worker_has_torch
+from .framework.sidebar import Panel, button, open_button, paragraph
+from .framework.steps import figure_results
+from .framework.task import ONCE, Steps, Task, in_worker
 
 _NO_TORCH = (
     "This light edition has no PyTorch. Install the full edition, or choose a Python that has it in Edit > "
@@ -28,22 +30,21 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
         name="Size",
         description="How large a network to train",
         items=[("default", "Default", "Trains in minutes"), ("paper", "Paper", "The published size. It wants a GPU")],
-        options={"SKIP_SAVE"},
+        options=ONCE,
     )
     effort: FloatProperty(
-        name="Effort", description="How much to train, against the usual", default=1, min=0.01, options={"SKIP_SAVE"}
+        name="Effort", description="How much to train, against the usual", default=1, min=0.01, options=ONCE
     )
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        lists = context.scene.choreoscope
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        lists = scene.choreoscope
         taught = lists.standards or any(entry.key and (entry.standard or entry.grade) for entry in lists.takes)
-        return _NO_TORCH if not has_torch() else "" if taught else "Make a standard, or star takes in the studio"
+        return _NO_TORCH if not worker_has_torch() else "" if taught else "Make a standard, or star takes in the studio"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        STATUS.problems += yield Job(
-            "train", folder=listing.studio_of(scene).folder, effort=self.effort, preset=self.preset
-        )
+        studio = listing.studio_of(scene)
+        yield from in_worker(train_network, studio.sheet, studio.network, self.preset, self.effort)
         listing.refresh(scene)
 
 
@@ -52,18 +53,17 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.score", "Score"
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        if not has_torch():
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        if not worker_has_torch():
             return "Scoring needs PyTorch too"
-        return needs_dancers(context.scene) if context.scene.choreoscope.has_network else "Train the network first"
+        return listing.needs_dancers(scene) if scene.choreoscope.has_network else "Train the network first"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = {figure.uid: figure.packed("take") for figure in dancers(scene)}
-        outcomes = yield Job("score", model=listing.studio_of(scene).network, sources=list(takes.values()))
-        for uid, packed in zip(takes, values_of(outcomes), strict=True):
-            if packed and (figure := find_figure(scene, uid)):
-                stage.keep_assessment(figure, Assessment.unpack(packed))
+        outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
+        for figure, assessment in figure_results(scene, takes, outcomes):
+            stage.keep_assessment(figure, assessment)
         stage.arrange(scene, colouring="ATTENTION")
 
 
@@ -85,10 +85,8 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         if not found["familiar"]:
             paragraph(layout, "This take is unlike anything that the network was trained on.", "ERROR")
             return
-        part = max(found["parts"], key=found["parts"].get)
-        lines = ["{action}: {score:.0f} ± {uncertainty:.0f}".format_map(found)]
-        lines.append(f"Most attention: {part.replace('_', ' ')} ({found['parts'][part]:.0%})")
-        paragraph(layout, "\n".join(lines + [f"Likely next: {found['next_action']}"] * bool(found["next_action"])))
-
-
-CLASSES = (CHOREOSCOPE_OT_train, CHOREOSCOPE_OT_score, CHOREOSCOPE_PT_network)
+        part, share = max(found["parts"].items(), key=lambda item: item[1])
+        paragraph(layout, "{action}: {score:.0f} ± {uncertainty:.0f}".format_map(found), translate=False)
+        paragraph(layout, Message("Most attention: {part} ({share:.0%})", part=body_words(part), share=share))
+        if found["next_action"]:
+            paragraph(layout, Message("Likely next: {name}", name=found["next_action"]))

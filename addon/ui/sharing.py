@@ -1,25 +1,27 @@
 """After the lesson: teaching videos and the class report."""
 
 import json
+import math
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...engine.classroom.videos import QUALITIES, SHAPES
+from ...engine.batch import successes
+from ...engine.classroom.results import GridRow, phrase_in_take
+from ...engine.classroom.videos import QUALITIES, SHAPES, Cast, CastMember, Video, frame_size
 from ...engine.errors import Refusal
-from ...engine.motion.series import interpolate_gaps
+from ...engine.jobs.classroom import plan_studio_videos, report_on_studio
+from ...engine.messages import Message
 from ...engine.studio.names import safe_name
 from ..language import current_language, translated
+from ..render.jobs import make_videos
 from ..scene import stage
 from ..scene.figure import Figure, dancers, standard_figure
-from ..worker import BLENDER
-from . import listing
-from .comparing import compare_with_staged_standard, needs_dancers, start_playing
-from .sidebar import Panel, button, open_button, paragraph
-from .takes import put_on_stage
-from .task import STATUS, Job, Steps, Task
+from .framework import listing
+from .framework.sidebar import Panel, as_sentence, button, open_button, paragraph
+from .framework.steps import compare_with_staged_standard, put_on_stage, set_playing
+from .framework.task import ONCE, STATUS, Steps, Task, in_worker
 
 _NEEDS_HELP = 80
 _KINDS = (
@@ -36,17 +38,12 @@ _FOR_STUDENTS = ("feedback", "feedback-over", "progress")
 def _needs_class(scene: bpy.types.Scene) -> str:
     if not any(entry.key and entry.dancer and not entry.standard for entry in listing.listed_takes(scene)):
         return "Add students' takes to the studio, with their names"
-    return "" if scene.choreoscope.standards else "Make a standard first"
+    return listing.needs_standard(scene)
 
 
-def _as_cast(figure: Figure) -> dict[str, Any]:
+def _cast_member(figure: Figure) -> CastMember:
     comparison = figure.packed("comparison") if figure.has("comparison") else None
-    return {
-        "label": figure.label,
-        "take": figure.packed("take"),
-        "comparison": comparison,
-        "group": figure.facts["group"],
-    }
+    return CastMember(figure.label, figure.packed("take"), comparison, group=figure.group)
 
 
 class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
@@ -69,7 +66,7 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
         default="final",
     )
     overwrite: BoolProperty(
-        name="Replace Older Videos", description="Where a take or its standard has changed", options={"SKIP_SAVE"}
+        name="Replace Older Videos", description="Where a take or its standard has changed", options=ONCE
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
@@ -87,37 +84,32 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
         row.prop(self, "whole_class")
         layout.prop(self, "overwrite")
 
-    def _from_stage(self, scene: bpy.types.Scene) -> dict[str, Any]:
+    def _from_stage(self, scene: bpy.types.Scene) -> Video:
         if self.kind == "demonstration":
             if not listing.active_standard(scene):
                 raise Refusal("There is no standard to demonstrate. Make one first.")
             shown, title = [], listing.active_standard(scene).name
             standard: bytes | None = listing.standard_path(scene).read_bytes()
         else:
-            if reason := needs_dancers(scene):
-                raise Refusal(f"{reason}.")
+            if reason := listing.needs_dancers(scene):
+                raise Refusal(as_sentence(reason))
             shown = dancers(scene) if self.kind == "side-by-side" else [listing.required_figure(scene)]
             standard = figure.packed("template") if (figure := standard_figure(scene)) else None
             title = ", ".join(figure.label for figure in shown)
-        cast = {"standard": standard, "dancers": [_as_cast(figure) for figure in shown]}
-        name = f"{safe_name(title)} - {self.kind}.mp4"
-        return {"name": name, "kind": self.kind, "cast": cast, "dancers": [figure.label for figure in shown]}
+        cast, labels = Cast(standard, list(map(_cast_member, shown))), [figure.label for figure in shown]
+        return Video(f"{safe_name(title)} - {self.kind}.mp4", self.kind, cast, labels)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio, entry = listing.studio_of(scene), listing.active_take(scene)
         if self.kind == "progress" or (self.whole_class and self.kind in _FOR_STUDENTS):
             dancer = "" if self.whole_class or not entry else entry.dancer or entry.name
-            action = scene.choreoscope.action
-            plan = yield Job("plan_videos", folder=studio.folder, action=action, kind=self.kind, dancer=dancer)
+            videos = yield from in_worker(plan_studio_videos, studio, scene.choreoscope.action, dancer, self.kind)
         else:
-            plan = {"videos": [self._from_stage(scene)], "problems": []}
-        look = {name: getattr(self, name) for name in ("shape", "quality", "overwrite")}
-        for video in plan["videos"]:
-            video["cast"]["language"] = current_language()
-        rows = yield Job("videos", BLENDER, videos=plan["videos"], folder=studio.videos, opengl=True, **look)
-        STATUS.problems += plan["problems"] + [row["error"] for row in rows if "error" in row]
-        scene.choreoscope.has_videos = studio.videos.exists()
-        self.report({"INFO"}, translated(f"{sum('error' not in row for row in rows)} video(s) are in {studio.videos}"))
+            videos = [self._from_stage(scene)]
+        size = frame_size(self.shape, self.quality)
+        outcomes = yield from in_worker(make_videos, videos, studio.videos, size, current_language(), self.overwrite)
+        number, scene.choreoscope.has_videos = len(successes(videos, outcomes, STATUS.note)), studio.videos.exists()
+        self.inform(Message("{number} video(s) are in {folder}", number=number, folder=studio.videos))
 
 
 class CHOREOSCOPE_OT_make_report(Task, bpy.types.Operator):
@@ -125,27 +117,25 @@ class CHOREOSCOPE_OT_make_report(Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.make_report", "Make Class Report"
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return _needs_class(context.scene)
+    disabled_reason = staticmethod(_needs_class)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        report = yield Job("report", folder=listing.studio_of(scene).folder, action=scene.choreoscope.action)
-        STATUS.problems += report["problems"]
-        scene.choreoscope.grids = json.dumps(report["grids"])
+        studio, action = listing.studio_of(scene), scene.choreoscope.action
+        grids = yield from in_worker(report_on_studio, studio, action, current_language())
+        scene.choreoscope.grids = json.dumps(grids)
 
 
 class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
     bl_idname, bl_label, bl_options = "choreoscope.open_moment", "Open This Moment", {"UNDO", "INTERNAL"}
 
-    key: StringProperty(options={"SKIP_SAVE"})
-    standard: StringProperty(options={"SKIP_SAVE"})
-    phrase: IntProperty(default=-1, options={"SKIP_SAVE"})
-    words: StringProperty(options={"SKIP_SAVE"})
+    key: StringProperty(options=ONCE)
+    standard: StringProperty(options=ONCE)
+    phrase: IntProperty(default=-1, options=ONCE)
+    words: StringProperty(options=ONCE)
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
-        return translated(properties.words)
+        return str(properties.words)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         lists = scene.choreoscope
@@ -161,16 +151,16 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
         figure = listing.required_figure(scene)
         if not (comparison := figure.comparison()):
             return
-        name, *span = template.phrases[self.phrase] if 0 <= self.phrase < len(template.phrases) else ("", 0, np.inf)
-        moments = np.linspace(0, template.take.seconds, len(comparison.aligned_times))
-        start, end = np.interp(span, moments, interpolate_gaps(comparison.aligned_times))
-        whole = {"kind": "phrase", "text": f"Looping {name or template.name}", "view": np.degrees(comparison.facing)}
-        faults = [each for each in figure.summary("comparison")["corrections"] if name and each["phrase"] == name]
-        stage.focus_on(scene, figure, faults[0] if faults else whole | {"start": start, "end": end})
-        start_playing(bpy.context)
+        name, start, end = phrase_in_take(template, comparison, self.phrase)
+        if faults := [each for each in comparison.corrections if name and each.phrase == name]:
+            stage.focus_on(scene, figure, faults[0])
+        else:
+            caption = Message("Looping {name}", name=name or template.name)
+            stage.focus_on_span(scene, figure, start, end, caption, math.degrees(comparison.facing))
+        set_playing(True)
 
 
-def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]]) -> None:
+def _draw_grid(layout: bpy.types.UILayout, standard: str, rows: list[GridRow]) -> None:
     names = [name for name, _ in rows[0]["phrases"]]
     paragraph(layout, standard, translate=False)
     paragraph(
@@ -194,7 +184,10 @@ def _grid(layout: bpy.types.UILayout, standard: str, rows: list[dict[str, Any]])
             cell.alert = score < _NEEDS_HELP
             moment = cell.operator(CHOREOSCOPE_OT_open_moment.bl_idname, text=f"{min(score, 99):.0f}")
             moment.key, moment.standard, moment.phrase = row["key"], standard, index
-            moment.words = f"Loop {row['dancer']} in {name}, which scored {score:.0f}"
+            tip = Message(
+                "Loop {dancer} in {phrase}, which scored {score:.0f}", dancer=row["dancer"], phrase=name, score=score
+            )
+            moment.words = translated(tip)
 
 
 class CHOREOSCOPE_PT_share(Panel, bpy.types.Panel):
@@ -212,7 +205,4 @@ class CHOREOSCOPE_PT_share(Panel, bpy.types.Panel):
             open_button(row, studio.report / "index.html", "Read the report in your browser", "Open Page", "URL")
             open_button(row, studio.report, "Open the folder of pages and spreadsheets", icon="FILE_FOLDER")
             for standard, rows in json.loads(lists.grids).items():
-                _grid(layout, standard, rows)
-
-
-CLASSES = (CHOREOSCOPE_OT_make_videos, CHOREOSCOPE_OT_make_report, CHOREOSCOPE_OT_open_moment, CHOREOSCOPE_PT_share)
+                _draw_grid(layout, standard, rows)

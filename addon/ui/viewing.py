@@ -1,14 +1,14 @@
 """The ways of setting dancers side by side."""
 
 import bpy
-import numpy as np
 
+from ...engine.jobs.comparing import compare_all_pairs
 from ..scene import stage
 from ..scene.camera import look_at_stage, show_colours
 from ..scene.figure import figures
 from ..scene.overlays.charts import keep_similarity
-from .sidebar import Panel, button, paragraph
-from .task import Job, Steps, Task
+from .framework.sidebar import Panel, button, paragraph
+from .framework.task import Steps, Task, in_worker
 
 
 class CHOREOSCOPE_OT_frame_stage(bpy.types.Operator):
@@ -27,14 +27,14 @@ class CHOREOSCOPE_OT_similarity(Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.similarity", "Similarity Matrix"
 
-    @classmethod
-    def obstacle(cls, context: bpy.types.Context) -> str:
-        return "" if len(figures(context.scene)) > 1 else "Put two or more takes on stage"
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        return "" if len(figures(scene)) > 1 else "Put two or more takes on stage"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = {figure.uid: figure.packed("take") for figure in figures(scene) if figure.summary("take")["analysable"]}
-        scores = yield Job("similarity", sources=list(takes.values()))
-        keep_similarity(scene, list(takes), np.array(scores))
+        scores = yield from in_worker(compare_all_pairs, list(takes.values()))
+        keep_similarity(scene, list(takes), scores)
         stage.arrange(scene, charts=True, focus="")
 
 
@@ -53,6 +53,3 @@ class CHOREOSCOPE_PT_side_by_side(Panel, bpy.types.Panel):
         if (lists.aligned or lists.charts or lists.layout == "GHOST") and not any(each.score for each in lists.takes):
             paragraph(layout, "Ghost, In Step and Charts show once you have pressed Compare.", "INFO")
         button(layout, CHOREOSCOPE_OT_similarity, icon="MESH_GRID")
-
-
-CLASSES = (CHOREOSCOPE_OT_frame_stage, CHOREOSCOPE_OT_similarity, CHOREOSCOPE_PT_side_by_side)

@@ -14,32 +14,30 @@ _DRAWN = [index for index, bone in enumerate(BONES) if not bone.name.startswith(
 _STANDARD, _DANCER, _FAULT = "#c9ced8", "#2f6fd0", "#e8590c"
 
 
-def correction_picture(lesson: StudentResult, correction: Correction) -> Markup:
-    take, comparison = lesson.take, lesson.comparison
+def correction_picture(result: StudentResult, correction: Correction, title: str) -> Markup:
+    """Draw the dancer over the standard as SVG, with the part to correct picked out."""
+    take, comparison = result.take, result.comparison
     during = np.flatnonzero((take.times >= correction.start - 0.05) & (take.times <= correction.end + 0.05))
     excess = np.nansum(comparison.excess[during][:, SEGMENTS_OF_PART[PARTS.index(correction.part)]], axis=1)
     frame = during[[excess.argmax() if correction.kind == "shape" else len(during) // 2]]
-    late = comparison.lags[frame] * (correction.kind == "timing")
-    template = lesson.template.mirror_image if comparison.mirrored else lesson.template
-    standard = (
-        animate(template.take).at((interpolate_gaps(comparison.moments)[frame] + late) * RATE).turned(comparison.facing)
-    )
-    theirs, mine = (each.on(COMMON_REST).positions()[0] for each in (standard, animate(take).at(frame)))
+    late = comparison.lags[frame] if correction.kind == "timing" else 0
+    template = result.template.mirror_image if comparison.mirrored else result.template
+    moment = interpolate_gaps(comparison.moments)[frame] + late
+    poses = animate(template.take).at(moment * RATE).turned(comparison.facing), animate(take).at(frame)
+    standard, dancer = (each.on(COMMON_REST).positions()[0] for each in poses)
     wrong = correction.part if correction.kind == "shape" else ""
-    figures = [_figure(theirs, correction.view, _STANDARD, ""), _figure(mine, correction.view, _DANCER, wrong)]
+    figures = [_figure(standard, correction.view, _STANDARD, ""), _figure(dancer, correction.view, _DANCER, wrong)]
     floor = tag("line", x1=-80, x2=80, y1=0, y2=0, stroke="#8a93a3", stroke_width=1)
     style = {"width": 150, "viewBox": "-105 -215 210 220", "stroke_linecap": "round", "role": "img"}
-    return tag("svg", tag("title", correction.text), floor, *figures, **style)
+    return tag("svg", tag("title", title), floor, *figures, **style)
 
 
 def _figure(joints: np.ndarray, view: float, colour: str, wrong_part: str) -> Markup:
     points = (rotate_z(joints - joints[0] * (1, 1, 0), -np.radians(view))[:, ::2] * (100, -100)).round()
-    lines = []
+    lines, width = [], 9 if colour == _STANDARD else 6
     for index in sorted(_DRAWN, key=lambda index: BONES[index].part == wrong_part):
         (x1, y1), (x2, y2) = points[BONE_HEADS[index]], points[index + 1]
         stroke = _FAULT if BONES[index].part == wrong_part else colour
-        lines.append(
-            tag("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=stroke, stroke_width=9 if colour == _STANDARD else 6)
-        )
+        lines.append(tag("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=stroke, stroke_width=width))
     x, y = points[JOINT["head"]]
     return tag("g", *lines, tag("circle", cx=x, cy=y, r=10, fill=_FAULT if wrong_part == "head" else colour))

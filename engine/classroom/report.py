@@ -1,14 +1,17 @@
 """The class report: one page for the teacher, one for each student alone, and a spreadsheet."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..compare.result import WELL_SEEN
 from ..compare.template import Template
+from ..compare.wording import body_words
 from ..errors import Refusal
 from ..formats.sheet import spreadsheet_bytes
+from ..messages import ENGLISH, Message, comma_list, translate
 from ..motion.skeleton import PARTS
 from ..progress import Progress, silent, with_progress
 from ..reports.charts import bar_chart
@@ -19,140 +22,148 @@ from ..studio.names import distinct_names
 from .pictures import correction_picture
 from .results import StudentResult, by_student, shared_faults
 
-_NEED = Scale("", ((40, "#f08c3c"), (70, "#ffd9a0"), (90, "#eef3fb"), (100, "#d3e3fa")))
-_KEY = "In the pictures, grey is the standard, blue the dancer, and orange the part to correct."
-_STUDENT_PAGE = "Choreoscope: "
+_MARK_COLOURS = Scale("", ((40, "#f08c3c"), (70, "#ffd9a0"), (90, "#eef3fb"), (100, "#d3e3fa")))
+_KEY = Message("In the pictures, grey is the standard, blue the dancer, and orange the part to correct.")
+_TITLE_PREFIX = "Choreoscope: "
+"""The same in every language, because it marks a page as one that may be replaced."""
 
 
 def write_report(
-    lessons: Sequence[StudentResult], problems: Sequence[str], folder: Path, progress: Progress = silent
+    results: Sequence[StudentResult],
+    problems: Sequence[str],
+    folder: Path,
+    language: str = ENGLISH,
+    progress: Progress = silent,
 ) -> Path:
-    """index.html, scores.csv and students/. An earlier report there is replaced; anything else is left alone."""
-    index = folder / "index.html"
-    if not (index.exists() and _is_ours(index)) and (
-        taken := [p for p in (index, folder / "scores.csv") if p.exists()]
-    ):
-        raise Refusal(f"{taken[0]}: this is not a Choreoscope report, and would be lost. Choose another folder.")
-    groups = by_student(lessons)
+    """Write index.html, students/ and scores.csv, which stays English. Only an earlier report is ever replaced."""
+    index, spreadsheet, writer = folder / "index.html", folder / "scores.csv", _Writer(language)
+    if not (index.exists() and _is_ours(index)) and (taken := [p for p in (index, spreadsheet) if p.exists()]):
+        raise Refusal(
+            "{file}: this is not a Choreoscope report, and would be lost. Choose another folder.", file=taken[0]
+        )
+    groups, key = by_student(results), tag("p", writer.say(_KEY))
     dancers = sorted({dancer for _, dancer in groups}, key=str.casefold)
     sections = {
-        dancer: [block for (_, who), takes in groups.items() if who == dancer for block in _student(takes)]
+        dancer: [writer.student(takes) for (_, who), takes in groups.items() if who == dancer]
         for dancer in with_progress(dancers, progress, "Writing page")
     }
     pages = {dancer: folder / "students" / f"{name}.html" for dancer, name in distinct_names(dancers).items()}
     for dancer, path in pages.items():
-        write_page(path, _STUDENT_PAGE + dancer, tag("p", _KEY), *sections[dancer])
-    for stale in set((folder / "students").glob("*.html")) - set(pages.values()):
-        if _is_ours(stale):
-            stale.unlink()
+        write_page(path, _TITLE_PREFIX + dancer, key, *sections[dancer], language=language)
+    for stale in filter(_is_ours, set((folder / "students").glob("*.html")) - set(pages.values())):
+        stale.unlink()
     blocks = []
     for standard in dict.fromkeys(standard for standard, _ in groups):
-        blocks += _overview([takes[-1] for (name, _), takes in groups.items() if name == standard], dancers)
+        blocks += writer.overview([takes[-1] for (name, _), takes in groups.items() if name == standard], dancers)
     if problems:
-        blocks += [tag("h2", "Left out"), tag("ul", *(tag("li", problem) for problem in problems))]
-    blocks.append(tag("p", f"Measured scores run from 0 to 100, for each student's latest take. {_KEY}"))
+        blocks += [tag("h2", writer.say("Left out")), tag("ul", *(tag("li", writer.say(each)) for each in problems))]
+    scale = writer.say("Measured scores run from 0 to 100, for each student's latest take. {key}", key=_KEY)
+    blocks.append(tag("p", scale))
     for number, dancer in enumerate(dancers):
         blocks.append(tag("section", tag("h2", dancer), *sections[dancer], id=f"s{number}"))
-    write_page(index, _STUDENT_PAGE + "class report", *blocks)
-    write_atomically(folder / "scores.csv", _spreadsheet(lessons))
+    write_page(index, _TITLE_PREFIX + writer.say("class report"), *blocks, language=language)
+    write_atomically(spreadsheet, _spreadsheet(results))
     return index
 
 
 def _is_ours(page: Path) -> bool:
     with page.open("rb") as file:
-        return f"<title>{_STUDENT_PAGE}".encode() in file.read(2000)
+        return f"<title>{_TITLE_PREFIX}".encode() in file.read(2000)
 
 
-def _cell(score: float | None, *more: object) -> Markup:
-    colour = (
-        "#" + (_NEED.colours(np.array(90.0 if score is None else score)) * 255).round().astype(np.uint8).tobytes().hex()
-    )
-    return tag(
-        "div", "–" if score is None else f"{score:.0f}", *more, style=f"background:{colour}", **{"class": "mark"}
-    )
+def _mark(score: float | None, *more: object) -> Markup:
+    colour = (_MARK_COLOURS.colours(np.array(90.0 if score is None else score)) * 255).round().astype(np.uint8)
+    style = {"style": f"background:#{colour.tobytes().hex()}", "class": "mark"}
+    return tag("div", "–" if score is None else f"{score:.0f}", *more, **style)
 
 
-def _score(lesson: StudentResult) -> Markup:
-    measured = tag("small", f" teacher's; measured {lesson.comparison.score:.0f}")
-    doubt = [tag("small", f" only {lesson.comparison.seen:.0%} tracked")] * (lesson.comparison.seen < WELL_SEEN)
-    if lesson.row.score is None:
-        return _cell(lesson.comparison.score, *doubt)
-    return tag("b", f"{lesson.score:g}", measured, *doubt)
+@dataclass(frozen=True)
+class _Writer:
+    """Makes the parts of the pages in one language."""
+
+    language: str
+
+    def say(self, template: str, /, **values: object) -> str:
+        return translate(Message(template, **values), self.language)
+
+    def overview(self, latest: Sequence[StudentResult], dancers: list[str]) -> list[Markup]:
+        """Tabulate the class's marks for one standard. Whoever needs the most help, or a new recording, comes first."""
+        names = [phrase.name for phrase in latest[0].template.phrases] or list(map(self._part, PARTS))
+        rows = []
+        for result in sorted(
+            latest, key=lambda each: each.comparison.score if each.comparison.seen >= WELL_SEEN else 0
+        ):
+            scores: list[float | None] = [marks.score for marks in result.comparison.phrase_marks]
+            scores = scores or [{m.name: m.score for m in result.comparison.part_marks}.get(part) for part in PARTS]
+            link = tag("a", result.dancer, href=f"#s{dancers.index(result.dancer)}")
+            rows.append([link, self._score(result), *map(_mark, scores)])
+        shared = []
+        for correction, who in shared_faults(latest):
+            fault, phrase = correction.fault, correction.phrase
+            words = self.say("{fault} in {phrase}", fault=fault, phrase=phrase) if phrase else self.say(fault)
+            listed = self.say(": {names}", names=comma_list(who))
+            shared.append(tag("li", tag("b", words[0].upper() + words[1:]), listed))
+        header = [self.say("Student"), self.say("Score"), *names]
+        blocks = [tag("h2", self._title(latest[0].template)), table(header, rows)]
+        return [*blocks, tag("h3", self.say("Faults that students share")), tag("ul", *shared)] if shared else blocks
+
+    def student(self, takes: Sequence[StudentResult]) -> Markup:
+        """Show a student's latest take of one standard, and their progress."""
+        result, comparison, row = takes[-1], takes[-1].comparison, takes[-1].row
+        header = [*map(self.say, ("Score", "Shape", "Timing")), *(marks.name for marks in comparison.phrase_marks)]
+        scores = [comparison.shape, comparison.timing, *(marks.score for marks in comparison.phrase_marks)]
+        blocks = [
+            tag("h3", self._title(result.template), f", {row.date}" if row.date else ""),
+            table(header, [[self._score(result), *map(_mark, scores)]]),
+        ]
+        if row.note:
+            blocks.append(tag("blockquote", self.say("Teacher's note: {note}", note=row.note)))
+        figures = []
+        for number, correction in enumerate(comparison.corrections, 1):
+            picture = correction_picture(result, correction, self.say(correction.text))
+            figures.append(tag("figure", picture, tag("figcaption", f"{number}. ", self.say(correction.caption))))
+        blocks.append(tag("div", *figures) if figures else tag("p", self.say("Nothing to correct.")))
+        deviations = {self._part(part): value for part, value in comparison.parts.items()}
+        charts = [bar_chart(self.say("Worst deviation, in tolerances"), deviations, digits=1, top=4)]
+        if result.assessment:
+            shares = {self._part(part): 100 * share for part, share in result.assessment.parts.items()}
+            charts.append(bar_chart(self.say("The network's attention, per cent"), shares, digits=0, top=100))
+        if len(takes) > 1:
+            history = {f"{n}. {t.row.date or t.row.file.stem}": t.comparison.score for n, t in enumerate(takes, 1)}
+            charts.append(bar_chart(self.say("Progress, as measured"), history, digits=0, top=100))
+        return tag("article", *blocks, tag("div", *charts), tag("small", " ".join(map(self.say, comparison.notes))))
+
+    def _score(self, result: StudentResult) -> Markup:
+        score, seen = result.comparison.score, result.comparison.seen
+        doubt = tag("small", " ", self.say("only {share:.0%} tracked", share=seen)) if seen < WELL_SEEN else ""
+        if result.row.score is None:
+            return _mark(score, doubt)
+        measured = tag("small", " ", self.say("teacher's; measured {score:.0f}", score=score))
+        return tag("b", f"{result.score:g}", measured, doubt)
+
+    def _title(self, template: Template) -> str:
+        name = template.name
+        return self.say("{name} (against a synthetic standard)", name=name) if template.is_synthetic else name
+
+    def _part(self, part: str) -> str:
+        return self.say(body_words(part, capital=True))
 
 
-def _title(template: Template) -> str:
-    return template.name + " (against a synthetic standard)" * template.is_synthetic
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ").capitalize() if name in PARTS else name
-
-
-def _overview(latest: Sequence[StudentResult], dancers: list[str]) -> list[Markup]:
-    """Whoever needs the most help, or a new recording, comes first."""
-    names = [phrase.name for phrase in latest[0].template.phrases] or list(PARTS)
+def _spreadsheet(results: Sequence[StudentResult]) -> bytes:
+    """Make a row for every take, not only the latest."""
     rows = []
-    for lesson in sorted(latest, key=lambda lesson: lesson.comparison.score * (lesson.comparison.seen >= WELL_SEEN)):
-        scores: list[float | None] = [marks.score for marks in lesson.comparison.phrase_marks]
-        scores = scores or [{m.name: m.score for m in lesson.comparison.part_marks}.get(part) for part in PARTS]
-        link = tag("a", lesson.dancer, href=f"#s{dancers.index(lesson.dancer)}")
-        rows.append([link, _score(lesson), *map(_cell, scores)])
-    shared = [
-        tag("li", tag("b", fault.fault.capitalize(), f" in {fault.phrase}" * bool(fault.phrase)), f": {', '.join(who)}")
-        for fault, who in shared_faults(latest)
-    ]
-    blocks = [tag("h2", _title(latest[0].template)), table(["Student", "Score", *map(_words, names)], rows)]
-    return blocks + [tag("h3", "Faults that students share"), tag("ul", *shared)] * bool(shared)
-
-
-def _student(takes: Sequence[StudentResult]) -> list[Markup]:
-    """Their latest take of one standard, and how they got there."""
-    lesson = takes[-1]
-    result = lesson.comparison
-    columns = [("Shape", result.shape), ("Timing", result.timing), *((m.name, m.score) for m in result.phrase_marks)]
-    blocks = [
-        tag("h3", _title(lesson.template), f", {lesson.row.date}" * bool(lesson.row.date)),
-        table(["Score", *(name for name, _ in columns)], [[_score(lesson), *(_cell(score) for _, score in columns)]]),
-    ]
-    blocks += [tag("blockquote", f"Teacher's note: {lesson.row.note}")] * bool(lesson.row.note)
-    figures = [
-        tag(
-            "figure",
-            correction_picture(lesson, each),
-            tag("figcaption", f"{number}. {each.text[0].upper()}{each.text[1:]}"),
-        )
-        for number, each in enumerate(result.corrections, 1)
-    ]
-    blocks.append(tag("div", *figures) if figures else tag("p", "Nothing to correct."))
-    charts = [
-        bar_chart("Worst deviation, in tolerances", {_words(p): v for p, v in result.parts.items()}, digits=1, top=4)
-    ]
-    if lesson.assessment:
-        shares = {_words(part): 100 * share for part, share in lesson.assessment.parts.items()}
-        charts.append(bar_chart("The network's attention, per cent", shares, digits=0, top=100))
-    if len(takes) > 1:
-        scores = {
-            f"{n}. {each.row.date or each.row.file.stem}": each.comparison.score for n, each in enumerate(takes, 1)
-        }
-        charts.append(bar_chart("Progress, as measured", scores, digits=0, top=100))
-    return [tag("article", *blocks, tag("div", *charts), tag("small", " ".join(result.notes)))]
-
-
-def _spreadsheet(lessons: Sequence[StudentResult]) -> bytes:
-    """A row for every take, not only the latest."""
-    rows = []
-    for lesson in lessons:
-        row, result = lesson.row, lesson.comparison
-        cells: dict[str, object] = {"dancer": lesson.dancer, "action": lesson.template.name, "date": row.date}
-        cells |= {"file": row.file.name, "score": lesson.score, "teacher's score": row.score}
-        cells |= {"measured score": result.score, "shape": result.shape, "timing": result.timing}
-        cells |= {"tracked": result.seen, "mirrored": "yes" * result.mirrored, "note": row.note}
-        texts = [each.text for each in result.corrections] + [""] * 3
+    for result in results:
+        row, comparison = result.row, result.comparison
+        cells: dict[str, object] = {"dancer": result.dancer, "action": result.template.name, "date": row.date}
+        cells |= {"file": row.file.name, "score": result.score, "teacher's score": row.score}
+        cells |= {"measured score": comparison.score, "shape": comparison.shape, "timing": comparison.timing}
+        cells |= {"tracked": comparison.seen, "mirrored": "yes" if comparison.mirrored else "", "note": row.note}
+        texts = [*(each.text for each in comparison.corrections), "", "", ""]
         cells |= {f"correction {number + 1}": texts[number] for number in range(3)}
-        cells |= {f"deviation {part}": value for part, value in result.parts.items()}
-        if network := lesson.assessment:
+        cells |= {f"deviation {part}": value for part, value in comparison.parts.items()}
+        if network := result.assessment:
             cells |= {"network score": round(network.score, 2)}
             cells |= {f"attention {part}": round(share, 3) for part, share in network.parts.items()}
-        rows.append(cells | {f"phrase {n} {marks.name}": marks.score for n, marks in enumerate(result.phrase_marks, 1)})
+        rows.append(cells | {f"phrase {n} {m.name}": m.score for n, m in enumerate(comparison.phrase_marks, 1)})
     header = list(dict.fromkeys(name for cells in rows for name in cells))
     return spreadsheet_bytes([header, *([cells.get(name) for name in header] for cells in rows)])

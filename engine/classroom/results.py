@@ -6,24 +6,29 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
+import numpy as np
+
+from ..batch import try_each
 from ..compare.comparison import compare
 from ..compare.result import Comparison, Correction
-from ..compare.template import Template
-from ..errors import Refusal, explain
+from ..compare.template import Phrase, Template
+from ..errors import Refusal
 from ..formats import ReadOptions, load_take
 from ..formats.parsing.dates import is_ambiguous
 from ..formats.sheet import SheetRow
+from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
-from ..progress import Progress, silent, with_progress
+from ..progress import Progress, silent
 from ..studio.names import distinct_names, plain
+from .videos import Cast, CastMember, Video
 
 
 @dataclass(frozen=True, eq=False)
 class StudentResult:
-    """One student's take."""
+    """One student's take, with its standard and what was found in it."""
 
     row: SheetRow
     take: Take
@@ -37,12 +42,25 @@ class StudentResult:
 
     @property
     def score(self) -> float:
-        """The teacher's own, where they gave one."""
+        """The teacher's own score where they gave one, and otherwise the measured one."""
         return self.comparison.score if self.row.score is None else self.row.score
 
 
+class GridRow(TypedDict):
+    """A student's latest take in the sidebar's grid. The .blend file stores it as JSON under these keys."""
+
+    key: str
+    dancer: str
+    grade: float | None
+    score: float
+    phrases: list[tuple[str, float | None]]
+
+
 def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool) -> Template | None:
-    """By action, and the teacher's own before a starter. A lone one also serves no action, and a sheet of only one."""
+    """Choose the standard of a row's action, the teacher's own before a starter.
+
+    A lone standard also serves a row with no action, and a sheet that has `only_action`.
+    """
     own = [each for each in templates if not each.is_synthetic]
     for each in (*own, *templates):
         if row.action and plain(row.action) in (plain(each.name), plain(each.action)):
@@ -53,11 +71,12 @@ def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool
 
 
 def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
-    """By date; or as the sheet lists them, where it has words such as "week 3" instead."""
+    """Sort by date, or keep the sheet's order where it has words such as "week 3" instead."""
     dates = {row.date for row in rows} - {""}
     if len(dates) > 1 and (unclear := sorted(filter(is_ambiguous, dates))):
         raise Refusal(
-            f"The date {unclear[0]} may be day or month first, so the latest take is unknown. Write it as 2026-03-31."
+            "The date {date} may be day or month first, so the latest take is unknown. Write it as 2026-03-31.",
+            date=unclear[0],
         )
     if not all(re.match(r"\d{4}-", date) for date in dates):
         return rows
@@ -69,48 +88,69 @@ def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
 def assess_class(
     rows: Sequence[SheetRow],
     templates: Sequence[Template],
-    reading: ReadOptions | None = None,
+    reading: ReadOptions,
     assess: Callable[[Take], Assessment] | None = None,
     progress: Progress = silent,
 ) -> tuple[list[StudentResult], dict[Path, str]]:
-    """In order of date, with a message for each take that was left out. Standard takes are not students'."""
+    """Compare the students' takes, in order of date, with a message for each that was left out."""
     rows = _in_order([row for row in rows if not row.standard])
-    lessons, problems, only_action = [], {}, len({row.action for row in rows}) == 1
-    for row in with_progress(rows, progress, "Comparing take"):
-        try:
-            if not (template := standard_for(row, templates, only_action)):
-                raise Refusal(f"{row.file.name}: no standard is called '{row.action}'. Make one, or change its action.")
-            take = load_take(row.file, reading or ReadOptions())
-            lessons.append(
-                StudentResult(row, take, template, compare(take, template, row.music_start), assess and assess(take))
-            )
-        except (Refusal, OSError) as error:
-            problems[row.file] = explain(error)
-    if not lessons:
-        raise Refusal(next(iter(problems.values()), "Every take is marked standard, so there are no students' takes."))
-    return lessons, problems
+    only_action = len({row.action for row in rows}) == 1
+
+    def result_of(row: SheetRow) -> StudentResult:
+        if not (template := standard_for(row, templates, only_action)):
+            cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
+            raise cause.about(row.file.name)
+        take = load_take(row.file, reading)
+        return StudentResult(row, take, template, compare(take, template, row.music_start), assess and assess(take))
+
+    outcomes = try_each(rows, result_of, progress, "Comparing take")
+    problems = {row.file: outcome.problem for row, outcome in zip(rows, outcomes, strict=True) if outcome.problem}
+    if not (results := [outcome.value for outcome in outcomes if outcome.value]):
+        raise Refusal(
+            outcomes[0].problem if rows else "Every take is marked standard, so there are no students' takes."
+        )
+    return results, problems
 
 
-def by_student(lessons: Sequence[StudentResult]) -> dict[tuple[str, str], list[StudentResult]]:
-    """Each standard's name and dancer, with their takes of it from first to latest."""
+def by_student(results: Sequence[StudentResult]) -> dict[tuple[str, str], list[StudentResult]]:
+    """Group the takes by standard and dancer, each group from first to latest."""
     groups = defaultdict(list)
-    for lesson in lessons:
-        groups[lesson.template.name, lesson.dancer].append(lesson)
+    for result in results:
+        groups[result.template.name, result.dancer].append(result)
     return dict(sorted(groups.items(), key=lambda item: [name.casefold() for name in item[0]]))
 
 
 def shared_faults(latest: Sequence[StudentResult]) -> list[tuple[Correction, list[str]]]:
-    """Faults that two or more students have in the same phrase, the commonest first."""
+    """List the faults that two or more students have in the same phrase, the commonest first."""
     groups: dict[tuple[str, str], tuple[Correction, list[str]]] = {}
-    for lesson in latest:
-        for correction in lesson.comparison.corrections:
-            groups.setdefault((correction.fault, correction.phrase), (correction, []))[1].append(lesson.dancer)
+    for result in latest:
+        for correction in result.comparison.corrections:
+            groups.setdefault((correction.fault, correction.phrase), (correction, []))[1].append(result.dancer)
     return sorted((group for group in groups.values() if len(group[1]) > 1), key=lambda group: -len(group[1]))
 
 
-def class_videos(lessons: Sequence[StudentResult], kind: str) -> list[dict[str, Any]]:
-    """What to render for each student and standard. No video holds a classmate's take or name."""
-    groups = {key: takes for key, takes in by_student(lessons).items() if kind != "progress" or len(takes) > 1}
+def score_grids(results: Sequence[StudentResult], key_of: Callable[[Path], str]) -> dict[str, list[GridRow]]:
+    """Tabulate each student's latest take by phrase, for each standard, the lowest score first."""
+    grids = defaultdict[str, list[GridRow]](list)
+    for (standard, dancer), (*_, latest) in by_student(results).items():
+        row, score = latest.row, latest.comparison.score
+        phrases = [(marks.name, marks.score) for marks in latest.comparison.phrase_marks]
+        grids[standard].append(
+            GridRow(key=key_of(row.file), dancer=dancer, grade=row.score, score=score, phrases=phrases)
+        )
+    return {standard: sorted(rows, key=lambda row: row["score"]) for standard, rows in grids.items()}
+
+
+def phrase_in_take(template: Template, comparison: Comparison, index: int) -> Phrase:
+    """Find when a phrase was danced, in seconds of the take. An `index` of no phrase gives the whole dance, unnamed."""
+    name, *span = template.phrases[index] if 0 <= index < len(template.phrases) else ("", 0, np.inf)
+    moments = np.linspace(0, template.take.seconds, len(comparison.aligned_times))
+    return Phrase(name, *np.interp(span, moments, interpolate_gaps(comparison.aligned_times)))
+
+
+def class_videos(results: Sequence[StudentResult], kind: str) -> list[Video]:
+    """Plan a video for each student and standard. No video holds a classmate's take or name."""
+    groups = {key: takes for key, takes in by_student(results).items() if kind != "progress" or len(takes) > 1}
     if not groups:
         raise Refusal("A progress video needs two takes of one action by one dancer. Name the takes, or record more.")
     names = distinct_names([f"{dancer} - {standard} - {kind}" for standard, dancer in groups])
@@ -118,18 +158,7 @@ def class_videos(lessons: Sequence[StudentResult], kind: str) -> list[dict[str, 
     for (standard, dancer), takes in groups.items():
         shown = [takes[0], takes[-1]] if kind == "progress" else takes[-1:]
         labels = [f"{dancer}, {each.row.date}" if kind == "progress" and each.row.date else dancer for each in shown]
-        figures = [
-            {"label": label, "take": each.take.pack(), "comparison": each.comparison.pack()}
-            for label, each in zip(labels, shown, strict=True)
-        ]
-        cast = {"standard": takes[-1].template.pack(), "dancers": figures}
-        name = names[f"{dancer} - {standard} - {kind}"]
-        videos.append(
-            {
-                "name": f"{name}.mp4",
-                "kind": kind,
-                "cast": cast,
-                "dancers": [dancer, *(each.row.file.name for each in shown)],
-            }
-        )
+        members = [CastMember.of(label, each.take, each.comparison) for label, each in zip(labels, shown, strict=True)]
+        name, files = names[f"{dancer} - {standard} - {kind}"], [each.row.file.name for each in shown]
+        videos.append(Video(f"{name}.mp4", kind, Cast(takes[-1].template.pack(), members), [dancer, *files]))
     return videos

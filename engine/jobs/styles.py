@@ -1,73 +1,154 @@
-"""Style search over a studio. Each take is described once, and the description is kept."""
+"""Style search: who moves like whom. In a studio each take is described once, and the description is cached."""
 
 import hashlib
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ..errors import Refusal, explain
-from ..formats import load_take
-from ..formats.sheet import SheetRow
+from ..batch import Notify, ignore, successes, try_each
+from ..errors import Refusal
+from ..formats import ReadOptions, load_take
+from ..formats.sheet import SheetRow, read_sheet
 from ..identity import style
-from ..progress import Progress, silent, with_progress
+from ..progress import Progress, silent
 from ..storage import write_atomically
 from ..studio.studio import Studio
+from .takes import AUTOMATIC, no_usable_take, noting_left_out
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Match:
+    """A take, and how alike its style or its dancer's is: 1 for the same, and about 0 for as alike as any two."""
+
+    row: SheetRow
+    likeness: float
+
+
+@dataclass(frozen=True)
+class StyleSearch:
+    """The other dancers, the most alike first, and everyone's place on the style map."""
+
+    nearest: list[Match]
+    map: dict[str, list[float]]
+
+
 class Styles:
-    rows: list[SheetRow]
-    likeness: style.Likeness
-    problems: list[str]
+    """The likeness between every two of some takes."""
 
-    def nearest_takes(self, index: int) -> list[tuple[SheetRow, float]]:
-        """The most alike take of each other dancer. A dancer's own takes would fill the list, and say nothing."""
-        best: dict[object, tuple[SheetRow, float]] = {}
-        for other, likeness in self.likeness.nearest(index):
-            row = self.rows[other]
-            if not row.dancer or row.dancer != self.rows[index].dancer:
-                best.setdefault(row.dancer or row.file, (row, likeness))
-        return list(best.values())
+    def __init__(self, described: Sequence[tuple[SheetRow, np.ndarray]]) -> None:
+        self.rows = [row for row, _ in described]
+        self._dancers, actions = [row.dancer for row in self.rows], [row.action for row in self.rows]
+        self._likeness = style.take_likeness([description for _, description in described], self._dancers, actions)
 
-    def dancers(self) -> tuple[list[str], style.Likeness]:
-        names = [row.dancer for row in self.rows]
-        return style.named(names), self.likeness.of_dancers(names)
+    def nearest_takes(self, index: int) -> list[Match]:
+        """Rank every other take by its likeness to one."""
+        return [Match(self.rows[other], likeness) for other, likeness in self._likeness.nearest(index)]
+
+    def nearest_dancers(self, dancer: str) -> list[tuple[str, float]]:
+        """Rank every other dancer by their likeness to one."""
+        names = style.named(self._dancers)
+        nearest = self._likeness.of_dancers(self._dancers).nearest(names.index(dancer))
+        return [(names[other], likeness) for other, likeness in nearest]
+
+    def map(self) -> dict[str, list[float]]:
+        """Place each dancer on a flat map, from -1 to 1."""
+        places = self._likeness.of_dancers(self._dancers).map().tolist()
+        return dict(zip(style.named(self._dancers), places, strict=True))
 
 
-_last: dict[tuple[object, ...], Styles] = {}
+def similar_takes(
+    sheet: Path, take: SheetRow, reading: ReadOptions, note: Notify = ignore, progress: Progress = silent
+) -> list[Match]:
+    """Rank a sheet's takes by their likeness to one, which need not be in the sheet."""
+    described = _describe_sheet(sheet, reading, note, progress)
+    files = [row.file.resolve() for row, _ in described]
+    if take.file.resolve() not in files:
+        files.append(take.file.resolve())
+        described.append((take, _describe(take, reading)))
+    return Styles(described).nearest_takes(files.index(take.file.resolve()))
 
 
-def styles_of(studio: Studio, progress: Progress = silent) -> Styles:
-    """Asked again about an unchanged studio, it answers from memory."""
-    stamped = [(row, _stamp(studio, row)) for row in studio.rows() if row.file.exists()]
-    key = (studio.folder, *((stamp, row.dancer, row.action) for row, stamp in stamped))
-    if key not in _last:
-        rows, descriptions, problems = [], [], []
-        for row, stamp in with_progress(stamped, progress, "Describing take"):
-            try:
-                descriptions.append(_description(row, studio.cache / "style" / f"{stamp}.npy"))
-                rows.append(row)
-            except (Refusal, OSError) as error:
-                problems.append(explain(error))
-        likeness = style.take_likeness(descriptions, [row.dancer for row in rows], [row.action for row in rows])
+def similar_dancers(
+    sheet: Path, dancer: str, reading: ReadOptions, note: Notify = ignore, progress: Progress = silent
+) -> list[tuple[str, float]]:
+    """Rank a sheet's dancers by their likeness to one of them."""
+    described = _describe_sheet(sheet, reading, note, progress)
+    if dancer not in style.named([row.dancer for row, _ in described]):
+        raise Refusal(
+            "{file}: it has no take by {name}. Spell the name as the sheet does.", file=sheet.name, name=dancer
+        )
+    return Styles(described).nearest_dancers(dancer)
+
+
+def search_studio(
+    studio: Studio, key: str, by_dancer: bool, note: Notify = ignore, progress: Progress = silent
+) -> StyleSearch:
+    """Find who moves most like one take, or like its dancer, each with one take to put on stage."""
+    styles = studio_styles(studio, note, progress)
+    keys = [studio.key(row.file) for row in styles.rows]
+    if key not in keys:
+        raise Refusal("{file}: this take cannot be analysed, so it has no style. Select another.", file=Path(key).name)
+    query, best = styles.rows[keys.index(key)], dict[str | Path, Match]()
+    for match in styles.nearest_takes(keys.index(key)):
+        if not query.dancer or match.row.dancer != query.dancer:  # Their own takes would fill the list.
+            best.setdefault(match.row.dancer or match.row.file, match)
+    if not (by_dancer and query.dancer):
+        return StyleSearch(list(best.values()), styles.map())
+    shown = {name: match.row for name, match in best.items()}
+    shown |= {row.dancer: row for row in styles.rows if row.action == query.action}
+    return StyleSearch(
+        [Match(shown[name], value) for name, value in styles.nearest_dancers(query.dancer)], styles.map()
+    )
+
+
+_last: dict[tuple[object, ...], tuple[Styles, list[str]]] = {}
+
+
+def studio_styles(studio: Studio, note: Notify = ignore, progress: Progress = silent) -> Styles:
+    """Compare all of a studio's takes. Asked again about an unchanged studio, it answers from memory."""
+    rows = [row for row in studio.rows() if row.file.exists()]
+    state = (studio.folder, *((_cache_file(studio, row), row.dancer, row.action) for row in rows))
+    if state not in _last:
+        problems: list[str] = []
+        outcomes = try_each(rows, lambda row: _cached_description(studio, row), progress, "Describing take")
         _last.clear()
-        _last[key] = Styles(rows, likeness, problems)
-    return _last[key]
+        _last[state] = Styles(successes(rows, outcomes, problems.append)), problems
+    styles, problems = _last[state]
+    for problem in problems:
+        note(problem)
+    return styles
 
 
-def _stamp(studio: Studio, row: SheetRow) -> str:
+def _describe(row: SheetRow, reading: ReadOptions) -> np.ndarray:
+    return style.describe_style(load_take(row.file, reading))
+
+
+def _describe_sheet(
+    sheet: Path, reading: ReadOptions, note: Notify, progress: Progress
+) -> list[tuple[SheetRow, np.ndarray]]:
+    rows = read_sheet(sheet, reading.encoding).rows
+    outcomes = try_each(rows, lambda row: _describe(row, reading), progress, "Describing take")
+    if not (described := successes(rows, outcomes, noting_left_out(note))):
+        raise no_usable_take(sheet)
+    return described
+
+
+def _cache_file(studio: Studio, row: SheetRow) -> Path:
     status = row.file.stat()
-    return hashlib.sha256(f"{studio.key(row.file)} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()[:24]
+    stamp = hashlib.sha256(f"{studio.key(row.file)} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()
+    return studio.cache / "style" / f"{stamp[:24]}.npy"
 
 
-def _description(row: SheetRow, kept: Path) -> np.ndarray:
+def _cached_description(studio: Studio, row: SheetRow) -> np.ndarray:
+    path = _cache_file(studio, row)
     with suppress(OSError, ValueError, EOFError):
-        if style.is_current(description := np.load(kept)):
+        if style.is_current(description := np.load(path)):
             return description
-    description, content = style.describe_style(load_take(row.file)), io.BytesIO()
+    description, content = _describe(row, AUTOMATIC), io.BytesIO()
     np.save(content, description)
-    write_atomically(kept, content.getvalue())
+    write_atomically(path, content.getvalue())
     return description

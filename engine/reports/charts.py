@@ -1,18 +1,19 @@
 """Charts as inline SVG, for `page`. A plotting library would be the largest thing in the light zip."""
 
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from .page import Markup, tag
 from .palette import SERIES, Scale
 
-_CHARACTER = 6.8
+_CHARACTER, _TITLE_CHARACTER = 6.8, 8.2
 _BLUES = Scale("", ((0, "#f7fbff"), (0.5, "#6baed6"), (1, "#08306b")))
 
 
 def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str) -> Markup:
-    """Each series against 1, 2, 3 and so on."""
+    """Plot each series against 1, 2, 3 and so on."""
     values = np.concatenate([np.asarray(line, float) for line in series.values()])
     ticks = _ticks(min(0.0, np.nanmin(values)), np.nanmax(values))
     steps = max(2, *map(len, series.values()))
@@ -32,7 +33,7 @@ def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str) 
         points = " ".join(f"{x(step)},{y(value)}" for step, value in enumerate(line, 1) if np.isfinite(value))
         marks.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=2))
         marks += [_line(442, row - 4, 460, row - 4, colour, 3), _text(466, row, name)]
-    return _svg(title, 476 + _CHARACTER * max(map(len, series)), 296, marks)
+    return _svg(title, 476 + _widest(series), 296, marks)
 
 
 def bar_chart(
@@ -42,10 +43,10 @@ def bar_chart(
     digits: int = 3,
     top: float = 0,
 ) -> Markup:
-    """Horizontal bars from zero, with their values and any intervals. The axis reaches at least `top`."""
+    """Draw horizontal bars from zero, with their values and any intervals. The axis reaches at least `top`."""
     intervals = intervals or {}
     values = [0.0, top, *bars.values(), *(end for interval in intervals.values() for end in interval)]
-    low, left = np.nanmin(values), 12 + _CHARACTER * max(map(len, bars))
+    low, left = np.nanmin(values), 12 + _widest(bars)
 
     def x(value: float) -> float:
         return round(left + 260 * (np.nan_to_num(value) - low) / (np.nanmax(values) - low or 1), 1)
@@ -63,10 +64,10 @@ def bar_chart(
 def heat_map(
     title: str, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], digits: int = 2, most: float = 0
 ) -> Markup:
-    """Darker is larger, up to `most` or the largest value. Cells show their values where there is room."""
+    """Draw a matrix, darker up to `most` or the largest value. Cells show their values where there is room."""
     roomy = len(columns) <= 24
     width, height = (38, 24) if roomy else (max(4, 860 // len(columns)), 14)
-    left, top = 12 + _CHARACTER * max(map(len, rows)), 44 + _CHARACTER * max(map(len, columns))
+    left, top = 12 + _widest(rows), 44 + _widest(columns)
     shares = values / (most or np.nanmax(values) or 1)
     colours = (_BLUES.colours(shares) * 255).round().astype(np.uint8)
     marks = [_text(left - 6, top + height * (i + 0.5) + 4, name, "end") for i, name in enumerate(rows)]
@@ -82,11 +83,16 @@ def heat_map(
 
 
 def sparkline(values: Sequence[float], width: int = 10) -> str:
-    """A curve in block characters, for where there is only a line of text."""
+    """Draw a curve in block characters, for where there is only a line of text."""
     few = np.interp(np.linspace(0, len(values) - 1, min(len(values), width)), np.arange(len(values)), values)
     return "".join(
         "▁▂▃▄▅▆▇█"[level] for level in np.nan_to_num(7.99 * (few - few.min()) / (np.ptp(few) or 1)).astype(int)
     )
+
+
+def _widest(texts: Iterable[str], character: float = _CHARACTER) -> float:
+    """Estimate the pixels that the longest text needs. A Japanese or Chinese character counts as two."""
+    return character * max(sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text) for text in texts)
 
 
 def _ticks(low: float, high: float) -> np.ndarray:
@@ -105,6 +111,6 @@ def _line(x1: float, y1: float, x2: float, y2: float, colour: str, width: float 
 
 
 def _svg(title: str, width: float, height: float, marks: Sequence[Markup]) -> Markup:
-    width = round(max(width, 8.2 * len(title)))
+    width = round(max(width, _widest([title], _TITLE_CHARACTER)))
     heading = tag("text", title, x=0, y=18, font_weight=600, font_size=14)
     return tag("svg", heading, *marks, width=width, viewBox=f"0 0 {width} {height}", font_size=12, role="img")

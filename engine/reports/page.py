@@ -28,20 +28,22 @@ class Markup(str):
 
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
-    """An element. Underscores in attribute names become hyphens."""
+    """Make an element. Underscores in attribute names become hyphens."""
     pairs = "".join(f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items())
     inner = "".join(child if isinstance(child, Markup) else escape(str(child)) for child in children)
     return Markup(f"<{name}{pairs}>{inner}</{name}>")
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
+    """Make a table with one header row."""
     body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
     return tag("table", tag("tr", *(tag("th", cell) for cell in header)), *body)
 
 
-def write_page(path: Path, title: str, *blocks: Markup) -> None:
+def write_page(path: Path, title: str, *blocks: Markup, language: str = "en") -> None:
+    """Write a page that can load nothing from anywhere else."""
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     metas = Markup(f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{policy}">')
     head = tag("head", metas, tag("title", title), tag("style", Markup(_STYLE)))
-    page = tag("html", head, tag("body", tag("h1", title), *blocks), lang="en")
+    page = tag("html", head, tag("body", tag("h1", title), *blocks), lang=language)
     write_atomically(path, f"<!doctype html>{page}".encode())

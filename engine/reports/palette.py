@@ -11,7 +11,7 @@ UNKNOWN = "#77777b"
 
 
 def rgb(colour: str) -> np.ndarray:
-    """sRGB from 0 to 1."""
+    """Convert #rrggbb to sRGB from 0 to 1."""
     return np.array(list(bytes.fromhex(colour.lstrip("#")))) / 255
 
 
@@ -24,7 +24,7 @@ class Scale:
     ticks: tuple[tuple[float, str], ...] = ()
 
     def colours(self, values: np.ndarray) -> np.ndarray:
-        """sRGB (..., 3). NaN is grey."""
+        """Map values to sRGB (..., 3). NaN is grey."""
         places, colours = [place for place, _ in self.stops], np.array([rgb(colour) for _, colour in self.stops])
         mixed = np.stack([np.interp(values, places, channel) for channel in colours.T], axis=-1)
         return np.where(np.isnan(values)[..., None], rgb(UNKNOWN), mixed)

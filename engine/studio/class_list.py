@@ -10,28 +10,28 @@ from .studio import Studio
 
 
 def names_in(text: str) -> list[str]:
-    """A class list: a name on each line, as a spreadsheet's column is copied, or else with commas between."""
+    """Split a class list that has a name on each line, as a copied column does, or else commas between."""
     parts = text.splitlines() if "\n" in text.strip() else re.split("[,;，、]", text)
     names = (" ".join(re.sub("[,;，、]", " ", part).split()) for part in parts)
     return list(dict.fromkeys(filter(None, names)))
 
 
 def next_dancer(names: Sequence[str], current: str, done: Mapping[str, int], wanted: int) -> str:
-    """The first after `current`, going round, who still needs a take; or nobody. `done` is by `plain` name."""
+    """Name the first dancer after `current`, going round, who still needs a take. `done` is by `plain` name."""
     keys = [plain(name) for name in names]
     after = keys.index(plain(current)) + 1 if plain(current) in keys else 0
     return next((name for name in (*names[after:], *names[:after]) if done.get(plain(name), 0) < wanted), "")
 
 
 def new_row(studio: Studio, dancer: str, action: str, date: str) -> SheetRow:
-    """With a free file name. Refuses now, and not in mid-dance, if the studio's sheet cannot be written."""
+    """Make a row with a free file name. It refuses now, and not in mid-dance, if the sheet cannot be written."""
     with studio.editing():
         stem = " - ".join(filter(None, (dancer, action, date)))
         return SheetRow(free_path(studio.recordings, stem, ".csv"), dancer, action, date)
 
 
 def list_take(studio: Studio, row: SheetRow, music_start: float | None) -> None:
-    """Done at the first frame, so that the take is in the studio however the recording ends."""
+    """Add a take to the sheet. Do so at its first frame, so that it is listed however the recording ends."""
     listed = replace(row, music_start=None if music_start is None else round(music_start, 3))
     with studio.editing() as rows:
         rows[:] = [*(each for each in rows if each.file != row.file), listed]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..batch import Notify, ignore, successes, try_each
 from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
 from ..storage import write_atomically
@@ -11,31 +12,30 @@ from .names import free_path, plain
 
 @dataclass(frozen=True)
 class Library:
+    """A folder of standards."""
+
     folder: Path
 
-    def contents(self) -> tuple[dict[Path, Template], list[str]]:
-        """Every standard that opens, and a message for each that does not."""
-        templates, problems = {}, []
-        for path in sorted(self.folder.glob(f"[!.]*{SUFFIX}")):
-            try:
-                templates[path] = Template.unpack(path)
-            except Refusal as refusal:
-                problems.append(str(refusal))
-        return templates, problems
+    def contents(self, note: Notify = ignore) -> dict[Path, Template]:
+        """Open every standard, and note each that does not open."""
+        paths = sorted(self.folder.glob(f"[!.]*{SUFFIX}"))
+        return dict(successes(paths, try_each(paths, Template.unpack), note))
 
     def templates(self) -> list[Template]:
-        return list(self.contents()[0].values())
+        """List the standards that open."""
+        return list(self.contents().values())
 
     def find(self, name: str) -> Path | None:
-        return next((path for path, each in self.contents()[0].items() if plain(each.name) == plain(name)), None)
+        """Find a standard's file by its name, whatever the case and punctuation."""
+        return next((path for path, each in self.contents().items() if plain(each.name) == plain(name)), None)
 
     def add(self, template: Template, overwrite: bool = False) -> Path:
-        """A starter standard makes way for a real one of its name without being asked."""
+        """Save a standard. A starter makes way for a real one of its name without `overwrite`."""
         if not template.name.strip():
             raise Refusal("A standard needs a name. Type one.")
         path = self.find(template.name)
         if path and not overwrite and (template.is_synthetic or not Template.unpack(path).is_synthetic):
-            raise Refusal(f"The library already has a standard called {template.name}. Choose another name.")
+            raise Refusal("The library already has a standard called {name}. Choose another name.", name=template.name)
         path = path or free_path(self.folder, template.name, SUFFIX)
         write_atomically(path, template.pack())
         return path
@@ -51,5 +51,5 @@ class Library:
 
 
 def share(path: Path, destination: Path) -> None:
-    """A copy for someone else, which does not say whose takes it was made from."""
+    """Write a copy for someone else, which does not say whose takes it was made from."""
     write_atomically(destination, replace(Template.unpack(path), sources=()).pack())

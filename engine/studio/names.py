@@ -1,4 +1,4 @@
-"""Between people's words and file names, in both directions."""
+"""Making file names from people's words, and reading labels from file names."""
 
 import re
 import unicodedata
@@ -18,23 +18,23 @@ _LONGEST_BYTES = 120
 
 
 def safe_name(text: str) -> str:
-    """A file name that is legal on every system, and can never be a path."""
+    """Make a file name that is legal on every system, and can never be a path."""
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*#%{}]', "_", unicodedata.normalize("NFC", text))
     name = name.encode()[:_LONGEST_BYTES].decode(errors="ignore").strip(" .")
     return f"_{name}" if not name or _RESERVED.fullmatch(name) else name
 
 
 def free_path(folder: Path, stem: str, suffix: str) -> Path:
-    """A path that nothing has yet, even on a disk that ignores letter case."""
+    """Find a path that nothing has yet, even on a disk that ignores letter case."""
     taken = {path.name.casefold() for path in folder.glob("*")}
     stem, number = safe_name(stem), 1
-    while (name := f"{stem}{f' {number}' * (number > 1)}{suffix}").casefold() in taken:
+    while (name := f"{stem} {number}{suffix}" if number > 1 else stem + suffix).casefold() in taken:
         number += 1
     return folder / name
 
 
 def distinct_names(texts: Sequence[str]) -> dict[str, str]:
-    """A safe file name for each text. One that had to be changed is marked, so that two never become the same."""
+    """Make a safe file name for each text. One that had to change is marked, so that two never become the same."""
     folded = Counter(text.casefold() for text in set(texts))
     return {
         text: text
@@ -45,12 +45,12 @@ def distinct_names(texts: Sequence[str]) -> dict[str, str]:
 
 
 def plain(text: str) -> str:
-    """Letters and digits only, for telling whether two names are the same."""
+    """Keep only letters and digits, in one case, for telling whether two names are the same."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())) or text
 
 
 def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetRow:
-    """Reads a file's name as dancer, then action. The folders of `within` supply what the name lacks, nearest first."""
+    """Read a file's name as dancer, then action. The folders of `within` supply what the name lacks, nearest first."""
     texts, date, action = [within.stem, *reversed(within.parent.parts)], "", ""
     for index, text in enumerate(texts):
         if found := _DATE.search(text):
@@ -73,5 +73,5 @@ def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetR
 
 
 def in_counting_order(path: PurePath) -> list[object]:
-    """A sort key that puts take 9 before take 10."""
+    """Make a sort key that puts take 9 before take 10."""
     return [int(piece) if index % 2 else piece.casefold() for index, piece in enumerate(re.split(r"(\d+)", path.name))]

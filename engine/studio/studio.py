@@ -23,7 +23,16 @@ _LOCK_SECONDS = 10
 
 @dataclass(frozen=True)
 class Studio:
+    """A teacher's folder of recordings, standards and models, with the sheet that lists the takes."""
+
     folder: Path
+
+    @staticmethod
+    def of_sheet(sheet: Path) -> "Studio | None":
+        """Return the studio whose sheet this is, or None for a sheet that stands alone."""
+        studio = Studio(sheet.parent)
+        has_own_files = (studio.folder / "studio.json").exists() or studio.library.folder.is_dir()
+        return studio if sheet == studio.sheet and has_own_files else None
 
     @property
     def sheet(self) -> Path:
@@ -59,7 +68,7 @@ class Studio:
 
     @property
     def cache(self) -> Path:
-        """Holds only what can be worked out again."""
+        """The folder for what can be worked out again."""
         return self.folder / ".cache"
 
     @property
@@ -67,19 +76,21 @@ class Studio:
         return self.folder / "trials"
 
     def rows(self) -> list[SheetRow]:
-        self.facts()
+        """Read the sheet as it is now."""
+        self.facts()  # Refuses a studio from a later release.
         return list(read_sheet(self.sheet).rows) if self.sheet.exists() else []
 
     def key(self, file: Path) -> str:
-        """What the sheet calls a recording: its path from the studio, so that the folder can move."""
+        """Return what the sheet calls a recording: its path from the studio, so that the folder can move."""
         same_drive = file.absolute().drive.casefold() == self.folder.absolute().drive.casefold()
         return Path(os.path.relpath(file, self.folder) if same_drive else file).as_posix()
 
     def files_of(self, row: SheetRow) -> list[Path]:
+        """List a take's recording, and the whole one if it was trimmed."""
         return [row.file, self.folder / row.others[UNTRIMMED]] if UNTRIMMED in row.others else [row.file]
 
     def identity(self) -> str:
-        """The same after the folder is moved or renamed, and different for every studio."""
+        """Return an id that differs for every studio, and survives moving or renaming the folder."""
         if "identity" not in self.facts() and self.sheet.exists():
             with suppress(OSError), self.editing_facts():  # A read-only studio goes by its path.
                 pass
@@ -94,11 +105,13 @@ class Studio:
             with filelock.FileLock(self.folder / ".lock", timeout=_LOCK_SECONDS):
                 yield
         except filelock.Timeout as error:
-            raise Refusal(f"{self.folder}: another Choreoscope is changing this studio. Try again soon.") from error
+            raise Refusal(
+                "{file}: another Choreoscope is changing this studio. Try again soon.", file=self.folder
+            ) from error
 
     @contextmanager
     def editing(self) -> Iterator[list[SheetRow]]:
-        """The rows as they are on disk now, to change in place, so that nobody else's changes are lost."""
+        """Lock the sheet and yield its rows to change in place, so that nobody else's changes are lost."""
         with self._locked():
             rows = self.rows()
             yield rows
@@ -111,7 +124,7 @@ class Studio:
         value = getattr(row, column)
         if isinstance(value, float) and value.is_integer():
             return int(value)
-        return {"file": self.key(row.file), "standard": "yes" * row.standard}.get(column, value)
+        return {"file": self.key(row.file), "standard": "yes" if row.standard else ""}.get(column, value)
 
     def label(self, key: str, **labels: Any) -> None:
         """Change one take's dancer, action, date or any other field of `SheetRow`."""
@@ -129,18 +142,20 @@ class Studio:
                 shutil.rmtree(file) if file.is_dir() else file.unlink(missing_ok=True)
 
     def facts(self) -> dict[str, Any]:
-        """What studio.json holds besides its version."""
+        """Read what studio.json holds besides its version."""
         path = self.folder / "studio.json"
         return _FORMAT.load(path, lambda facts, version: facts) if path.exists() else {}
 
     @contextmanager
     def editing_facts(self) -> Iterator[dict[str, Any]]:
+        """Lock studio.json and yield its contents to change in place."""
         with self._locked():
             facts = self.facts()
             yield facts
             _FORMAT.save(self.folder / "studio.json", {"identity": uuid.uuid4().hex} | facts)
 
     def learned_from(self, model: Path) -> list[str]:
+        """Name the dancers whose takes a model learned from."""
         return list(self.facts().get("learned_from", {}).get(self.key(model), []))
 
     def note_model(self, model: Path, dancers: Iterable[str]) -> None:

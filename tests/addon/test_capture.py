@@ -11,8 +11,10 @@ import pytest
 from choreoscope.addon.scene import live, live_music
 from choreoscope.addon.scene.data import COLOUR, linear
 from choreoscope.addon.scene.figure import dancers
-from choreoscope.addon.ui import capture_live, capture_settings, listing
-from choreoscope.addon.ui.task import STATUS
+from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework.task import STATUS
+from choreoscope.addon.ui.recording import operators
+from choreoscope.addon.ui.recording import settings as capture_settings
 from choreoscope.addon.worker import WORKER
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.template import Music
@@ -132,7 +134,7 @@ def test_practice_ends_with_corrections_and_stores_nothing(scene, settings, tmp_
     add_standard(scene, danced(CRANE).trimmed(0, 4))
     replay(settings, danced(CRANE, Fault("lower", 40, "Crane stance", "left_arm")).trimmed(0, 4), tmp_path)
     bpy.ops.choreoscope.practise()
-    assert capture_live.latest_figure(scene).summary("comparison")["corrections"][0]["part"] == "left_arm"
+    assert operators.latest_figure(scene).summary("comparison")["corrections"][0]["part"] == "left_arm"
     assert not listing.studio_of(scene).rows()
 
 
@@ -156,12 +158,12 @@ def test_the_live_figure_is_posed_as_in_a_mirror_and_coloured_and_leaves_nothing
 
 
 def test_a_button_that_cannot_work_says_why(scene, settings, monkeypatch):
-    record, practise = capture_live.CHOREOSCOPE_OT_record, capture_live.CHOREOSCOPE_OT_practise
-    assert "has a standard" in practise.obstacle(bpy.context)
+    record, practise = operators.CHOREOSCOPE_OT_record, operators.CHOREOSCOPE_OT_practise
+    assert "has a standard" in practise.disabled_reason(scene)
     settings.dancer = " "
-    assert "name" in record.obstacle(bpy.context)
+    assert "name" in record.disabled_reason(scene)
     settings.replay = ""
-    assert "Choose a recording" in record.obstacle(bpy.context)
+    assert "Choose a recording" in record.disabled_reason(scene)
     settings.source = "KINECT"
     monkeypatch.setattr(capture_settings, "is_windows", lambda: False)
-    assert "only on Windows" in record.obstacle(bpy.context)
+    assert "only on Windows" in record.disabled_reason(scene)

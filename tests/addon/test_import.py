@@ -4,7 +4,7 @@ import pytest
 from in_blender import joints
 
 from choreoscope.addon.scene.figure import dancers
-from choreoscope.addon.ui.task import STATUS
+from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.skeleton import JOINT, JOINTS

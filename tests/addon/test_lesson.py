@@ -1,20 +1,25 @@
 """The sidebar's operators, in the order that a teacher uses them."""
 
 import json
+import shutil
 import wave
+from dataclasses import replace
+from types import SimpleNamespace
+from unittest.mock import MagicMock
 
 import bpy
 import pytest
 
 from choreoscope.addon.scene.figure import dancers, standard_figure
 from choreoscope.addon.scene.staging import staging_of
-from choreoscope.addon.ui import CLASSES, listing
-from choreoscope.addon.ui.preferences import has_torch
-from choreoscope.addon.ui.task import STATUS, Action
-from choreoscope.addon.worker import WORKER
-from choreoscope.engine.errors import Refusal
+from choreoscope.addon.ui import CLASSES
+from choreoscope.addon.ui.framework import listing, sidebar
+from choreoscope.addon.ui.framework.preferences import worker_has_torch
+from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
+from choreoscope.engine.jobs.network import has_torch
 from choreoscope.engine.sample import Fault
-from support import CRANE, recorded
+from languages import english_in
+from support import CRANE, HORSE, recorded, standard
 
 OPS = bpy.ops.choreoscope
 
@@ -154,7 +159,7 @@ def test_the_sample_class_is_compared_identified_searched_and_kept_apart(scene, 
     assert (listing.studio_of(scene).folder.parent, len(lists.takes)) == (tmp_path, 1)
 
 
-@pytest.mark.skipif(not has_torch(), reason="needs PyTorch")
+@pytest.mark.skipif(not worker_has_torch(), reason="needs PyTorch")
 def test_the_network_trains_and_scores_in_the_worker(scene, lesson):
     OPS.train(effort=0.03)
     OPS.score()
@@ -162,19 +167,42 @@ def test_the_network_trains_and_scores_in_the_worker(scene, lesson):
     assert (lesson.colouring, STATUS.problems) == ("ATTENTION", [])
 
 
-def test_a_dead_worker_is_reported_and_restarted(scene, tmp_path):
-    WORKER.begin("sample_class", {"folder": tmp_path / "studio"})
-    WORKER._process.kill()
-    WORKER._process.wait()
-    assert "The worker stopped" in [*WORKER.events(), *WORKER.events()][-1]["error"]
-    with pytest.raises(Refusal, match="not a folder"):
-        WORKER.run("add_folder", {"folder": tmp_path / "studio", "source": tmp_path / "nowhere"})
+@pytest.mark.skipif(not has_torch(), reason="needs PyTorch")
+def test_one_studio_gives_one_network_from_the_sidebar_and_from_the_command(scene, lesson, cli, tmp_path):
+    studio = listing.studio_of(scene)
+    studio.library.add(replace(standard(HORSE), name="Own horse", take=replace(standard(HORSE).take, layout="")))
+    OPS.train(effort=0.02)
+    (row,) = cli("train", studio.sheet, "--out", tmp_path / "model", "--effort", 0.02, "--json").rows
+    assert sorted(row["actions"]) == ["Own horse", "wings"]
+    button, command = (
+        cli("score", m, studio.rows()[1].file, "--json").rows[0] for m in (studio.network, tmp_path / "model")
+    )
+    assert (button["action"], button["score"]) == (command["action"], pytest.approx(command["score"], abs=0.05))
+
+    alone = shutil.copy(studio.sheet, studio.folder / "copy.csv")
+    assert cli("train", alone, "--out", tmp_path / "model", "--effort", 0.02, "--json").rows[0]["actions"] == ["wings"]
+
+
+def test_every_panel_draws_in_the_users_language(scene, lesson, spoken, monkeypatch):
+    OPS.make_report()
+    OPS.find_actions()
+    OPS.signatures()
+    assert f'lang="{spoken}"' in (listing.studio_of(scene).report / "index.html").read_text("utf-8")
+    listing.refresh(scene)
+    shown, layout = [], MagicMock()
+    monkeypatch.setattr(sidebar, "lines_of", lambda text, margin=0: shown.append(text) or [text])
+    for panel in (each for each in CLASSES if issubclass(each, bpy.types.Panel)):
+        panel.draw(SimpleNamespace(layout=layout), bpy.context)
+    names = [entry.name for entry in (*lesson.takes, *lesson.standards)]
+    names += ["Rise", "Look", "Teacher", "Kinect", "Windows", "PyTorch", "mm"]
+    assert len(shown) > 15
+    assert [text for text in shown if english_in(text, *names)] == []
 
 
 def test_every_disabled_button_says_why_and_every_control_has_a_tooltip(scene):
-    actions = [each for each in CLASSES if issubclass(each, Action)]
+    actions = [each for each in CLASSES if issubclass(each, BaseOperator)]
     disabled = [each for each in actions if not each.poll(bpy.context)]
     assert len(disabled) > 15
-    assert all(each.obstacle(bpy.context) for each in disabled)
+    assert all(each.disabled_reason(scene) for each in disabled)
     operators = [each for each in CLASSES if issubclass(each, bpy.types.Operator)]
     assert [each for each in operators if not (each.__doc__ or "description" in vars(each))] == []

@@ -82,5 +82,5 @@ def test_a_stage(scene, stored):
     (figure,) = dancers(scene)
     assert standard_figure(scene).template().name == "Wings"
     assert {values_of(figure, colouring).shape for colouring in SCALES} == {(len(figure.take()), 14)}
-    stage.focus_on(scene, figure, figure.summary("comparison")["corrections"][0])
+    stage.focus_on(scene, figure, figure.corrections()[0])
     assert figure.ghosts

@@ -8,7 +8,7 @@ import bpy
 from choreoscope.addon.language import LOCALES, catalogue, translated
 from choreoscope.addon.scene.colouring import SCALES
 from choreoscope.addon.ui import CLASSES
-from choreoscope.addon.ui.translations import CONTEXT
+from choreoscope.addon.ui.framework.translations import CONTEXT
 from choreoscope.engine.formats import JOINT_ORDERS, UNITS, UP_AXES
 from languages import english_in
 
@@ -69,7 +69,9 @@ def test_what_is_written_for_the_screen_has_an_entry(spoken):
 
     shown = []
     for node in syntax_of("addon"):
-        if isinstance(node, ast.FunctionDef) and re.match("obstacle|lacks|_?needs_|_next_step|_result", node.name):
+        if isinstance(node, ast.FunctionDef) and re.match(
+            "disabled_reason|lacks|_?needs_|_next_step|_result", node.name
+        ):
             shown += [each.value for each in ast.walk(node) if isinstance(each, ast.Return)]
         elif isinstance(node, ast.Call):
             shown += [each.value for each in node.keywords if each.arg in ("text", "placeholder", "heading")]

@@ -5,9 +5,9 @@ import pytest
 from participants import name_of, planned, take_part, write_class
 
 from choreoscope.addon.trial import launch
-from choreoscope.addon.ui import trials
-from choreoscope.addon.ui.task import STATUS
-from choreoscope.addon.ui.trial_choice import chosen
+from choreoscope.addon.ui.framework.task import STATUS
+from choreoscope.addon.ui.trials import panel
+from choreoscope.addon.ui.trials.choice import chosen
 
 ops = bpy.ops.choreoscope
 
@@ -51,12 +51,12 @@ def test_the_stage_is_another_blender_and_its_crash_is_reported(studio, monkeypa
     assert "--factory-startup" in commands[0]
     assert not ops.run_trial.poll() and not ops.withdraw.poll()
     process.poll = lambda: -11
-    assert trials._watch_stage() is None
-    bpy.app.timers.unregister(trials._watch_stage)
+    assert panel.watch_window() is None
+    bpy.app.timers.unregister(panel.watch_window)
     assert "press Resume" in STATUS.problems[0]
     assert (ops.run_trial.poll(), set(bpy.data.objects.keys())) == (True, before)
 
 
-def test_a_damaged_trial_is_an_obstacle_with_a_reason(studio):
+def test_a_damaged_trial_disables_its_buttons_with_a_reason(studio):
     planned(studio / "trials", dancers=2).plan_file.write_text("{")
-    assert "damaged" in trials.CHOREOSCOPE_OT_run_trial.obstacle(bpy.context)
+    assert "damaged" in panel.CHOREOSCOPE_OT_run_trial.disabled_reason(bpy.context.scene)

@@ -12,8 +12,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from choreoscope.engine.formats.sheet import SheetRow
+from choreoscope.engine.jobs.sample import add_starter_library
 from choreoscope.engine.sample import choreographies, write_recording
-from choreoscope.engine.studio.starter import add_starter_library
 from choreoscope.engine.studio.studio import Studio
 from support import HIP_HOP, danced, joined, recorded
 

@@ -1,10 +1,12 @@
 import csv
+import html
 import re
 
 import pytest
 
 from choreoscope.engine.formats.sheet import spreadsheet_bytes
 from choreoscope.engine.sample import Fault
+from languages import english_in
 from support import CRANE, HORSE, recorded, standard
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "../../踊り手"]
@@ -25,7 +27,8 @@ def report(cli, tmp_path):
     rows += [["earlier.csv", NAMES[0], HORSE, "2026-09-07"], ["crane.csv", NAMES[0], CRANE]]
     (tmp_path / "takes.csv").write_bytes(spreadsheet_bytes(rows))
     (tmp_path / "horse.standard").write_bytes(standard(HORSE).pack())
-    return lambda: cli("report", tmp_path / "takes.csv", "--to", tmp_path / "horse.standard", "--out", tmp_path / "out")
+    words = ["report", tmp_path / "takes.csv", "--to", tmp_path / "horse.standard", "--out", tmp_path / "out"]
+    return lambda *more: cli(*words, *more)
 
 
 def test_the_page_has_the_grid_shared_faults_progress_and_overrides(report, tmp_path):
@@ -34,6 +37,19 @@ def test_the_page_has_the_grid_shared_faults_progress_and_overrides(report, tmp_
     assert "Both knees too straight in Horse stance</b>: ../../踊り手, =1+1" in page
     assert all(words in page for words in ("<th>Punches</th>", "1. 2026-09-07", "<b>55<small>", "&lt;b&gt;Sink"))
     assert not re.search(r"<script|https?:|src=", page)
+
+
+@pytest.mark.parametrize("language", ["ja", "zh"])
+def test_the_pages_can_be_in_another_language_and_replace_english_ones(report, tmp_path, language):
+    report()
+    spreadsheet = (tmp_path / "out" / "scores.csv").read_bytes()
+    assert "no standard is called" in report("--language", language).err
+    names = [HORSE, CRANE, *(phrase.name for phrase in standard(HORSE).phrases), NAMES[0], "<b>Sink</b>", "crane.csv"]
+    for path in (tmp_path / "out").rglob("*.html"):
+        page = path.read_text("utf-8")
+        words = html.unescape(re.sub("<style>.*</style>|<[^>]*>", " ", page, flags=re.DOTALL))
+        assert (f'lang="{language}"' in page, english_in(words, "Choreoscope", *names)) == (True, [])
+    assert (tmp_path / "out" / "scores.csv").read_bytes() == spreadsheet
 
 
 def test_each_student_has_a_page_that_names_nobody_else(report, tmp_path):

@@ -13,11 +13,11 @@ from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.template import Music, SourceTake, Template
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.jobs.erasure import erase_dancer
-from choreoscope.engine.jobs.styles import styles_of
-from choreoscope.engine.studio.intake import add_folder
+from choreoscope.engine.jobs.intake import add_folder
+from choreoscope.engine.jobs.sample import add_starter_library
+from choreoscope.engine.jobs.styles import studio_styles
 from choreoscope.engine.studio.library import share
 from choreoscope.engine.studio.names import distinct_names, guess_labels
-from choreoscope.engine.studio.starter import add_starter_library
 from choreoscope.engine.studio.studio import Studio
 from support import CRANE, HORSE, danced, recorded, standard
 
@@ -65,7 +65,8 @@ def test_any_names_become_distinct_plain_file_names(names):
 
 def test_a_folder_is_copied_in_once_and_bad_files_are_listed(studio, lesson):
     (lesson / "notes.txt").write_text("Bring shoes")
-    added, problems = add_folder(studio, lesson)
+    problems = []
+    added = add_folder(studio, lesson, problems.append)
     assert (added, [problem.split(":")[0] for problem in problems]) == ([], ["notes.txt"])
     assert [(row.dancer, row.action, row.date) for row in studio.rows()] == [(d, "crane", "2026-09-14") for d in "AABC"]
     assert studio.rows()[0].file.read_bytes() == (lesson / "2026-09-14" / "A_crane_1.csv").read_bytes()
@@ -134,7 +135,7 @@ def test_deleting_a_dancer_removes_what_came_from_them_and_names_the_rest(studio
     studio.note_model(studio.network, "B")
     for name in "AB":
         VideoLog(studio.videos).note(f"{name.lower()}.mp4", "", [name])
-    styles_of(studio)
+    studio_styles(studio)
 
     assert erase_dancer(studio, "A").to_rebuild == ["Mixed"]
     left = {path.name for path in studio.folder.rglob("[!.]*.*")} - {"takes.csv", "studio.json", "videos.json"}

@@ -1,0 +1,214 @@
+"""What the sidebar shows and edits."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+
+from ....engine.compare.angles import ANGLES
+from ....engine.errors import Refusal, explain
+from ....engine.formats.parsing.dates import standard_date
+from ...scene import stage
+from ...scene.figure import find_figure
+from ...scene.staging import staging_of, update_staging
+from . import listing
+from .task import STATUS
+
+
+def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
+    def update(entry: Any, context: bpy.types.Context) -> None:
+        if listing.is_filling():
+            return
+        scene, value = entry.id_data, getattr(entry, name)
+        value = value.strip() if isinstance(value, str) else value
+        if name == "dancer":
+            entry.suggestion = ""
+        try:
+            if entry.key:
+                listing.studio_of(scene).label(entry.key, **_sheet_labels(name, value))
+            elif figure := find_figure(scene, entry.figure):
+                figure.labels |= {name: value}
+        except (Refusal, OSError) as error:
+            STATUS.problems = [explain(error)]
+        # Not refreshed here: that would free the entry that Blender is still editing.
+        scene.choreoscope.files_stamp = "changed"
+
+    return update
+
+
+def _sheet_labels(name: str, value: Any) -> dict[str, Any]:
+    if name != "grade":
+        return {name: standard_date(value) if name == "date" else value}
+    if value and not value.replace(",", ".").replace(".", "", 1).isdecimal():
+        raise Refusal("'{value}' is not a grade. Type a number, or leave it empty.", value=value)
+    return {"score": float(value.replace(",", ".")) if value else None}
+
+
+class TakeEntry(bpy.types.PropertyGroup):
+    """A take in the list."""
+
+    key: StringProperty(description="Its file in the studio; empty for a take that is only on stage")
+    figure: StringProperty(description="Its figure, while it is on stage")
+    score: StringProperty()
+    suggestion: StringProperty()
+    dancer: StringProperty(name="Dancer", description="Who is dancing", update=_relabel("dancer"))
+    action: StringProperty(name="Action", description="What they are dancing", update=_relabel("action"))
+    date: StringProperty(name="Date", description="When it was recorded, as in 2026-09-21", update=_relabel("date"))
+    grade: StringProperty(
+        name="Grade",
+        description="Your own score. It overrides the measured one in the report, and the network learns from it",
+        update=_relabel("grade"),
+    )
+    note: StringProperty(name="Note", description="For the student, in the report", update=_relabel("note"))
+    standard: BoolProperty(
+        name="Good Take", description="Star a take that shows how it should be done", update=_relabel("standard")
+    )
+
+
+class StandardEntry(bpy.types.PropertyGroup):
+    """A standard in the library's list."""
+
+    file: StringProperty()
+    about: StringProperty()
+    synthetic: BoolProperty()
+    on_stage: BoolProperty()
+
+
+def _switch(field: str, name: str, description: str) -> Any:
+    return BoolProperty(
+        name=name,
+        description=description,
+        get=lambda self: getattr(staging_of(self.id_data), field),
+        set=lambda self, value: stage.arrange(self.id_data, **{field: value}),
+    )
+
+
+def _choice(field: str, name: str, description: str, *options: tuple[Any, str, str]) -> Any:
+    """Declare a menu for a field of `Staging`. Each option is the field's value, a label and a tooltip."""
+    values = [value for value, _, _ in options]
+    items = [(v if isinstance(v, str) else label.upper(), label, tip) for v, label, tip in options]
+
+    def chosen(self: Any) -> int:
+        value = getattr(staging_of(self.id_data), field)
+        return values.index(value) if value in values else 0
+
+    return EnumProperty(
+        name=name,
+        description=description,
+        items=items,
+        get=chosen,
+        set=lambda self, i: stage.arrange(self.id_data, **{field: values[i]}),
+    )
+
+
+def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
+    scene = lists.id_data
+    if not listing.is_filling() and (figure := listing.active_figure(scene)):
+        if update_staging(scene, active=figure.uid).focus:
+            stage.end_focus(scene)
+        else:
+            stage.arrange(scene, move_view=False)
+
+
+def _action_chosen(lists: Any, context: bpy.types.Context) -> None:
+    if not listing.is_filling():
+        listing.select_standard(lists.id_data, lists.action)
+
+
+def _studio_chosen(lists: Any, context: bpy.types.Context) -> None:
+    lists.grids = ""
+    listing.refresh(lists.id_data)
+
+
+class Lists(bpy.types.PropertyGroup):
+    """All that the sidebar keeps on a scene."""
+
+    studio: StringProperty(
+        name="Studio",
+        description="The folder that holds this class's takes, standards and models. Leave it empty for your usual one",
+        subtype="DIR_PATH",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        update=_studio_chosen,
+    )
+    action: StringProperty(
+        name="Action",
+        description="List only the takes of one action",
+        search=lambda self, context, text: sorted({entry.action for entry in self.takes} - {""}),
+        update=_action_chosen,
+    )
+    takes: CollectionProperty(type=TakeEntry)
+    take_index: IntProperty(name="Take", description="The take that the panels below are about", update=_take_chosen)
+    standards: CollectionProperty(type=StandardEntry)
+    standard_index: IntProperty(name="Standard", description="The standard to compare with")
+    step: EnumProperty(
+        name="Step",
+        description="What to work on",
+        items=[
+            ("TAKE", "Take", "Name the selected take, and see what was repaired in it"),
+            ("STANDARD", "Standard", "Make a standard from good takes, or choose one"),
+            ("COMPARE", "Compare", "Score the dancers, and see their corrections"),
+            ("STAGE", "Stage", "Set dancers side by side: ghosts, views, slow motion and charts"),
+            ("NETWORK", "Network", "Train the network, and score with it"),
+            ("IDENTITY", "Who", "Name the dancer in a take"),
+            ("SHARE", "Share", "Teaching videos and the class report"),
+            ("TRIAL", "Trial", "Blind trials: can dancers pick out their own movement?"),
+            ("RECORD", "Record", "Record from a Kinect, or practise against the standard live"),
+        ],
+    )
+    own_studio: StringProperty(description="The studio to go back to from the sample class")
+    has_network: BoolProperty()
+    has_roster: BoolProperty()
+    enrolled: StringProperty(description="The enrolled names, as JSON", default="[]")
+    has_videos: BoolProperty()
+    grids: StringProperty(description="The last report's scores, as JSON")
+    files_stamp: StringProperty()
+    stage_stamp: StringProperty()
+
+    colouring: _choice(
+        "colouring",
+        "Colour By",
+        "What the dancers' colours show",
+        ("DEVIATION", "Deviation", "How far each bone is from the standard, beyond its tolerance"),
+        ("ATTENTION", "Attention", "What the network's score rests on. It is not a measured angle"),
+        ("SIGNATURE", "Signature", "What sets each dancer apart from the rest of the class"),
+        ("CONFIDENCE", "Tracking Confidence", "How sure the sensor was of each bone"),
+    )
+    layout: _choice(
+        "layout",
+        "Layout",
+        "How the dancers are placed",
+        ("ROW", "Row", "Everyone in one row"),
+        ("GRID", "Grid", "In rows and columns, for a whole class"),
+        ("GHOST", "Ghost", "The standard laid over each compared dancer"),
+    )
+    view: _choice(
+        "view",
+        "View",
+        "Where every figure is seen from",
+        (0.0, "Front", "From the front"),
+        (90.0, "Side", "From the dancers' left"),
+        (180.0, "Back", "From behind, as when following a teacher"),
+    )
+    speed: _choice(
+        "speed",
+        "Speed",
+        "How fast the dance plays",
+        (1.0, "Full", "True speed"),
+        (0.5, "Half", "Half speed"),
+        (0.25, "Quarter", "Quarter speed"),
+    )
+    joint: _choice(
+        "joint",
+        "Joint",
+        "The joint whose angle is charted",
+        *((name, name.replace("_", " ").title(), "Chart its angle") for name in ANGLES),
+    )
+    aligned: _switch("aligned", "In Step", "Keep every compared dancer in step with the standard, to see shape alone")
+    common_body: _switch("common_body", "Same Body", "Give everyone the same build")
+    mirror: _switch("mirror", "Mirror", "Show everyone as in a mirror")
+    trails: _switch("trails", "Trails", "Draw the paths of the wrists and ankles")
+    style_map: _switch("style_map", "Style Map", "Show the class on a map, where those who move alike lie close")
+    charts: _switch(
+        "charts", "Charts", "Chart the selected take over time: its deviation and a joint's angle, or its attention"
+    )

@@ -1,0 +1,128 @@
+"""Pieces that all the panels share, and the way in for someone who does not know the N key."""
+
+from pathlib import Path
+from typing import Any
+
+import blf
+import bpy
+from bpy.props import StringProperty
+
+from ....engine.messages import Message
+from ...language import translated
+from ...scene.camera import look_at_stage
+from ...scene.overlays.wrapping import wrapped
+from .task import ONCE, STATUS
+
+TAB = "Choreoscope"
+_ROOMY = 340
+
+
+class Panel:
+    """A panel of our tab. It has no `bl_context`, so that the tab is there in every mode."""
+
+    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
+
+    step = ""
+    """The one step of the work that it belongs to, so that the sidebar fits a small laptop; or empty for all."""
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        lists = context.scene.choreoscope
+        return bool(lists.takes) and cls.step in ("", lists.step)
+
+
+def lines_of(text: str, margin: int = 0) -> list[str]:
+    """Wrap text to the sidebar's width, less `margin` pixels."""
+    region, preferences = bpy.context.region, bpy.context.preferences
+    room = (region.width / preferences.system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
+    blf.size(0, preferences.ui_styles[0].widget.points)
+    return wrapped(text, room, lambda line: blf.dimensions(0, line)[0])
+
+
+def paragraph(
+    layout: bpy.types.UILayout, text: str, icon: str = "NONE", faint: bool = False, translate: bool = True
+) -> None:
+    """Draw wrapped text, which Blender's labels cannot. A user's own words are shown without `translate`."""
+    column = layout.column(align=True)
+    column.scale_y, column.active = 0.8, not faint
+    for index, line in enumerate(lines_of(translated(text) if translate else text, 0 if icon == "NONE" else 26)):
+        column.label(text=line, icon=icon if icon == "NONE" or not index else "BLANK1", translate=False)
+
+
+def as_sentence(reason: str) -> Message:
+    """Add the full stop that a disabled button's reason lacks, because Blender adds its own in the tooltip."""
+    return Message("{sentence}.", sentence=Message(reason))
+
+
+def button(layout: bpy.types.UILayout, operator: Any, text: str = "", icon: str = "NONE", big: bool = False) -> Any:
+    """Draw an operator's button, with the reason under it while it cannot be pressed."""
+    row = layout.row()
+    row.scale_y = 1.4 if big else 1
+    settings = row.operator(operator.bl_idname, text=translated(text or operator.bl_label), icon=icon)
+    if not STATUS.task and (reason := operator.disabled_reason(bpy.context.scene)):
+        paragraph(layout, as_sentence(reason), faint=True)
+    return settings
+
+
+def open_button(layout: bpy.types.UILayout, path: Path, tip: str, text: str = "", icon: str = "NONE") -> None:
+    """Draw a button that opens a file or folder in the system's own program."""
+    settings = layout.operator(CHOREOSCOPE_OT_open_path.bl_idname, text=text, icon=icon)
+    settings.path, settings.tip = str(path), tip
+
+
+def open_sidebar() -> None:
+    """Show our tab, and then fit the stage beside it. The tab exists only once the sidebar has been drawn."""
+    if bpy.app.background:
+        return
+    areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
+    for area in (area for area in areas if area.type == "VIEW_3D"):
+        area.spaces[0].show_region_ui = True
+    if not bpy.app.timers.is_registered(choose_tab):
+        bpy.app.timers.register(choose_tab, first_interval=0.4)
+
+
+def choose_tab() -> None:
+    """Bring our tab to the front of each open sidebar."""
+    for area in (area for window in bpy.context.window_manager.windows for area in window.screen.areas):
+        for region in area.regions if area.type == "VIEW_3D" else ():
+            closed = region.type != "UI" or region.is_property_readonly("active_panel_category")
+            if not closed and region.active_panel_category != TAB:
+                region.active_panel_category = TAB
+                look_at_stage(bpy.context.scene)
+                region.tag_redraw()
+
+
+class CHOREOSCOPE_OT_open(bpy.types.Operator):
+    """Open the Choreoscope sidebar"""
+
+    bl_idname, bl_label = "choreoscope.open", "Choreoscope"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        open_sidebar()
+        return {"FINISHED"}
+
+
+class CHOREOSCOPE_OT_open_path(bpy.types.Operator):
+    bl_idname, bl_label, bl_options = "choreoscope.open_path", "Open", {"INTERNAL"}
+
+    path: StringProperty(options=ONCE)
+    tip: StringProperty(options=ONCE)
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: Any) -> str:
+        return translated(properties.tip)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if not Path(self.path).exists():
+            self.report(
+                {"ERROR"}, translated(Message("{file}: it has been moved or deleted. Make it again.", file=self.path))
+            )
+            return {"CANCELLED"}
+        return set(bpy.ops.wm.path_open(filepath=self.path))
+
+
+def draw_header_button(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    """Add our button to the 3D view's header, unless our tab is showing."""
+    sidebar = next(region for region in context.area.regions if region.type == "UI")
+    if not context.space_data.show_region_ui or sidebar.active_panel_category != TAB:
+        menu.layout.operator(CHOREOSCOPE_OT_open.bl_idname, icon="ARMATURE_DATA", emboss=True)

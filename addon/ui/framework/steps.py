@@ -1,0 +1,86 @@
+"""Pieces of work that the operators of several steps share."""
+
+from collections.abc import Iterable, Iterator
+
+import bpy
+
+from ....engine.batch import Outcome, Value, successes
+from ....engine.errors import Refusal
+from ....engine.jobs.comparing import compare_takes
+from ....engine.jobs.sample import add_starter_library
+from ....engine.jobs.takes import AUTOMATIC, load_people
+from ....engine.messages import Message
+from ...scene import stage
+from ...scene.figure import Figure, dancers, find_figure, standard_figure
+from ...scene.staging import LONGEST_ROW, staging_of, update_staging
+from . import listing
+from .task import STATUS, Steps, in_worker
+
+
+def figure_results(
+    scene: bpy.types.Scene, uids: Iterable[str], outcomes: Iterable[Outcome[Value]]
+) -> Iterator[tuple[Figure, Value]]:
+    """Pair each figure that is still on stage with its result, and note each problem for the user."""
+    for uid, value in successes(uids, outcomes, STATUS.note):
+        if figure := find_figure(scene, uid):
+            yield figure, value
+
+
+def compare_with_staged_standard(scene: bpy.types.Scene) -> Steps:
+    """Compare every dancer who has not been compared yet."""
+    waiting = {figure.uid: figure.packed("take") for figure in dancers(scene) if not figure.has("comparison")}
+    if waiting and (standard := standard_figure(scene)) and (template := standard.template()):
+        starts = listing.music_starts(scene)
+        outcomes = yield from in_worker(compare_takes, list(waiting.values()), template, list(map(starts.get, waiting)))
+        for figure, comparison in figure_results(scene, waiting, outcomes):
+            stage.keep_comparison(figure, comparison)
+
+
+def show_new_dancers(scene: bpy.types.Scene, selected: str) -> Steps:
+    """Compare any newcomers with the standard on stage, show everyone, and select one figure in the list."""
+    yield from compare_with_staged_standard(scene)
+    listing.update_scene(scene, focus="")
+    if selected:
+        listing.select_take(scene, figure=selected)
+
+
+def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
+    """Load takes from the studio, and show them."""
+    studio, first = listing.studio_of(scene), ""
+    names = {entry.key: entry.dancer for entry in scene.choreoscope.takes}
+    for number, key in enumerate(keys, 1):
+        try:
+            (take,) = yield from in_worker(load_people, [studio.folder / key], AUTOMATIC, False)
+        except Refusal as refusal:
+            STATUS.note(refusal.message)
+            continue
+        figure = stage.add_take(scene, take, names.get(key, ""))
+        figure.source, figure.studio, first = key, studio.identity(), first or figure.uid
+        yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
+    if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
+        update_staging(scene, layout="GRID")
+    yield from show_new_dancers(scene, first)
+
+
+def change_studio(scene: bpy.types.Scene, folder: str) -> None:
+    """Take the last studio's takes and standard off the stage. Imported takes, which are nowhere else, stay."""
+    listing.remove_figures(scene, (entry for entry in scene.choreoscope.takes if entry.key))
+    stage.set_standard(scene, None)
+    scene.choreoscope.studio = folder
+
+
+def leave_sample_class(scene: bpy.types.Scene) -> Steps:
+    """Go to the user's own studio, because the sample's folder is removed with the extension."""
+    if listing.is_sample(scene):
+        change_studio(scene, scene.choreoscope.own_studio)
+    yield from in_worker(add_starter_library, listing.studio_of(scene))
+
+
+def set_playing(playing: bool) -> None:
+    """Start or stop the animation, where there is a window to show it."""
+    if bpy.app.background or bpy.context.screen.is_animation_playing == playing:
+        return
+    if playing:
+        bpy.ops.screen.animation_play()
+    else:
+        bpy.ops.screen.animation_cancel(restore_frame=False)

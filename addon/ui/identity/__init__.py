@@ -1,0 +1,1 @@
+"""The Who step: naming the dancer in a take, and finding what sets them apart."""

@@ -1,0 +1,1 @@
+"""The Record step: recording a class, and practising live."""

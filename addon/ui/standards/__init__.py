@@ -1,0 +1,1 @@
+"""The Standard step: making standards, and keeping the library."""

@@ -1,0 +1,1 @@
+"""The list of takes: importing, showing, labelling and deleting them."""

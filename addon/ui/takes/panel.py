@@ -1,0 +1,170 @@
+"""The top of the sidebar: what to do next, the list of takes, the colour switch and the choice of step."""
+
+from typing import Any
+
+import bpy
+
+from ....engine.messages import Message
+from ...language import translated
+from ...scene.colouring import NEEDS
+from ...scene.figure import dancers, figures
+from ...scene.staging import staging_of
+from ..framework import listing
+from ..framework.sidebar import Panel, button, paragraph
+from ..framework.task import STATUS
+from . import deleting
+from . import operators as takes
+from .importing import CHOREOSCOPE_OT_export_take, CHOREOSCOPE_OT_import_takes
+
+_MOST_PROBLEMS = 4
+_HOW_TO_GET = {
+    "ATTENTION": "Press Network, then Score, to get these colours.",
+    "SIGNATURE": "Press Who, then Show Signatures, to get these colours.",
+    "CONFIDENCE": "Put a take on stage to get these colours.",
+}
+
+
+def _next_step(scene: bpy.types.Scene) -> str:
+    on_stage, lists, standard = dancers(scene), scene.choreoscope, listing.active_standard(scene)
+    if not on_stage:
+        return "Open a take's eye to show it"
+    if standard and standard.on_stage and any(figure.has("comparison") for figure in on_stage):
+        return "Looping one correction" if staging_of(scene).focus else "Select a take, then a correction"
+    if standard and (not standard.synthetic or standard.name == lists.action):
+        return "Next: press Compare"
+    if any(entry.standard for entry in listing.listed_takes(scene)):
+        return "Next: press Make Standard"
+    return "Next: star the best takes"
+
+
+class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
+    bl_label, bl_options = "Choreoscope", {"HIDE_HEADER"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return True
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, scene = self.layout, context.scene
+        if STATUS.task:
+            row = layout.row(align=True)
+            row.progress(factor=STATUS.share, text=f"{STATUS.share:.0%}")
+            row.operator("choreoscope.cancel", icon="CANCEL")
+            paragraph(layout, STATUS.text)
+        elif STATUS.problems:
+            box = layout.box()
+            for problem in STATUS.problems[:_MOST_PROBLEMS]:
+                paragraph(box, problem, "ERROR")
+            more = len(STATUS.problems) - _MOST_PROBLEMS
+            words = translated(Message("Next ({number} more)", number=more) if more > 0 else "Dismiss")
+            box.operator("choreoscope.dismiss", text=words).count = _MOST_PROBLEMS
+        if not scene.choreoscope.takes:
+            paragraph(layout, "See how each dancer differs from the standard.")
+            button(layout, takes.CHOREOSCOPE_OT_load_sample_class, icon="COMMUNITY", big=True)
+            paragraph(layout, "Or drop recordings on the stage, or:")
+            button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
+            button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
+            layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record from a Kinect", icon="REC")
+            return
+        row, playing = layout.row(align=True), context.screen.is_animation_playing
+        row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
+        row.prop(scene, "frame_current", text="Frame")
+        row.operator("choreoscope.frame_stage", text="", icon="ZOOM_ALL")
+        if not STATUS.task and (hint := _next_step(scene)):
+            layout.label(text=translated(hint), icon="FORWARD")
+
+
+class CHOREOSCOPE_UL_takes(bpy.types.UIList):
+    def draw_item(
+        self, context: Any, layout: Any, lists: Any, entry: Any, icon: Any, owner: Any, name: str, index: int
+    ) -> None:
+        row = layout.row(align=True)
+        if entry.key:
+            icon = "HIDE_OFF" if entry.figure else "HIDE_ON"
+            row.operator("choreoscope.show_takes", text="", icon=icon, emboss=False).index = index
+        else:
+            row.label(text="", icon="IMPORT")
+        words = row.split(factor=0.68)
+        words.label(text=entry.dancer or entry.name, translate=False)
+        detail = words.row()
+        detail.alignment, detail.active = "RIGHT", bool(entry.score)
+        detail.label(text=entry.score or (entry.date[5:] if lists.action else entry.action), translate=False)
+        row.prop(entry, "standard", text="", icon="SOLO_ON" if entry.standard else "SOLO_OFF", emboss=False)
+
+    def filter_items(self, context: Any, lists: Any, name: str) -> tuple[list[int], list[int]]:
+        wanted = self.filter_name.casefold()
+        listed = {entry.as_pointer() for entry in listing.listed_takes(lists.id_data)}
+        shown = [e.as_pointer() in listed and wanted in f"{e.dancer} {e.name} {e.date}".casefold() for e in lists.takes]
+        return [self.bitflag_filter_item if flag else 0 for flag in shown], []
+
+
+class CHOREOSCOPE_MT_takes(bpy.types.Menu):
+    bl_label, bl_description = "Takes", "More things to do with takes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for group in (
+            (
+                CHOREOSCOPE_OT_import_takes,
+                takes.CHOREOSCOPE_OT_load_sample_class,
+                takes.CHOREOSCOPE_OT_open_sheet,
+            ),
+            (takes.CHOREOSCOPE_OT_trim_take, CHOREOSCOPE_OT_export_take),
+            (deleting.CHOREOSCOPE_OT_delete_take, deleting.CHOREOSCOPE_OT_delete_dancer),
+        ):
+            for operator in group:
+                layout.operator(operator.bl_idname)
+            layout.separator()
+        layout.prop(context.scene.choreoscope, "studio")
+
+
+class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
+    bl_label = "Takes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, lists = self.layout, context.scene.choreoscope
+        row = layout.row(align=True)
+        row.prop(lists, "action", text="", icon="FILTER", placeholder="All actions")
+        row.operator("choreoscope.add_folder", text="", icon="NEWFOLDER")
+        row.menu("CHOREOSCOPE_MT_takes", text="", icon="DOWNARROW_HLT")
+        layout.template_list("CHOREOSCOPE_UL_takes", "", lists, "takes", lists, "take_index", rows=5)
+        if any(entry.key for entry in lists.takes):
+            row = layout.row(align=True)
+            row.operator("choreoscope.show_takes", text="Show Class").which = "LISTED"
+            row.operator("choreoscope.show_takes", text="Clear Stage").which = "NONE"
+        if not lists.takes[0].key:
+            button(layout, takes.CHOREOSCOPE_OT_keep_takes, "Keep Imports in Studio", "FILE_TICK")
+        figure = listing.active_figure(context.scene)
+        if figure and not figure.summary("take")["keep"] and lists.step not in ("TAKE", "RECORD"):
+            paragraph(layout, figure.summary("take")["verdict"], "ERROR")
+        layout.prop(lists, "colouring", text="Colour")
+        missing = not any(figure.has(NEEDS[lists.colouring]) for figure in figures(context.scene))
+        if missing and lists.colouring != "DEVIATION":
+            paragraph(layout, _HOW_TO_GET[lists.colouring], "INFO")
+        layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True).prop(lists, "step", expand=True)
+
+
+class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
+    bl_label, step = "About This Take", "TAKE"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, entry = self.layout, listing.active_take(context.scene)
+        if not entry:
+            return
+        paragraph(layout, entry.name, faint=True, translate=False)
+        column = layout.column(align=True)
+        for name in ("dancer", "action", "date", "grade", "note")[: 5 if entry.key else 3]:
+            column.prop(entry, name)
+        if figure := listing.active_figure(context.scene):
+            take = figure.summary("take")
+            paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
+            paragraph(
+                layout,
+                Message("{seconds:.1f} s at {fps:.0f} frames a second.", seconds=take["seconds"], fps=take["fps"]),
+                faint=True,
+            )
+            if take["layout"]:
+                paragraph(layout, Message("Layout: {layout}.", layout=take["layout"]), "DOT", faint=True)
+            for note in take["notes"]:
+                paragraph(layout, note, "DOT", faint=True)

@@ -1,0 +1,1 @@
+"""The Trial step: planning and running blind trials."""

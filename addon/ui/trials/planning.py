@@ -1,0 +1,139 @@
+"""The dialog in which a researcher plans a trial."""
+
+import datetime
+import secrets
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+
+from ....engine.errors import Refusal
+from ....engine.formats.sheet import SheetRow
+from ....engine.jobs.trials import plan_from_sheet
+from ....engine.studio.names import free_path
+from ....engine.trials.folder import Trial
+from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
+from ....engine.trials.selection import rows_of_one_action
+from ..framework import listing
+from ..framework.task import ONCE, Steps, Task, in_worker
+
+_USUAL = Protocol()
+_LARGEST_SEED = 2**31 - 1
+_LABELS = {"stick": "Stick Figure", "points": "Point Lights", "average_of": "Takes Averaged", "seconds": "Longest (s)"}
+_LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each", "body": "Mannequin"}
+
+
+def trials_folder(scene: bpy.types.Scene) -> Path:
+    """Return the folder that holds the studio's trials."""
+    return listing.studio_of(scene).trials
+
+
+def _named_rows(scene: bpy.types.Scene) -> list[SheetRow]:
+    return [SheetRow(Path(e.key), e.dancer, e.action) for e in scene.choreoscope.takes if e.key and e.dancer]
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name, name.title())
+
+
+def _number(name: str) -> Any:
+    least, most = LIMITS[name]
+    return IntProperty(name=_label(name), description=HELP[name], default=getattr(_USUAL, name), min=least, max=most)
+
+
+def _choice(name: str) -> Any:
+    items = [(choice, _label(choice), tip) for choice, tip in CHOICES[name].items()]
+    return EnumProperty(name=_label(name), description=HELP[name], items=items, default=getattr(_USUAL, name))
+
+
+def _condition(name: str) -> Any:
+    return BoolProperty(name=_label(name), description=CONDITIONS[name], default=name in _USUAL.conditions)
+
+
+class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
+    """Plan a blind trial from the studio's named takes. The usual settings are the dance personality paper's"""
+
+    bl_idname, bl_label = "choreoscope.plan_trial", "New Trial"
+    bl_options: set[str] = set()
+
+    name: StringProperty(name="Name", description="Of its folder, in the studio's trials folder", options=ONCE)
+    action: StringProperty(
+        name="Action",
+        description="Everyone is shown doing this one",
+        search=lambda self, context, text: sorted({row.action for row in _named_rows(context.scene)} - {""}),
+        options=ONCE,
+    )
+    seed: IntProperty(
+        name="Seed", description="The same seed and takes give the same plan", min=0, max=_LARGEST_SEED, options=ONCE
+    )
+    figures: _number("figures")
+    points: StringProperty(
+        name="Points by Rank", description=HELP["points"], default=", ".join(map(str, _USUAL.points))
+    )
+    rounds: _number("rounds")
+    single: _condition("single")
+    average: _condition("average")
+    upside_down: _condition("upside-down")
+    still: _condition("still")
+    order: _choice("order")
+    first: EnumProperty(
+        name="First",
+        description="The condition that comes first. The others follow as they are listed",
+        items=[(name, _label(name), tip) for name, tip in CONDITIONS.items()],
+    )
+    look: _choice("look")
+    view: _choice("view")
+    average_of: _number("average_of")
+    seconds: _number("seconds")
+    time_limit: _number("time_limit")
+    plays: _number("plays")
+    practice: BoolProperty(name="Practice Round", description=HELP["practice"])
+
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        pairs = {(row.action, row.dancer) for row in _named_rows(scene)}
+        shared = len(pairs) > len({action for action, _ in pairs})
+        return "" if shared else "Name two or more dancers' takes of one action in the studio"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self.action = context.scene.choreoscope.action or rows_of_one_action(_named_rows(context.scene))[0].action
+        except Refusal as refusal:
+            return self.refuse(refusal)
+        self.name, self.seed = f"Trial {datetime.date.today()}", secrets.randbelow(_LARGEST_SEED)
+        return self.ask(context, "Plan")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.use_property_split, layout.use_property_decorate = True, False
+        for name in ("name", "action", "look", "view", "rounds", "practice"):
+            layout.prop(self, name)
+        header, body = layout.panel("choreoscope_trial_protocol", default_closed=True)
+        header.label(text="Change the Paper's Protocol")
+        if not body:
+            return
+        column = body.column(heading="Conditions", align=True)
+        for name in CONDITIONS:
+            column.prop(self, name.replace("-", "_"))
+        for names in (
+            ("order", "first") if self.order == "fixed" else ("order",),
+            ("figures", "points", "average_of"),
+            ("seconds", "time_limit", "plays"),
+            ("seed",),
+        ):
+            column = body.column(align=True)
+            for name in names:
+                column.prop(self, name)
+
+    def _protocol(self) -> Protocol:
+        chosen = [name for name in CONDITIONS if getattr(self, name.replace("-", "_"))]
+        return chosen_protocol(self, sorted(chosen, key=lambda name: self.order != "fixed" or name != self.first))
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        folder, protocol = free_path(trials_folder(scene), self.name or "Trial", ""), self._protocol()
+        seed = self.seed if self.properties.is_property_set("seed") else secrets.randbelow(_LARGEST_SEED)
+        yield from in_worker(
+            plan_from_sheet, listing.studio_of(scene).sheet, Trial(folder), protocol, self.action, seed
+        )
+        bpy.context.window_manager.choreoscope_trial.name = folder.name

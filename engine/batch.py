@@ -1,0 +1,58 @@
+"""Work on many items, of which some may be refused while the rest are still done."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+from .errors import Refusal, explain
+from .progress import Progress, silent, with_progress
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+Notify = Callable[[str], None]
+"""Called with a message that the user should read, such as why a take was left out. The work goes on."""
+
+
+def ignore(message: str) -> None:
+    """Drop a note, for callers who want none."""
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Value]):
+    """What came of one item: a value, or else the message that refused it."""
+
+    value: Value | None = None
+    problem: str = ""
+
+    def result(self) -> Value:
+        """Return the value, or raise the problem as a refusal."""
+        if self.problem:
+            raise Refusal(self.problem)
+        return cast(Value, self.value)
+
+
+def attempt(work: Callable[[], Value]) -> Outcome[Value]:
+    """Do some work, and return a refusal or a file error as a problem. Any other error is a bug, and is raised."""
+    try:
+        return Outcome(work())
+    except (Refusal, OSError) as error:
+        return Outcome(problem=explain(error))
+
+
+def try_each(
+    items: Sequence[Item], work: Callable[[Item], Value], progress: Progress = silent, doing: str = ""
+) -> list[Outcome[Value]]:
+    """Return an outcome for each item, in order. `doing` words the progress, as in "Reading take"."""
+    return [attempt(lambda: work(item)) for item in with_progress(items, progress, doing)]  # noqa: B023  Called at once.
+
+
+def successes(items: Iterable[Item], outcomes: Iterable[Outcome[Value]], note: Notify) -> list[tuple[Item, Value]]:
+    """Pair each item that has a value with it, and give each problem to `note`."""
+    pairs = []
+    for item, outcome in zip(items, outcomes, strict=True):
+        if outcome.problem:
+            note(outcome.problem)
+        elif outcome.value is not None:
+            pairs.append((item, outcome.value))
+    return pairs

@@ -1,0 +1,74 @@
+"""A whole class at once: its report, and what goes into its videos and pictures."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..batch import Notify, attempt, ignore
+from ..classroom.report import write_report
+from ..classroom.results import GridRow, StudentResult, assess_class, class_videos, score_grids
+from ..classroom.videos import Video
+from ..compare.template import Template
+from ..formats import ReadOptions
+from ..formats.sheet import SheetRow
+from ..messages import ENGLISH
+from ..progress import Progress, silent, subprogress
+from ..studio.studio import Studio
+from .network import Assess, has_torch, load_network
+from .takes import AUTOMATIC
+
+
+@dataclass(frozen=True)
+class ClassReport:
+    """A written report: its main page, each student's take in order of date, and why any take was left out."""
+
+    page: Path
+    results: list[StudentResult]
+    problems: dict[Path, str]
+
+
+def class_report(
+    rows: Sequence[SheetRow],
+    standards: Sequence[Template],
+    out: Path,
+    language: str = ENGLISH,
+    assess: Assess | None = None,
+    reading: ReadOptions = AUTOMATIC,
+    progress: Progress = silent,
+) -> ClassReport:
+    """Compare each student's takes with the standard of their action, and write the report into the folder `out`.
+
+    `language` is "en", "ja" or "zh". `assess` is a trained network's, and adds its attention.
+    """
+    results, problems = assess_class(rows, standards, reading, assess, subprogress(progress, 0, 0.7))
+    page = write_report(results, list(problems.values()), out, language, subprogress(progress, 0.7, 1))
+    return ClassReport(page, results, problems)
+
+
+def report_on_studio(
+    studio: Studio, action: str, language: str, note: Notify = ignore, progress: Progress = silent
+) -> dict[str, list[GridRow]]:
+    """Write the studio's whole report. The grids and the notes are about `action` alone, unless it is empty."""
+    assess, rows = None, studio.rows()
+    if studio.network.exists() and has_torch():
+        network = attempt(lambda: load_network(studio.network))
+        if network.value:
+            assess = network.value.assess
+        else:
+            note(network.problem)
+    report = class_report(rows, studio.library.templates(), studio.report, language, assess, progress=progress)
+    for row in rows:
+        if row.file in report.problems and action in ("", row.action):
+            note(report.problems[row.file])
+    return score_grids([each for each in report.results if action in ("", each.row.action)], studio.key)
+
+
+def plan_studio_videos(
+    studio: Studio, action: str, dancer: str, kind: str, note: Notify = ignore, progress: Progress = silent
+) -> list[Video]:
+    """Plan a video for one dancer and one action. Where either is empty, plan one for each."""
+    rows = [row for row in studio.rows() if action in ("", row.action)]
+    results, problems = assess_class(rows, studio.library.templates(), AUTOMATIC, None, progress)
+    for problem in problems.values():
+        note(problem)
+    return class_videos([each for each in results if dancer in ("", each.dancer)], kind)

@@ -1,0 +1,56 @@
+"""Comparing takes with a standard, with a library, and with each other."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..batch import Outcome, try_each
+from ..compare.average import average_take
+from ..compare.comparison import compare
+from ..compare.result import Comparison
+from ..compare.similarity import similarity_matrix
+from ..compare.spotting import Occurrence, find_actions
+from ..compare.template import Template
+from ..errors import Refusal
+from ..formats import ReadOptions
+from ..motion.take import Take
+from ..progress import Progress, silent
+from ..studio.library import Library
+from .takes import AUTOMATIC, TakeRef, open_take, try_each_take
+
+
+def compare_takes(
+    takes: Sequence[TakeRef],
+    standard: Template,
+    music_starts: Sequence[float | None] = (),
+    reading: ReadOptions = AUTOMATIC,
+    progress: Progress = silent,
+) -> list[Outcome[Comparison]]:
+    """Compare each take with the standard. `music_starts` gives the seconds into the music at which each began."""
+    pairs = list(zip(takes, music_starts or [None] * len(takes), strict=True))
+    return try_each(
+        pairs, lambda pair: compare(open_take(pair[0], reading), standard, pair[1]), progress, "Comparing take"
+    )
+
+
+def find_in_takes(
+    takes: Sequence[TakeRef], library: Sequence[Path], reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+) -> list[Outcome[tuple[list[Occurrence], list[str]]]]:
+    """Find where standards occur in each long take, and name those that do not. `library` is files or folders."""
+    templates = [
+        t for path in library for t in (Library(path).templates() if path.is_dir() else [Template.unpack(path)])
+    ]
+    if not templates:
+        raise Refusal("{file}: it holds no .standard files. Choose a studio's standards folder.", file=library[0])
+    return try_each_take(takes, lambda take: find_actions(take, templates, progress), reading, progress, "Searching")
+
+
+def compare_all_pairs(takes: Sequence[TakeRef], progress: Progress = silent) -> np.ndarray:
+    """Score every take against every other, as a (takes, takes) matrix."""
+    return similarity_matrix([open_take(ref) for ref in takes], progress)
+
+
+def average_takes(takes: Sequence[TakeRef], name: str, progress: Progress = silent) -> Take:
+    """Make the time-aligned average of some takes."""
+    return average_take([open_take(ref) for ref in takes], name, progress=progress)

@@ -1,0 +1,123 @@
+"""Cross-validating identification and the network on a sheet. Each returns rows of figures, ready for JSON."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..batch import Notify
+from ..errors import Refusal
+from ..formats import ReadOptions, load_together
+from ..formats.sheet import SheetRow
+from ..identity.evaluation.cross_validation import Entry, evaluate_identity
+from ..identity.evaluation.report import details_row, metrics_row, write_report
+from ..identity.protocol import groups_by_experience, random_groups
+from ..motion.take import Take
+from ..network import require_torch
+from ..progress import Progress
+from .identity import load_named_takes
+from .network import sheet_examples
+
+
+def cross_validate_identity(
+    sheet: Path,
+    out: Path | None,
+    methods: Sequence[str],
+    unseen_actions: bool,
+    group_size: int | None,
+    seed: int,
+    reading: ReadOptions,
+    note: Notify,
+    progress: Progress,
+) -> list[dict[str, Any]]:
+    """Test each method on each group of dancers, and write the report into `out`.
+
+    The groups are random if `group_size` is given, and otherwise by experience.
+    """
+    loaded = load_named_takes(sheet, reading, note, progress)
+    rows = [row for row, _ in loaded]
+    if unseen_actions and not all(row.action for row in rows):
+        raise Refusal("{file}: --unseen-actions needs every take's action. Fill in the action column.", file=sheet.name)
+    groups, placed = _groups(rows, group_size, seed, note), _placed_takes(rows, reading, note, progress)
+    entries = [Entry(row.dancer, take, row.action, room) for (row, take), room in zip(loaded, placed, strict=True)]
+    results = evaluate_identity(
+        entries, groups, methods=methods, unseen_actions=unseen_actions, seed=seed, progress=progress
+    )
+    if out:
+        tested = "actions that were never enrolled" if unseen_actions else "takes that were not enrolled"
+        write_report(results, f"{len(rows)} takes from {sheet.name}, tested on {tested}.", out)
+    return [metrics_row(result) | details_row(result) for result in results]
+
+
+def _groups(rows: Sequence[SheetRow], size: int | None, seed: int, note: Notify) -> dict[str, list[str]]:
+    dancers = sorted({row.dancer for row in rows})
+    if size is not None:
+        return random_groups(dancers, size, seed)
+    years = {row.dancer: row.experience for row in rows if row.experience is not None}
+    if len(years) == len(dancers) >= 4:
+        return groups_by_experience(years)
+    if years:
+        note("Testing everyone together: groups by experience need four dancers, and the experience of each.")
+    return {"everyone": dancers}
+
+
+def _placed_takes(
+    rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, progress: Progress
+) -> Sequence[Take | None]:
+    """Read every take once more, placed as they stood to each other, because loading one moves it to the origin."""
+    files, unrepaired = [row.file for row in rows], replace(reading, clean=False)
+    try:
+        return load_together(files, unrepaired, lambda share, _: progress(share, "Finding where the dancers stood"))
+    except Refusal as refusal:
+        note(f"There is no baseline of position. {refusal}")
+        return [None] * len(rows)
+
+
+def cross_validate_network(
+    sheet: Path,
+    out: Path | None,
+    designs: Sequence[str],
+    folds: int,
+    preset: str,
+    effort: float,
+    pass_mark: float | None,
+    seed: int,
+    reading: ReadOptions,
+    note: Notify,
+    progress: Progress,
+) -> list[dict[str, Any]]:
+    """Train and test each design with whole dancers held out, and write the report into `out`.
+
+    A score below `pass_mark`, by default the middle of the scale, counts as a fault.
+    """
+    require_torch()
+    if pass_mark is not None and not math.isfinite(pass_mark):
+        raise Refusal("--pass-mark cannot be {mark}. Give a score on the sheet's scale.", mark=pass_mark)
+    examples = sheet_examples(sheet, reading, note, progress)
+    if len({example.dancer for example in examples}) < 2 or not all(example.dancer for example in examples):
+        note("Dancers are unnamed, or there is only one, so single takes are held out. The figures will be too good.")
+    if out:
+        # A folder that cannot be made should fail now, not after an hour's training.
+        out.mkdir(parents=True, exist_ok=True)
+    from ..network.evaluation.cross_validation import evaluate_network
+    from ..network.evaluation.metrics import compute_metrics
+    from ..network.evaluation.report import write_report
+
+    truth, answers = evaluate_network(
+        examples, designs=designs, folds=folds, preset=preset, effort=effort, seed=seed, progress=progress
+    )
+    pass_mark = sum(truth.scale) / 2 if pass_mark is None else pass_mark
+    metrics = {method: compute_metrics(each, truth, pass_mark, seed) for method, each in answers.items()}
+    if out:
+        protocol = (
+            f"{len(examples)} takes from {sheet.name}, in {len(next(iter(answers.values())).curves)} folds "
+            f"with no named dancer on both sides. Every design had the {preset} recipe at effort "
+            f"{effort:g} and seed {seed}, and the same number of batches."
+        ) + (f" The pass mark is {pass_mark:g}." if truth.graded else "")
+        write_report(metrics, answers, truth, protocol, out)
+    return [
+        {"method": method, "losses": answers[method].mean_losses()}
+        | {name + end: number for name in found for end, number in zip(("", "_low", "_high"), found[name], strict=True)}
+        for method, found in metrics.items()
+    ]

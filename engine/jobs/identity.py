@@ -1,0 +1,75 @@
+"""Enrolling dancers, naming the dancer in a take, and finding what sets each apart."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..batch import Notify, Outcome, ignore, try_each
+from ..errors import Refusal
+from ..formats import ReadOptions
+from ..formats.sheet import read_sheet
+from ..identity.enrolment import enrol, unique_takes
+from ..identity.roster import Identification, Roster
+from ..identity.signature import Signature, signature
+from ..messages import Message
+from ..progress import Progress, silent, subprogress
+from ..studio.studio import Studio
+from .takes import AUTOMATIC, LabelledTake, RowsWithTakes, TakeRef, load_rows, load_sheet, open_take, try_each_take
+
+
+def load_named_takes(sheet: Path, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:
+    """Load a sheet's takes that have a dancer, each recording once."""
+    loaded = load_sheet(read_sheet(sheet, reading.encoding), reading, note, progress)
+    named, total = [(row, take) for row, take in loaded if row.dancer], len(loaded)
+    try:
+        kept = [named[index] for index in unique_takes([(row.dancer, take) for row, take in named])]
+    except Refusal as refusal:
+        raise refusal.about(sheet.name) from refusal
+    # A studio lists unnamed takes on purpose: they are waiting to be identified.
+    if (number := total - len(named)) and not Studio.of_sheet(sheet):
+        note(Message("Left out the rows that name no dancer: {number} of {total}.", number=number, total=total))
+    if number := len(named) - len(kept):
+        note(Message("Left out the rows that repeat a recording: {number} of {total}.", number=number, total=total))
+    return kept
+
+
+def enrol_dancers(
+    sheet: Path,
+    out: Path,
+    method: str = "default",
+    features: str = "angles",
+    reading: ReadOptions = AUTOMATIC,
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> tuple[tuple[str, ...], int]:
+    """Learn to tell a sheet's dancers apart, and save the roster. Returns their names, and the number of takes."""
+    if out.resolve() == sheet.resolve():
+        raise Refusal("{file}: the model would replace the sheet. Give --out another name.", file=out.name)
+    takes = [(row.dancer, take) for row, take in load_named_takes(sheet, reading, note, subprogress(progress, 0, 0.3))]
+    roster = enrol(takes, method=method, features=features, progress=subprogress(progress, 0.3, 1))
+    if (studio := Studio.of_sheet(sheet)) and out.resolve() == studio.roster.resolve():
+        studio.note_model(studio.roster, roster.dancers)
+    roster.save(out)
+    return roster.dancers, len(takes)
+
+
+def identify_takes(
+    takes: Sequence[TakeRef], model: Path, reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+) -> list[Outcome[Identification]]:
+    """Say which enrolled dancer each take shows."""
+    return try_each_take(takes, Roster.load(model).identify, reading, progress, "Identifying take")
+
+
+def find_signatures(
+    takes: Sequence[LabelledTake], studio: Studio, progress: Progress = silent
+) -> list[Outcome[Signature]]:
+    """Find what sets each take apart from the studio's other takes of its action."""
+    actions = {each.action for each in takes}
+    rows = [row for row in studio.rows() if row.action in actions]
+    group = load_rows(rows, AUTOMATIC, ignore, subprogress(progress, 0, 0.3))
+
+    def signature_of(subject: LabelledTake) -> Signature:
+        rest = [(r, t) for r, t in group if r.action == subject.action and studio.key(r.file) != subject.key]
+        own = [take for row, take in rest if row.dancer == subject.dancer != ""]
+        return signature(open_take(subject.ref), [take for _, take in rest if take not in own], own)
+
+    return try_each(takes, signature_of, subprogress(progress, 0.3, 1), "Finding the signature of take")

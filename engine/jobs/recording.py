@@ -1,0 +1,129 @@
+"""Recording and practising live. The job keeps the time, and its caller only shows what it is sent."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..batch import Notify, ignore
+from ..capture.frames import Sensor
+from ..capture.kinect import Kinect
+from ..capture.mirror import LivePicture, Mirror
+from ..capture.recorder import Moment, Recorder, RecordingPlan, RecordingResult
+from ..capture.replay import Replay
+from ..compare.comparison import compare
+from ..compare.result import Comparison
+from ..compare.template import Template
+from ..formats import ReadOptions, load_take, load_takes
+from ..messages import Message
+from ..motion.skeleton import JOINT, SIDES
+from ..motion.take import Take
+from ..progress import Progress, silent
+from ..studio.class_list import list_take, new_row
+from ..studio.studio import Studio
+from .takes import AUTOMATIC, TakeRef
+
+Show = Callable[[LivePicture | None], None]
+"""Called with each live picture, and with None once there is none to show."""
+
+
+@dataclass(frozen=True)
+class LiveOptions:
+    """How one take is danced."""
+
+    seconds: float
+    countdown: float
+    replay: TakeRef | None = None
+    """What plays in the Kinect's place."""
+    stop_file: Path | None = None
+    """The take ends once this file exists."""
+    reading: ReadOptions = AUTOMATIC
+
+
+def record_file(
+    path: Path,
+    options: LiveOptions,
+    on_frames: Callable[[list[Moment]], None],
+    on_start: Callable[[float], None] = lambda late: None,
+    progress: Progress = silent,
+) -> RecordingResult:
+    """Record one take as CSV. `on_start` gets the seconds from the countdown's end to the first frame."""
+    plan, replay, stop_file = RecordingPlan(path, options.seconds, options.countdown), options.replay, options.stop_file
+    progress(0, "Waking the Kinect" if replay is None else "Reading the recording")
+    if replay is None:
+        sensor: Sensor = Kinect()
+    else:
+        sensor = Replay([Take.unpack(replay)] if isinstance(replay, bytes) else load_takes(replay, options.reading))
+    return Recorder(sensor, plan, on_start).run(on_frames, lambda: bool(stop_file and stop_file.exists()))
+
+
+def _record_mirrored(
+    path: Path,
+    options: LiveOptions,
+    mirror: Mirror,
+    on_start: Callable[[float], None],
+    show: Show,
+    note: Notify,
+    progress: Progress,
+) -> RecordingResult:
+    def on_frames(moments: list[Moment]) -> None:
+        seconds = max(moments[-1].seconds, 0)
+        progress(seconds / options.seconds, moments[-1].prompt or Message("Dancing: {seconds} s", seconds=int(seconds)))
+        show(mirror.picture(moments))
+
+    result = record_file(path, options, on_frames, on_start, progress)
+    progress(1, "Looking at the take")
+    show(None)
+    if result.problem:
+        note(result.problem)
+    return result
+
+
+def record_into_studio(
+    studio: Studio,
+    dancer: str,
+    action: str,
+    date: str,
+    options: LiveOptions,
+    music_start: float | None = None,
+    show: Show = lambda picture: None,
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> tuple[str, bool]:
+    """Record and list a take. Returns its key, which is empty if it never began, and whether it ran to its end.
+
+    `music_start` is where in its music the caller will be when the countdown ends.
+    """
+    row = new_row(studio, dancer, action, date)
+
+    def on_start(late: float) -> None:
+        list_take(studio, row, None if music_start is None else music_start + late)
+
+    result = _record_mirrored(row.file, options, Mirror(), on_start, show, note, progress)
+    return studio.key(row.file) if result.ticks else "", not (result.stopped or result.problem)
+
+
+def practise(
+    standard: Template,
+    options: LiveOptions,
+    show: Show = lambda picture: None,
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> tuple[Take, Comparison] | None:
+    """Dance against a standard and compare, storing nothing. Returns None if it was stopped before it began."""
+    lateness: list[float] = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "Practice.csv"
+        if not _record_mirrored(path, options, Mirror(standard), lateness.append, show, note, progress).ticks:
+            return None
+        take = load_take(path)
+    return take, compare(take, standard, standard.music.start + lateness[0] if standard.music else None)
+
+
+def raised_hand(take: Take) -> str:
+    """Say which hand is mostly above the head, so that whoever raised it can tell if the sides are read rightly."""
+    heights = take.positions[..., 2] - take.positions[:, [JOINT["head"]], 2]
+    raised = [side for side in SIDES if np.mean(heights[:, JOINT[f"{side}_wrist"]] > 0) > 0.5]
+    return {0: "neither", 2: "both"}.get(len(raised)) or raised[0]

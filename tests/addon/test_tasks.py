@@ -1,0 +1,134 @@
+"""Tasks as a button runs them. The bpy wheel has no event loop, so these tests send `modal` its events."""
+
+import time
+from types import SimpleNamespace
+
+import bpy
+import pytest
+
+from choreoscope.addon.scene.figure import dancers
+from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework.preferences import sample_studio
+from choreoscope.addon.ui.framework.task import STATUS, Task
+from choreoscope.addon.worker import WORKER, Request, find_job
+from choreoscope.engine.formats import load_take
+from choreoscope.engine.jobs.intake import add_folder
+from choreoscope.engine.jobs.sample import make_sample_class
+from choreoscope.engine.messages import translate
+from choreoscope.engine.studio.studio import Studio
+from support import CRANE, recorded
+
+OPS = bpy.ops.choreoscope
+TIMER = SimpleNamespace(type="TIMER", value="NOTHING")
+
+
+@pytest.fixture
+def press(scene, monkeypatch):
+    """Presses a button, and gives the operator that Blender now holds as a modal handler."""
+    started = []
+
+    def is_modal(self):
+        started.append(self)
+        return True
+
+    def press(operator, **settings):
+        monkeypatch.setattr(Task, "is_modal", property(is_modal))
+        assert operator(**settings) == {"RUNNING_MODAL"}
+        return started[-1]
+
+    yield press
+    bpy.ops.wm.read_homefile(use_factory_startup=True)  # Drops the handlers.
+
+
+def tick(task, until=lambda: False):
+    """Sends timer events until the task ends, or until something is true."""
+    deadline = time.monotonic() + 120
+    while (answer := task.modal(bpy.context, TIMER)) == {"PASS_THROUGH"} and not until():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+    return answer
+
+
+@pytest.fixture
+def lesson(scene, tmp_path):
+    with listing.studio_of(scene).editing_facts() as facts:
+        facts["starter_library"] = True
+    for number in range(2):
+        recorded(tmp_path / "lesson" / f"{'AB'[number]}_wings.csv", CRANE, dancer=number)
+    return tmp_path / "lesson"
+
+
+def test_a_task_runs_to_its_end_while_blender_stays_live(scene, press, lesson):
+    (lesson / "notes.csv").write_text("")
+    task = press(OPS.add_folder, directory=str(lesson))
+    assert task.modal(bpy.context, SimpleNamespace(type="MOUSEMOVE", value="NOTHING")) == {"PASS_THROUGH"}
+    assert (STATUS.task, OPS.load_sample_class.poll()) == ("Add Folder", False)
+    assert tick(task) == {"FINISHED"}
+    assert ([figure.label for figure in dancers(scene)], STATUS.task, WORKER.is_running) == (["A", "B"], "", True)
+    (problem,) = STATUS.problems
+    assert problem.startswith("notes.csv: ")
+
+
+def test_a_refusal_from_the_worker_ends_the_task_and_can_be_translated(scene, press, lesson):
+    assert tick(press(OPS.add_folder, directory=str(lesson / "nowhere"))) == {"CANCELLED"}
+    assert ("not a folder" in STATUS.problems[0], STATUS.task) == (True, "")
+    assert "フォルダー" in translate(STATUS.problems[0], "ja")
+
+
+@pytest.mark.parametrize("way", ["button", "escape"])
+def test_cancel_stops_the_worker_and_leaves_nothing_half_written(scene, press, lesson, way):
+    for number in range(2, 40):
+        recorded(lesson / f"{number}_wings.csv", CRANE, seed=number)
+    studio, task = listing.studio_of(scene), press(OPS.add_folder, directory=str(lesson))
+    assert tick(task, until=lambda: len(studio.rows()) > 1) == {"PASS_THROUGH"}
+    process, folder = WORKER._process, WORKER.folder
+    if way == "button":
+        OPS.cancel()
+    assert task.modal(bpy.context, TIMER if way == "button" else SimpleNamespace(type="ESC", value="PRESS")) == {
+        "FINISHED"
+    }
+    assert (process.poll() is None, folder.exists(), STATUS.task) == (False, False, "")
+    assert 1 < len([load_take(row.file) for row in studio.rows()]) < 40
+    assert all(path.read_bytes() == (lesson / path.name).read_bytes() for path in studio.recordings.glob("[!.]*"))
+    add_folder(studio, lesson)
+    assert len(studio.rows()) == len(list(studio.recordings.glob("[!.]*"))) == 40
+
+
+def test_undo_during_a_task_cancels_it_before_it_touches_the_old_scene(scene, press, lesson):
+    bpy.ops.ed.undo_push()
+    OPS.import_takes("EXEC_DEFAULT", True, filepath=str(lesson / "A_wings.csv"))
+    task = press(OPS.load_sample_class)
+    assert tick(task, until=lambda: STATUS.share > 0) == {"PASS_THROUGH"}
+    bpy.ops.ed.undo()
+    assert tick(task) == {"FINISHED"}
+    scene = bpy.context.scene
+    assert (dancers(scene), listing.studio_of(scene).folder == sample_studio()) == ([], False)
+    assert (STATUS.task, WORKER.is_running, OPS.load_sample_class.poll()) == ("", False, True)
+
+
+def finish(job, *args):
+    WORKER.begin(Request(job, args, {}))
+    while not (outcome := WORKER.poll({"progress": lambda *_: None})):
+        time.sleep(0.01)
+    return outcome
+
+
+def test_a_dead_worker_is_reported_and_restarted(scene, tmp_path):
+    studio = Studio(tmp_path / "studio")
+    WORKER.begin(Request(make_sample_class, (studio,), {}))
+    WORKER._process.kill()
+    WORKER._process.wait()
+    assert "The worker stopped" in WORKER.poll({"progress": lambda *_: None}).problem
+    assert "not a folder" in finish(add_folder, studio, tmp_path / "nowhere").problem
+
+
+def test_the_worker_runs_only_jobs(scene, tmp_path):
+    assert find_job("engine.jobs.intake", "add_folder") is add_folder
+    for module, name in [
+        ("engine.formats", "load_take"),
+        ("engine.jobs.intake", "load_take"),
+        ("engine.jobs.intake", "_list"),
+    ]:
+        with pytest.raises(ValueError, match="not a job"):
+            find_job(module, name)
+    assert "not a job" in finish(load_take, tmp_path).problem
