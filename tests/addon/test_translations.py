@@ -13,7 +13,7 @@ from choreoscope.engine.formats import JOINT_ORDERS, UNITS, UP_AXES
 from languages import english_in
 
 ROOT = Path(__file__).parents[2]
-PLACEHOLDER = re.compile(r"\{\w+\}")
+PLACEHOLDER = re.compile(r"\{[^{}]+\}")
 SAME_EVERYWHERE = {"", "Choreoscope", "Kinect", *JOINT_ORDERS, *UNITS, *map(str.upper, UP_AXES)}
 
 
@@ -44,6 +44,15 @@ def test_the_catalogues_have_the_same_keys_and_placeholders():
         wanted = sorted(PLACEHOLDER.findall(english))
         assert len(set(wanted)) == len(wanted), english
         assert all(sorted(PLACEHOLDER.findall(each[english])) == wanted for each in (first, *others)), english
+
+
+def test_every_message_and_refusal_is_a_format_string_with_an_entry():
+    calls = [node for node in syntax_of("engine", "addon", "cli") if isinstance(node, ast.Call) and node.args]
+    templates = [call.args[0] for call in calls if re.fullmatch(r"Message|Refusal|\w+\.say", ast.unparse(call.func))]
+    assert [ast.unparse(each) for each in templates if isinstance(each, ast.JoinedStr | ast.BinOp)] == []
+    literal = {each.value for each in templates if isinstance(each, ast.Constant)}
+    assert len(literal) > 200
+    assert literal - set(catalogue("ja")) == set()
 
 
 def test_every_label_and_tooltip_has_an_entry():

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import bpy
 
 from ....engine.batch import Outcome, Value, successes
-from ....engine.errors import Refusal
 from ....engine.jobs.comparing import compare_takes
 from ....engine.jobs.sample import add_starter_library
 from ....engine.jobs.takes import AUTOMATIC, load_people
@@ -14,7 +13,7 @@ from ...scene import stage
 from ...scene.figure import Figure, dancers, find_figure, standard_figure
 from ...scene.staging import LONGEST_ROW, staging_of, update_staging
 from . import listing
-from .task import STATUS, Steps, in_worker
+from .task import STATUS, Steps, attempt_in_worker, in_worker
 
 
 def figure_results(
@@ -49,13 +48,10 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
     studio, first = listing.studio_of(scene), ""
     names = {entry.key: entry.dancer for entry in scene.choreoscope.takes}
     for number, key in enumerate(keys, 1):
-        try:
-            (take,) = yield from in_worker(load_people, [studio.folder / key], AUTOMATIC, False)
-        except Refusal as refusal:
-            STATUS.note(refusal.message)
-            continue
-        figure = stage.add_take(scene, take, names.get(key, ""))
-        figure.source, figure.studio, first = key, studio.identity(), first or figure.uid
+        outcome = yield from attempt_in_worker(load_people, [studio.folder / key], AUTOMATIC, False)
+        for _, (take,) in successes([key], [outcome], STATUS.note):
+            figure = stage.add_take(scene, take, names.get(key, ""))
+            figure.source, figure.studio, first = key, studio.identity(), first or figure.uid
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
         update_staging(scene, layout="GRID")

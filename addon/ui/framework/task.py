@@ -27,6 +27,13 @@ Steps = Generator[Step, Any, None]
 """An operator's work. Yielding a share and some words lets Blender draw, and shows progress."""
 
 
+def attempt_in_worker(
+    job: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Generator[Step, Outcome[Value], Outcome[Value]]:
+    """Have the worker do a job for one item of a batch. `yield from` this gives the outcome, and raises no refusal."""
+    return (yield Request(job, args, kwargs))
+
+
 def in_worker(
     job: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Generator[Step, Outcome[Value], Value]:

@@ -1,13 +1,15 @@
 """File > Import and drag-and-drop, and File > Export."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
-from ....engine.errors import Refusal, explain
+from ....engine.batch import attempt, successes
+from ....engine.errors import Refusal
 from ....engine.formats import (
     JOINT_ORDERS,
     SUFFIXES,
@@ -26,7 +28,7 @@ from ...scene import stage
 from ..framework import listing
 from ..framework.preferences import own_folder
 from ..framework.sidebar import open_sidebar
-from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, in_worker
+from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, attempt_in_worker
 
 _QUICK_BYTES = 8_000_000
 _ENCODINGS = {"cp932": "Japanese", "gb18030": "Simplified Chinese", "cp950": "Traditional Chinese", "cp949": "Korean"}
@@ -105,17 +107,14 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
         batches = [paths] if self.together else [[path] for path in paths]
         for index, batch in enumerate(batches):
             yield index / len(batches), Message("Importing {name}", name=batch[0].name)
-            try:
-                if self.is_modal and sum(path.stat().st_size for path in batch) > _QUICK_BYTES:
-                    takes = yield from in_worker(load_people, batch, reading, self.everyone)
-                else:
-                    takes = load_people(batch, reading, self.everyone)
-            except (Refusal, OSError) as error:
-                STATUS.note(explain(error))
-                continue
-            newest = stage.add_take(scene, takes[0]).uid
-            for take in takes[1:]:
-                stage.add_take(scene, take, group=newest)
+            if self.is_modal and sum(path.stat().st_size for path in batch if path.is_file()) > _QUICK_BYTES:
+                outcome = yield from attempt_in_worker(load_people, batch, reading, self.everyone)
+            else:
+                outcome = attempt(partial(load_people, batch, reading, self.everyone))
+            for _, (main, *others) in successes([batch], [outcome], STATUS.note):
+                newest = stage.add_take(scene, main).uid
+                for take in others:
+                    stage.add_take(scene, take, group=newest)
         if not newest:
             raise Refusal(STATUS.problems.pop(0))
         open_sidebar()
