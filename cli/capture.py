@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from ..engine.capture.recorder import LONGEST_SECONDS, Moment, RecordingResult
+from ..engine.capture.recorder import LONGEST_SECONDS, RecordingResult, TrackedFrame
 from ..engine.errors import Refusal
 from ..engine.formats import load_take
 from ..engine.jobs.recording import LiveOptions, raised_hand, record_file
@@ -43,7 +43,7 @@ def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> Recor
     seconds = usual_seconds if options.seconds is None else options.seconds
     said = ""
 
-    def show(moments: list[Moment]) -> None:
+    def show(moments: list[TrackedFrame]) -> None:
         nonlocal said
         prompt = moments[-1].prompt
         words = moments[-1].warning or ("Recording. Ctrl+C stops it" if not prompt else prompt if countdown else "")

@@ -10,7 +10,7 @@ from ..addon.language import choose_language
 from ..engine.errors import Refusal
 from ..engine.jobs.trials import plan_from_sheet
 from ..engine.trials.folder import Trial
-from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
+from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, protocol_from_form
 from ..engine.trials.report import write_results
 from ..engine.trials.withdrawal import withdraw
 from .inputs import add_reading_options, reading_options
@@ -66,7 +66,7 @@ def _add_protocol_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _plan(options: argparse.Namespace) -> int:
-    protocol, trial = chosen_protocol(options, options.conditions), Trial(options.out)
+    protocol, trial = protocol_from_form(options, options.conditions), Trial(options.out)
     choices = options.action, options.seed, reading_options(options)
     plan_from_sheet(options.sheet, trial, protocol, *choices, note, terminal_progress())
     plan = trial.plan()

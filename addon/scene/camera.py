@@ -5,7 +5,7 @@ import numpy as np
 
 from ...engine.reports.palette import rgb
 from .compat import shader_nodes
-from .data import ensure_collection, linear
+from .data import ensure_collection, srgb_to_linear
 from .overlays.drawing import FACING_CAMERA, SCREEN_AXES, Box
 
 BACKDROP = "#171b24"
@@ -23,10 +23,10 @@ def set_up_scene(scene: bpy.types.Scene) -> None:
         if not bpy.data.filepath:
             item.hide_viewport = item.hide_render = True
     scene.world = bpy.data.worlds.new("Choreoscope")
-    scene.world.color = linear(rgb(BACKDROP))[:3]
+    scene.world.color = srgb_to_linear(rgb(BACKDROP))[:3]
     # Not by its name, which Blender gives it in the user's language.
     background = next(node for node in shader_nodes(scene.world).nodes if node.type == "BACKGROUND")
-    background.inputs["Color"].default_value = linear(rgb(BACKDROP))
+    background.inputs["Color"].default_value = srgb_to_linear(rgb(BACKDROP))
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.render.resolution_x, scene.render.resolution_y, scene.render.dither_intensity = 1280, 720, 0
     scene.view_settings.view_transform = "Standard"  # The default, AgX, would shift the scales' colours.

@@ -23,7 +23,7 @@ NEEDS = {"DEVIATION": "comparison", "ATTENTION": "assessment", "SIGNATURE": "sig
 """What a figure must have stored to show each colouring."""
 
 
-def values_of(figure: Figure, colouring: str) -> np.ndarray | None:
+def colouring_values(figure: Figure, colouring: str) -> np.ndarray | None:
     """Return (take frames, segments) values in the scale's units, NaN where untracked; None if it has none."""
     if not figure.has(NEEDS[colouring]):
         return None
@@ -44,7 +44,7 @@ def update_colours(figure: Figure, staging: Staging, fps: float) -> None:
     stamp = f"{staging.colouring} {figure.pose_stamp} {figure.revision}"
     if figure.colour_stamp == stamp:
         return
-    colours = values = values_of(figure, staging.colouring)
+    colours = values = colouring_values(figure, staging.colouring)
     if values is not None:
         frames = clock_of(figure, staging, fps).times * figure.summary("take")["fps"]
         colours = SCALES[staging.colouring].colours(interpolate_at(values, frames))

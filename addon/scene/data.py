@@ -34,7 +34,7 @@ def load_json(text: str) -> Any:
     return json.loads(text, object_hook=lambda item: from_json(item) if item.keys() == {"template", "values"} else item)
 
 
-def linear(srgb: np.ndarray) -> np.ndarray:
+def srgb_to_linear(srgb: np.ndarray) -> np.ndarray:
     """Convert sRGB (..., 3) to Blender's linear RGBA."""
     light = np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
     return np.concatenate([light, np.ones((*light.shape[:-1], 1))], axis=-1).astype(np.float32)

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ...engine.capture.mirror import REACH, LivePicture, LivePose
+from ...engine.capture.mirror import MAX_OFFSET, LivePicture, LivePose
 from ...engine.motion.kinematics import COMMON_REST, Animation
 from ...engine.reports import palette
 from ..language import translated
@@ -30,7 +30,7 @@ def open_stage(scene: bpy.types.Scene, dancer: str, standard: str = "") -> None:
     places = [("dancer", dancer, x), ("standard", standard, -x)] if standard else [("dancer", dancer, x)]
     for role, label, at in places:
         _add_figure(collection, role, at)
-        draw_floor(drawing, floor_edge(REACH + 0.3) + _location(at))
+        draw_floor(drawing, floor_edge(MAX_OFFSET + 0.3) + _location(at))
         drawing.text(translated(label), at, _HEIGHT - 0.36, 0.16, FAINT, room=2 * _SPACING)
     if standard:
         _add_figure(collection, "ghost", x)
@@ -78,7 +78,7 @@ def _set_visible(item: bpy.types.Object | None, visible: bool) -> None:
         item.hide_viewport = not visible
 
 
-def parts_of(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
+def objects_by_role(scene: bpy.types.Scene) -> dict[str, bpy.types.Object]:
     """Return the live stage's objects by role; none while nobody is live."""
     return {item[_ROLE]: item for collection in _collections(scene) for item in collection.objects if _ROLE in item}
 
@@ -89,7 +89,7 @@ def _collections(scene: bpy.types.Scene) -> list[bpy.types.Collection]:
 
 def show(scene: bpy.types.Scene, heading: str, picture: LivePicture | None) -> None:
     """Update the live stage for one frame. The `heading` is shown as it is, without being translated."""
-    parts, warning = parts_of(scene), picture["warning"] if picture else ""
+    parts, warning = objects_by_role(scene), picture["warning"] if picture else ""
     for role, words in (("heading", heading), ("warning", translated(warning))):
         if role in parts and parts[role].data.body != words:
             set_text(parts[role].data, words)

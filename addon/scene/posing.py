@@ -36,7 +36,7 @@ def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
     """Return the figure's movement as it is shown, with a pose for each frame of the scene."""
     take = figure.take()
     animation = animate(take).at(clock_of(figure, staging, fps).times * take.fps)
-    return animation.on(COMMON_REST) if staging.common_body else animation
+    return animation.retargeted(COMMON_REST) if staging.common_body else animation
 
 
 def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float) -> None:
@@ -99,7 +99,7 @@ def update_ghost(figure: Figure, template: Template | None, staging: Staging, fp
         due = interpolate_gaps(comparison.moments + comparison.lags / comparison.pace)
         moments = np.interp(clock.times, figure.take().times, due)
     standard = animate(template.mirror_image.take if comparison.mirrored else template.take)
-    animation = standard.at(moments * RATE).on(dancer.rest).turned(comparison.facing)
+    animation = standard.at(moments * RATE).retargeted(dancer.rest).rotated_z(comparison.facing)
     animation = replace(animation, pelvis=np.c_[dancer.pelvis[:, :2], animation.pelvis[:, 2]])
     ghost = new_rig("Standard ghost", dancer.rest, figure.rig.users_collection[0])
     ghost.parent, ghost["choreoscope"] = figure.rig, "ghost"

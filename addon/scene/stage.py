@@ -27,7 +27,7 @@ from .overlays.drawing import SCREEN_AXES, Drawing
 from .posing import clock_of, key_own_motion, update_ghost, update_pose
 from .staging import Staging, staging_of, update_staging
 
-BEGUN, _LOOPING = "choreoscope_begun", "choreoscope_looping"
+IS_SET_UP, _LOOPING = "choreoscope_begun", "choreoscope_looping"
 _LOOP_MARGIN = 0.3
 _OVERLAY = "furniture"
 """How saved files mark the objects that each `arrange` makes anew."""
@@ -35,7 +35,7 @@ _OVERLAY = "furniture"
 
 def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "") -> Figure:
     """Make a figure for a take. Figures with the same `group` keep their places to each other."""
-    if not scene.get(BEGUN):
+    if not scene.get(IS_SET_UP):
         _prepare_scene(scene, take)
     animation = animate(take)
     figure = new_figure(scene, label or take.name, animation.rest, group)
@@ -53,7 +53,7 @@ def _prepare_scene(scene: bpy.types.Scene, take: Take) -> None:
         timeline.adopt_frame_rate(scene, take.fps)
     camera.set_up_scene(scene)
     camera.show_colours(scene)
-    scene[BEGUN] = True
+    scene[IS_SET_UP] = True
 
 
 def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:

@@ -86,7 +86,7 @@ def show_markers(scene: bpy.types.Scene, markers: Iterable[tuple[int, str]]) -> 
     scene[_OUR_MARKERS] = "\n".join(f"{marker.frame} {marker.name}" for marker in made)
 
 
-def own_markers(scene: bpy.types.Scene) -> dict[int, str]:
+def user_markers(scene: bpy.types.Scene) -> dict[int, str]:
     """Return the names of the user's own markers, by frame."""
     return {each.frame: each.name for each in scene.timeline_markers if not _is_generated(scene, each)}
 

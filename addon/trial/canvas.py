@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.reports.palette import rgb
 from ..language import translated
 from ..scene.overlays.drawing import INK, Box
-from ..scene.overlays.wrapping import wrapped
+from ..scene.overlays.wrapping import wrap_text
 
 WIDTH, HEIGHT = 1280, 720
 """A canvas is laid out at least this large, and scaled to the window."""
@@ -101,7 +101,7 @@ class Canvas:
 
     def wrapped(self, text: str, size: float, width: float) -> list[str]:
         """Break text into lines that fit a width."""
-        return wrapped(text, width, lambda line: self.measure(line, size))
+        return wrap_text(text, width, lambda line: self.measure(line, size))
 
     def paragraph(self, text: str, top: float, size: float, colour: str = INK) -> float:
         """Add centred, wrapped text, and return the height of its bottom edge."""

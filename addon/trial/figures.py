@@ -8,7 +8,7 @@ import numpy as np
 from ...engine.motion import quaternions as q
 from ...engine.motion.kinematics import COMMON_REST, PARENT_BONES, Animation
 from ...engine.motion.series import cross, rotate_z, unit
-from ...engine.motion.skeleton import BONE_HEADS, BONES, bone_steps, join_bones
+from ...engine.motion.skeleton import BONE_HEADS, BONES, bone_vectors, join_bones
 from ...engine.reports.palette import rgb
 from ...engine.trials.plan import Plan
 from ...engine.trials.stimuli import POINTS, STICKS
@@ -46,7 +46,7 @@ def draw_figures(
     for bone in range(1, len(BONES)):
         rotations[:, bone] = q.product(rotations[:, PARENT_BONES[bone]], rotations[:, bone])
     pelvises = np.array([figure.pelvis[frame] for figure in figures])
-    joints = join_bones(pelvises, q.rotate(rotations, bone_steps(COMMON_REST)))
+    joints = join_bones(pelvises, q.rotate(rotations, bone_vectors(COMMON_REST)))
     view = rotate_z(np.eye(3), -np.radians(_VIEW_DEGREES[protocol.view])) * (
         -1 if protocol.view == "mirror" else 1,
         1,

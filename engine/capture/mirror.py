@@ -15,9 +15,9 @@ from ..motion.skeleton import ANKLE_HEIGHT
 from ..motion.take import Take
 from .following import Follower, take_of
 from .frames import LOST, TRACKED, Body, swap_axes
-from .recorder import Moment
+from .recorder import TrackedFrame
 
-REACH = 0.8
+MAX_OFFSET = 0.8
 """The furthest that a figure moves from the middle of its floor, in metres."""
 _UP = np.array([0.0, 0.0, 1.0])
 _USUAL_DISTANCE = 2.8
@@ -51,13 +51,13 @@ class Mirror:
 
     def __init__(self, template: Template | None = None) -> None:
         self._follower = Follower(template) if template else None
-        self._standard = animate(template.take).on(COMMON_REST) if template else None
+        self._standard = animate(template.take).retargeted(COMMON_REST) if template else None
         self._recent: deque[tuple[float, Body]] = deque(maxlen=4 * _JUDGED_FRAMES)
         self._history: deque[tuple[float, Body]] = deque(maxlen=_HISTORY_LENGTH)
         """Occasional earlier poses, which give the dancer's build and the floor's height."""
         self._levelling = q.IDENTITY
 
-    def picture(self, moments: list[Moment]) -> LivePicture:
+    def picture(self, moments: list[TrackedFrame]) -> LivePicture:
         """Take in these moments, and return the picture of the last."""
         for moment in moments:
             self._remember(moment)
@@ -81,7 +81,7 @@ class Mirror:
             "warning": now.warning,
         }
 
-    def _remember(self, moment: Moment) -> None:
+    def _remember(self, moment: TrackedFrame) -> None:
         if length(normal := swap_axes(np.array(moment.frame.floor[:3]))) > 0.5:
             self._levelling = q.swing(unit(normal), _UP)
         if moment.dancer:
@@ -99,7 +99,9 @@ class Mirror:
         """Put the last of these poses on the common body, standing on the floor that all of them give."""
         own = animate(self._levelled_take(bodies))
         floor = np.median(own.positions()[:, ANKLES, 2].min(axis=1)) - ANKLE_HEIGHT
-        return Animation(own.rest, own.pelvis[-1:] - (0, _USUAL_DISTANCE, floor), own.rotations[-1:]).on(COMMON_REST)
+        return Animation(own.rest, own.pelvis[-1:] - (0, _USUAL_DISTANCE, floor), own.rotations[-1:]).retargeted(
+            COMMON_REST
+        )
 
     def _segment_values(self, recent: Take, seconds: float) -> np.ndarray | None:
         if not self._follower:
@@ -109,5 +111,5 @@ class Mirror:
 
 
 def _last_pose(animation: Animation) -> LivePose:
-    pelvis = np.r_[REACH * np.tanh(animation.pelvis[-1, :2] / REACH), animation.pelvis[-1, 2]]
+    pelvis = np.r_[MAX_OFFSET * np.tanh(animation.pelvis[-1, :2] / MAX_OFFSET), animation.pelvis[-1, 2]]
     return {"pelvis": pelvis.round(4).tolist(), "rotations": animation.rotations[-1].round(4).tolist()}

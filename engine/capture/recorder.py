@@ -50,7 +50,7 @@ class RecordingPlan:
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class TrackedFrame:
     """One frame, with the dancer picked out and the take's clock."""
 
     frame: Frame
@@ -113,7 +113,9 @@ class Recorder:
         self._zero: float | None = None
         self._last_seen: float | None = None
 
-    def run(self, show: Callable[[list[Moment]], None], stopped: Callable[[], bool] = lambda: False) -> RecordingResult:
+    def run(
+        self, show: Callable[[list[TrackedFrame]], None], stopped: Callable[[], bool] = lambda: False
+    ) -> RecordingResult:
         """Record until the take ends. `show` gets the frames just written: more at a time if it is slow."""
         result = self._result
         try:
@@ -137,7 +139,7 @@ class Recorder:
             self._sensor.close()
         return result
 
-    def _record(self, frame: Frame) -> Moment | None:
+    def _record(self, frame: Frame) -> TrackedFrame | None:
         """Write a frame if the take has begun. Returns None once the take's time is up."""
         dancer = self._tracker.find_dancer(frame, locked=bool(self._log))
         if dancer or self._last_seen is None:
@@ -148,7 +150,7 @@ class Recorder:
             # Never this very frame, so that a replay is recorded from its first frame and not from the held pose.
             self._zero = frame.arrived + max(self._plan.countdown, 0.01)
             self._sensor.cue(self._zero)
-        moment = Moment(frame, dancer, self._zero)
+        moment = TrackedFrame(frame, dancer, self._zero)
         if self._log and moment.seconds > self._plan.seconds:
             return None
         first = self._log is None and dancer is not None and moment.seconds >= 0

@@ -23,8 +23,8 @@ def correction_picture(result: StudentResult, correction: Correction, title: str
     late = comparison.lags[frame] if correction.kind == "timing" else 0
     template = result.template.mirror_image if comparison.mirrored else result.template
     moment = interpolate_gaps(comparison.moments)[frame] + late
-    poses = animate(template.take).at(moment * RATE).turned(comparison.facing), animate(take).at(frame)
-    standard, dancer = (each.on(COMMON_REST).positions()[0] for each in poses)
+    poses = animate(template.take).at(moment * RATE).rotated_z(comparison.facing), animate(take).at(frame)
+    standard, dancer = (each.retargeted(COMMON_REST).positions()[0] for each in poses)
     wrong = correction.part if correction.kind == "shape" else ""
     figures = [_figure(standard, correction.view, _STANDARD, ""), _figure(dancer, correction.view, _DANCER, wrong)]
     floor = tag("line", x1=-80, x2=80, y1=0, y2=0, stroke="#8a93a3", stroke_width=1)

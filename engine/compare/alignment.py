@@ -39,7 +39,7 @@ class Alignment:
             weights[start:end] = np.clip(np.gradient(self.moments[start:end]), 0.2, 4) if end - start > 1 else 1
         return weights
 
-    def first_frames(self, length: int) -> np.ndarray:
+    def take_frames(self, length: int) -> np.ndarray:
         """Return the take's fractional frame at each of the standard's, from its longest pass there; else NaN."""
         frames = np.full(length, np.nan)
         for start, end in sorted(self.passes, key=lambda span: np.ptp(self.moments[slice(*span)])):
@@ -83,7 +83,7 @@ def align(take: Poses, standard: Poses) -> Alignment:
 
 def find_left_out(take: Poses, standard: Poses, alignment: Alignment) -> np.ndarray:
     """Mark the standard's frames that were not danced. Doing a repeated movement fewer times leaves nothing out."""
-    time_spent = np.gradient(alignment.first_frames(len(standard))) if len(standard) > 1 else np.ones(1)
+    time_spent = np.gradient(alignment.take_frames(len(standard))) if len(standard) > 1 else np.ones(1)
     left_out = ~(time_spent > 0.22)
     if not take.confidence.any(axis=1).all():
         left_out &= ~_untracked_moments(take, alignment, len(standard))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.kinematics import ANKLES, animate, leg_length, standing
+from ..motion.kinematics import ANKLES, animate, leg_length, rest_pose
 from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
-from ..motion.skeleton import bone_steps, join_bones
+from ..motion.skeleton import bone_vectors, join_bones
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
 from .alignment import Alignment, align
@@ -69,13 +69,13 @@ def _average(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
     steps, weights, builds, headings, paths = [], [], [], [], []
     for index, (take, poses, alignment) in enumerate(members):
         animation = animate(take)
-        frames = np.arange(count, dtype=float) if index == lead else alignment.first_frames(count)
+        frames = np.arange(count, dtype=float) if index == lead else alignment.take_frames(count)
         danced, frames = ~np.isnan(frames), interpolate_gaps(frames)
         own_frames, heading = frames * take.fps / RATE, interpolate_at(poses.heading, frames)
         positions = interpolate_at(animation.positions(), own_frames)
-        steps.append(unit(rotate_z(bone_steps(positions), -heading[:, None])))
+        steps.append(unit(rotate_z(bone_vectors(positions), -heading[:, None])))
         weights.append(interpolate_confidence(take.confidence, own_frames) * danced[:, None])
-        builds.append(bone_steps(animation.rest))
+        builds.append(bone_vectors(animation.rest))
         headings.append(np.where(danced, heading, np.nan))
         paths.append(np.c_[positions[:, 0, :2], positions[:, ANKLES, 2].min(axis=1)] / leg_length(animation.rest))
 
@@ -86,7 +86,7 @@ def _average(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
     directions = rotate_z(unit((np.array(steps) * bone_weights).sum(axis=0)), _mean_heading(headings, lead)[:, None])
     positions = join_bones(np.zeros(3), directions * length(build)[:, None])
     # The lead's own path keeps its planted feet; an average of paths would slide.
-    path = paths[lead] * leg_length(standing(build))
+    path = paths[lead] * leg_length(rest_pose(build))
     positions += np.c_[path[:, :2], path[:, 2] - positions[:, ANKLES, 2].min(axis=1)][:, None]
     confidence = weight.max(axis=0)
     positions[confidence == 0] = np.nan

@@ -60,7 +60,7 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
         notes=_notes(judgement, alignment.mirrored, start is not None),
         moments=interpolate_at(np.where(dancing, differences.moments, np.nan), own_frames) / RATE,
         lags=interpolate_at(judgement.lags, own_frames),
-        aligned_times=alignment.first_frames(len(template.poses)) / RATE,
+        aligned_times=alignment.take_frames(len(template.poses)) / RATE,
         degrees=interpolate_at(np.where(seen, differences.degrees, np.nan), own_frames).astype(np.float32),
         excess=interpolate_at(np.where(seen, judgement.excess(), np.nan), own_frames).astype(np.float32),
     )

@@ -13,7 +13,7 @@ from pathlib import Path
 from ..errors import Refusal
 from ..messages import Message
 from .candidate import Unreadable, naming_file
-from .parsing.dates import standard_dates
+from .parsing.dates import iso_dates
 from .parsing.text import read_text
 
 COLUMNS = (
@@ -147,7 +147,7 @@ def _parse_sheet(path: Path, table: list[list[str]], header_line: int) -> Sheet:
             text = unicodedata.normalize("NFC", values.get(column, "")).replace("\xa0", " ")
             values[column] = spellings.setdefault((column, _normalise(text)), text)
         rows.append(_parse_row(path, line, values))
-    dates = standard_dates(row.date for row in rows)
+    dates = iso_dates(row.date for row in rows)
     rows = [replace(row, date=dates[row.date]) for row in rows]
     return Sheet(path, tuple(name for name in COLUMNS if name in header), tuple(rows))
 

@@ -9,7 +9,7 @@ from ..errors import Refusal
 from ..messages import Message
 from ..motion import quaternions
 from ..motion.kinematics import animate
-from ..motion.skeleton import BONE_HEADS, JOINT, JOINTS, bone_steps
+from ..motion.skeleton import BONE_HEADS, JOINT, JOINTS, bone_vectors
 from ..motion.take import Take
 from ..storage import Format, write_atomically
 
@@ -51,7 +51,7 @@ def _bvh(take: Take) -> str:
     from scipy.spatial.transform import Rotation
 
     animation = animate(take)
-    offsets = bone_steps(animation.rest) @ _TO_BVH_AXES.T * 100
+    offsets = bone_vectors(animation.rest) @ _TO_BVH_AXES.T * 100
     needed = take.confidence.any(axis=0)
     for bone in reversed(range(len(BONE_HEADS))):
         needed[BONE_HEADS[bone]] |= needed[bone + 1]

@@ -8,14 +8,14 @@ import numpy as np
 from ..errors import Refusal
 from ..messages import Message
 from ..motion.series import unit
-from ..motion.skeleton import bone_steps
+from ..motion.skeleton import bone_vectors
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
-from .features import describe
+from .features import extract_features
 from .forest import fit_forest
-from .linear import fit_linear
 from .normalisation import normalise
 from .paper import FEATURE_JOINTS, median_seconds, paper_features
+from .ridge import fit_ridge
 from .roster import METHODS, Roster
 
 MAX_TAKES = 4000
@@ -36,7 +36,7 @@ def enrol(
     if method == "paper":
         seconds = median_seconds([take for _, take in takes])
         return Roster(dancers, fit_forest([paper_features(take, features, seconds) for take in reported], labels))
-    return Roster(dancers, fit_linear([describe(normalise(take)) for take in reported], labels))
+    return Roster(dancers, fit_ridge([extract_features(normalise(take)) for take in reported], labels))
 
 
 def unique_takes(takes: Sequence[tuple[str, Take]]) -> list[int]:
@@ -77,4 +77,4 @@ def _fingerprint(take: Take) -> np.ndarray:
     """Return the bones' directions in a few frames, which two copies of a recording share."""
     tracked = np.flatnonzero(take.confidence.any(axis=1))
     frames = tracked[np.linspace(0, len(tracked) - 1, 6).astype(int)]
-    return np.nan_to_num(unit(bone_steps(take.positions[frames]))).ravel()
+    return np.nan_to_num(unit(bone_vectors(take.positions[frames]))).ravel()

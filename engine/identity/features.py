@@ -37,7 +37,7 @@ FEATURE_GROUPS = (COORDINATION, ENERGY, POSTURE)
 FEATURE_COUNT = sum(group.size for group in FEATURE_GROUPS)
 
 
-def describe(take: NormalisedTake) -> np.ndarray:
+def extract_features(take: NormalisedTake) -> np.ndarray:
     """Return all of a take's features, in the order of `FEATURE_GROUPS`."""
     return np.concatenate([coordination(take), energy(take), posture(take)])
 

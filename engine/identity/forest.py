@@ -58,7 +58,7 @@ class Forest:
         """Return the features that it reads from a take."""
         return paper_features(take, feature_kind(self.importance), len(self.importance))
 
-    def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each dancer's share of the votes and each take's margin, given features (takes, seconds, joints)."""
         # The trees were grown on single precision.
         values = features.reshape(len(features), -1).astype(np.float32)

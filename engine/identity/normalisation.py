@@ -6,7 +6,7 @@ import numpy as np
 
 from ..motion.segments import heading, segment_directions
 from ..motion.series import dot, interpolate_at, interpolate_gaps, length, moving_mean, rotate_z, unit
-from ..motion.skeleton import BONE, BONE_HEADS, BONES, REST_LENGTHS, bone_steps, join_bones
+from ..motion.skeleton import BONE, BONE_HEADS, BONES, REST_LENGTHS, bone_vectors, join_bones
 from ..motion.take import Take
 
 FPS = 30.0
@@ -52,7 +52,7 @@ def normalise(take: Take) -> NormalisedTake:
     tracked = np.flatnonzero(take.confidence.any(axis=1))
     stretches = np.arange(len(tracked)) // (_STRETCH_SECONDS * take.fps)
     positions = take.positions[tracked[stretches % np.ceil(len(tracked) / take.fps / _MAX_SECONDS) == 0]]
-    bones = unit(bone_steps(positions))
+    bones = unit(bone_vectors(positions))
     # On one common body, so that not even the heading can depend on a bone's length.
     facing = heading(segment_directions(join_bones(np.zeros(3), bones * REST_LENGTHS[:, None])))
     mean_heading = np.arctan2(np.sin(facing).mean(), np.cos(facing).mean())

@@ -8,7 +8,7 @@ import numpy as np
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
 from .forest import Forest
-from .linear import RidgeClassifier
+from .ridge import RidgeClassifier
 
 _ARCHIVE = Archive("roster", 1)
 _MODELS: dict[str, type[RidgeClassifier] | type[Forest]] = {"default": RidgeClassifier, "paper": Forest}
@@ -48,7 +48,7 @@ class Roster:
 
     def identify(self, take: Take) -> Identification:
         """Say which enrolled dancer a take shows, or that it is probably a stranger."""
-        (probabilities,), (margin,) = self.model.weigh(self.model.describe(take)[None])
+        (probabilities,), (margin,) = self.model.predict(self.model.describe(take)[None])
         ranked = dict(sorted(zip(self.dancers, probabilities.tolist(), strict=True), key=lambda pair: -pair[1]))
         dancer, probability = next(iter(ranked.items()))
         return Identification(dancer, probability, bool(margin >= self.model.min_margin), ranked)

@@ -87,7 +87,7 @@ def _measure_aligned(reference: Poses, take: Take) -> list[np.ndarray]:
     alignment = align(poses, reference)
     if alignment.mirrored:
         take, poses = take.mirrored(), poses.mirrored()
-    return _measure(take, poses, alignment.first_frames(len(reference)))
+    return _measure(take, poses, alignment.take_frames(len(reference)))
 
 
 def _measure(take: Take, poses: Poses, frames: np.ndarray) -> list[np.ndarray]:

@@ -40,7 +40,7 @@ def is_current(description: np.ndarray) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class Similarity:
     """The cosine similarity of style among some takes or dancers."""
 
     matrix: np.ndarray
@@ -51,12 +51,12 @@ class Likeness:
         row = self.matrix[query]
         return [(int(other), float(row[other])) for other in np.argsort(-row, kind="stable") if other != query]
 
-    def of_dancers(self, dancers: Sequence[str]) -> "Likeness":
+    def of_dancers(self, dancers: Sequence[str]) -> "Similarity":
         """Pool the takes by their dancers, who are numbered as in `named(dancers)`."""
-        if len(names := named(dancers)) < 2:
+        if len(names := dancer_names(dancers)) < 2:
             raise Refusal("Comparing dancers needs takes of at least two. Name the dancer of more takes.")
         members = (np.array(names)[:, None] == np.array(dancers)).astype(float)
-        return Likeness(_cosines(members @ self.matrix @ members.T))
+        return Similarity(_cosines(members @ self.matrix @ members.T))
 
     def map(self) -> np.ndarray:
         """Return points (count, 2) from -1 to 1, by classical multidimensional scaling. The axes have no meaning."""
@@ -68,12 +68,12 @@ class Likeness:
         return points / max(np.abs(points).max(), 1e-9)
 
 
-def named(dancers: Sequence[str]) -> list[str]:
+def dancer_names(dancers: Sequence[str]) -> list[str]:
     """Return the dancers' names in order, each once, without the blank."""
     return sorted(set(dancers) - {""})
 
 
-def take_likeness(descriptions: Sequence[np.ndarray], dancers: Sequence[str], actions: Sequence[str]) -> Likeness:
+def style_similarity(descriptions: Sequence[np.ndarray], dancers: Sequence[str], actions: Sequence[str]) -> Similarity:
     """Compare takes by how each differs from other dancers' takes of its action. A name may be ""."""
     if not 3 <= len(descriptions) <= MAX_TAKES:
         raise Refusal(
@@ -88,7 +88,7 @@ def take_likeness(descriptions: Sequence[np.ndarray], dancers: Sequence[str], ac
     centring = (np.eye(len(scaled)) - _peer_weights(dancers, actions)).astype(np.float32)
     kernel = centring @ (scaled @ scaled.T) @ centring.T
     ridge = _WHITENING_RIDGE * np.eye(len(scaled))
-    return Likeness(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)))
+    return Similarity(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)))
 
 
 def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:

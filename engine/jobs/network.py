@@ -13,7 +13,7 @@ from ..messages import Message
 from ..motion.take import Take
 from ..network import require_torch
 from ..network.assessment import Assessment
-from ..network.examples import Example, examples_from
+from ..network.examples import Example, examples_from_sheet
 from ..progress import Progress, silent, subprogress
 from ..reports.charts import line_chart, sparkline
 from ..reports.page import tag, write_page
@@ -57,7 +57,7 @@ def load_network(model: Path) -> "Network":
 def sheet_examples(sheet: Path, reading: ReadOptions, note: Notify, progress: Progress) -> list[Example]:
     """Load a sheet's standard and graded takes."""
     contents = read_sheet(sheet, reading.encoding)
-    examples, notes = examples_from(contents, load_sheet(contents, reading, note, progress))
+    examples, notes = examples_from_sheet(contents, load_sheet(contents, reading, note, progress))
     for message in notes:
         note(message)
     return examples
@@ -128,7 +128,7 @@ def train_network(
         curves = {name: [epoch[name] for epoch in network.curves] for name in network.curves[0] if name != "epoch"}
         about = tag("p", f"Learnt {len(network.actions)} action(s) from {len(examples)} take(s). Lower is better.")
         write_page(owner.training_page, "Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
-    info = network.schooling
+    info = network.info
     return TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves)
 
 

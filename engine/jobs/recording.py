@@ -11,7 +11,7 @@ from ..batch import Notify, ignore
 from ..capture.frames import Sensor
 from ..capture.kinect import Kinect
 from ..capture.mirror import LivePicture, Mirror
-from ..capture.recorder import Moment, Recorder, RecordingPlan, RecordingResult
+from ..capture.recorder import Recorder, RecordingPlan, RecordingResult, TrackedFrame
 from ..capture.replay import Replay
 from ..compare.comparison import compare
 from ..compare.result import Comparison
@@ -45,7 +45,7 @@ class LiveOptions:
 def record_file(
     path: Path,
     options: LiveOptions,
-    on_frames: Callable[[list[Moment]], None],
+    on_frames: Callable[[list[TrackedFrame]], None],
     on_start: Callable[[float], None] = lambda late: None,
     progress: Progress = silent,
 ) -> RecordingResult:
@@ -68,7 +68,7 @@ def _record_mirrored(
     note: Notify,
     progress: Progress,
 ) -> RecordingResult:
-    def on_frames(moments: list[Moment]) -> None:
+    def on_frames(moments: list[TrackedFrame]) -> None:
         seconds = max(moments[-1].seconds, 0)
         progress(seconds / options.seconds, moments[-1].prompt or Message("Dancing: {seconds} s", seconds=int(seconds)))
         show(mirror.picture(moments))

@@ -42,7 +42,7 @@ class Styles:
     def __init__(self, described: Sequence[tuple[SheetRow, np.ndarray]]) -> None:
         self.rows = [row for row, _ in described]
         self._dancers, actions = [row.dancer for row in self.rows], [row.action for row in self.rows]
-        self._likeness = style.take_likeness([description for _, description in described], self._dancers, actions)
+        self._likeness = style.style_similarity([description for _, description in described], self._dancers, actions)
 
     def nearest_takes(self, index: int) -> list[Match]:
         """Rank every other take by its likeness to one."""
@@ -50,14 +50,14 @@ class Styles:
 
     def nearest_dancers(self, dancer: str) -> list[tuple[str, float]]:
         """Rank every other dancer by their likeness to one."""
-        names = style.named(self._dancers)
+        names = style.dancer_names(self._dancers)
         nearest = self._likeness.of_dancers(self._dancers).nearest(names.index(dancer))
         return [(names[other], likeness) for other, likeness in nearest]
 
     def map(self) -> dict[str, list[float]]:
         """Place each dancer on a flat map, from -1 to 1."""
         places = self._likeness.of_dancers(self._dancers).map().tolist()
-        return dict(zip(style.named(self._dancers), places, strict=True))
+        return dict(zip(style.dancer_names(self._dancers), places, strict=True))
 
 
 def similar_takes(
@@ -77,7 +77,7 @@ def similar_dancers(
 ) -> list[tuple[str, float]]:
     """Rank a sheet's dancers by their likeness to one of them."""
     described = _describe_sheet(sheet, reading, note, progress)
-    if dancer not in style.named([row.dancer for row, _ in described]):
+    if dancer not in style.dancer_names([row.dancer for row, _ in described]):
         raise Refusal(
             "{file}: it has no take by {name}. Spell the name as the sheet does.", file=sheet.name, name=dancer
         )

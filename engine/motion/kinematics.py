@@ -15,8 +15,8 @@ from .skeleton import (
     JOINT,
     REST_DIRECTIONS,
     REST_LENGTHS,
-    REST_STEPS,
-    bone_steps,
+    REST_VECTORS,
+    bone_vectors,
     join_bones,
 )
 from .take import Take
@@ -54,47 +54,47 @@ class Animation:
         total = self.rotations.copy()
         for bone in range(1, len(BONES)):
             total[:, bone] = q.product(total[:, PARENT_BONES[bone]], self.rotations[:, bone])
-        return join_bones(self.pelvis, q.rotate(total, bone_steps(self.rest)))
+        return join_bones(self.pelvis, q.rotate(total, bone_vectors(self.rest)))
 
     def at(self, frames: np.ndarray) -> "Animation":
         """Resample at fractional frame numbers."""
         return Animation(self.rest, interpolate_at(self.pelvis, frames), unit(interpolate_at(self.rotations, frames)))
 
-    def on(self, rest: np.ndarray) -> "Animation":
+    def retargeted(self, rest: np.ndarray) -> "Animation":
         """Retarget the movement to another build, with the lower foot as far off the floor as it was."""
         size = leg_length(rest) / leg_length(self.rest)
         moved = Animation(rest, self.pelvis * size, self.rotations)
         old_lift, new_lift = (each.positions()[:, ANKLES, 2].min(axis=1) - ANKLE_HEIGHT for each in (self, moved))
         return replace(moved, pelvis=moved.pelvis + np.outer(old_lift * size - new_lift, _Z))
 
-    def turned(self, radians: float) -> "Animation":
+    def rotated_z(self, radians: float) -> "Animation":
         """Rotate the whole movement about Z, to the dancer's left."""
         rotations = self.rotations.copy()
-        rotations[:, 0] = q.product(q.about(_Z, np.array(radians)), rotations[:, 0])
+        rotations[:, 0] = q.product(q.from_axis_angle(_Z, np.array(radians)), rotations[:, 0])
         return Animation(self.rest, rotate_z(self.pelvis, radians), rotations)
 
 
-def standing(vectors: np.ndarray) -> np.ndarray:
+def rest_pose(vectors: np.ndarray) -> np.ndarray:
     """Return joint positions from each bone's vector, raised to stand on the floor."""
     rest = join_bones(np.zeros(3), vectors)
     return rest + _Z * (ANKLE_HEIGHT - rest[ANKLES, 2].min())
 
 
-COMMON_REST = standing(REST_STEPS)
+COMMON_REST = rest_pose(REST_VECTORS)
 
 
 def leg_length(rest: np.ndarray) -> float:
     """Return the mean length of thigh plus shin, in metres."""
-    return float(length(bone_steps(rest))[_LEGS].sum() / 2)
+    return float(length(bone_vectors(rest))[_LEGS].sum() / 2)
 
 
 def animate(take: Take) -> Animation:
     """Solve bone rotations that follow the joints. A bone that is never tracked moves with its parent."""
-    vectors = bone_steps(take.positions)
+    vectors = bone_vectors(take.positions)
     lengths = length(vectors)
     tracked = lengths > 1e-4
     seen = tracked.any(axis=0)
-    directions = unit(interpolate_gaps(np.where(tracked[..., None], vectors, np.nan), REST_STEPS))
+    directions = unit(interpolate_gaps(np.where(tracked[..., None], vectors, np.nan), REST_VECTORS))
     trunk_rotations = _trunk_rotations_by_bone(take.positions)
 
     rest_directions = REST_DIRECTIONS.copy()
@@ -114,7 +114,7 @@ def animate(take: Take) -> Animation:
         totals.append(q.product(base, local))
         rotations[:, bone] = q.product(q.inverse(parent_total), totals[bone]) if bone in trunk_rotations else local
 
-    rest = standing(rest_directions * _rest_lengths(lengths, tracked)[:, None])
+    rest = rest_pose(rest_directions * _rest_lengths(lengths, tracked)[:, None])
     return Animation(rest, interpolate_gaps(take.positions[:, 0], rest[0]), q.continuous(rotations))
 
 
@@ -134,7 +134,7 @@ def _trunk_rotations_by_bone(positions: np.ndarray) -> dict[int, np.ndarray]:
     rotations: dict[int, np.ndarray] = {}
     for bones, line in ((_ON_HIPS, hips), (_ON_SHOULDERS, shoulders)):
         level = q.rotate(q.inverse(lean), line)
-        rotations |= dict.fromkeys(bones, q.product(lean, q.about(_Z, np.arctan2(level[:, 1], level[:, 0]))))
+        rotations |= dict.fromkeys(bones, q.product(lean, q.from_axis_angle(_Z, np.arctan2(level[:, 1], level[:, 0]))))
     return rotations
 
 
@@ -153,4 +153,4 @@ def _aim_bone(
     # keeps its roll, and a backward bend is sensor error, so neither can flip it.
     lower = q.rotate(q.inverse(turn), q.rotate(to_local, directions[:, bone + 1]))
     bend = moving_mean(np.stack([dot(lower, cross(rest, flexion)), np.maximum(dot(lower, flexion), 0)], axis=1), 2)
-    return q.product(turn, q.about(rest, np.arctan2(bend[:, 0], bend[:, 1] + 0.25)))
+    return q.product(turn, q.from_axis_angle(rest, np.arctan2(bend[:, 0], bend[:, 1] + 0.25)))

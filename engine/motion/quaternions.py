@@ -32,7 +32,7 @@ def rotate(rotation: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return vectors + rotation[..., :1] * twice + cross(axis, twice)
 
 
-def about(axis: np.ndarray, radians: np.ndarray) -> np.ndarray:
+def from_axis_angle(axis: np.ndarray, radians: np.ndarray) -> np.ndarray:
     """Return the rotation by an angle about a unit axis."""
     return _from_parts(np.cos(radians / 2), np.sin(radians / 2)[..., None] * axis)
 

@@ -54,9 +54,9 @@ JOINTS = ("pelvis", *(bone.tail for bone in BONES))
 JOINT = {name: index for index, name in enumerate(JOINTS)}
 BONE = {bone.name: index for index, bone in enumerate(BONES)}
 BONE_HEADS = np.array([JOINT[bone.head] for bone in BONES])
-REST_STEPS = np.array([bone.rest for bone in BONES], dtype=float)
-REST_LENGTHS = np.linalg.norm(REST_STEPS, axis=1)
-REST_DIRECTIONS = REST_STEPS / REST_LENGTHS[:, None]
+REST_VECTORS = np.array([bone.rest for bone in BONES], dtype=float)
+REST_LENGTHS = np.linalg.norm(REST_VECTORS, axis=1)
+REST_DIRECTIONS = REST_VECTORS / REST_LENGTHS[:, None]
 ANKLE_HEIGHT = 0.08
 BALL_HEIGHT = 0.03
 """How far the ankle and foot joints are above the floor when the foot is flat on it."""
@@ -80,6 +80,6 @@ def join_bones(pelvis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return positions
 
 
-def bone_steps(positions: np.ndarray) -> np.ndarray:
+def bone_vectors(positions: np.ndarray) -> np.ndarray:
     """Return each bone's head-to-tail vector. This is the inverse of `join_bones`."""
     return positions[..., 1:, :] - positions[..., BONE_HEADS, :]

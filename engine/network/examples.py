@@ -27,7 +27,7 @@ class Example:
         return self.standard or self.score is not None
 
 
-def examples_from(sheet: Sheet, takes: Sequence[tuple[SheetRow, Take]]) -> tuple[list[Example], list[str]]:
+def examples_from_sheet(sheet: Sheet, takes: Sequence[tuple[SheetRow, Take]]) -> tuple[list[Example], list[str]]:
     """Return the takes that are marked standard or have a score, and notes on what was assumed or left out."""
     file, rows = sheet.path.name, len(takes)
     unlabelled = not {"standard", "score"} & set(sheet.columns)

@@ -57,7 +57,7 @@ class ModelInfo:
 class Network:
     """A trained HGCN-Attention, with its ridge heads, its novelty detector and its graph of routines."""
 
-    schooling: ModelInfo
+    info: ModelInfo
     hgcn: HGCNAttention
     heads: RidgeHeads
     novelty: NoveltyDetector
@@ -66,16 +66,16 @@ class Network:
     @property
     def actions(self) -> list[str]:
         """The names of the actions that it knows."""
-        return self.schooling.actions
+        return self.info.actions
 
     @property
     def curves(self) -> Curves:
         """Each epoch's number and mean losses."""
-        return self.schooling.curves
+        return self.info.curves
 
     def with_bank_share(self, share: float) -> "Network":
         """Return a copy with another weight for the filter bank: 0 uses only the learnt layers, and 1 only the bank."""
-        return replace(self, schooling=replace(self.schooling, bank_share=share))
+        return replace(self, info=replace(self.info, bank_share=share))
 
     def assess(self, take: Take, after: Sequence[str] = ()) -> Assessment:
         """Name a take's action, score it, and find where the points were lost.
@@ -86,8 +86,8 @@ class Network:
         action, grade, penalties = self.judge(clip)
         penalties = interpolate_at(penalties, (np.arange(len(take)) + 0.5) * len(penalties) / len(take) - 0.5)
         attention = (penalties[:, MIRRORED_SEGMENTS] if mirrored else penalties) / penalties.mean()
-        low, high = self.schooling.scale
-        error = float(np.interp(grade, (0, 1), self.schooling.errors))
+        low, high = self.info.scale
+        error = float(np.interp(grade, (0, 1), self.info.errors))
         if novelty_score > 1:
             error = max(2 * error, _UNFAMILIAR_ERROR)
         return Assessment(
@@ -103,7 +103,7 @@ class Network:
 
     def read(self, take: Take) -> tuple[Clip, bool, float]:
         """Return the clip to judge, whether it is the take's mirror image, and its novelty: above 1 is unfamiliar."""
-        clip = make_clip(take, self.schooling.frames).masked(~np.array(self.schooling.tracked))
+        clip = make_clip(take, self.info.frames).masked(~np.array(self.info.tracked))
         if not clip.tracked.any():
             refusal = Refusal("it tracks no part of the body that the network knows. Record the whole body.")
             raise refusal.about(take.name)
@@ -114,7 +114,7 @@ class Network:
     def judge(self, clip: Clip) -> tuple[int, float, np.ndarray]:
         """Return the action's index, the grade from 0 to 1, and the points lost in each of (steps, segments)."""
         batch, evidence = Batch.from_clips([clip]), torch.zeros(len(self.actions))
-        if bank_share := self.schooling.bank_share:
+        if bank_share := self.info.bank_share:
             features = self.heads.bank(batch)[0]
             evidence = bank_share * _EVIDENCE_TO_LOGITS * self.heads.action_evidence(batch, features)
 
@@ -123,10 +123,10 @@ class Network:
 
         logits, maps = self.hgcn(batch, choose_action)
         action, maps = int(choose_action(logits)), (torch.sigmoid(maps[0]) + 1e-6) * batch.tracked[0, :, None]
-        penalties = maps[..., GRADE if self.schooling.graded else FAULT]
+        penalties = maps[..., GRADE if self.info.graded else FAULT]
         grade = float(grade_from_penalties(penalties))
         penalties = penalties / penalties.sum() * (1 - grade)
-        if share := bank_share * min(self.schooling.score_counts[action] / _ENOUGH_SCORES, 1):
+        if share := bank_share * min(self.info.score_counts[action] / _ENOUGH_SCORES, 1):
             bank_grade, gains = self.heads.grade(features, action)
             # The bank says how much each segment cost, and the decoder says when.
             timing = nn.functional.normalize(maps[..., FAULT], p=1, dim=0)
@@ -136,7 +136,7 @@ class Network:
 
     def save(self, path: Path) -> None:
         """Write the network to a file of plain arrays."""
-        info = self.schooling
+        info = self.info
         facts = {
             "architecture": self.hgcn.architecture.to_json(),
             "frames": info.frames,

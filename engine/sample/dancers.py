@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..motion.skeleton import BONES, REST_STEPS
+from ..motion.skeleton import BONES, REST_VECTORS
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,7 +12,7 @@ class Dancer:
     """A synthetic dancer's build and habits. The defaults dance a choreography exactly as it is written."""
 
     name: str = "Model (synthetic)"
-    steps: np.ndarray = field(default_factory=REST_STEPS.copy)
+    steps: np.ndarray = field(default_factory=REST_VECTORS.copy)
     """Their build, as each bone's step in a T-pose."""
     habits: dict[str, np.ndarray] = field(default_factory=dict)
     """What they always add to each control."""
@@ -39,7 +39,7 @@ def sample_dancer(number: int) -> Dancer:
     letters = chr(ord("A") + number % 26) * (1 + number // 26)
     return Dancer(
         name=f"Sample {letters} (synthetic)",
-        steps=REST_STEPS * proportions[:, None] * rng.uniform(0.9, 1.08),
+        steps=REST_VECTORS * proportions[:, None] * rng.uniform(0.9, 1.08),
         habits=habits,
         depth=rng.uniform(0.95, 1.05),
         bounce=rng.uniform(0.5, 1.5),

@@ -43,5 +43,5 @@ def misplace_limb(positions: np.ndarray, fault: Fault, degrees: np.ndarray) -> N
     else:
         pivot, moved, axis = middle, limb[1:], cross(end - middle, middle - root)
     joints = [JOINT[bone.tail] for bone in moved]
-    turn = q.about(unit(axis), np.radians(degrees))[:, None]
+    turn = q.from_axis_angle(unit(axis), np.radians(degrees))[:, None]
     positions[:, joints] = pivot[:, None] + q.rotate(turn, positions[:, joints] - pivot[:, None])

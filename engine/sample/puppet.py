@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..motion import quaternions as q
-from ..motion.kinematics import COMMON_REST, leg_length, standing
+from ..motion.kinematics import COMMON_REST, leg_length, rest_pose
 from ..motion.series import dot, length, moving_mean, rotate_z, unit
 from ..motion.skeleton import ANKLE_HEIGHT, BONE, JOINTS
 from .dancers import Dancer
@@ -15,20 +15,23 @@ _REFERENCE_ARM_LENGTH = 0.53
 
 def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndarray:
     """Return joint positions (frames, joints, 3) for each frame's controls."""
-    rest = standing(dancer.steps)
+    rest = rest_pose(dancer.steps)
     size = leg_length(rest) / leg_length(COMMON_REST)
     turn, lean, tilt, twist, nod, look = (
         np.radians(controls[name]) for name in ("turn", "lean", "tilt", "twist", "nod", "look")
     )
 
     def trunk(share: float) -> np.ndarray:
-        return q.product(q.about(_Z, turn + twist * share), q.product(q.about(_X, lean), q.about(_Y, tilt * share)))
+        return q.product(
+            q.from_axis_angle(_Z, turn + twist * share),
+            q.product(q.from_axis_angle(_X, lean), q.from_axis_angle(_Y, tilt * share)),
+        )
 
     def step(frame: np.ndarray, bone: str) -> np.ndarray:
         return q.rotate(frame, dancer.steps[BONE[bone]])
 
     hips, waist, chest = trunk(0.25), trunk(0.7), trunk(1)
-    head = q.product(chest, q.product(q.about(_Z, look), q.about(_X, nod)))
+    head = q.product(chest, q.product(q.from_axis_angle(_Z, look), q.from_axis_angle(_X, nod)))
     push = controls["chest"][:, None] * -_Y
     joints = {"pelvis": rest[0] + controls["hips"] * _FORWARD_IS_MINUS_Y * size}
     joints["spine"] = joints["pelvis"] + step(waist, "hips")

@@ -27,7 +27,7 @@ def write_recording(take: Take, path: Path, seed: int = 0) -> None:
     hidden = (behind[..., 1] > 0.12) & (length(behind[..., ::2] / (0.16, 0.3)) < 1)
     noise = moving_mean(rng.normal(size=room.shape), 1) * (0.003, 0.005, 0.003)
     room += noise * np.where(hidden, 3, 1)[..., None]
-    tilted = q.rotate(q.about(np.array([1.0, 0, 0]), np.radians(rng.uniform(-4, 4, ()))), room)
+    tilted = q.rotate(q.from_axis_angle(np.array([1.0, 0, 0]), np.radians(rng.uniform(-4, 4, ()))), room)
     camera = tilted[..., [0, 2, 1]] * (-1, 1, 1)
     joints = np.concatenate([camera, np.where(hidden, 1, 2)[..., None]], axis=2).reshape(len(take), -1)
     milliseconds = 1000 * (take.times + 60) + rng.uniform(-1, 1, len(take))

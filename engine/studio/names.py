@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
-from ..formats.parsing.dates import standard_date
+from ..formats.parsing.dates import iso_date
 from ..formats.sheet import SheetRow
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -54,7 +54,7 @@ def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetR
     texts, date, action = [within.stem, *reversed(within.parent.parts)], "", ""
     for index, text in enumerate(texts):
         if found := _DATE.search(text):
-            text, date = text.replace(found[0], "_"), date or standard_date("-".join(found.groups()[:3]))
+            text, date = text.replace(found[0], "_"), date or iso_date("-".join(found.groups()[:3]))
         for known in () if action else sorted(actions, key=len, reverse=True):
             pattern = r"[\W_]*".join(map(re.escape, plain(known)))
             if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..identity.features import describe
-from ..identity.linear import fit_linear
+from ..identity.features import extract_features
 from ..identity.normalisation import normalise
+from ..identity.ridge import fit_ridge
 from ..motion.kinematics import Animation
 from ..motion.skeleton import JOINT, JOINTS
 from ..motion.take import FEWEST_ANALYSED_FRAMES, Take
@@ -21,7 +21,7 @@ def figure_features(figure: Animation, look: str) -> np.ndarray:
     frames = np.arange(max(len(figure.pelvis), FEWEST_ANALYSED_FRAMES))
     seen = np.tile(_STICK_JOINTS | (look == "body"), (len(frames), 1))
     positions = np.where(seen[..., None], figure.at(frames).positions(), np.nan)
-    return describe(normalise(Take("figure", frames / FPS, positions, seen.astype(float))))
+    return extract_features(normalise(Take("figure", frames / FPS, positions, seen.astype(float))))
 
 
 def dancer_probabilities(
@@ -35,8 +35,8 @@ def dancer_probabilities(
     if not all(unseen.values()):
         return {}
     labels = np.repeat(np.arange(len(unseen)), [len(takes) for takes in unseen.values()])
-    model = fit_linear([features for takes in unseen.values() for features in takes], labels)
-    probabilities, _ = model.weigh(np.array(list(shown.values())))
+    model = fit_ridge([features for takes in unseen.values() for features in takes], labels)
+    probabilities, _ = model.predict(np.array(list(shown.values())))
     return {
         dancer: dict(zip(shown, row.tolist(), strict=True)) for dancer, row in zip(unseen, probabilities.T, strict=True)
     }

@@ -106,7 +106,7 @@ class Protocol:
         return min(len(self.points), figures - 1)
 
 
-def chosen_protocol(form: Any, conditions: Sequence[str]) -> Protocol:
+def protocol_from_form(form: Any, conditions: Sequence[str]) -> Protocol:
     """Read a protocol from a command's options or a dialog.
 
     `form` has an attribute for every field but `conditions`, with `points` as it was typed.

@@ -30,7 +30,7 @@ _MAX_SWAY = 0.25
 
 def on_common_body(take: Take) -> Animation:
     """Retarget a take to the common body, at `FPS` and true speed, from just before the dancer first moves."""
-    animation = animate(take).on(COMMON_REST).at(np.arange(int(take.seconds * FPS + 1e-6) + 1) * take.fps / FPS)
+    animation = animate(take).retargeted(COMMON_REST).at(np.arange(int(take.seconds * FPS + 1e-6) + 1) * take.fps / FPS)
     points = moving_mean(animation.positions()[:, POINTS], FPS // 10)
     speeds = length(np.diff(points, axis=0, append=points[-1:])).mean(axis=1)
     start = max(int(np.argmax(speeds >= _ONSET_SHARE * np.percentile(speeds, 80))) - _LEAD_IN_FRAMES, 0)
@@ -41,7 +41,7 @@ def fit_to_cell(animation: Animation, frames: int) -> Animation:
     """Trim a figure to `frames`, facing front on one floor. Travel is taken out and sway kept, so it starts centred."""
     animation = animation.at(np.arange(frames))
     positions = animation.positions()
-    animation = animation.turned(-float(np.angle(np.exp(1j * heading(segment_directions(positions))).mean())))
+    animation = animation.rotated_z(-float(np.angle(np.exp(1j * heading(segment_directions(positions))).mean())))
     ground = animation.pelvis[:, :2]
     path = moving_mean(np.pad(ground, ((FPS, FPS), (0, 0)), "reflect", reflect_type="odd"), FPS)[FPS:-FPS]
     sway = _MAX_SWAY * np.tanh((ground - path) / _MAX_SWAY)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from choreoscope.addon.scene import live, live_music
-from choreoscope.addon.scene.data import COLOUR, linear
+from choreoscope.addon.scene.data import COLOUR, srgb_to_linear
 from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.ui.framework import listing
 from choreoscope.addon.ui.framework.task import STATUS
@@ -66,7 +66,7 @@ def test_a_class_is_recorded_in_turn_and_only_the_latest_take_stays_on_stage(sce
     rows = listing.studio_of(scene).rows()
     assert [(row.dancer, row.action, row.date) for row in rows] == [("A", "Crane", capture_settings.today())] * 2
     assert [figure.label for figure in dancers(scene)] == ["A"]
-    assert (settings.dancer, live.parts_of(scene)) == ("B", {})
+    assert (settings.dancer, live.objects_by_role(scene)) == ("B", {})
     assert scene.objects["Cube"].hide_viewport
 
     bpy.ops.choreoscope.discard_take()
@@ -99,7 +99,7 @@ def test_a_take_outlives_its_worker(scene, settings, tmp_path, monkeypatch):
     with pytest.raises(RuntimeError, match="worker stopped"):
         bpy.ops.choreoscope.record()
     (row,) = listing.studio_of(scene).rows()
-    assert (row.dancer, live.parts_of(scene)) == ("A", {})
+    assert (row.dancer, live.objects_by_role(scene)) == ("A", {})
     assert len(load_take(row.file)) >= 9
 
 
@@ -139,16 +139,16 @@ def test_practice_ends_with_corrections_and_stores_nothing(scene, settings, tmp_
 
 
 def test_the_live_figure_is_posed_as_in_a_mirror_and_coloured_and_leaves_nothing_behind(scene):
-    animation = animate(danced(CRANE)).on(COMMON_REST).at(np.array([90]))
+    animation = animate(danced(CRANE)).retargeted(COMMON_REST).at(np.array([90]))
     pose = {"pelvis": animation.pelvis[0].tolist(), "rotations": animation.rotations[0].tolist()}
     live.open_stage(scene, "You", "Crane")
     live.show(scene, "Go", {"dancer": pose, "standard": pose, "values": [30] * len(SEGMENTS), "warning": "Step back"})
-    parts, graph = live.parts_of(scene), bpy.context.evaluated_depsgraph_get()
+    parts, graph = live.objects_by_role(scene), bpy.context.evaluated_depsgraph_get()
     rig = parts["dancer"].evaluated_get(graph)
     joints = np.array([rig.matrix_world @ rig.pose.bones[bone.name].tail - rig.location for bone in BONES])
     assert np.allclose(joints, animation.positions()[0, 1:] * (-1, 1, 1), atol=1e-3)
     colours = [each.color[:] for each in parts["dancer body"].evaluated_get(graph).data.attributes[COLOUR].data]
-    assert np.allclose(np.median(colours, axis=0), linear(DEVIATION.colours(np.array(30))), atol=1e-3)
+    assert np.allclose(np.median(colours, axis=0), srgb_to_linear(DEVIATION.colours(np.array(30))), atol=1e-3)
     assert (parts["heading"].data.body, parts["warning"].data.body) == ("Go", "Step back")
 
     live.show(scene, "Go", {"dancer": None, "standard": pose, "values": None, "warning": "Nobody in view"})

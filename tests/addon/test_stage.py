@@ -14,7 +14,7 @@ from choreoscope.addon.render.video import use_renderer
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
 from choreoscope.engine.motion.series import length
-from choreoscope.engine.motion.skeleton import JOINT, bone_steps
+from choreoscope.engine.motion.skeleton import JOINT, bone_vectors
 from choreoscope.engine.sample import Fault
 from support import CRANE, danced, frames_of
 
@@ -86,7 +86,7 @@ def test_in_step_on_one_body_a_late_starter_matches_the_standard(scene):
     (figure,) = staged(scene, CRANE, frames_of(take, [0] * 45, range(len(take))))
 
     def distance():
-        return length(bone_steps(joints(figure.rig, 80)) - bone_steps(joints(standard_figure(scene).rig, 80))).max()
+        return length(bone_vectors(joints(figure.rig, 80)) - bone_vectors(joints(standard_figure(scene).rig, 80))).max()
 
     assert distance() > 0.2
     stage.arrange(scene, aligned=True, common_body=True)

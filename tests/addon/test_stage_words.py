@@ -14,7 +14,7 @@ from choreoscope.addon import language
 from choreoscope.addon.language import translated
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.overlays.drawing import Drawing
-from choreoscope.addon.scene.overlays.wrapping import wrapped
+from choreoscope.addon.scene.overlays.wrapping import wrap_text
 from choreoscope.addon.scene.staging import staging_of
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
@@ -128,12 +128,12 @@ def test_chinese_characters_keep_their_strokes_on_stage(scene):
 
 
 def test_lines_break_between_characters_but_not_before_punctuation_or_within_a_span():
-    assert wrapped("左膝偏低，右膝偏高。", 4, len) == ["左膝偏", "低，右膝", "偏高。"]
-    assert wrapped("Late in Bow, 1.0 to 2.5 s", 20, len) == ["Late in Bow,", "1.0 to 2.5 s"]
+    assert wrap_text("左膝偏低，右膝偏高。", 4, len) == ["左膝偏", "低，右膝", "偏高。"]
+    assert wrap_text("Late in Bow, 1.0 to 2.5 s", 20, len) == ["Late in Bow,", "1.0 to 2.5 s"]
 
 
 @given(st.text("ab 。（左テー1.\n"), st.integers(1, 12))
 def test_wrapping_loses_nothing_and_always_fits(text, room):
-    lines = wrapped(text, room, len)
+    lines = wrap_text(text, room, len)
     assert "".join("".join(lines).split()) == "".join(text.split())
     assert all(len(line) <= room for line in lines)

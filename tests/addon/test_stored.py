@@ -7,7 +7,7 @@ import bpy
 import pytest
 
 from choreoscope.addon.scene import stage
-from choreoscope.addon.scene.colouring import SCALES, values_of
+from choreoscope.addon.scene.colouring import SCALES, colouring_values
 from choreoscope.addon.scene.figure import dancers, standard_figure
 from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.template import Beat
@@ -81,6 +81,6 @@ def test_a_stage(scene, stored):
     scene = bpy.context.scene
     (figure,) = dancers(scene)
     assert standard_figure(scene).template().name == "Wings"
-    assert {values_of(figure, colouring).shape for colouring in SCALES} == {(len(figure.take()), 14)}
+    assert {colouring_values(figure, colouring).shape for colouring in SCALES} == {(len(figure.take()), 14)}
     stage.focus_on(scene, figure, figure.corrections()[0])
     assert figure.ghosts

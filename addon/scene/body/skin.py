@@ -6,7 +6,7 @@ import numpy as np
 from ....engine.motion.skeleton import BONES
 from ....engine.reports.palette import rgb
 from ..compat import set_modifier_input
-from ..data import linear, move_vertices, quad_mesh, set_colours, set_int_attribute
+from ..data import move_vertices, quad_mesh, set_colours, set_int_attribute, srgb_to_linear
 from .mannequin import ACCENT, mannequin
 from .nodes import COLUMN, COLUMNS, colour_tree, material
 
@@ -32,13 +32,13 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
     if table:
         columns = np.concatenate(shape.columns)
         set_int_attribute(mesh, COLUMN, columns)
-        set_colours(mesh, linear(np.where((columns == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))))
+        set_colours(mesh, srgb_to_linear(np.where((columns == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))))
         colouring = body.modifiers.new("Colour", "NODES")
         colouring.node_group = colour_tree()
         set_modifier_input(colouring, table)
     else:
-        set_colours(mesh, linear(np.tile(rgb(GHOST), (len(mesh.vertices), 1))))
-        body.color = (*linear(rgb(GHOST))[:3], _GHOST_OPACITY)
+        set_colours(mesh, srgb_to_linear(np.tile(rgb(GHOST), (len(mesh.vertices), 1))))
+        body.color = (*srgb_to_linear(rgb(GHOST))[:3], _GHOST_OPACITY)
     body.modifiers.new("Armature", "ARMATURE").object = rig
     return body
 
@@ -56,4 +56,4 @@ def fill_table(table: bpy.types.Object, colours: np.ndarray | None) -> None:
     rows[:, :ACCENT], rows[:, ACCENT] = rgb(PLAIN) if colours is None else colours, rgb(_DARK)
     table.data.clear_geometry()
     table.data.vertices.add(len(rows) * COLUMNS)
-    set_colours(table.data, linear(rows))
+    set_colours(table.data, srgb_to_linear(rows))

@@ -12,7 +12,7 @@ from ....engine.messages import Message
 from ....engine.reports.palette import rgb
 from ...language import translated
 from ..body.nodes import material
-from ..data import linear, quad_mesh, set_colours
+from ..data import quad_mesh, set_colours, srgb_to_linear
 
 TILT = np.radians(9)
 """How far the camera looks down."""
@@ -136,7 +136,7 @@ class Drawing:
         curve.materials.append(material("Ink"))
         words = bpy.data.objects.new("Words", curve)
         words.location, words.rotation_euler = SCREEN_AXES @ (x, y, self.depth + 0.3), FACING_CAMERA
-        words.color = linear(rgb(colour))
+        words.color = srgb_to_linear(rgb(colour))
         return self._link(words)
 
     def _link(self, item: bpy.types.Object) -> bpy.types.Object:
@@ -150,6 +150,6 @@ class Drawing:
             return None
         vertices = np.concatenate(self._corners)
         mesh = quad_mesh(name, vertices, np.arange(len(vertices)).reshape(-1, 4))
-        set_colours(mesh, linear(np.concatenate(self._colours)))
+        set_colours(mesh, srgb_to_linear(np.concatenate(self._colours)))
         mesh.materials.append(material("Paper"))
         return self._link(bpy.data.objects.new(name, mesh))

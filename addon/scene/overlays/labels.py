@@ -16,7 +16,7 @@ from ..figure import Figure
 from ..staging import Staging
 from ..timeline import Clock
 from .drawing import FAINT, Box, Drawing, text_width
-from .wrapping import wrapped
+from .wrapping import wrap_text
 
 LABEL_HEIGHT = 0.5
 _HIGHLIGHT = "#ffe9a8"
@@ -100,7 +100,7 @@ def draw_heading(drawing: Drawing, staging: Staging, below: Box, size: float, ro
     """Write the caption and the title above `below`, clear of every dancer, wrapped to the width `room`."""
     for text, font_size, colour in ((staging.caption, 1.35 * size, _HIGHLIGHT), (staging.title, 1.15 * size, FAINT)):
         if text := translated(text):
-            lines = wrapped(text, room, partial(text_width, size=font_size))
+            lines = wrap_text(text, room, partial(text_width, size=font_size))
             height, half = font_size * (len(lines) + 0.5), min(text_width(text, font_size), room) / 2
             drawing.text("\n".join(lines), below.middle, below.top + height / 2, font_size, colour, room=room)
             below = below.union(Box(below.middle - half, below.top, below.middle + half, below.top + height))

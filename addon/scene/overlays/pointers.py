@@ -8,7 +8,7 @@ from ....engine.motion.skeleton import BONES, JOINT, SIDES
 from ....engine.reports.palette import rgb
 from ..body.nodes import FIRST_FRAME, FRAME, trail_tree
 from ..compat import set_modifier_input
-from ..data import keyed_action, linear, set_action, set_int_attribute
+from ..data import keyed_action, set_action, set_int_attribute, srgb_to_linear
 from .drawing import SCREEN_AXES, Drawing
 
 _TRAILED = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("wrist", "ankle")]
@@ -23,7 +23,7 @@ def add_trails(collection: bpy.types.Collection, positions: np.ndarray, frames: 
     mesh.from_pydata(paths.reshape(-1, 3), np.stack([index[:-1], index[1:]], axis=-1).reshape(-1, 2).tolist(), [])
     set_int_attribute(mesh, FRAME, index.ravel() // len(_TRAILED) + FIRST_FRAME)
     trails = bpy.data.objects.new("Trails", mesh)
-    trails.color, trails.hide_select = linear(rgb(_TRAIL_COLOUR)), True
+    trails.color, trails.hide_select = srgb_to_linear(rgb(_TRAIL_COLOUR)), True
     modifier = trails.modifiers.new("Trail", "NODES")
     modifier.node_group = trail_tree()
     set_modifier_input(modifier, float(frames))

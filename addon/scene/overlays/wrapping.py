@@ -10,7 +10,7 @@ _WORD = re.compile(f"[{_OPENING}]*(?:{_SPAN}|[ァ-ヺー]+|[^\\s{_WIDE}]+|\\S)[{
 """What stays on one line if it can, with its punctuation: a span of time, a word, or one Chinese character."""
 
 
-def wrapped(text: str, room: float, width_of: Callable[[str], float]) -> list[str]:
+def wrap_text(text: str, room: float, width_of: Callable[[str], float]) -> list[str]:
     """Break text into lines no wider than `room`, as `width_of` measures them."""
     lines: list[str] = []
     for paragraph in filter(None, text.split("\n")):

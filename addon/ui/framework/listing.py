@@ -248,7 +248,7 @@ def watch() -> float:
     files, on_stage = _stamps(scene)
     if (files, on_stage) != (lists.files_stamp, lists.stage_stamp):
         refresh(scene)
-        if on_stage or scene.get(stage.BEGUN):
+        if on_stage or scene.get(stage.IS_SET_UP):
             stage.arrange(scene, move_view=False)
         redraw()
     return _WATCH_SECONDS

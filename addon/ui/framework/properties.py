@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 
 from ....engine.compare.angles import ANGLES
 from ....engine.errors import Refusal, explain
-from ....engine.formats.parsing.dates import standard_date
+from ....engine.formats.parsing.dates import iso_date
 from ...scene import stage
 from ...scene.figure import find_figure
 from ...scene.staging import staging_of, update_staging
@@ -39,7 +39,7 @@ def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
 
 def _sheet_labels(name: str, value: Any) -> dict[str, Any]:
     if name != "grade":
-        return {name: standard_date(value) if name == "date" else value}
+        return {name: iso_date(value) if name == "date" else value}
     if value and not value.replace(",", ".").replace(".", "", 1).isdecimal():
         raise Refusal("'{value}' is not a grade. Type a number, or leave it empty.", value=value)
     return {"score": float(value.replace(",", ".")) if value else None}

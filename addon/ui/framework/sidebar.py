@@ -10,7 +10,7 @@ from bpy.props import StringProperty
 from ....engine.messages import Message
 from ...language import translated
 from ...scene.camera import look_at_stage
-from ...scene.overlays.wrapping import wrapped
+from ...scene.overlays.wrapping import wrap_text
 from .task import ONCE, STATUS
 
 TAB = "Choreoscope"
@@ -36,7 +36,7 @@ def lines_of(text: str, margin: int = 0) -> list[str]:
     region, preferences = bpy.context.region, bpy.context.preferences
     room = (region.width / preferences.system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
     blf.size(0, preferences.ui_styles[0].widget.points)
-    return wrapped(text, room, lambda line: blf.dimensions(0, line)[0])
+    return wrap_text(text, room, lambda line: blf.dimensions(0, line)[0])
 
 
 def paragraph(

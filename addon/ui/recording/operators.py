@@ -77,7 +77,7 @@ class LiveTask(Task):
             if self._music:
                 self._music.stop()
             # Undo may have replaced `scene` by now.
-            for each in filter(live.parts_of, bpy.data.scenes):
+            for each in filter(live.objects_by_role, bpy.data.scenes):
                 live.close_stage(each)
                 stage.arrange(each)
 

@@ -94,7 +94,7 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
         name = self.name.strip() or entries[0].action or entries[0].name
         # The markers were placed while watching one take, so the standard keeps that take's time.
         watched = [entry for entry in (listing.active_take(scene), *entries) if entry in entries and entry.figure]
-        markers = timeline.own_markers(scene)
+        markers = timeline.user_markers(scene)
         figure = find_figure(scene, watched[0].figure) if markers and watched else None
         starts, lead = (_marker_times(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
         takes = [listing.labelled_take(scene, entry) for entry in entries]

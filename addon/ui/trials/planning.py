@@ -13,7 +13,7 @@ from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.trials import plan_from_sheet
 from ....engine.studio.names import free_path
 from ....engine.trials.folder import Trial
-from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, chosen_protocol
+from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, protocol_from_form
 from ....engine.trials.selection import rows_of_one_action
 from ..framework import listing
 from ..framework.task import ONCE, Steps, Task, in_worker
@@ -128,7 +128,7 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
 
     def _protocol(self) -> Protocol:
         chosen = [name for name in CONDITIONS if getattr(self, name.replace("-", "_"))]
-        return chosen_protocol(self, sorted(chosen, key=lambda name: self.order != "fixed" or name != self.first))
+        return protocol_from_form(self, sorted(chosen, key=lambda name: self.order != "fixed" or name != self.first))
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         folder, protocol = free_path(trials_folder(scene), self.name or "Trial", ""), self._protocol()

@@ -33,7 +33,7 @@ def is_ambiguous(text: str) -> bool:
     return len(set(_interpretations(text).values())) > 1
 
 
-def standard_dates(texts: Iterable[str]) -> dict[str, str]:
+def iso_dates(texts: Iterable[str]) -> dict[str, str]:
     """Respell each date as 2026-03-31, or leave it if in doubt. One such as 31/03/2026 settles the order for all."""
     dates = {text: _interpretations(text) for text in texts}
     shown = {order for each in dates.values() if len(each) == 1 for order in each} - {"plain"}
@@ -44,6 +44,6 @@ def standard_dates(texts: Iterable[str]) -> dict[str, str]:
     }
 
 
-def standard_date(text: str) -> str:
+def iso_date(text: str) -> str:
     """Respell one date as 2026-03-31, or leave it if in doubt."""
-    return standard_dates([text])[text]
+    return iso_dates([text])[text]

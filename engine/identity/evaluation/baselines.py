@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...motion.series import interpolate_gaps, length, rotate_z, unit
-from ...motion.skeleton import bone_steps
+from ...motion.skeleton import bone_vectors
 from ...motion.take import Take
-from ..linear import log_softmax
 from ..normalisation import NormalisedTake
+from ..ridge import log_softmax
 from ..strangers import margin
 
 _SAMPLED_FRAMES = 9
@@ -19,7 +19,7 @@ _NOISE = 0.003
 
 def bone_lengths(take: Take) -> np.ndarray:
     """Return the dancer's build, in a few frames."""
-    return _sample_frames(length(bone_steps(take.positions)))
+    return _sample_frames(length(bone_vectors(take.positions)))
 
 
 def floor_position(take: Take) -> np.ndarray:
@@ -48,7 +48,7 @@ class LinearDiscriminant:
     weights: np.ndarray
     offsets: np.ndarray
 
-    def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each dancer's probability and each take's margin, from frame 0 of (takes, frames, features)."""
         probabilities = np.exp(log_softmax(features[:, 0] @ self.weights + self.offsets))
         return probabilities, margin(probabilities)

@@ -10,11 +10,11 @@ from ...errors import Refusal
 from ...motion.take import Take
 from ...progress import Progress, silent, subprogress, with_progress
 from .. import protocol
-from ..features import describe
+from ..features import extract_features
 from ..forest import Forest, fit_forest
-from ..linear import RidgeClassifier, fit_linear
 from ..normalisation import normalise
 from ..paper import FEATURE_JOINTS, median_seconds, paper_features
+from ..ridge import RidgeClassifier, fit_ridge
 from ..roster import METHODS
 from . import baselines
 from .metrics import MethodResult, Predictions, summarise
@@ -29,7 +29,7 @@ class Entry(NamedTuple):
     dancer: str
     take: Take
     action: str = ""
-    in_the_room: Take | None = None
+    uncentred: Take | None = None
     """The same take before it was moved to the origin, for the baseline of position."""
 
 
@@ -74,20 +74,20 @@ def _methods_and_baselines(
     normalised = [normalise(take) for take in takes]
     if "default" in methods:
         reported = with_progress(normalised, subprogress(progress, 0, 0.5), "Describing take")
-        yield _Method("default", [describe(take) for take in reported], fit_linear)
+        yield _Method("default", [extract_features(take) for take in reported], fit_ridge)
     if "paper" in methods:
         seconds = median_seconds(takes)
         for kind in FEATURE_JOINTS:
             features = [paper_features(take, kind, seconds) for take in takes]
             yield _Method(f"paper, {kind}", features, partial(fit_forest, seed=seed))
     yield _Method("build alone", list(map(baselines.bone_lengths, takes)), baselines.fit_discriminant, True)
-    placed = [baselines.floor_position(entry.in_the_room) for entry in entries if entry.in_the_room]
+    placed = [baselines.floor_position(entry.uncentred) for entry in entries if entry.uncentred]
     if len(placed) == len(entries):
         yield _Method("position alone", placed, baselines.fit_discriminant, True)
     yield _Method("one still frame", list(map(baselines.still_frames, normalised)), baselines.fit_discriminant, True)
     moving = baselines.without_posture(normalised)
     reported = with_progress(moving, subprogress(progress, 0.5, 1), "Taking the posture out of take")
-    yield _Method("movement without posture", [describe(take) for take in reported], fit_linear, True)
+    yield _Method("movement without posture", [extract_features(take) for take in reported], fit_ridge, True)
 
 
 def _with_strangers(
@@ -108,7 +108,7 @@ def _run_split(method: _Method, dancers: np.ndarray, trained: np.ndarray, tested
     model = method.fit([method.features[index] for index in np.flatnonzero(trained)], labels)
     takes, truth = np.flatnonzero(tested), dancers[tested]
     probabilities = np.zeros((len(takes), dancers.max() + 1))
-    probabilities[:, enrolled], margins = model.weigh(np.array([method.features[index] for index in takes]))
+    probabilities[:, enrolled], margins = model.predict(np.array([method.features[index] for index in takes]))
     threshold = 0 if isinstance(model, baselines.LinearDiscriminant) else model.min_margin
     importance = model.importance if isinstance(model, Forest) else None
     return Predictions(takes, truth, np.isin(truth, enrolled), probabilities, margins - threshold, importance)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...messages import Message
 from ..series import degrees_between, dot, length, nan_quantile, nan_to_zero, rotate_z, subsample, unit
-from ..skeleton import ANKLE_HEIGHT, BALL_HEIGHT, JOINT, JOINTS, REST_STEPS, join_bones
+from ..skeleton import ANKLE_HEIGHT, BALL_HEIGHT, JOINT, JOINTS, REST_VECTORS, join_bones
 from ..take import Take
 from .measures import joint_pair, midpoint, right_to_left
 from .repairs import REPAIRED
@@ -18,7 +18,7 @@ _TILT_UNCERTAINTY = 2.0
 """Degrees. A tilt this small is as likely the dancer's as the sensor's, so only half of it is removed."""
 _CALIBRATED_TILT = 8.0
 """A recording whose floor is already at 0 was calibrated, and is trusted up to this tilt."""
-_REST_HEIGHTS = join_bones(np.zeros(3), REST_STEPS)[:, 2]
+_REST_HEIGHTS = join_bones(np.zeros(3), REST_VECTORS)[:, 2]
 _REST_HEIGHTS += ANKLE_HEIGHT - _REST_HEIGHTS[JOINT["left_ankle"]]
 _CLEARANCES = np.array([ANKLE_HEIGHT if name.endswith("ankle") else BALL_HEIGHT for name in JOINTS])
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...messages import Message
 from ..series import length, nan_quantile, nan_to_zero, true_spans, unit
-from ..skeleton import BONE_HEADS, JOINTS, bone_steps
+from ..skeleton import BONE_HEADS, JOINTS, bone_vectors
 from ..take import Take
 from .measures import joint_pair, midpoint
 
@@ -96,7 +96,7 @@ def _mark_untracked(take: Take, lost: np.ndarray) -> Take:
 
 def drop_impossible(take: Take) -> Take:
     """Untrack what no body does: a bone several times its length, or a burst of speed that ends where it began."""
-    lengths = length(bone_steps(take.positions))
+    lengths = length(bone_vectors(take.positions))
     lost = np.pad(lengths > 2.5 * nan_quantile(lengths) + 0.3, ((0, 0), (1, 0)))
     steps = nan_to_zero(length(np.diff(take.positions, axis=0)))
     speeds = steps.sum(axis=1) * take.fps / len(take.joints)
@@ -149,7 +149,7 @@ def smooth_jitter(take: Take) -> Take:
 
 def fix_bone_lengths(take: Take) -> Take:
     """Give each bone its median length throughout, and keep its direction."""
-    vectors = bone_steps(take.positions)
+    vectors = bone_vectors(take.positions)
     lengths = length(vectors)
     stretch = nan_to_zero(nan_quantile(lengths) / np.maximum(lengths, 1e-9) - 1)
     moves = nan_to_zero(vectors) * stretch[..., None]

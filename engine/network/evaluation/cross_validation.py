@@ -70,7 +70,7 @@ def _variants(network: Network, design: str) -> dict[str, Network]:
 
 def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predictions: Predictions) -> None:
     # A fold whose training takes had no grades scores from 0 to 100, whatever the sheet's scale.
-    offset, factor = (0, 1) if network.schooling.graded else (truth.scale[0], (truth.scale[1] - truth.scale[0]) / 100)
+    offset, factor = (0, 1) if network.info.graded else (truth.scale[0], (truth.scale[1] - truth.scale[0]) / 100)
     for index in np.flatnonzero(held_out):
         started = time.perf_counter()
         assessment = network.assess(truth.takes[index])
@@ -78,7 +78,7 @@ def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predict
         predictions.actions[index] = truth.action_names.index(assessment.action)
         predictions.familiar[index] = assessment.familiar
         predictions.scores[index] = offset + factor * assessment.score
-        if network.schooling.bank_share:  # Only the bank measures its error against a teacher.
+        if network.info.bank_share:  # Only the bank measures its error against a teacher.
             predictions.uncertainties[index] = factor * assessment.uncertainty
 
 

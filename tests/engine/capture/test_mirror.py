@@ -61,7 +61,7 @@ class Tilted(Replay):
     """A sensor that looks down by 20°."""
 
     def read(self):
-        tilt = q.about(np.array([1.0, 0, 0]), np.radians(-20))
+        tilt = q.from_axis_angle(np.array([1.0, 0, 0]), np.radians(-20))
         return [
             replace(
                 frame,

@@ -14,7 +14,7 @@ from choreoscope.engine.capture.tracking import DancerTracker, warning_for
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.motion.series import length
-from choreoscope.engine.motion.skeleton import JOINT, bone_steps
+from choreoscope.engine.motion.skeleton import JOINT, bone_vectors
 from support import CRANE, danced, frames_of
 
 RAW = ReadOptions(clean=False)
@@ -54,7 +54,7 @@ def test_a_replay_reads_back_frame_for_frame_with_states_and_hands(clock, path, 
     assert back.fps == pytest.approx(fps, rel=1e-4)
     assert (back.confidence == take.confidence).all()
     assert (back.hand_states == take.hand_states).all()
-    assert np.nanmax(length(bone_steps(back.positions) - bone_steps(take.positions))) < 0.03
+    assert np.nanmax(length(bone_vectors(back.positions) - bone_vectors(take.positions))) < 0.03
 
 
 def test_a_stalled_viewer_loses_no_frame(clock, tmp_path):

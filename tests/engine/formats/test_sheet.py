@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.formats.parsing.dates import standard_dates
+from choreoscope.engine.formats.parsing.dates import iso_dates
 from choreoscope.engine.formats.sheet import SheetRow, read_sheet, spreadsheet_bytes
 
 CLEAN = "file,dancer,date,standard,score\na.csv,踊り手,2026-03-31,yes,87.5\nb.csv,舞者,2026-04-14,,\n"
@@ -86,7 +86,7 @@ def test_a_bad_sheet_is_refused_with_its_cause(tmp_path, name, text, words):
     ],
 )
 def test_a_date_is_read_by_its_column_and_left_as_typed_when_in_doubt(typed, read):
-    assert list(standard_dates(typed).values()) == read
+    assert list(iso_dates(typed).values()) == read
 
 
 @given(st.text("=+-@'\",;ab 舞", min_size=1).map(str.strip))

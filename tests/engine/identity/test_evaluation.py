@@ -63,7 +63,7 @@ def test_build_and_position_give_dancers_away_to_their_baselines_only(danced):
         for seed in range(3):
             take = danced(0, seed=3 * number + seed).trimmed(3, 6)
             take = replace(take, positions=np.add(take.positions * (1 + number / 10), (number, 0, 0)))
-            entries.append(Entry(str(number), take, in_the_room=take))
+            entries.append(Entry(str(number), take, uncentred=take))
     found = accuracies(entries, methods=["default"])
     assert found["build alone"] == found["position alone"] == 1
     assert max(found["default"], found["movement without posture"], found["one still frame"]) < 0.6

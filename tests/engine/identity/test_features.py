@@ -5,18 +5,26 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from choreoscope.engine.identity.features import COORDINATION, ENERGY, POSTURE, coordination, describe, energy, posture
+from choreoscope.engine.identity.features import (
+    COORDINATION,
+    ENERGY,
+    POSTURE,
+    coordination,
+    energy,
+    extract_features,
+    posture,
+)
 from choreoscope.engine.identity.normalisation import normalise
 from choreoscope.engine.identity.paper import FEATURE_JOINTS, median_seconds, paper_features
 from choreoscope.engine.motion.series import rotate_z
-from choreoscope.engine.motion.skeleton import BONE, BONES, JOINT, REST_STEPS, bone_steps, join_bones
+from choreoscope.engine.motion.skeleton import BONE, BONES, JOINT, REST_VECTORS, bone_vectors, join_bones
 from choreoscope.engine.motion.take import Take
 
 
 def t_pose(seconds, fps=30, velocity=(0, 0, 0), forearm_degrees=lambda times: 0 * times):
     """A T-pose that glides at `velocity`, with the left forearm raised by some degrees."""
     times = np.arange(round(seconds * fps) + 1) / fps
-    steps, raised = np.tile(REST_STEPS, (len(times), 1, 1)), np.radians(forearm_degrees(times))
+    steps, raised = np.tile(REST_VECTORS, (len(times), 1, 1)), np.radians(forearm_degrees(times))
     steps[:, BONE["forearm.L"]] = 0.25 * np.c_[np.cos(raised), 0 * raised, np.sin(raised)]
     positions = join_bones(np.outer(times, velocity), steps)
     return Take("T-pose", times, positions, np.ones(positions.shape[:2]))
@@ -79,14 +87,14 @@ def test_a_still_dancer_has_nothing_coordinated():
 def test_size_build_place_and_facing_change_nothing(danced, size, turn, shift, seed):
     take = danced(0)
     build = np.random.default_rng(seed).uniform(0.7, 1.3, (len(BONES), 1))
-    rebuilt = join_bones(take.positions[:, 0], bone_steps(take.positions) * build)
+    rebuilt = join_bones(take.positions[:, 0], bone_vectors(take.positions) * build)
     other = replace(take, positions=rotate_z(rebuilt, turn) * size + (shift, -shift, 1))
-    np.testing.assert_allclose(describe(normalise(other)), describe(normalise(take)), atol=1e-3)
+    np.testing.assert_allclose(extract_features(normalise(other)), extract_features(normalise(take)), atol=1e-3)
 
 
 def test_frame_rate_changes_next_to_nothing():
     slow, fast = (t_pose(3, fps, forearm_degrees=lambda times: 50 + 40 * np.sin(4 * times)) for fps in (30, 120))
-    np.testing.assert_allclose(describe(normalise(fast)), describe(normalise(slow)), atol=1e-3)
+    np.testing.assert_allclose(extract_features(normalise(fast)), extract_features(normalise(slow)), atol=1e-3)
 
 
 def test_a_whole_lesson_is_read_in_stretches_from_end_to_end():

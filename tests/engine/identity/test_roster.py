@@ -73,7 +73,7 @@ def test_a_stored_forest_votes_as_scikit_learns_does():
     random = np.random.default_rng(0)
     features, dancers, unseen = random.normal(size=(30, 4, 6)), np.arange(30) % 5, random.normal(size=(50, 4, 6))
     reference = RandomForestClassifier(random_state=0).fit(features.reshape(30, -1), dancers)
-    probabilities, _ = fit_forest(list(features), dancers).weigh(unseen)
+    probabilities, _ = fit_forest(list(features), dancers).predict(unseen)
     np.testing.assert_allclose(probabilities, reference.predict_proba(unseen.reshape(50, -1)))
 
 

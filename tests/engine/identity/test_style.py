@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.identity.style import Likeness, describe_style, is_current, named, take_likeness
+from choreoscope.engine.identity.style import Similarity, dancer_names, describe_style, is_current, style_similarity
 from choreoscope.engine.sample import choreography, perform, sample_dancer
 
 DANCES = ("Horse stance", "Bow stance", "Hip-hop phrase")
@@ -22,7 +22,7 @@ def studio(danced):
 
 def test_the_nearest_take_of_another_dance_is_by_the_same_dancer(studio):
     _, dancers, actions = studio
-    likeness, habits = take_likeness(*studio), [name.replace("twin", "2") for name in dancers]
+    likeness, habits = style_similarity(*studio), [name.replace("twin", "2") for name in dancers]
     nearest = [
         next(other for other, _ in likeness.nearest(query) if actions[other] != actions[query])
         for query in range(len(dancers))
@@ -31,7 +31,7 @@ def test_the_nearest_take_of_another_dance_is_by_the_same_dancer(studio):
 
 
 def test_dancers_are_alike_by_how_they_move_and_not_by_size(studio):
-    names, likeness = named(studio[1]), take_likeness(*studio).of_dancers(studio[1])
+    names, likeness = dancer_names(studio[1]), style_similarity(*studio).of_dancers(studio[1])
     ranked = likeness.nearest(names.index("twin"))
     assert names[ranked[0][0]] == "2"
     assert len(ranked) == 6
@@ -41,14 +41,14 @@ def test_dancers_are_alike_by_how_they_move_and_not_by_size(studio):
 @pytest.mark.parametrize("blank", [1, 2])
 def test_names_and_actions_may_be_blank(studio, blank):
     columns = [[""] * len(column) if index == blank else column for index, column in enumerate(studio)]
-    matrix = take_likeness(*columns).matrix
+    matrix = style_similarity(*columns).matrix
     np.testing.assert_allclose(matrix, matrix.T, atol=1e-5)
     np.testing.assert_allclose(np.diag(matrix), 1)
 
 
 def test_the_map_keeps_a_flat_arrangement():
     angles = np.array([0, 0.3, 2, 2.5, 4])
-    points = Likeness(np.cos(np.subtract.outer(angles, angles))).map()
+    points = Similarity(np.cos(np.subtract.outer(angles, angles))).map()
     distances, chords = np.linalg.norm(points - points[0], axis=1), 2 * np.sin(angles / 2)
     assert distances / distances.max() == pytest.approx(chords / chords.max())
     assert np.abs(points).max() == pytest.approx(1)
@@ -59,11 +59,11 @@ def test_a_stale_description_is_noticed(studio):
     stale = np.r_[current[0] - 1, current[1:]]
     assert [is_current(each) for each in (current, stale, current[:-1])] == [True, False, False]
     with pytest.raises(Refusal, match="Describe them again"):
-        take_likeness([stale, *rest], dancers, actions)
+        style_similarity([stale, *rest], dancers, actions)
 
 
 def test_too_few_takes_or_dancers_are_refused(studio):
     with pytest.raises(Refusal, match="3 to 5000 takes"):
-        take_likeness(*(column[:2] for column in studio))
+        style_similarity(*(column[:2] for column in studio))
     with pytest.raises(Refusal, match="at least two"):
-        take_likeness(*(column[:3] for column in studio)).of_dancers(studio[1][:3])
+        style_similarity(*(column[:3] for column in studio)).of_dancers(studio[1][:3])

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from choreoscope.engine.motion.cleaning import clean_take, level_and_place, verdict
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
 from choreoscope.engine.motion.series import degrees_between, length, rotate_z
-from choreoscope.engine.motion.skeleton import BONES, JOINT, MIRRORED_JOINTS, bone_steps
+from choreoscope.engine.motion.skeleton import BONES, JOINT, MIRRORED_JOINTS, bone_vectors
 from choreoscope.engine.sample import choreographies, perform, sample_dancer
 
 WRIST = JOINT["left_wrist"]
@@ -112,7 +112,7 @@ def test_a_sharp_hit_keeps_its_peak():
 def test_bones_get_one_length_and_keep_their_directions():
     take = replace(dance(90), positions=dance(90).positions * (1 + 0.05 * np.sin(np.arange(90) / 9))[:, None, None])
     fixed = clean_take(take)
-    assert np.ptp(length(bone_steps(fixed.positions)), axis=0).max() < 1e-9
+    assert np.ptp(length(bone_vectors(fixed.positions)), axis=0).max() < 1e-9
     assert degrees_between(segment_directions(fixed.positions), segment_directions(take.positions)).max() < 1.5
 
 

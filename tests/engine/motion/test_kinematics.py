@@ -61,7 +61,7 @@ def test_joints_that_are_never_tracked_ride_on_their_parents():
 
 
 def test_on_the_common_body_the_feet_stay_on_the_floor():
-    ankles = animate(danced(HORSE, dancer=1)).on(COMMON_REST).positions()[:, JOINT["right_ankle"], 2]
+    ankles = animate(danced(HORSE, dancer=1)).retargeted(COMMON_REST).positions()[:, JOINT["right_ankle"], 2]
     assert np.median(ankles) == pytest.approx(ANKLE_HEIGHT, abs=0.01)
 
 

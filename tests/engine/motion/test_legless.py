@@ -15,7 +15,7 @@ LEGS = [JOINT[name] for name in JOINTS if name.endswith(("knee", "ankle", "foot"
 def test_an_upper_body_is_levelled_on_its_resting_trunk():
     take = danced(CRANE, dancer=None)
     take.positions[:, LEGS], take.confidence[:, LEGS] = np.nan, 0
-    tilt = quaternions.about(np.array([1.0, 0, 0]), np.radians(np.array(17.0)))
+    tilt = quaternions.from_axis_angle(np.array([1.0, 0, 0]), np.radians(np.array(17.0)))
     (levelled,) = level_and_place([replace(take, positions=quaternions.rotate(tilt, take.positions))], level=True)
     trunks = [segment_directions(each.positions)[:, SEGMENT["torso"]] for each in (take, levelled)]
     assert degrees_between(*trunks).max() < 4

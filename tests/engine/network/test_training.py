@@ -100,7 +100,7 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
 def test_the_smallest_classes_train(brief, marks):
     examples = [Example(danced(mark.get("action", HORSE), seed=seed), **mark) for seed, mark in enumerate(marks)]
     network = train(examples)
-    found, (low, high) = network.assess(danced(HORSE, dancer=1)), network.schooling.scale
+    found, (low, high) = network.assess(danced(HORSE, dancer=1)), network.info.scale
     assert low <= found.score <= high
     assert np.isfinite([found.uncertainty, *found.parts.values()]).all()
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from participants import ACTION, take_of
 
 from choreoscope.engine.motion.series import length, rotate_z
-from choreoscope.engine.motion.skeleton import REST_LENGTHS, bone_steps
+from choreoscope.engine.motion.skeleton import REST_LENGTHS, bone_vectors
 from choreoscope.engine.sample import choreography, perform, sample_dancer
 from choreoscope.engine.trials.stimuli import (
     POINTS,
@@ -24,7 +24,7 @@ def shown(take, frames=60):
 
 def test_the_figure_has_the_papers_15_points_on_the_common_body():
     assert (len(POINTS), len(STICKS)) == (15, 14)
-    assert np.abs(length(bone_steps(shown(take_of(3, 0)))) - REST_LENGTHS).max() < 0.001
+    assert np.abs(length(bone_vectors(shown(take_of(3, 0)))) - REST_LENGTHS).max() < 0.001
 
 
 @given(st.floats(0.6, 1.3), st.floats(-3, 3), st.floats(-4, 4))

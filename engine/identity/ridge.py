@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.take import Take
-from .features import FEATURE_COUNT, FEATURE_GROUPS, POSTURE, describe
+from .features import FEATURE_COUNT, FEATURE_GROUPS, POSTURE, extract_features
 from .normalisation import normalise
 from .scaling import scale_in_place
 from .strangers import margin, rejection_threshold
@@ -52,9 +52,9 @@ class RidgeClassifier:
 
     def describe(self, take: Take) -> np.ndarray:
         """Return the features that it reads from a take."""
-        return describe(normalise(take))
+        return extract_features(normalise(take))
 
-    def weigh(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each dancer's probability and each take's margin, given features (takes, features)."""
         # A feature that a take lacks is taken as the mean.
         scaled = np.nan_to_num((features - self.centre) * self.scale, copy=False)
@@ -72,7 +72,7 @@ class _Solution(NamedTuple):
     logit_scale: float
 
 
-def fit_linear(features: Sequence[np.ndarray], dancers: np.ndarray) -> RidgeClassifier:
+def fit_ridge(features: Sequence[np.ndarray], dancers: np.ndarray) -> RidgeClassifier:
     """Fit a ridge classifier. `dancers` numbers each take's dancer from 0.
 
     Leave-one-out cross-validation sets posture's weight, the logit scale and the margin that a known dancer needs.
