@@ -2,6 +2,7 @@
 
 import uuid
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Generic, Protocol, TypeVar
 
 import bpy
@@ -9,6 +10,8 @@ import numpy as np
 
 from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
+from ...engine.messages import Message
+from ...engine.motion.cleaning import verdict
 from ...engine.motion.take import Take
 from .body.rig import new_rig
 from .body.skin import new_body
@@ -38,13 +41,13 @@ class _Stored(Generic[Value]):
     default: Value
 
     def __get__(self, figure: "Figure", owner: type) -> Value:
-        return figure.facts.get(self.key, self.default)
+        return figure._property.get(self.key, self.default)
 
     def __set__(self, figure: "Figure", value: Value) -> None:
         if value is None:
-            figure.facts.pop(self.key, None)
+            figure._property.pop(self.key, None)
         else:
-            figure.facts[self.key] = value
+            figure._property[self.key] = value
 
 
 @dataclass(unsafe_hash=True)
@@ -86,18 +89,18 @@ class Figure:
     """Each stamp says what the keys, colours or ghost were last made for, so that they are not made again."""
 
     @property
-    def facts(self) -> Any:
+    def _property(self) -> Any:
         """The custom property that holds the attributes."""
         return self.rig[_KEY]
 
     @property
     def labels(self) -> dict[str, Any]:
         """A copy of the dancer, action and other labels, which an imported take has in place of a row in the sheet."""
-        return load_json(self.facts.get("labels", "{}"))
+        return load_json(self._property.get("labels", "{}"))
 
     @labels.setter
     def labels(self, labels: dict[str, Any]) -> None:
-        self.facts["labels"] = dump_json(labels)
+        self._property["labels"] = dump_json(labels)
 
     @property
     def body(self) -> bpy.types.Object:
@@ -127,12 +130,17 @@ class Figure:
         self.table.data.pop(name, None)
         if value is not None:
             self.table.data[name] = value.pack()
-        self.facts[name], self.facts["format"] = dump_json(summary), FORMAT
+        self._property[name], self._property["format"] = dump_json(summary), FORMAT
         self.revision += 1
 
     def summary(self, name: str) -> Any:
         """Return the summary stored under this name, or None. Its messages can still be translated."""
-        return load_json(self.facts.get(name, "null"))
+        return load_json(self._property.get(name, "null"))
+
+    def verdict(self) -> str:
+        """Say whether its take is worth keeping. Version 1 stored plain English, so that is worked out again."""
+        stored = self.summary("take")["verdict"]
+        return stored if isinstance(stored, Message) else _verdict_of(self.packed("take"))
 
     def take(self) -> Take:
         """Unpack its take."""
@@ -160,6 +168,11 @@ class Figure:
         """Take it off the stage. Anything that the user has parented to it stays."""
         self.remove_ghosts()
         remove_objects([self.rig, self.table, self.body], [self.own_action] if self.own_action else [])
+
+
+@lru_cache(maxsize=1)
+def _verdict_of(packed: bytes) -> str:
+    return verdict(Take.unpack(packed)).text
 
 
 def figures(scene: bpy.types.Scene) -> list[Figure]:

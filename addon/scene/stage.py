@@ -127,11 +127,6 @@ def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Templat
     timeline.show_markers(scene, markers)
 
 
-def caption_of(correction: dict[str, Any]) -> str:
-    """Return the caption of a correction that is given as its summary."""
-    return Correction.from_record(correction).caption
-
-
 def correction_staging(figure: Figure, correction: Correction) -> dict[str, Any]:
     """Return the changes to a `Staging` that show one dancer alone, from the side that shows a correction best."""
     return _solo(figure, correction.caption, correction.view, correction.part if correction.kind == "shape" else "")
@@ -143,13 +138,8 @@ def _solo(figure: Figure, caption: str, view: float, part: str = "") -> dict[str
     return changes if part else changes | {"aligned": False}
 
 
-def focus_on(scene: bpy.types.Scene, figure: Figure, correction: Correction | dict[str, Any]) -> None:
+def focus_on(scene: bpy.types.Scene, figure: Figure, correction: Correction) -> None:
     """Show a correction, and loop its moment."""
-    if isinstance(correction, dict):
-        if correction["kind"] == "phrase":
-            focus_on_span(scene, figure, correction["start"], correction["end"], correction["text"], correction["view"])
-            return
-        correction = Correction.from_record(correction)
     arrange(scene, **correction_staging(figure, correction))
     _loop(scene, figure, correction.start, correction.end)
 

@@ -13,7 +13,7 @@ from ..scene import stage
 from ..scene.figure import Figure, dancers, find_figure
 from ..scene.staging import staging_of
 from .framework import listing
-from .framework.sidebar import Panel, button, lines_of, paragraph
+from .framework.sidebar import Panel, as_sentence, button, lines_of, paragraph
 from .framework.steps import compare_with_staged_standard, set_playing
 from .framework.task import HIDDEN, BaseOperator, Steps, Task, in_worker
 
@@ -132,7 +132,7 @@ class CHOREOSCOPE_PT_marks(Panel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         figure = listing.active_figure(context.scene)
         if not figure or not (comparison := figure.summary("comparison")):
-            paragraph(self.layout, "Select a take that has been compared.", faint=True)
+            paragraph(self.layout, as_sentence("Select a take that has been compared"), faint=True)
             return
         table = self.layout.column(align=True)
         table.scale_y = 0.85

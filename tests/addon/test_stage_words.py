@@ -80,6 +80,8 @@ def test_a_version_1_stage_shows_its_correction_in_the_chosen_language(scene, sp
     assert (correction,) == figure.comparison().corrections
     assert correction.caption == "Left arm 43° too low in Rise, 0.0 to 1.5 s"
     assert english_in(translated(correction.caption) + translated(figure.comparison().notes[0])) == ["Rise"]
+    assert figure.verdict() == figure.summary("take")["verdict"]
+    assert english_in(translated(figure.verdict())) == []
 
 
 def test_messages_survive_saving_and_reopening(scene, spoken, tmp_path):

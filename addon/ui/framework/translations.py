@@ -5,7 +5,8 @@ from typing import Any
 
 import bpy
 
-from ...language import LOCALES, WHICH_LANGUAGE, catalogue
+from ....engine.messages import catalogue
+from ...language import LOCALES, WHICH_LANGUAGE
 
 CONTEXT = "Choreoscope"
 """Blender's own catalogue wins over an add-on's, and its Standard, Action and Stage are not a dancer's."""

@@ -121,7 +121,7 @@ def _draw_result(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Fig
     else:
         paragraph(layout, Message("{name}: {seconds:.0f} s", name=figure.label, seconds=take["seconds"]), "USER")
     if figure.source:
-        paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
+        paragraph(layout, figure.verdict(), "CHECKMARK" if take["keep"] else "ERROR")
         button(layout, CHOREOSCOPE_OT_discard_take, icon="TRASH")
     elif comparison and figure == listing.active_figure(scene):
         draw_corrections(layout, scene, figure)

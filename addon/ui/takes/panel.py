@@ -137,7 +137,7 @@ class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
             button(layout, takes.CHOREOSCOPE_OT_keep_takes, "Keep Imports in Studio", "FILE_TICK")
         figure = listing.active_figure(context.scene)
         if figure and not figure.summary("take")["keep"] and lists.step not in ("TAKE", "RECORD"):
-            paragraph(layout, figure.summary("take")["verdict"], "ERROR")
+            paragraph(layout, figure.verdict(), "ERROR")
         layout.prop(lists, "colouring", text="Colour")
         missing = not any(figure.has(NEEDS[lists.colouring]) for figure in figures(context.scene))
         if missing and lists.colouring != "DEVIATION":
@@ -158,7 +158,7 @@ class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
             column.prop(entry, name)
         if figure := listing.active_figure(context.scene):
             take = figure.summary("take")
-            paragraph(layout, take["verdict"], "CHECKMARK" if take["keep"] else "ERROR")
+            paragraph(layout, figure.verdict(), "CHECKMARK" if take["keep"] else "ERROR")
             paragraph(
                 layout,
                 Message("{seconds:.1f} s at {fps:.0f} frames a second.", seconds=take["seconds"], fps=take["fps"]),
