@@ -17,6 +17,7 @@ _NO_SUCH_AXIS = "There is no up axis called '{name}'. Choose from: {choices}."
 _PRESET = JsonFormat("preset", 1, "Save it again.", key="choreoscope_preset")
 _PRESET_TYPES: dict[str, Any] = dict.fromkeys(("joint_order", "units", "up", "encoding"), str | None)
 _PRESET_TYPES |= {"fps": float | int | None, "mirror": bool, "clean": bool}
+"""The keys that a preset stores, and what each may hold."""
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,7 @@ class ReadOptions:
 
 def save_preset(options: ReadOptions, path: Path) -> None:
     """Save the options that hold for every file from one recorder, so neither the trim nor the choice of body."""
-    skeleton = {"joint_order": options.joint_order, "units": options.units, "up": options.up}
-    rest = {"encoding": options.encoding, "fps": options.fps, "mirror": options.mirror, "clean": options.clean}
-    _PRESET.save(path, skeleton | rest)
+    _PRESET.save(path, {key: getattr(options, key) for key in _PRESET_TYPES})
 
 
 def load_preset(path: Path) -> ReadOptions:
@@ -77,5 +76,4 @@ def load_preset(path: Path) -> ReadOptions:
 def _build_preset(stored: Facts, version: int) -> ReadOptions:
     if not all(isinstance(value, _PRESET_TYPES[key]) for key, value in stored.items()):
         raise TypeError("An option has the wrong type.")
-    joint_order, units, up, fps, encoding = map(stored.get, ("joint_order", "units", "up", "fps", "encoding"))
-    return ReadOptions(joint_order, units, up, fps, stored.get("mirror", False), stored.get("clean", True), encoding)
+    return ReadOptions(**{key: stored[key] for key in _PRESET_TYPES if key in stored})

@@ -10,6 +10,7 @@ from ..motion.skeleton import PARTS
 from ..storage import Archive, Arrays, Facts
 
 _ARCHIVE = Archive("assessment", 1)
+_STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +40,7 @@ class Assessment:
 
     def pack(self) -> bytes:
         """Return the assessment as the bytes of an archive."""
-        facts = {
-            "action": self.action,
-            "score": self.score,
-            "uncertainty": self.uncertainty,
-            "familiar": self.familiar,
-            "next_action": self.next_action,
-            "mirrored": self.mirrored,
-        }
+        facts = {key: getattr(self, key) for key in _STORED_KEYS}
         return _ARCHIVE.pack(facts, {"scores_over_time": self.scores_over_time, "attention": self.attention})
 
     @staticmethod
@@ -56,5 +50,5 @@ class Assessment:
 
 
 def _build_assessment(facts: Facts, arrays: Arrays, version: int) -> Assessment:
-    summary = facts["action"], facts["score"], facts["uncertainty"], facts["familiar"], facts["next_action"]
-    return Assessment(*summary, arrays["scores_over_time"], arrays["attention"], facts["mirrored"])
+    summary = {key: facts[key] for key in _STORED_KEYS}
+    return Assessment(scores_over_time=arrays["scores_over_time"], attention=arrays["attention"], **summary)

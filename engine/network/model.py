@@ -24,6 +24,17 @@ from .routines import RoutineGraph
 from .trainer import Curves
 
 _ARCHIVE = Archive("network", 2)
+_INFO_FIELDS = {
+    "frames": "frames",
+    "seen": "tracked",
+    "actions": "actions",
+    "marks": "score_counts",
+    "scale": "scale",
+    "errors": "errors",
+    "curves": "curves",
+    "bank_share": "bank_share",
+}
+"""The field of `ModelInfo` that each stored key holds."""
 _EVIDENCE_TO_LOGITS = 3.0
 _ENOUGH_SCORES = 10
 """With fewer of the teacher's scores for an action, the filter bank counts for less in its grade."""
@@ -136,17 +147,9 @@ class Network:
 
     def save(self, path: Path) -> None:
         """Write the network to a file of plain arrays."""
-        info = self.info
         facts = {
             "architecture": self.hgcn.architecture.to_json(),
-            "frames": info.frames,
-            "seen": info.tracked,
-            "actions": info.actions,
-            "marks": info.score_counts,
-            "scale": info.scale,
-            "errors": info.errors,
-            "curves": info.curves,
-            "bank_share": info.bank_share,
+            **{key: getattr(self.info, name) for key, name in _INFO_FIELDS.items()},
             "routines": self.routines.routines,
             "limit": self.novelty.threshold,
         }
@@ -168,16 +171,8 @@ def _build_network(facts: Facts, arrays: Arrays, version: int) -> Network:
         facts |= facts["schooling"]
         facts["architecture"] = version_1_architecture(facts["preset"], facts["design"])
     (low, high), (worst_error, best_error) = facts["scale"], facts["errors"]
-    info = ModelInfo(
-        frames=facts["frames"],
-        tracked=facts["seen"],
-        actions=facts["actions"],
-        score_counts=facts["marks"],
-        scale=(low, high),
-        errors=(worst_error, best_error),
-        curves=facts["curves"],
-        bank_share=facts["bank_share"],
-    )
+    facts |= {"scale": (low, high), "errors": (worst_error, best_error)}
+    info = ModelInfo(**{name: facts[key] for key, name in _INFO_FIELDS.items()})
     actions = len(info.actions)
     if info.frames not in CLIP_FRAMES or not 0 < actions == len(info.score_counts) <= MAX_ACTIONS:
         raise ValueError("No network has these sizes.")

@@ -16,6 +16,10 @@ _PROTOCOL_KEYS = (
     *("average_of", "seconds", "time_limit", "plays", "practice"),
 )
 """These are also the names of the command's options and the dialog's properties."""
+_ANSWER_KEYS = (
+    *("condition", "stimuli", "dancers", "picks", "pick_seconds", "seconds"),
+    *("timed_out", "replays", "enlargements", "screen_fps", "answered_at"),
+)
 
 
 def plan_to_json(plan: Plan) -> Facts:
@@ -61,36 +65,12 @@ def _dancer_from_json(facts: Facts) -> Dancer:
 
 def answer_to_json(answer: Answer) -> Facts:
     """Return the contents of one round's file."""
-    return {
-        "condition": answer.condition,
-        "stimuli": answer.stimuli,
-        "dancers": answer.dancers,
-        "picks": answer.picks,
-        "pick_seconds": answer.pick_seconds,
-        "seconds": answer.seconds,
-        "timed_out": answer.timed_out,
-        "replays": answer.replays,
-        "enlargements": answer.enlargements,
-        "screen_fps": answer.screen_fps,
-        "answered_at": answer.answered_at,
-    }
+    return {key: getattr(answer, key) for key in _ANSWER_KEYS}
 
 
 def answer_from_json(facts: Facts, version: int) -> Answer:
     """Read the contents of one round's file."""
-    return Answer(
-        condition=facts["condition"],
-        stimuli=facts["stimuli"],
-        dancers=facts["dancers"],
-        picks=facts["picks"],
-        pick_seconds=facts["pick_seconds"],
-        seconds=facts["seconds"],
-        timed_out=facts["timed_out"],
-        replays=facts["replays"],
-        enlargements=facts["enlargements"],
-        screen_fps=facts["screen_fps"],
-        answered_at=facts["answered_at"],
-    )
+    return Answer(**{key: facts[key] for key in _ANSWER_KEYS})
 
 
 def reasons_to_json(reasons: Reasons) -> Facts:

@@ -17,29 +17,22 @@ _MIDDLE = {
     "head_top": "tophead headend headtopend headnub",
     "nose": "",
 }
+"""Each point on the body's midline, and its other spellings."""
 _SIDED = {
     "collar": "clavicle",
-    "shoulder": "",
     "upper_arm": "arm uparm shldr humerus shldrbend",
     "elbow": "forearm lowerarm lowarm radius forearmbend",
-    "wrist": "",
     "hand": "palm",
     "knuckle": "mid1 handmiddle1 middle01 fmiddle01 middleproximal finger2 handindex1 handend",
     "hand_tip": "fingertip tiphand",
     "thumb": "thumb2 handthumb2 thumb02 handthumb",
-    "index": "",
-    "pinky": "",
-    "hip": "",
     "thigh": "upleg upperleg femur thighbend",
     "knee": "leg shin lowerleg lowleg calf tibia",
-    "ankle": "",
-    "foot": "",
     "toe": "toes toebase bigtoe footindex ball toe0",
-    "foot_end": "",
-    "heel": "",
-    "eye": "",
-    "ear": "",
 }
+"""The same for the points that each side has."""
+_SPELLED_ONE_WAY = ("shoulder", "wrist", "index", "pinky", "hip", "ankle", "foot", "foot_end", "heel", "eye", "ear")
+_SIDED |= dict.fromkeys(_SPELLED_ONE_WAY, "")
 
 
 def compact_name(name: str) -> str:

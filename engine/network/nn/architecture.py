@@ -8,6 +8,8 @@ from ..presets import Design
 _MAX_LAYERS, _MAX_WIDTH, _MAX_SPAN = 16, 512, 16
 _WIDTH_STEP, _MAX_STAGES = 4, 3
 """A layer's four heads share its channels, and a step's four frames can be halved only twice."""
+_SIZE_KEYS = ("widths", "dilations", "temporal_kernel", "decoder_heads", "decoder_dilation")
+_DESIGN_KEYS = ("relations", "temporal", "augments", "stores_standards")
 
 # What the names in a version 1 file meant when it was written. Never change these.
 _VERSION_1_PRESETS: dict[str, Facts] = {
@@ -51,24 +53,15 @@ class Architecture:
 
     def to_json(self) -> Facts:
         """Return what a network file stores."""
-        return {
-            "widths": self.widths,
-            "dilations": self.dilations,
-            "temporal_kernel": self.temporal_kernel,
-            "relations": self.design.relations,
-            "temporal": self.design.temporal,
-            "augments": self.design.augments,
-            "stores_standards": self.design.stores_standards,
-            "decoder_heads": self.decoder_heads,
-            "decoder_dilation": self.decoder_dilation,
-        }
+        sizes = {key: getattr(self, key) for key in _SIZE_KEYS}
+        return sizes | {key: getattr(self.design, key) for key in _DESIGN_KEYS}
 
     @staticmethod
     def from_json(stored: Facts) -> "Architecture":
         """Read what `to_json` returned."""
-        design = Design(stored["relations"], stored["temporal"], stored["augments"], stored["stores_standards"])
-        sizes = tuple(stored["widths"]), tuple(stored["dilations"]), stored["temporal_kernel"]
-        return Architecture(*sizes, design, stored["decoder_heads"], stored["decoder_dilation"])
+        stored = stored | {"widths": tuple(stored["widths"]), "dilations": tuple(stored["dilations"])}
+        design = Design(**{key: stored[key] for key in _DESIGN_KEYS})
+        return Architecture(design=design, **{key: stored[key] for key in _SIZE_KEYS})
 
 
 def version_1_architecture(preset: str, design: str) -> Facts:
