@@ -16,7 +16,6 @@ from .frames import Body, Frame
 
 WAKING_SECONDS, SILENT_SECONDS = 6.0, 2.0
 """How long to wait for the first frame, and for each later one. The package never says that no sensor is there."""
-NEEDS_WINDOWS = "A Kinect works only on Windows"
 _SDK_INDICES = [JOINT_ORDERS["kinect-v2"].index("spine_shoulder" if joint == "chest" else joint) for joint in JOINTS]
 
 

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.series import length, moving_mean, rotate_z
+from ..motion.series import length, moving_mean, rotate_z, subsample
 from .normalisation import JOINT_PAIRS, USED_BONES, NormalisedTake
 
 _POSTURE_FRAMES = 150
 # Radians: an offset, a step in one frame and a slow step, beyond which each counts by its logarithm.
 _SMALL_OFFSET, _SMALL_STEP, _SMALL_DRIFT = 0.05, 0.005, 0.003
 _STILL = 3e-4
+"""Radians a frame added to every speed, so that a still joint has a logarithm."""
 _SHRINKAGE = 0.3
+"""Added to every eigenvalue of the correlations, so that the smallest do not add their noise."""
 
 
 class FeatureGroup(NamedTuple):
@@ -77,10 +79,10 @@ def energy(take: NormalisedTake) -> np.ndarray:
 
 def posture(take: NormalisedTake) -> np.ndarray:
     """Measure how the body is held: three quantiles of the angle between every two bones, and of their directions."""
-    sampled = take[:: len(take) // _POSTURE_FRAMES + 1]
-    first, second = np.triu_indices(sampled.directions.shape[1], 1)
-    cosines = (sampled.directions @ sampled.directions.swapaxes(1, 2))[:, first, second]
-    front = rotate_z(sampled.directions, -sampled.heading[:, None]).reshape(len(sampled), -1)
+    directions, heading = subsample(take.directions, _POSTURE_FRAMES), subsample(take.heading, _POSTURE_FRAMES)
+    first, second = np.triu_indices(directions.shape[1], 1)
+    cosines = (directions @ directions.swapaxes(1, 2))[:, first, second]
+    front = rotate_z(directions, -heading[:, None]).reshape(len(directions), -1)
     return _quantiles(np.hstack([np.arccos(np.clip(cosines, -1, 1)), front]), 0.1, 0.5, 0.9)
 
 

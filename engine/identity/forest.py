@@ -35,11 +35,6 @@ class Forest:
         """How many dancers it tells apart."""
         return int(self.vote.max()) + 1
 
-    @property
-    def arrays(self) -> tuple[np.ndarray, ...]:
-        """Its arrays, in the order that the constructor takes them."""
-        return self.importance, self.roots, self.children, self.feature, self.threshold, self.vote, self.min_margin
-
     def __post_init__(self) -> None:
         nodes = np.arange(len(self.vote))
         # Children come after their parent, so no walk down a tree can go on for ever.

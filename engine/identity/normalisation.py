@@ -42,9 +42,6 @@ class NormalisedTake:
         """(frames, pairs) radians at each joint, and between the two sides."""
         return np.arccos(np.clip(dot(*(self.directions[:, bones] for bones in JOINT_PAIRS)), -1, 1))
 
-    def __getitem__(self, frames: slice) -> "NormalisedTake":
-        return NormalisedTake(self.directions[frames], self.heading[frames], self.travel[frames])
-
 
 def normalise(take: Take) -> NormalisedTake:
     """Remove the dancer's build, place and usual heading from a take."""

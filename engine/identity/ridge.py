@@ -40,13 +40,9 @@ class RidgeClassifier:
         """How many dancers it tells apart."""
         return len(self.offsets)
 
-    @property
-    def arrays(self) -> tuple[np.ndarray, ...]:
-        """Its arrays, in the order that the constructor takes them."""
-        return self.centre, self.scale, self.weights, self.offsets, self.logit_scale, self.min_margin
-
     def __post_init__(self) -> None:
-        shapes, count = [array.shape for array in self.arrays], self.dancer_count
+        arrays = self.centre, self.scale, self.weights, self.offsets, self.logit_scale, self.min_margin
+        shapes, count = [array.shape for array in arrays], self.dancer_count
         if shapes != [(FEATURE_COUNT,), (FEATURE_COUNT,), (FEATURE_COUNT, count), (count,), (), ()]:
             raise ValueError("The arrays of a ridge classifier do not fit together.")
 
@@ -63,6 +59,8 @@ class RidgeClassifier:
 
 
 class _Solution(NamedTuple):
+    """The regression for one weight of posture, and how well it does on takes that are left out."""
+
     posture_share: float
     duals: np.ndarray
     """(takes, dancers): the dual coefficients, which give the weights as a mix of the takes."""

@@ -17,7 +17,8 @@ _STORED_KEYS = {
     "default": ("centre", "scale", "weights", "offsets", "sharpness", "least_lead"),
     "paper": ("importance", "roots", "children", "feature", "threshold", "vote", "least_lead"),
 }
-"""What a file calls each of a model's `arrays`."""
+_FIELD_OF_KEY = {"sharpness": "logit_scale", "least_lead": "min_margin"}
+"""Every other key holds the model's field of the same name."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Roster:
 
     def save(self, path: Path) -> None:
         """Write the roster to a file of plain arrays."""
-        arrays = dict(zip(_STORED_KEYS[self.method], self.model.arrays, strict=True))
+        arrays = {key: getattr(self.model, _FIELD_OF_KEY.get(key, key)) for key in _STORED_KEYS[self.method]}
         _ARCHIVE.save(path, {"dancers": self.dancers, "method": self.method}, arrays)
 
     @staticmethod
@@ -66,7 +67,7 @@ class Roster:
 
 def _build_roster(facts: Facts, arrays: Arrays, version: int) -> Roster:
     method, dancers = facts["method"], tuple(map(str, facts["dancers"]))
-    model = _MODELS[method](*(arrays[key] for key in _STORED_KEYS[method]))
+    model = _MODELS[method](**{_FIELD_OF_KEY.get(key, key): arrays[key] for key in _STORED_KEYS[method]})
     if not 2 <= len(dancers) == model.dancer_count or not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("The model does not fit its dancers.")
     return Roster(dancers, model)

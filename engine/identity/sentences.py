@@ -27,6 +27,8 @@ _SIDED_SUBJECTS = {
 
 
 class _Habit(NamedTuple):
+    """How far the dancer differs from the group in one trait, and when."""
+
     trait: Trait
     difference: float
     clarity: float

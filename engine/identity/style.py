@@ -1,7 +1,7 @@
 """Who moves like whom, whatever they are dancing. Plain numpy, so that a panel can call it.
 
 descriptions = [describe_style(take) for take in takes]  # cache each; `is_current` tells a stale one
-takes = take_likeness(descriptions, dancers, actions)
+takes = style_similarity(descriptions, dancers, actions)
 takes.nearest(0), takes.of_dancers(dancers).nearest(0), takes.map()
 """
 
@@ -47,12 +47,12 @@ class Similarity:
     """Between every two takes, or dancers: 1 for the same, about 0 for as alike as any two, and down to -1."""
 
     def nearest(self, query: int) -> list[tuple[int, float]]:
-        """Return every other one's index and likeness, the most alike first."""
+        """Return every other one's index and similarity, the most alike first."""
         row = self.matrix[query]
         return [(int(other), float(row[other])) for other in np.argsort(-row, kind="stable") if other != query]
 
     def of_dancers(self, dancers: Sequence[str]) -> "Similarity":
-        """Pool the takes by their dancers, who are numbered as in `named(dancers)`."""
+        """Pool the takes by their dancers, who are numbered as in `dancer_names(dancers)`."""
         if len(names := dancer_names(dancers)) < 2:
             raise Refusal("Comparing dancers needs takes of at least two. Name the dancer of more takes.")
         members = (np.array(names)[:, None] == np.array(dancers)).astype(float)
@@ -93,7 +93,8 @@ def style_similarity(descriptions: Sequence[np.ndarray], dancers: Sequence[str],
 
 def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
     """Return (takes, takes): the weight of each in the mean that is subtracted from a take."""
-    same_dancer, same_action = (np.equal.outer(*[np.unique(x, return_inverse=True)[1]] * 2) for x in (dancers, actions))
+    numbered = (np.unique(names, return_inverse=True)[1] for names in (dancers, actions))
+    same_dancer, same_action = (numbers[:, None] == numbers for numbers in numbered)
     peers = same_action & ~(same_dancer & (np.array(dancers) != "")) & ~np.eye(len(dancers), dtype=bool)
     peers[~peers.any(axis=1)] = True
     return peers / peers.sum(axis=1, keepdims=True)

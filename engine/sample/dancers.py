@@ -13,7 +13,7 @@ class Dancer:
 
     name: str = "Model (synthetic)"
     steps: np.ndarray = field(default_factory=REST_VECTORS.copy)
-    """Their build, as each bone's step in a T-pose."""
+    """Their build, as each bone's vector in a T-pose, in metres."""
     habits: dict[str, np.ndarray] = field(default_factory=dict)
     """What they always add to each control."""
     depth: float = 1.0

@@ -21,28 +21,28 @@ def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndar
         np.radians(controls[name]) for name in ("turn", "lean", "tilt", "twist", "nod", "look")
     )
 
-    def trunk(share: float) -> np.ndarray:
+    def trunk_rotation(share: float) -> np.ndarray:
         return q.product(
             q.from_axis_angle(_Z, turn + twist * share),
             q.product(q.from_axis_angle(_X, lean), q.from_axis_angle(_Y, tilt * share)),
         )
 
-    def step(frame: np.ndarray, bone: str) -> np.ndarray:
-        return q.rotate(frame, dancer.steps[BONE[bone]])
+    def rotated_bone(rotation: np.ndarray, bone: str) -> np.ndarray:
+        return q.rotate(rotation, dancer.steps[BONE[bone]])
 
-    hips, waist, chest = trunk(0.25), trunk(0.7), trunk(1)
+    hips, waist, chest = trunk_rotation(0.25), trunk_rotation(0.7), trunk_rotation(1)
     head = q.product(chest, q.product(q.from_axis_angle(_Z, look), q.from_axis_angle(_X, nod)))
     push = controls["chest"][:, None] * -_Y
     joints = {"pelvis": rest[0] + controls["hips"] * _FORWARD_IS_MINUS_Y * size}
-    joints["spine"] = joints["pelvis"] + step(waist, "hips")
+    joints["spine"] = joints["pelvis"] + rotated_bone(waist, "hips")
     upper_back = dancer.steps[BONE["spine"]]
     joints["chest"] = joints["spine"] + q.rotate(chest, unit(upper_back + push) * length(upper_back))
-    joints["neck"] = joints["chest"] + step(chest, "neck")
-    joints["head"] = joints["neck"] + step(head, "head")
+    joints["neck"] = joints["chest"] + rotated_bone(chest, "neck")
+    joints["head"] = joints["neck"] + rotated_bone(head, "head")
     for side, suffix, outward in (("left", ".L", 1), ("right", ".R", -1)):
         sizes = {name[:-2]: float(length(dancer.steps[bone])) for name, bone in BONE.items() if name.endswith(suffix)}
-        shoulder = joints["chest"] + step(chest, "shoulder" + suffix)
-        hip = joints["pelvis"] + step(hips, "pelvis" + suffix)
+        shoulder = joints["chest"] + rotated_bone(chest, "shoulder" + suffix)
+        hip = joints["pelvis"] + rotated_bone(hips, "pelvis" + suffix)
         arm = _arm(shoulder, chest, controls[f"{side}_hand"], outward, sizes, dancer.elbows)
         ankle = _ankle_path(controls[f"{side}_foot"] * _FORWARD_IS_MINUS_Y * size, fps)
         leg = _leg(hip, ankle, turn + outward * np.radians(controls["toes"]), sizes)

@@ -71,18 +71,22 @@ class Session:
 
     @property
     def name(self) -> str:
+        """The participant's name."""
         return self.plan.dancers[self.code].name
 
     @property
     def rounds(self) -> list[Round]:
+        """All of this participant's rounds, in order."""
         return self.plan.dancers[self.code].rounds
 
     @property
     def condition(self) -> str:
+        """The current round's condition."""
         return self.rounds[self.index].condition
 
     @property
     def scored_rounds(self) -> int:
+        """How many rounds there are, without practice."""
         return len(self.rounds) - self.plan.protocol.practice
 
     @property
@@ -92,6 +96,7 @@ class Session:
 
     @property
     def title(self) -> str:
+        """The current round's heading."""
         if self.condition == PRACTICE:
             return Message("Practice")
         return Message("Round {number} of {total}", number=self.round_number, total=self.scored_rounds)
@@ -104,14 +109,17 @@ class Session:
 
     @property
     def can_replay(self) -> bool:
+        """Whether the participant may restart the figures."""
         return not self.plan.protocol.plays and self.condition != "still"
 
     @property
     def can_proceed(self) -> bool:
+        """Whether this screen can be left: a round needs every pick, or its time to be up."""
         return self.screen != Screen.ROUND or None not in self.state.picks or self.seconds_left == 0
 
     @property
     def is_running(self) -> bool:
+        """Whether a round's clock is running."""
         return self.screen == Screen.ROUND and not self.paused and not self.problem
 
     @property
@@ -136,6 +144,7 @@ class Session:
 
     @property
     def shows_figures(self) -> bool:
+        """Whether the figures are on screen now."""
         return self.is_running and self.frame is not None
 
     def tick(self) -> None:

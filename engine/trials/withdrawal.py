@@ -11,7 +11,8 @@ from .plan import Round, replace_names
 def withdraw(trial_folder: Path, dancer: str) -> None:
     """Delete the named dancer's answers, figures and name, and any results. Does nothing if they are not in it.
 
-    Rounds still to come show one figure fewer. In rounds already answered, theirs remains as a bare code."""
+    Rounds still to come show one figure fewer. In rounds already answered, theirs remains as a bare code.
+    """
     trial = Trial(trial_folder)
     if not trial.plan_file.exists():
         return

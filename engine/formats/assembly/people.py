@@ -5,7 +5,7 @@ import numpy as np
 from ...motion.series import length, nan_quantile, nan_to_zero, subsample
 from ..candidate import Metadata
 from ..joints.proportions import body_sizes
-from ..parsing.columns import body_ids, frame_numbers
+from ..parsing.columns import body_ids, frame_numbers, group_until_repeat
 from .clock import clock_columns
 
 MOST_PEOPLE = 30
@@ -37,13 +37,7 @@ def frames_of_rows(joints: np.ndarray, metadata: Metadata, rows: np.ndarray) -> 
             if differ.mean() > 0.7 and (ids is not None or (b - a <= MOST_PEOPLE).all()):
                 return frames
     if ids is not None and np.count_nonzero(np.diff(ids)) > 2 * len(np.unique(ids)):
-        frames = np.zeros(len(ids), int)
-        seen: set[float] = set()
-        for row, body in enumerate(ids.tolist()):
-            if body in seen:
-                frames[row], seen = 1, set()
-            seen.add(body)
-        return np.cumsum(frames)
+        return group_until_repeat(ids)
     return _frames_by_alternation(joints, rows)
 
 

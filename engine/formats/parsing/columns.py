@@ -47,6 +47,17 @@ def body_ids(metadata: Metadata) -> np.ndarray | None:
     return None
 
 
+def group_until_repeat(values: np.ndarray, starts: np.ndarray | bool = False) -> np.ndarray:
+    """Number groups of rows from 0. A new group begins at each of `starts`, and whenever a value comes again."""
+    begins = np.broadcast_to(starts, len(values)).tolist()
+    seen: set[float] = set()
+    for row, value in enumerate(values.tolist()):
+        if not row or begins[row] or value in seen:
+            begins[row], seen = True, set()
+        seen.add(value)
+    return np.cumsum(begins) - 1
+
+
 def stated_rate(metadata: Metadata) -> float | None:
     """Return the frames a second that the file states, if it does."""
     return next((float(rates[0]) for rates in _matching_columns(metadata, _RATE_NAME) if 1 <= rates[0] <= 1000), None)

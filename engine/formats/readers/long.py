@@ -7,7 +7,7 @@ import numpy as np
 from ...motion.series import subsample
 from ..candidate import Candidate, require_cell_limit
 from ..joints.names import compact_name, point_from_name
-from ..parsing.columns import ID_NAME, is_time_or_frame
+from ..parsing.columns import ID_NAME, group_until_repeat, is_time_or_frame
 from ..parsing.headings import FEWEST_JOINTS, find_channels
 from ..parsing.table import Table
 
@@ -39,8 +39,7 @@ def long_candidates(
     if owners is None and table.values.shape[1] > _WIDEST_UNMARKED_ROW:
         return
     starts = _marked_starts(table, rows) if owners is None else _changes(owners)
-    slots = np.arange(len(rows))
-    slots -= np.maximum.accumulate(np.where(starts, slots, 0))
+    slots = _rows_since(starts)
     if FEWEST_JOINTS <= slots.max() < _MOST_JOINTS:
         yield from _candidates(table, rows, slots, None, None, owners)
     block = int(slots.max()) + 1
@@ -52,7 +51,14 @@ def long_candidates(
                 yield from _candidates(table, rows[slots % 2 == 0], slots[slots % 2 == 0] // 2, None, None, None)
 
 
+def _rows_since(starts: np.ndarray) -> np.ndarray:
+    """Count how many rows each row comes after the latest of `starts`."""
+    rows = np.arange(len(starts))
+    return rows - np.maximum.accumulate(np.where(starts, rows, 0))
+
+
 def _changes(values: np.ndarray) -> np.ndarray:
+    """Mark the first row, and each row whose value is not NaN and differs from the one before."""
     return np.append(True, (values[1:] != values[:-1]) & (values[1:] == values[1:]))
 
 
@@ -99,15 +105,8 @@ def _marked_starts(table: Table, rows: np.ndarray) -> np.ndarray:
 def _number_detections(slots: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Return the detection of each row. A new one begins at each start, and whenever a joint comes again."""
     if _changes(slots).mean() < 0.5:  # All of one joint's frames, then all of the next one's.
-        rows = np.arange(len(slots))
-        return rows - np.maximum.accumulate(np.where(_changes(slots), rows, 0))
-    begins = (starts if starts[1:].any() else slots == slots[0]).tolist()
-    seen: set[int] = set()
-    for row, slot in enumerate(slots.tolist()):
-        if begins[row] or slot in seen:
-            begins[row], seen = True, set()
-        seen.add(slot)
-    return np.cumsum(begins) - 1
+        return _rows_since(_changes(slots))
+    return group_until_repeat(slots, starts if starts[1:].any() else slots == slots[0])
 
 
 def _candidates(

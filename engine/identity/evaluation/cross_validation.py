@@ -34,6 +34,8 @@ class Entry(NamedTuple):
 
 
 class _Method(NamedTuple):
+    """A way to identify dancers: its features for each take, and the function that fits its model."""
+
     name: str
     features: list[np.ndarray]
     fit: Callable[[Sequence[np.ndarray], np.ndarray], Model]

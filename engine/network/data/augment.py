@@ -13,7 +13,10 @@ _CAMERA_DEGREES = np.array([4.0, 3.0, 10.0])
 _PART_DEGREES = np.array([10.0, 3.0, 10.0, 10.0, 4.0, 4.0])
 _SEGMENT_DEGREES = 3.0
 _PACE, _ENDS, _SIZE, _RANGE, _TEMPO = 0.25, 0.05, 0.08, 0.08, 0.15
+"""As shares: of the speed in each quarter, the place of each end, the size of all movement and of each pair of parts'
+movement, and the duration."""
 _PAIR_OF_SEGMENT = PART_OF_SEGMENT // 2
+"""The head and trunk are pair 0, the arms 1 and the legs 2."""
 
 
 def rotation_matrices(vectors: np.ndarray) -> np.ndarray:

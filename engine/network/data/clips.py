@@ -12,7 +12,7 @@ from ...motion.take import Take
 
 CLIP_FRAMES = (64, 128, 256)
 _MAX_SECONDS = (6, 30)
-"""Where each length of clip gives way to the next."""
+"""Takes that usually last this long get the next of `CLIP_FRAMES`."""
 MAX_STANDARDS = 5
 """How many standards of each action a clip is compared with."""
 FRAMES_PER_STEP = 4
