@@ -12,7 +12,7 @@ from ..engine.jobs.standards import is_saved_standard, make_standard, open_stand
 from ..engine.jobs.takes import LabelledTake
 from ..engine.motion.skeleton import PARTS
 from ..engine.storage import write_atomically
-from .inputs import add_reading_options, reading_options
+from .inputs import add_reading_options, file_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, require_free, terminal_progress
 
 
@@ -67,7 +67,7 @@ def chosen_standard(options: argparse.Namespace) -> Template:
 
 
 def _compare(options: argparse.Namespace) -> int:
-    paths, standard = list(map(Path, options.files)), chosen_standard(options)
+    paths, standard = file_paths(options), chosen_standard(options)
     outcomes = compare_takes(paths, standard, (), reading_options(options), terminal_progress())
     return print_rows(file_rows(options.files, outcomes, Comparison.summary), _describe_comparison, options.json)
 
@@ -81,9 +81,7 @@ def _describe_comparison(row: Row) -> str:
 
 
 def _find(options: argparse.Namespace) -> int:
-    outcomes = find_in_takes(
-        list(map(Path, options.files)), options.library, reading_options(options), terminal_progress()
-    )
+    outcomes = find_in_takes(file_paths(options), options.library, reading_options(options), terminal_progress())
     rows = file_rows(
         options.files, outcomes, lambda found: {"found": list(map(asdict, found[0])), "left_out": found[1]}
     )

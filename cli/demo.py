@@ -15,7 +15,7 @@ from ..engine.jobs.sample import make_sample_class
 from ..engine.messages import ENGLISH
 from ..engine.studio.starter import FEATURED
 from ..engine.studio.studio import Studio
-from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
+from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
 from .worker import in_blender
 
 _PICTURE_AT, _VIDEO_SPAN = 6.6, (2.0, 8.5)
@@ -42,7 +42,7 @@ def _sample_studio(folder: Path) -> Studio:
 def _sample(options: argparse.Namespace) -> int:
     studio = _sample_studio(options.out)
     make_sample_class(studio, terminal_progress())
-    rows = [{"file": str(row.file), "dancer": row.dancer, "action": row.action} for row in studio.rows()]
+    rows = list(map(take_cells, studio.rows()))
     note(f"Saved {studio.sheet}, which lists {len(rows)} synthetic takes.")
     return print_rows(rows if options.json else [], str, options.json)
 
@@ -59,10 +59,8 @@ def _demo(options: argparse.Namespace) -> int:
         note("Training the network")
         train_network(studio.sheet, model, effort=options.effort, progress=terminal_progress())
 
-    template, files = (
-        next(each for each in studio.library.templates() if each.name == FEATURED),
-        [r.file for r in shown],
-    )
+    template = next(each for each in studio.library.templates() if each.name == FEATURED)
+    files = [row.file for row in shown]
     members, outcomes = cast_recordings(files, template, model)
     for row, cells in zip(shown, file_rows(files, outcomes, lambda compared: compared[0].summary()), strict=True):
         rows.append({"file": str(row.file), "dancer": row.dancer} | cells)

@@ -10,8 +10,8 @@ from ..engine.identity.paper import FEATURE_JOINTS
 from ..engine.identity.roster import METHODS
 from ..engine.jobs.identity import enrol_dancers, identify_takes
 from ..engine.jobs.styles import similar_dancers, similar_takes
-from .inputs import add_reading_options, reading_options
-from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
+from .inputs import add_reading_options, file_paths, reading_options
+from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
@@ -48,9 +48,7 @@ def _enrol(options: argparse.Namespace) -> int:
 
 
 def _identify(options: argparse.Namespace) -> int:
-    outcomes = identify_takes(
-        list(map(Path, options.files)), options.model, reading_options(options), terminal_progress()
-    )
+    outcomes = identify_takes(file_paths(options), options.model, reading_options(options), terminal_progress())
     return print_rows(file_rows(options.files, outcomes, asdict), _describe_guess, options.json)
 
 
@@ -65,15 +63,8 @@ def _similar(options: argparse.Namespace) -> int:
         raise Refusal("--top cannot be {number}. Ask for 1 or more.", number=options.top)
     shared = reading_options(options), note, terminal_progress()
     if options.take:
-        rows = [
-            {
-                "likeness": each.likeness,
-                "file": str(each.row.file),
-                "dancer": each.row.dancer,
-                "action": each.row.action,
-            }
-            for each in similar_takes(options.sheet, SheetRow(options.take, action=options.action), *shared)
-        ]
+        matches = similar_takes(options.sheet, SheetRow(options.take, action=options.action), *shared)
+        rows = [{"likeness": each.likeness} | take_cells(each.row) for each in matches]
     else:
         ranked = similar_dancers(options.sheet, options.dancer, *shared)
         rows = [{"likeness": likeness, "dancer": name} for name, likeness in ranked]

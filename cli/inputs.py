@@ -26,6 +26,11 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--end", type=float, metavar="SECONDS", help="leave out what comes after")
 
 
+def file_paths(options: argparse.Namespace) -> list[Path]:
+    """Return the FILE arguments as paths. They are parsed as text, so that rows name them as they were typed."""
+    return list(map(Path, options.files))
+
+
 def reading_options(options: argparse.Namespace) -> ReadOptions:
     """Gather the reading options that were given, over those of any preset."""
     given = {field.name: getattr(options, field.name, None) for field in fields(ReadOptions)}

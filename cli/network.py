@@ -7,7 +7,7 @@ from pathlib import Path
 from ..engine.jobs.network import score_takes, train_network
 from ..engine.network.assessment import Assessment
 from ..engine.network.presets import PRESETS
-from .inputs import add_reading_options, reading_options
+from .inputs import add_reading_options, file_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
 
 
@@ -45,7 +45,7 @@ def _train(options: argparse.Namespace) -> int:
 
 
 def _score(options: argparse.Namespace) -> int:
-    paths = list(map(Path, options.files))
+    paths = file_paths(options)
     outcomes = score_takes(paths, options.model, options.routine, reading_options(options), terminal_progress())
     return print_rows(file_rows(options.files, outcomes, _score_cells), _score_line, options.json)
 

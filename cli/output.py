@@ -10,6 +10,7 @@ from typing import Any
 
 from ..engine.batch import Outcome, Value
 from ..engine.errors import Refusal
+from ..engine.formats.sheet import SheetRow
 from ..engine.progress import Progress
 
 Row = dict[str, Any]
@@ -49,6 +50,11 @@ def terminal_progress() -> Progress:
             due = time.monotonic() + (0.2 if live else 10)
 
     return report
+
+
+def take_cells(take: SheetRow) -> Row:
+    """Make the cells that say which of a sheet's takes a row is about."""
+    return {"file": str(take.file), "dancer": take.dancer, "action": take.action}
 
 
 def file_rows(files: Iterable[object], outcomes: Iterable[Outcome[Value]], cells: Callable[[Value], Row]) -> list[Row]:

@@ -13,7 +13,7 @@ from ..engine.jobs.standards import is_saved_standard, make_standard
 from ..engine.jobs.takes import LabelledTake
 from ..engine.messages import ENGLISH, LANGUAGES
 from .comparing import add_standard_options, chosen_standard
-from .inputs import add_reading_options, reading_options
+from .inputs import add_reading_options, file_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, require_free, terminal_progress
 from .worker import in_blender
 
@@ -67,7 +67,7 @@ def add_video_options(parser: argparse.ArgumentParser) -> None:
 
 def _cast(options: argparse.Namespace, template: Template | None) -> tuple[Cast, list[Row]]:
     """Prepare the stage's contents, and a row for each file."""
-    paths, choices = list(map(Path, options.files)), (options.together, options.all_bodies, reading_options(options))
+    paths, choices = file_paths(options), (options.together, options.all_bodies, reading_options(options))
     members, outcomes = cast_recordings(paths, template, options.model, *choices, terminal_progress())
     out = {"out": str(options.out)}
     rows = file_rows(options.files, outcomes, lambda compared: {"score": compared[0].score} | out if compared else out)

@@ -59,8 +59,8 @@ def render_picture(scene: bpy.types.Scene, path: Path) -> None:
         bpy.data.images["Render Result"].save_render(str(scratch), scene=scene)
 
 
-def render_video(scene: bpy.types.Scene, shots: Sequence[Shot], path: Path, progress: Progress = silent) -> float:
-    """Render an MP4 at the scene's size and frame rate, and return its seconds. This changes the render settings."""
+def render_video(scene: bpy.types.Scene, shots: Sequence[Shot], path: Path, progress: Progress = silent) -> None:
+    """Render an MP4 at the scene's size and frame rate. This changes the render settings."""
     colouring = staging_of(scene).colouring
     stagings = [asdict(Staging(colouring=colouring)) | shot.staging for shot in shots]
     ranges = [_frame_range(scene, shot, Staging(**staging)) for shot, staging in zip(shots, stagings, strict=True)]
@@ -78,7 +78,6 @@ def render_video(scene: bpy.types.Scene, shots: Sequence[Shot], path: Path, prog
             stage.arrange(scene, move_view=False, **staging)
             footage.append(_render_shot(scene, frames, Path(scratch, str(number)), report))
         _encode(scene, footage, path, subprogress(progress, 0.92, 1))
-    return total / timeline.frame_rate(scene)
 
 
 def _frame_range(scene: bpy.types.Scene, shot: Shot, staging: Staging) -> range:

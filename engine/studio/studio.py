@@ -22,10 +22,29 @@ _LOCK_SECONDS = 10
 
 
 @dataclass(frozen=True)
+class _PathInStudio:
+    relative: str
+
+    def __get__(self, studio: "Studio", owner: type) -> Path:
+        return studio.folder / self.relative
+
+
+@dataclass(frozen=True)
 class Studio:
     """A teacher's folder of recordings, standards and models, with the sheet that lists the takes."""
 
     folder: Path
+
+    sheet = _PathInStudio("takes.csv")
+    recordings = _PathInStudio("recordings")
+    network = _PathInStudio("models/network.model")
+    training_page = _PathInStudio("models/training.html")
+    roster = _PathInStudio("models/dancers.model")
+    report = _PathInStudio("report")
+    videos = _PathInStudio("videos")
+    trials = _PathInStudio("trials")
+    cache = _PathInStudio(".cache")
+    """The folder for what can be worked out again."""
 
     @staticmethod
     def of_sheet(sheet: Path) -> "Studio | None":
@@ -35,45 +54,8 @@ class Studio:
         return studio if sheet == studio.sheet and has_own_files else None
 
     @property
-    def sheet(self) -> Path:
-        return self.folder / "takes.csv"
-
-    @property
-    def recordings(self) -> Path:
-        return self.folder / "recordings"
-
-    @property
     def library(self) -> Library:
         return Library(self.folder / "standards")
-
-    @property
-    def network(self) -> Path:
-        return self.folder / "models" / "network.model"
-
-    @property
-    def training_page(self) -> Path:
-        return self.network.with_name("training.html")
-
-    @property
-    def roster(self) -> Path:
-        return self.folder / "models" / "dancers.model"
-
-    @property
-    def report(self) -> Path:
-        return self.folder / "report"
-
-    @property
-    def videos(self) -> Path:
-        return self.folder / "videos"
-
-    @property
-    def cache(self) -> Path:
-        """The folder for what can be worked out again."""
-        return self.folder / ".cache"
-
-    @property
-    def trials(self) -> Path:
-        return self.folder / "trials"
 
     def rows(self) -> list[SheetRow]:
         """Read the sheet as it is now."""

@@ -18,7 +18,8 @@ from ...language import current_language, translated
 from ...scene import stage
 from ...scene.figure import Figure, dancers, figures, find_figure, standard_figure
 from .preferences import default_studio, sample_studio
-from .task import STATUS, redraw
+from .sidebar import TAB
+from .task import STATUS, open_areas, redraw
 
 LABELS = ("dancer", "action", "date", "standard")
 _WATCH_SECONDS = 0.7
@@ -256,5 +257,4 @@ def watch() -> float:
 
 def _is_sidebar_open() -> bool:
     """Say whether our tab is showing. Until it is, a file that has nothing to do with dance is left untouched."""
-    areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
-    return any(r.type == "UI" and r.active_panel_category == "Choreoscope" for area in areas for r in area.regions)
+    return any(r.type == "UI" and r.active_panel_category == TAB for area in open_areas() for r in area.regions)

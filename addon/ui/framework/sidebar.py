@@ -11,7 +11,7 @@ from ....engine.messages import Message
 from ...language import translated
 from ...scene.camera import look_at_stage
 from ...scene.overlays.wrapping import wrap_text
-from .task import ONCE, STATUS
+from .task import ONCE, STATUS, open_areas
 
 TAB = "Choreoscope"
 _ROOMY = 340
@@ -74,8 +74,7 @@ def open_sidebar() -> None:
     """Show our tab, and then fit the stage beside it. The tab exists only once the sidebar has been drawn."""
     if bpy.app.background:
         return
-    areas = [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
-    for area in (area for area in areas if area.type == "VIEW_3D"):
+    for area in (area for area in open_areas() if area.type == "VIEW_3D"):
         area.spaces[0].show_region_ui = True
     if not bpy.app.timers.is_registered(choose_tab):
         bpy.app.timers.register(choose_tab, first_interval=0.4)
@@ -83,7 +82,7 @@ def open_sidebar() -> None:
 
 def choose_tab() -> None:
     """Bring our tab to the front of each open sidebar."""
-    for area in (area for window in bpy.context.window_manager.windows for area in window.screen.areas):
+    for area in open_areas():
         for region in area.regions if area.type == "VIEW_3D" else ():
             closed = region.type != "UI" or region.is_property_readonly("active_panel_category")
             if not closed and region.active_panel_category != TAB:

@@ -67,12 +67,16 @@ class Status:
 STATUS = Status()
 
 
+def open_areas() -> list[bpy.types.Area]:
+    """List the editors in all of Blender's windows."""
+    return [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
+
+
 def redraw(sidebar_only: bool = False) -> None:
     """Redraw Blender. Drawing the stage for every step of a progress bar would take a small laptop's spare core."""
-    for window in bpy.context.window_manager.windows:
-        for region in (region for area in window.screen.areas for region in area.regions):
-            if region.type == "UI" or not sidebar_only:
-                region.tag_redraw()
+    for region in (region for area in open_areas() for region in area.regions):
+        if region.type == "UI" or not sidebar_only:
+            region.tag_redraw()
 
 
 class BaseOperator:

@@ -8,18 +8,9 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
+from ....engine import formats
 from ....engine.batch import attempt, successes
 from ....engine.errors import Refusal
-from ....engine.formats import (
-    JOINT_ORDERS,
-    SUFFIXES,
-    UNITS,
-    UP_AXES,
-    ReadOptions,
-    is_frame_folder,
-    load_preset,
-    save_preset,
-)
 from ....engine.formats.writing import write_take
 from ....engine.jobs.takes import load_people
 from ....engine.messages import Message
@@ -52,17 +43,19 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
     filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
     directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in SUFFIXES), options={"HIDDEN"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.SUFFIXES), options={"HIDDEN"})
     clean: BoolProperty(name="Clean", description="Repair spikes, jitter, gaps and tilt", default=True, options=ONCE)
     mirror: BoolProperty(name="Mirror", description="For a recorder that swaps left and right", options=ONCE)
     everyone: BoolProperty(name="Everyone", description="Every person in view, not only the main one", options=ONCE)
     together: BoolProperty(
         name="Partners", description="The files are people who danced together, one in each", options=ONCE
     )
-    joint_order: _or_automatic("Joint Order", "Which skeleton the file holds", {key: key for key in JOINT_ORDERS})
+    joint_order: _or_automatic(
+        "Joint Order", "Which skeleton the file holds", {key: key for key in formats.JOINT_ORDERS}
+    )
     joint_names: StringProperty(name="Or Joints", description="Their names in order, with commas between", options=ONCE)
-    units: _or_automatic("Units", "What the positions are measured in", {unit: unit for unit in UNITS})
-    up: _or_automatic("Up Axis", "Which way is up in the file", {axis: axis.upper() for axis in UP_AXES})
+    units: _or_automatic("Units", "What the positions are measured in", {unit: unit for unit in formats.UNITS})
+    up: _or_automatic("Up Axis", "Which way is up in the file", {axis: axis.upper() for axis in formats.UP_AXES})
     encoding: _or_automatic("Encoding", "For text that was not saved as Unicode", _ENCODINGS)
     fps: FloatProperty(name="Frame Rate", description="0 uses the file's own clock", min=0, max=1000, options=ONCE)
     preset: StringProperty(
@@ -87,19 +80,19 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
         folder, names = Path(bpy.path.abspath(self.directory)), [file.name for file in self.files if file.name]
         if not (names or self.filepath or self.directory):
             raise Refusal("No file was chosen. Choose one or more recordings.")
-        if len(names) > 1 and is_frame_folder(folder):
+        if len(names) > 1 and formats.is_frame_folder(folder):
             return [folder]
         return [folder / name for name in names] or [Path(bpy.path.abspath(self.filepath or self.directory))]
 
-    def _reading(self) -> ReadOptions:
+    def _reading(self) -> formats.ReadOptions:
         chosen = {name: getattr(self, name) for name in ("joint_order", "units", "up", "encoding", "fps", "mirror")}
         chosen["joint_order"] = self.joint_names or self.joint_order
         chosen = {name: value for name, value in chosen.items() if value and value != "AUTO"}
         saved = self.preset and _preset_path(self.preset).exists()
-        reading = replace(load_preset(_preset_path(self.preset)) if saved else ReadOptions(), **chosen)
+        reading = replace(formats.load_preset(_preset_path(self.preset)) if saved else formats.ReadOptions(), **chosen)
         reading = replace(reading, clean=reading.clean and self.clean)
         if self.preset and not saved:
-            save_preset(reading, _preset_path(self.preset))
+            formats.save_preset(reading, _preset_path(self.preset))
         return reading
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
@@ -125,7 +118,7 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
 class CHOREOSCOPE_FH_recordings(bpy.types.FileHandler):
     bl_label = "Choreoscope Take"
     bl_import_operator = CHOREOSCOPE_OT_import_takes.bl_idname
-    bl_file_extensions = ";".join(SUFFIXES)
+    bl_file_extensions = ";".join(formats.SUFFIXES)
 
     @classmethod
     def poll_drop(cls, context: bpy.types.Context) -> bool:

@@ -12,9 +12,8 @@ from ...scene.staging import staging_of
 from ..framework import listing
 from ..framework.sidebar import Panel, button, paragraph
 from ..framework.task import STATUS
-from . import deleting
 from . import operators as takes
-from .importing import CHOREOSCOPE_OT_export_take, CHOREOSCOPE_OT_import_takes
+from .importing import CHOREOSCOPE_OT_import_takes
 
 _MOST_PROBLEMS = 4
 _HOW_TO_GET = {
@@ -105,16 +104,12 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         for group in (
-            (
-                CHOREOSCOPE_OT_import_takes,
-                takes.CHOREOSCOPE_OT_load_sample_class,
-                takes.CHOREOSCOPE_OT_open_sheet,
-            ),
-            (takes.CHOREOSCOPE_OT_trim_take, CHOREOSCOPE_OT_export_take),
-            (deleting.CHOREOSCOPE_OT_delete_take, deleting.CHOREOSCOPE_OT_delete_dancer),
+            ("import_takes", "load_sample_class", "open_sheet"),
+            ("trim_take", "export_take"),
+            ("delete_take", "delete_dancer"),
         ):
-            for operator in group:
-                layout.operator(operator.bl_idname)
+            for name in group:
+                layout.operator(f"choreoscope.{name}")
             layout.separator()
         layout.prop(context.scene.choreoscope, "studio")
 

@@ -12,8 +12,8 @@ from ....engine.batch import Outcome, attempt
 from ....engine.errors import Refusal
 from ....engine.trials.folder import Trial, trials_in
 from ....engine.trials.plan import Plan
+from ..framework.listing import studio_of
 from ..framework.task import redraw
-from .planning import trials_folder
 
 _WATCH_SECONDS = 1.0
 
@@ -64,7 +64,7 @@ def _plan(trial: Trial, stamp: tuple[int, int]) -> Outcome[Plan]:
 
 def _about(context: bpy.types.Context) -> tuple[Path, str, str]:
     wanted = context.window_manager.choreoscope_trial
-    return trials_folder(context.scene), wanted.name, wanted.code
+    return studio_of(context.scene).trials, wanted.name, wanted.code
 
 
 def _choice_in(trial: Trial, code: str) -> Chosen | str:

@@ -24,11 +24,6 @@ _LABELS = {"stick": "Stick Figure", "points": "Point Lights", "average_of": "Tak
 _LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each", "body": "Mannequin"}
 
 
-def trials_folder(scene: bpy.types.Scene) -> Path:
-    """Return the folder that holds the studio's trials."""
-    return listing.studio_of(scene).trials
-
-
 def _named_rows(scene: bpy.types.Scene) -> list[SheetRow]:
     return [SheetRow(Path(e.key), e.dancer, e.action) for e in scene.choreoscope.takes if e.key and e.dancer]
 
@@ -131,9 +126,8 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
         return protocol_from_form(self, sorted(chosen, key=lambda name: self.order != "fixed" or name != self.first))
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        folder, protocol = free_path(trials_folder(scene), self.name or "Trial", ""), self._protocol()
+        studio = listing.studio_of(scene)
+        folder, protocol = free_path(studio.trials, self.name or "Trial", ""), self._protocol()
         seed = self.seed if self.properties.is_property_set("seed") else secrets.randbelow(_LARGEST_SEED)
-        yield from in_worker(
-            plan_from_sheet, listing.studio_of(scene).sheet, Trial(folder), protocol, self.action, seed
-        )
+        yield from in_worker(plan_from_sheet, studio.sheet, Trial(folder), protocol, self.action, seed)
         bpy.context.window_manager.choreoscope_trial.name = folder.name
