@@ -1,12 +1,13 @@
 """The `trial` commands: plan, run, results and withdraw."""
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from ..addon.language import choose_language
+from ..addon.trial.launch import launch_stage
+from ..addon.worker import blender_binary
 from ..engine.errors import Refusal
 from ..engine.jobs.trials import plan_from_sheet
 from ..engine.trials.folder import Trial
@@ -85,10 +86,7 @@ def _plan(options: argparse.Namespace) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    from ..addon.trial.launch import launch_stage
-
-    running = sys.modules["bpy"].app.binary_path if "bpy" in sys.modules else ""
-    trial, blender = options.trial, options.blender or running or "blender"
+    trial, blender = options.trial, options.blender or blender_binary() or "blender"
     if status := launch_stage(blender, trial, options.participant, options.language, stdout=2).wait():
         raise Refusal(
             "{file}: it stopped with status {status}. Finished rounds are saved: run this again to resume.",

@@ -51,6 +51,11 @@ def test_run_says_what_stops_it(cli, tmp_path):
     assert "again to resume" in cli("trial", "run", folder, "P01", "--blender", sys.executable).err
 
 
+def test_run_uses_the_blender_that_started_the_command(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("CHOREOSCOPE_BLENDER", str(tmp_path / "this-blender"))
+    assert "this-blender" in cli("trial", "run", planned(tmp_path, dancers=2).folder, "P01").err
+
+
 def test_the_stage_needs_none_of_the_extensions_wheels(tmp_path):
     """Its Blender starts with factory settings, and so without them."""
     hidden = "sys.modules |= dict.fromkeys(['scipy', 'sklearn', 'torch', 'filelock', 'openpyxl', 'defusedxml'])"
