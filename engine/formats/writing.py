@@ -14,6 +14,8 @@ from ..motion.take import Take
 from ..storage import Format, write_atomically
 
 CSV_FORMAT = Format("take", 1)
+VIEWPOINT_COLUMNS = ("sensor_across", "sensor_depth", "sensor_height")
+"""Named unlike a joint's X, Y and Z, so that no reader takes the sensor for one."""
 _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
@@ -43,6 +45,10 @@ def _csv(take: Take, cleaned: bool) -> str:
         header += ["left_hand_state", "right_hand_state"]
         columns.append(take.hand_states)
         pattern += ",%d,%d"
+    if take.viewpoint is not None:
+        header += VIEWPOINT_COLUMNS
+        columns.append(np.tile(take.viewpoint, (len(take), 1)))
+        pattern += ",%.3f" * 3
     rows = _format_rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{cleaned:d},{take.flat:d}\n")
     return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
 

@@ -38,6 +38,8 @@ class Take:
     """Only two dimensions were recorded."""
     hand_states: np.ndarray | None = None
     """(frames, 2), left then right: 0 unknown, 1 open, 2 closed, 3 pointing."""
+    viewpoint: np.ndarray | None = None
+    """(3,): where the one sensor that saw it stood. None for motion capture, and where the file does not show it."""
 
     def __post_init__(self) -> None:
         shape = (len(self.times), len(JOINTS))
@@ -73,6 +75,7 @@ class Take:
             positions=self.positions[:, MIRRORED_JOINTS] * (-1, 1, 1),
             confidence=self.confidence[:, MIRRORED_JOINTS],
             hand_states=None if self.hand_states is None else self.hand_states[:, ::-1],
+            viewpoint=None if self.viewpoint is None else self.viewpoint * (-1, 1, 1),
         )
 
     def trimmed(self, start: float = 0.0, end: float = np.inf) -> "Take":
@@ -108,7 +111,8 @@ class Take:
         notes = [to_json(note) for note in self.notes]
         facts = {"name": self.name, "layout": to_json(self.layout), "notes": notes, "flat": self.flat}
         arrays = {"times": self.times, "positions": self.positions, "confidence": self.confidence}
-        return _ARCHIVE.pack(facts, arrays if self.hand_states is None else arrays | {"hand_states": self.hand_states})
+        optional = {"hand_states": self.hand_states, "viewpoint": self.viewpoint}
+        return _ARCHIVE.pack(facts, arrays | {key: array for key, array in optional.items() if array is not None})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Take":
@@ -119,4 +123,5 @@ class Take:
 def _build_take(facts: Facts, arrays: Arrays, version: int) -> Take:
     times, positions, confidence = arrays["times"], arrays["positions"], arrays["confidence"]
     layout, notes = from_json(facts["layout"]), tuple(map(from_json, facts["notes"]))
-    return Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], arrays.get("hand_states"))
+    hand_states, viewpoint = arrays.get("hand_states"), arrays.get("viewpoint")
+    return Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], hand_states, viewpoint)

@@ -13,7 +13,7 @@ from ..candidate import NATIVE_VERSION, Candidate, require_cell_limit
 from ..joints.anatomy import NOSE, complete_trunk
 from ..options import ReadOptions
 from ..readers.files import Tier
-from ..writing import CSV_FORMAT
+from ..writing import CSV_FORMAT, VIEWPOINT_COLUMNS
 from .choice import Choice, choose_candidate, has_image_depth
 from .clock import Timing, find_timing
 from .detections import Detections, find_detections
@@ -69,7 +69,11 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
         found = replace(found, joints=placed.reshape(len(found.joints), -1, 3))
         complete_trunk(found.joints, found.confidence)
     takes = [_resample(name, found, person[clock.kept], clock) for person in people]
-    takes = [replace(take, layout=layout, flat=flat).noting(*notes, *clock.notes) for take in takes]
+    stated = candidate.is_native and set(VIEWPOINT_COLUMNS) <= set(found.metadata)
+    viewpoint = np.array([found.metadata[column][0] for column in VIEWPOINT_COLUMNS]) if stated else None
+    takes = [
+        replace(take, layout=layout, flat=flat, viewpoint=viewpoint).noting(*notes, *clock.notes) for take in takes
+    ]
     return Recording(takes, space, flagged("cleaned"))
 
 

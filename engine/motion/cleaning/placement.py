@@ -13,6 +13,7 @@ from .measures import joint_pair, midpoint, right_to_left
 from .repairs import REPAIRED
 
 _UP = np.array([0.0, 0.0, 1.0])
+_LOWEST_SENSOR, _NEAREST_SENSOR, _FURTHEST_SENSOR = 0.25, 1.0, 10.0
 _STEEPEST_TILT = 40
 _TILT_UNCERTAINTY = 2.0
 """Degrees. A tilt this small is as likely the dancer's as the sensor's, so only half of it is removed."""
@@ -39,7 +40,15 @@ def level_and_place(takes: Sequence[Take], level: bool) -> list[Take]:
     origin = rotation @ main.positions[np.argmax(main.confidence[:, anchor] > 0), anchor]
     origin[2] = _floor_height(np.concatenate(samples) @ rotation[2])
     placed = [(take.positions.reshape(-1, 3) @ rotation.T - origin).reshape(len(take), -1, 3) for take in takes]
-    return [replace(take, positions=positions).noting(*notes) for take, positions in zip(takes, placed, strict=True)]
+    # A camera's coordinates start at its lens, off the floor and away from the dancer. Motion capture's do not.
+    is_camera = (
+        not main.flat and -origin[2] > _LOWEST_SENSOR and _NEAREST_SENSOR < length(origin[:2]) < _FURTHEST_SENSOR
+    )
+    viewpoint = -origin if is_camera else None
+    if main.viewpoint is not None:
+        viewpoint = rotation @ main.viewpoint - origin
+    moved = (replace(take, positions=each, viewpoint=viewpoint) for take, each in zip(takes, placed, strict=True))
+    return [take.noting(*notes) for take in moved]
 
 
 def _levelling_rotation(positions: np.ndarray, confident: np.ndarray) -> np.ndarray:
