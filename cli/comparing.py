@@ -4,11 +4,14 @@ import argparse
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from ..engine.compare.doubts import find_doubts
 from ..engine.compare.result import WELL_SEEN, Comparison
-from ..engine.compare.template import STRICTNESS, SUFFIX, Beat, Template, read_music
+from ..engine.compare.template import SIDES, STRICTNESS, SUFFIX, Beat, Place, Template, read_music
+from ..engine.compare.words.wording import main_losses
 from ..engine.errors import Refusal
+from ..engine.formats.sheet import read_sheet
 from ..engine.jobs.comparing import compare_takes, find_in_takes
-from ..engine.jobs.standards import is_saved_standard, make_standard, open_standard
+from ..engine.jobs.standards import anchor_standard, is_saved_standard, make_standard, open_standard
 from ..engine.jobs.takes import LabelledTake
 from ..engine.motion.skeleton import PARTS
 from ..engine.storage import write_atomically
@@ -19,6 +22,7 @@ from .output import Commands, Row, add_command, file_rows, note, print_rows, req
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "compare", _compare, "score takes against a standard, with corrections")
     parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--tables", type=Path, metavar="FOLDER", help="also write each take's frames there, as CSV")
     add_standard_options(parser, required=True)
     add_reading_options(parser)
 
@@ -37,6 +41,8 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--first-beat", type=float, default=0.0, metavar="SECONDS")
     parser.add_argument("--music", type=Path, metavar="FILE")
     parser.add_argument("--music-start", type=float, default=0.0, metavar="SECONDS", help="where FILE 1 starts in it")
+    parser.add_argument("--grades", type=Path, metavar="SHEET", help="anchor the scale on the takes that it scores")
+    parser.add_argument("--out-of", type=float, default=100.0, metavar="N", help="full marks there; default: 100")
     _add_judging_options(parser)
     add_reading_options(parser)
 
@@ -53,12 +59,19 @@ def _add_judging_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--parts", nargs="+", choices=PARTS, metavar="PART", help=f"those that matter: {' '.join(PARTS)}"
     )
+    parser.add_argument("--sides", choices=SIDES, help="fixed corrects a take danced as the mirror image")
+    words = "do not judge this part over these seconds of the standard"
+    parser.add_argument("--unjudged", nargs=3, action="append", default=[], metavar=("PART", "FROM", "TO"), help=words)
 
 
 def as_judged(template: Template, options: argparse.Namespace) -> Template:
-    """Apply --strictness and --parts to a standard."""
-    parts = tuple(options.parts or template.parts)
-    return replace(template, strictness=options.strictness or template.strictness, parts=parts)
+    """Apply --strictness, --parts, --sides and --unjudged to a standard."""
+    given = {"strictness": options.strictness, "parts": tuple(options.parts or ()), "sides": options.sides}
+    try:
+        places = tuple(Place(part, float(start), float(end)) for part, start, end in options.unjudged)
+        return replace(template, unjudged=template.unjudged + places, **{key: v for key, v in given.items() if v})
+    except ValueError as error:
+        raise Refusal("--unjudged takes a part and two times in seconds, as in --unjudged left_arm 3 5.5.") from error
 
 
 def chosen_standard(options: argparse.Namespace) -> Template:
@@ -68,13 +81,25 @@ def chosen_standard(options: argparse.Namespace) -> Template:
 
 def _compare(options: argparse.Namespace) -> int:
     paths, standard = file_paths(options), chosen_standard(options)
-    outcomes = compare_takes(paths, standard, (), reading_options(options), terminal_progress())
-    return print_rows(file_rows(options.files, outcomes, Comparison.summary), _describe_comparison, options.json)
+    outcomes = compare_takes(paths, standard, (), reading_options(options), options.tables, terminal_progress())
+    status = print_rows(file_rows(options.files, outcomes, Comparison.summary), _describe_comparison, options.json)
+    for doubt in find_doubts(standard, [each.value for each in outcomes if each.value]):
+        note("{} To stop judging it, add --unjudged {} {} {}".format(doubt.text, *doubt.place))
+    return status
 
 
 def _describe_comparison(row: Row) -> str:
+    if row["score"] is None:
+        return "\n  ".join([f"{row['file']}: no score", *row["notes"]])
     lines = [f"{row['file']}: {row['score']:.0f} of 100 (shape {row['shape']:.0f}, timing {row['timing']:.0f})"]
-    lines += [f"{number}. {each['text']}" for number, each in enumerate(row["corrections"], 1)] or ["No corrections."]
+    lines += [f"{n}. {each['cue']}: {each['text']}" for n, each in enumerate(row["corrections"], 1)] or [
+        "No corrections."
+    ]
+    if lost := main_losses(row["lost"]):
+        lines.append(f"Points lost: {', '.join(f'{name.lower()} {points:.0f}' for name, points in lost)}.")
+    if len(row["repetitions"]) > 1:
+        scores = ("-" if each["score"] is None else f"{each['score']:.0f}" for each in row["repetitions"])
+        lines.append(f"{len(row['repetitions'])} repetitions: {', '.join(scores)}.")
     if row["seen"] < WELL_SEEN:
         lines.append(f"Only {row['seen']:.0%} of it was tracked, and the score rests on that.")
     return "\n  ".join([*lines, *row["notes"]])
@@ -113,6 +138,9 @@ def _standard(options: argparse.Namespace) -> int:
         beat=Beat(options.tempo, options.first_beat - template.origin) if options.tempo else None,
         music=read_music(options.music, options.music_start + template.origin) if options.music else None,
     )
+    if options.grades:
+        rows = read_sheet(options.grades, reading.encoding).rows
+        template = anchor_standard(template, rows, options.out_of, reading, note, terminal_progress())
     write_atomically(out, template.pack())
     row = {"file": str(out), "name": name, "takes": len(template.sources), "seconds": round(template.take.seconds, 2)}
     return print_rows([row], "Saved {name} as {file}: {seconds} s, from {takes} take(s).".format_map, options.json)

@@ -78,5 +78,5 @@ def _demo(options: argparse.Namespace) -> int:
 def _describe(row: Row) -> str:
     if "probability" in row:
         return f"{Path(row['file']).stem} is {row['dancer']} ({row['probability']:.0%})"
-    advice = "; ".join(each["text"] for each in row["corrections"]) or "nothing to correct"
+    advice = "; ".join(each["cue"] for each in row["corrections"]) or "nothing to correct"
     return f"{row['dancer']} scores {row['score']:.0f}: {advice}"

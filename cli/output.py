@@ -33,6 +33,11 @@ def require_free(path: Path, overwrite: bool) -> None:
         raise Refusal("{file}: this file exists. Choose another name, or add --overwrite to replace it.", file=path)
 
 
+def score_words(score: float | None) -> str:
+    """Word a score, which a take that was too poorly tracked does not have."""
+    return "too poorly tracked to score" if score is None else f"{score:.0f} of 100"
+
+
 def note(text: str) -> None:
     """Print a line on standard error."""
     print(text, file=sys.stderr, flush=True)

@@ -14,7 +14,17 @@ from ..engine.jobs.takes import LabelledTake
 from ..engine.messages import ENGLISH, LANGUAGES
 from .comparing import add_standard_options, chosen_standard
 from .inputs import add_reading_options, file_paths, reading_options
-from .output import Commands, Row, add_command, file_rows, note, print_rows, require_free, terminal_progress
+from .output import (
+    Commands,
+    Row,
+    add_command,
+    file_rows,
+    note,
+    print_rows,
+    require_free,
+    score_words,
+    terminal_progress,
+)
 from .worker import in_blender
 
 _VIEWS = {"front": 0.0, "side": 90.0, "back": 180.0}
@@ -84,7 +94,9 @@ def _require_free(options: argparse.Namespace, *endings: str) -> None:
 def _finish(options: argparse.Namespace, rows: list[Row]) -> int:
     if not rows or any("error" not in row for row in rows):
         note(f"Saved {options.out}")
-    return print_rows(rows, lambda r: r["file"] + (f": {r['score']:.0f} of 100" if "score" in r else ""), options.json)
+    return print_rows(
+        rows, lambda r: r["file"] + (f": {score_words(r['score'])}" if "score" in r else ""), options.json
+    )
 
 
 def _scene(options: argparse.Namespace) -> int:

@@ -14,7 +14,7 @@ from ..engine.jobs.network import load_network
 from ..engine.jobs.standards import open_class_standards
 from .comparing import add_standard_options, as_judged
 from .inputs import add_reading_options, reading_options
-from .output import Commands, add_command, file_rows, note, print_rows, terminal_progress
+from .output import Commands, add_command, file_rows, note, print_rows, score_words, terminal_progress
 from .staging import add_language_option, add_video_options
 from .worker import in_blender
 
@@ -55,7 +55,9 @@ def _report(options: argparse.Namespace) -> int:
     found = {each.row.file: {"dancer": each.dancer} | each.comparison.summary() for each in report.results}
     found |= {file: {"error": problem} for file, problem in report.problems.items()}
     rows = [{"file": str(row.file)} | found[row.file] for row in listed if row.file in found]
-    return print_rows(rows, "{dancer}, {standard}: {score:.0f} of 100".format_map, options.json)
+    return print_rows(
+        rows, lambda row: f"{row['dancer']}, {row['standard']}: {score_words(row['score'])}", options.json
+    )
 
 
 def _videos(options: argparse.Namespace) -> int:

@@ -18,6 +18,7 @@ ORDER = {
     "": "engine addon cli",
     "engine": "motion formats compare sample reports studio capture network identity trials classroom jobs",
     "engine.formats": "joints parsing readers assembly",
+    "engine.compare": "aligning words judge",
     "engine.network": "data nn rocket evaluation",
     "addon": "scene render trial ui",
     "addon.scene": "body overlays",

@@ -23,6 +23,7 @@ SHIPPED = (
     "cli/**/*.py",
     "engine/**/*.py",
     "assets/**/*.toml",
+    "assets/models/*",
 )
 
 

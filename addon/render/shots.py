@@ -36,6 +36,8 @@ def _feedback(scene: bpy.types.Scene, layout: str = "GRID") -> list[Shot]:
     if others or not figure.has("comparison"):
         raise Refusal("A feedback video is of one take and its standard. Choose one take, and compare it.")
     verdict = "" if figure.corrections() else Message("Nothing to correct")
+    if figure.summary("comparison")["score"] is None:
+        verdict = Message("Too poorly tracked to score")
     shots = [Shot({"layout": layout, "delay": _start_delay(figure), "caption": verdict})]
     corrections = [each for each in figure.corrections() if each.kind != "other_movement"]
     for number, correction in enumerate(corrections, 1):

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty
 
-from ...engine.compare.wording import body_words
+from ...engine.compare.words.wording import main_losses
 from ...engine.jobs.comparing import find_in_takes
 from ...engine.messages import Message, comma_list
 from ..language import translated
@@ -14,7 +14,7 @@ from ..scene.figure import Figure, dancers, find_figure
 from ..scene.staging import staging_of
 from .framework import listing
 from .framework.sidebar import Panel, as_sentence, button, lines_of, paragraph
-from .framework.steps import compare_with_staged_standard, set_playing
+from .framework.steps import compare_with_staged_standard, set_playing, staged_doubts
 from .framework.task import HIDDEN, BaseOperator, Steps, Task, in_worker
 
 
@@ -93,15 +93,18 @@ def _marks_row(layout: bpy.types.UILayout, name: str, *cells: Any) -> None:
         row.label(text=translated(cell) if isinstance(cell, str) else "–" if cell is None else f"{cell:.0f}")
 
 
-def draw_score(layout: bpy.types.UILayout, figure: Figure, score: float) -> None:
+def draw_score(layout: bpy.types.UILayout, figure: Figure, score: float | None) -> None:
     """Draw a dancer's name and score."""
-    paragraph(layout, Message("{name}: {score:.0f} of 100", name=figure.label, score=score), "USER")
+    if score is None:
+        paragraph(layout, Message("{name}: too poorly tracked to score. Record it again.", name=figure.label), "ERROR")
+    else:
+        paragraph(layout, Message("{name}: {score:.0f} of 100", name=figure.label, score=score), "USER")
 
 
 def draw_corrections(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Figure) -> None:
     """Draw each correction as one button of several lines."""
     staging, corrections = staging_of(scene), figure.corrections()
-    if not corrections:
+    if not corrections and figure.summary("comparison")["score"] is not None:
         paragraph(layout, "Nothing to correct.", "CHECKMARK")
     for index, correction in enumerate(corrections):
         text, column = correction.caption, layout.column(align=True)
@@ -124,6 +127,10 @@ class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
             draw_corrections(layout, scene, figure)
         if staging.focus:
             button(layout, CHOREOSCOPE_OT_end_loop, icon="BACK")
+        for index, doubt in enumerate(staged_doubts(scene) if standard and standard.on_stage else ()):
+            box = layout.box()
+            paragraph(box, doubt.text, "QUESTION")
+            box.operator("choreoscope.stop_judging").index = index
 
 
 class CHOREOSCOPE_PT_marks(Panel, bpy.types.Panel):
@@ -138,11 +145,19 @@ class CHOREOSCOPE_PT_marks(Panel, bpy.types.Panel):
         table.scale_y = 0.85
         _marks_row(table, "", "Shape", "Timing")
         _marks_row(table, translated("Whole take"), comparison["shape"], comparison["timing"])
-        for marks in ("phrase_marks", "part_marks"):
+        for each in comparison["phrase_marks"]:
+            _marks_row(table, each["name"], each["shape"], each["timing"])
+        # A comparison that was stored by the first release has neither of these.
+        repetitions, lost = comparison.get("repetitions", ()), main_losses(comparison.get("lost", {}))
+        if lost:
             table.separator()
-            for each in comparison[marks]:
-                name = translated(body_words(each["name"], capital=True)) if marks == "part_marks" else each["name"]
-                _marks_row(table, name, each["shape"], each["timing"])
+            table.label(text="Where the points went")
+            for name, points in lost:
+                _marks_row(table, translated(name), -points, "")
+        if len(repetitions) > 1:
+            table.separator()
+            for number, each in enumerate(repetitions, 1):
+                _marks_row(table, translated(Message("Repetition {number}", number=number)), each["score"], "")
         paragraph(self.layout, "\n".join(map(translated, comparison["notes"])), faint=True, translate=False)
 
 

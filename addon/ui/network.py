@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import EnumProperty, FloatProperty
 
-from ...engine.compare.wording import body_words
+from ...engine.compare.words.wording import body_words
 from ...engine.jobs.network import score_takes, train_network
 from ...engine.messages import Message
 from ..scene import stage

@@ -1,23 +1,26 @@
 """Judges a dancer against a standard while they dance, with the code that judges files."""
 
-from dataclasses import replace
+from collections import deque
 
 import numpy as np
 
-from ..compare.alignment import WARP, Alignment
-from ..compare.dtw import subsequence_dtw
-from ..compare.judging import judge
-from ..compare.poses import RATE, cost_matrix, motion_scale, poses_of
+from ..compare.aligning.alignment import WARP, Alignment
+from ..compare.aligning.costs import cost_matrix, motion_scale
+from ..compare.aligning.dtw import subsequence_dtw
+from ..compare.judge.differences import measure_differences
+from ..compare.judge.shape import judge_shape
+from ..compare.poses import RATE, poses_of
 from ..compare.template import Template
 from ..motion.take import Take
 
 _FURTHEST_LAG = 0.8 * RATE
-_LATEST, _EARLIER = 3, 20
+_REMEMBERED = 4 * RATE
+"""Frames of the dance so far from which the present is judged."""
 
 
-def take_of(positions: np.ndarray, confidence: np.ndarray) -> Take:
+def take_of(positions: np.ndarray, confidence: np.ndarray, viewpoint: np.ndarray | None = None) -> Take:
     """Wrap some live frames, at `RATE`, as a take."""
-    return Take("live", np.arange(len(positions)) / RATE, positions, confidence)
+    return Take("live", np.arange(len(positions)) / RATE, positions, confidence, viewpoint=viewpoint)
 
 
 class Follower:
@@ -25,28 +28,21 @@ class Follower:
 
     def __init__(self, template: Template) -> None:
         self._template, self._warp = template, WARP * motion_scale(template.poses)
-        self._danced: list[tuple[np.ndarray, np.ndarray, int]] = []
+        self._danced: deque[tuple[np.ndarray, np.ndarray, int]] = deque(maxlen=_REMEMBERED)
         """Positions, confidence, and the standard's frame that they match."""
+        self._frames = 0
 
     def excess(self, recent: Take, seconds: float) -> np.ndarray:
-        """Return each segment's degrees beyond tolerance in the last frame, `seconds` in; NaN where untracked."""
-        self._danced.append((recent.positions[-1], recent.confidence[-1], self._match_moment(recent, seconds)))
-        # A judgement takes the dancer's facing from the whole take, and their offsets from its two ends. So it
-        # is given a sample of the dance so far, forward and then backward, with the present in the middle.
-        now = len(self._danced) - 1
-        picks = np.r_[np.linspace(0, max(now - _LATEST, 0), _EARLIER), np.arange(now - _LATEST, now) + 1]
-        picks = np.maximum(np.r_[picks, picks[-2::-1]], 0).astype(int)
-        positions, confidence, moments = map(np.array, zip(*(self._danced[pick] for pick in picks), strict=True))
-        whole = self._template
-        matched = replace(
-            whole,
-            take=take_of(whole.take.positions[moments], whole.take.confidence[moments]),
-            tolerance=whole.tolerance[moments],
-            lag_tolerance=whole.lag_tolerance[moments],
-        )
-        alignment = Alignment(np.arange(len(picks), dtype=float), [(0, len(picks))], mirrored=False)
-        judgement = judge(poses_of(take_of(positions, confidence)), matched, alignment)
-        return np.where(judgement.differences.confidence > 0, judgement.excess(), np.nan)[len(picks) // 2]
+        """Return each segment's degrees of fault in the last frame, `seconds` in; NaN where it is not judged."""
+        moment, due = self._match_moment(recent, seconds), round(seconds * RATE) + 1
+        # A slow laptop asks less often than frames come, and the model reads every one.
+        for back in reversed(range(np.clip(due - self._frames, 1, len(recent)))):
+            self._danced.append((recent.positions[-1 - back], recent.confidence[-1 - back], max(moment - back, 0)))
+        self._frames = due
+        positions, confidence, moments = map(np.array, zip(self._danced[0], *self._danced, strict=True))
+        alignment = Alignment(moments.astype(float), [(0, len(moments))], mirrored=False)
+        poses = poses_of(take_of(positions, confidence, recent.viewpoint))
+        return judge_shape(measure_differences(poses, self._template.poses, alignment), self._template).excess()[-1]
 
     def _match_moment(self, recent: Take, seconds: float) -> int:
         """Find the standard's frame that the dancer has reached, by DTW. Being a little late colours nothing."""

@@ -20,6 +20,7 @@ from .recorder import TrackedFrame
 MAX_OFFSET = 0.8
 """The furthest that a figure moves from the middle of its floor, in metres."""
 _UP = np.array([0.0, 0.0, 1.0])
+_SENSOR = np.zeros(3)
 _USUAL_DISTANCE = 2.8
 _JUDGED_FRAMES, _POSED_FRAMES = 20, 5
 _HISTORY_STEP_SECONDS, _HISTORY_LENGTH = 0.5, 40
@@ -93,7 +94,7 @@ class Mirror:
         positions = q.rotate(self._levelling, swap_axes(np.array([body.positions for body in bodies])))
         states = np.array([body.states for body in bodies])
         lost = (states == LOST) | ~np.isfinite(positions).all(axis=2)
-        return take_of(np.where(lost[..., None], np.nan, positions), np.where(lost, 0, states / TRACKED))
+        return take_of(np.where(lost[..., None], np.nan, positions), np.where(lost, 0, states / TRACKED), _SENSOR)
 
     def _animate(self, bodies: list[Body]) -> Animation:
         """Put the last of these poses on the common body, standing on the floor that all of them give."""

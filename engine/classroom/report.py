@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from ..compare.doubts import find_doubts
 from ..compare.result import WELL_SEEN
 from ..compare.template import Template
-from ..compare.wording import body_words
+from ..compare.words.wording import body_words, main_losses
 from ..errors import Refusal
 from ..formats.sheet import spreadsheet_bytes
 from ..messages import ENGLISH, Message, comma_list, translate
@@ -91,9 +92,9 @@ class _Writer:
         names = [phrase.name for phrase in latest[0].template.phrases] or list(map(self._part, PARTS))
         rows = []
         for result in sorted(
-            latest, key=lambda each: each.comparison.score if each.comparison.seen >= WELL_SEEN else 0
+            latest, key=lambda each: (each.comparison.score or 0) if each.comparison.seen >= WELL_SEEN else 0
         ):
-            scores: list[float | None] = [marks.score for marks in result.comparison.phrase_marks]
+            scores = [marks.score for marks in result.comparison.phrase_marks]
             scores = scores or [{m.name: m.score for m in result.comparison.part_marks}.get(part) for part in PARTS]
             link = tag("a", result.dancer, href=f"#s{dancers.index(result.dancer)}")
             rows.append([link, self._score(result), *map(_mark, scores)])
@@ -105,6 +106,8 @@ class _Writer:
             shared.append(tag("li", tag("b", words[0].upper() + words[1:]), listed))
         header = [self.say("Student"), self.say("Score"), *names]
         blocks = [tag("h2", self._title(latest[0].template)), table(header, rows)]
+        doubts = find_doubts(latest[0].template, [each.comparison for each in latest])
+        blocks += [tag("blockquote", self.say(doubt.text)) for doubt in doubts]
         return [*blocks, tag("h3", self.say("Faults that students share")), tag("ul", *shared)] if shared else blocks
 
     def student(self, takes: Sequence[StudentResult]) -> Markup:
@@ -122,22 +125,29 @@ class _Writer:
         for number, correction in enumerate(comparison.corrections, 1):
             picture = correction_picture(result, correction, self.say(correction.text))
             figures.append(tag("figure", picture, tag("figcaption", f"{number}. ", self.say(correction.caption))))
-        blocks.append(tag("div", *figures) if figures else tag("p", self.say("Nothing to correct.")))
-        deviations = {self._part(part): value for part, value in comparison.parts.items()}
-        charts = [bar_chart(self.say("Worst deviation, in tolerances"), deviations, digits=1, top=4)]
+        if comparison.score is not None:
+            blocks.append(tag("div", *figures) if figures else tag("p", self.say("Nothing to correct.")))
+        if len(comparison.repetitions) > 1:
+            numbers = range(1, len(comparison.repetitions) + 1)
+            marks = [self.say("Score"), *(_mark(each.score) for each in comparison.repetitions)]
+            blocks.append(table([self.say("Repetition"), *numbers], [marks]))
+        charts = []
+        if comparison.same_movement and (lost := {self.say(name): v for name, v in main_losses(comparison.lost)}):
+            charts.append(bar_chart(self.say("Where the points went"), lost, digits=0, top=20))
         if result.assessment:
             shares = {self._part(part): 100 * share for part, share in result.assessment.parts.items()}
             charts.append(bar_chart(self.say("The network's attention, per cent"), shares, digits=0, top=100))
-        if len(takes) > 1:
-            history = {f"{n}. {t.row.date or t.row.file.stem}": t.comparison.score for n, t in enumerate(takes, 1)}
+        scored = [(each.row, each.comparison.score) for each in takes if each.comparison.score is not None]
+        if len(scored) > 1:
+            history = {f"{n}. {row.date or row.file.stem}": score for n, (row, score) in enumerate(scored, 1)}
             charts.append(bar_chart(self.say("Progress, as measured"), history, digits=0, top=100))
         return tag("article", *blocks, tag("div", *charts), tag("small", " ".join(map(self.say, comparison.notes))))
 
     def _score(self, result: StudentResult) -> Markup:
         score, seen = result.comparison.score, result.comparison.seen
         doubt = tag("small", " ", self.say("only {share:.0%} tracked", share=seen)) if seen < WELL_SEEN else ""
-        if result.row.score is None:
-            return _mark(score, doubt)
+        if result.row.score is None or score is None:
+            return _mark(result.score, doubt)
         measured = tag("small", " ", self.say("teacher's; measured {score:.0f}", score=score))
         return tag("b", f"{result.score:g}", measured, doubt)
 
@@ -158,9 +168,10 @@ def _spreadsheet(results: Sequence[StudentResult]) -> bytes:
         cells |= {"file": row.file.name, "score": result.score, "teacher's score": row.score}
         cells |= {"measured score": comparison.score, "shape": comparison.shape, "timing": comparison.timing}
         cells |= {"tracked": comparison.seen, "mirrored": "yes" if comparison.mirrored else "", "note": row.note}
-        texts = [*(each.text for each in comparison.corrections), "", "", ""]
+        texts = [*(each.caption for each in comparison.corrections), "", "", ""]
         cells |= {f"correction {number + 1}": texts[number] for number in range(3)}
         cells |= {f"deviation {part}": value for part, value in comparison.parts.items()}
+        cells |= {f"points lost {name}": points for name, points in comparison.lost.items()}
         if network := result.assessment:
             cells |= {"network score": round(network.score, 2)}
             cells |= {f"attention {part}": round(share, 3) for part, share in network.parts.items()}

@@ -41,7 +41,7 @@ class StudentResult:
         return self.row.dancer or self.row.file.stem
 
     @property
-    def score(self) -> float:
+    def score(self) -> float | None:
         """The teacher's own score where they gave one, and otherwise the measured one."""
         return self.comparison.score if self.row.score is None else self.row.score
 
@@ -52,7 +52,7 @@ class GridRow(TypedDict):
     key: str
     dancer: str
     grade: float | None
-    score: float
+    score: float | None
     phrases: list[tuple[str, float | None]]
 
 
@@ -138,7 +138,7 @@ def score_grids(results: Sequence[StudentResult], key_of: Callable[[Path], str])
         grids[standard].append(
             GridRow(key=key_of(row.file), dancer=dancer, grade=row.score, score=score, phrases=phrases)
         )
-    return {standard: sorted(rows, key=lambda row: row["score"]) for standard, rows in grids.items()}
+    return {standard: sorted(rows, key=lambda row: row["score"] or 0) for standard, rows in grids.items()}
 
 
 def phrase_in_take(template: Template, comparison: Comparison, index: int) -> Phrase:

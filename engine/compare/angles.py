@@ -8,7 +8,7 @@ from ..motion.skeleton import SIDES
 from ..motion.take import Take
 from .poses import RATE
 from .result import Comparison
-from .template import STRICTNESS, Template
+from .template import Template
 
 HINGES = {
     f"{side}_{limb}": (SEGMENT[f"{side}_{upper}"], SEGMENT[f"{side}_{lower}"])
@@ -38,9 +38,9 @@ def joint_angle(directions: np.ndarray, joint: str) -> np.ndarray:
 
 
 def angle_curves(take: Take, template: Template, comparison: Comparison, joint: str) -> np.ndarray:
-    """Return the dancer's angle, the standard's and its tolerance, as (3, take frames) degrees; NaN if unknown."""
+    """Return (3, take frames) degrees: the dancer's angle, the standard's, and its takes' spread. NaN where unknown."""
     template = template.mirror_image if comparison.mirrored else template
-    band = np.hypot(*template.tolerance[:, ANGLES[joint]].T) * STRICTNESS[template.strictness]
+    band = np.hypot(*template.spread[:, ANGLES[joint]].T)
     standard = np.c_[joint_angle(segment_directions(template.take.positions), joint), band]
     aligned = interpolate_at(standard, interpolate_gaps(comparison.moments) * RATE)
     aligned[np.isnan(comparison.moments)] = np.nan

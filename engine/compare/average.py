@@ -10,11 +10,14 @@ from ..motion.kinematics import ANKLES, animate, leg_length, rest_pose
 from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
 from ..motion.skeleton import bone_vectors, join_bones
 from ..motion.take import Take
+from ..motion.visibility import GUESSED, trusted_confidence
 from ..progress import Progress, silent, with_progress
-from .alignment import Alignment, align
-from .poses import RATE, Poses, cost_matrix, interpolate_confidence, poses_of
+from .aligning.alignment import Alignment, align
+from .aligning.costs import cost_matrix
+from .poses import RATE, Poses, interpolate_confidence, poses_of
 
 _MOST_CANDIDATES = 12
+_BARELY = GUESSED / 10
 
 
 class AlignedTake(NamedTuple):
@@ -34,7 +37,7 @@ def average_take(takes: Sequence[Take], name: str, lead: int | None = None, prog
     lead = most_typical(takes) if lead is None else lead
     reference = poses_of(takes[lead])
     members = [align_take(take, reference) for take in with_progress(takes, progress, "Aligning take")]
-    return _average(members, lead, name)
+    return average_aligned(members, lead, name)
 
 
 def align_take(take: Take, reference: Poses) -> AlignedTake:
@@ -64,7 +67,8 @@ def most_typical(takes: Sequence[Take]) -> int:
     return int(min(np.argsort(length_error)[:_MOST_CANDIDATES], key=dissimilarity))
 
 
-def _average(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
+def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
+    """Average takes that are already aligned to `members[lead]`. A joint that a tracker guessed has no say."""
     count = len(members[lead].poses)
     steps, weights, builds, headings, paths = [], [], [], [], []
     for index, (take, poses, alignment) in enumerate(members):
@@ -74,7 +78,9 @@ def _average(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
         own_frames, heading = frames * take.fps / RATE, interpolate_at(poses.heading, frames)
         positions = interpolate_at(animation.positions(), own_frames)
         steps.append(unit(rotate_z(bone_vectors(positions), -heading[:, None])))
-        weights.append(interpolate_confidence(take.confidence, own_frames) * danced[:, None])
+        placed = interpolate_confidence(take.confidence, own_frames) > 0
+        trusted = interpolate_confidence(trusted_confidence(take), own_frames)
+        weights.append(np.maximum(trusted, placed * _BARELY) * danced[:, None])
         builds.append(bone_vectors(animation.rest))
         headings.append(np.where(danced, heading, np.nan))
         paths.append(np.c_[positions[:, 0, :2], positions[:, ANKLES, 2].min(axis=1)] / leg_length(animation.rest))

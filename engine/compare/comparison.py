@@ -1,21 +1,24 @@
 """Compares a take with a standard."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ..errors import Refusal
 from ..messages import Message, comma_list
 from ..motion.series import interpolate_at
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
-from .alignment import align
-from .corrections import choose_corrections
-from .judging import Judgement, judge
-from .poses import RATE, poses_of
-from .result import Comparison, Correction
+from .aligning.alignment import Alignment, align
+from .aligning.repetitions import find_repetitions
+from .judge.corrections import choose_corrections
+from .judge.judgement import Judgement, judge
+from .poses import RATE, Poses, poses_of
+from .result import Comparison, Correction, Marks, Repetition
+from .settings import SETTINGS
 from .template import Template
-from .wording import body_words
+from .words.wording import body_words
 
-_LEAST_CONCORDANCE, _LEAST_SCORE, _LEAST_SHARED = 0.3, 3, 0.3
+_LEAST_SHARED, _MOST_LOSS_IN_PART = 0.3, 0.35
 
 
 def compare(take: Take, template: Template, music_start: float | None = None) -> Comparison:
@@ -25,51 +28,78 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     """
     take.require_analysable()
     poses = poses_of(take)
-    alignment = align(poses, template.poses)
+    alignment = align_to(poses, template)
     start = music_start - template.music.start if template.music and music_start is not None else None
     judgement = judge(poses, template, alignment, start)
-    differences, overall = judgement.differences, judgement.marks(template.name)
-    tracked = judgement.part_confidence.any(axis=0)
-    if not (judgement.importance * tracked).any():
-        problem = "{take}: no part that matters in {standard} is tracked in both. Record it again."
-        raise Refusal(problem, take=take.name, standard=template.name)
-
-    danced = float(1 - judgement.left_out.mean())
-    # A scrap in common, such as raising the arms to begin, does not make it the same movement.
-    in_common = danced * max(1, len(template.poses) / len(poses))
-    score = overall.score or 0.0
-    same_movement = judgement.concordance() > _LEAST_CONCORDANCE and score > _LEAST_SCORE and in_common > _LEAST_SHARED
-    other = Correction("trunk", 0.0, round(take.seconds, 2), "other_movement", names=(template.name,))
+    differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
+    scored = seen >= SETTINGS.least_seen
+    same_movement = not scored or is_same_movement(judgement)
+    if not scored:
+        judgement = replace(judgement, faults=[])
+    corrections = (Correction("trunk", 0.0, round(take.seconds, 2), "other_movement", names=(template.name,)),)
     own_frames = take.times * RATE
-    seen, dancing = differences.confidence > 0, differences.frame_weights > 0
+    judged = (differences.confidence > 0) & scored
     return Comparison(
         standard=template.name,
-        score=score,
-        shape=overall.shape or 0.0,
-        timing=overall.timing or 0.0,
-        danced=round(danced, 3),
-        seen=round(judgement.seen(), 3),
-        pace=round(judgement.pace, 3),
+        score=overall.score if scored else None,
+        shape=overall.shape if scored else None,
+        timing=overall.timing if scored else None,
+        danced=round(float(1 - judgement.left_out.mean()), 3),
+        seen=round(seen, 3),
+        pace=round(judgement.timing.pace, 3),
         mirrored=alignment.mirrored,
         same_movement=same_movement,
         facing=differences.facing,
-        parts=dict(zip(PARTS, judgement.sustained_deviation().max(axis=0).round(3).tolist(), strict=True)),
-        part_marks=tuple(judgement.marks(PARTS[i], part=i) for i in np.flatnonzero(judgement.importance * tracked)),
-        phrase_marks=tuple(judgement.marks(name, (first, last)) for name, first, last in template.phrases),
-        corrections=choose_corrections(judgement, poses.heading) if same_movement else (other,),
-        notes=_notes(judgement, alignment.mirrored, start is not None),
-        moments=interpolate_at(np.where(dancing, differences.moments, np.nan), own_frames) / RATE,
-        lags=interpolate_at(judgement.lags, own_frames),
+        parts=dict(zip(PARTS, judgement.shape.peaks.round(3).tolist(), strict=True)),
+        part_marks=judgement.part_marks() if scored else (),
+        phrase_marks=judgement.phrase_marks()
+        if scored
+        else tuple(Marks(each.name, None, None, None) for each in template.phrases),
+        corrections=choose_corrections(judgement.faults, judgement.points_per_loss) if same_movement else corrections,
+        notes=_notes(judgement, alignment.mirrored, start is not None, scored),
+        moments=interpolate_at(alignment.moments, own_frames) / RATE,
+        lags=interpolate_at(judgement.timing.lags, own_frames),
         aligned_times=alignment.take_frames(len(template.poses)) / RATE,
-        degrees=interpolate_at(np.where(seen, differences.degrees, np.nan), own_frames).astype(np.float32),
-        excess=interpolate_at(np.where(seen, judgement.excess(), np.nan), own_frames).astype(np.float32),
+        degrees=interpolate_at(np.where(judged, differences.degrees, np.nan), own_frames).astype(np.float32),
+        excess=interpolate_at(np.where(judged, judgement.excess(), np.nan), own_frames).astype(np.float32),
+        lost=judgement.points_lost() if scored else {},
+        repetitions=_repetitions(judgement, alignment, template) if scored and same_movement else (),
     )
 
 
-def _notes(judgement: Judgement, mirrored: bool, on_music: bool) -> tuple[str, ...]:
-    notes = [Message("Danced with the other side, and scored as its mirror image.")] if mirrored else []
-    notes.append(Message("Timing counts from the music." if on_music else "Timing counts from the take's own start."))
-    seen = (judgement.part_confidence > 0)[judgement.differences.frame_weights > 0].mean(axis=0)
-    if hidden := [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < 0.7]:
-        notes.append(Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden)))
-    return tuple(notes)
+def align_to(poses: Poses, template: Template) -> Alignment:
+    """Align by the parts that matter alone. What matches a bow in the standard counts as waiting."""
+    return align(poses, template.poses.of_parts(template.parts)).within(*template.without_bows)
+
+
+def is_same_movement(judgement: Judgement) -> bool:
+    """Say whether a take dances this standard at all. A scrap in common, such as raising the arms, is not enough."""
+    danced, lengths = 1 - judgement.left_out.mean(), len(judgement.left_out) / len(judgement.shape.seen)
+    # Alignment finds some passage for any movement, so one that fits only a part must fit it well.
+    poor_fit = danced < 0.5 and judgement.shape.losses.sum() > _MOST_LOSS_IN_PART
+    return judgement.shape.is_same_movement() and bool(danced * max(1, lengths) > _LEAST_SHARED and not poor_fit)
+
+
+def _repetitions(judgement: Judgement, alignment: Alignment, template: Template) -> tuple[Repetition, ...]:
+    frames = np.arange(len(alignment.moments))
+    return tuple(
+        Repetition(
+            round(start / RATE, 2),
+            round((end - 1) / RATE, 2),
+            judgement.marks("", (frames >= start) & (frames < end)).score,
+        )
+        for start, end in find_repetitions(alignment, template.cycles)
+    )
+
+
+def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool) -> tuple[str, ...]:
+    seen = judgement.shape.seen[judgement.shape.differences.frame_weights > 0].mean(axis=0)
+    hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < 0.7]
+    notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
+    if not scored:
+        return Message(
+            "Too little is tracked in both this take and the standard to give a score. Record it again."
+        ), *notes
+    if mirrored:
+        notes.insert(0, Message("Danced with the other side, and scored as its mirror image."))
+    return *notes, Message("Timing counts from the music." if on_music else "Timing counts from the take's own start.")

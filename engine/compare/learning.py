@@ -1,4 +1,4 @@
-"""Makes a standard from good takes: their average, and tolerances learned from how they differ."""
+"""Makes a standard from good takes: their average, how far they differ from it, and which of them do not belong."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,31 +8,31 @@ import numpy as np
 from ..errors import Refusal
 from ..messages import Message
 from ..motion.segments import SEGMENTS, segment_directions
-from ..motion.series import interpolate_gaps, length, moving_mean
+from ..motion.series import degrees_between, interpolate_gaps, length, moving_mean, unit
+from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
-from .average import align_take, average_take, most_typical
-from .comparison import compare
-from .differences import measure_differences
-from .poses import SEGMENT_WEIGHTS, poses_of
-from .template import SourceTake, Template
-from .timing import measure_timing
+from .anchoring import leniency_for_good_takes
+from .average import AlignedTake, align_take, average_aligned, average_take, most_typical
+from .comparison import is_same_movement
+from .judge.differences import measure_differences, weighted_moving_mean
+from .judge.judgement import judge
+from .judge.shape import judge_shape
+from .judge.timing import measure_timing
+from .poses import IN_PART, SEGMENT_WEIGHTS, Poses
+from .template import MOST_SPREAD, SourceTake, Template
+from .words.wording import body_words
 
 MOST_TAKES = 200
-_FLOORS = {"head": 8, "torso": 6, "shoulders": 8, "hips": 8, "upper_arm": 8, "forearm": 10, "foot": 25}
-FLOOR = np.array([_FLOORS.get(s.name.removeprefix("left_").removeprefix("right_"), 7) for s in SEGMENTS], float)
-"""The least tolerance for each segment, in degrees: about what a depth sensor and a good dancer add."""
-LEAST_ALLOWANCE, _ALLOWANCE_SPREADS = 5.0, 3.0
-LAG_FLOOR = 0.11
-TEMPO_FLOOR = 0.2
-_UNSEEN_SPREAD = 0.5
-_WIDENING, _TIMING_WIDENING = 2.2, 6.0
-"""People's differences have long tails, which a few takes do not show; those of timing most of all."""
-_DRIFT_SECONDS = 1.0
-_MOVED_DEGREES, _MARGIN = 15.0, 1.0
+_LEAST_LAG_TOLERANCE, _LEAST_TEMPO_TOLERANCE = 0.135, 0.2
+_TEMPO_WIDENING, _LAG_WIDENING = 2.2, 6.0
+"""People's timing has long tails, which a few takes do not show."""
+_MOVED, _MARGIN = 15.0, 1.0
 """Degrees by which some segment must leave its first direction, and the seconds kept before it does."""
-_POOLED_SHARE = 0.5
-_SPREAD_RADIUS = 8
+_SPREAD_RADIUS, _MOST_HELD_OUT = 8, 10
+_UNLIKE_LOSS = 1.0
+_ODD_DEGREES, _ODD_TIMES = 25.0, 2.5
+"""A take is odd if one part is this far from the others on average, and this many times further than they are."""
 
 
 def make_template(
@@ -44,76 +44,136 @@ def make_template(
 ) -> Template:
     """Make a standard from one or more good takes.
 
-    `lead` picks the take whose timing the standard keeps; by default it is the most typical.
-    Waiting at either end is cut. A take of some other movement is left out, and named in the result's `take.notes`.
+    `lead` picks the take whose timing the standard keeps; by default the most typical. Waiting at either end is cut.
+    A take of another movement, or one unlike the rest, is left out and named in the result's `take.notes`.
     """
     if not 0 < len(takes) <= MOST_TAKES:
-        problem = "{standard}: a standard is made from 1 to {limit} takes, not {number}. Choose the best."
-        raise Refusal(problem, standard=name, limit=MOST_TAKES, number=len(takes))
+        raise Refusal(
+            "{standard}: a standard is made from 1 to {limit} takes, not {number}. Choose the best.",
+            standard=name,
+            limit=MOST_TAKES,
+            number=len(takes),
+        )
     for take in takes:
         take.require_analysable()
     spans = [_danced_span(take) for take in takes]
     takes = [take.trimmed(*span) for take, span in zip(takes, spans, strict=True)]
     lead = most_typical(takes) if lead is None else lead
-    lead_template = _fit_template(takes[lead : lead + 1], name, 0, silent)
-    checked = with_progress(list(enumerate(takes)), subprogress(progress, 0, 0.3), "Checking take")
-    kept = [index for index, take in checked if index == lead or compare(take, lead_template).same_movement]
-    template = lead_template
-    if len(kept) > 1:
-        template = _fit_template(
-            [takes[index] for index in kept], name, kept.index(lead), subprogress(progress, 0.3, 1)
-        )
-    note = "{take}: this is not the movement in {lead}, so {standard} leaves it out."
-    others = [take.name for index, take in enumerate(takes) if index not in kept]
-    notes = [Message(note, take=other, lead=takes[lead].name, standard=name) for other in others]
+    template, notes, kept = _from_one(takes[lead], name), {}, [lead]
+    if len(takes) > 1:
+        aligning = with_progress(takes, subprogress(progress, 0, 0.8), "Aligning take")
+        members = [align_take(take, template.poses) for take in aligning]
+        notes = _odd_takes(members, lead, template)
+        kept = [index for index in range(len(takes)) if index not in notes]
+        if len(kept) > 1:
+            members = [members[index] for index in kept]
+            template = _anchored(_from_several(members, kept.index(lead), name), members)
     sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
-    return replace(template, take=template.take.noting(*notes), sources=sources, origin=spans[lead][0])
+    return replace(template, take=template.take.noting(*notes.values()), sources=sources, origin=spans[lead][0])
 
 
 def _danced_span(take: Take) -> tuple[float, float]:
-    """Find the seconds from a little before the first movement to a little after the last; all of a held pose."""
+    """Return the seconds from a little before the first movement to a little after the last. A held pose is kept."""
     step = max(1, round(take.fps / 10))
     directions = interpolate_gaps(segment_directions(take.positions[::step]))[:, SEGMENT_WEIGHTS == 1]
-    distances = [length(directions - np.median(ends, axis=0)).max(axis=1) for ends in (directions[:3], directions[-3:])]
-    begun, unfinished = (take.times[::step][np.degrees(each) > _MOVED_DEGREES] for each in distances)
+    steps = [length(directions - np.median(ends, axis=0)).max(axis=1) for ends in (directions[:3], directions[-3:])]
+    begun, unfinished = (take.times[::step][np.degrees(distances) > _MOVED] for distances in steps)
     if not len(begun) or not len(unfinished) or unfinished[-1] < begun[0] - _MARGIN:
         return 0.0, take.seconds
     start = take.times[np.searchsorted(take.times, begun[0] - _MARGIN)]
     return float(start), float(unfinished[-1] + _MARGIN)
 
 
-def _fit_template(takes: Sequence[Take], name: str, lead: int, progress: Progress) -> Template:
-    """Average the takes, and fit each tolerance to how far they lie from that average."""
-    average = average_take(takes, name, lead, subprogress(progress, 0, 0.6))
-    standard = poses_of(average)
-    squares, weights = np.zeros((2, len(standard), len(SEGMENTS) + 1))
-    paces = []
-    several = takes if len(takes) > 1 else ()
-    measured = with_progress(several, subprogress(progress, 0.6, 1), "Measuring take")
-    aligned = [align_take(take, standard) for take in measured]
-    # Where good takes differ even at rest, more of a dancer's constant difference is put down to build and sensor.
-    at_rest = [measure_differences(poses, standard, alignment, FLOOR).at_rest for _, poses, alignment in aligned]
-    rest_spread = np.sqrt(sum(map(np.square, at_rest), np.zeros(len(SEGMENTS))) / len(takes))
-    allowance = LEAST_ALLOWANCE + _ALLOWANCE_SPREADS * rest_spread
-    for _, poses, alignment in aligned:
-        differences = measure_differences(poses, standard, alignment, allowance)
-        lags, clarity, pace = measure_timing(standard, alignment)
-        # There is a column for each segment's degrees, and a last one for the lag.
-        confidence = np.c_[differences.confidence, clarity] * differences.frame_weights[:, None]
-        moments = differences.moments.round().astype(int)
-        np.add.at(squares, moments, np.c_[differences.residual, lags] ** 2 * confidence)
-        np.add.at(weights, moments, confidence)
-        paces.append(np.log(pace))
+def _from_one(take: Take, name: str) -> Template:
+    average = average_take([take], name)
+    spread, lag_tolerance = np.zeros((len(average), len(SEGMENTS))), np.full(len(average), _LEAST_LAG_TOLERANCE)
+    return Template(name, average, spread, 1, lag_tolerance, _LEAST_TEMPO_TOLERANCE)
 
-    # A few takes say little about any one moment, so each moment borrows from its neighbours and from the whole.
-    local = moving_mean(squares, _SPREAD_RADIUS) / np.maximum(moving_mean(weights, _SPREAD_RADIUS), 1e-6)
-    variance = local + _POOLED_SHARE * (squares.sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6) - local)
-    count, floors = len(takes), np.r_[FLOOR, LAG_FLOOR]
-    # A new take lies further from the average than those it was made of, and the more so the fewer they were.
-    widening = np.r_[np.full(len(SEGMENTS), _WIDENING), _TIMING_WIDENING] * (count + 1) / max(count - 1, 1)
-    tolerance = np.sqrt(floors**2 * (1 + _UNSEEN_SPREAD / count) + variance * widening)
-    tempo_spread = np.sqrt(np.square(paces).sum() / count * widening[0])
+
+def _in_step(members: Sequence[AlignedTake], frames: int) -> list[Poses]:
+    """Return each member's poses at the lead's frames. What a member did not dance is untracked."""
+    stepped = []
+    for member in members:
+        own = member.alignment.take_frames(frames)
+        poses = member.poses.at(interpolate_gaps(own))
+        stepped.append(replace(poses, confidence=poses.confidence * ~np.isnan(own)[:, None]))
+    return stepped
+
+
+def _odd_takes(members: Sequence[AlignedTake], lead: int, alone: Template) -> dict[int, str]:
+    """Say why each member that does not belong is left out. The lead always stays, since it gives the timing."""
+    notes: dict[int, str] = {}
+    for index, (take, poses, alignment) in enumerate(members):
+        judgement = judge(poses, alone, replace(alignment, mirrored=False))
+        if index != lead and (not is_same_movement(judgement) or judgement.shape.losses.sum() > _UNLIKE_LOSS):
+            words = "{take}: this is not the movement in {lead}, so {standard} leaves it out."
+            notes[index] = Message(words, take=take.name, lead=members[lead].take.name, standard=alone.name)
+    rest = [index for index in range(len(members)) if index not in notes]
+    if len(rest) < 3:
+        return notes
+    stepped = _in_step([members[index] for index in rest], len(alone.take))
+    directions, confidence = np.array([each.directions for each in stepped]), [each.confidence for each in stepped]
+    degrees = degrees_between(directions, unit(np.median(directions, axis=0)))
+    by_part = (degrees * confidence).sum(axis=1) @ IN_PART / (np.sum(confidence, axis=1) @ IN_PART + 1)
+    for row, index in enumerate(rest):
+        beyond = by_part[row] / np.maximum(_ODD_TIMES * np.median(np.delete(by_part, row, 0), axis=0), _ODD_DEGREES)
+        if index != lead and beyond.max() > 1:
+            notes[index] = Message(
+                "{take}: its {part} is {degrees:.0f}° from the other takes', so {standard} leaves it out.",
+                take=members[index].take.name,
+                part=body_words(PARTS[beyond.argmax()]),
+                degrees=by_part[row, beyond.argmax()],
+                standard=alone.name,
+            )
+    return notes
+
+
+def plain_template(takes: Sequence[Take], name: str) -> Template:
+    """Make a standard from all of some takes, timed like the first, without asking the variation model anything."""
+    alone = _from_one(takes[0].trimmed(*_danced_span(takes[0])), name)
+    return (
+        _from_several([align_take(take, alone.poses) for take in (alone.take, *takes[1:])], 0, name)
+        if takes[1:]
+        else alone
+    )
+
+
+def _spread(stepped: Sequence[Poses], directions: np.ndarray) -> np.ndarray:
+    """Return the (frames, segments) degrees by which takes that are in step differ from their mean `directions`."""
+    confidence = np.stack([each.confidence for each in stepped], axis=1)
+    degrees = np.stack([degrees_between(each.directions, directions) for each in stepped], axis=1)
+    squares = weighted_moving_mean(degrees**2, confidence, _SPREAD_RADIUS)
+    # One take's stumble must not excuse everybody else's at that moment.
+    squares = np.minimum(squares, _ODD_TIMES**2 * np.median(squares, axis=1, keepdims=True))
+    weights = moving_mean(confidence, _SPREAD_RADIUS)
+    variance = (squares * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-6) * len(stepped) / (len(stepped) - 1)
+    return np.minimum(np.sqrt(variance), MOST_SPREAD)
+
+
+def _anchored(template: Template, members: Sequence[AlignedTake]) -> Template:
+    """Ease the scale until the standard's own takes would pass, each against the others."""
+    members = members[:: len(members) // _MOST_HELD_OUT + 1]
+    if len(members) < 3:
+        return template
+    stepped, shapes = _in_step(members, len(template.take)), []
+    for index, (_, poses, alignment) in enumerate(members):
+        others = stepped[:index] + stepped[index + 1 :]
+        directions = unit(np.sum([each.directions * (each.confidence[..., None] + 1e-3) for each in others], axis=0))
+        rest = replace(template.poses, directions=directions, confidence=np.max([o.confidence for o in others], axis=0))
+        without = replace(template, spread=_spread(others, directions), take_count=len(others))
+        shapes.append(judge_shape(measure_differences(poses, rest, alignment), without))
+    return replace(template, leniency=leniency_for_good_takes(shapes))
+
+
+def _from_several(members: Sequence[AlignedTake], lead: int, name: str) -> Template:
+    average, count = average_aligned(members, lead, name), len(members)
+    template = _from_one(average, name)
+    spread = _spread(_in_step(members, len(average)), template.poses.directions)
+    timings = [measure_timing(template.poses, member.alignment) for member in members]
+    widening = (count + 1) / (count - 1)
+    tempo_spread = float(np.log([each.pace for each in timings]).std() * np.sqrt(_TEMPO_WIDENING * widening))
+    lag_spread = np.mean([np.average(each.lags**2, weights=each.clarity) for each in timings]) * _LAG_WIDENING
     # Takes that keep no common pace cannot be held to the moment either.
-    tolerance[:, -1] = np.hypot(tolerance[:, -1], tempo_spread * _DRIFT_SECONDS)
-    tempo = np.hypot(TEMPO_FLOOR, tempo_spread)
-    return Template(name, average, tolerance[:, :-1], allowance, tolerance[:, -1], float(tempo))
+    lag_tolerance = np.sqrt(template.lag_tolerance**2 + lag_spread * widening + tempo_spread**2)
+    tempo_tolerance = float(np.hypot(_LEAST_TEMPO_TOLERANCE, tempo_spread))
+    return Template(name, average, spread, count, lag_tolerance, tempo_tolerance)

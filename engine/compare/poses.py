@@ -1,21 +1,23 @@
 """A take as comparison sees it: the same for any body size, place, facing, sensor and frame rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..motion.segments import (
     MIRRORED_SEGMENTS,
     PART_OF_SEGMENT,
+    SEGMENT,
     SEGMENTS,
     heading,
     mirrored_directions,
-    segment_confidence,
     segment_directions,
 )
-from ..motion.series import dot, interpolate_at, interpolate_gaps, moving_mean, rotate_z, unit
-from ..motion.skeleton import PARTS
+from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
+from ..motion.skeleton import JOINT, PARTS, SIDES
 from ..motion.take import Take
+from ..motion.visibility import trusted_segments
 
 RATE = 30
 """Frames a second at which all takes are compared."""
@@ -27,38 +29,50 @@ IN_PART = np.eye(len(PARTS))[PART_OF_SEGMENT] * SEGMENT_WEIGHTS[:, None]
 """(segments, parts): each segment's weight in its own part."""
 SEGMENTS_OF_PART = [np.flatnonzero(weights) for weights in IN_PART.T]
 
-_PART_WEIGHTS = np.array([0.4 if part == "head" else 1.0 for part in PARTS])
-_PART_WEIGHTS *= np.degrees(1) / _PART_WEIGHTS.sum()
-_COST_WEIGHTS = IN_PART / IN_PART.sum(axis=0) @ _PART_WEIGHTS**2
-_TURN_WEIGHT = 1.6
-"""Degrees of cost for each radian a second by which two frames differ in turning."""
+ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
+
+_LEGS = np.array([[JOINT[f"{side}_{joint}"] for side in SIDES] for joint in ("hip", "knee", "ankle")])
+_SHINS = [SEGMENT[f"{side}_shin"] for side in SIDES]
+_USUAL_LEG = 0.82
 
 
 @dataclass(frozen=True, eq=False)
 class Poses:
-    """The directions of a take's segments, at `RATE`."""
+    """The directions of a take's segments and the path of its body, at `RATE`."""
 
     directions: np.ndarray
     """(frames, segments, 3), each frame turned to face front. Gaps are interpolated, so there is no NaN."""
     confidence: np.ndarray
-    """(frames, segments), 0 in those gaps."""
+    """(frames, segments), 0 in those gaps and wherever the tracker cannot be believed."""
     heading: np.ndarray
     """(frames,) radians turned to the left."""
+    path: np.ndarray
+    """(frames, 4) in leg lengths: X, Y and Z of the hips, and Z of the lower ankle. NaN where untracked."""
+    leg_length: float = _USUAL_LEG
+    """Metres."""
 
     def __len__(self) -> int:
         return len(self.heading)
 
-    def __getitem__(self, frames: slice | np.ndarray) -> "Poses":
-        return Poses(self.directions[frames], self.confidence[frames], self.heading[frames])
+    def __getitem__(self, frames: slice | np.ndarray | list[Any]) -> "Poses":
+        directions, confidence = self.directions[frames], self.confidence[frames]
+        return Poses(directions, confidence, self.heading[frames], self.path[frames], self.leg_length)
 
     def at(self, frames: np.ndarray) -> "Poses":
         """Interpolate at fractional frame numbers."""
-        directions, heading = unit(interpolate_at(self.directions, frames)), interpolate_at(self.heading, frames)
-        return Poses(directions, interpolate_confidence(self.confidence, frames), heading)
+        directions, heading, path = (
+            interpolate_at(each, frames) for each in (self.directions, self.heading, self.path)
+        )
+        return Poses(unit(directions), interpolate_confidence(self.confidence, frames), heading, path, self.leg_length)
 
     def mirrored(self) -> "Poses":
         """Return the same poses done with the other side."""
-        return Poses(mirrored_directions(self.directions), self.confidence[:, MIRRORED_SEGMENTS], -self.heading)
+        directions, confidence = mirrored_directions(self.directions), self.confidence[:, MIRRORED_SEGMENTS]
+        return Poses(directions, confidence, -self.heading, self.path * (-1, 1, 1, 1), self.leg_length)
+
+    def of_parts(self, parts: tuple[str, ...]) -> "Poses":
+        """Return the same poses with every other part untracked."""
+        return replace(self, confidence=self.confidence * np.isin(PARTS, parts)[PART_OF_SEGMENT])
 
 
 def interpolate_confidence(confidence: np.ndarray, frames: np.ndarray) -> np.ndarray:
@@ -75,49 +89,13 @@ def poses_of(take: Take) -> Poses:
     """Turn each frame of a take to face front, and resample it to `RATE`."""
     directions = segment_directions(take.positions)
     facing = heading(directions)
+    confidence = trusted_segments(take)
+    directions[(confidence == 0) & confidence.any(axis=0)] = np.nan  # Or a tracker's invention would steer alignment.
     front = unit(interpolate_gaps(rotate_z(directions, -facing[:, None])))
-    return Poses(front, segment_confidence(take), facing).at(frames_at_rate(take))
-
-
-def cost_matrix(take: Poses, standard: Poses, step: int = 1) -> np.ndarray:
-    """Return DTW's (take frames, standard frames) costs, in about degrees, over blocks of `step` frames.
-
-    Parts are measured separately and then added, so that one wrong limb cannot drag an alignment its way.
-    """
-    take_turns, standard_turns = (_block_means(_turn_speeds(poses), step) for poses in (take, standard))
-    return _pose_costs(take, standard, step) + np.abs(take_turns[:, None] - standard_turns)
-
-
-def _pose_costs(take: Poses, standard: Poses, step: int) -> np.ndarray:
-    """Sum the parts' distances. One matrix product gives a part's squared distance between every pair of frames."""
-    weights = _block_means((take.confidence > 0) * standard.confidence.any(axis=0) * _COST_WEIGHTS, step)
-    rows, columns = _block_means(take.directions, step), _block_means(standard.directions, step)
-    left = np.dstack([-2 * rows, dot(rows, rows), np.ones_like(weights)]) * weights[..., None]
-    right = np.dstack([columns, np.ones(columns.shape[:2], np.float32), dot(columns, columns)])
-    total = np.zeros((len(left), len(right)), np.float32)
-    for within in SEGMENTS_OF_PART:
-        squares = left[:, within].reshape(len(left), -1) @ right[:, within].reshape(len(right), -1).T
-        total += np.sqrt(np.abs(squares, out=squares), out=squares)
-    return total
-
-
-def costs_from_frame(poses: Poses, frame: int) -> np.ndarray:
-    """Return how far each pose is from one of them, in the unit of `cost_matrix`."""
-    steps = poses.directions - poses.directions[frame]
-    return np.sqrt((dot(steps, steps) * _COST_WEIGHTS) @ (IN_PART > 0)).sum(axis=1)
-
-
-def motion_scale(poses: Poses) -> float:
-    """Return the usual cost between two frames. Penalties scale with it, to suit a small gesture and a big dance."""
-    sample = poses.at(np.linspace(0, len(poses) - 1, min(len(poses), 100)))
-    return max(4.0, float(_pose_costs(sample, sample, 1).mean()))
-
-
-def _block_means(values: np.ndarray, step: int) -> np.ndarray:
-    """Average each `step` frames. A short last block repeats the last frame."""
-    padded = np.concatenate([values, values[[-1] * (-len(values) % step)]], dtype=np.float32)
-    return padded.reshape(-1, step, *values.shape[1:]).mean(axis=1)
-
-
-def _turn_speeds(poses: Poses) -> np.ndarray:
-    return moving_mean(np.diff(poses.heading, prepend=poses.heading[0]), 4) * RATE * _TURN_WEIGHT
+    hips, knees, ankles = (take.positions[:, joints] for joints in _LEGS)
+    legs = (length(hips - knees) + length(knees - ankles))[:: len(take) // 100 + 1]
+    leg_length = float(np.nanmedian(legs)) if np.isfinite(legs).any() else _USUAL_LEG
+    lower_ankle = np.where(confidence[:, _SHINS] > 0, ankles[..., 2], np.nan).min(axis=1)
+    path = np.c_[(hips[:, 0] + hips[:, 1]) / 2, lower_ankle] / max(leg_length, 1e-3)
+    poses = Poses(front, confidence, facing, path, leg_length)
+    return poses if abs(take.fps - RATE) < 1e-6 else poses.at(frames_at_rate(take))

@@ -1,16 +1,18 @@
 """What a comparison finds, as plain values that can be stored with a take and shown without working anything out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..messages import Message, from_json, to_json
 from ..storage import Archive, Arrays, Facts
-from .finding import Finding
-from .wording import LIMB_SUBJECTS, SHAPE_DIRECTIONS, fault_words, sentence
+from .words.cues import cue_words
+from .words.finding import Finding
+from .words.wording import LIMB_SUBJECTS, SHAPE_DIRECTIONS, fault_words, sentence
 
 WELL_SEEN = 0.7
 """Below this share, a score is shown as resting on part of the take."""
@@ -36,13 +38,18 @@ class Correction(Finding):
 
     @property
     def text(self) -> Message:
-        """The sentence, such as "left knee 20° too straight in Bow, 1.0 to 2.5 s"."""
-        return sentence(self, capital=False)
+        """What was measured, such as "both knees 20° too straight in Bow, 1.0 to 2.5 s"."""
+        return sentence(self)
+
+    @property
+    def cue(self) -> Message:
+        """What a teacher would say, such as "Sit lower"."""
+        return cue_words(self)
 
     @property
     def caption(self) -> Message:
-        """The sentence with a capital, unless it begins with the user's own name for a phrase."""
-        return sentence(self, capital=True)
+        """The cue, with what was measured beside it."""
+        return Message("{cue}: {measured}", cue=self.cue, measured=self.text)
 
     @property
     def fault(self) -> Message:
@@ -51,21 +58,8 @@ class Correction(Finding):
 
     def summary(self) -> Facts:
         """Return what a command prints of it as JSON."""
-        keys = (
-            "part",
-            "start",
-            "end",
-            "text",
-            "kind",
-            "fault",
-            "size",
-            "phrase",
-            "view",
-            "side",
-            "subject",
-            "direction",
-        )
-        return {key: getattr(self, key) for key in keys}
+        keys = ("part", "start", "end", "kind", "size", "points", "phrase", "view", "side", "subject", "direction")
+        return {key: getattr(self, key) for key in ("cue", "text", "fault", *keys)}
 
     def to_record(self) -> Facts:
         """Return what is stored of it: the summary, and whatever else its words are made from."""
@@ -80,7 +74,7 @@ class Correction(Finding):
         )
         if "stated_size" not in record:
             return _migrate(correction, record["fault"], record["text"], standard)
-        keys = ("direction", "side", "subject", "stated_size", "in_beats", "stored_text")
+        keys = ("direction", "side", "subject", "stated_size", "in_beats", "stored_text", "points")
         names, span = tuple(record["names"]), tuple(record["standard_span"])
         return replace(correction, names=names, standard_span=span, **{key: record[key] for key in keys})
 
@@ -91,7 +85,12 @@ def _all_faults() -> dict[str, Facts]:
     limbs = product(("left", "right", "both"), (*LIMB_SUBJECTS, *LIMB_SUBJECTS["arm"], *LIMB_SUBJECTS["leg"]))
     subjects = [*limbs, *product([""], ("head", "body", "shoulders", "hips"))]
     faults = [("shape", way, *subject) for way in SHAPE_DIRECTIONS for subject in subjects]
-    faults += [("timing", way, "", "") for way in ("late", "early", "slow", "fast")]
+    faults += [
+        ("timing", "late", "", ""),
+        ("timing", "early", "", ""),
+        ("tempo", "slow", "", ""),
+        ("tempo", "fast", "", ""),
+    ]
     keys = ("direction", "side", "subject")
     return {Correction("", 0, 0, *each).fault: dict(zip(keys, each[1:], strict=True)) for each in faults}
 
@@ -119,6 +118,16 @@ class Marks:
     score: float | None
     shape: float | None
     timing: float | None
+    lost: float = 0.0
+    """The points of the whole take's score that were lost here."""
+
+
+class Repetition(NamedTuple):
+    """One time through the movement, in seconds of the take, scored as if it were the whole."""
+
+    start: float
+    end: float
+    score: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,13 +135,14 @@ class Comparison:
     """How one take differs from a standard: its marks, its corrections, and the differences frame by frame."""
 
     standard: str
-    score: float
-    shape: float
-    timing: float
+    score: float | None
+    """From 0 to 100, where 80 is danced rightly. None, like the next two, for a take that was too poorly seen."""
+    shape: float | None
+    timing: float | None
     danced: float
     """The share of the standard that was danced."""
     seen: float
-    """The share of what was danced that was tracked, by the parts' importance. The score rests on that alone."""
+    """The share of what was danced that was tracked, over the parts that matter. The score rests on that alone."""
     pace: float
     """Time taken, against the standard's."""
     mirrored: bool
@@ -140,7 +150,7 @@ class Comparison:
     facing: float
     """Radians by which the take is turned from the standard."""
     parts: dict[str, float]
-    """Each part's deviation over its worst 0.6 s, in tolerances; 0 for an untracked part."""
+    """Each part's worst deviation, in tolerances, of which about 1 is corrected; 0 for an untracked part."""
     part_marks: tuple[Marks, ...]
     """Only the parts that matter and were tracked."""
     phrase_marks: tuple[Marks, ...]
@@ -155,7 +165,10 @@ class Comparison:
     degrees: np.ndarray
     """(frames, segments) from the standard; NaN while waiting and where untracked."""
     excess: np.ndarray
-    """(frames, segments): degrees beyond tolerance, which is what colours the body."""
+    """(frames, segments): degrees of fault beyond what right takes do, which is what colours the body."""
+    lost: dict[str, float] = field(default_factory=dict)
+    """The points lost, by part and by each other kind of fault. They add up to 100 less the score."""
+    repetitions: tuple[Repetition, ...] = ()
 
     def summary(self) -> Facts:
         """Return everything but the arrays, ready for JSON."""
@@ -165,6 +178,8 @@ class Comparison:
             "phrase_marks": _marks_records(self.phrase_marks),
             "corrections": [each.summary() for each in self.corrections],
             "notes": self.notes,
+            "lost": self.lost,
+            "repetitions": [{"start": start, "end": end, "score": score} for start, end, score in self.repetitions],
         }
 
     def to_record(self) -> Facts:
@@ -183,11 +198,16 @@ class Comparison:
 
 
 def _marks_records(marks: tuple[Marks, ...]) -> list[Facts]:
-    return [{"name": each.name, "score": each.score, "shape": each.shape, "timing": each.timing} for each in marks]
+    return [
+        {"name": each.name, "score": each.score, "shape": each.shape, "timing": each.timing, "lost": each.lost}
+        for each in marks
+    ]
 
 
 def _read_marks(records: list[Facts]) -> tuple[Marks, ...]:
-    return tuple(Marks(each["name"], each["score"], each["shape"], each["timing"]) for each in records)
+    return tuple(
+        Marks(each["name"], each["score"], each["shape"], each["timing"], each.get("lost", 0.0)) for each in records
+    )
 
 
 def _build(facts: Facts, arrays: Arrays, version: int) -> Comparison:
@@ -198,5 +218,9 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Comparison:
         phrase_marks=_read_marks(facts["phrase_marks"]),
         corrections=tuple(Correction.from_record(each, facts["standard"]) for each in facts["corrections"]),
         notes=tuple(map(from_json, facts["notes"])),
+        lost=facts.get("lost", {}),
+        repetitions=tuple(
+            Repetition(each["start"], each["end"], each["score"]) for each in facts.get("repetitions", ())
+        ),
         **{key: arrays[key] for key in _ARRAY_KEYS},
     )

@@ -8,8 +8,8 @@ import numpy as np
 from ..errors import Refusal
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
-from .alignment import align
-from .judging import judge
+from .aligning.alignment import align
+from .judge.judgement import judge
 from .learning import make_template
 
 MOST_TAKES = 60
@@ -24,5 +24,5 @@ def similarity_matrix(takes: Sequence[Take], progress: Progress = silent) -> np.
     scores = np.eye(len(takes)) * 100
     for row, column in with_progress(list(permutations(range(len(takes)), 2)), progress, "Comparing pair"):
         poses, template = templates[row].poses, templates[column]
-        scores[row, column] = judge(poses, template, align(poses, template.poses)).marks("").score or 0
+        scores[row, column] = 100 * np.exp(-judge(poses, template, align(poses, template.poses)).loss)
     return (scores + scores.T) / 2

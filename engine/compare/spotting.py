@@ -7,10 +7,11 @@ import numpy as np
 
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
-from .alignment import block_size
+from .aligning.alignment import block_size
+from .aligning.costs import cost_matrix, motion_scale
+from .aligning.dtw import subsequence_dtw
 from .comparison import compare
-from .dtw import subsequence_dtw
-from .poses import RATE, Poses, cost_matrix, motion_scale, poses_of
+from .poses import RATE, Poses, poses_of
 from .template import Template
 
 _LEAST_SCORE = 25
@@ -39,7 +40,7 @@ def find_actions(
         for start, end in _likely_spans(poses, template.poses):
             piece = take.trimmed(start, end)
             if piece.confidence.any(axis=1).mean() > 0.5 and (result := compare(piece, template)).same_movement:
-                candidates.append(Occurrence(template.name, start, end, result.score, result.mirrored))
+                candidates.append(Occurrence(template.name, start, end, result.score or 0.0, result.mirrored))
     found: list[Occurrence] = []
     for candidate in sorted(candidates, key=lambda each: -each.score):
         spans = [(each.start, each.end) for each in found]

@@ -13,15 +13,24 @@ from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
 from ..motion.skeleton import PARTS, other_side
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
-from .poses import Poses, poses_of
+from .aligning.alignment import ONE_GESTURE
+from .aligning.costs import count_swings
+from .aligning.repetitions import find_cycles, find_holds
+from .poses import RATE, SEGMENTS_OF_PART, Poses, poses_of
 
 SUFFIX = ".standard"
 STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
-"""What each setting multiplies the tolerances by."""
+"""How many times further out a dancer may be, for each setting."""
+SIDES = ("either", "fixed")
+_LONGEST_BOW = 8 * RATE
+_BRISK = 1.4
+"""Swings a second."""
+MOST_SPREAD = 30.0
+"""Degrees. Takes that differ by more than this are not doing one thing in several ways."""
 MUSIC_SUFFIXES = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".opus", ".flac")
 MAX_MUSIC_BYTES = 200 * 2**20
-_TOLERANCES = ("tolerance", "allowance", "lag_tolerance")
-_ARCHIVE = Archive("standard", 1)
+_ARCHIVE = Archive("standard", 2)
+_VERSION_1_FLOORS = np.array([8, 6, 8, 8, *[8, 10, 7, 7, 25] * 2])
 
 
 class Phrase(NamedTuple):
@@ -30,6 +39,18 @@ class Phrase(NamedTuple):
     name: str
     start: float
     end: float
+
+
+class Place(NamedTuple):
+    """One part of the body, over some seconds of the standard."""
+
+    part: str
+    start: float
+    end: float
+
+    def is_valid(self) -> bool:
+        """Say whether it names a part, and some time."""
+        return self.part in PARTS and 0 <= self.start <= self.end < np.inf
 
 
 class SourceTake(NamedTuple):
@@ -81,10 +102,9 @@ class Template:
     name: str
     take: Take
     """The time-aligned average, at `RATE`."""
-    tolerance: np.ndarray
-    """(frames, segments) degrees, at Normal."""
-    allowance: np.ndarray
-    """(segments,): the most degrees of a constant difference that are put down to build and sensor, at Normal."""
+    spread: np.ndarray
+    """(frames, segments) degrees by which its takes differ from the average; 0 for a single take."""
+    take_count: int
     lag_tolerance: np.ndarray
     """(frames,) seconds, at Normal."""
     tempo_tolerance: float
@@ -100,27 +120,66 @@ class Template:
     """What the takes that it judges are called in a sheet, where that is not its name."""
     origin: float = 0.0
     """Seconds of waiting that were cut from the start of the take whose timing it keeps."""
+    sides: str = "either"
+    """One of `SIDES`: whether a take may be danced as the mirror image."""
+    leniency: float = 0.0
+    """Log odds taken off every fault, to anchor the scale on the standard's own takes or on a teacher's grades."""
+    unjudged: tuple[Place, ...] = ()
+    """Where the standard itself is in doubt, so that nobody is judged there."""
 
     def __post_init__(self) -> None:
         shape = len(self.take), len(SEGMENTS)
-        if not shape == self.tolerance.shape == self.lag_tolerance.shape + self.allowance.shape:
-            raise ValueError("A standard needs a tolerance for each frame.")
-        if not ((self.tolerance > 0).all() and (self.lag_tolerance > 0).all() and self.tempo_tolerance > 0):
+        if shape != self.spread.shape or self.lag_tolerance.shape != shape[:1] or self.take_count < 1:
+            raise ValueError("A standard needs a spread and a tolerance for each frame.")
+        if not ((self.spread >= 0).all() and (self.lag_tolerance > 0).all() and self.tempo_tolerance > 0):
             raise ValueError("Tolerances must be above zero.")
+        if self.sides not in SIDES or not abs(self.leniency) < 10 or not all(each.is_valid() for each in self.unjudged):
+            raise ValueError(f"Choose sides from {SIDES}, a leniency under 10, and places in the parts {PARTS}.")
         if self.strictness not in STRICTNESS or not self.parts or not set(self.parts) <= set(PARTS):
             raise ValueError(f"Choose a strictness from {list(STRICTNESS)}, and one or more parts from {PARTS}.")
 
     @cached_property
     def poses(self) -> Poses:
-        """Its average, as comparison sees it."""
-        return poses_of(self.take)
+        """Its average, as comparison sees it. Where it is `unjudged` it counts as untracked."""
+        poses = poses_of(self.take)
+        for part, start, end in self.unjudged:
+            frames = slice(max(round(start * RATE), 0), round(end * RATE) + 1)
+            poses.confidence[frames, SEGMENTS_OF_PART[PARTS.index(part)]] = 0
+            if part.endswith("leg"):
+                poses.path[frames] = np.nan
+        return poses
+
+    @cached_property
+    def cycles(self) -> list[tuple[int, int]]:
+        """The frames of each repetition within it; only one where it does not repeat."""
+        return find_cycles(self.poses.of_parts(self.parts))
+
+    @cached_property
+    def keeps_time(self) -> bool:
+        """Whether a moment can be early or late. A single gesture, or a slow drill, goes at the dancer's own pace."""
+        swings = count_swings(self.poses)
+        is_slow_drill = len(self.cycles) > 1 and swings < _BRISK * self.take.seconds
+        return bool(self.beat or self.music) or (swings > ONE_GESTURE and not is_slow_drill)
+
+    @cached_property
+    def without_bows(self) -> tuple[int, int]:
+        """The frames that count. A brief, unnamed gesture before or after a drill's repetitions is not part of it."""
+        first, last, length = self.cycles[0][0], self.cycles[-1][1], len(self.take)
+        if self.phrases or self.keeps_time:
+            return 0, length
+        return first if first < _LONGEST_BOW else 0, last if length - last < _LONGEST_BOW else length
+
+    @cached_property
+    def holds(self) -> list[tuple[int, int]]:
+        """The frames of each pose that it holds."""
+        return find_holds(self.poses.of_parts(self.parts))
 
     @cached_property
     def mirror_image(self) -> "Template":
         """The same standard, danced with the other side."""
-        parts = tuple(map(other_side, self.parts))
-        tolerance, allowance = self.tolerance[:, MIRRORED_SEGMENTS], self.allowance[MIRRORED_SEGMENTS]
-        return replace(self, take=self.take.mirrored(), tolerance=tolerance, allowance=allowance, parts=parts)
+        unjudged = tuple(place._replace(part=other_side(place.part)) for place in self.unjudged)
+        parts, spread = tuple(map(other_side, self.parts)), self.spread[:, MIRRORED_SEGMENTS]
+        return replace(self, take=self.take.mirrored(), spread=spread, parts=parts, unjudged=unjudged)
 
     @property
     def is_synthetic(self) -> bool:
@@ -140,16 +199,17 @@ class Template:
 
     def pack(self) -> bytes:
         """Return the bytes of a .standard file."""
-        keys = ("name", "tempo_tolerance", "parts", "strictness", "action", "origin")
+        keys = ("name", "tempo_tolerance", "parts", "strictness", "action", "origin", "take_count", "sides", "leniency")
         facts = {key: getattr(self, key) for key in keys}
         facts["sources"] = [[each.take, each.dancer, each.key] for each in self.sources]
         facts["phrases"] = [[each.name, each.start, each.end] for each in self.phrases]
+        facts["unjudged"] = [[each.part, each.start, each.end] for each in self.unjudged]
         facts["beat"] = self.beat and {"tempo": self.beat.tempo, "first": self.beat.first}
         arrays = {"take": np.frombuffer(self.take.pack(), np.uint8)}
         if self.music:
             facts["music"] = {"file_name": self.music.file_name, "start": self.music.start}
             arrays["music"] = np.frombuffer(self.music.content, np.uint8)
-        return _ARCHIVE.pack(facts, arrays | {name: getattr(self, name) for name in _TOLERANCES})
+        return _ARCHIVE.pack(facts, arrays | {"spread": self.spread, "lag_tolerance": self.lag_tolerance})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Template":
@@ -158,11 +218,19 @@ class Template:
 
 
 def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
-    music = facts.get("music")
+    take, music = Take.unpack(arrays["take"].tobytes()), facts.get("music")
+    if version == 1:
+        facts |= {"take_count": _version_1_count(take, facts), "sides": "either", "leniency": 0, "unjudged": []}
+        arrays["spread"] = _version_1_spread(arrays["tolerance"], facts["take_count"])
     return Template(
         name=str(facts["name"]),
-        take=Take.unpack(arrays["take"].tobytes()),
-        **{name: arrays[name] for name in _TOLERANCES},
+        take=take,
+        spread=arrays["spread"],
+        take_count=int(facts["take_count"]),
+        lag_tolerance=arrays["lag_tolerance"],
+        sides=facts["sides"],
+        leniency=float(facts["leniency"]),
+        unjudged=tuple(Place(part, float(start), float(end)) for part, start, end in facts["unjudged"]),
         tempo_tolerance=facts["tempo_tolerance"],
         sources=tuple(SourceTake(*([each] if isinstance(each, str) else each)) for each in facts["sources"]),
         phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
@@ -173,3 +241,15 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         beat=facts["beat"] and Beat(facts["beat"]["tempo"], facts["beat"]["first"]),
         music=Music(music["file_name"], arrays["music"].tobytes(), music["start"]) if music else None,
     )
+
+
+def _version_1_count(take: Take, facts: Facts) -> int:
+    """Count the takes. A shared standard lists none, but its average is labelled with their number."""
+    counts = {f"average of {count}": count for count in range(2, 201)}
+    return len(facts["sources"]) or counts.get(take.layout, 1)
+
+
+def _version_1_spread(tolerance: np.ndarray, count: int) -> np.ndarray:
+    """Undo the floors and the widening with which version 1 made tolerances from the spread."""
+    widened = np.maximum(tolerance**2 - _VERSION_1_FLOORS**2 * (1 + 0.5 / count), 0)
+    return np.minimum(np.sqrt(widened / (2.2 * (count + 1) / count)), MOST_SPREAD)

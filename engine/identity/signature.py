@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..compare.alignment import align
+from ..compare.aligning.alignment import align
 from ..compare.poses import RATE, Poses, frames_at_rate, poses_of
 from ..errors import Refusal
 from ..messages import from_json, to_json

@@ -11,12 +11,14 @@ from ..compare.comparison import compare
 from ..compare.result import Comparison
 from ..compare.similarity import similarity_matrix
 from ..compare.spotting import Occurrence, find_actions
+from ..compare.tables import write_frame_table
 from ..compare.template import Template
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..motion.take import Take
 from ..progress import Progress, silent
 from ..studio.library import Library
+from ..studio.names import safe_name
 from .takes import AUTOMATIC, TakeRef, open_take, try_each_take
 
 
@@ -25,13 +27,27 @@ def compare_takes(
     standard: Template,
     music_starts: Sequence[float | None] = (),
     reading: ReadOptions = AUTOMATIC,
+    tables: Path | None = None,
     progress: Progress = silent,
 ) -> list[Outcome[Comparison]]:
-    """Compare each take with the standard. `music_starts` gives the seconds into the music at which each began."""
+    """Compare each take with the standard. `music_starts` gives the seconds into the music at which each began.
+
+    With `tables`, each take's frames are also written to a file of its name in that folder.
+    """
+    written: set[str] = set()
+
+    def compare_one(pair: tuple[TakeRef, float | None]) -> Comparison:
+        take = open_take(pair[0], reading)
+        comparison = compare(take, standard, pair[1])
+        if tables:
+            if (name := safe_name(take.name)).casefold() in written:
+                raise Refusal("{file}: another take has this name, and so would its table. Rename one.", file=take.name)
+            written.add(name.casefold())
+            write_frame_table(tables / f"{name}.csv", take, standard, comparison, reading.start or 0)
+        return comparison
+
     pairs = list(zip(takes, music_starts or [None] * len(takes), strict=True))
-    return try_each(
-        pairs, lambda pair: compare(open_take(pair[0], reading), standard, pair[1]), progress, "Comparing take"
-    )
+    return try_each(pairs, compare_one, progress, "Comparing take")
 
 
 def find_in_takes(

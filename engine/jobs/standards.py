@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from ..batch import Notify, ignore
+from ..classroom.results import standard_for
+from ..compare.anchoring import anchor_on_grades
 from ..compare.learning import make_template
 from ..compare.template import SUFFIX, SourceTake, Template
 from ..errors import Refusal
@@ -15,7 +17,7 @@ from ..progress import Progress, silent, subprogress, with_progress
 from ..studio.library import Library
 from ..studio.names import guess_labels
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, LabelledTake, open_take
+from .takes import AUTOMATIC, LabelledTake, load_rows, open_take
 
 
 def make_standard(
@@ -54,12 +56,41 @@ def add_standard(
     """Make a standard and add it to the library. It keeps the teacher's settings from the one that it overwrites."""
     template = make_standard(takes, name, lead, phrases, note=note, progress=progress)
     if overwrite and (path := studio.library.find(name)) and not (old := Template.unpack(path)).is_synthetic:
-        template = replace(template, strictness=old.strictness, parts=old.parts, beat=old.beat, music=old.music)
+        template = replace(template, strictness=old.strictness, parts=old.parts, sides=old.sides)
+        template = replace(template, beat=old.beat, music=old.music)
         if not phrases:
             starts = {each.start * template.take.seconds / old.take.seconds: each.name for each in old.phrases}
             template = template.with_phrases(starts)
     studio.library.add(template, overwrite)
     return template
+
+
+def anchor_standard(
+    template: Template,
+    rows: Sequence[SheetRow],
+    full_marks: float,
+    reading: ReadOptions = AUTOMATIC,
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> Template:
+    """Anchor a standard's scale on the rows that are graded, out of `full_marks`."""
+    graded = [row for row in rows if row.score is not None]
+    if odd := [row for row in graded if not 0 <= (row.score or 0) <= full_marks > 0]:
+        words = "{file}: its grade of {grade:g} is not from 0 to {limit:g}. Say what your grades are out of."
+        raise Refusal(words, file=odd[0].file.name, grade=odd[0].score, limit=full_marks)
+    loaded = load_rows(graded, reading, note, subprogress(progress, 0, 0.4))
+    pairs = [(take, 100 * (row.score or 0) / full_marks) for row, take in loaded]
+    return anchor_on_grades(template, pairs, subprogress(progress, 0.4, 1))
+
+
+def anchor_in_studio(
+    studio: Studio, template: Template, full_marks: float, note: Notify = ignore, progress: Progress = silent
+) -> Template:
+    """Anchor a standard on a studio's graded takes of its action."""
+    rows = studio.rows()
+    only_action = len({row.action for row in rows}) == 1
+    own = [row for row in rows if standard_for(row, [template], only_action)]
+    return anchor_standard(template, own, full_marks, note=note, progress=progress)
 
 
 def is_saved_standard(path: Path) -> bool:

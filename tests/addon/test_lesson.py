@@ -15,6 +15,7 @@ from choreoscope.addon.scene.staging import staging_of
 from choreoscope.addon.ui import CLASSES
 from choreoscope.addon.ui.framework import listing, sidebar
 from choreoscope.addon.ui.framework.preferences import worker_has_torch
+from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
 from choreoscope.engine.jobs.network import has_torch
 from choreoscope.engine.sample import Fault
@@ -94,7 +95,7 @@ def test_the_reports_grid_opens_that_moment_and_an_override_survives(scene, less
     assert (faulty["dancer"], {row["dancer"]: row["grade"] for row in rest}) == ("B", {"A": None, "C": 12})
     assert "Well done" in (listing.studio_of(scene).report / "index.html").read_text("utf-8")
     OPS.open_moment(key=faulty["key"], standard="wings", phrase=1)
-    assert (staging_of(scene).caption.startswith("Left arm"), scene.use_preview_range) == (True, True)
+    assert (staging_of(scene).caption.startswith("Lift the left arm"), scene.use_preview_range) == (True, True)
 
 
 def test_deleting_a_dancer_takes_them_off_the_stage_and_out_of_the_file(scene, lesson, tmp_path):
@@ -206,3 +207,27 @@ def test_every_disabled_button_says_why_and_every_control_has_a_tooltip(scene):
     assert all(each.disabled_reason(scene) for each in disabled)
     operators = [each for each in CLASSES if issubclass(each, bpy.types.Operator)]
     assert [each for each in operators if not (each.__doc__ or "description" in vars(each))] == []
+
+
+def test_a_place_where_the_whole_class_differs_can_be_unjudged_and_judged_again(scene, tmp_path):
+    for number, name in enumerate("ABCD"):
+        recorded(tmp_path / "lesson" / f"{name}_wings.csv", CRANE, dancer=number)
+    recorded(tmp_path / "lesson" / "Teacher_wings.csv", CRANE, Fault("lower", 45, "Look"), dancer=None)
+    OPS.add_folder(directory=str(tmp_path / "lesson"))
+    OPS.make_standard()
+    OPS.compare()
+    assert [(doubt.place.part, doubt.differing) for doubt in staged_doubts(scene)] == [("left_arm", 4)]
+    OPS.stop_judging(index=0)
+    assert ([figure.corrections() for figure in dancers(scene)], staged_doubts(scene)) == ([()] * 4, [])
+    OPS.edit_standard(keep_unjudged=False, fixed_sides=True)
+    assert (len(staged_doubts(scene)), standard_figure(scene).template().sides) == (1, "fixed")
+
+
+def test_the_teachers_grades_anchor_the_scores_on_stage(scene, lesson):
+    with pytest.raises(RuntimeError, match="needs 3 graded takes"):
+        OPS.anchor_standard()
+    before = dancers(scene)[1].summary("comparison")["score"]
+    for entry in lesson.takes[:3]:
+        entry.grade = "10"
+    OPS.anchor_standard(full_marks=10)
+    assert dancers(scene)[1].summary("comparison")["score"] > before + 1

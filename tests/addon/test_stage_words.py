@@ -17,8 +17,8 @@ from choreoscope.addon.scene.overlays.drawing import Drawing
 from choreoscope.addon.scene.overlays.wrapping import wrap_text
 from choreoscope.addon.scene.staging import staging_of
 from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.judge.misplacement import find_misplacement
 from choreoscope.engine.compare.learning import make_template
-from choreoscope.engine.compare.misplacement import find_misplacement
 from choreoscope.engine.compare.result import Correction
 from choreoscope.engine.messages import Message, translate
 from choreoscope.engine.motion.segments import SEGMENT
@@ -36,7 +36,13 @@ AWKWARD_NAMES = ("Standard", "left knee", "in Bow, 1.0 to 2.0 s", "{number} left
 def faults():
     """The side, subject and direction of every fault of shape."""
     poses = unit(np.random.default_rng(0).normal(size=(1500, 2, 1, len(SEGMENT), 3)))
-    found = {(part.rpartition("_")[0], *find_misplacement(part, *pair)[:2]) for part in PARTS for pair in poses}
+
+    def misplaced(part, take, standard):
+        return find_misplacement(part, take, standard, np.ones(take.shape[:2]), np.arange(len(take)), slice(None))
+
+    swings = unit(np.random.default_rng(0).normal(size=(40, 2, 30, len(SEGMENT), 3)) * [[[[[1]]], [[[0.1]]]]] + 0.3)
+    poses = [*poses, *swings, *swings[:, ::-1], *zip(swings[:, 0], swings[::-1, 0], strict=True)]
+    found = {(part.rpartition("_")[0], *misplaced(part, *pair)[:2]) for part in PARTS for pair in poses}
     return found | {("both", *fault[1:]) for fault in found if fault[0]}
 
 
@@ -53,10 +59,11 @@ def corrections_in(phrase, faults):
 
 @pytest.mark.parametrize("phrase", ["", *AWKWARD_NAMES])
 def test_every_correction_is_translated_but_not_its_phrase(spoken, faults, phrase):
-    assert len(faults) == 3 * 2 * (2 + 3 * 6) + 4 * 4
-    for correction in corrections_in(phrase, faults):
-        assert english_in(translated(correction.fault)) == [], correction.fault
-        assert correction.caption[1:] == correction.text[1:]
+    assert len(faults) == 3 * 2 * (2 + 3 * 6 + 3) + 4 * 4 + 2 * 3
+    whole_dance = [("height", "low"), ("hold", "short"), *product(["travel"], ("astray", "short", "far"))]
+    found = [Correction("trunk", 1, 2.5, *each, phrase=phrase) for each in whole_dance]
+    for correction in corrections_in(phrase, faults) + found + ([] if phrase else [Correction("trunk", 0, 9, "side")]):
+        assert english_in(translated(correction.fault) + translated(correction.cue)) == [], correction.fault
         for words in map(translated, (correction.text, correction.caption)):
             assert (phrase in words, english_in(words, phrase)) == (True, []), correction.text
 
@@ -78,7 +85,7 @@ def test_a_version_1_stage_shows_its_correction_in_the_chosen_language(scene, sp
     (figure,) = stage.dancers(bpy.context.scene)
     (correction,) = figure.corrections()
     assert (correction,) == figure.comparison().corrections
-    assert correction.caption == "Left arm 43° too low in Rise, 0.0 to 1.5 s"
+    assert correction.caption == "Lift the left arm higher: left arm 43° too low in Rise, 0.0 to 1.5 s"
     assert english_in(translated(correction.caption) + translated(figure.comparison().notes[0])) == ["Rise"]
     assert figure.verdict() == figure.summary("take")["verdict"]
     assert english_in(translated(figure.verdict())) == []

@@ -12,8 +12,8 @@ from choreoscope.addon.language import LOCALES, translated
 from choreoscope.addon.scene.colouring import SCALES
 from choreoscope.addon.ui import CLASSES
 from choreoscope.addon.ui.framework.translations import CONTEXT
-from choreoscope.engine.compare import wording
 from choreoscope.engine.compare.angles import ANGLES
+from choreoscope.engine.compare.words import wording
 from choreoscope.engine.formats import JOINT_ORDERS, UNITS, UP_AXES
 from choreoscope.engine.messages import catalogue
 from choreoscope.engine.motion.skeleton import PARTS, SIDES
@@ -81,11 +81,11 @@ def built_keys():
     """The words of corrections and charts, which `wording` builds from the names of limbs and directions."""
     limbs = [name for limb, within in wording.LIMB_SUBJECTS.items() for name in (limb, *within)]
     names = [f"{side}_{limb}" for side in SIDES for limb in limbs] + [f"both_{limb}s" for limb in limbs]
-    openings = [wording.body_words(name) for name in (*names, *PARTS, "body_leaning")]
-    openings += [f"{fraction} {unit}" for fraction in wording._FRACTIONS.values() for unit in ("beat", "second")]
-    openings += ["part of {phrase}", "this looks like another movement, not {standard}"]
-    capitals = [words.capitalize() for words in (*openings, *map(wording.body_words, ANGLES))]
-    return {*openings, *capitals, *wording.SHAPE_DIRECTIONS.values()}
+    names += [*(f"{side}_{end}" for side in SIDES for end in ("hand", "foot")), "both_hands", "both_feet"]
+    plain = [wording.body_words(name) for name in (*names, *PARTS, "body_leaning")]
+    fractions = [f"{fraction} {unit}" for fraction in wording._FRACTIONS.values() for unit in ("beat", "second")]
+    capitals = [wording.body_words(name, capital=True) for name in (*PARTS, *ANGLES)]
+    return {*plain, *fractions, *capitals, *wording.SHAPE_DIRECTIONS.values()}
 
 
 def test_no_message_is_put_together_from_pieces():

@@ -75,7 +75,7 @@ def test_a_video_has_the_takes_length_rate_sound_and_the_colour_of_its_fault(sce
 def test_feedback_replays_each_correction_slowly_with_its_caption(scene):
     staged(scene, CRANE, danced(CRANE, LOW_ARM, Fault("lean", 25, "Land")))
     whole, *replays = shots.SCRIPTS["feedback"](scene)
-    texts = [each["text"] for each in dancers(scene)[0].summary("comparison")["corrections"]]
+    texts = ["{cue}: {text}".format_map(each) for each in dancers(scene)[0].summary("comparison")["corrections"]]
     assert (whole.span, [shot.staging["caption"].lower() for shot in replays]) == (
         None,
         [text.lower() for text in texts],

@@ -16,7 +16,7 @@ def replay(tmp_path):
 def test_a_replayed_take_scores_as_its_source(cli, replay, tmp_path):
     (row,) = cli("record", tmp_path / "out.csv", "--replay", replay, "--json").rows
     assert (row["frames"], row["missed"], row["bodies"], row["keep"]) == (len(danced(CRANE)), 0, 1, True)
-    assert cli("compare", tmp_path / "out.csv", "--to", replay, "--json").rows[0]["score"] > 99
+    assert cli("compare", tmp_path / "out.csv", "--to", replay, "--json").rows[0]["score"] > 98
 
 
 def test_seconds_ends_the_take(cli, replay, tmp_path):

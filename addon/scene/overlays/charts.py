@@ -10,7 +10,7 @@ from ....engine.compare.angles import angle_curves
 from ....engine.compare.poses import SEGMENTS_OF_PART
 from ....engine.compare.result import Comparison
 from ....engine.compare.template import Template
-from ....engine.compare.wording import body_words
+from ....engine.compare.words.wording import body_words
 from ....engine.messages import Message
 from ....engine.motion.series import interpolate_at
 from ....engine.motion.skeleton import PARTS
@@ -98,7 +98,7 @@ def deviation_charts(figure: Figure, template: Template, joint: str) -> TakeChar
     """Chart a compared figure's deviation by part, and one joint's angle."""
     comparison = Comparison.unpack(figure.packed("comparison"))
     name = body_words(joint, capital=True)
-    title = Message("{joint} angle (orange) against the standard and its tolerance", joint=name)
+    title = Message("{joint} angle (orange) against the standard and the spread of its takes", joint=name)
     curves = angle_curves(figure.take(), template, comparison, joint)
     strip_title = Message("{name}: deviation by part", name=figure.label)
     return TakeCharts(strip_title, DEVIATION, comparison.excess, title, curves, "°")

@@ -42,6 +42,8 @@ def _result(figure: Figure, staging: Staging) -> str:
         return comma_list([text, Message("mirrored")]) if assessment["mirrored"] else text
     if not comparison:
         return ""
+    if comparison["score"] is None:
+        return Message("Too poorly tracked to score")
     if not comparison["same_movement"]:
         return Message("Another movement")
     remarks = [Message("mirrored")] if comparison["mirrored"] else []

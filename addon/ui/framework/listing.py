@@ -201,7 +201,7 @@ def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: d
     for label, value in labels.items():
         setattr(entry, label, value)
     comparison = figure.summary("comparison") if figure else None
-    entry.score = f"{comparison['score']:.0f}" if comparison else ""
+    entry.score = "" if not comparison else "–" if comparison["score"] is None else f"{comparison['score']:.0f}"
     if figure:
         figure.label = entry.dancer or name
         figure.labels = {label: getattr(entry, label) for label in LABELS}

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 import bpy
 
 from ....engine.batch import Outcome, Value, successes
+from ....engine.compare.doubts import Doubt, find_doubts
+from ....engine.compare.template import Place
 from ....engine.jobs.comparing import compare_takes
 from ....engine.jobs.sample import add_starter_library
 from ....engine.jobs.takes import AUTOMATIC, load_people
@@ -28,11 +30,22 @@ def figure_results(
 def compare_with_staged_standard(scene: bpy.types.Scene) -> Steps:
     """Compare every dancer who has not been compared yet."""
     waiting = {figure.uid: figure.packed("take") for figure in dancers(scene) if not figure.has("comparison")}
-    if waiting and (standard := standard_figure(scene)) and (template := standard.template()):
+    if not (standard := standard_figure(scene)) or not (template := standard.template()):
+        return
+    if waiting:
         starts = listing.music_starts(scene)
         outcomes = yield from in_worker(compare_takes, list(waiting.values()), template, list(map(starts.get, waiting)))
         for figure, comparison in figure_results(scene, waiting, outcomes):
             stage.keep_comparison(figure, comparison)
+    if standard := standard_figure(scene):
+        doubts = find_doubts(template, [each for figure in dancers(scene) if (each := figure.comparison())])
+        standard.store("doubts", None, {"found": [[*place, differing, total] for place, differing, total in doubts]})
+
+
+def staged_doubts(scene: bpy.types.Scene) -> list[Doubt]:
+    """List the places at which most of the dancers on stage differ from its standard."""
+    stored = standard.summary("doubts") if (standard := standard_figure(scene)) else None
+    return [Doubt(Place(*each[:3]), *each[3:]) for each in stored["found"]] if stored else []
 
 
 def show_new_dancers(scene: bpy.types.Scene, selected: str) -> Steps:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template, read_music
 from ....engine.errors import Refusal
-from ....engine.jobs.standards import add_standard
+from ....engine.jobs.standards import add_standard, anchor_in_studio
 from ....engine.messages import Message
 from ....engine.motion.skeleton import PARTS
 from ....engine.studio.library import share
@@ -20,7 +20,7 @@ from ...scene.figure import Figure, find_figure, standard_figure
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
 from ..framework import listing
-from ..framework.steps import compare_with_staged_standard, leave_sample_class
+from ..framework.steps import compare_with_staged_standard, leave_sample_class, staged_doubts
 from ..framework.task import HIDDEN, ONCE, BaseOperator, FileDialog, Steps, Task, in_worker
 
 
@@ -125,6 +125,15 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
         ],
         options={"ENUM_FLAG", "SKIP_SAVE"},
     )
+    fixed_sides: BoolProperty(
+        name="Sides Are Fixed", description="Correct a dancer who does the mirror image", options=ONCE
+    )
+    keep_unjudged: BoolProperty(
+        name="Keep Unjudged Places",
+        description="Turn off to judge the whole standard again",
+        default=True,
+        options=ONCE,
+    )
     tempo: FloatProperty(name="Tempo", description="Beats a minute; 0 for none", min=0, max=400, options=ONCE)
     first_beat: FloatProperty(name="First Beat (s)", description="Seconds into the standard", options=ONCE)
     keep_music: BoolProperty(name="Keep Its Music", description="Turn off to remove it", default=True, options=ONCE)
@@ -133,6 +142,7 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
     def _fill_unset(self, template: Template) -> None:
         beat, music = template.beat, template.music
         current = dict[str, Any](name=template.name, strictness=template.strictness, parts=set(template.parts))
+        current |= {"fixed_sides": template.sides == "fixed"} | ({"keep_unjudged": True} if template.unjudged else {})
         current |= {"tempo": beat.tempo, "first_beat": beat.first} if beat else {}
         current |= {"music_start": music.start} if music else {}
         for name, value in current.items():
@@ -151,7 +161,8 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
         self.layout.prop(self, "name")
         self.layout.row().prop(self, "strictness", expand=True)
         with_music = ("keep_music", "music_start") if self.properties.is_property_set("music_start") else ()
-        for name in ("parts", "tempo", "first_beat", *with_music):
+        unjudged = ("keep_unjudged",) if self.properties.is_property_set("keep_unjudged") else ()
+        for name in ("parts", "fixed_sides", *unjudged, "tempo", "first_beat", *with_music):
             self.layout.column().prop(self, name)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
@@ -164,10 +175,43 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
             name=self.name.strip(),
             strictness=self.strictness,
             parts=tuple(part for part in PARTS if part in self.parts),
+            sides="fixed" if self.fixed_sides else "either",
+            unjudged=old.unjudged if self.keep_unjudged else (),
             beat=Beat(self.tempo, self.first_beat) if self.tempo else None,
             music=replace(old.music, start=self.music_start) if old.music and self.keep_music else None,
         )
         yield from _save_changes(scene, template)
+
+
+class CHOREOSCOPE_OT_stop_judging(OnStandard, Task, bpy.types.Operator):
+    """Judge nobody on this part at these moments of the standard. Standard Settings can take it back"""
+
+    bl_idname, bl_label = "choreoscope.stop_judging", "Stop Judging It"
+
+    index: IntProperty(min=0, options=HIDDEN)
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        template = listing.chosen_template(scene)
+        if not listing.active_standard(scene).on_stage or self.index >= len(doubts := staged_doubts(scene)):
+            raise Refusal("The standard has changed since this was found. Press Compare again.")
+        yield from _save_changes(scene, replace(template, unjudged=(*template.unjudged, doubts[self.index].place)))
+
+
+class CHOREOSCOPE_OT_anchor_standard(OnStandard, Task, bpy.types.Operator):
+    """Make this standard's scores stricter or kinder, to match the grades that you gave three or more takes"""
+
+    bl_idname, bl_label = "choreoscope.anchor_standard", "Match My Grades"
+
+    full_marks: FloatProperty(
+        name="Grades Are Out Of", description="Your grade for a perfect take", default=100, min=1, precision=0
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return self.ask(context, "Match")
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        studio, template = listing.studio_of(scene), listing.chosen_template(scene)
+        yield from _save_changes(scene, (yield from in_worker(anchor_in_studio, studio, template, self.full_marks)))
 
 
 class CHOREOSCOPE_OT_choose_music(FileDialog, OnStandard, Task, bpy.types.Operator):

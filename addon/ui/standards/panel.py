@@ -21,7 +21,14 @@ class CHOREOSCOPE_MT_standards(bpy.types.Menu):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
-        for name in ("set_phrases", "choose_music", "share_standard", "add_standard", "delete_standard"):
+        for name in (
+            "set_phrases",
+            "choose_music",
+            "anchor_standard",
+            "share_standard",
+            "add_standard",
+            "delete_standard",
+        ):
             self.layout.operator(f"choreoscope.{name}")
 
 

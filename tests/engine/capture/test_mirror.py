@@ -47,7 +47,7 @@ def test_live_colours_are_those_that_the_file_gets_afterwards(tmp_path):
     live = values(pictures(take, tmp_path / "out.csv", standard(CRANE)))
     afterwards = compare(load_take(tmp_path / "out.csv"), standard(CRANE)).excess
     assert (afterwards[:, SEGMENT["left_upper_arm"]] > 10).sum() > 20
-    assert (live[afterwards > 10] > 5).mean() > 0.95
+    assert (live[afterwards > 10] > 5).mean() > 0.8  # Live, a fault must first have lasted a moment.
     assert np.nanmean(np.abs(live - afterwards)) < 0.5
 
 

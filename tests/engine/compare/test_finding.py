@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from choreoscope.engine.compare.aligning.dtw import Penalties, accumulate, trace
 from choreoscope.engine.compare.average import average_take
-from choreoscope.engine.compare.dtw import Penalties, accumulate, trace
 from choreoscope.engine.compare.similarity import similarity_matrix
 from choreoscope.engine.compare.spotting import find_actions
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions

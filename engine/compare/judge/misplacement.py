@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.segments import SEGMENT
-from ..motion.series import cross, degrees_between, length, unit
-from .angles import HINGES
-from .wording import LIMB_SUBJECTS
+from ...motion.segments import SEGMENT
+from ...motion.series import cross, degrees_between, length, unit
+from ...motion.skeleton import PARTS
+from ..angles import HINGES, joint_angle
+from ..poses import SEGMENT_WEIGHTS, SEGMENTS_OF_PART
+from ..words.wording import LIMB_SUBJECTS
 
+_ONE_WAY = 0.6
 _PREFERENCE = 1.2
 """A bend or a whole limb is easier to act on than one bone, so it wins a close call."""
 
@@ -23,8 +26,31 @@ class Misplacement(NamedTuple):
     """What it turns about, in the dancer's own frame: the best direction to look along."""
 
 
-def find_misplacement(part: str, take: np.ndarray, standard: np.ndarray) -> Misplacement:
-    """Say how `part` differs over some frames. Both arrays are (frames, segments, 3) directions."""
+def find_misplacement(
+    part: str, take: np.ndarray, standard: np.ndarray, confidence: np.ndarray, worst: np.ndarray, span: slice
+) -> Misplacement:
+    """Say how `part` differs during a `span` of frames, from its `worst` ones. Directions are (frames, segments, 3)."""
+    take = np.where(confidence[..., None] > 0, take, standard)  # What is not tracked is not out of place.
+    found = _plainest(part, take[worst], standard[worst])
+    within = [segment for segment in SEGMENTS_OF_PART[PARTS.index(part)] if SEGMENT_WEIGHTS[segment] == 1]
+    take, standard = take[:, within], standard[:, within]
+    errors = take[worst] - standard[worst]
+    if length(errors.mean(axis=0)).sum() > _ONE_WAY * length(errors).mean(axis=0).sum():
+        return found
+    # It is out now one way and now the other, so the fault is in its movement and not in its place.
+    ranges = [np.sqrt(each[span].var(axis=0).sum()) + 1e-6 for each in (take, standard)]
+    direction = "small" if ranges[0] < 0.75 * ranges[1] else "large" if ranges[1] < 0.75 * ranges[0] else "path"
+    degrees = float(np.median(degrees_between(take[worst], standard[worst]), axis=0).max())
+    return Misplacement("body" if part == "trunk" else part.rpartition("_")[2], direction, degrees, found.axis)
+
+
+def knee_errors(take: np.ndarray, standard: np.ndarray) -> np.ndarray:
+    """Return the degrees by which the left and the right knee are too bent, over some frames."""
+    knees = ("left_knee", "right_knee")
+    return np.median([joint_angle(take, knee) - joint_angle(standard, knee) for knee in knees], axis=1)
+
+
+def _plainest(part: str, take: np.ndarray, standard: np.ndarray) -> Misplacement:
     if part in HINGES:
         candidates = _limb_candidates(part, take, standard)
     else:
@@ -43,6 +69,7 @@ def _limb_candidates(part: str, take: np.ndarray, standard: np.ndarray) -> list[
     """List the accounts by the bend, the whole limb and each bone, each with the weight that it is given."""
     side, limb = part.split("_")
     (upper, lower), (hinge, *bones) = HINGES[part], LIMB_SUBJECTS[limb]
+    directions: tuple[tuple[str, str], ...]
     directions = (("in", "out") if side == "left" else ("out", "in"), ("forward", "back"), ("low", "high"))
     bends = [degrees_between(each[:, upper], each[:, lower]) for each in (take, standard)]
     bend = float(np.median(bends[0] - bends[1]))
@@ -51,6 +78,8 @@ def _limb_candidates(part: str, take: np.ndarray, standard: np.ndarray) -> list[
     upper_off, lower_off = (np.median(degrees_between(take[:, each], standard[:, each])) for each in (upper, lower))
     bend_weight = _PREFERENCE if lower_off > 0.5 * upper_off else 1 / _PREFERENCE
     whole = [unit(each[:, upper] + each[:, lower]) for each in (take, standard)]
+    if limb == "leg" and max(np.median(each[:, 2]) for each in whole) < -0.8:
+        directions = directions[:2]  # A leg that is stood on is neither too high nor too low.
     return [
         (bend_weight, Misplacement(hinge, "bent" if bend > 0 else "straight", abs(bend), axis)),
         (_PREFERENCE, _displacement(limb, whole[0], whole[1], directions)),

@@ -1,24 +1,31 @@
-"""Finds the moment of the standard that each frame of a take is dancing, by dynamic time warping (DTW)."""
+"""Aligns a take to a standard: at a steady tempo where that fits, and otherwise by dynamic time warping (DTW)."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.series import interpolate_gaps, moving_mean, true_spans
-from .dtw import Penalties, accumulate, cheapest_end, subsequence_dtw, trace
-from .poses import RATE, Poses, cost_matrix, costs_from_frame, motion_scale
+from ...motion.series import interpolate_at, moving_mean, true_spans
+from ..poses import RATE, Poses
+from .costs import Features, cost_matrix, costs_between, count_swings, feature_costs, motion_features, motion_scale
+from .dtw import Penalties, accumulate, cheapest_end, trace
+from .steady import moving_span, steady_path
 
 _QUICK_SIDE, _LARGEST_SIDE = 450, 1200
 _COARSEST_FINAL_STEP = 4
 _CHUNK = 450
 _SMOOTHING = 3
 _EDGE = 8
-_WINDOW = 45
 # DTW penalties, as shares of `motion_scale`: for each frame, and for the last two in seconds of such frames.
 WARP, _WAIT, _SKIP = 0.12, 0.4, 0.15
 _JUMP, _REPEAT = 0.7, 0.1
-_REPEAT_COST, _STILL_COST = 0.35, 0.2
-_SHORTEST_PIECE = 0.6 * RATE
+_STILL_COST = 0.2
+_STEADY_PACES = (0.5, 2.0)
+ONE_GESTURE = 8
+"""A single gesture has no beat to hold. This is the least path that does, as a multiple of `motion_scale`."""
+_STEADY_COST, _STEADY_COST_IF_SLOW, _SLOW_SWINGS = 1.35, 1.2, 1.0
+"""How much worse than free DTW a steady tempo may fit, and still be preferred. Movement with fewer swings a second
+than the last is too slow to be on a beat."""
+SHORTEST_PIECE = 0.6 * RATE
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +46,12 @@ class Alignment:
             weights[start:end] = np.clip(np.gradient(self.moments[start:end]), 0.2, 4) if end - start > 1 else 1
         return weights
 
+    def within(self, first: int, last: int) -> "Alignment":
+        """Count as waiting whatever lies outside some of the standard's frames, unless that is everything."""
+        kept = (self.moments >= first) & (self.moments < last)
+        passes = [(start + a, start + b) for start, end in self.passes for a, b in true_spans(kept[start:end])]
+        return Alignment(np.where(kept, self.moments, np.nan), passes, self.mirrored) if kept.sum() > _EDGE else self
+
     def take_frames(self, length: int) -> np.ndarray:
         """Return the take's fractional frame at each of the standard's, from its longest pass there; else NaN."""
         frames = np.full(length, np.nan)
@@ -56,10 +69,14 @@ def block_size(rows: int, columns: int) -> int:
 
 
 def align(take: Poses, standard: Poses) -> Alignment:
-    """Align a take by DTW, allowing for waiting, repeats, parts left out, and dancing with the other side."""
+    """Align a take, allowing for waiting, repeats, parts left out, and dancing with the other side."""
     step, scale = block_size(len(take), len(standard)), motion_scale(standard)
-    sides = (standard, standard.mirrored())
-    costs = np.stack([cost_matrix(take, side, step) for side in sides], axis=1)
+    sides, spans = [standard, standard.mirrored()], (moving_span(take), moving_span(standard))
+    pace = max(np.ptp(spans[0]), 1) / max(np.ptp(spans[1]), 1)
+    may_be_steady = _STEADY_PACES[0] < pace < _STEADY_PACES[1] and step <= _COARSEST_FINAL_STEP
+    may_be_steady = may_be_steady and (swings := count_swings(standard)) > ONE_GESTURE
+    features = motion_features(take, sides, step, pace if may_be_steady else 1)
+    costs = np.stack([feature_costs(*pair) for pair in features], axis=1)
     # What no moment of either side explains is the dancer's own difference, and says nothing about time.
     unexplained = costs.min(axis=(1, 2), keepdims=True)
     one_second = scale * RATE / step
@@ -67,9 +84,23 @@ def align(take: Poses, standard: Poses) -> Alignment:
     totals = accumulate(costs - unexplained, penalties)
     same_side, other_side = (cheapest_end(totals[:, side], penalties)[0] for side in (0, 1))
     mirrored = bool(same_side - other_side > 0.12 * (unexplained.sum() + other_side))
+    paths = _drop_spurious_paths(trace(totals[:, int(mirrored)], penalties), costs[:, int(mirrored)], step)
 
-    moments, passes, moving = np.full(len(take), np.nan), [], _moving_span(standard, scale)
-    for path in _drop_spurious_paths(trace(totals[:, int(mirrored)], penalties), costs[:, int(mirrored)], step):
+    if may_be_steady:
+        # A step that alternates its sides is its own mirror image half a bar later, so its own side is tried first.
+        slack = _STEADY_COST if swings > _SLOW_SWINGS * len(standard) / RATE else _STEADY_COST_IF_SLOW
+        most = slack * _mean_cost(costs[:, int(mirrored)], np.concatenate(paths))
+        for side in range(1 + mirrored):
+            moments, cells = _steady_moments(*features[side], spans, step, len(take))
+            if _mean_cost(costs[:, side], cells) < most:
+                danced = np.flatnonzero((moments > -1) & (moments < len(standard)))
+                moments = np.where(
+                    np.isin(np.arange(len(take)), danced), np.clip(moments, 0, len(standard) - 1), np.nan
+                )
+                return Alignment(moments, [(int(danced[0]), int(danced[-1]) + 1)], bool(side))
+
+    moments, passes, moving = np.full(len(take), np.nan), [], _active_span(standard, scale)
+    for path in paths:
         start, end = path[0, 0] * step, min((path[-1, 0] + 1) * step, len(take))
         estimate = _path_moments(path, step, np.arange(start, end))
         if step > _COARSEST_FINAL_STEP:
@@ -81,51 +112,24 @@ def align(take: Poses, standard: Poses) -> Alignment:
     return Alignment(moments, passes, mirrored)
 
 
-def find_left_out(take: Poses, standard: Poses, alignment: Alignment) -> np.ndarray:
-    """Mark the standard's frames that were not danced. Doing a repeated movement fewer times leaves nothing out."""
-    time_spent = np.gradient(alignment.take_frames(len(standard))) if len(standard) > 1 else np.ones(1)
-    left_out = ~(time_spent > 0.22)
-    if not take.confidence.any(axis=1).all():
-        left_out &= ~_untracked_moments(take, alignment, len(standard))
-    return _drop_repeats(standard, left_out, ~left_out)
+def _steady_moments(
+    take: Features, standard: Features, spans: tuple[tuple[int, int], ...], step: int, length: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the standard's frame at each of the take's along a steady path, and the (row, column) cells of it."""
+    (start, end), (first, last) = spans
+    slope, middle = (last - first) / max(end - start, 1), (step - 1) / 2
+    rows = np.arange(start // step, end // step + 1)
+    line = (first + (rows * step + middle - start) * slope - middle) / step
+    columns = steady_path(take, standard, rows, line, step)
+    frames = np.arange(length)
+    shifts = interpolate_at((columns - line) * step, (frames - middle) / step - rows[0])
+    return np.maximum.accumulate(first + (frames - start) * slope + shifts), np.c_[rows, columns.round().astype(int)]
 
 
-def _untracked_moments(take: Poses, alignment: Alignment, length: int) -> np.ndarray:
-    """Mark the standard's frames that the dancer had time to do while the sensor had lost them."""
-    untracked, moments = np.zeros(length, bool), interpolate_gaps(alignment.moments)
-    for start, end in true_spans(~take.confidence.any(axis=1)):
-        first = round(moments[max(start - 1, 0)]) if start else round(moments[end]) - end
-        untracked[max(first, 0) : max(first + round(1.2 * (end - start)), 0)] = True
-    return untracked
-
-
-def find_out_of_order(standard: Poses, alignment: Alignment) -> np.ndarray:
-    """Mark the standard's frames that were first danced only after a later part of it."""
-    out_of_order, danced = np.zeros((2, len(standard)), bool)
-    for start, end in alignment.passes:
-        first, last = alignment.moments[[start, end - 1]].round().astype(int)
-        behind = np.zeros(len(standard), bool)
-        behind[first : min(last + 1, len(danced) - danced[::-1].argmax() if danced.any() else 0)] = True
-        out_of_order |= _drop_repeats(standard, behind & ~danced, danced)
-        danced[first : last + 1] = True
-    return out_of_order
-
-
-def _drop_repeats(standard: Poses, stretches: np.ndarray, rest: np.ndarray) -> np.ndarray:
-    """Keep those of the marked frames that last a while, and do not repeat something in the `rest`."""
-    if not stretches.any():
-        return stretches
-    stretches, others, scale = stretches.copy(), standard[rest], motion_scale(standard)
-    for start, end in true_spans(stretches):
-        for window in np.array_split(np.arange(start, end), max(1, (end - start) // _WINDOW)):
-            stretches[window] = len(others) < 2 or _best_match_cost(standard[window], others) > _REPEAT_COST * scale
-    for start, end in true_spans(stretches):
-        stretches[start:end] = end - start >= min(_SHORTEST_PIECE, 0.3 * len(standard))
-    return stretches
-
-
-def _best_match_cost(piece: Poses, reference: Poses) -> float:
-    return float(subsequence_dtw(cost_matrix(reference, piece, 2), 0.0)[0].min())
+def _mean_cost(costs: np.ndarray, cells: np.ndarray) -> float:
+    """Average a path's costs over the rows that it passes, each counting once."""
+    visits = np.bincount(cells[:, 0])
+    return float(np.average(costs[tuple(cells.T)], weights=1 / visits[cells[:, 0]]))
 
 
 def _drop_spurious_paths(paths: list[np.ndarray], costs: np.ndarray, step: int) -> list[np.ndarray]:
@@ -135,7 +139,7 @@ def _drop_spurious_paths(paths: list[np.ndarray], costs: np.ndarray, step: int) 
     kept: list[np.ndarray] = []
     covered = np.zeros(costs.shape[1], bool)
     for path in paths:
-        long_enough = np.ptp(path[:, 1]) >= min(_SHORTEST_PIECE / step, 0.5 * costs.shape[1])
+        long_enough = np.ptp(path[:, 1]) >= min(SHORTEST_PIECE / step, 0.5 * costs.shape[1])
         is_new = covered[path[:, 1]].mean() < 0.5
         if not kept or (long_enough and (is_new or costs[tuple(path.T)].mean() < 2 * usual_cost + 4)):
             kept.append(path)
@@ -172,9 +176,9 @@ def _smooth(estimate: np.ndarray) -> np.ndarray:
     return moving_mean(padded, _SMOOTHING)[_SMOOTHING:-_SMOOTHING]
 
 
-def _moving_span(standard: Poses, scale: float) -> tuple[int, int]:
+def _active_span(standard: Poses, scale: float) -> tuple[int, int]:
     """Find the frames at which the standard leaves its first pose, and settles into its last."""
-    first, last = (costs_from_frame(standard, frame) > _STILL_COST * scale for frame in (0, -1))
+    first, last = (costs_between(standard, standard[[frame]]) > _STILL_COST * scale for frame in (0, -1))
     return int(first.argmax()), len(standard) - 1 - int(last[::-1].argmax())
 
 

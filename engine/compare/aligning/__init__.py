@@ -1,0 +1,1 @@
+"""Finds the moment of the standard that each frame of a take is dancing."""

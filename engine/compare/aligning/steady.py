@@ -1,0 +1,63 @@
+"""Aligns a take that dances the standard once through at a steady tempo, as most takes to music do.
+
+DTW follows every chance likeness, and in a repeating step it can slip by a whole bar. Here the path keeps to the
+straight line between the two takes' first and last movements, and leaves it only as far as the poses insist.
+"""
+
+import numpy as np
+
+from ...motion.series import dot, moving_mean, true_spans
+from ..poses import IN_PART, Poses
+from .costs import Features, segment_weights
+
+_BAND = 12
+"""Frames by which the path may leave the line."""
+_PULL, _STIFFNESS, _TEMPERATURE, _END_PULL = 0.006, 0.7, 2.0, 0.3
+"""Penalties for each frame: for its squared distance from the line, a change in that distance, and at either end."""
+_OVER_JITTER, _LEAST_SPEED, _MOST_SPEED = 0.65, 0.02, 0.25
+_SHORTEST_MOVE = 4
+
+
+def moving_span(poses: Poses) -> tuple[int, int]:
+    """Find the first and last frames at which the dancer moves by more than the tracker's own jitter."""
+    if len(poses) < 8:
+        return 0, len(poses) - 1
+    weights = segment_weights(poses)
+    speed, jitter = (
+        np.sqrt(dot(steps, steps) @ weights) for steps in (np.diff(poses.directions, n, 0) for n in (1, 3))
+    )
+    speed, brisk = moving_mean(speed, 1), np.percentile(speed, 80)
+    least = np.clip(_OVER_JITTER * np.percentile(jitter, 5), _LEAST_SPEED * brisk, _MOST_SPEED * brisk)
+    moving = [span for span in true_spans(speed > least) if span[1] - span[0] >= _SHORTEST_MOVE]
+    if not moving:
+        return 0, len(poses) - 1
+    first, last = moving[0][0], moving[-1][1]
+    return first + (first > 0), last - (last < len(speed))  # The smoothing spreads each end by a frame.
+
+
+def steady_path(take: Features, standard: Features, rows: np.ndarray, line: np.ndarray, step: int) -> np.ndarray:
+    """Return the standard's fractional block at each of the take's `rows`, near the blocks on the `line`.
+
+    It is the posterior mean of a hidden Markov model whose state is the distance from the line.
+    """
+    offsets = np.arange(-(reach := max(_BAND // step, 2)), reach + 1)
+    columns = np.clip(np.round(line).astype(int)[:, None] + offsets, 0, len(standard.vectors) - 1)
+    steps = take.vectors[rows, None] - standard.vectors[columns]
+    weights = take.weights[rows] * standard.weights.any(axis=0)
+    parts = np.sqrt((dot(steps, steps) * weights[:, None]) @ (IN_PART > 0).astype(np.float32))
+    # A part that matches poorly at every offset, such as a free arm, says little about time.
+    usual = parts.min(axis=1).mean(axis=0)
+    costs = parts @ (1 / (usual + 0.2 * usual.mean() + 1e-6))
+    frames = (columns - line[:, None]) * step
+    energy = step * (costs / (costs.min(axis=1).mean() + 1e-6) / _TEMPERATURE + _PULL * frames**2)
+    energy[[0, -1]] += _END_PULL * frames[[0, -1]] ** 2
+    likelihood = np.exp(energy.min(axis=1, keepdims=True) - energy) + 1e-30
+    moves = np.exp(-_STIFFNESS * step * np.abs(offsets[:, None] - offsets))
+    # Forward and backward at once, since the moves are the same both ways.
+    both = np.stack([likelihood, likelihood[::-1]], axis=1)
+    beliefs = np.ones(both.shape)
+    for row in range(1, len(both)):
+        belief = (beliefs[row - 1] * both[row - 1]) @ moves
+        beliefs[row] = belief / belief.sum(axis=1, keepdims=True)
+    posterior = beliefs[:, 0] * likelihood * beliefs[::-1, 1]
+    return np.maximum.accumulate((posterior * columns).sum(axis=1) / posterior.sum(axis=1))

@@ -1,0 +1,48 @@
+"""Moves a standard's scale to suit its own good takes, or a teacher's grades. Colours and corrections move with it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import Refusal
+from ..motion.take import Take
+from ..progress import Progress, silent, with_progress
+from .comparison import align_to
+from .judge.judgement import judge
+from .judge.shape import Shape
+from .poses import poses_of
+from .settings import SETTINGS
+from .template import Template
+
+FEWEST_GRADES = 3
+_LENIENCIES = np.arange(-12, 17) / 4
+
+
+def leniency_for_good_takes(shapes: Sequence[Shape]) -> float:
+    """Return the least leniency at which the typical one of a standard's takes, held against the rest, does well."""
+    for leniency in _LENIENCIES[_LENIENCIES >= 0]:
+        if np.median([replace(shape, leniency=leniency).losses.sum() for shape in shapes]) <= SETTINGS.good_take_loss:
+            break
+    return float(leniency)
+
+
+def anchor_on_grades(template: Template, graded: Sequence[tuple[Take, float]], progress: Progress = silent) -> Template:
+    """Set the leniency at which some takes' scores come nearest to their grades, which run from 0 to 100."""
+    scores, grades = [], []
+    for take, grade in with_progress(graded, progress, "Comparing take"):
+        take.require_analysable()
+        poses = poses_of(take)
+        judgement = judge(poses, template, align_to(poses, template))
+        if judgement.seen() >= SETTINGS.least_seen:
+            shapes = (replace(judgement.shape, leniency=each) for each in _LENIENCIES)
+            scores.append([100 * np.exp(-replace(judgement, shape=shape).loss) for shape in shapes])
+            grades.append([grade])
+    if len(grades) < FEWEST_GRADES:
+        words = (
+            "{standard}: anchoring needs {limit} graded takes that can be scored, and there are {number}. Grade more."
+        )
+        raise Refusal(words, standard=template.name, limit=FEWEST_GRADES, number=len(grades))
+    misses = np.abs(np.subtract(scores, grades)).mean(axis=0)
+    # Of leniencies that suit the grades equally, the one that changes least.
+    return replace(template, leniency=float(_LENIENCIES[(misses + 0.1 * np.abs(_LENIENCIES)).argmin()]))

@@ -1,0 +1,1 @@
+"""Tells faults from ordinary variation in an aligned take, and prices them."""

@@ -1,0 +1,101 @@
+"""Describes each fault of shape, and picks the few things that a dancer should work on first."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...motion.series import true_spans
+from ...motion.skeleton import PARTS, other_side
+from ..poses import IN_PART, RATE
+from ..result import Correction
+from ..template import Template
+from .faults import Fault, correction_at
+from .misplacement import find_misplacement, knee_errors
+from .shape import Shape
+
+MOST = 3
+_BOTH_KNEES = 12.0
+"""Degrees by which each knee must be out, the same way, for a fault of one leg to be one of depth."""
+
+
+def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
+    """Yield a fault for each stretch in which a part that matters is coloured."""
+    differences = shape.differences
+    for index in np.flatnonzero(shape.matters & shape.faults.any(axis=0)):
+        part, deviation = PARTS[index], shape.deviation[:, index]
+        confidence = differences.confidence * IN_PART[:, index]
+        errors = (differences.degrees * confidence).sum(axis=1) / IN_PART[:, index].sum()
+        for start, end in true_spans(shape.faults[:, index]):
+            strength = (errors * deviation)[start:end]
+            core = start + np.flatnonzero(strength >= 0.8 * np.percentile(strength, 75))
+            pair, side = (differences.take.directions, differences.standard.directions), part.rpartition("_")[0]
+            found = find_misplacement(part, *pair, differences.confidence, core, slice(start, end))
+            if part.endswith("leg") and shape.seen[core, PARTS.index(other_side(part))].mean() > 0.5:
+                knees = knee_errors(pair[0][core], pair[1][core])
+                if (knees * np.sign(knees[0])).min() > max(_BOTH_KNEES, 0.6 * np.abs(knees).max(), 0.5 * found.degrees):
+                    way = "bent" if knees[0] > 0 else "straight"
+                    found = found._replace(
+                        subject="knee", direction=way, degrees=float(np.abs(knees).mean()), axis=np.eye(3)[0]
+                    )
+                    side = "both"
+            # The moment that is shown is where the fault is near its worst.
+            worst = np.flatnonzero(deviation[start:end] > 0.5 * deviation[start:end].max())[[0, -1]] + start
+            correction = replace(
+                correction_at(differences, template, (worst[0], worst[1] + 1), "shape", found.direction),
+                part=part,
+                side=side,
+                subject=found.subject,
+                size=round(found.degrees, 1),
+                stated_size=found.degrees,
+                view=_best_view(part, found.axis, float(np.median(differences.take.heading[core]))),
+            )
+            lasting = min((end - start) / RATE, 4) / 2
+            yield Fault(
+                correction,
+                float(shape.peaks[index] * deviation[start:end].max() / deviation.max() * min(lasting, 1) ** 0.1),
+                float(shape.losses[start:end, index].sum()),
+            )
+
+
+def _best_view(part: str, axis: np.ndarray, heading: float) -> float:
+    """Look along the axis of the error: from the front if that shows it, and from the part's own side if not."""
+    side = -1 if part.startswith("right") else 1
+    angle = (np.degrees(np.arctan2(axis[0], -axis[1])) * side + 45) % 180 - 45
+    return round(float(np.clip(angle, -30, 90) * side + np.degrees(heading)))
+
+
+def choose_corrections(faults: Iterable[Fault], points_per_loss: float) -> tuple[Correction, ...]:
+    """Return up to `MOST` corrections, most important first. A fault that recurs is said once, with all its points."""
+    chosen: list[Correction] = []
+    for fault in sorted(faults, key=lambda each: -each.priority):
+        later = replace(fault.correction, points=fault.loss * points_per_loss)
+        for index, earlier in enumerate(chosen):
+            if _is_other_side(earlier, later):
+                size = round((earlier.size + later.size) / 2, 1)
+                earlier = replace(earlier, side="both", size=size, stated_size=size)
+            elif not _repeats(earlier, later):
+                continue
+            chosen[index] = replace(earlier, points=earlier.points + later.points)
+            break
+        else:
+            chosen.append(later)
+    return tuple(replace(each, points=round(each.points, 1)) for each in chosen[:MOST])
+
+
+def _is_same_error(first: Correction, second: Correction) -> bool:
+    """Say whether two corrections find the same thing wrong, on whichever side."""
+    return (first.kind, first.subject, first.direction) == (second.kind, second.subject, second.direction)
+
+
+def _repeats(earlier: Correction, later: Correction) -> bool:
+    """Say whether a correction adds nothing. To a dancer, a low forearm is the same fault as a low arm."""
+    same_place = later.part in (earlier.part, other_side(earlier.part)) and earlier.side in (later.side, "both")
+    same_fault = same_place and (earlier.kind, earlier.direction) == (later.kind, later.direction)
+    return same_fault and (earlier.phrase == later.phrase or earlier.kind != "left_out")
+
+
+def _is_other_side(earlier: Correction, later: Correction) -> bool:
+    overlap = min(earlier.end, later.end) - max(earlier.start, later.start)
+    opposite = _is_same_error(earlier, later) and {earlier.side, later.side} == {"left", "right"}
+    return opposite and overlap > 0.5 * (later.end - later.start) and later.size > 0.6 * earlier.size

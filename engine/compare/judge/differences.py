@@ -1,0 +1,53 @@
+"""Lays an aligned take against a standard, frame by frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...motion.series import degrees_between, interpolate_gaps, moving_mean, rotate_z
+from ..aligning.alignment import Alignment
+from ..poses import ACROSS, Poses
+
+
+@dataclass(frozen=True, eq=False)
+class Differences:
+    """A take beside the standard's matching frames. Each array covers all of the take's frames at `RATE`."""
+
+    take: Poses
+    """Its shoulder and hip lines carry any error of facing."""
+    standard: Poses
+    moments: np.ndarray
+    """(frames,): the standard's fractional frame, with no NaN."""
+    frame_weights: np.ndarray
+    """(frames,): how much the frame counts; 0 while waiting."""
+    confidence: np.ndarray
+    """(frames, segments): tracking confidence in both; 0 while waiting."""
+    degrees: np.ndarray
+    """(frames, segments) between the two."""
+    facing: float
+    """Radians by which the whole take is turned from the standard."""
+
+
+def measure_differences(take: Poses, standard: Poses, alignment: Alignment) -> Differences:
+    """Pair each of the take's frames with its moment of the standard, which is already mirrored if the take is."""
+    moments, frame_weights = interpolate_gaps(alignment.moments), alignment.frame_weights()
+    matched = standard.at(moments)
+    confidence = np.minimum(take.confidence, matched.confidence) * (frame_weights > 0)[:, None]
+    turns = take.heading - matched.heading
+    facing = _circular_median(turns[frame_weights > 0])
+    directions = take.directions.copy()
+    directions[:, ACROSS] = rotate_z(directions[:, ACROSS], (turns - facing)[:, None])
+    path = np.c_[rotate_z(take.path[:, :3], -facing)[:, :2], take.path[:, 2:]]
+    turned = Poses(directions, take.confidence, take.heading, path, take.leg_length)
+    degrees = degrees_between(directions, matched.directions)
+    return Differences(turned, matched, moments, frame_weights, confidence, degrees, facing)
+
+
+def weighted_moving_mean(values: np.ndarray, confidence: np.ndarray, radius: int) -> np.ndarray:
+    """Take a moving mean in which untracked frames have no say."""
+    return moving_mean(values * confidence, radius) / np.maximum(moving_mean(confidence, radius), 1e-6)
+
+
+def _circular_median(radians: np.ndarray) -> float:
+    mean = np.angle(np.exp(1j * radians).sum())
+    return float(mean + np.median(np.angle(np.exp(1j * (radians - mean)))))

@@ -1,0 +1,155 @@
+"""Gathers the faults of an aligned take, and turns what they cost into marks that add up."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...motion.segments import PART_OF_SEGMENT
+from ...motion.skeleton import PARTS
+from ..aligning.alignment import Alignment
+from ..poses import RATE, Poses
+from ..result import Marks
+from ..settings import SETTINGS
+from ..template import Template
+from .corrections import shape_faults
+from .coverage import find_left_out, sequence_faults
+from .differences import measure_differences
+from .faults import Fault, correction_at
+from .shape import Shape, judge_shape
+from .timing import Timing, judge_timing, timing_faults
+from .whole_dance import height_faults, hold_faults, travel_faults
+
+_MOST_UNCORRECTED_TIMING = 0.04
+_WHOLE_BODY_COLOUR = 12.0
+"""Degrees of colour for a fault that is not an angle."""
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """A take laid against a standard, frame by frame at `RATE`."""
+
+    template: Template
+    """Mirrored if the take is."""
+    shape: Shape
+    timing: Timing
+    left_out: np.ndarray
+    """(standard frames,)."""
+    faults: list[Fault]
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        weights = self.shape.differences.frame_weights
+        return weights / weights.sum()
+
+    @cached_property
+    def _losses(self) -> dict[str, np.ndarray]:
+        """What each part, and each other kind of fault, costs at each of the take's frames."""
+        losses = dict(zip(PARTS, self.shape.losses.T, strict=True))
+        share = SETTINGS.timing_share_with_beat if self.template.beat else SETTINGS.timing_share
+        total = -np.log(1 - share * (1 - self.timing.mark(self._weights)))
+        if not any(fault.correction.kind in ("timing", "tempo") for fault in self.faults):
+            total = min(total, _MOST_UNCORRECTED_TIMING)
+        lateness = (1 - self.timing.nearness + 1e-6) * self._weights
+        losses["timing"] = total * lateness / lateness.sum()
+        for fault in self.faults:
+            if (kind := fault.correction.kind) not in ("shape", "timing", "tempo"):
+                frames = self._frames_of(fault)
+                losses[kind] = losses.get(kind, 0) + fault.loss * frames / frames.sum()
+        return losses
+
+    def _frames_of(self, fault: Fault) -> np.ndarray:
+        frames = np.arange(len(self._weights))
+        return (frames >= round(fault.correction.start * RATE)) & (frames <= round(fault.correction.end * RATE))
+
+    @cached_property
+    def loss(self) -> float:
+        """The total. The score is 100 times e to the minus this."""
+        return float(sum(each.sum() for each in self._losses.values()))
+
+    @cached_property
+    def points_per_loss(self) -> float:
+        """What turns a loss into its share of the points that were lost."""
+        return float(-100 * np.expm1(-self.loss) / max(self.loss, 1e-9))
+
+    def points_lost(self) -> dict[str, float]:
+        """Share the points lost among the parts and the other kinds of fault."""
+        return {name: round(float(each.sum()) * self.points_per_loss, 2) for name, each in self._losses.items()}
+
+    def seen(self) -> float:
+        """Return the share of the dance that was tracked, over the parts that matter. Limbs count double."""
+        importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2])
+        return float(self._weights @ self.shape.seen @ importance / importance.sum())
+
+    def marks(self, name: str, frames: np.ndarray | None = None) -> Marks:
+        """Mark the whole take, or those of its frames that are true in a mask, as if they were the whole."""
+        frames = np.ones(len(self._weights), bool) if frames is None else frames
+        return self._marks(name, frames, sum(each[frames].sum() for each in self._losses.values()), 1)
+
+    def phrase_marks(self) -> tuple[Marks, ...]:
+        """Mark each of the standard's phrases. What was left out is charged to its own phrase."""
+        phrases, marks = self.template.phrases, []
+        starts = np.array([round(phrase.start * RATE) for phrase in phrases[1:]])
+        of_frame, of_moment = (
+            np.searchsorted(starts, each, side="right")
+            for each in (self.shape.differences.moments, np.arange(len(self.left_out)))
+        )
+        skipped = self._losses["left_out"].sum() / self.left_out.sum() if "left_out" in self._losses else 0
+        for index, phrase in enumerate(phrases):
+            frames, missing = of_frame == index, self.left_out[of_moment == index]
+            loss = sum(each[frames].sum() for kind, each in self._losses.items() if kind != "left_out")
+            found = self._marks(phrase.name, frames, loss, 1 - missing.sum() / max(len(missing), 1))
+            marks.append(replace(found, lost=round(float(loss + skipped * missing.sum()) * self.points_per_loss, 2)))
+        return tuple(marks)
+
+    def _marks(self, name: str, frames: np.ndarray, loss: float, danced: float) -> Marks:
+        weights, lost = self._weights * frames, round(float(loss) * self.points_per_loss, 2)
+        if danced < 0.1:
+            return Marks(name, 0.0, None, None, lost)
+        if not weights @ (self.shape.seen & self.shape.matters).any(axis=1) > 0.2 * weights.sum():
+            return Marks(name, None, None, None, lost)
+        score, shape = (np.exp(-each / weights.sum()) for each in (loss, self.shape.losses[frames].sum()))
+        score, shape, timing = (round(100 * float(v), 2) for v in (score * danced, shape, self.timing.mark(weights)))
+        return Marks(name, score, shape, timing, lost)
+
+    def part_marks(self) -> tuple[Marks, ...]:
+        """Mark each part that matters and was tracked, as if nothing else had been wrong."""
+        marks = []
+        for index in np.flatnonzero(self.shape.matters & self.shape.seen.any(axis=0)):
+            loss = float(self.shape.losses[:, index].sum())
+            score, timing = (
+                100 * np.exp(-loss),
+                100 * self.timing.of_part(self.shape.differences, index).mark(self._weights),
+            )
+            values = (score, score, timing, loss * self.points_per_loss)
+            marks.append(Marks(PARTS[index], *(round(float(value), 2) for value in values)))
+        return tuple(marks)
+
+    def excess(self) -> np.ndarray:
+        """Return the (frames, segments) degrees that colour the body. Every fault but timing's shows somewhere."""
+        excess = self.shape.excess()
+        for fault in self.faults:
+            cells = np.ix_(self._frames_of(fault), np.isin(PARTS, fault.colours)[PART_OF_SEGMENT])
+            excess[cells] = np.maximum(excess[cells], _WHOLE_BODY_COLOUR)
+        return excess
+
+
+def judge(take: Poses, template: Template, alignment: Alignment, start: float | None = None) -> Judgement:
+    """Judge an aligned take. `start` is the seconds into the standard at which it began, where music says so."""
+    cycles, holds = template.cycles, template.holds
+    template = template.mirror_image if alignment.mirrored else template
+    differences = measure_differences(take, template.poses, alignment)
+    shape, timing = judge_shape(differences, template), judge_timing(template, alignment, holds, cycles, start)
+    left_out = find_left_out(take.of_parts(template.parts), template, alignment, cycles, holds)
+    faults = [
+        *shape_faults(shape, template),
+        *sequence_faults(differences, template, alignment, left_out, repeats=len(cycles) > 1),
+        *hold_faults(differences, template, holds, timing.pace),
+        *timing_faults(differences, template, timing),
+    ]
+    if {"left_leg", "right_leg"} & set(template.parts):
+        faults += [*height_faults(differences, template), *travel_faults(differences, template)]
+    if alignment.mirrored and template.sides == "fixed":
+        whole = correction_at(differences, template, (alignment.passes[0][0], alignment.passes[-1][1]), "side")
+        faults.append(Fault(replace(whole, phrase=""), 100, SETTINGS.side_price, template.parts))
+    return Judgement(template, shape, timing, left_out, faults)

@@ -1,0 +1,56 @@
+"""The fitted model of how right takes differ, which tells a fault from ordinary variation.
+
+It is a small multilayer perceptron that all parts share. Each part is read by itself, and then beside its opposite
+limb, the trunk and the body as a whole. tools/variation/fit.py fits it.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...motion.skeleton import PARTS, other_side
+from ...storage import Archive
+
+ARCHIVE = Archive("variation model", 1)
+SHIPPED = Path(__file__).parents[3] / "assets" / "models" / "variation.npz"
+_OPPOSITE, _TRUNK = [PARTS.index(other_side(part)) for part in PARTS], PARTS.index("trunk")
+
+
+class Evidence(NamedTuple):
+    """What the model makes of each (row, part)."""
+
+    fault: np.ndarray
+    """The log odds that the part is wrong there."""
+    size: np.ndarray
+    """The logarithm of how far out it is if so, in units of 30°."""
+    stranger: np.ndarray
+    """The log odds that the take is of some other movement."""
+
+
+def forward(weights: dict[str, Any], features: Any, present: Any) -> Any:
+    """Map (..., parts, features) to (..., parts, 3). A part that is not `present` (1 or 0) tells the others nothing.
+
+    It is written for NumPy arrays and PyTorch tensors alike, so that what is fitted is what runs.
+    """
+    own = (((features - weights["mean"]) * weights["scale"]) @ weights["input"] + weights["input_bias"]).clip(min=0)
+    own = (own @ weights["own"] + weights["own_bias"]).clip(min=0)
+    shown = own * present[..., None]
+    body = shown.sum(-2) / present.sum(-1).clip(min=1)[..., None]
+    context = body @ weights["body"] + shown[..., _TRUNK, :] @ weights["trunk"] + weights["mixed_bias"]
+    mixed = own @ weights["self"] + shown[..., _OPPOSITE, :] @ weights["opposite"] + context[..., None, :]
+    hidden = (mixed.clip(min=0) @ weights["hidden"] + weights["hidden_bias"]).clip(min=0)
+    return hidden @ weights["output"] + weights["output_bias"]
+
+
+@cache
+def _weights() -> dict[str, np.ndarray]:
+    """Load the shipped model, or the one that CHOREOSCOPE_VARIATION names, as when testing on held-out dancers."""
+    return ARCHIVE.load(Path(os.environ.get("CHOREOSCOPE_VARIATION", SHIPPED)), lambda facts, arrays, version: arrays)
+
+
+def weigh_evidence(features: np.ndarray, present: np.ndarray) -> Evidence:
+    """Run the model on `part_features`."""
+    return Evidence(*np.moveaxis(forward(_weights(), features, present.astype(np.float32)).astype(float), -1, 0))

@@ -1,0 +1,48 @@
+"""The judge's thresholds and prices, in one place.
+
+A price is a loss: the score is 100 times e to the minus total, so a loss of 0.22 takes a perfect take to the pass mark.
+"""
+
+from dataclasses import dataclass
+
+PASS_MARK = 80
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the variation model does not decide. Lengths are in leg lengths."""
+
+    tolerances: tuple[float, ...] = (19.0, 11.0, 14.0, 14.0, 11.5, 11.5)
+    """For each of `PARTS`: the expected degrees of fault beyond which it is coloured and corrected."""
+    shortest_fault: float = 0.5
+    """Seconds."""
+    shape_prices: tuple[float, ...] = (0.14, 0.33, 0.14, 0.14, 0.22, 0.22)
+    """For a part that is one tolerance out throughout. Posture costs most, and arms, which are often free, least."""
+    most_uncorrected: float = 0.16
+    """All that shape can lose where nothing is coloured."""
+    good_take_loss: float = 0.1
+    """What a typical take of a standard may lose against its others, before the scale is eased."""
+    least_seen: float = 0.35
+    """The share of the dance that must be tracked for it to get a score."""
+
+    timing_share: float = 0.05
+    timing_share_with_beat: float = 0.25
+    """The most of the score that timing can take. Without a beat there is no agreed clock."""
+    tempo_tolerance_with_beat: float = 0.04
+    timing_threshold: float = 1.8
+    """Tolerances by which lateness or tempo must be out to be corrected."""
+
+    least_jump: float = 0.15
+    jump_share: float = 0.35
+    """A jump is corrected when it reaches less than this share of the standard's."""
+    height_price: float = 0.4
+    least_travel: float = 1.3
+    travel_share: float = 0.35
+    travel_price: float = 0.3
+    shortest_hold: float = 2.0
+    hold_share: float = 0.55
+    hold_price: float = 0.45
+    side_price: float = 0.3
+
+
+SETTINGS = Settings()

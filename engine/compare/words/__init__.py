@@ -1,0 +1,1 @@
+"""A correction's data, and its words."""

@@ -1,0 +1,95 @@
+"""What a tracker invents is grey and not judged, in the standard as in the take."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.formats import load_take
+from choreoscope.engine.formats.writing import write_take
+from choreoscope.engine.motion.segments import SEGMENT
+from choreoscope.engine.motion.skeleton import JOINT
+from choreoscope.engine.motion.take import Take
+from support import CRANE, danced, recorded, standard
+
+SPAN, MIDDLE = slice(90, 150), 120
+IN_FRONT = np.array([0, -2.5, 1.0])
+
+
+def place(take, frames, joint, after, offset):
+    take.positions[frames, JOINT[joint]] = take.positions[frames, JOINT[after]] + offset
+
+
+def behind_the_back(take):
+    place(take, SPAN, "left_elbow", "left_shoulder", (-0.08, 0.2, -0.2))
+    place(take, SPAN, "left_wrist", "left_elbow", (-0.2, 0.1, -0.1))
+    return replace(take, viewpoint=IN_FRONT)
+
+
+def folded_knee(take):
+    thigh = take.positions[SPAN, JOINT["left_hip"]] - take.positions[SPAN, JOINT["left_knee"]]
+    place(take, SPAN, "left_ankle", "left_knee", thigh + np.array([0, 0.05, 0]))
+    return take
+
+
+def through_the_chest(take):
+    place(take, SPAN, "left_elbow", "left_shoulder", (-0.27, 0, -0.05))
+    return take
+
+
+def shaking(take):
+    noise = np.random.default_rng(0).normal(0, 0.04, (60, 3))
+    place(take, SPAN, "left_wrist", "left_elbow", noise + np.array([0, -0.25, 0]))
+    return take
+
+
+@pytest.mark.parametrize(
+    ("spoil", "segment"),
+    [
+        (behind_the_back, "left_forearm"),
+        (folded_knee, "left_shin"),
+        (through_the_chest, "left_upper_arm"),
+        (shaking, "left_forearm"),
+    ],
+)
+def test_an_invention_is_grey_in_the_take_and_in_the_standard(spoil, segment):
+    spoilt_standard = make_template([spoil(danced(CRANE, dancer=None))], "spoilt")
+    for result in (compare(spoil(danced(CRANE)), standard(CRANE)), compare(danced(CRANE), spoilt_standard)):
+        assert (result.corrections, result.score > 90) == ((), True)
+        assert np.isnan(result.excess[MIDDLE, SEGMENT[segment]])
+        assert np.isfinite(result.excess[MIDDLE, SEGMENT["right_forearm"]])
+
+
+@pytest.mark.parametrize("viewpoint", [None, IN_FRONT * (1, -1, 1)])
+def test_an_arm_behind_the_back_is_judged_when_it_was_seen(viewpoint):
+    result = compare(replace(behind_the_back(danced(CRANE)), viewpoint=viewpoint), standard(CRANE))
+    assert result.corrections[0].part == "left_arm"
+
+
+def test_a_limb_that_the_tracker_has_not_found_yet_is_not_judged():
+    take = danced(CRANE)
+    place(take, slice(24), "right_knee", "right_hip", (-0.2, -0.35, -0.1))
+    place(take, slice(24), "right_ankle", "right_knee", (0, 0, -0.4))
+    result = compare(take, standard(CRANE))
+    assert (result.corrections, np.isnan(result.excess[:24, SEGMENT["right_thigh"]]).all()) == ((), True)
+
+
+def test_a_take_that_was_hardly_seen_gets_no_score_and_no_blame():
+    take = danced(CRANE)
+    limbs = [index for name, index in JOINT.items() if name.endswith(("elbow", "wrist", "knee", "ankle"))]
+    take.positions[:, limbs], take.confidence[:, limbs] = np.nan, 0
+    result = compare(take, standard(CRANE))
+    assert (result.score, result.corrections, np.isnan(result.excess).all()) == (None, (), True)
+    assert "Record it again" in result.notes[0]
+
+
+def test_a_take_keeps_the_sensors_place_wherever_it_goes(tmp_path):
+    take = load_take(recorded(tmp_path / "kinect.csv", CRANE))
+    assert take.viewpoint[1] < -1.5 and take.viewpoint[2] > 0.3
+    write_take(take, tmp_path / "kept.csv")
+    write_take(take, tmp_path / "capture.bvh")
+    for same in (load_take(tmp_path / "kept.csv"), Take.unpack(take.pack()), take.mirrored().mirrored().trimmed(1)):
+        np.testing.assert_allclose(same.viewpoint, take.viewpoint, atol=1e-3)
+    assert load_take(tmp_path / "capture.bvh").viewpoint is None

@@ -1,0 +1,129 @@
+"""Faults that no bone's direction shows, repetitions, and the beat."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.motion.series import interpolate_at, rotate_z
+from choreoscope.engine.sample import Fault, choreography
+from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
+
+
+def moved(take, path):
+    return replace(take, positions=take.positions + path[:, None])
+
+
+def jumping(take, height):
+    seconds = np.abs(take.times[:, None] - [2, 4, 6]).min(axis=1)
+    return moved(take, np.outer(height * np.maximum(1 - (seconds / 0.25) ** 2, 0), [0, 0, 1]))
+
+
+def travelling(take, metres):
+    return moved(take, np.outer(np.interp(take.times, [2, 6], [0, metres]), [1, 0, 0]))
+
+
+def squat(depth=0.0, **who):
+    start, end = choreography(HIP_HOP).phrases["Squat"]
+    return danced(HIP_HOP, Fault("shallow", depth, "Squat"), **who).trimmed(start, end)
+
+
+@given(st.floats(0.7, 1.3))
+def test_staying_on_the_floor_fails_whatever_the_dancers_size(size):
+    template = make_template([jumping(danced(CRANE, dancer=None), 0.3)], "jumps")
+    high, low = (
+        compare(replace(take, positions=take.positions * size), template)
+        for take in (jumping(danced(CRANE), 0.24), danced(CRANE))
+    )
+    (correction,) = low.corrections
+    assert (high.corrections, correction.kind, correction.cue, low.score < 80) == ((), "height", "Jump higher", True)
+    assert correction.size == pytest.approx(0.29 * size, abs=0.06)
+    assert np.nanmax(low.excess[55:65]) > 0
+
+
+@pytest.mark.parametrize(
+    ("wanted", "went", "cue"),
+    [(2, -2, "Check which way you travel"), (2, 0.1, "Travel further"), (0, 3, "Stay on your spot"), (2, 1.5, None)],
+)
+def test_travel_is_judged_in_the_dancers_own_directions(wanted, went, cue):
+    template = make_template([travelling(danced(CRANE, dancer=None), wanted)], "travel")
+    take = travelling(danced(CRANE), went)
+    result = compare(replace(take, positions=rotate_z(take.positions, 2.0)), template)
+    assert [each.cue for each in result.corrections] == ([cue] if cue else [])
+
+
+def test_positions_centred_on_the_hips_are_not_blamed_for_height_or_travel():
+    template = make_template([jumping(travelling(danced(CRANE, dancer=None), 2), 0.3)], "leaps")
+    take = danced(CRANE)
+    hips = take.positions[:, [11, 21]].mean(axis=1)
+    assert compare(moved(take, -hips), template).corrections == ()
+
+
+@pytest.mark.parametrize(("frames", "is_short"), [(20, True), (200, False), (400, False)])
+def test_a_hold_must_be_held(frames, is_short):
+    def holding(take, length):
+        return frames_of(take, range(100), [100] * length, range(100, len(take)))
+
+    result = compare(holding(danced(CRANE), frames), make_template([holding(danced(CRANE, dancer=None), 240)], "hold"))
+    assert ([each.cue for each in result.corrections], result.score < 80) == (["Hold it longer"] * is_short, is_short)
+
+
+def test_the_other_side_is_a_fault_only_where_sides_are_fixed():
+    either, fixed = (compare(danced().mirrored(), replace(standard(), sides=each)) for each in ("either", "fixed"))
+    assert (either.corrections, [each.kind for each in fixed.corrections]) == ((), ["side"])
+    assert fixed.score < 80 < either.score
+    assert compare(danced(), replace(standard(), sides="fixed")).corrections == ()
+
+
+@pytest.mark.parametrize("in_the_standard", [1, 4])
+def test_repetitions_are_counted_and_scored_however_many_there_are(in_the_standard):
+    template = make_template([joined(*[squat(dancer=None)] * in_the_standard)], "squats")
+    result = compare(joined(*(squat(0.6 * (index in (1, 5)), seed=index) for index in range(7))), template)
+    scores = [each.score for each in result.repetitions]
+    assert (len(scores), sorted(np.argsort(scores)[:2])) == (7, [1, 5])
+    assert [each.cue for each in result.corrections] == ["Sit lower"]
+
+
+def test_getting_into_place_is_not_a_poor_repetition():
+    template = make_template([joined(*[squat(dancer=None)] * 4)], "squats")
+    result = compare(joined(danced("Lion-head raise").trimmed(0, 3), *(squat(seed=n) for n in range(4))), template)
+    assert (result.corrections, len(result.repetitions)) == ((), 4)
+
+
+@given(st.floats(0.7, 1.4), st.integers(0, 60), st.integers(0, 5))
+def test_a_repeating_step_keeps_its_beat_at_any_tempo(pace, wait, dancer):
+    def eight_bars(take):
+        bar = take.trimmed(0, choreography(HIP_HOP).phrases["Groove"][1])
+        return joined(*[bar] * 6)
+
+    step, take = eight_bars(danced(dancer=None)), eight_bars(danced(dancer=dancer))
+    frames = np.r_[[0] * wait, np.arange(0, len(take) - 1, 1 / pace)]
+    take = replace(frames_of(take, frames.astype(int)), positions=interpolate_at(take.positions, frames))
+    template = make_template([step], "step")
+    misses = np.abs(compare(take, template).moments + template.origin - frames / 30)[wait:]
+    assert np.mean(misses < 0.2) > 0.9
+
+
+def test_parts_that_do_not_matter_have_no_say_in_alignment():
+    take, other = danced(HORSE), danced("Pole figure-of-eight")
+    arms = [*range(6, 11), *range(16, 21)]
+    frames = np.arange(len(take)) % len(other)
+    for first, joints in ((5, arms[:5]), (15, arms[5:])):
+        flailing = other.positions[frames][:, joints] - other.positions[frames][:, [first]]
+        take.positions[:, joints] = take.positions[:, [first]] + flailing
+    legs = replace(standard(HORSE), parts=("trunk", "left_leg", "right_leg"))
+    result = compare(take, legs)
+    assert (result.same_movement, result.corrections) == (True, ())
+    np.testing.assert_allclose(result.moments, compare(danced(HORSE), legs).moments, atol=0.05)
+
+
+@pytest.mark.parametrize("bows", [False, True])
+def test_a_bow_before_a_drills_repetitions_may_be_danced_or_not(bows):
+    bow = danced("Lion-head raise", dancer=None).trimmed(0, 3)
+    template = make_template([joined(bow, *[squat(dancer=None)] * 5)], "squats")
+    result = compare(joined(*[bow] * bows, *(squat(seed=n) for n in range(4))), template)
+    assert (result.corrections, len(result.repetitions)) == ((), 4)
