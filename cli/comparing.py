@@ -69,6 +69,9 @@ def as_judged(template: Template, options: argparse.Namespace) -> Template:
     given = {"strictness": options.strictness, "parts": tuple(options.parts or ()), "sides": options.sides}
     try:
         places = tuple(Place(part, float(start), float(end)) for part, start, end in options.unjudged)
+        if any(place.start > template.take.seconds for place in places):
+            words = "--unjudged counts seconds of the standard, which lasts {seconds:.1f}. Choose times within it."
+            raise Refusal(words, seconds=template.take.seconds)
         return replace(template, unjudged=template.unjudged + places, **{key: v for key, v in given.items() if v})
     except ValueError as error:
         raise Refusal("--unjudged takes a part and two times in seconds, as in --unjudged left_arm 3 5.5.") from error

@@ -8,14 +8,14 @@ import numpy as np
 from ..errors import Refusal
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
-from .comparison import align_to
-from .judge.judgement import judge
+from .comparison import align_and_judge
 from .judge.shape import Shape
 from .poses import poses_of
 from .settings import SETTINGS
 from .template import Template
 
 FEWEST_GRADES = 3
+_FURTHEST = 25
 _LENIENCIES = np.arange(-12, 17) / 4
 
 
@@ -32,8 +32,7 @@ def anchor_on_grades(template: Template, graded: Sequence[tuple[Take, float]], p
     scores, grades = [], []
     for take, grade in with_progress(graded, progress, "Comparing take"):
         take.require_analysable()
-        poses = poses_of(take)
-        judgement = judge(poses, template, align_to(poses, template))
+        _, judgement = align_and_judge(poses_of(take), template)
         if judgement.seen() >= SETTINGS.least_seen:
             shapes = (replace(judgement.shape, leniency=each) for each in _LENIENCIES)
             scores.append([100 * np.exp(-replace(judgement, shape=shape).loss) for shape in shapes])
@@ -43,6 +42,16 @@ def anchor_on_grades(template: Template, graded: Sequence[tuple[Take, float]], p
             "{standard}: anchoring needs {limit} graded takes that can be scored, and there are {number}. Grade more."
         )
         raise Refusal(words, standard=template.name, limit=FEWEST_GRADES, number=len(grades))
+    measured, given = np.median(np.array(scores)[:, _LENIENCIES == 0]), np.median(grades)
+    # Where nobody has over half marks, the grades are more likely out of something else.
+    if abs(measured - given) > _FURTHEST or np.max(grades) <= 50 < measured:
+        raise Refusal(
+            "{standard}: your grades are about {grade:.0f} of 100 and the scores about {score:.0f}, too far apart to "
+            "match. Check what the grades are out of, and that the takes are of this dance.",
+            standard=template.name,
+            grade=given,
+            score=measured,
+        )
     misses = np.abs(np.subtract(scores, grades)).mean(axis=0)
     # Of leniencies that suit the grades equally, the one that changes least.
     return replace(template, leniency=float(_LENIENCIES[(misses + 0.1 * np.abs(_LENIENCIES)).argmin()]))

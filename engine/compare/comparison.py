@@ -18,6 +18,7 @@ from .settings import SETTINGS
 from .template import Template
 from .words.wording import body_words
 
+_MIRROR_GAIN = 0.2
 _LEAST_SHARED, _MOST_LOSS_IN_PART = 0.3, 0.35
 
 
@@ -28,9 +29,8 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     """
     take.require_analysable()
     poses = poses_of(take)
-    alignment = align_to(poses, template)
     start = music_start - template.music.start if template.music and music_start is not None else None
-    judgement = judge(poses, template, alignment, start)
+    alignment, judgement = align_and_judge(poses, template, start)
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
     scored = seen >= SETTINGS.least_seen
     same_movement = not scored or is_same_movement(judgement)
@@ -67,9 +67,16 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     )
 
 
-def align_to(poses: Poses, template: Template) -> Alignment:
-    """Align by the parts that matter alone. What matches a bow in the standard counts as waiting."""
-    return align(poses, template.poses.of_parts(template.parts)).within(*template.without_bows)
+def align_and_judge(poses: Poses, template: Template, start: float | None = None) -> tuple[Alignment, Judgement]:
+    """Align by the parts that matter alone, and judge. What matches a bow in the standard counts as waiting."""
+    alignment = align(poses, template.poses.of_parts(template.parts)).within(*template.without_bows)
+    judgement = judge(poses, template, alignment, start)
+    # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.
+    if not alignment.mirrored and template.sides == "either" and judgement.loss > _MIRROR_GAIN:
+        other = replace(alignment, mirrored=True)
+        if (mirrored := judge(poses, template, other, start)).loss < judgement.loss - _MIRROR_GAIN:
+            return other, mirrored
+    return alignment, judgement
 
 
 def is_same_movement(judgement: Judgement) -> bool:

@@ -19,7 +19,8 @@ from .judge.differences import measure_differences, weighted_moving_mean
 from .judge.judgement import judge
 from .judge.shape import judge_shape
 from .judge.timing import measure_timing
-from .poses import IN_PART, SEGMENT_WEIGHTS, Poses
+from .poses import IN_PART, SEGMENT_WEIGHTS, SEGMENTS_OF_PART, Poses
+from .settings import SETTINGS
 from .template import MOST_SPREAD, SourceTake, Template
 from .words.wording import body_words
 
@@ -68,6 +69,10 @@ def make_template(
         if len(kept) > 1:
             members = [members[index] for index in kept]
             template = _anchored(_from_several(members, kept.index(lead), name), members)
+    tracked = np.array([(template.poses.confidence[:, within] > 0).any(axis=1).mean() for within in SEGMENTS_OF_PART])
+    if tracked[2:].max() < SETTINGS.least_seen:
+        words = "{standard}: no arm or leg is tracked for long enough to judge anybody by. Record it again."
+        raise Refusal(words, standard=name)
     sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
     return replace(template, take=template.take.noting(*notes.values()), sources=sources, origin=spans[lead][0])
 
@@ -80,8 +85,9 @@ def _danced_span(take: Take) -> tuple[float, float]:
     begun, unfinished = (take.times[::step][np.degrees(distances) > _MOVED] for distances in steps)
     if not len(begun) or not len(unfinished) or unfinished[-1] < begun[0] - _MARGIN:
         return 0.0, take.seconds
-    start = take.times[np.searchsorted(take.times, begun[0] - _MARGIN)]
-    return float(start), float(unfinished[-1] + _MARGIN)
+    start, end = take.times[np.searchsorted(take.times, begun[0] - _MARGIN)], unfinished[-1] + _MARGIN
+    # A short quiet stretch may be a small movement, and cutting into that would put every take off the beat.
+    return float(start) if start > _MARGIN else 0.0, float(end) if end < take.seconds - _MARGIN else take.seconds
 
 
 def _from_one(take: Take, name: str) -> Template:

@@ -15,14 +15,13 @@ from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
 from .aligning.alignment import ONE_GESTURE
 from .aligning.costs import count_swings
-from .aligning.repetitions import find_cycles, find_holds
-from .poses import RATE, SEGMENTS_OF_PART, Poses, poses_of
+from .aligning.repetitions import between_bows, find_cycles, find_holds
+from .poses import RATE, Poses, poses_of
 
 SUFFIX = ".standard"
 STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
 """How many times further out a dancer may be, for each setting."""
 SIDES = ("either", "fixed")
-_LONGEST_BOW = 8 * RATE
 _BRISK = 1.4
 """Swings a second."""
 MOST_SPREAD = 30.0
@@ -125,7 +124,7 @@ class Template:
     leniency: float = 0.0
     """Log odds taken off every fault, to anchor the scale on the standard's own takes or on a teacher's grades."""
     unjudged: tuple[Place, ...] = ()
-    """Where the standard itself is in doubt, so that nobody is judged there."""
+    """Where the standard itself is in doubt, so that nobody is judged there. Takes are still aligned by it."""
 
     def __post_init__(self) -> None:
         shape = len(self.take), len(SEGMENTS)
@@ -140,14 +139,15 @@ class Template:
 
     @cached_property
     def poses(self) -> Poses:
-        """Its average, as comparison sees it. Where it is `unjudged` it counts as untracked."""
-        poses = poses_of(self.take)
+        """Its average, as comparison sees it."""
+        return poses_of(self.take)
+
+    def unjudged_at(self, moments: np.ndarray) -> np.ndarray:
+        """Mark the (moments, parts) that are `unjudged`, given fractional frame numbers."""
+        marked = np.zeros((len(moments), len(PARTS)), bool)
         for part, start, end in self.unjudged:
-            frames = slice(max(round(start * RATE), 0), round(end * RATE) + 1)
-            poses.confidence[frames, SEGMENTS_OF_PART[PARTS.index(part)]] = 0
-            if part.endswith("leg"):
-                poses.path[frames] = np.nan
-        return poses
+            marked[np.abs(moments - (start + end) / 2 * RATE) <= (end - start) / 2 * RATE + 1, PARTS.index(part)] = True
+        return marked
 
     @cached_property
     def cycles(self) -> list[tuple[int, int]]:
@@ -164,10 +164,8 @@ class Template:
     @cached_property
     def without_bows(self) -> tuple[int, int]:
         """The frames that count. A brief, unnamed gesture before or after a drill's repetitions is not part of it."""
-        first, last, length = self.cycles[0][0], self.cycles[-1][1], len(self.take)
-        if self.phrases or self.keeps_time:
-            return 0, length
-        return first if first < _LONGEST_BOW else 0, last if length - last < _LONGEST_BOW else length
+        is_drill = len(self.cycles) > 1 and not self.phrases and not self.keeps_time
+        return between_bows(self.poses, self.cycles) if is_drill else (0, len(self.take))
 
     @cached_property
     def holds(self) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ _SAME_AGAIN = 0.6
 """As a share of `motion_scale`: the most that a repetition may cost against the first."""
 _STILL_SHARE, _STILL_RADIUS = 0.12, 10
 _WITHOUT_ARMS = ("head", "trunk", "left_leg", "right_leg")
+_LONGEST_BOW, _UNLIKE = 8 * RATE, 0.6
 _WHOLE = 0.6
 """The share of a cycle that must be danced for it to count as a repetition."""
 
@@ -81,6 +82,17 @@ def find_repetitions(alignment: Alignment, cycles: list[tuple[int, int]]) -> lis
         for each in pieces
         if len(each) and np.ptp(phase[each]) > _WHOLE
     ]
+
+
+def between_bows(standard: Poses, cycles: list[tuple[int, int]]) -> tuple[int, int]:
+    """Return a standard's frames without any brief gesture, unlike its `cycles`, that comes before or after them."""
+    (first, _), (_, last) = cycles[0], cycles[-1]
+    repeated, most = standard[first : last : (last - first) // 300 + 1], _UNLIKE * motion_scale(standard)
+
+    def is_bow(poses: Poses) -> bool:
+        return RATE < len(poses) < _LONGEST_BOW and np.percentile(cost_matrix(poses, repeated).min(axis=1), 80) > most
+
+    return first if is_bow(standard[:first]) else 0, last if is_bow(standard[last:]) else len(standard)
 
 
 def find_holds(standard: Poses) -> list[tuple[int, int]]:

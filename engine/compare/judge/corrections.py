@@ -67,9 +67,15 @@ def _best_view(part: str, axis: np.ndarray, heading: float) -> float:
 
 def choose_corrections(faults: Iterable[Fault], points_per_loss: float) -> tuple[Correction, ...]:
     """Return up to `MOST` corrections, most important first. A fault that recurs is said once, with all its points."""
+    ranked = sorted(faults, key=lambda each: -each.priority)
+    corrections = [replace(each.correction, points=each.loss * points_per_loss) for each in ranked]
+    # Twice, since a correction that comes to cover both sides takes in others.
+    return tuple(replace(each, points=round(each.points, 1)) for each in _merged(_merged(corrections))[:MOST])
+
+
+def _merged(corrections: list[Correction]) -> list[Correction]:
     chosen: list[Correction] = []
-    for fault in sorted(faults, key=lambda each: -each.priority):
-        later = replace(fault.correction, points=fault.loss * points_per_loss)
+    for later in corrections:
         for index, earlier in enumerate(chosen):
             if _is_other_side(earlier, later):
                 size = round((earlier.size + later.size) / 2, 1)
@@ -80,7 +86,7 @@ def choose_corrections(faults: Iterable[Fault], points_per_loss: float) -> tuple
             break
         else:
             chosen.append(later)
-    return tuple(replace(each, points=round(each.points, 1)) for each in chosen[:MOST])
+    return chosen
 
 
 def _is_same_error(first: Correction, second: Correction) -> bool:
@@ -89,10 +95,11 @@ def _is_same_error(first: Correction, second: Correction) -> bool:
 
 
 def _repeats(earlier: Correction, later: Correction) -> bool:
-    """Say whether a correction adds nothing. To a dancer, a low forearm is the same fault as a low arm."""
+    """Say whether a correction adds nothing. A low forearm is a low arm, and one joint gets one piece of advice."""
     same_place = later.part in (earlier.part, other_side(earlier.part)) and earlier.side in (later.side, "both")
-    same_fault = same_place and (earlier.kind, earlier.direction) == (later.kind, later.direction)
-    return same_fault and (earlier.phrase == later.phrase or earlier.kind != "left_out")
+    same_fault = earlier.direction == later.direction or earlier.subject == later.subject != ""
+    same_kind = earlier.kind == later.kind and (earlier.phrase == later.phrase or earlier.kind != "left_out")
+    return same_place and same_fault and same_kind
 
 
 def _is_other_side(earlier: Correction, later: Correction) -> bool:

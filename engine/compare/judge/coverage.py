@@ -27,12 +27,17 @@ def find_left_out(
     standard = template.poses.of_parts(template.parts)
     time_spent = np.gradient(alignment.take_frames(len(standard))) if len(standard) > 1 else np.ones(1)
     left_out = ~(time_spent > 0.22)
+    if not take.confidence.any():
+        return np.zeros(len(standard), bool)
     if not take.confidence.any(axis=1).all():
         left_out &= ~_untracked_moments(take, alignment, len(standard))
     for first, last in holds:  # Cutting a hold short is a fault of its own.
         left_out[first:last] &= np.isnan(time_spent[first:last]).all()
     if len(cycles) > 1 and find_repetitions(alignment, cycles):
-        left_out[cycles[0][0] : cycles[-1][1]] = False
+        # What is left over at either end is only part of a repetition.
+        brief = 0 if template.phrases else np.diff(cycles).mean()
+        first, last = cycles[0][0], cycles[-1][1]
+        left_out[0 if first < brief else first : len(standard) if len(standard) - last < brief else last] = False
     left_out[: template.without_bows[0]] = left_out[template.without_bows[1] :] = False
     return _drop_repeats(standard, left_out, ~left_out)
 

@@ -21,6 +21,11 @@ class Fault:
     colours: tuple[str, ...] = ()
     """The parts to colour while it lasts, where shape has not."""
 
+    @property
+    def frames(self) -> slice:
+        """The take's frames that it lasts for."""
+        return slice(round(self.correction.start * RATE), round(self.correction.end * RATE) + 1)
+
 
 def correction_at(
     differences: Differences, template: Template, span: tuple[int, int], kind: str, direction: str = ""

@@ -20,6 +20,7 @@ from .shape import Shape, judge_shape
 from .timing import Timing, judge_timing, timing_faults
 from .whole_dance import height_faults, hold_faults, travel_faults
 
+_LEGS = [PARTS.index("left_leg"), PARTS.index("right_leg")]
 _MOST_UNCORRECTED_TIMING = 0.04
 _WHOLE_BODY_COLOUR = 12.0
 """Degrees of colour for a fault that is not an angle."""
@@ -59,8 +60,9 @@ class Judgement:
         return losses
 
     def _frames_of(self, fault: Fault) -> np.ndarray:
-        frames = np.arange(len(self._weights))
-        return (frames >= round(fault.correction.start * RATE)) & (frames <= round(fault.correction.end * RATE))
+        frames = np.zeros(len(self._weights), bool)
+        frames[fault.frames] = True
+        return frames
 
     @cached_property
     def loss(self) -> float:
@@ -147,8 +149,9 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
         *hold_faults(differences, template, holds, timing.pace),
         *timing_faults(differences, template, timing),
     ]
-    if {"left_leg", "right_leg"} & set(template.parts):
-        faults += [*height_faults(differences, template), *travel_faults(differences, template)]
+    if shape.matters[_LEGS].any():
+        of_legs = (*height_faults(differences, template), *travel_faults(differences, template))
+        faults += [each for each in of_legs if shape.excused[each.frames][:, _LEGS].any(axis=1).mean() < 0.5]
     if alignment.mirrored and template.sides == "fixed":
         whole = correction_at(differences, template, (alignment.passes[0][0], alignment.passes[-1][1]), "side")
         faults.append(Fault(replace(whole, phrase=""), 100, SETTINGS.side_price, template.parts))

@@ -39,6 +39,8 @@ class Shape:
     """(rows of the evidence, parts): tracked well enough to judge."""
     matters: np.ndarray
     """(parts,)."""
+    excused: np.ndarray
+    """(frames, parts): where the standard is unjudged."""
     slack: float
     leniency: float
 
@@ -47,7 +49,7 @@ class Shape:
 
     @cached_property
     def seen(self) -> np.ndarray:
-        """(frames, parts): where the part is judged."""
+        """(frames, parts): where the part is tracked in both, and the dancer is not waiting."""
         return (
             self.present[np.arange(len(self.differences.moments)) // STEP]
             & (self.differences.frame_weights > 0)[:, None]
@@ -58,9 +60,10 @@ class Shape:
         """(frames, parts): how far out the part is expected to be, beyond what right takes do."""
         odds = self.evidence.fault - self.leniency - _STRICTNESS_ODDS * np.log(self.slack)
         expected = 30 * np.exp(np.minimum(self.evidence.size, 1.5)) / (1 + np.exp(-np.clip(odds, -30, 30)))
+        expected *= ~self.excused[::STEP]
         # A glimpse of a part that is mostly hidden counts for less.
         lasting = moving_mean(expected * self.present, _RADIUS) / np.maximum(moving_mean(self.present, _RADIUS), 0.6)
-        return self._at_frames(lasting) * self.seen
+        return self._at_frames(lasting) * (self.seen & ~self.excused)
 
     @cached_property
     def deviation(self) -> np.ndarray:
@@ -100,7 +103,8 @@ class Shape:
         errors = weighted_moving_mean(differences.degrees, differences.confidence, RATE // 3) * SEGMENT_WEIGHTS**0.5
         worst = _worst_in_part(errors)
         strength = (self.faults * np.maximum(self.degrees, _FAINTEST) / np.maximum(worst, 1e-6))[:, PART_OF_SEGMENT]
-        return np.where((differences.confidence > 0) & self.seen[:, PART_OF_SEGMENT], errors * strength, np.nan)
+        judged = (differences.confidence > 0) & (self.seen & ~self.excused)[:, PART_OF_SEGMENT]
+        return np.where(judged, errors * strength, np.nan)
 
     def is_same_movement(self) -> bool:
         """Say whether the parts that matter are dancing this standard at all."""
@@ -117,7 +121,8 @@ def judge_shape(differences: Differences, template: Template) -> Shape:
     matters, present = np.isin(PARTS, template.parts), seen > _SEEN
     evidence = weigh_evidence(features, present & matters)
     evidence = _with_plain_cases(evidence, differences, template.spread)
-    return Shape(differences, evidence, present, matters, STRICTNESS[template.strictness], template.leniency)
+    excused, slack = template.unjudged_at(differences.moments), STRICTNESS[template.strictness]
+    return Shape(differences, evidence, present, matters, excused, slack, template.leniency)
 
 
 def _with_plain_cases(evidence: Evidence, differences: Differences, spread: np.ndarray) -> Evidence:

@@ -40,8 +40,8 @@ def body_words(name: str, capital: bool = False) -> Message:
 
 
 def main_losses(lost: dict[str, float]) -> list[tuple[Message, float]]:
-    """Name what cost a take half a point or more, the dearest first."""
-    dearest = sorted((item for item in lost.items() if item[1] >= 0.5), key=lambda item: -item[1])
+    """Name what cost a take over half a point, the dearest first."""
+    dearest = sorted((item for item in lost.items() if item[1] > 0.5), key=lambda item: -item[1])
     return [(Message(_LOSSES[key]) if key in _LOSSES else body_words(key, capital=True), v) for key, v in dearest]
 
 

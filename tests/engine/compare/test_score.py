@@ -11,10 +11,10 @@ from choreoscope.engine.compare.anchoring import anchor_on_grades
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.doubts import find_doubts
 from choreoscope.engine.compare.learning import make_template
-from choreoscope.engine.compare.template import Template
+from choreoscope.engine.compare.template import Place, Template
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.motion import quaternions
-from choreoscope.engine.motion.skeleton import JOINTS
+from choreoscope.engine.motion.skeleton import JOINTS, PARTS
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, danced, standard
 
@@ -94,6 +94,19 @@ def test_where_the_whole_class_differs_the_standard_is_doubted_and_can_be_unjudg
     assert doubt.place[1:] == pytest.approx(choreography(HIP_HOP).phrases["Leg raise"], abs=0.7)
     mended = Template.unpack(replace(template, unjudged=(doubt.place,)).pack())
     assert [compare(take, mended).corrections for take in takes] == [()] * 5
+
+
+@given(st.sampled_from(PARTS), st.floats(0, 12), st.floats(0, 15))
+def test_an_unjudged_place_never_lowers_a_score_or_counts_as_untracked(part, start, seconds):
+    take = danced(HIP_HOP, Fault("lower", 40, "Leg raise"), Fault("lean", 25, "Squat"))
+    place = Place(part, start, start + seconds)
+    before, after = compare(take, standard()), compare(take, replace(standard(), unjudged=(place,)))
+    assert (after.score >= before.score - 0.01, after.seen, after.notes) == (True, before.seen, before.notes)
+
+
+def test_grades_on_another_scale_are_refused():
+    with pytest.raises(Refusal, match="what the grades are out of"):
+        anchor_on_grades(standard(), [(danced(dancer=each), 9) for each in range(3)])
 
 
 def test_one_students_fault_casts_no_doubt():

@@ -7,6 +7,7 @@ import pytest
 
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.segments import SEGMENT
@@ -93,3 +94,23 @@ def test_a_take_keeps_the_sensors_place_wherever_it_goes(tmp_path):
     for same in (load_take(tmp_path / "kept.csv"), Take.unpack(take.pack()), take.mirrored().mirrored().trimmed(1)):
         np.testing.assert_allclose(same.viewpoint, take.viewpoint, atol=1e-3)
     assert load_take(tmp_path / "capture.bvh").viewpoint is None
+
+
+def without(take, *ends):
+    joints = [index for name, index in JOINT.items() if name.endswith(ends)]
+    take.positions[:, joints], take.confidence[:, joints] = np.nan, 0
+    return take
+
+
+def test_a_take_that_never_shows_the_parts_that_matter_has_no_score():
+    take, legs = without(danced(CRANE), "knee", "ankle", "foot"), ("left_leg", "right_leg")
+    for result in (
+        compare(take, replace(standard(CRANE), parts=legs)),
+        compare(danced(CRANE), replace(make_template([take], "top"), parts=legs)),
+    ):
+        assert (result.score, result.corrections) == (None, ())
+
+
+def test_a_standard_with_no_limbs_is_refused():
+    with pytest.raises(Refusal, match="no arm or leg"):
+        make_template([without(danced(CRANE), "elbow", "wrist", "knee", "ankle", "foot")], "trunk")

@@ -127,3 +127,10 @@ def test_a_bow_before_a_drills_repetitions_may_be_danced_or_not(bows):
     template = make_template([joined(bow, *[squat(dancer=None)] * 5)], "squats")
     result = compare(joined(*[bow] * bows, *(squat(seed=n) for n in range(4))), template)
     assert (result.corrections, len(result.repetitions)) == ((), 4)
+
+
+def test_a_symmetrical_movement_with_a_lopsided_pose_may_be_done_either_way_round():
+    start, end = choreography(HIP_HOP).phrases["Squat"]
+    lopsided = [danced(HIP_HOP, Fault("lower", 45, "Squat"), dancer=each).trimmed(start, end) for each in (None, 0)]
+    template = make_template(lopsided[:1], "squat")
+    assert [compare(take, template).corrections for take in (lopsided[1], lopsided[1].mirrored())] == [(), ()]
