@@ -69,12 +69,13 @@ def make_template(
         if len(kept) > 1:
             members = [members[index] for index in kept]
             template = _anchored(_from_several(members, kept.index(lead), name), members)
-    tracked = np.array([(template.poses.confidence[:, within] > 0).any(axis=1).mean() for within in SEGMENTS_OF_PART])
-    if tracked[2:].max() < SETTINGS.least_seen:
+    sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
+    template = replace(template, take=template.take.noting(*notes.values()), sources=sources, origin=spans[lead][0])
+    limbs = ((template.poses.confidence[:, within] > 0).any(axis=1).mean() for within in SEGMENTS_OF_PART[2:])
+    if max(limbs) < SETTINGS.least_seen:
         words = "{standard}: no arm or leg is tracked for long enough to judge anybody by. Record it again."
         raise Refusal(words, standard=name)
-    sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
-    return replace(template, take=template.take.noting(*notes.values()), sources=sources, origin=spans[lead][0])
+    return template
 
 
 def _danced_span(take: Take) -> tuple[float, float]:
