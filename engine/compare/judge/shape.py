@@ -60,7 +60,9 @@ class Shape:
         """(frames, parts): how far out the part is expected to be, beyond what right takes do."""
         odds = self.evidence.fault - self.leniency - _STRICTNESS_ODDS * np.log(self.slack)
         expected = 30 * np.exp(np.minimum(self.evidence.size, 1.5)) / (1 + np.exp(-np.clip(odds, -30, 30)))
-        expected *= ~self.excused[::STEP]
+        # The model is never quite sure, but no part is further out than it ever measures.
+        furthest = _worst_in_part(self.differences.degrees.max(axis=0, keepdims=True))
+        expected = np.minimum(expected, furthest) * ~self.excused[::STEP]
         # A glimpse of a part that is mostly hidden counts for less.
         lasting = moving_mean(expected * self.present, _RADIUS) / np.maximum(moving_mean(self.present, _RADIUS), 0.6)
         return self._at_frames(lasting) * (self.seen & ~self.excused)

@@ -67,6 +67,10 @@ def test_a_dropped_elbow_is_the_upper_arms_fault_and_not_the_bend():
     assert compare(take, standard("Lion-head raise")).corrections[0].fault.startswith("left upper arm too")
 
 
+def test_a_take_scores_full_marks_against_itself():
+    assert compare(danced(), make_template([danced()], "itself")).score == pytest.approx(100, abs=0.1)
+
+
 def test_a_worse_fault_scores_lower():
     scores = [compare(danced(HIP_HOP, replace(LOW_ARM, size=size)), standard()).score for size in (0, 20, 35, 60)]
     assert scores == sorted(set(scores), reverse=True)
