@@ -178,8 +178,9 @@ class Worker:
         was_running = self.is_running
         with (self.folder / _EVENTS).open("rb") as file:
             file.seek(self._bytes_read)
-            lines = [line for line in file if line.endswith(b"\n")]
-        self._bytes_read += sum(map(len, lines))
+            # In one read: line by line, the rest of a half-written line could arrive and pass for a whole one.
+            *lines, _ = file.read().split(b"\n")
+        self._bytes_read += sum(map(len, lines)) + len(lines)
         for kind, values in (decode(line, self.folder) for line in lines):
             if kind == "outcome":
                 return values[0]
