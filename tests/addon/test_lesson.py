@@ -9,6 +9,7 @@ from unittest.mock import MagicMock
 
 import bpy
 import pytest
+from threadpoolctl import threadpool_limits
 
 from choreoscope.addon.scene.figure import dancers, standard_figure
 from choreoscope.addon.scene.staging import staging_of
@@ -17,6 +18,7 @@ from choreoscope.addon.ui.framework import listing, sidebar
 from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
+from choreoscope.addon.worker import WORKER
 from choreoscope.engine.jobs.network import has_torch
 from choreoscope.engine.sample import Fault
 from languages import english_in
@@ -38,6 +40,17 @@ def lesson(scene, tmp_path):
     OPS.make_standard()
     OPS.compare()
     return scene.choreoscope
+
+
+@pytest.fixture
+def one_thread(monkeypatch):
+    """Here and in the worker, since the number of threads changes how sums round."""
+    pytest.importorskip("torch")
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    WORKER.stop()
+    with threadpool_limits(1):
+        yield
+    WORKER.stop()
 
 
 def test_from_a_folder_to_a_looping_correction(scene, lesson):
@@ -169,7 +182,7 @@ def test_the_network_trains_and_scores_in_the_worker(scene, lesson):
 
 
 @pytest.mark.skipif(not has_torch(), reason="needs PyTorch")
-def test_one_studio_gives_one_network_from_the_sidebar_and_from_the_command(scene, lesson, cli, tmp_path):
+def test_one_studio_gives_one_network_from_the_sidebar_and_from_the_command(scene, lesson, cli, tmp_path, one_thread):
     studio = listing.studio_of(scene)
     studio.library.add(replace(standard(HORSE), name="Own horse", take=replace(standard(HORSE).take, layout="")))
     OPS.train(effort=0.02)
@@ -178,8 +191,7 @@ def test_one_studio_gives_one_network_from_the_sidebar_and_from_the_command(scen
     button, command = (
         cli("score", m, studio.rows()[1].file, "--json").rows[0] for m in (studio.network, tmp_path / "model")
     )
-    # The sidebar trains on half of the cores, which rounds sums differently.
-    assert (button["action"], button["score"]) == (command["action"], pytest.approx(command["score"], abs=1.5))
+    assert (button["action"], button["score"]) == (command["action"], pytest.approx(command["score"], abs=0.05))
 
     alone = shutil.copy(studio.sheet, studio.folder / "copy.csv")
     assert cli("train", alone, "--out", tmp_path / "model", "--effort", 0.02, "--json").rows[0]["actions"] == ["wings"]
