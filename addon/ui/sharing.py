@@ -10,6 +10,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ...engine.batch import successes
 from ...engine.classroom.results import GridRow, phrase_in_take
 from ...engine.classroom.videos import QUALITIES, SHAPES, Cast, CastMember, Video, frame_size
+from ...engine.compare.settings import PASS_MARK
 from ...engine.errors import Refusal
 from ...engine.jobs.classroom import plan_studio_videos, report_on_studio
 from ...engine.messages import Message
@@ -23,7 +24,6 @@ from .framework.sidebar import Panel, as_sentence, button, open_button, paragrap
 from .framework.steps import compare_with_staged_standard, put_on_stage, set_playing
 from .framework.task import ONCE, STATUS, Steps, Task, in_worker
 
-_NEEDS_HELP = 80
 _KINDS = (
     ("feedback", "Feedback", "The student beside the standard, then each correction slowly"),
     ("feedback-over", "Feedback, Overlaid", "The standard as a ghost over the student, then each correction slowly"),
@@ -181,7 +181,7 @@ def _draw_grid(layout: bpy.types.UILayout, standard: str, rows: list[GridRow]) -
             if score is None:
                 cell.label(text=" –")
                 continue
-            cell.alert = score < _NEEDS_HELP
+            cell.alert = score < PASS_MARK
             moment = cell.operator(CHOREOSCOPE_OT_open_moment.bl_idname, text=f"{min(score, 99):.0f}")
             moment.key, moment.standard, moment.phrase = row["key"], standard, index
             tip = Message(

@@ -35,7 +35,7 @@ def anchor_on_grades(template: Template, graded: Sequence[tuple[Take, float]], p
         _, judgement = align_and_judge(poses_of(take), template)
         if judgement.seen() >= SETTINGS.least_seen:
             shapes = (replace(judgement.shape, leniency=each) for each in _LENIENCIES)
-            scores.append([100 * np.exp(-replace(judgement, shape=shape).loss) for shape in shapes])
+            scores.append([replace(judgement, shape=shape).score for shape in shapes])
             grades.append([grade])
     if len(grades) < FEWEST_GRADES:
         words = (

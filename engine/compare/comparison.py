@@ -13,7 +13,7 @@ from .aligning.repetitions import find_repetitions
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .poses import RATE, Poses, poses_of
-from .result import Comparison, Correction, Marks, Repetition
+from .result import WELL_SEEN, Comparison, Correction, Marks, Repetition
 from .settings import SETTINGS
 from .template import Template
 from .words.wording import body_words
@@ -101,7 +101,7 @@ def _repetitions(judgement: Judgement, alignment: Alignment, template: Template)
 
 def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool) -> tuple[str, ...]:
     seen = judgement.shape.seen[judgement.shape.differences.frame_weights > 0].mean(axis=0)
-    hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < 0.7]
+    hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < WELL_SEEN]
     notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
     if not scored:
         return Message(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..messages import Message
 from ..motion.series import moving_mean, true_spans
-from ..motion.skeleton import PARTS, other_side
+from ..motion.skeleton import MIRRORED_PARTS, PARTS
 from .poses import IN_PART, RATE
 from .result import Comparison
 from .settings import SETTINGS
@@ -15,7 +15,6 @@ from .template import Place, Template
 from .words.wording import body_words
 
 _FEWEST_TAKES, _MOST_OF_THEM, _MANY_OF_THEM, _MOST_DOUBTS = 4, 0.7, 0.45, 3
-_OTHER_SIDE = [PARTS.index(other_side(part)) for part in PARTS]
 
 
 class Doubt(NamedTuple):
@@ -64,4 +63,4 @@ def _coloured(comparison: Comparison) -> np.ndarray:
     # A moment that was danced several times counts if it was mostly wrong. One that was skipped is as its neighbours.
     np.add.at(coloured, moments, parts - 0.5)
     parts = moving_mean(coloured, 3) > 0
-    return parts[:, _OTHER_SIDE] if comparison.mirrored else parts
+    return parts[:, MIRRORED_PARTS] if comparison.mirrored else parts

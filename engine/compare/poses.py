@@ -14,7 +14,7 @@ from ..motion.segments import (
     mirrored_directions,
     segment_directions,
 )
-from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
+from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, subsample, unit
 from ..motion.skeleton import JOINT, PARTS, SIDES
 from ..motion.take import Take
 from ..motion.visibility import trusted_segments
@@ -93,7 +93,7 @@ def poses_of(take: Take) -> Poses:
     directions[(confidence == 0) & confidence.any(axis=0)] = np.nan  # Or a tracker's invention would steer alignment.
     front = unit(interpolate_gaps(rotate_z(directions, -facing[:, None])))
     hips, knees, ankles = (take.positions[:, joints] for joints in _LEGS)
-    legs = (length(hips - knees) + length(knees - ankles))[:: len(take) // 100 + 1]
+    legs = subsample(length(hips - knees) + length(knees - ankles), 100)
     leg_length = float(np.nanmedian(legs)) if np.isfinite(legs).any() else _USUAL_LEG
     lower_ankle = np.where(confidence[:, _SHINS] > 0, ankles[..., 2], np.nan).min(axis=1)
     path = np.c_[(hips[:, 0] + hips[:, 1]) / 2, lower_ankle] / max(leg_length, 1e-3)

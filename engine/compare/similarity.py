@@ -24,5 +24,5 @@ def similarity_matrix(takes: Sequence[Take], progress: Progress = silent) -> np.
     scores = np.eye(len(takes)) * 100
     for row, column in with_progress(list(permutations(range(len(takes)), 2)), progress, "Comparing pair"):
         poses, template = templates[row].poses, templates[column]
-        scores[row, column] = 100 * np.exp(-judge(poses, template, align(poses, template.poses)).loss)
+        scores[row, column] = judge(poses, template, align(poses, template.poses)).score
     return (scores + scores.T) / 2

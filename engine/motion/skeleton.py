@@ -83,3 +83,7 @@ def join_bones(pelvis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 def bone_vectors(positions: np.ndarray) -> np.ndarray:
     """Return each bone's head-to-tail vector. This is the inverse of `join_bones`."""
     return positions[..., 1:, :] - positions[..., BONE_HEADS, :]
+
+
+MIRRORED_PARTS = [PARTS.index(other_side(part)) for part in PARTS]
+"""For each part, the index of its opposite."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .segments import segment_confidence
-from .series import cross, dot, length, moving_mean, unit
+from .series import cross, dot, length, moving_mean, subsample, unit
 from .skeleton import JOINT, JOINTS, SIDES
 from .take import Take
 
@@ -86,7 +86,7 @@ def _glitches(directions: np.ndarray, fps: float) -> np.ndarray:
         wobble = np.nan_to_num(length(np.diff(directions, 4, axis=0))) / 8 - 0.12 * speeds[2:-2] / fps
         glitches[2:-2] |= moving_mean(np.minimum(wobble, 4 * _MOST_JITTER), round(fps / 2)) > _MOST_JITTER
     opening = speeds[: round(_SETTLING_SECONDS * fps)]
-    snaps = opening > np.maximum(_SETTLING_SPEED, 3 * np.percentile(speeds[:: len(speeds) // 500 + 1], 95, axis=0))
+    snaps = opening > np.maximum(_SETTLING_SPEED, 3 * np.percentile(subsample(speeds, 500), 95, axis=0))
     glitches[: len(opening)] |= np.logical_or.accumulate(snaps[::-1])[::-1]
     return glitches
 

@@ -178,8 +178,7 @@ def _example(take: Take, degrees: np.ndarray, template: Template, label: int, ra
     alignment = align(poses, template.poses)
     standard = template.mirror_image if alignment.mirrored else template
     differences = measure_differences(poses, standard.poses, alignment)
-    features, seen = part_features(differences, standard.spread, standard.take_count)
-    present = seen > 0.2
+    features, present = part_features(differences, standard.spread, standard.take_count)
     if random.random() < 0.1:  # A teacher may say that some parts do not matter.
         present &= random.random(len(PARTS)) < 0.6
     # A fault of range shows at both ends of a swing, and is one fault between them too.

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from choreoscope.engine.compare.judge.variation import forward
+from choreoscope.engine.motion.series import subsample
 
 WIDTH, EPOCHS, BATCH = 64, 8, 48
 _FAULT_DEGREES = torch.tensor([19.0, 11, 15, 15, 14, 14])
@@ -19,7 +20,7 @@ _NOISE, _DECAY = 0.3, 1.0
 
 
 def _initial_weights(features: np.ndarray) -> dict[str, Tensor]:
-    sample = features[:: len(features) // 2000 + 1].reshape(-1, features.shape[-1]).astype(np.float32)
+    sample = subsample(features, 2000).reshape(-1, features.shape[-1]).astype(np.float32)
     shapes = {"input": (sample.shape[1], WIDTH), "hidden": (WIDTH, WIDTH // 2), "output": (WIDTH // 2, 3)}
     shapes |= dict.fromkeys(("own", "self", "opposite", "trunk", "body"), (WIDTH, WIDTH))
     weights = {name: torch.randn(shape) * shape[0] ** -0.5 for name, shape in shapes.items()}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...motion.series import true_spans
-from ...motion.skeleton import PARTS, other_side
+from ...motion.skeleton import MIRRORED_PARTS, PARTS, other_side
 from ..poses import IN_PART, RATE
 from ..result import Correction
 from ..template import Template
@@ -31,7 +31,7 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
             core = start + np.flatnonzero(strength >= 0.8 * np.percentile(strength, 75))
             pair, side = (differences.take.directions, differences.standard.directions), part.rpartition("_")[0]
             found = find_misplacement(part, *pair, differences.confidence, core, slice(start, end))
-            if part.endswith("leg") and shape.seen[core, PARTS.index(other_side(part))].mean() > 0.5:
+            if part.endswith("leg") and shape.seen[core, MIRRORED_PARTS[index]].mean() > 0.5:
                 knees = knee_errors(pair[0][core], pair[1][core])
                 if (knees * np.sign(knees[0])).min() > max(_BOTH_KNEES, 0.6 * np.abs(knees).max(), 0.5 * found.degrees):
                     way = "bent" if knees[0] > 0 else "straight"

@@ -20,18 +20,16 @@ _REPEAT_COST = 0.35
 """As a share of `motion_scale`: a passage that costs less than this against another is the same again."""
 
 
-def find_left_out(
-    take: Poses, template: Template, alignment: Alignment, cycles: list[tuple[int, int]], holds: list[tuple[int, int]]
-) -> np.ndarray:
+def find_left_out(take: Poses, template: Template, alignment: Alignment) -> np.ndarray:
     """Mark the standard's frames that were not danced. Doing a repeated movement fewer times leaves nothing out."""
-    standard = template.poses.of_parts(template.parts)
-    time_spent = np.gradient(alignment.take_frames(len(standard))) if len(standard) > 1 else np.ones(1)
-    left_out = ~(time_spent > 0.22)
+    standard, cycles = template.poses.of_parts(template.parts), template.cycles
     if not take.confidence.any():
         return np.zeros(len(standard), bool)
+    time_spent = np.gradient(alignment.take_frames(len(standard))) if len(standard) > 1 else np.ones(1)
+    left_out = ~(time_spent > 0.22)
     if not take.confidence.any(axis=1).all():
         left_out &= ~_untracked_moments(take, alignment, len(standard))
-    for first, last in holds:  # Cutting a hold short is a fault of its own.
+    for first, last in template.holds:  # Cutting a hold short is a fault of its own.
         left_out[first:last] &= np.isnan(time_spent[first:last]).all()
     if len(cycles) > 1 and find_repetitions(alignment, cycles):
         # What is left over at either end is only part of a repetition.

@@ -15,6 +15,7 @@ from .differences import Differences
 STEP = 6
 """Frames that one row of features covers."""
 _SAMPLED_EVERY = 2
+_SEEN = 0.2
 _RADII = (1, 3, 9, 100)
 """In rows: windows of 0.6 s, 1.4 s, 3.8 s and 40 s."""
 _SLACK_SECONDS = 0.1
@@ -41,7 +42,7 @@ _KINDS = np.eye(4, dtype=np.float32)[[0, 1, 2, 2, 3, 3]]
 
 
 def part_features(differences: Differences, spread: np.ndarray, takes: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the (rows, parts, features), and how well each part was seen in each row's 0.6 s, from 0 to 1.
+    """Return the (rows, parts, features), and whether each part is tracked well enough to judge in each row.
 
     `spread` is the (standard frames, segments) degrees by which the standard's own `takes` differ.
     """
@@ -90,9 +91,8 @@ def part_features(differences: Differences, spread: np.ndarray, takes: int) -> t
             of_body += _body_statistics(np.maximum(means[6] - bias, 0), take_range, standard_range)
     lines = np.stack([*columns, shares[0], shares[2]], axis=-1, dtype=np.float32).reshape(len(rows), len(PARTS), -1)
     kinds = np.broadcast_to(np.c_[_KINDS, np.full(len(PARTS), 1 / takes, np.float32)], (len(rows), len(PARTS), 5))
-    return np.dstack([lines, kinds, np.stack(of_body, axis=-1)]), shares[0].reshape(len(rows), len(PARTS), 4)[
-        ..., :2
-    ].mean(axis=2)
+    seen = shares[0].reshape(len(rows), len(PARTS), 4)[..., :2].mean(axis=2)
+    return np.dstack([lines, kinds, np.stack(of_body, axis=-1)]), seen > _SEEN
 
 
 def _lines(take: np.ndarray, standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -31,7 +31,6 @@ class Judgement:
     """A take laid against a standard, frame by frame at `RATE`."""
 
     template: Template
-    """Mirrored if the take is."""
     shape: Shape
     timing: Timing
     left_out: np.ndarray
@@ -68,6 +67,11 @@ class Judgement:
     def loss(self) -> float:
         """The total. The score is 100 times e to the minus this."""
         return float(sum(each.sum() for each in self._losses.values()))
+
+    @property
+    def score(self) -> float:
+        """From 0 to 100."""
+        return float(100 * np.exp(-self.loss))
 
     @cached_property
     def points_per_loss(self) -> float:
@@ -138,15 +142,15 @@ class Judgement:
 
 def judge(take: Poses, template: Template, alignment: Alignment, start: float | None = None) -> Judgement:
     """Judge an aligned take. `start` is the seconds into the standard at which it began, where music says so."""
-    cycles, holds = template.cycles, template.holds
-    template = template.mirror_image if alignment.mirrored else template
-    differences = measure_differences(take, template.poses, alignment)
-    shape, timing = judge_shape(differences, template), judge_timing(template, alignment, holds, cycles, start)
-    left_out = find_left_out(take.of_parts(template.parts), template, alignment, cycles, holds)
+    # What concerns time is read from the standard as it is, so that its repetitions and holds are found only once.
+    sided = template.mirror_image if alignment.mirrored else template
+    differences = measure_differences(take, sided.poses, alignment)
+    shape, timing = judge_shape(differences, sided), judge_timing(template, alignment, start)
+    left_out = find_left_out(take.of_parts(sided.parts), template, alignment)
     faults = [
-        *shape_faults(shape, template),
-        *sequence_faults(differences, template, alignment, left_out, repeats=len(cycles) > 1),
-        *hold_faults(differences, template, holds, timing.pace),
+        *shape_faults(shape, sided),
+        *sequence_faults(differences, sided, alignment, left_out, repeats=len(template.cycles) > 1),
+        *hold_faults(differences, sided, template.holds, timing.pace),
         *timing_faults(differences, template, timing),
     ]
     if shape.matters[_LEGS].any():
@@ -154,5 +158,5 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
         faults += [each for each in of_legs if shape.excused[each.frames][:, _LEGS].any(axis=1).mean() < 0.5]
     if alignment.mirrored and template.sides == "fixed":
         whole = correction_at(differences, template, (alignment.passes[0][0], alignment.passes[-1][1]), "side")
-        faults.append(Fault(replace(whole, phrase=""), 100, SETTINGS.side_price, template.parts))
+        faults.append(Fault(replace(whole, phrase=""), 100, SETTINGS.side_price, sided.parts))
     return Judgement(template, shape, timing, left_out, faults)

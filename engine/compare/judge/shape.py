@@ -15,7 +15,6 @@ from .differences import Differences, weighted_moving_mean
 from .features import STEP, part_features
 from .variation import Evidence, weigh_evidence
 
-_SEEN = 0.2
 _STRICTNESS_ODDS = 3.0
 _RADIUS = 2
 _EXACT, _PLAINLY_OUT = 3.5, 1.2
@@ -119,8 +118,8 @@ def _worst_in_part(errors: np.ndarray) -> np.ndarray:
 
 def judge_shape(differences: Differences, template: Template) -> Shape:
     """Weigh a take's differences from a standard, which is already mirrored if the take is."""
-    features, seen = part_features(differences, template.spread, template.take_count)
-    matters, present = np.isin(PARTS, template.parts), seen > _SEEN
+    features, present = part_features(differences, template.spread, template.take_count)
+    matters = np.isin(PARTS, template.parts)
     evidence = weigh_evidence(features, present & matters)
     evidence = _with_plain_cases(evidence, differences, template.spread)
     excused, slack = template.unjudged_at(differences.moments), STRICTNESS[template.strictness]

@@ -85,14 +85,9 @@ def measure_timing(
     return Timing(lags, clear, float(np.exp(np.average(paces, weights=shares))))
 
 
-def judge_timing(
-    template: Template,
-    alignment: Alignment,
-    holds: list[tuple[int, int]],
-    cycles: list[tuple[int, int]],
-    start: float | None,
-) -> Timing:
+def judge_timing(template: Template, alignment: Alignment, start: float | None) -> Timing:
     """Measure a take's timing, and set its tolerances. Without a beat, the dancer may rest between repetitions."""
+    cycles, holds = template.cycles, template.holds
     rests = [] if template.beat or len(cycles) < 2 else [frame for cycle in cycles for frame in cycle]
     timing = measure_timing(template.poses, alignment, [*(last for _, last in holds), *rests], start)
     tolerance = np.interp(np.nan_to_num(alignment.moments), np.arange(len(template.take)), template.lag_tolerance)

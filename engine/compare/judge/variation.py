@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...motion.skeleton import PARTS, other_side
+from ...motion.skeleton import MIRRORED_PARTS, PARTS
 from ...storage import Archive
 
 ARCHIVE = Archive("variation model", 1)
 SHIPPED = Path(__file__).parents[3] / "assets" / "models" / "variation.npz"
-_OPPOSITE, _TRUNK = [PARTS.index(other_side(part)) for part in PARTS], PARTS.index("trunk")
+_TRUNK = PARTS.index("trunk")
 
 
 class Evidence(NamedTuple):
@@ -40,7 +40,7 @@ def forward(weights: dict[str, Any], features: Any, present: Any) -> Any:
     shown = own * present[..., None]
     body = shown.sum(-2) / present.sum(-1).clip(min=1)[..., None]
     context = body @ weights["body"] + shown[..., _TRUNK, :] @ weights["trunk"] + weights["mixed_bias"]
-    mixed = own @ weights["self"] + shown[..., _OPPOSITE, :] @ weights["opposite"] + context[..., None, :]
+    mixed = own @ weights["self"] + shown[..., MIRRORED_PARTS, :] @ weights["opposite"] + context[..., None, :]
     hidden = (mixed.clip(min=0) @ weights["hidden"] + weights["hidden_bias"]).clip(min=0)
     return hidden @ weights["output"] + weights["output_bias"]
 
