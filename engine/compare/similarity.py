@@ -10,7 +10,7 @@ from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
 from .aligning.alignment import align
 from .judge.judgement import judge
-from .learning import make_template
+from .learning import plain_template
 
 MOST_TAKES = 60
 
@@ -20,7 +20,7 @@ def similarity_matrix(takes: Sequence[Take], progress: Progress = silent) -> np.
     if len(takes) > MOST_TAKES:
         problem = "A similarity matrix holds up to {limit} takes, not {number}. Choose fewer."
         raise Refusal(problem, limit=MOST_TAKES, number=len(takes))
-    templates = [make_template([take], take.name) for take in takes]
+    templates = [plain_template([take], take.name) for take in takes]
     scores = np.eye(len(takes)) * 100
     for row, column in with_progress(list(permutations(range(len(takes)), 2)), progress, "Comparing pair"):
         poses, template = templates[row].poses, templates[column]

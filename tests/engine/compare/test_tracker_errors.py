@@ -7,6 +7,7 @@ import pytest
 
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.similarity import similarity_matrix
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
@@ -114,3 +115,9 @@ def test_a_take_that_never_shows_the_parts_that_matter_has_no_score():
 def test_a_standard_with_no_limbs_is_refused():
     with pytest.raises(Refusal, match="no arm or leg"):
         make_template([without(danced(CRANE), "elbow", "wrist", "knee", "ankle", "foot")], "trunk")
+
+
+def test_a_take_with_no_limbs_does_not_cost_the_class_its_similarity_matrix():
+    seen = [danced(CRANE), danced(CRANE, dancer=1)]
+    scores = similarity_matrix([*seen, without(danced(CRANE), "elbow", "wrist", "knee", "ankle", "foot")])
+    np.testing.assert_allclose(scores[:2, :2], similarity_matrix(seen))
