@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from ..engine.capture.recorder import LONGEST_SECONDS, RecordingResult, TrackedFrame
+from ..engine.capture.recorder import MAX_RECORDING_SECONDS, RecordingResult, TrackedFrame
 from ..engine.errors import Refusal
 from ..engine.formats import load_take
 from ..engine.jobs.recording import LiveOptions, raised_hand, record_file
@@ -29,7 +29,7 @@ def add_commands(commands: Commands) -> None:
 
 def _record(options: argparse.Namespace) -> int:
     if not options.check:
-        result = _run(options, options.out, LONGEST_SECONDS)
+        result = _run(options, options.out, MAX_RECORDING_SECONDS)
         return print_rows([{"file": str(options.out)} | _row(result, load_take(options.out))], _describe, options.json)
     note("Stand 2 to 4 m from the sensor, face it, and hold your RIGHT hand above your head.")
     with tempfile.TemporaryDirectory() as folder:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ...engine.batch import Outcome, try_each
-from ...engine.classroom.videos import LONGEST_SECONDS, Cast, Video, VideoLog
+from ...engine.classroom.videos import MAX_VIDEO_SECONDS, Cast, Video, VideoLog
 from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
 from ...engine.errors import Refusal
@@ -90,8 +90,8 @@ def make_video(
 ) -> None:
     """Render one of `KINDS` as an MP4 file. `span` keeps only those seconds of each shot."""
     for dancer in cast.dancers:
-        if (take := Take.unpack(dancer.take)).seconds > LONGEST_SECONDS:
-            minutes = LONGEST_SECONDS // 60
+        if (take := Take.unpack(dancer.take)).seconds > MAX_VIDEO_SECONDS:
+            minutes = MAX_VIDEO_SECONDS // 60
             raise Refusal(
                 "{file}: a video can show up to {limit} minutes of a take. Trim it.", file=take.name, limit=minutes
             )

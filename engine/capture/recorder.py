@@ -13,7 +13,7 @@ from .frames import TICKS_PER_SECOND, Body, Frame, Sensor
 from .logfile import LogFile
 from .tracking import DancerTracker, warning_for
 
-LONGEST_SECONDS = 3600
+MAX_RECORDING_SECONDS = 3600
 LONGEST_COUNTDOWN = 60
 _ABSENT_SECONDS = 10
 """With nobody in view for this long, the recorder gives up, or ends the take."""
@@ -26,7 +26,7 @@ class RecordingPlan:
     """Where to record a take, for how many seconds at most, and after how many seconds of countdown."""
 
     path: Path
-    seconds: float = LONGEST_SECONDS
+    seconds: float = MAX_RECORDING_SECONDS
     countdown: float = 0.0
 
     def __post_init__(self) -> None:
@@ -35,11 +35,11 @@ class RecordingPlan:
             raise Refusal("{file}: a take is recorded as CSV. End the name with .csv, and convert it later.", file=name)
         if self.path.exists():
             raise Refusal("{file}: it already exists, and is never recorded over. Choose another name.", file=name)
-        if not 0 < seconds <= LONGEST_SECONDS:
+        if not 0 < seconds <= MAX_RECORDING_SECONDS:
             raise Refusal(
                 "A take cannot last {seconds:g} s. Choose more than 0, and up to {limit}.",
                 seconds=seconds,
-                limit=LONGEST_SECONDS,
+                limit=MAX_RECORDING_SECONDS,
             )
         if not 0 <= countdown <= LONGEST_COUNTDOWN:
             raise Refusal(

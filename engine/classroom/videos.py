@@ -15,7 +15,7 @@ from ..storage import JsonFormat
 KINDS = ("demonstration", "feedback", "feedback-over", "side-by-side", "progress")
 SHAPES = ("landscape", "portrait", "square")
 QUALITIES = {"draft": (854, 480), "final": (1280, 720), "large": (1920, 1080)}
-LONGEST_SECONDS = 20 * 60
+MAX_VIDEO_SECONDS = 20 * 60
 _FORMAT = JsonFormat("list of videos", 1, "Delete it, or choose another folder.")
 
 

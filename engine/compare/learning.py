@@ -70,7 +70,7 @@ def make_template(
             members = [members[index] for index in kept]
             template = _anchored(_from_several(members, kept.index(lead), name), members)
     sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
-    template = replace(template, take=template.take.noting(*notes.values()), sources=sources, origin=spans[lead][0])
+    template = replace(template, take=template.take.with_notes(*notes.values()), sources=sources, origin=spans[lead][0])
     limbs = ((template.poses.confidence[:, within] > 0).any(axis=1).mean() for within in SEGMENTS_OF_PART[2:])
     if max(limbs) < SETTINGS.least_seen:
         words = "{standard}: no arm or leg is tracked for long enough to judge anybody by. Record it again."

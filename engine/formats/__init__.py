@@ -131,7 +131,7 @@ def _select_body(recording: Recording, name: str, body: int | None) -> Recording
         times = take.times[take.confidence.any(axis=1)]
         take = take.trimmed(times[0], times[-1]) if len(times) else take
         who = Message("body {number}", number=body) if body else Message("the main performer")
-        take = take.noting(Message("Followed {who} of the {count} people seen.", who=who, count=count))
+        take = take.with_notes(Message("Followed {who} of the {count} people seen.", who=who, count=count))
     return replace(recording, takes=[take])
 
 
@@ -151,4 +151,4 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
     if any(recording.space or (options.clean and not recording.cleaned) for recording in recordings):
         takes = level_and_place(takes, level=options.clean)
-    return [take.mirrored().noting(Message("Mirrored, as asked.")) for take in takes] if options.mirror else takes
+    return [take.mirrored().with_notes(Message("Mirrored, as asked.")) for take in takes] if options.mirror else takes

@@ -71,7 +71,7 @@ def trim_take(whole: Take, start: float, end: float, studio: Studio, key: str) -
 
     The row keeps its labels, and the whole recording stays beside the copy.
     """
-    take = whole.trimmed(start, end + 1e-3).noting(Message("Trimmed to start at {start:.1f} s.", start=start))
+    take = whole.trimmed(start, end + 1e-3).with_notes(Message("Trimmed to start at {start:.1f} s.", start=start))
     if not key:
         return take, ""
     path = free_path(studio.recordings, f"{take.name} trimmed", ".csv")

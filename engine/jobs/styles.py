@@ -17,7 +17,7 @@ from ..identity import style
 from ..progress import Progress, silent
 from ..storage import write_atomically
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, no_usable_take, noting_left_out
+from .takes import AUTOMATIC, left_out_notifier, no_usable_take
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _describe_sheet(
 ) -> list[tuple[SheetRow, np.ndarray]]:
     rows = read_sheet(sheet, reading.encoding).rows
     outcomes = try_each(rows, lambda row: _describe(row, reading), progress, "Describing take")
-    if not (described := successes(rows, outcomes, noting_left_out(note))):
+    if not (described := successes(rows, outcomes, left_out_notifier(note))):
         raise no_usable_take(sheet)
     return described
 

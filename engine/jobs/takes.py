@@ -48,7 +48,7 @@ def load_people(paths: Sequence[Path], reading: ReadOptions, everyone: bool, pro
     return load_together(paths, reading, progress)
 
 
-def noting_left_out(note: Notify) -> Notify:
+def left_out_notifier(note: Notify) -> Notify:
     """Wrap `note`, to say that the take with each problem was left out."""
     return lambda problem: note(Message("Left out: {problem}", problem=problem))
 
@@ -61,7 +61,7 @@ def load_rows(rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, prog
         return take
 
     outcomes = try_each_take([row.file for row in rows], checked, reading, progress, "Reading take")
-    return successes(rows, outcomes, noting_left_out(note))
+    return successes(rows, outcomes, left_out_notifier(note))
 
 
 def load_sheet(sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:

@@ -64,7 +64,7 @@ class Take:
         """The joints that are tracked at some time."""
         return tuple(name for name, seen in zip(JOINTS, self.confidence.any(axis=0), strict=True) if seen)
 
-    def noting(self, *notes: str) -> "Take":
+    def with_notes(self, *notes: str) -> "Take":
         """Return the take with these notes added."""
         return replace(self, notes=(*self.notes, *notes))
 

@@ -93,8 +93,8 @@ class Network:
 
         `after` names the actions danced before this take, which sharpens `next_action`.
         """
-        clip, mirrored, novelty_score = self.read(take)
-        action, grade, penalties = self.judge(clip)
+        clip, mirrored, novelty_score = self.preprocess(take)
+        action, grade, penalties = self.predict(clip)
         penalties = interpolate_at(penalties, (np.arange(len(take)) + 0.5) * len(penalties) / len(take) - 0.5)
         attention = (penalties[:, MIRRORED_SEGMENTS] if mirrored else penalties) / penalties.mean()
         low, high = self.info.scale
@@ -112,8 +112,8 @@ class Network:
             mirrored=mirrored,
         )
 
-    def read(self, take: Take) -> tuple[Clip, bool, float]:
-        """Return the clip to judge, whether it is the take's mirror image, and its novelty: above 1 is unfamiliar."""
+    def preprocess(self, take: Take) -> tuple[Clip, bool, float]:
+        """Return the take's clip, whether that is its mirror image, and its novelty: above 1 is unfamiliar."""
         clip = make_clip(take, self.info.frames).masked(~np.array(self.info.tracked))
         if not clip.tracked.any():
             refusal = Refusal("it tracks no part of the body that the network knows. Record the whole body.")
@@ -122,7 +122,7 @@ class Network:
         return clip.mirrored() if mirrored else clip, mirrored, novelty_score
 
     @torch.inference_mode()
-    def judge(self, clip: Clip) -> tuple[int, float, np.ndarray]:
+    def predict(self, clip: Clip) -> tuple[int, float, np.ndarray]:
         """Return the action's index, the grade from 0 to 1, and the points lost in each of (steps, segments)."""
         batch, evidence = Batch.from_clips([clip]), torch.zeros(len(self.actions))
         if bank_share := self.info.bank_share:

@@ -13,13 +13,13 @@ class Preset:
     dilations: tuple[int, ...]
     temporal_kernel: int
     optimiser: Literal["muon", "sgd"]
-    rate: float
+    learning_rate: float
     weight_decay: float
-    batch: int
+    batch_size: int
     epochs: int
     warmup_epochs: int
     decay_epochs: tuple[int, ...]
-    """Epochs at which the rate falls to a tenth. With none, it falls steadily to nothing."""
+    """Epochs at which the learning rate falls to a tenth. With none, it falls steadily to nothing."""
     batches_per_epoch: tuple[int, int] | None
     """The fewest and the most, with longer clips in smaller batches. With None, an epoch is one pass over the takes."""
 
@@ -30,9 +30,9 @@ PRESETS = {
         dilations=(1, 2, 4),
         temporal_kernel=3,
         optimiser="muon",
-        rate=0.008,
+        learning_rate=0.008,
         weight_decay=0.1,
-        batch=32,
+        batch_size=32,
         epochs=40,
         warmup_epochs=3,
         decay_epochs=(),
@@ -43,9 +43,9 @@ PRESETS = {
         dilations=(1,) * 10,
         temporal_kernel=9,
         optimiser="sgd",
-        rate=0.1,
+        learning_rate=0.1,
         weight_decay=0.0004,
-        batch=64,
+        batch_size=64,
         epochs=65,
         warmup_epochs=5,
         decay_epochs=(35, 55),

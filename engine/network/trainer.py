@@ -29,7 +29,7 @@ def learning_rate_at(preset: Preset, share: float) -> float:
     """Return the learning rate when this share of the training is done."""
     epoch = share * preset.epochs
     decay = 0.1 ** sum(epoch >= at for at in preset.decay_epochs) if preset.decay_epochs else 1 - share
-    return preset.rate * min(epoch / preset.warmup_epochs, 1) * decay
+    return preset.learning_rate * min(epoch / preset.warmup_epochs, 1) * decay
 
 
 def compute_losses(hgcn: HGCNAttention, samples: TrainingBatch, dataset: TrainingSet) -> dict[str, Tensor]:
@@ -56,7 +56,9 @@ def compute_losses(hgcn: HGCNAttention, samples: TrainingBatch, dataset: Trainin
 def _make_optimisers(hgcn: HGCNAttention, preset: Preset) -> list[torch.optim.Optimizer]:
     decay = preset.weight_decay
     if preset.optimiser == "sgd":
-        return [torch.optim.SGD(hgcn.parameters(), preset.rate, momentum=0.9, nesterov=True, weight_decay=decay)]
+        return [
+            torch.optim.SGD(hgcn.parameters(), preset.learning_rate, momentum=0.9, nesterov=True, weight_decay=decay)
+        ]
     matrices = [
         module.weight
         for module in hgcn.modules()
@@ -82,9 +84,9 @@ class Trainer:
                 reference.store(action, [dataset.clips[index].directions for index in standards])
         self.optimisers = _make_optimisers(self.hgcn.to("cuda" if torch.cuda.is_available() else "cpu"), preset)
         self.epochs = math.ceil(preset.epochs * effort)
-        self.batch_size, self.batches = preset.batch, math.ceil(len(dataset.clips) / preset.batch)
+        self.batch_size, self.batches = preset.batch_size, math.ceil(len(dataset.clips) / preset.batch_size)
         if preset.batches_per_epoch:
-            self.batch_size = preset.batch * CLIP_FRAMES[0] // dataset.frames
+            self.batch_size = preset.batch_size * CLIP_FRAMES[0] // dataset.frames
             # A few takes would be overfitted in the time that a whole class needs.
             self.batches = int(np.clip(len(dataset.clips) // _TAKES_PER_BATCH, *preset.batches_per_epoch))
 

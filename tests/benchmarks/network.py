@@ -56,15 +56,18 @@ def class_takes():
 
 
 def baseline_training_seconds(baseline):
-    optimiser = torch.optim.SGD(baseline.train().parameters(), PAPER.rate, momentum=0.9)
-    joints, actions = torch.randn(PAPER.batch, len(JOINTS), FRAMES, 3), torch.zeros(PAPER.batch, dtype=torch.long)
+    optimiser = torch.optim.SGD(baseline.train().parameters(), PAPER.learning_rate, momentum=0.9)
+    joints, actions = (
+        torch.randn(PAPER.batch_size, len(JOINTS), FRAMES, 3),
+        torch.zeros(PAPER.batch_size, dtype=torch.long),
+    )
 
     def step():
         optimiser.zero_grad()
         nn.functional.cross_entropy(baseline(joints), actions).backward()
         optimiser.step()
 
-    return statistics.median(seconds(step) for _ in range(TIMED_BATCHES)) * PAPER.epochs * CLIPS / PAPER.batch
+    return statistics.median(seconds(step) for _ in range(TIMED_BATCHES)) * PAPER.epochs * CLIPS / PAPER.batch_size
 
 
 def main():
@@ -78,12 +81,12 @@ def main():
     )
 
     take, joints = examples[0].take, torch.randn(1, len(JOINTS), FRAMES, 3)
-    clip = network.read(take)[0]
+    clip = network.preprocess(take)[0]
     baseline.eval()
     rounds = []
     with torch.inference_mode():
         for _ in range(10):
-            works = (lambda: network.judge(clip), lambda: network.assess(take), lambda: baseline(joints))
+            works = (lambda: network.predict(clip), lambda: network.assess(take), lambda: baseline(joints))
             rounds.append([statistics.median(seconds(work) for _ in range(10)) for work in works])
     *ours, theirs = 1000 * np.median(rounds, axis=0)
     for job, each in zip(("Network, one clip", "With preparing the take, too"), ours, strict=True):

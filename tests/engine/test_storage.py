@@ -15,7 +15,7 @@ from support import danced, recorded
 
 
 def test_a_take_survives_packing():
-    take = danced().noting("repaired")
+    take = danced().with_notes("repaired")
     back = Take.unpack(take.pack())
     assert (back.name, back.notes) == (take.name, ("repaired",))
     np.testing.assert_array_equal(back.positions, take.positions)

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ....engine.capture.recorder import LONGEST_SECONDS
+from ....engine.capture.recorder import MAX_RECORDING_SECONDS
 from ....engine.compare.template import Template
 from ....engine.errors import Refusal
 from ....engine.jobs.recording import LiveOptions, practise, record_into_studio
@@ -42,7 +42,7 @@ def _template(scene: bpy.types.Scene, entry: Any) -> Template:
 
 
 def _live_options(scene: bpy.types.Scene, seconds: float, replay: TakeRef | None) -> LiveOptions:
-    return LiveOptions(seconds or LONGEST_SECONDS, settings_of(scene).countdown, replay, _stop_file())
+    return LiveOptions(seconds or MAX_RECORDING_SECONDS, settings_of(scene).countdown, replay, _stop_file())
 
 
 class LiveTask(Task):

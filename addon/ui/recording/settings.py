@@ -9,7 +9,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ....engine.capture.kinect import is_windows
-from ....engine.capture.recorder import LONGEST_COUNTDOWN, LONGEST_SECONDS
+from ....engine.capture.recorder import LONGEST_COUNTDOWN, MAX_RECORDING_SECONDS
 from ....engine.jobs.takes import TakeRef
 from ....engine.studio.class_list import names_in, next_dancer
 from ....engine.studio.names import plain
@@ -147,7 +147,7 @@ class CaptureSettings(bpy.types.PropertyGroup):
         name="Length (s)",
         description="How long to record. With 0, as long as the action's standard, or else until you press Stop",
         min=0,
-        max=LONGEST_SECONDS,
+        max=MAX_RECORDING_SECONDS,
     )
     in_a_row: BoolProperty(
         name="Takes in a Row",

@@ -72,7 +72,7 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
     stated = candidate.is_native and set(VIEWPOINT_COLUMNS) <= set(found.metadata)
     viewpoint = np.array([found.metadata[column][0] for column in VIEWPOINT_COLUMNS]) if stated else None
     takes = [
-        replace(take, layout=layout, flat=flat, viewpoint=viewpoint).noting(*notes, *clock.notes) for take in takes
+        replace(take, layout=layout, flat=flat, viewpoint=viewpoint).with_notes(*notes, *clock.notes) for take in takes
     ]
     return Recording(takes, space, flagged("cleaned"))
 

@@ -48,7 +48,7 @@ def level_and_place(takes: Sequence[Take], level: bool) -> list[Take]:
     if main.viewpoint is not None:
         viewpoint = rotation @ main.viewpoint - origin
     moved = (replace(take, positions=each, viewpoint=viewpoint) for take, each in zip(takes, placed, strict=True))
-    return [take.noting(*notes) for take in moved]
+    return [take.with_notes(*notes) for take in moved]
 
 
 def _levelling_rotation(positions: np.ndarray, confident: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def fill_gaps(take: Take) -> Take:
         notes.append(
             Message("Some joints stay untracked in {count} frame(s), where a gap is too long to fill.", count=count)
         )
-    return replace(take, positions=positions, confidence=confidence).noting(*notes)
+    return replace(take, positions=positions, confidence=confidence).with_notes(*notes)
 
 
 def remove_spikes(take: Take) -> Take:
@@ -74,7 +74,7 @@ def remove_spikes(take: Take) -> Take:
     if not spiked.any():
         return take
     repaired = replace(take, positions=positions, confidence=confidence)
-    return repaired.noting(Message("Removed spikes in {count} frame(s).", count=spiked.sum()))
+    return repaired.with_notes(Message("Removed spikes in {count} frame(s).", count=spiked.sum()))
 
 
 def drop_folded_legs(take: Take) -> Take:
@@ -86,7 +86,7 @@ def drop_folded_legs(take: Take) -> Take:
         return take
     lost = folded[:, None] & np.array([name.endswith(("knee", "ankle", "foot")) for name in JOINTS])
     note = Message("The legs point up along the trunk in {count} frame(s), and count as untracked.", count=folded.sum())
-    return _mark_untracked(take, lost).noting(note)
+    return _mark_untracked(take, lost).with_notes(note)
 
 
 def _mark_untracked(take: Take, lost: np.ndarray) -> Take:
@@ -108,7 +108,7 @@ def drop_impossible(take: Take) -> Take:
         return take
     lost[lost.mean(axis=1) > 0.5] = True
     note = Message("Left out impossible positions in {count} frame(s).", count=lost.any(axis=1).sum())
-    return _mark_untracked(take, lost).noting(note)
+    return _mark_untracked(take, lost).with_notes(note)
 
 
 def drop_rest_pose(take: Take) -> Take:
@@ -124,7 +124,7 @@ def drop_rest_pose(take: Take) -> Take:
     positions, confidence = take.positions.copy(), take.confidence.copy()
     positions[:settled], confidence[:settled] = positions[settled], np.minimum(confidence[settled], REPAIRED)
     note = Message("Held the body still for the first {count} frame(s), where it leaps into place.", count=settled)
-    return replace(take, positions=positions, confidence=confidence).noting(note)
+    return replace(take, positions=positions, confidence=confidence).with_notes(note)
 
 
 def smooth_jitter(take: Take) -> Take:
@@ -144,7 +144,9 @@ def smooth_jitter(take: Take) -> Take:
     positions = take.positions.copy()
     positions[radius:-radius] += moves
     smoothed, worst = replace(take, positions=positions), 1000 * jitter.max()
-    return smoothed.noting(Message("Smoothed jitter of up to {size:.0f} mm.", size=worst)) if worst >= 1 else smoothed
+    return (
+        smoothed.with_notes(Message("Smoothed jitter of up to {size:.0f} mm.", size=worst)) if worst >= 1 else smoothed
+    )
 
 
 def fix_bone_lengths(take: Take) -> Take:
@@ -160,4 +162,4 @@ def fix_bone_lengths(take: Take) -> Take:
     positions[:, 1:] += moves
     fixed, usual = replace(take, positions=positions), np.minimum(np.abs(stretch), 1).mean()
     note = Message("Held the bones at one length; they varied by {share:.0%}.", share=usual)
-    return fixed.noting(note) if usual >= 0.005 else fixed
+    return fixed.with_notes(note) if usual >= 0.005 else fixed

@@ -72,4 +72,4 @@ def _swap(take: Take, frames: np.ndarray, left: list[int], note: str) -> Take:
     if hands is not None and JOINT["left_hand"] in left:
         hands = np.where(frames[:, None], hands[:, ::-1], hands)
     repaired = replace(take, positions=positions, confidence=confidence, hand_states=hands)
-    return repaired.noting(Message(note, count=frames.sum()))
+    return repaired.with_notes(Message(note, count=frames.sum()))

@@ -88,10 +88,10 @@ def _probe(
     """Put the attention to the tests in `faithfulness`, on a sample of the held-out takes."""
     shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
     for index in rng.permutation(np.flatnonzero(held_out))[:_PROBED_TAKES]:
-        clip = network.read(truth.takes[index])[0]
+        clip = network.preprocess(truth.takes[index])[0]
         predictions.shuffled_correlation[index] = faithfulness.attention_correlation(network, shuffled, clip)
         if truth.good[index]:
             predictions.found_fault[index] = faithfulness.finds_fault(network, clip, rng)
         if len(standards := np.flatnonzero(~held_out & truth.good & (truth.actions == truth.actions[index]))):
-            clips = [network.read(truth.takes[standard])[0] for standard in standards[:_MAX_STANDARDS]]
+            clips = [network.preprocess(truth.takes[standard])[0] for standard in standards[:_MAX_STANDARDS]]
             predictions.replacement_changes[index] = faithfulness.replacement_changes(network, clip, clips)

@@ -17,7 +17,7 @@ _LIMBS = [segments for part, segments in PART_SEGMENTS.items() if part.endswith(
 
 
 def _most_attended_part(network: Network, clip: Clip) -> list[int]:
-    penalties = network.judge(clip)[2]
+    penalties = network.predict(clip)[2]
     return max(PART_SEGMENTS.values(), key=lambda segments: penalties[:, segments].sum())
 
 
@@ -32,12 +32,12 @@ def replacement_changes(network: Network, clip: Clip, standards: Sequence[Clip])
     """Return how far the grade moves when a part gets the nearest standard's motion: the most attended, and any."""
     descriptor = describe_clip(clip)
     standard = min(standards, key=lambda standard: np.square(describe_clip(standard) - descriptor).sum())
-    grade = network.judge(clip)[1]
+    grade = network.predict(clip)[1]
 
     def change(segments: list[int]) -> float:
         directions = clip.directions.copy()
         directions[:, segments] = standard.directions[:, segments]
-        return abs(network.judge(replace(clip, directions=directions).masked())[1] - grade)
+        return abs(network.predict(replace(clip, directions=directions).masked())[1] - grade)
 
     changes = [change(segments) for segments in PART_SEGMENTS.values()]
     return change(_most_attended_part(network, clip)), float(np.mean(changes))
@@ -54,4 +54,4 @@ def shuffle_weights(network: Network, rng: np.random.Generator) -> Network:
 
 def attention_correlation(network: Network, other: Network, clip: Clip) -> float:
     """Return the correlation of two networks' attention over the segments that the clip tracks."""
-    return float(np.corrcoef([each.judge(clip)[2][:, clip.tracked].ravel() for each in (network, other)])[0, 1])
+    return float(np.corrcoef([each.predict(clip)[2][:, clip.tracked].ravel() for each in (network, other)])[0, 1])

@@ -61,24 +61,24 @@ def test_attention_accounts_for_the_whole_score(network, dropped_arm):
 
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_worse_fault_scores_lower(network, kind):
-    clip = network.read(danced(CRANE, dancer=STRANGER))[0]
+    clip = network.preprocess(danced(CRANE, dancer=STRANGER))[0]
     course = np.interp(np.linspace(0, 1, len(clip.directions)), [0.1, 0.2, 0.8, 0.9], [0, 1, 1, 0])
     correct, slight, bad = (
-        network.judge(inject_fault(clip, kind, PART_SEGMENTS["left_arm"], size * course, np.random.default_rng(1)))[1]
+        network.predict(inject_fault(clip, kind, PART_SEGMENTS["left_arm"], size * course, np.random.default_rng(1)))[1]
         for size in (0, 0.4, 1)
     )
     assert correct > slight > bad
 
 
 def test_mending_the_most_attended_part_matters_most(network, standards, dropped_arm):
-    clips = [network.read(example.take)[0] for example in standards]
-    attended, anywhere = faithfulness.replacement_changes(network, network.read(dropped_arm)[0], clips)
+    clips = [network.preprocess(example.take)[0] for example in standards]
+    attended, anywhere = faithfulness.replacement_changes(network, network.preprocess(dropped_arm)[0], clips)
     assert attended > 2 * anywhere
 
 
 def test_the_map_depends_on_the_weights(network, dropped_arm):
     shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
-    assert faithfulness.attention_correlation(network, shuffled, network.read(dropped_arm)[0]) < 0.4
+    assert faithfulness.attention_correlation(network, shuffled, network.preprocess(dropped_arm)[0]) < 0.4
 
 
 def test_another_dance_is_flagged_and_not_confidently_scored(network):

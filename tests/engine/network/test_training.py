@@ -83,7 +83,7 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
     assert max(dropped.parts, key=dropped.parts.get) == "left_arm"
     assert 0 < dropped.uncertainty < 1.5
 
-    clip = network.read(take(12, 40, 3))[0]
+    clip = network.preprocess(take(12, 40, 3))[0]
     grade, gains = network.heads.grade(network.heads.bank(Batch.from_clips([clip]))[0], 0)
     assert grade == pytest.approx(float(network.heads.best_grades[0] + gains.sum()), abs=1e-4)
 
