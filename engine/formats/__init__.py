@@ -150,5 +150,5 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
         take = clean_take(take) if options.clean and not recording.cleaned else take
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
     if any(recording.space or (options.clean and not recording.cleaned) for recording in recordings):
-        takes = level_and_place(takes, level=options.clean)
+        takes = level_and_place(takes, options.clean and options.level, recordings[0].floor)
     return [take.mirrored().with_notes(Message("Mirrored, as asked.")) for take in takes] if options.mirror else takes

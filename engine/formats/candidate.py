@@ -11,6 +11,8 @@ from ..messages import Message
 
 MAX_CELLS = 80_000_000
 NATIVE_VERSION = "choreoscope_format"
+FLOOR_COLUMNS = ("floor_x", "floor_y", "floor_z", "floor_w")
+"""The metadata that hold a Kinect's floor plane: its normal, and the sensor's height above it in metres."""
 NOBODY_TRACKED = Message("nobody is tracked in it. Check that the sensor sees the whole dancer, and record again.")
 Metadata = Mapping[str, np.ndarray]
 """Columns that are not coordinates, by their headings."""
@@ -57,6 +59,8 @@ class Candidate:
     """Counts against a candidate that the file gives less reason for."""
     rigged: bool = False
     """The joints come from a rig, so a position of zero is a place and not a loss."""
+    calibrated: bool = False
+    """The format is motion capture's, whose axes are set square to the floor."""
     kind: str = ""
     """The kind of file, for people to read."""
     notes: tuple[str, ...] = ()

@@ -39,6 +39,8 @@ class ReadOptions:
     start: float | None = None
     end: float | None = None
     """The trim, in seconds of the whole take."""
+    level: bool = True
+    """Removes a sensor's tilt, where the recording shows one."""
 
     def __post_init__(self) -> None:
         if self.joint_order is not None and self.joint_order not in JOINT_ORDERS and "," not in self.joint_order:

@@ -40,6 +40,10 @@ class Take:
     """(frames, 2), left then right: 0 unknown, 1 open, 2 closed, 3 pointing."""
     viewpoint: np.ndarray | None = None
     """(3,): where the one sensor that saw it stood. None for motion capture, and where the file does not show it."""
+    bodies: int = 1
+    """How many people the recording showed, this one included."""
+    cleaned: bool = True
+    """False if it holds the sensor's own numbers, which are still to be repaired."""
 
     def __post_init__(self) -> None:
         shape = (len(self.times), len(JOINTS))
@@ -110,6 +114,7 @@ class Take:
         """Return the take as the bytes of an archive."""
         notes = [to_json(note) for note in self.notes]
         facts = {"name": self.name, "layout": to_json(self.layout), "notes": notes, "flat": self.flat}
+        facts |= {"bodies": self.bodies, "cleaned": self.cleaned}
         arrays = {"times": self.times, "positions": self.positions, "confidence": self.confidence}
         optional = {"hand_states": self.hand_states, "viewpoint": self.viewpoint}
         return _ARCHIVE.pack(facts, arrays | {key: array for key, array in optional.items() if array is not None})
@@ -124,4 +129,5 @@ def _build_take(facts: Facts, arrays: Arrays, version: int) -> Take:
     times, positions, confidence = arrays["times"], arrays["positions"], arrays["confidence"]
     layout, notes = from_json(facts["layout"]), tuple(map(from_json, facts["notes"]))
     hand_states, viewpoint = arrays.get("hand_states"), arrays.get("viewpoint")
-    return Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], hand_states, viewpoint)
+    take = Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], hand_states, viewpoint)
+    return replace(take, bodies=facts.get("bodies", 1), cleaned=facts.get("cleaned", True))

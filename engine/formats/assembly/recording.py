@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...messages import Message
+from ...motion.cleaning.floor import Floor
 from ...motion.series import interpolate_at, subsample
 from ...motion.take import Take
 from ...progress import Progress
@@ -18,7 +19,7 @@ from .choice import Choice, choose_candidate, has_image_depth
 from .clock import Timing, find_timing
 from .detections import Detections, find_detections
 from .people import frames_of_rows, track_people
-from .space import Space, find_scale, find_space
+from .space import Space, find_scale, find_space, stated_floor
 
 _SAMPLED_FRAMES = 300
 _NO_DEPTH = Message("Left out the depth, which one camera only guesses. MediaPipe's world landmarks are read in 3D.")
@@ -32,6 +33,8 @@ class Recording:
     space: Space | None
     """None for a file that Choreoscope wrote, which is already levelled and placed."""
     cleaned: bool
+    floor: Floor | None
+    """The floor, if the file states one."""
 
 
 def assemble(
@@ -74,7 +77,8 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
     takes = [
         replace(take, layout=layout, flat=flat, viewpoint=viewpoint).with_notes(*notes, *clock.notes) for take in takes
     ]
-    return Recording(takes, space, flagged("cleaned"))
+    floor = stated_floor(candidate.calibrated, found.metadata, space) if space else None
+    return Recording(takes, space, flagged("cleaned"), floor)
 
 
 def _people_and_clock(candidate: Candidate, found: Detections, options: ReadOptions) -> tuple[list[np.ndarray], Timing]:

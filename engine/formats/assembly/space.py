@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...messages import Message
+from ...motion.cleaning.floor import Floor
 from ...motion.cleaning.measures import chest_direction, forwardness, limb_forwardness, midpoint
 from ...motion.series import length, nan_quantile, nan_to_zero, unit
 from ...motion.skeleton import JOINT
+from ..candidate import FLOOR_COLUMNS, Metadata
 from ..joints.anatomy import NOSE
 from ..joints.proportions import body_sizes
 from ..options import UNITS, UP_AXES, ReadOptions
@@ -33,6 +35,20 @@ def find_space(joints: np.ndarray, options: ReadOptions) -> Space:
     metres, notes = find_scale(joints, options.units)
     axes = _find_axes(joints * metres, options.up)
     return Space(axes.matrix * metres, notes + axes.notes)
+
+
+def stated_floor(calibrated: bool, metadata: Metadata, space: Space) -> Floor | None:
+    """Return the floor that a file states, in our axes: motion capture's ground, or the plane that a Kinect saw."""
+    if calibrated:
+        return Floor(np.array([0.0, 0.0, 1.0]), 0.0)
+    if len(space.matrix) == 2 or not set(FLOOR_COLUMNS) <= set(metadata):
+        return None
+    planes = np.stack([metadata[column] for column in FLOOR_COLUMNS], axis=1)
+    planes = planes[np.abs(length(planes[:, :3]) - 1) < 0.05]  # A Kinect that sees no floor writes zeros.
+    if not len(planes):
+        return None
+    plane = np.median(planes, axis=0)
+    return Floor(unit(plane[:3] @ space.matrix), -float(plane[3]))
 
 
 def find_scale(joints: np.ndarray, units: str | None) -> tuple[float, list[str]]:

@@ -55,7 +55,9 @@ def bvh_candidate(text: str, progress: Progress) -> Candidate:
     metadata = {name: np.full(len(positions), float(value)) for name, value in constants.items()}
     values, columns = positions.reshape(len(positions), -1), np.arange(len(kept) * 3).reshape(1, -1, 3)
     names = tuple(nodes[index].name for index in kept)
-    return Candidate(values, columns, names, metadata=metadata, rigged=True, kind="BVH", notes=table.notes)
+    return Candidate(
+        values, columns, names, metadata=metadata, rigged=True, calibrated=True, kind="BVH", notes=table.notes
+    )
 
 
 def _parse_hierarchy(text: str) -> list[_Node]:

@@ -9,6 +9,7 @@ from ...messages import Message
 from ..series import degrees_between, dot, length, nan_quantile, nan_to_zero, rotate_z, subsample, unit
 from ..skeleton import ANKLE_HEIGHT, BALL_HEIGHT, JOINT, JOINTS, REST_VECTORS, join_bones
 from ..take import Take
+from .floor import Floor
 from .measures import joint_pair, midpoint, right_to_left
 from .repairs import REPAIRED
 
@@ -24,13 +25,15 @@ _REST_HEIGHTS += ANKLE_HEIGHT - _REST_HEIGHTS[JOINT["left_ankle"]]
 _CLEARANCES = np.array([ANKLE_HEIGHT if name.endswith("ankle") else BALL_HEIGHT for name in JOINTS])
 
 
-def level_and_place(takes: Sequence[Take], level: bool) -> list[Take]:
+def level_and_place(takes: Sequence[Take], level: bool, floor: Floor | None = None) -> list[Take]:
     """Move all takes as one, so that partners stay together. The first decides the facing and the origin."""
     main = takes[0]
     samples = [subsample(take.positions, 1000) for take in takes]
     rotation, notes = np.eye(3), []
     if not main.flat:
-        if level:
+        if level and floor:
+            rotation = _rotation_to_z(floor.up)
+        elif level:
             confident = np.concatenate([subsample(take.confidence, 1000) > REPAIRED for take in takes])
             rotation = _levelling_rotation(np.concatenate(samples), confident)
             if (tilt := degrees_between(rotation[2], _UP)) >= 1:
