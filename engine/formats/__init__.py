@@ -72,19 +72,22 @@ def from_arrays(
     times: ArrayLike | None = None,
     fps: float | None = None,
     confidence: ArrayLike | None = None,
+    calibrated: bool = False,
     options: ReadOptions = _DEFAULTS,
 ) -> Take:
     """Make a take from one person's joints, exactly as if they had been read from a file.
 
     `positions` is (frames, joints, 2 or 3), in any units and axes, with NaN where a joint is untracked. `joint_names`
-    names each joint, or is a key of `JOINT_ORDERS`. Give `times` in seconds or `fps`. `confidence` is (frames, joints).
+    names each joint, or is a key of `JOINT_ORDERS`. Give `times` in seconds or `fps`. `confidence` is (frames, joints),
+    and 0 is untracked. `calibrated` says that the axes are square to the floor, as an armature's are.
     """
     names = parse_joint_order(joint_names) if isinstance(joint_names, str) else tuple(joint_names)
     with naming_file(name):
         if times is not None and fps is not None:
             raise Unreadable("it has both times and a frame rate. Give only one.")
         options = replace(options, fps=options.fps or fps)
-        recording = assemble(name, [[named_array_candidate(positions, names, times, confidence)]], options, silent)
+        candidate = named_array_candidate(positions, names, times, confidence, calibrated)
+        recording = assemble(name, [[candidate]], options, silent)
     return _finish_takes([_select_body(recording, name, options.body)], options, silent)[0]
 
 

@@ -58,7 +58,7 @@ class Candidate:
     penalty: float = 0.0
     """Counts against a candidate that the file gives less reason for."""
     rigged: bool = False
-    """The joints come from a rig, so a position of zero is a place and not a loss."""
+    """The joints come from a rig, or their losses are marked otherwise, so a position of zero is a place."""
     calibrated: bool = False
     """The format is motion capture's, whose axes are set square to the floor."""
     kind: str = ""

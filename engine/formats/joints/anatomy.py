@@ -7,13 +7,16 @@ import numpy as np
 
 from ...motion.series import length
 from ...motion.skeleton import JOINT, JOINTS, SIDES
-from .names import point_from_name
+from .rigs import points_from_names
 
 NOSE = len(JOINTS)
 """The nose follows the joints, since it shows which way a body faces."""
 _NECK_SHARE = 0.4
 """How far the neck is along the way from the chest to the head."""
-_HEAD_SOURCES = ("head head_top", "head", "left_ear right_ear", "head_top head_top neck", "left_eye right_eye", "nose")
+_HEAD_SOURCES = (
+    *("head head_top", "head", "left_ear right_ear", "head_top head_top neck"),
+    *("face", "left_eye right_eye", "nose"),
+)
 
 Slots = tuple[int, ...]
 """A joint lies at the mean of these slots."""
@@ -21,7 +24,7 @@ Slots = tuple[int, ...]
 
 @lru_cache(maxsize=256)
 def _sources(names: tuple[str, ...]) -> dict[str, Slots]:
-    slots = {point: slot for slot, name in reversed(list(enumerate(names))) if (point := point_from_name(name))}
+    slots = {point: slot for slot, point in reversed(list(enumerate(points_from_names(names)))) if point}
 
     def first(*choices: str) -> Slots:
         groups = (choice.split() for choice in choices)
@@ -29,7 +32,7 @@ def _sources(names: tuple[str, ...]) -> dict[str, Slots]:
 
     sources = {
         "pelvis": first("pelvis", "left_thigh right_thigh", "left_hip right_hip"),
-        "spine": first("upper_spine", "spine", "spine_chest"),
+        "spine": first("spine", "spine_chest"),
         "chest": first("spine_shoulder", "chest"),
         "neck": first("neck"),
         "head": first(*_HEAD_SOURCES),
@@ -41,14 +44,14 @@ def _sources(names: tuple[str, ...]) -> dict[str, Slots]:
         choices = {
             "shoulder": ["upper_arm", "shoulder"],
             "elbow": ["elbow"],
-            "wrist": ["wrist", "hand"],
-            "hand": ["hand", "index pinky"] if has_wrist else ["knuckle"],
+            "wrist": ["wrist", "hand", "elbow_end"],
+            "hand": ["hand", "index pinky", "knuckle"] if has_wrist else ["knuckle"],
             "hand_tip": ["hand_tip"],
             "thumb": ["thumb"],
             "hip": ["thigh", "hip"],
             "knee": ["knee"],
-            "ankle": ["ankle", "foot"],
-            "foot": ["foot", "toe"] if has_ankle else ["toe", "foot_end"],
+            "ankle": ["ankle", "foot", "knee_end"],
+            "foot": ["foot", "toe", "foot_end"] if has_ankle else ["toe", "foot_end"],
         }
         for joint, groups in choices.items():
             sided = (" ".join(f"{side}_{point}" for point in group.split()) for group in groups)

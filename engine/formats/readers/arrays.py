@@ -13,14 +13,14 @@ from numpy.typing import ArrayLike
 
 from ...messages import Message, comma_list
 from ..candidate import Candidate, Unreadable, require_cell_limit
-from ..joints.names import point_from_name
+from ..joints.rigs import points_from_names
 from ..parsing.headings import FEWEST_JOINTS
 from ..parsing.table import Table
 from .long import long_candidates
 from .wide import unheaded_candidates
 
 ARRAY_KIND = Message("NumPy array")
-_MOST_BODIES, _MOST_MEASURES = 10, 12
+_MOST_BODIES, _MOST_MEASURES, _MOST_LISTED = 10, 12, 30
 _DAMAGED_ARRAY_ERRORS = (ValueError, EOFError, MemoryError, SyntaxError, TypeError, TokenError)
 _DAMAGED_ZIP_ERRORS = (OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -40,15 +40,16 @@ def load_arrays(data: bytes) -> dict[str, np.ndarray]:
 
 
 def named_array_candidate(
-    positions: ArrayLike, names: Sequence[str], times: ArrayLike | None, confidence: ArrayLike | None
+    positions: ArrayLike, names: Sequence[str], times: ArrayLike | None, confidence: ArrayLike | None, calibrated: bool
 ) -> Candidate:
     """Lay out one person's arrays as a table with a header would be, less the joints that are not understood."""
-    kept = [slot for slot, name in enumerate(names) if point_from_name(str(name))]
-    if len({point_from_name(names[slot]) for slot in kept}) < FEWEST_JOINTS:
+    known = points_from_names(tuple(map(str, names)))
+    kept = [slot for slot, point in enumerate(known) if point]
+    if len({known[slot] for slot in kept}) < FEWEST_JOINTS:
         raise Unreadable(
             "fewer than {limit} different joints are known among {names}. Use names such as left_knee or KneeLeft.",
             limit=FEWEST_JOINTS,
-            names=comma_list(map(str, names)),
+            names=comma_list(map(str, names[:_MOST_LISTED])),
         )
     points = _as_floats(positions, "positions")
     if points.shape[1:] not in ((len(names), 2), (len(names), 3)) or not len(points):
@@ -57,10 +58,13 @@ def named_array_candidate(
     metadata = {} if times is None else {"seconds": _as_floats(times, "times", points.shape[:1])}
     scores = [] if confidence is None else [_as_floats(confidence, "confidence", points.shape[:2])]
     values = np.dstack([points, *scores])[:, kept]
+    if scores:
+        values[values[..., -1] == 0] = np.nan
     columns, frames = np.arange(values[0].size).reshape(values[:1].shape), np.arange(len(values))
     confidences, axes = [columns[..., -1] for _ in scores], columns[..., : points.shape[2]]
-    names = tuple(names[slot] for slot in kept)
-    return Candidate(values.reshape(len(values), -1), axes, names, confidences, metadata, frames, kind=ARRAY_KIND)
+    candidate = Candidate(values.reshape(len(values), -1), axes, tuple(filter(None, known)), confidences, metadata)
+    marks_losses = calibrated or bool(scores) or bool(np.isnan(points).any())
+    return replace(candidate, frames=frames, rigged=marks_losses, calibrated=calibrated, kind=ARRAY_KIND)
 
 
 def _as_floats(values: ArrayLike, argument: str, shape: tuple[int, ...] | None = None) -> np.ndarray:

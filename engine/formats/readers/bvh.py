@@ -8,7 +8,7 @@ import numpy as np
 from ...messages import Message
 from ...progress import Progress
 from ..candidate import NATIVE_VERSION, Candidate, Unreadable
-from ..joints.names import point_from_name
+from ..joints.rigs import points_from_names
 from ..parsing.cells import parse_cell
 from ..parsing.table import parse_table
 
@@ -45,8 +45,10 @@ def bvh_candidate(text: str, progress: Progress) -> Candidate:
             "its rows do not have the {count} values that its BVH skeleton asks for. Export it again.", count=width
         )
     is_native = nodes[0].name == "pelvis" and any(node.name == "to_spine" for node in nodes)
-    known = (index for index, node in enumerate(nodes) if point_from_name(node.name))
-    kept = [index for index in known if not (is_native and nodes[index].name.endswith(" end"))]
+    # An End Site with no length says nothing, and ours are only there because the format needs them.
+    idle = [node.name.endswith(" end") and (is_native or not any(node.offset)) for node in nodes]
+    points = points_from_names(tuple("" if skip else node.name for node, skip in zip(nodes, idle, strict=True)))
+    kept = [index for index, point in enumerate(points) if point]
     positions = _forward_kinematics(nodes, table.values, kept)
     constants = {"fps": np.divide(1, parse_cell(motion[1].replace(",", ".")))}
     if is_native:
@@ -54,7 +56,7 @@ def bvh_candidate(text: str, progress: Progress) -> Candidate:
         constants |= {NATIVE_VERSION: 1, "cleaned": 1, "flat": np.ptp(positions[..., 1]) < 1e-3}
     metadata = {name: np.full(len(positions), float(value)) for name, value in constants.items()}
     values, columns = positions.reshape(len(positions), -1), np.arange(len(kept) * 3).reshape(1, -1, 3)
-    names = tuple(nodes[index].name for index in kept)
+    names = tuple(filter(None, points))
     return Candidate(
         values, columns, names, metadata=metadata, rigged=True, calibrated=True, kind="BVH", notes=table.notes
     )

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import JOINT_ORDERS, ReadOptions, from_arrays, load_take
+from choreoscope.engine.motion.skeleton import JOINT
 
 NAMES = sdk_names()
 OPTIONS = [ReadOptions(), ReadOptions(clean=False), ReadOptions(mirror=True, start=0.2), ReadOptions(fps=50)]
@@ -87,3 +88,27 @@ def test_keypoints_in_a_picture_make_a_flat_take():
 def test_bad_arrays_are_refused_with_the_name_and_the_cause(changes, cause):
     with pytest.raises(Refusal, match=f"^Practice: .*{cause}"):
         from_arrays(**{"positions": kinect(), "joint_names": NAMES, "name": "Practice"} | changes)
+
+
+@pytest.mark.parametrize("tracked", [0.9, 1, 2])
+def test_a_confidence_of_zero_is_always_untracked(tracked):
+    confidence = np.full((FRAMES, 25), tracked)
+    confidence[:, NAMES.index("KneeLeft")] = confidence[25:] = confidence[3:22] = 0
+    take = from_arrays(kinect(), NAMES, confidence=confidence, options=ReadOptions(clean=False))
+    assert "left_knee" not in take.joints
+    assert np.flatnonzero(take.confidence.any(axis=1)).tolist() == [0, 1, 2, 22, 23, 24]
+
+
+def test_the_origin_is_a_place_for_a_caller_who_marks_losses_otherwise():
+    positions = kinect() - kinect()[5, NAMES.index("KneeLeft")]
+
+    def knee(positions, **more):
+        return from_arrays(positions, NAMES, options=ReadOptions(clean=False), **more).confidence[5, JOINT["left_knee"]]
+
+    assert (knee(positions), knee(positions, confidence=np.ones((FRAMES, 25))), knee(positions, calibrated=True)) == (
+        0,
+        1,
+        1,
+    )
+    positions[9, 3] = np.nan
+    assert knee(positions) == 1
