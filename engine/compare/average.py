@@ -96,7 +96,14 @@ def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Tak
     positions += np.c_[path[:, :2], path[:, 2] - positions[:, ANKLES, 2].min(axis=1)][:, None]
     confidence = weight.max(axis=0)
     positions[confidence == 0] = np.nan
-    return Take(name, np.arange(count) / RATE, positions, confidence, f"average of {len(members)}")
+    return Take(
+        name,
+        np.arange(count) / RATE,
+        positions,
+        confidence,
+        f"average of {len(members)}",
+        hip_centred=members[lead].take.hip_centred,
+    )
 
 
 def _mean_heading(headings: list[np.ndarray], lead: int) -> np.ndarray:

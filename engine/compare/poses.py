@@ -97,5 +97,7 @@ def poses_of(take: Take) -> Poses:
     leg_length = float(np.nanmedian(legs)) if np.isfinite(legs).any() else _USUAL_LEG
     lower_ankle = np.where(confidence[:, _SHINS] > 0, ankles[..., 2], np.nan).min(axis=1)
     path = np.c_[(hips[:, 0] + hips[:, 1]) / 2, lower_ankle] / max(leg_length, 1e-3)
+    if take.hip_centred:
+        path[:] = np.nan
     poses = Poses(front, confidence, facing, path, leg_length)
     return poses if abs(take.fps - RATE) < 1e-6 else poses.at(frames_at_rate(take))

@@ -44,6 +44,8 @@ class Take:
     """How many people the recording showed, this one included."""
     cleaned: bool = True
     """False if it holds the sensor's own numbers, which are still to be repaired."""
+    hip_centred: bool = False
+    """Its file gave positions only relative to the hips, so its height and travel were not measured."""
 
     def __post_init__(self) -> None:
         shape = (len(self.times), len(JOINTS))
@@ -82,6 +84,11 @@ class Take:
             viewpoint=None if self.viewpoint is None else self.viewpoint * (-1, 1, 1),
         )
 
+    def rotated(self, matrix: np.ndarray) -> "Take":
+        """Return the take turned about the origin by a (3, 3) rotation."""
+        positions = (self.positions.reshape(-1, 3) @ matrix.T).reshape(self.positions.shape)
+        return replace(self, positions=positions, viewpoint=None if self.viewpoint is None else matrix @ self.viewpoint)
+
     def trimmed(self, start: float = 0.0, end: float = np.inf) -> "Take":
         """Return the frames from `start` to `end` seconds, with time counted from the first of them."""
         kept = (self.times >= start - 1e-6) & (self.times <= end + 1e-6)
@@ -114,7 +121,7 @@ class Take:
         """Return the take as the bytes of an archive."""
         notes = [to_json(note) for note in self.notes]
         facts = {"name": self.name, "layout": to_json(self.layout), "notes": notes, "flat": self.flat}
-        facts |= {"bodies": self.bodies, "cleaned": self.cleaned}
+        facts |= {"bodies": self.bodies, "cleaned": self.cleaned, "hip_centred": self.hip_centred}
         arrays = {"times": self.times, "positions": self.positions, "confidence": self.confidence}
         optional = {"hand_states": self.hand_states, "viewpoint": self.viewpoint}
         return _ARCHIVE.pack(facts, arrays | {key: array for key, array in optional.items() if array is not None})
@@ -130,4 +137,4 @@ def _build_take(facts: Facts, arrays: Arrays, version: int) -> Take:
     layout, notes = from_json(facts["layout"]), tuple(map(from_json, facts["notes"]))
     hand_states, viewpoint = arrays.get("hand_states"), arrays.get("viewpoint")
     take = Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], hand_states, viewpoint)
-    return replace(take, bodies=facts.get("bodies", 1), cleaned=facts.get("cleaned", True))
+    return replace(take, **{key: facts[key] for key in ("bodies", "cleaned", "hip_centred") if key in facts})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...messages import Message
-from ...motion.cleaning.floor import Floor
+from ...motion.cleaning.floor import SUPPORTED, Floor, supported_share
 from ...motion.cleaning.measures import chest_direction, forwardness, limb_forwardness, midpoint
 from ...motion.series import length, nan_quantile, nan_to_zero, unit
 from ...motion.skeleton import JOINT
@@ -99,20 +99,25 @@ def _find_axes(joints: np.ndarray, up: str | None) -> Space:
 
 
 def _up_axis(joints: np.ndarray, lines: np.ndarray) -> tuple[str, list[str]]:
-    lowest, highest = nan_quantile(np.fmin.reduce(joints, axis=1)), nan_quantile(np.fmax.reduce(joints, axis=1))
-    odds = _UP_ODDS | ({"+z": 1.0} if lowest[2] > 0.3 else {})
-    shares = {axis: float((lines @ _direction(axis) > 0.7).sum()) * odds[axis] for axis in odds}
+    """Choose the axis along which the body stands, unless it rests on a floor that the file's own axes give."""
+    lowest = {axis: nan_quantile(np.fmin.reduce(joints @ _direction(axis), axis=1)) for axis in UP_AXES}
+    odds = _UP_ODDS | ({"+z": 1.0} if lowest["+z"] > 0.3 else {})
+    upright = {axis: (lines @ _direction(axis)).reshape(2, -1) > 0.57 for axis in UP_AXES}
+    # Dancers begin and end on their feet, whatever they do in between.
+    shares = {axis: (each.mean() + each[:, [0, -1]].mean() / 2) * odds[axis] for axis, each in upright.items()}
     up = max(shares, key=lambda axis: shares[axis])
-    if up[1] != "y":
-        before_a_sensor = lowest[2] > 1.0 and highest[2] < 8
-        stands_on_floor = abs((lowest if up[0] == "+" else highest)["xyz".index(up[1])]) < 0.15
-        for axis in () if stands_on_floor else ("+y", "+z"):
-            index = "xyz".index(axis[1])
-            lies_on_floor = -0.05 < lowest[index] < 0.15 and highest[index] < 0.9
-            if axis[1] != up[1] and (lies_on_floor or before_a_sensor):
-                note = "Took {axis} as up, with the dancer lying down. If they stood, choose the up axis."
-                return axis, [Message(note, axis=axis)]
+    before_a_sensor = lowest["+z"] > 1.0 and lowest["-z"] > -8
+    for axis in () if up[1] == "y" else ("+y", "+z"):
+        has_floor = -0.05 < lowest[axis] < 0.15 and lowest[f"-{axis[1]}"] > -0.9 and abs(lowest[up]) > 0.15
+        if axis[1] != up[1] and (has_floor or (before_a_sensor and axis == "+y" and _is_lying(joints))):
+            note = "Took {axis} as up, with the dancer lying down. If they stood, choose the up axis."
+            return axis, [Message(note, axis=axis)]
     return up, [] if up == "+y" else [Message("Took {axis} as up, from the way the body stands.", axis=up)]
+
+
+def _is_lying(joints: np.ndarray) -> bool:
+    """Tell a dancer who lies before a level sensor from one who stands before a sensor on its side."""
+    return supported_share(joints, _direction("+y")) > SUPPORTED
 
 
 def _right_handedness(joints: np.ndarray) -> float:

@@ -3,7 +3,19 @@
 import numpy as np
 
 from ..series import dot, nan_to_zero, unit
-from ..skeleton import JOINT
+from ..skeleton import JOINT, JOINTS
+
+_JOINT_MASSES = {
+    "head": 0.08,
+    "shoulder": 0.125,
+    "elbow": 0.025,
+    "wrist": 0.015,
+    "hip": 0.16,
+    "knee": 0.095,
+    "ankle": 0.04,
+}
+"""Shares of the body's mass, with each segment's split between its ends. The limbs' are for one side."""
+_MASSES = np.array([_JOINT_MASSES.get(name.rpartition("_")[2], 0) for name in JOINTS])
 
 
 def joint_pair(positions: np.ndarray, joint: str) -> np.ndarray:
@@ -45,3 +57,9 @@ def limb_forwardness(positions: np.ndarray, toes: float) -> float:
         + forwardness(knees - (hips + ankles) / 2, forward, 0.1)
         + forwardness(joint_pair(positions, "foot") - ankles, forward, 0.07) * toes
     )
+
+
+def centre_of_mass(positions: np.ndarray) -> np.ndarray:
+    """Return the (frames, 3) centre of mass. An untracked joint's share is put at the waist."""
+    waist = (midpoint(positions, "hip") + midpoint(positions, "shoulder")) / 2
+    return waist + _MASSES @ nan_to_zero(positions[:, : len(JOINTS)] - waist[:, None])

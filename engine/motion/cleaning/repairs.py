@@ -18,9 +18,12 @@ _LONGEST_SPIKE = 0.07
 """Seconds."""
 _SPIKE_SPEED, _SMALLEST_SPIKE = 4.0, 0.08
 """Metres a second, and metres."""
+_SHORTEST_FREEZE = 0.15
+"""Seconds."""
 _BURST_SPEED = 12.0
 """Metres a second, as the mean of all joints."""
 _UPWARD = 0.6
+_IN_LEG = np.array([name.endswith(("knee", "ankle", "foot")) for name in JOINTS])
 _SMOOTHING_RADIUS = 0.1
 """Seconds."""
 
@@ -84,7 +87,7 @@ def drop_folded_legs(take: Take) -> Take:
     folded = (thighs[..., 2] > _UPWARD).all(axis=1) & (trunk[:, 2] > _UPWARD)
     if folded.sum() < take.fps:
         return take
-    lost = folded[:, None] & np.array([name.endswith(("knee", "ankle", "foot")) for name in JOINTS])
+    lost = folded[:, None] & _IN_LEG
     note = Message("The legs point up along the trunk in {count} frame(s), and count as untracked.", count=folded.sum())
     return _mark_untracked(take, lost).with_notes(note)
 
@@ -108,6 +111,36 @@ def drop_impossible(take: Take) -> Take:
         return take
     lost[lost.mean(axis=1) > 0.5] = True
     note = Message("Left out impossible positions in {count} frame(s).", count=lost.any(axis=1).sum())
+    return _mark_untracked(take, lost).with_notes(note)
+
+
+def drop_frozen(take: Take) -> Take:
+    """Untrack a joint that an exporter holds at its last place while the body goes on.
+
+    Its bone stretches, or it leaps back when it is found, or it is perfectly still while its parent trembles.
+    Only the first shows in a leg, since a planted foot in clean motion capture is as still.
+    """
+    steps = length(np.diff(take.positions, axis=0))
+    still, shortest = steps < 1e-7, max(2, _SHORTEST_FREEZE * take.fps)
+    if not still.any():
+        return take
+    lengths = np.pad(length(bone_vectors(take.positions)), ((0, 0), (1, 0)))
+    usual, lost = nan_quantile(lengths), np.zeros(take.confidence.shape, bool)
+    for joint in np.flatnonzero(still.sum(axis=0) >= shortest):
+        parent = BONE_HEADS[joint - 1] if joint else 0
+        for start, end in (span for span in true_spans(still[:, joint]) if span[1] - span[0] >= shortest):
+            held = slice(start + 1, end + 1)
+            stretches = not take.flat and np.ptp(lengths[start : end + 1, joint]) > max(0.2 * usual[joint], 0.03)
+            jump, after = np.r_[steps[end : end + 2, joint], np.nan, np.nan][:2]
+            leaps = jump > _SMALLEST_SPIKE and jump > 3 * after
+            alone = end - start > 4 * shortest and still[start:end, parent].mean() < 0.2
+            follows = lost[held, parent].mean() > 0.8
+            lost[held, joint] = stretches or follows or ((leaps or alone) and not _IN_LEG[joint])
+    if not lost.any():
+        return take
+    note = Message(
+        "Joints that are frozen in place in {count} frame(s) count as untracked.", count=lost.any(axis=1).sum()
+    )
     return _mark_untracked(take, lost).with_notes(note)
 
 

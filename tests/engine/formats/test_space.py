@@ -8,6 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_preset, load_take, save_preset
+from choreoscope.engine.formats.assembly.space import Space, stated_floor
+from choreoscope.engine.formats.candidate import FLOOR_COLUMNS
 from choreoscope.engine.motion.cleaning.measures import right_to_left
 from choreoscope.engine.motion.skeleton import ANKLE_HEIGHT, JOINT
 
@@ -40,6 +42,27 @@ def test_a_dancer_who_lies_down_throughout_is_not_stood_up(heading, tmp_path):
     lying.positions[:] = upright.positions[..., [0, 2, 1]] * (1, 1, -1) + (0, -0.8, 0.1)
     take = load_take(saved(tmp_path, wide_csv(kinect(moved(lying, turn=heading)))))
     assert np.nanmax(take.positions[..., 2]) < 0.6
+
+
+@pytest.mark.parametrize("roll", [90, -90, 65, 180])
+def test_a_dancer_before_a_sensor_on_its_side_stands_up(roll, tmp_path):
+    seen = kinect(dance(150)) @ Rotation.from_euler("z", roll, degrees=True).as_matrix()
+    assert pose_error(load_take(saved(tmp_path, wide_csv(seen))), dance(150)) < 0.05
+
+
+def test_a_long_headstand_is_not_turned_over(tmp_path):
+    take = moved(standing(dance(120)), (0, 0, 0))
+    turns = Rotation.from_euler("y", np.interp(range(120), [8, 20, 100, 112], [0, 180, 180, 0])[:, None], degrees=True)
+    take.positions[:] = np.einsum("fab,fjb->fja", turns.as_matrix(), take.positions - take.positions[:, :1])
+    take.positions[..., 2] -= take.positions[..., 2].min(axis=1, keepdims=True) - 0.05
+    heads = load_take(saved(tmp_path, wide_csv(points(take)))).positions[:, JOINT["head"], 2]
+    assert heads[0] > 1.3 and heads[60] < 0.2
+
+
+def test_a_kinect_floor_plane_is_used():
+    plane = dict(zip(FLOOR_COLUMNS, np.array([[0, 0.96, 0.28, 1.1]] * 3 + [[0, 0, 0, 0]] * 5).T, strict=True))
+    floor = stated_floor(False, plane, Space(np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]]), []))
+    np.testing.assert_allclose([*floor.up, floor.height], [0, -0.28, 0.96, -1.1], atol=1e-6)
 
 
 def test_the_user_overrules_units_and_up(tmp_path):

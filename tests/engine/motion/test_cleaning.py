@@ -8,10 +8,13 @@ from recorders import dance, moved, pose_error, standing
 from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.motion.cleaning import clean_take, level_and_place, verdict
+from choreoscope.engine.motion.cleaning.floor import Floor
+from choreoscope.engine.motion.cleaning.measures import midpoint
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
 from choreoscope.engine.motion.series import degrees_between, length, rotate_z
 from choreoscope.engine.motion.skeleton import BONES, JOINT, MIRRORED_JOINTS, bone_vectors
 from choreoscope.engine.sample import choreographies, perform, sample_dancer
+from support import HORSE, danced
 
 WRIST = JOINT["left_wrist"]
 LEFT_LEG = [JOINT[bone.tail] for bone in BONES if bone.part == "left_leg"]
@@ -174,6 +177,60 @@ def test_footprints_level_a_dancer_who_leans_while_circling():
     leaning = swing(copied(standing(dance(90))), slice(None), "left_ankle", 10)
     take = replace(leaning, positions=rotate_z(leaning.positions + np.array([1.2, 0, 0]), angles))
     assert pose_error(level_and_place([seen_tilted(take, 15)], level=True)[0], take) < 0.01
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.floats(30, 55), st.floats(0, 2 * np.pi))
+def test_a_steep_sensor_is_levelled_in_any_direction(degrees, way):
+    tilt = Rotation.from_rotvec(np.radians(degrees) * np.array([np.cos(way), np.sin(way), 0]))
+    take = level_and_place([seen_tilted(dance(90), 0).rotated(tilt.as_matrix())], level=True)[0]
+    assert (
+        degrees_between(*(segment_directions(each.positions)[:, SEGMENT["torso"]] for each in (take, dance(90)))).max()
+        < 5
+    )
+
+
+def test_a_stated_floor_is_kept_however_the_dancer_leans():
+    leaning = swing(copied(standing(dance(90))), slice(None), "left_ankle", 20)
+    assert pose_error(level_and_place([leaning], True, Floor(np.array([0, 0, 1.0]), 0))[0], leaning) < 1e-6
+    up = Rotation.from_euler("x", 15, degrees=True).apply([0, 0, 1])
+    assert pose_error(level_and_place([seen_tilted(leaning, 15)], True, Floor(up, -1.5))[0], leaning) < 1e-6
+
+
+def test_somebody_who_leans_on_their_hands_is_not_stood_up():
+    take = swing(copied(standing(dance(90))), slice(None), "left_ankle", 58)
+    for side in ("left", "right"):
+        for joint, share in (("elbow", 0.5), ("wrist", 0.12), ("hand", 0.05), ("hand_tip", 0.04), ("thumb", 0.05)):
+            take.positions[:, JOINT[f"{side}_{joint}"]] = take.positions[:, JOINT[f"{side}_shoulder"]] * (1, 1, share)
+    take.positions[:, JOINT["head"], 2] += 0.03 * np.sin(np.arange(90) / 5)
+    assert pose_error(level_and_place([seen_tilted(take, 0)], level=True)[0], take) < 1e-6
+
+
+def test_a_dancer_who_is_mostly_in_the_air_does_not_sink():
+    take = copied(standing(dance(90)))
+    take.positions[..., 2] += 0.4 * np.maximum(np.abs(np.sin(np.arange(90) / 6)) - 0.15, 0)[:, None]
+    assert level_and_place([seen_tilted(take, 0)], level=True)[0].positions[..., 2].min() > -0.01
+
+
+def test_hip_centred_positions_stand_on_the_floor_with_their_feet_in_place():
+    whole = danced(HORSE)
+    centred = replace(whole, positions=whole.positions - midpoint(whole.positions, "hip")[:, None])
+    (take,) = level_and_place([centred], level=True)
+    assert take.hip_centred
+    assert np.abs(take.positions[:, 0, 2] - whole.positions[:, 0, 2]).max() < 0.04
+    assert length(np.diff(take.positions[:, 0] - whole.positions[:, 0], axis=0)).mean() < 0.002
+    assert not level_and_place([whole], level=True)[0].hip_centred
+
+
+@pytest.mark.parametrize("joints", [["left_wrist"], ["left_elbow", "left_wrist", "left_hand"], ["right_ankle"], JOINT])
+def test_a_joint_frozen_at_its_last_place_is_untracked(joints):
+    take, joints = copied(), [JOINT[name] for name in joints]
+    take.positions[...] += np.random.default_rng(0).normal(0, 0.001, take.positions.shape)
+    take.positions[..., 0] += np.linspace(0, 1, 90)[:, None]
+    take.positions[30:60, joints] = take.positions[29, joints]
+    lost = clean_take(take).confidence == 0
+    assert lost[30:60, joints].all()
+    assert not lost[:29].any() and not lost[61:].any()
 
 
 def test_the_verdict_names_what_is_wrong():
