@@ -28,7 +28,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch):
-    monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], epochs=2, batches_per_epoch=(4, 4), batch=8))
+    monkeypatch.setitem(
+        PRESETS, "default", replace(PRESETS["default"], epochs=2, batches_per_epoch=(4, 4), batch_size=8)
+    )
 
 
 @needs_torch

@@ -27,7 +27,9 @@ class Cancelled(Exception):
 @pytest.fixture
 def brief(monkeypatch):
     """Four epochs of two small batches."""
-    monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], epochs=4, batches_per_epoch=(2, 2), batch=8))
+    monkeypatch.setitem(
+        PRESETS, "default", replace(PRESETS["default"], epochs=4, batches_per_epoch=(2, 2), batch_size=8)
+    )
 
 
 def cancel_after_two_epochs(examples, checkpoint):
@@ -144,7 +146,7 @@ def test_the_papers_schedule():
 
 
 def test_the_papers_layers_learn(monkeypatch, standards):
-    monkeypatch.setitem(PRESETS, "paper", replace(PRESETS["paper"], batch=6, epochs=10, decay_epochs=(8,)))
+    monkeypatch.setitem(PRESETS, "paper", replace(PRESETS["paper"], batch_size=6, epochs=10, decay_epochs=(8,)))
     sped_up = [replace(each, take=replace(each.take, times=each.take.times / 2)) for each in standards]
     curves = train(sped_up, preset="paper", design="HGCN-Attention, no generated takes").curves
     assert curves[-1]["loss"] < curves[0]["loss"] / 2
