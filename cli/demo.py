@@ -10,9 +10,10 @@ from ..engine.errors import Refusal
 from ..engine.jobs.casting import cast_recordings
 from ..engine.jobs.classroom import report_on_studio
 from ..engine.jobs.identity import enrol_dancers, identify_takes
-from ..engine.jobs.network import has_torch, train_network
+from ..engine.jobs.network import train_network
 from ..engine.jobs.sample import make_sample_class
 from ..engine.messages import ENGLISH
+from ..engine.network import has_torch
 from ..engine.studio.starter import FEATURED
 from ..engine.studio.studio import Studio
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress

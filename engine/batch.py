@@ -31,6 +31,12 @@ class Outcome(Generic[Value]):
             raise Refusal(self.problem)
         return cast(Value, self.value)
 
+    def value_or_note(self, note: Notify) -> Value | None:
+        """Return the value, or give the problem to `note` and return None."""
+        if self.problem:
+            note(self.problem)
+        return self.value
+
 
 def attempt(work: Callable[[], Value]) -> Outcome[Value]:
     """Do some work, and return a refusal or a file error as a problem. Any other error is a bug, and is raised."""
@@ -49,10 +55,5 @@ def try_each(
 
 def successes(items: Iterable[Item], outcomes: Iterable[Outcome[Value]], note: Notify) -> list[tuple[Item, Value]]:
     """Pair each item that has a value with it, and give each problem to `note`."""
-    pairs = []
-    for item, outcome in zip(items, outcomes, strict=True):
-        if outcome.problem:
-            note(outcome.problem)
-        elif outcome.value is not None:
-            pairs.append((item, outcome.value))
-    return pairs
+    values = [outcome.value_or_note(note) for outcome in outcomes]
+    return [(item, value) for item, value in zip(items, values, strict=True) if value is not None]

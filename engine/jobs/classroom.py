@@ -12,9 +12,10 @@ from ..compare.template import Template
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..messages import ENGLISH
+from ..network import has_torch
 from ..progress import Progress, silent, subprogress
 from ..studio.studio import Studio
-from .network import Assess, has_torch, load_network
+from .network import Assess, load_network
 from .takes import AUTOMATIC
 
 
@@ -51,11 +52,7 @@ def report_on_studio(
     """Write the studio's whole report. The grids and the notes are about `action` alone, unless it is empty."""
     assess, rows = None, studio.rows()
     if studio.network.exists() and has_torch():
-        network = attempt(lambda: load_network(studio.network))
-        if network.value:
-            assess = network.value.assess
-        else:
-            note(network.problem)
+        assess = attempt(lambda: load_network(studio.network).assess).value_or_note(note)
     report = class_report(rows, studio.library.templates(), studio.report, language, assess, progress=progress)
     for row in rows:
         if row.file in report.problems and action in ("", row.action):

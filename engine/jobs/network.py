@@ -37,15 +37,6 @@ class TrainingSummary:
     curves: Sequence[dict[str, float]]
 
 
-def has_torch() -> bool:
-    """Say whether this Python can run the network, without importing PyTorch."""
-    try:
-        require_torch()
-    except Refusal:
-        return False
-    return True
-
-
 def load_network(model: Path) -> "Network":
     """Open a trained network, or refuse if this Python has no PyTorch."""
     require_torch()
@@ -57,10 +48,7 @@ def load_network(model: Path) -> "Network":
 def sheet_examples(sheet: Path, reading: ReadOptions, note: Notify, progress: Progress) -> list[Example]:
     """Load a sheet's standard and graded takes."""
     contents = read_sheet(sheet, reading.encoding)
-    examples, notes = examples_from_sheet(contents, load_sheet(contents, reading, note, progress))
-    for message in notes:
-        note(message)
-    return examples
+    return examples_from_sheet(contents, load_sheet(contents, reading, note, progress), note)
 
 
 def _studio_examples(

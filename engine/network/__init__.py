@@ -8,9 +8,14 @@ from importlib.util import find_spec
 from ..errors import Refusal
 
 
+def has_torch() -> bool:
+    """Say whether this Python can run the network, without importing PyTorch."""
+    return find_spec("torch") is not None
+
+
 def require_torch() -> None:
     """Refuse to go on in a Python that has no PyTorch."""
-    if find_spec("torch") is None:
+    if not has_torch():
         raise Refusal(
             "The network needs PyTorch, and this Python has none. Install the full edition of the extension, "
             "or run: pip install torch"

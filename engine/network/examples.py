@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..batch import Notify
 from ..errors import Refusal
 from ..formats.sheet import Sheet, SheetRow
 from ..messages import Message
@@ -27,8 +28,8 @@ class Example:
         return self.standard or self.score is not None
 
 
-def examples_from_sheet(sheet: Sheet, takes: Sequence[tuple[SheetRow, Take]]) -> tuple[list[Example], list[str]]:
-    """Return the takes that are marked standard or have a score, and notes on what was assumed or left out."""
+def examples_from_sheet(sheet: Sheet, takes: Sequence[tuple[SheetRow, Take]], note: Notify) -> list[Example]:
+    """Return the takes that are marked standard or have a score, and note what was assumed or left out."""
     file, rows = sheet.path.name, len(takes)
     unlabelled = not {"standard", "score"} & set(sheet.columns)
     candidates = [
@@ -41,9 +42,8 @@ def examples_from_sheet(sheet: Sheet, takes: Sequence[tuple[SheetRow, Take]]) ->
             "no take is marked standard or has a score, so there is nothing to learn from. "
             "Mark the best takes as standard, or give scores."
         ).about(file)
-    notes: list[str] = []
     if unlabelled:
-        notes.append(Message("{file} has no standard or score column, so every take counts as a standard.", file=file))
+        note(Message("{file} has no standard or score column, so every take counts as a standard.", file=file))
     if count := rows - len(examples):
-        notes.append(Message("Left out {count} of {rows} takes: neither standard nor graded.", count=count, rows=rows))
-    return examples, notes
+        note(Message("Left out {count} of {rows} takes: neither standard nor graded.", count=count, rows=rows))
+    return examples

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from ..errors import Refusal, explain
+from ..batch import attempt
+from ..errors import Refusal
 from ..messages import Message
 from ..motion.kinematics import Animation
 from .folder import Trial
@@ -200,11 +201,7 @@ class Session:
         """Go on to the next screen, but only once this one's answer is on disk."""
         if not self.can_proceed:
             return
-        try:
-            self._advance()
-            self.problem = ""
-        except (Refusal, OSError) as error:
-            self.problem = explain(error)
+        self.problem = attempt(self._advance).problem
         self._last_tick = None
 
     def _advance(self) -> None:

@@ -19,7 +19,7 @@ from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
 from choreoscope.addon.worker import WORKER
-from choreoscope.engine.jobs.network import has_torch
+from choreoscope.engine.network import has_torch
 from choreoscope.engine.sample import Fault
 from languages import english_in
 from support import CRANE, HORSE, recorded, standard

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from ....engine.jobs.network import has_torch
+from ....engine.network import has_torch
 
 PACKAGE = __name__.partition(".addon.")[0]
 

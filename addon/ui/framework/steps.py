@@ -62,7 +62,7 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
     names = {entry.key: entry.dancer for entry in scene.choreoscope.takes}
     for number, key in enumerate(keys, 1):
         outcome = yield from attempt_in_worker(load_people, [studio.folder / key], AUTOMATIC, False)
-        for _, (take,) in successes([key], [outcome], STATUS.note):
+        for take in outcome.value_or_note(STATUS.note) or ():
             figure = stage.add_take(scene, take, names.get(key, ""))
             figure.source, figure.studio, first = key, studio.identity(), first or figure.uid
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))

@@ -8,9 +8,9 @@ from typing import Any
 
 import bpy
 
+from ....engine.batch import attempt
 from ....engine.capture.recorder import MAX_RECORDING_SECONDS
 from ....engine.compare.template import Template
-from ....engine.errors import Refusal
 from ....engine.jobs.recording import LiveOptions, practise, record_into_studio
 from ....engine.jobs.takes import TakeRef
 from ....engine.messages import Message
@@ -53,11 +53,9 @@ class LiveTask(Task):
 
     def load_music(self, template: Template | None) -> float | None:
         """Load a standard's music, and return the seconds into it at which the dance starts."""
-        self._music = None
-        try:
-            self._music = LiveMusic(template.music) if template and template.music else None
-        except Refusal as refusal:  # A take goes ahead without music that cannot play.
-            STATUS.note(refusal.message)
+        music = template.music if template else None
+        # A take goes ahead without music that cannot play.
+        self._music = attempt(lambda: LiveMusic(music)).value_or_note(STATUS.note) if music else None
         return self._music.start if self._music else None
 
     @contextmanager

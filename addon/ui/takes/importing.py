@@ -9,7 +9,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 
 from ....engine import formats
-from ....engine.batch import attempt, successes
+from ....engine.batch import attempt
 from ....engine.errors import Refusal
 from ....engine.formats.writing import write_take
 from ....engine.jobs.takes import load_people
@@ -104,9 +104,9 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
                 outcome = yield from attempt_in_worker(load_people, batch, reading, self.everyone)
             else:
                 outcome = attempt(partial(load_people, batch, reading, self.everyone))
-            for _, (main, *others) in successes([batch], [outcome], STATUS.note):
-                newest = stage.add_take(scene, main).uid
-                for take in others:
+            if people := outcome.value_or_note(STATUS.note):
+                newest = stage.add_take(scene, people[0]).uid
+                for take in people[1:]:
                     stage.add_take(scene, take, group=newest)
         if not newest:
             raise Refusal(STATUS.problems.pop(0))
