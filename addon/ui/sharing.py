@@ -22,7 +22,7 @@ from ..scene.figure import Figure, dancers, standard_figure
 from .framework import listing
 from .framework.sidebar import Panel, as_sentence, button, open_button, paragraph
 from .framework.steps import compare_with_staged_standard, put_on_stage, set_playing
-from .framework.task import ONCE, STATUS, Steps, Task, in_worker
+from .framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
 
 _KINDS = (
     ("feedback", "Feedback", "The student beside the standard, then each correction slowly"),
@@ -46,11 +46,12 @@ def _cast_member(figure: Figure) -> CastMember:
     return CastMember(figure.label, figure.packed("take"), comparison, group=figure.group)
 
 
-class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_make_videos(Dialog, Task, bpy.types.Operator):
     """Render MP4 videos into the studio's videos folder, while you go on looking. After Cancel it resumes"""
 
     bl_idname, bl_label = "choreoscope.make_videos", "Make Videos"
     bl_options: set[str] = set()
+    verb = "Render"
 
     kind: EnumProperty(name="Kind", description="What the video shows", items=_KINDS)
     whole_class: BoolProperty(name="For Each Student", description="Not only for the selected take", default=True)
@@ -69,9 +70,8 @@ class CHOREOSCOPE_OT_make_videos(Task, bpy.types.Operator):
         name="Replace Older Videos", description="Where a take or its standard has changed", options=ONCE
     )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.whole_class = self.whole_class and not _needs_class(context.scene)
-        return self.ask(context, "Render")
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        self.whole_class = self.whole_class and not _needs_class(scene)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout

@@ -36,7 +36,7 @@ def shown_properties(kind):
 def labels_and_tooltips():
     found = set()
     for kind in CLASSES:
-        found |= {getattr(kind, "bl_label", ""), getattr(kind, "bl_description", "")}
+        found |= {getattr(kind, "bl_label", ""), getattr(kind, "bl_description", ""), getattr(kind, "verb", "")}
         found.add(kind.__doc__ or "" if issubclass(kind, bpy.types.Operator) else "")
         for each in shown_properties(kind):
             found |= {each["name"], each["description"], *(t for item in each.get("items", ()) for t in item[1:3])}
@@ -138,9 +138,7 @@ def test_what_is_written_for_the_screen_has_an_entry(spoken):
             shown += [each.value for each in ast.walk(node) if isinstance(each, ast.Return)]
         elif isinstance(node, ast.Call):
             shown += [each.value for each in node.keywords if each.arg in ("text", "placeholder", "heading")]
-            if re.search(
-                r"(paragraph|as_sentence|inform|button|notice|translated|\.ask|\.text)$", ast.unparse(node.func)
-            ):
+            if re.search(r"(paragraph|as_sentence|inform|button|notice|translated|\.text)$", ast.unparse(node.func)):
                 shown += node.args
     texts = {each.value for node in shown for each in alternatives(node) if is_text(each)}
     texts = {text for text in texts if re.search("[a-z]{2}", text)}  # Not an icon's name.

@@ -64,6 +64,13 @@ def button(layout: bpy.types.UILayout, operator: Any, text: str = "", icon: str 
     return settings
 
 
+def menu_items(layout: bpy.types.UILayout, *operators: str) -> None:
+    """Add a line to a menu for each of our operators. Each opens its dialog first, which a menu would skip."""
+    layout.operator_context = "INVOKE_DEFAULT"
+    for name in operators:
+        layout.operator(f"choreoscope.{name}")
+
+
 def open_button(layout: bpy.types.UILayout, path: Path, tip: str, text: str = "", icon: str = "NONE") -> None:
     """Draw a button that opens a file or folder in the system's own program."""
     settings = layout.operator(CHOREOSCOPE_OT_open_path.bl_idname, text=text, icon=icon)

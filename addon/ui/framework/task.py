@@ -8,7 +8,7 @@ from typing import Any, ParamSpec
 
 import bpy
 
-from ....engine.batch import Outcome, Value
+from ....engine.batch import Outcome, Value, attempt
 from ....engine.capture.mirror import LivePicture
 from ....engine.errors import Refusal, explain
 from ....engine.messages import Message
@@ -104,11 +104,8 @@ class BaseOperator:
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        try:
-            self.run(context.scene)
-        except (Refusal, OSError) as error:
-            return self.refuse(error)
-        return {"FINISHED"}
+        problem = attempt(lambda: self.run(context.scene)).problem
+        return self.refuse(problem) if problem else {"FINISHED"}
 
     def confirm(self, context: bpy.types.Context, event: bpy.types.Event, question: Message) -> set[str]:
         """Ask before deleting something."""
@@ -117,19 +114,29 @@ class BaseOperator:
             context.window_manager.invoke_confirm(self, event, message=message, confirm_text=translated("Delete"))
         )
 
-    def ask(self, context: bpy.types.Context, verb: str, width: int = 340) -> set[str]:
-        """Open the operator's dialog, with `verb` on its button."""
-        return set(context.window_manager.invoke_props_dialog(self, width=width, confirm_text=translated(verb)))
-
     def inform(self, message: str) -> None:
         """Show a message in Blender's status bar."""
         self.report({"INFO"}, translated(message))
 
-    def refuse(self, error: Refusal | OSError) -> set[str]:
+    def refuse(self, problem: str) -> set[str]:
         """Show an error, and end the operator."""
-        STATUS.problems = [explain(error), *STATUS.problems[:50]] if STATUS.task else [explain(error)]
-        self.report({"ERROR"}, translated(explain(error)))
+        STATUS.problems = [problem, *STATUS.problems[:50]] if STATUS.task else [problem]
+        self.report({"ERROR"}, translated(problem))
         return {"CANCELLED"}
+
+
+class Dialog(BaseOperator):
+    """Makes an operator begin with a dialog of its settings, with `verb` on its button."""
+
+    verb, width = "", 340
+
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        """Fill in the dialog, or refuse to open it."""
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if problem := attempt(lambda: self.prepare(context.scene)).problem:
+            return self.refuse(problem)
+        return context.window_manager.invoke_props_dialog(self, width=self.width, confirm_text=translated(self.verb))
 
 
 class FileDialog:
@@ -217,7 +224,7 @@ class Task(BaseOperator):
             for problem in STATUS.problems[:20]:
                 self.report({"WARNING"}, translated(problem))
         except (Refusal, OSError) as error:
-            self.refuse(error)
+            self.refuse(explain(error))
         finally:
             if outcome:
                 self._end()

@@ -21,7 +21,7 @@ from ...scene.posing import clock_of
 from ...scene.staging import staging_of
 from ..framework import listing
 from ..framework.steps import compare_with_staged_standard, leave_sample_class, staged_doubts
-from ..framework.task import HIDDEN, ONCE, BaseOperator, FileDialog, Steps, Task, in_worker
+from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, FileDialog, Steps, Task, in_worker
 
 
 def _starred(scene: bpy.types.Scene) -> list[Any]:
@@ -59,10 +59,11 @@ class OnStandard:
     disabled_reason = staticmethod(listing.needs_standard)
 
 
-class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
     """Average the starred takes in the list into a standard. Timeline markers (press M there) name its phrases"""
 
     bl_idname, bl_label = "choreoscope.make_standard", "Make Standard"
+    verb = "Make"
 
     name: StringProperty(name="Name", description="Usually the name of the action", options=ONCE)
     overwrite: BoolProperty(
@@ -76,9 +77,8 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
             return "The starred takes are of several actions, so choose one above the list"
         return "" if actions else "Star one or more good takes in the list"
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.name = _starred(context.scene)[0].action or _starred(context.scene)[0].name
-        return self.ask(context, "Make")
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        self.name = _starred(scene)[0].action or _starred(scene)[0].name
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "name")
@@ -105,10 +105,11 @@ class CHOREOSCOPE_OT_make_standard(Task, bpy.types.Operator):
         yield from _show_changed(scene, name, template)
 
 
-class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_edit_standard(OnStandard, Dialog, Task, bpy.types.Operator):
     """Rename the selected standard, and set how strict it is, which parts matter, and its music"""
 
     bl_idname, bl_label = "choreoscope.edit_standard", "Standard Settings"
+    verb, width = "Save", 380
 
     name: StringProperty(name="Name", description="What the standard is called", options=ONCE)
     strictness: EnumProperty(
@@ -149,12 +150,8 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Task, bpy.types.Operator):
             if not self.properties.is_property_set(name):
                 setattr(self, name, value)
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        try:
-            self._fill_unset(listing.chosen_template(context.scene))
-        except (Refusal, OSError) as error:
-            return self.refuse(error)
-        return self.ask(context, "Save", width=380)
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        self._fill_unset(listing.chosen_template(scene))
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
@@ -197,17 +194,15 @@ class CHOREOSCOPE_OT_stop_judging(OnStandard, Task, bpy.types.Operator):
         yield from _save_changes(scene, replace(template, unjudged=(*template.unjudged, doubts[self.index].place)))
 
 
-class CHOREOSCOPE_OT_anchor_standard(OnStandard, Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_anchor_standard(OnStandard, Dialog, Task, bpy.types.Operator):
     """Make this standard's scores stricter or kinder, to match the grades that you gave three or more takes"""
 
     bl_idname, bl_label = "choreoscope.anchor_standard", "Match My Grades"
+    verb = "Match"
 
     full_marks: FloatProperty(
         name="Grades Are Out Of", description="Your grade for a perfect take", default=100, min=1, precision=0
     )
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        return self.ask(context, "Match")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio, template = listing.studio_of(scene), listing.chosen_template(scene)

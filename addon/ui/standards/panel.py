@@ -6,7 +6,7 @@ import bpy
 
 from ...language import translated
 from ..framework import listing
-from ..framework.sidebar import Panel, button, paragraph
+from ..framework.sidebar import Panel, button, menu_items, paragraph
 from .operators import CHOREOSCOPE_OT_edit_standard, CHOREOSCOPE_OT_make_standard
 
 
@@ -20,16 +20,8 @@ class CHOREOSCOPE_MT_standards(bpy.types.Menu):
     bl_label, bl_description = "Standards", "More things to do with standards"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.operator_context = "INVOKE_DEFAULT"
-        for name in (
-            "set_phrases",
-            "choose_music",
-            "anchor_standard",
-            "share_standard",
-            "add_standard",
-            "delete_standard",
-        ):
-            self.layout.operator(f"choreoscope.{name}")
+        menu_items(self.layout, "set_phrases", "choose_music", "anchor_standard")
+        menu_items(self.layout, "share_standard", "add_standard", "delete_standard")
 
 
 class CHOREOSCOPE_PT_standard(Panel, bpy.types.Panel):

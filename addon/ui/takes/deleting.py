@@ -2,15 +2,14 @@
 
 import bpy
 
-from ....engine.errors import Refusal
 from ....engine.jobs.erasure import erase_dancer, plan_erasure
 from ....engine.messages import Message, comma_list
 from ...scene import stage
-from ...scene.figure import dancers, standard_figure
+from ...scene.figure import dancers, staged_template
 from ...scene.overlays.charts import keep_style_map
 from ..framework import listing
 from ..framework.sidebar import paragraph
-from ..framework.task import STATUS, BaseOperator
+from ..framework.task import STATUS, BaseOperator, Dialog
 from ..recording.settings import forget_dancer
 
 
@@ -37,27 +36,24 @@ class CHOREOSCOPE_OT_delete_take(BaseOperator, bpy.types.Operator):
         listing.update_scene(scene)
 
 
-class CHOREOSCOPE_OT_delete_dancer(BaseOperator, bpy.types.Operator):
+class CHOREOSCOPE_OT_delete_dancer(Dialog, bpy.types.Operator):
     """Delete all of this dancer's takes, and what was made from them"""
 
     bl_idname, bl_label = "choreoscope.delete_dancer", "Delete Dancer"
+    verb = "Delete"
 
     disabled_reason = staticmethod(listing.needs_named_take)
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        dancer = listing.active_take(context.scene).dancer
-        try:
-            plan = plan_erasure(listing.studio_of(context.scene), dancer)
-        except (Refusal, OSError) as error:
-            return self.refuse(error)
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        studio, dancer = listing.studio_of(scene), listing.active_take(scene).dancer
+        plan = plan_erasure(studio, dancer)
         self._deleted = [
             Message("{number} takes by {name}", number=len(plan.takes), name=dancer),
             *plan.deleted.values(),
         ]
-        if listing.studio_of(context.scene).trials.exists():
+        if studio.trials.exists():
             self._deleted.append("their part in any trial")
         self._warning = _rebuild_warning(plan.to_rebuild)
-        return self.ask(context, "Delete")
 
     def draw(self, context: bpy.types.Context) -> None:
         paragraph(self.layout, "This cannot be undone. It deletes:", "ERROR")
@@ -69,7 +65,7 @@ class CHOREOSCOPE_OT_delete_dancer(BaseOperator, bpy.types.Operator):
         dancer = listing.active_take(scene).dancer
         plan = erase_dancer(listing.studio_of(scene), dancer)
         listing.remove_figures(scene, (entry for entry in scene.choreoscope.takes if entry.dancer == dancer))
-        template = standard.template() if (standard := standard_figure(scene)) else None
+        template = staged_template(scene)
         if template and dancer in [source.dancer for source in template.sources]:
             stage.set_standard(scene, None)
         scene.choreoscope.grids = ""

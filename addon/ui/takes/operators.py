@@ -20,7 +20,7 @@ from ..framework import listing
 from ..framework.preferences import sample_studio
 from ..framework.sidebar import open_sidebar
 from ..framework.steps import change_studio, leave_sample_class, put_on_stage, show_new_dancers
-from ..framework.task import HIDDEN, ONCE, BaseOperator, FileDialog, Steps, Task, in_worker
+from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, FileDialog, Steps, Task, in_worker
 
 _MOST_SHOWN = 60
 
@@ -122,19 +122,19 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
         listing.update_scene(scene)
 
 
-class CHOREOSCOPE_OT_trim_take(Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_trim_take(Dialog, Task, bpy.types.Operator):
     """Make a shorter copy of the selected take, and show it instead. The recording is not changed"""
 
     bl_idname, bl_label = "choreoscope.trim_take", "Trim Take"
+    verb = "Trim"
 
     start: FloatProperty(name="From (s)", description="Seconds into the take", min=0, options=ONCE)
     end: FloatProperty(name="To (s)", description="Seconds into the take", min=0, default=1e6, options=ONCE)
 
     disabled_reason = staticmethod(listing.needs_figure)
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.end = listing.required_figure(context.scene).summary("take")["seconds"]
-        return self.ask(context, "Trim")
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        self.end = listing.required_figure(scene).summary("take")["seconds"]
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         whole = listing.required_figure(scene)

@@ -10,7 +10,7 @@ from ...scene.colouring import NEEDS
 from ...scene.figure import dancers, figures
 from ...scene.staging import staging_of
 from ..framework import listing
-from ..framework.sidebar import Panel, button, paragraph
+from ..framework.sidebar import Panel, button, menu_items, paragraph
 from ..framework.task import STATUS
 from . import operators as takes
 from .importing import CHOREOSCOPE_OT_import_takes
@@ -102,15 +102,12 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        layout.operator_context = "INVOKE_DEFAULT"
-        for group in (
-            ("import_takes", "load_sample_class", "open_sheet"),
-            ("trim_take", "export_take"),
-            ("delete_take", "delete_dancer"),
-        ):
-            for name in group:
-                layout.operator(f"choreoscope.{name}")
-            layout.separator()
+        menu_items(layout, "import_takes", "load_sample_class", "open_sheet")
+        layout.separator()
+        menu_items(layout, "trim_take", "export_take")
+        layout.separator()
+        menu_items(layout, "delete_take", "delete_dancer")
+        layout.separator()
         layout.prop(context.scene.choreoscope, "studio")
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ....engine.errors import Refusal
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.trials import plan_from_sheet
 from ....engine.studio.names import free_path
@@ -16,7 +15,7 @@ from ....engine.trials.folder import Trial
 from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, protocol_from_form
 from ....engine.trials.selection import rows_of_one_action
 from ..framework import listing
-from ..framework.task import ONCE, Steps, Task, in_worker
+from ..framework.task import ONCE, Dialog, Steps, Task, in_worker
 
 _USUAL = Protocol()
 _LARGEST_SEED = 2**31 - 1
@@ -46,11 +45,12 @@ def _condition(name: str) -> Any:
     return BoolProperty(name=_label(name), description=CONDITIONS[name], default=name in _USUAL.conditions)
 
 
-class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
     """Plan a blind trial from the studio's named takes. The usual settings are the dance personality paper's"""
 
     bl_idname, bl_label = "choreoscope.plan_trial", "New Trial"
     bl_options: set[str] = set()
+    verb = "Plan"
 
     name: StringProperty(name="Name", description="Of its folder, in the studio's trials folder", options=ONCE)
     action: StringProperty(
@@ -91,13 +91,9 @@ class CHOREOSCOPE_OT_plan_trial(Task, bpy.types.Operator):
         shared = len(pairs) > len({action for action, _ in pairs})
         return "" if shared else "Name two or more dancers' takes of one action in the studio"
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        try:
-            self.action = context.scene.choreoscope.action or rows_of_one_action(_named_rows(context.scene))[0].action
-        except Refusal as refusal:
-            return self.refuse(refusal)
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        self.action = scene.choreoscope.action or rows_of_one_action(_named_rows(scene))[0].action
         self.name, self.seed = f"Trial {datetime.date.today()}", secrets.randbelow(_LARGEST_SEED)
-        return self.ask(context, "Plan")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
