@@ -27,7 +27,7 @@ from ..engine.messages import Message
 Callbacks = Mapping[str, Callable[..., None]]
 """What to call for a job's `progress`, `note` and `show`."""
 
-_ENTRY = Path(__file__).parents[1] / "__main__.py"
+ENTRY_SCRIPT = Path(__file__).parents[1] / "__main__.py"
 _PACKAGE = __name__.removesuffix(".addon.worker")
 """Blender calls the package by another name than the worker does."""
 _RENDER_JOBS = "addon.render.jobs"
@@ -109,11 +109,11 @@ def launch(
     arguments: Sequence[str], python: str = "", scratch: Path | None = None, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
-    command = [sys.executable if python in ("", _BLENDER) else python, "-P", str(_ENTRY)]
+    command = [sys.executable if python in ("", _BLENDER) else python, "-P", str(ENTRY_SCRIPT)]
     environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
     if python == _BLENDER and blender_binary():
         # It has none of the user's settings, and needs no library but its own numpy.
-        start = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", str(_ENTRY), "--"]
+        start = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", str(ENTRY_SCRIPT), "--"]
         command = [blender_binary(), *start]
     elif python in ("", _BLENDER):
         # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.

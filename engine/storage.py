@@ -54,6 +54,16 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @dataclass(frozen=True)
+class InFolder:
+    """An attribute that gives a fixed path inside its owner's `folder`."""
+
+    relative: str
+
+    def __get__(self, instance: Any, owner: type) -> Path:
+        return instance.folder / self.relative
+
+
+@dataclass(frozen=True)
 class Format:
     """One stored format: what it holds in the user's words, its newest version, and what to do if it is damaged."""
 

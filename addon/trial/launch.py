@@ -1,15 +1,13 @@
 """Starts the participant's stage. It imports no bpy, so that plain Python can command it too."""
 
 import subprocess
-from pathlib import Path
 from typing import Any
 
 from ...engine.errors import Refusal
 from ...engine.messages import ENGLISH
 from ...engine.trials.folder import Trial
 from ...engine.trials.session import Session
-
-_ENTRY = Path(__file__).parents[2] / "__main__.py"
+from ..worker import ENTRY_SCRIPT
 
 
 def launch_stage(
@@ -18,7 +16,7 @@ def launch_stage(
     """Start a second Blender with none of the user's files or settings, and no library but its own numpy."""
     code = Session(trial, participant).code  # Whatever would stop the stage is refused here, where it can be read.
     command = [blender, "--factory-startup", "--window-fullscreen", "-noaudio", "--python-exit-code", "1"]
-    command += ["--python", str(_ENTRY), "--", "trial", "stage", str(trial.folder.resolve()), code]
+    command += ["--python", str(ENTRY_SCRIPT), "--", "trial", "stage", str(trial.folder.resolve()), code]
     if language != ENGLISH:
         command += ["--language", language]
     try:

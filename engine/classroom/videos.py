@@ -10,7 +10,7 @@ from typing import Any
 from ..compare.result import Comparison
 from ..motion.take import Take
 from ..network.assessment import Assessment
-from ..storage import JsonFormat
+from ..storage import InFolder, JsonFormat
 
 KINDS = ("demonstration", "feedback", "feedback-over", "side-by-side", "progress")
 SHAPES = ("landscape", "portrait", "square")
@@ -77,9 +77,7 @@ class VideoLog:
 
     folder: Path
 
-    @property
-    def _path(self) -> Path:
-        return self.folder / "videos.json"
+    _path = InFolder("videos.json")
 
     def entries(self) -> dict[str, Any]:
         """Read the entries of the videos that still exist."""

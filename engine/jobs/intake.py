@@ -2,7 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -59,10 +59,10 @@ def add_folder(studio: Studio, folder: Path, note: Notify = ignore, progress: Pr
         same_size.append(added[-1].file)
         # Listed in growing batches, so that a cancelled run keeps most of its work and a long one stays quick.
         if len(added) & (len(added) - 1) == 0:
-            _list(studio, added)
+            studio.add(added)
 
     successes(files, try_each(files, add, progress, "Adding recording"), note)
-    _list(studio, added)
+    studio.add(added)
     return added
 
 
@@ -90,7 +90,7 @@ def keep_take(studio: Studio, take: Take, row: SheetRow) -> SheetRow:
     """Store a take as it now is, cleaned and trimmed, under `row`'s labels."""
     row = replace(row, file=free_path(studio.recordings, take.name, ".csv"))
     write_take(take, row.file)
-    _list(studio, [row])
+    studio.add([row])
     return row
 
 
@@ -131,9 +131,3 @@ def _copy_in(studio: Studio, row: SheetRow) -> SheetRow:
         with replacing(copy / file.name if source.is_dir() else copy) as scratch:
             shutil.copyfile(file, scratch)
     return replace(row, file=copy)
-
-
-def _list(studio: Studio, new: Sequence[SheetRow]) -> None:
-    with studio.editing() as rows:
-        known = {studio.key(row.file) for row in rows}
-        rows += [row for row in new if studio.key(row.file) not in known]

@@ -112,11 +112,11 @@ def train_network(
     if owner:
         owner.note_model(owner.network, dancers)
     network.save(out)
-    if owner:
-        curves = {name: [epoch[name] for epoch in network.curves] for name in network.curves[0] if name != "epoch"}
-        about = tag("p", f"Learnt {len(network.actions)} action(s) from {len(examples)} take(s). Lower is better.")
-        write_page(owner.training_page, "Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
     info = network.info
+    if owner:
+        curves = {name: [epoch[name] for epoch in info.curves] for name in info.curves[0] if name != "epoch"}
+        about = tag("p", f"Learnt {len(info.actions)} action(s) from {len(examples)} take(s). Lower is better.")
+        write_page(owner.training_page, "Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
     return TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves)
 
 

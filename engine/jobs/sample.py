@@ -66,9 +66,5 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
         made.append(SheetRow(path, dancer.name if date else "", dance.name, date or _DATES[-1], dancer is TEACHER))
         if not path.exists():
             write_recording(perform(dance, dancer, take, mistakes), path, seed)
-    with studio.editing() as rows:
-        known = {row.file for row in rows}
-        rows += sorted(
-            (row for row in made if row.file not in known), key=lambda r: (r.action != FEATURED, r.standard, r.date)
-        )
+    studio.add(sorted(made, key=lambda row: (row.action != FEATURED, row.standard, row.date)))
     return [row for row in made if row.action == FEATURED and row.date == _DATES[0] and not row.standard][:4]

@@ -74,16 +74,6 @@ class Network:
     novelty: NoveltyDetector
     routines: RoutineGraph
 
-    @property
-    def actions(self) -> list[str]:
-        """The names of the actions that it knows."""
-        return self.info.actions
-
-    @property
-    def curves(self) -> Curves:
-        """Each epoch's number and mean losses."""
-        return self.info.curves
-
     def with_bank_share(self, share: float) -> "Network":
         """Return a copy with another weight for the filter bank: 0 uses only the learnt layers, and 1 only the bank."""
         return replace(self, info=replace(self.info, bank_share=share))
@@ -102,11 +92,11 @@ class Network:
         if novelty_score > 1:
             error = max(2 * error, _UNFAMILIAR_ERROR)
         return Assessment(
-            action=self.actions[action],
+            action=self.info.actions[action],
             score=low + (high - low) * grade,
             uncertainty=(high - low) * error,
             familiar=novelty_score <= 1,
-            next_action=self.routines.next_action([*after, self.actions[action]]),
+            next_action=self.routines.next_action([*after, self.info.actions[action]]),
             scores_over_time=low + (high - low) * grade ** attention.mean(axis=1),
             attention=attention,
             mirrored=mirrored,
@@ -124,7 +114,7 @@ class Network:
     @torch.inference_mode()
     def predict(self, clip: Clip) -> tuple[int, float, np.ndarray]:
         """Return the action's index, the grade from 0 to 1, and the points lost in each of (steps, segments)."""
-        batch, evidence = Batch.from_clips([clip]), torch.zeros(len(self.actions))
+        batch, evidence = Batch.from_clips([clip]), torch.zeros(len(self.info.actions))
         if bank_share := self.info.bank_share:
             features = self.heads.bank(batch)[0]
             evidence = bank_share * _EVIDENCE_TO_LOGITS * self.heads.action_evidence(batch, features)

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..errors import Refusal
 from ..formats.sheet import COLUMNS, SheetRow, read_sheet, spreadsheet_bytes
-from ..storage import JsonFormat, write_atomically
+from ..storage import InFolder, JsonFormat, write_atomically
 from .library import Library
 
 _FORMAT = JsonFormat("studio", 1, "Restore it from a backup, or delete it.")
@@ -22,28 +22,20 @@ _LOCK_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class _PathInStudio:
-    relative: str
-
-    def __get__(self, studio: "Studio", owner: type) -> Path:
-        return studio.folder / self.relative
-
-
-@dataclass(frozen=True)
 class Studio:
     """A teacher's folder of recordings, standards and models, with the sheet that lists the takes."""
 
     folder: Path
 
-    sheet = _PathInStudio("takes.csv")
-    recordings = _PathInStudio("recordings")
-    network = _PathInStudio("models/network.model")
-    training_page = _PathInStudio("models/training.html")
-    roster = _PathInStudio("models/dancers.model")
-    report = _PathInStudio("report")
-    videos = _PathInStudio("videos")
-    trials = _PathInStudio("trials")
-    cache = _PathInStudio(".cache")
+    sheet = InFolder("takes.csv")
+    recordings = InFolder("recordings")
+    network = InFolder("models/network.model")
+    training_page = InFolder("models/training.html")
+    roster = InFolder("models/dancers.model")
+    report = InFolder("report")
+    videos = InFolder("videos")
+    trials = InFolder("trials")
+    cache = InFolder(".cache")
     """The folder for what can be worked out again."""
 
     @staticmethod
@@ -107,6 +99,12 @@ class Studio:
         if isinstance(value, float) and value.is_integer():
             return int(value)
         return {"file": self.key(row.file), "standard": "yes" if row.standard else ""}.get(column, value)
+
+    def add(self, new: Iterable[SheetRow]) -> None:
+        """List these takes after the others, except any that the sheet has already."""
+        with self.editing() as rows:
+            known = {self.key(row.file) for row in rows}
+            rows += [row for row in new if self.key(row.file) not in known]
 
     def label(self, key: str, **labels: Any) -> None:
         """Change one take's dancer, action, date or any other field of `SheetRow`."""

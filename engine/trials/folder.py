@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import Refusal
 from ..motion.kinematics import Animation
-from ..storage import Facts, write_atomically
+from ..storage import Facts, InFolder, write_atomically
 from . import records
 from .plan import Answer, Plan, Reasons
 from .records import ANSWER_FORMAT, PLAN_FORMAT
@@ -20,21 +20,10 @@ class Trial:
 
     folder: Path
 
-    @property
-    def plan_file(self) -> Path:
-        return self.folder / "trial.json"
-
-    @property
-    def page(self) -> Path:
-        return self.folder / "results" / "index.html"
-
-    @property
-    def picks_sheet(self) -> Path:
-        return self.page.with_name("picks.csv")
-
-    @property
-    def reasons_sheet(self) -> Path:
-        return self.page.with_name("reasons.csv")
+    plan_file = InFolder("trial.json")
+    page = InFolder("results/index.html")
+    picks_sheet = InFolder("results/picks.csv")
+    reasons_sheet = InFolder("results/reasons.csv")
 
     def stimulus_file(self, key: str) -> Path:
         """Return where the stimulus with this key is kept."""

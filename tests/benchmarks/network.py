@@ -74,7 +74,7 @@ def main():
     examples = list(class_takes())
     started = time.perf_counter()
     network = train(examples)
-    ours, baseline = time.perf_counter() - started, StGcn(len(network.actions))
+    ours, baseline = time.perf_counter() - started, StGcn(len(network.info.actions))
     theirs = baseline_training_seconds(baseline)
     print(
         f"Train for a class: {ours:.0f} s; ST-GCN {theirs / 60:.0f} min, extrapolated; {theirs / ours:.1f} times faster"

@@ -48,7 +48,7 @@ def evaluate_network(
         report = _fold_progress(subprogress(progress, run / len(runs), (run + 1) / len(runs)), fold + 1, design)
         network = train(training, preset=preset, seed=seed, effort=effort, design=design, progress=report)
         for method, variant in _variants(network, design).items():
-            predictions[method].curves.append(network.curves)
+            predictions[method].curves.append(network.info.curves)
             _predict(variant, truth, held_out, predictions[method])
             if method != BANK_ALONE:
                 _probe(variant, truth, held_out, predictions[method], np.random.default_rng([seed, fold]))

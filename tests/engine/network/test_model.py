@@ -136,7 +136,7 @@ def saved(network, tmp_path_factory):
 def test_a_saved_network_and_a_packed_assessment_come_back_the_same(network, saved, dropped_arm):
     loaded = Network.load(saved)
     before, after = network.assess(dropped_arm), Assessment.unpack(loaded.assess(dropped_arm).pack())
-    assert (loaded.actions, loaded.curves) == (network.actions, network.curves)
+    assert (loaded.info.actions, loaded.info.curves) == (network.info.actions, network.info.curves)
     np.testing.assert_equal(vars(after), vars(before))
 
 

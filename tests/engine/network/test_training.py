@@ -54,7 +54,7 @@ def test_resuming_gives_the_network_that_an_unbroken_run_gives(brief, standards,
     resumed, epochs = epochs_run(examples, checkpoint=checkpoint, on_epoch=reported.append)
     unbroken = train(examples)
     assert epochs == [3, 4]
-    assert reported == resumed.curves == unbroken.curves
+    assert reported == resumed.info.curves == unbroken.info.curves
     assert resumed.assess(examples[0].take).score == unbroken.assess(examples[0].take).score
     assert not checkpoint.exists()
 
@@ -148,5 +148,5 @@ def test_the_papers_schedule():
 def test_the_papers_layers_learn(monkeypatch, standards):
     monkeypatch.setitem(PRESETS, "paper", replace(PRESETS["paper"], batch_size=6, epochs=10, decay_epochs=(8,)))
     sped_up = [replace(each, take=replace(each.take, times=each.take.times / 2)) for each in standards]
-    curves = train(sped_up, preset="paper", design="HGCN-Attention, no generated takes").curves
+    curves = train(sped_up, preset="paper", design="HGCN-Attention, no generated takes").info.curves
     assert curves[-1]["loss"] < curves[0]["loss"] / 2
