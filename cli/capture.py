@@ -10,7 +10,7 @@ from ..engine.formats import load_take
 from ..engine.jobs.recording import LiveOptions, raised_hand, record_file
 from ..engine.motion.cleaning import verdict
 from ..engine.motion.take import Take
-from .inputs import add_reading_options, reading_options
+from .inputs import reading_options
 from .output import Commands, Row, add_command, note, print_rows
 
 _COUNTDOWN, _CHECK_SECONDS = 3, 5
@@ -24,7 +24,6 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--seconds", type=float, metavar="N", help="default: until Ctrl+C, or the replay's end")
     parser.add_argument("--countdown", type=float, metavar="N", help=f"default: {_COUNTDOWN} s, and none for a replay")
     parser.add_argument("--replay", type=Path, metavar="FILE", help="play this recording in the sensor's place")
-    add_reading_options(parser)
 
 
 def _record(options: argparse.Namespace) -> int:

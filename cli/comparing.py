@@ -15,8 +15,8 @@ from ..engine.jobs.standards import anchor_standard, is_saved_standard, make_sta
 from ..engine.jobs.takes import LabelledTake
 from ..engine.motion.skeleton import PARTS
 from ..engine.storage import write_atomically
-from .inputs import add_reading_options, file_paths, reading_options
-from .output import Commands, Row, add_command, file_rows, note, print_rows, require_free, terminal_progress
+from .inputs import file_paths, reading_options, require_free
+from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
@@ -24,12 +24,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--tables", type=Path, metavar="FOLDER", help="also write each take's frames there, as CSV")
     add_standard_options(parser, required=True)
-    add_reading_options(parser)
 
     parser = add_command(commands, "find", _find, "find which standard actions occur in a long recording, and when")
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--library", nargs="+", required=True, type=Path, help="standards, or a folder of them")
-    add_reading_options(parser)
 
     parser = add_command(commands, "standard", _standard, "save a standard made from one or several good takes")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
@@ -44,7 +42,6 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--grades", type=Path, metavar="SHEET", help="anchor the scale on the takes that it scores")
     parser.add_argument("--out-of", type=float, default=100.0, metavar="N", help="full marks there; default: 100")
     _add_judging_options(parser)
-    add_reading_options(parser)
 
 
 def add_standard_options(parser: argparse.ArgumentParser, required: bool = False) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ..engine.identity.roster import METHODS
 from ..engine.jobs.evaluation import cross_validate_identity, cross_validate_network
 from ..engine.network.presets import DESIGNS
-from .inputs import add_reading_options, reading_options
+from .inputs import reading_options
 from .network import add_training_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
 
@@ -30,7 +30,6 @@ def add_commands(commands: Commands) -> None:
     group.add_argument("--folds", type=int, default=3, help="how many groups of dancers are held out; default: 3")
     group.add_argument("--design", action="append", choices=DESIGNS, help="only this one, or these; default: all")
     group.add_argument("--pass-mark", type=float, help="a lower score is a fault; default: the middle of the scale")
-    add_reading_options(parser)
 
 
 def _evaluate(options: argparse.Namespace) -> int:

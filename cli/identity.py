@@ -10,7 +10,7 @@ from ..engine.identity.paper import FEATURE_JOINTS
 from ..engine.identity.roster import METHODS
 from ..engine.jobs.identity import enrol_dancers, identify_takes
 from ..engine.jobs.styles import similar_dancers, similar_takes
-from .inputs import add_reading_options, file_paths, reading_options
+from .inputs import file_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
 
 
@@ -20,12 +20,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="where to save the model")
     parser.add_argument("--method", choices=METHODS, default="default", help="paper is the published random forest")
     parser.add_argument("--features", choices=list(FEATURE_JOINTS), help="for --method paper; default: angles")
-    add_reading_options(parser)
 
     parser = add_command(commands, "identify", _identify, "say which enrolled dancer each take shows")
     parser.add_argument("model", type=Path, help="a model made by enrol")
     parser.add_argument("files", nargs="+", metavar="FILE")
-    add_reading_options(parser)
 
     parser = add_command(commands, "similar", _similar, "rank a sheet's takes or dancers by likeness of style")
     parser.add_argument("sheet", type=Path, help="its dancer and action columns sharpen the search")
@@ -34,7 +32,6 @@ def add_commands(commands: Commands) -> None:
     query.add_argument("--dancer", metavar="NAME", help="find dancers like this one")
     parser.add_argument("--action", default="", help="what is danced in a --take that is not in the sheet")
     parser.add_argument("--top", type=int, default=10, metavar="N", help="how many to list; default: 10")
-    add_reading_options(parser)
 
 
 def _enrol(options: argparse.Namespace) -> int:

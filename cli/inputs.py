@@ -1,9 +1,10 @@
-"""The options that every command shares for reading recordings."""
+"""The options that the commands share: how recordings are read, and whether a file may be replaced."""
 
 import argparse
 from dataclasses import fields, replace
 from pathlib import Path
 
+from ..engine.errors import Refusal
 from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions
 from ..engine.formats.options import load_preset
 
@@ -36,3 +37,9 @@ def reading_options(options: argparse.Namespace) -> ReadOptions:
     given = {field.name: getattr(options, field.name, None) for field in fields(ReadOptions)}
     preset = load_preset(options.preset) if getattr(options, "preset", None) else ReadOptions()
     return replace(preset, **{name: value for name, value in given.items() if value is not None})
+
+
+def require_free(path: Path, overwrite: bool) -> None:
+    """Refuse to replace a file without --overwrite."""
+    if path.exists() and not overwrite:
+        raise Refusal("{file}: this file exists. Choose another name, or add --overwrite to replace it.", file=path)

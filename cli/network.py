@@ -7,7 +7,7 @@ from pathlib import Path
 from ..engine.jobs.network import score_takes, train_network
 from ..engine.network.assessment import Assessment
 from ..engine.network.presets import PRESETS
-from .inputs import add_reading_options, file_paths, reading_options
+from .inputs import file_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
 
 
@@ -17,13 +17,11 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="MODEL", help="where to save the network")
     parser.add_argument("--seed", type=int, default=0)
     add_training_options(parser)
-    add_reading_options(parser)
 
     parser = add_command(commands, "score", _score, "name each take's action, score it and say where points were lost")
     parser.add_argument("model", type=Path, help="a network made by train")
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--routine", action="store_true", help="the files are one routine in order, for next_action")
-    add_reading_options(parser)
 
 
 def add_training_options(parser: argparse._ActionsContainer) -> None:

@@ -5,11 +5,9 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..engine.batch import Outcome, Value
-from ..engine.errors import Refusal
 from ..engine.formats.sheet import SheetRow
 from ..engine.progress import Progress
 
@@ -25,12 +23,6 @@ def add_command(
     parser.add_argument("--json", action="store_true", help="print one JSON list, for programs")
     parser.set_defaults(run=run)
     return parser
-
-
-def require_free(path: Path, overwrite: bool) -> None:
-    """Refuse to replace a file without --overwrite."""
-    if path.exists() and not overwrite:
-        raise Refusal("{file}: this file exists. Choose another name, or add --overwrite to replace it.", file=path)
 
 
 def score_words(score: float | None) -> str:

@@ -8,21 +8,19 @@ from ..engine.formats import load_takes
 from ..engine.jobs.takes import convert_recording
 from ..engine.motion.cleaning import verdict
 from ..engine.motion.take import Take
-from .inputs import add_reading_options, reading_options
+from .inputs import reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "info", _info, "Say what recordings hold, and whether each is worth keeping.")
     parser.add_argument("files", nargs="+", metavar="FILE", help="a recording, or a folder with a file for each frame")
-    add_reading_options(parser)
 
     parser = add_command(commands, "convert", _convert, "Write a recording, cleaned, as CSV or BVH.")
     parser.add_argument("file", metavar="FILE", help="a recording, or a folder with a file for each frame")
     parser.add_argument("out", type=Path, metavar="OUT", help="the .csv or .bvh file to write")
     parser.add_argument("--all-bodies", action="store_true", help="also write the other people, as OUT-2, OUT-3, ...")
     parser.add_argument("--save-preset", type=Path, metavar="FILE", help="keep the reading options, for --preset")
-    add_reading_options(parser)
 
 
 def _info(options: argparse.Namespace) -> int:

@@ -13,18 +13,8 @@ from ..engine.jobs.standards import is_saved_standard, make_standard
 from ..engine.jobs.takes import LabelledTake
 from ..engine.messages import ENGLISH, LANGUAGES
 from .comparing import add_standard_options, chosen_standard
-from .inputs import add_reading_options, file_paths, reading_options
-from .output import (
-    Commands,
-    Row,
-    add_command,
-    file_rows,
-    note,
-    print_rows,
-    require_free,
-    score_words,
-    terminal_progress,
-)
+from .inputs import file_paths, reading_options, require_free
+from .output import Commands, Row, add_command, file_rows, note, print_rows, score_words, terminal_progress
 from .worker import in_blender
 
 _VIEWS = {"front": 0.0, "side": 90.0, "back": 180.0}
@@ -61,7 +51,6 @@ def _add_cast_options(parser: argparse.ArgumentParser, out: str, files: str) -> 
     parser.add_argument("--all-bodies", action="store_true", help="everyone in each file")
     add_language_option(parser)
     add_standard_options(parser)
-    add_reading_options(parser)
 
 
 def add_language_option(parser: argparse.ArgumentParser, of: str = "the words on stage") -> None:

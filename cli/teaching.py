@@ -13,7 +13,7 @@ from ..engine.jobs.classroom import class_report
 from ..engine.jobs.network import load_network
 from ..engine.jobs.standards import open_class_standards
 from .comparing import add_standard_options, as_judged
-from .inputs import add_reading_options, reading_options
+from .inputs import reading_options
 from .output import Commands, add_command, file_rows, note, print_rows, score_words, terminal_progress
 from .staging import add_language_option, add_video_options
 from .worker import in_blender
@@ -32,7 +32,6 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument("sheet", type=Path)
         parser.add_argument("--out", required=True, type=Path, metavar="FOLDER")
         add_standard_options(parser, required=True)
-        add_reading_options(parser)
 
 
 def _chosen_class(options: argparse.Namespace) -> tuple[list[SheetRow], list[Template]]:
