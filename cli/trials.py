@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..addon.language import choose_language
-from ..addon.trial.launch import launch_stage
+from ..addon.trial.launch import launch_window
 from ..addon.worker import blender_binary
 from ..engine.errors import Refusal
 from ..engine.jobs.trials import plan_from_sheet
@@ -87,7 +87,7 @@ def _plan(options: argparse.Namespace) -> int:
 
 def _run(options: argparse.Namespace) -> int:
     trial, blender = options.trial, options.blender or blender_binary() or "blender"
-    if status := launch_stage(blender, trial, options.participant, options.language, stdout=2).wait():
+    if status := launch_window(blender, trial, options.participant, options.language, stdout=2).wait():
         raise Refusal(
             "{file}: it stopped with status {status}. Finished rounds are saved: run this again to resume.",
             file=blender,
@@ -101,10 +101,10 @@ def _run(options: argparse.Namespace) -> int:
 
 
 def _stage(options: argparse.Namespace) -> int:
-    from ..addon.trial.window import open_stage
+    from ..addon.trial.window import open_window
 
     choose_language(options.language)
-    open_stage(options.trial, options.participant)
+    open_window(options.trial, options.participant)
     return 0
 
 

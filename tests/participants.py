@@ -9,7 +9,7 @@ from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.sample import choreography, perform, sample_dancer
 from choreoscope.engine.trials.folder import Trial
-from choreoscope.engine.trials.plan import Answer, Dancer, Plan, Round
+from choreoscope.engine.trials.plan import Answer, Participant, Plan, Round
 from choreoscope.engine.trials.planning import plan_trial
 from choreoscope.engine.trials.protocol import Protocol
 from choreoscope.engine.trials.results import Results
@@ -84,7 +84,7 @@ def papers_trial(rank):
     dancers, answers = {}, {}
     for number, code in enumerate(CODES):
         group, shown = ("little experience", CODES[:12]) if number < 11 else ("rich experience", CODES[10:])
-        dancers[code] = Dancer(code, group, number // 11, [Round(condition, [], []) for condition in CONDITIONS])
+        dancers[code] = Participant(code, group, number // 11, [Round(condition, [], []) for condition in CONDITIONS])
         picks = ([shown.index(each) for each in rank(code, shown)[:3]] for _ in CONDITIONS)
         answers[code] = [Answer(c, shown, shown, p, [0] * 3, 0) for c, p in zip(CONDITIONS, picks, strict=True)]
     return Results(Plan(0, Protocol(), "", 1, [1, 2], dancers, {}, [], []), answers, {})

@@ -28,8 +28,8 @@ COMMANDS = {
 OTHER_WRITES = {
     "preset": "save_preset(ReadOptions(encoding='Z'), Path('preset.json'))",
     "sheet": "studio.label('a0.csv', dancer='Z')",
-    "facts": "studio.note_model(studio.network, ['Z'])",
-    "video log": "VideoLog(studio.folder).note('takes.csv', 'made again', ['Z'])",
+    "facts": "studio.set_learned_from(studio.network, ['Z'])",
+    "video log": "VideoLog(studio.folder).add('takes.csv', 'made again', ['Z'])",
 }
 STUDIO = """from pathlib import Path
 from choreoscope.engine.formats import ReadOptions, save_preset

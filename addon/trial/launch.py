@@ -10,7 +10,7 @@ from ...engine.trials.session import Session
 from ..worker import ENTRY_SCRIPT
 
 
-def launch_stage(
+def launch_window(
     blender: str, trial: Trial, participant: str, language: str, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """Start a second Blender with none of the user's files or settings, and no library but its own numpy."""

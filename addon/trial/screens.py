@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...engine.messages import Message
-from ...engine.trials.plan import CUES, PARTS
+from ...engine.trials.plan import REASON_ASPECTS, REASON_PARTS
 from ...engine.trials.protocol import Protocol
 from ...engine.trials.session import Screen, Session
 from ..language import translated
@@ -153,7 +153,7 @@ def _draw_reasons(canvas: Canvas, session: Session) -> None:
     left, top = canvas.width / 2 - 440, canvas.height / 2 + 320
     top = canvas.paragraph("What did you judge by?", top, 34)
     top = canvas.paragraph("Click all that you used.", top, 19, FAINT) - 10
-    for heading, reasons, columns in (("Parts of the body", PARTS, 5), ("What about them", CUES, 2)):
+    for heading, reasons, columns in (("Parts of the body", REASON_PARTS, 5), ("What about them", REASON_ASPECTS, 2)):
         canvas.text(heading, left, top - 16, 18, FAINT, anchor=0)
         width, top = 890 / columns, top - 36
         for index, reason in enumerate(reasons):

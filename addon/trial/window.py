@@ -86,7 +86,7 @@ def _draw(screens: Screens) -> None:
         screens.session.state.draws += 1
 
 
-def open_stage(trial: Trial, code: str) -> Screens:
+def open_window(trial: Trial, code: str) -> Screens:
     """Take over this Blender, which must have been started for the purpose."""
     screens = CHOREOSCOPE_OT_trial_stage.screens = Screens(Session(trial, code))
     bpy.data.batch_remove(list(bpy.data.objects))

@@ -22,7 +22,7 @@ from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..progress import Progress, silent
-from ..studio.names import distinct_names, plain
+from ..studio.names import distinct_names, name_key
 from .videos import Cast, CastMember, Video
 
 
@@ -63,7 +63,7 @@ def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool
     """
     own = [each for each in templates if not each.is_synthetic]
     for each in (*own, *templates):
-        if row.action and plain(row.action) in (plain(each.name), plain(each.action)):
+        if row.action and name_key(row.action) in (name_key(each.name), name_key(each.action)):
             return each
     candidates = own or templates
     unclaimed = len(candidates) == 1 and (not row.action or only_action)

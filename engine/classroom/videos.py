@@ -92,7 +92,7 @@ class VideoLog:
         """List the videos that show any of these dancers or recordings."""
         return [self.folder / name for name, entry in self.entries().items() if names & set(entry["shows"])]
 
-    def note(self, name: str, made_from: str, shows: Sequence[str]) -> None:
+    def add(self, name: str, made_from: str, shows: Sequence[str]) -> None:
         """Record that a video was made, with its fingerprint and whom it shows."""
         self._write(self.entries() | {name: {"made_from": made_from, "shows": list(shows)}})
 

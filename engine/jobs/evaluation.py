@@ -11,7 +11,7 @@ from ..errors import Refusal
 from ..formats import ReadOptions, load_together
 from ..formats.sheet import SheetRow
 from ..identity.evaluation.cross_validation import Entry, evaluate_identity
-from ..identity.evaluation.report import details_row, metrics_row, write_report
+from ..identity.evaluation.report import details_row, metrics_row, write_identity_report
 from ..identity.protocol import groups_by_experience, random_groups
 from ..motion.take import Take
 from ..network import require_torch
@@ -46,7 +46,7 @@ def cross_validate_identity(
     )
     if out:
         tested = "actions that were never enrolled" if unseen_actions else "takes that were not enrolled"
-        write_report(results, f"{len(rows)} takes from {sheet.name}, tested on {tested}.", out)
+        write_identity_report(results, f"{len(rows)} takes from {sheet.name}, tested on {tested}.", out)
     return [metrics_row(result) | details_row(result) for result in results]
 
 
@@ -102,7 +102,7 @@ def cross_validate_network(
         out.mkdir(parents=True, exist_ok=True)
     from ..network.evaluation.cross_validation import evaluate_network
     from ..network.evaluation.metrics import compute_metrics
-    from ..network.evaluation.report import write_report
+    from ..network.evaluation.report import write_network_report
 
     truth, answers = evaluate_network(
         examples, designs=designs, folds=folds, preset=preset, effort=effort, seed=seed, progress=progress
@@ -115,7 +115,7 @@ def cross_validate_network(
             f"with no named dancer on both sides. Every design had the {preset} recipe at effort "
             f"{effort:g} and seed {seed}, and the same number of batches."
         ) + (f" The pass mark is {pass_mark:g}." if truth.graded else "")
-        write_report(metrics, answers, truth, protocol, out)
+        write_network_report(metrics, answers, truth, protocol, out)
     return [
         {"method": method, "losses": answers[method].mean_losses()}
         | {name + end: number for name in found for end, number in zip(("", "_low", "_high"), found[name], strict=True)}

@@ -47,7 +47,7 @@ def enrol_dancers(
     takes = [(row.dancer, take) for row, take in load_named_takes(sheet, reading, note, subprogress(progress, 0, 0.3))]
     roster = enrol(takes, method=method, features=features, progress=subprogress(progress, 0.3, 1))
     if (studio := Studio.of_sheet(sheet)) and out.resolve() == studio.roster.resolve():
-        studio.note_model(studio.roster, roster.dancers)
+        studio.set_learned_from(studio.roster, roster.dancers)
     roster.save(out)
     return roster.dancers, len(takes)
 

@@ -110,7 +110,7 @@ def train_network(
         on_epoch=lambda epoch: losses.append(epoch["loss"]),
     )
     if owner:
-        owner.note_model(owner.network, dancers)
+        owner.set_learned_from(owner.network, dancers)
     network.save(out)
     info = network.info
     if owner:

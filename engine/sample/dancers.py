@@ -12,8 +12,8 @@ class Dancer:
     """A synthetic dancer's build and habits. The defaults dance a choreography exactly as it is written."""
 
     name: str = "Model (synthetic)"
-    steps: np.ndarray = field(default_factory=REST_VECTORS.copy)
-    """Their build, as each bone's vector in a T-pose, in metres."""
+    build: np.ndarray = field(default_factory=REST_VECTORS.copy)
+    """Each bone's vector in a T-pose, in metres."""
     habits: dict[str, np.ndarray] = field(default_factory=dict)
     """What they always add to each control."""
     depth: float = 1.0
@@ -39,7 +39,7 @@ def sample_dancer(number: int) -> Dancer:
     letters = chr(ord("A") + number % 26) * (1 + number // 26)
     return Dancer(
         name=f"Sample {letters} (synthetic)",
-        steps=REST_VECTORS * proportions[:, None] * rng.uniform(0.9, 1.08),
+        build=REST_VECTORS * proportions[:, None] * rng.uniform(0.9, 1.08),
         habits=habits,
         depth=rng.uniform(0.95, 1.05),
         bounce=rng.uniform(0.5, 1.5),

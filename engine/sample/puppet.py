@@ -15,7 +15,7 @@ _REFERENCE_ARM_LENGTH = 0.53
 
 def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndarray:
     """Return joint positions (frames, joints, 3) for each frame's controls."""
-    rest = rest_pose(dancer.steps)
+    rest = rest_pose(dancer.build)
     size = leg_length(rest) / leg_length(COMMON_REST)
     turn, lean, tilt, twist, nod, look = (
         np.radians(controls[name]) for name in ("turn", "lean", "tilt", "twist", "nod", "look")
@@ -28,19 +28,19 @@ def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndar
         )
 
     def rotated_bone(rotation: np.ndarray, bone: str) -> np.ndarray:
-        return q.rotate(rotation, dancer.steps[BONE[bone]])
+        return q.rotate(rotation, dancer.build[BONE[bone]])
 
     hips, waist, chest = trunk_rotation(0.25), trunk_rotation(0.7), trunk_rotation(1)
     head = q.product(chest, q.product(q.from_axis_angle(_Z, look), q.from_axis_angle(_X, nod)))
     push = controls["chest"][:, None] * -_Y
     joints = {"pelvis": rest[0] + controls["hips"] * _FORWARD_IS_MINUS_Y * size}
     joints["spine"] = joints["pelvis"] + rotated_bone(waist, "hips")
-    upper_back = dancer.steps[BONE["spine"]]
+    upper_back = dancer.build[BONE["spine"]]
     joints["chest"] = joints["spine"] + q.rotate(chest, unit(upper_back + push) * length(upper_back))
     joints["neck"] = joints["chest"] + rotated_bone(chest, "neck")
     joints["head"] = joints["neck"] + rotated_bone(head, "head")
     for side, suffix, outward in (("left", ".L", 1), ("right", ".R", -1)):
-        sizes = {name[:-2]: float(length(dancer.steps[bone])) for name, bone in BONE.items() if name.endswith(suffix)}
+        sizes = {name[:-2]: float(length(dancer.build[bone])) for name, bone in BONE.items() if name.endswith(suffix)}
         shoulder = joints["chest"] + rotated_bone(chest, "shoulder" + suffix)
         hip = joints["pelvis"] + rotated_bone(hips, "pelvis" + suffix)
         arm = _arm(shoulder, chest, controls[f"{side}_hand"], outward, sizes, dancer.elbows)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..formats.sheet import SheetRow
-from .names import free_path, plain
+from .names import free_path, name_key
 from .studio import Studio
 
 
@@ -17,10 +17,10 @@ def names_in(text: str) -> list[str]:
 
 
 def next_dancer(names: Sequence[str], current: str, done: Mapping[str, int], wanted: int) -> str:
-    """Name the first dancer after `current`, going round, who still needs a take. `done` is by `plain` name."""
-    keys = [plain(name) for name in names]
-    after = keys.index(plain(current)) + 1 if plain(current) in keys else 0
-    return next((name for name in (*names[after:], *names[:after]) if done.get(plain(name), 0) < wanted), "")
+    """Name the first dancer after `current`, going round, who still needs a take. `done` is by `name_key`."""
+    keys = [name_key(name) for name in names]
+    after = keys.index(name_key(current)) + 1 if name_key(current) in keys else 0
+    return next((name for name in (*names[after:], *names[:after]) if done.get(name_key(name), 0) < wanted), "")
 
 
 def new_row(studio: Studio, dancer: str, action: str, date: str) -> SheetRow:

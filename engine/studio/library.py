@@ -7,7 +7,7 @@ from ..batch import Notify, ignore, successes, try_each
 from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
 from ..storage import write_atomically
-from .names import free_path, plain
+from .names import free_path, name_key
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Library:
 
     def find(self, name: str) -> Path | None:
         """Find a standard's file by its name, whatever the case and punctuation."""
-        return next((path for path, each in self.contents().items() if plain(each.name) == plain(name)), None)
+        return next((path for path, each in self.contents().items() if name_key(each.name) == name_key(name)), None)
 
     def add(self, template: Template, overwrite: bool = False) -> Path:
         """Save a standard. A starter makes way for a real one of its name without `overwrite`."""
@@ -50,6 +50,6 @@ class Library:
         return saved
 
 
-def share(path: Path, destination: Path) -> None:
+def export_standard(path: Path, destination: Path) -> None:
     """Write a copy for someone else, which does not say whose takes it was made from."""
     write_atomically(destination, replace(Template.unpack(path), sources=()).pack())

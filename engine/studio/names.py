@@ -44,7 +44,7 @@ def distinct_names(texts: Sequence[str]) -> dict[str, str]:
     }
 
 
-def plain(text: str) -> str:
+def name_key(text: str) -> str:
     """Keep only letters and digits, in one case, for telling whether two names are the same."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold())) or text
 
@@ -56,7 +56,7 @@ def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetR
         if found := _DATE.search(text):
             text, date = text.replace(found[0], "_"), date or iso_date("-".join(found.groups()[:3]))
         for known in () if action else sorted(actions, key=len, reverse=True):
-            pattern = r"[\W_]*".join(map(re.escape, plain(known)))
+            pattern = r"[\W_]*".join(map(re.escape, name_key(known)))
             if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
                 text, action = text.replace(match[0], "_"), known
                 break

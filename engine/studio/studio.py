@@ -63,7 +63,7 @@ class Studio:
         """List a take's recording, and the whole one if it was trimmed."""
         return [row.file, self.folder / row.others[UNTRIMMED]] if UNTRIMMED in row.others else [row.file]
 
-    def identity(self) -> str:
+    def uid(self) -> str:
         """Return an id that differs for every studio, and survives moving or renaming the folder."""
         if "identity" not in self.facts() and self.sheet.exists():
             with suppress(OSError), self.editing_facts():  # A read-only studio goes by its path.
@@ -138,7 +138,7 @@ class Studio:
         """Name the dancers whose takes a model learned from."""
         return list(self.facts().get("learned_from", {}).get(self.key(model), []))
 
-    def note_model(self, model: Path, dancers: Iterable[str]) -> None:
+    def set_learned_from(self, model: Path, dancers: Iterable[str]) -> None:
         """Remember whose takes a model learned from, for when one of them is deleted."""
         with self.editing_facts() as facts:
             facts.setdefault("learned_from", {})[self.key(model)] = sorted(set(dancers))

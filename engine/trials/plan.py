@@ -1,4 +1,4 @@
-"""Who sees what in each round, and what they answered. Everywhere but in `Dancer.name`, people go by their codes."""
+"""Who sees what in each round, and what they answered. Except in `Participant.name`, people go by their codes."""
 
 import re
 from collections.abc import Mapping
@@ -9,9 +9,9 @@ from .protocol import Protocol
 
 PRACTICE = "practice"
 EVERYONE = "everyone"
-PARTS = ("head", "shoulders", "arms", "hands", "trunk", "hips", "knees", "feet", "whole body")
-CUES = ("shape", "movement")
-"""With `PARTS`, what a participant can say that they judged by."""
+REASON_PARTS = ("head", "shoulders", "arms", "hands", "trunk", "hips", "knees", "feet", "whole body")
+REASON_ASPECTS = ("shape", "movement")
+"""With `REASON_PARTS`, what a participant can say that they judged by."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Round:
 
 
 @dataclass(frozen=True)
-class Dancer:
+class Participant:
     """A participant, with the rounds that they will see."""
 
     name: str
@@ -57,7 +57,7 @@ class Plan:
     """The length of every figure's dance, in frames."""
     extent: list[float]
     """The space that holds every figure, in metres: from the middle to either side, and from the floor up."""
-    dancers: dict[str, Dancer]
+    dancers: dict[str, Participant]
     stimuli: dict[str, Stimulus]
     notes: list[str]
     """Messages on how the protocol was adapted to the class. They name nobody."""
@@ -104,7 +104,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Reasons:
-    """What a participant says that they judged by: some of `PARTS` and `CUES`, and their own words."""
+    """What a participant says that they judged by: some of `REASON_PARTS` and `REASON_ASPECTS`, and their own words."""
 
     judged_by: list[str]
     words: str

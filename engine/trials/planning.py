@@ -19,7 +19,7 @@ from ..sample import choreography, perform, sample_dancer
 from .classifier import dancer_probabilities, figure_features
 from .folder import Trial
 from .lineups import Lineup, assign_places, make_lineups, round_order
-from .plan import EVERYONE, PRACTICE, Dancer, Plan, Round, Stimulus
+from .plan import EVERYONE, PRACTICE, Participant, Plan, Round, Stimulus
 from .protocol import CONTROLS, Protocol
 from .selection import Performance, select_takes
 from .stimuli import FPS, figure_extent, fit_to_cell, on_common_body, pack_stimulus
@@ -92,10 +92,10 @@ def plan_trial(
         for code, average in averages.items()
     }
     practice = _practice_rounds(batch, min(protocol.figures, len(names))) if protocol.practice else []
-    dancers: dict[str, Dancer] = {}
+    dancers: dict[str, Participant] = {}
     for number, lineup in enumerate(lineups):
         for code, rounds in _rounds(lineup, singles, averaged, protocol, len(dancers), random).items():
-            dancers[code] = Dancer(names[code], lineup.group, number + 1, practice + rounds)
+            dancers[code] = Participant(names[code], lineup.group, number + 1, practice + rounds)
     extent, action = batch.extent.round(2).tolist(), takes[0][0].action
     plan = Plan(seed, protocol, action, batch.frames, extent, dict(sorted(dancers.items())), batch.stimuli, notes, [])
     trial.create(plan, batch.packed)

@@ -4,7 +4,7 @@ import re
 
 from ..messages import from_json, to_json
 from ..storage import Facts, JsonFormat
-from .plan import PRACTICE, Answer, Dancer, Plan, Reasons, Round, Stimulus
+from .plan import PRACTICE, Answer, Participant, Plan, Reasons, Round, Stimulus
 from .protocol import CONDITIONS, Protocol
 
 PLAN_FORMAT = JsonFormat("trial", 2, "Restore it from a backup.")
@@ -37,7 +37,7 @@ def plan_to_json(plan: Plan) -> Facts:
     }
 
 
-def _dancer_to_json(dancer: Dancer) -> Facts:
+def _dancer_to_json(dancer: Participant) -> Facts:
     rounds = [{"condition": r.condition, "stimuli": r.stimuli, "classifier": r.classifier} for r in dancer.rounds]
     return {"name": dancer.name, "group": dancer.group, "lineup": dancer.lineup, "rounds": rounds}
 
@@ -58,9 +58,9 @@ def plan_from_json(facts: Facts, version: int) -> Plan:
     return Plan(seed, protocol, action, frames, extent, dancers, stimuli, notes, facts["withdrawn"])
 
 
-def _dancer_from_json(facts: Facts) -> Dancer:
+def _dancer_from_json(facts: Facts) -> Participant:
     rounds = [Round(each["condition"], each["stimuli"], each["classifier"]) for each in facts["rounds"]]
-    return Dancer(facts["name"], facts["group"], facts["lineup"], rounds)
+    return Participant(facts["name"], facts["group"], facts["lineup"], rounds)
 
 
 def answer_to_json(answer: Answer) -> Facts:

@@ -9,7 +9,7 @@ from ..reports.charts import bar_chart, heat_map
 from ..reports.page import Markup, table, tag, write_page
 from ..storage import write_atomically
 from .folder import Trial
-from .plan import CUES, PARTS, PRACTICE
+from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS
 from .protocol import CHOICES, CONDITIONS
 from .results import Finding, Results
 from .scores import Scorecard
@@ -177,7 +177,7 @@ def _reasons(results: Results, display: DisplayNames) -> Iterator[Markup]:
     header = ("Reason", *(f"{group.capitalize()} (of {len(members)})" for group, members in given.items()))
     rows = (
         (reason.capitalize(), *(sum(reason in ticked for ticked in members) for members in given.values()))
-        for reason in (*CUES, *PARTS)
+        for reason in (*REASON_ASPECTS, *REASON_PARTS)
     )
     yield table(header, rows)
     said = ((display(code), display.in_text(each.words)) for code, each in results.reasons.items() if each.words)

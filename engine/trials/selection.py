@@ -14,7 +14,7 @@ from ..motion.kinematics import Animation
 from ..motion.skeleton import JOINTS, SIDES
 from ..motion.take import Take
 from ..progress import Progress, with_progress
-from ..studio.names import plain
+from ..studio.names import name_key
 from .stimuli import on_common_body
 
 MAX_DANCERS, MAX_TAKES = 300, 3000
@@ -35,7 +35,7 @@ def rows_of_one_action(rows: Sequence[SheetRow], action: str = "") -> list[Sheet
     """Return the named takes of `action`, which by default is the one that the most dancers did."""
     actions = defaultdict(list)
     for row in rows:
-        if row.dancer and (not action or plain(row.action) == plain(action)):
+        if row.dancer and (not action or name_key(row.action) == name_key(action)):
             actions[row.action].append(row)
     chosen: list[SheetRow] = max(actions.values(), key=lambda each: (_dancer_count(each), len(each)), default=[])
     if _dancer_count(chosen) < 2:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .plan import CUES, PARTS, PRACTICE, Plan, replace_names
+from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS, Plan, replace_names
 from .results import Results
 from .scores import classifier_ballot
 
@@ -59,7 +59,7 @@ def pick_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[obje
 
 def reason_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[object]]:
     """Yield the rows of reasons.csv, header first."""
-    yield ["participant", "group", *(reason.replace(" ", "_") for reason in (*PARTS, *CUES)), "words"]
+    yield ["participant", "group", *(reason.replace(" ", "_") for reason in (*REASON_PARTS, *REASON_ASPECTS)), "words"]
     for code, reasons in results.reasons.items():
-        ticks = [int(reason in reasons.judged_by) for reason in (*PARTS, *CUES)]
+        ticks = [int(reason in reasons.judged_by) for reason in (*REASON_PARTS, *REASON_ASPECTS)]
         yield [display(code), results.plan.dancers[code].group, *ticks, display.in_text(reasons.words)]

@@ -7,7 +7,7 @@ from participants import name_of, planned, take_part, write_class
 from choreoscope.addon.trial import launch
 from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.addon.ui.trials import panel
-from choreoscope.addon.ui.trials.choice import chosen
+from choreoscope.addon.ui.trials.choice import read_choice
 
 ops = bpy.ops.choreoscope
 
@@ -25,21 +25,21 @@ def test_nothing_can_be_pressed_in_an_empty_studio(scene):
 
 def test_from_the_studio_to_results(studio):
     ops.plan_trial(name="../Pilot", rounds=1, still=True, order="fixed", first="still", points="2 1", seed=4)
-    choice = chosen(bpy.context)
+    choice = read_choice(bpy.context)
     trial, protocol = choice.trial, choice.plan.protocol
     assert (trial.folder.parent, choice.plan.seed, choice.name) == (studio / "trials", 4, name_of(0))
     assert (protocol.conditions, protocol.points) == (("still", "single", "average"), (2, 1))
     assert not ops.trial_results.poll()
 
     take_part(trial, choice.code)
-    assert chosen(bpy.context).name == name_of(1)
+    assert read_choice(bpy.context).name == name_of(1)
     ops.trial_results(names=True)
     assert name_of(0) in trial.page.read_text("utf-8")
 
     ops.choose_trial(name=trial.folder.name, code=choice.code)
     assert not ops.run_trial.poll()
     ops.withdraw()
-    assert (len(chosen(bpy.context).plan.dancers), trial.page.exists()) == (2, False)
+    assert (len(read_choice(bpy.context).plan.dancers), trial.page.exists()) == (2, False)
 
 
 def test_the_stage_is_another_blender_and_its_crash_is_reported(studio, monkeypatch):
@@ -47,7 +47,7 @@ def test_the_stage_is_another_blender_and_its_crash_is_reported(studio, monkeypa
     monkeypatch.setattr(launch.subprocess, "Popen", lambda command, **_: commands.append(command) or process)
     before = set(bpy.data.objects.keys())
     ops.run_trial()
-    assert commands[0][-4:] == ["trial", "stage", str(trial.folder.resolve()), chosen(bpy.context).code]
+    assert commands[0][-4:] == ["trial", "stage", str(trial.folder.resolve()), read_choice(bpy.context).code]
     assert "--factory-startup" in commands[0]
     assert not ops.run_trial.poll() and not ops.withdraw.poll()
     process.poll = lambda: -11

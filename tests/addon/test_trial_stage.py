@@ -11,7 +11,7 @@ from choreoscope.addon.trial.canvas import Canvas
 from choreoscope.addon.trial.figures import draw_figures
 from choreoscope.addon.trial.round import LETTERS, grid
 from choreoscope.addon.trial.screens import Screens
-from choreoscope.addon.trial.window import handle_event, open_stage
+from choreoscope.addon.trial.window import handle_event, open_window
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.trials.protocol import CHOICES
 from choreoscope.engine.trials.session import Screen, Session
@@ -51,7 +51,7 @@ def test_no_name_or_alias_is_on_screen_or_in_blender_during_any_round(scene, tmp
     plan = trial.plan()
     secrets = [dancer.name for dancer in plan.dancers.values()] + [*plan.stimuli, "synthetic"]
     secrets += [take for stimulus in plan.stimuli.values() for take in stimulus.takes]
-    screens = open_stage(trial, "P01")
+    screens = open_window(trial, "P01")
     at_first, _ = blender_data(tmp_path / "saved.blend")
 
     def found():

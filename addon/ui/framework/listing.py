@@ -12,7 +12,7 @@ from ....engine.compare.template import Template
 from ....engine.errors import Refusal, explain
 from ....engine.jobs.takes import LabelledTake, TakeRef
 from ....engine.messages import Message, comma_list
-from ....engine.studio.names import plain
+from ....engine.studio.names import name_key
 from ....engine.studio.studio import Studio
 from ...language import current_language, translated
 from ...scene import stage
@@ -140,7 +140,7 @@ def select_take(scene: bpy.types.Scene, **wanted: str) -> None:
 def select_standard(scene: bpy.types.Scene, name: str) -> None:
     """Select the standard of this name."""
     for index, entry in enumerate(scene.choreoscope.standards):
-        if plain(entry.name) == plain(name):
+        if name_key(entry.name) == name_key(name):
             scene.choreoscope.standard_index = index
 
 
@@ -170,15 +170,15 @@ def refresh(scene: bpy.types.Scene) -> None:
 def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
     try:
         rows = {studio.key(row.file): row for row in studio.rows()}
-        scene.choreoscope.enrolled, identity = json.dumps(studio.learned_from(studio.roster)), studio.identity()
+        scene.choreoscope.enrolled, studio_uid = json.dumps(studio.learned_from(studio.roster)), studio.uid()
     except (Refusal, OSError) as error:
-        rows, identity, STATUS.problems = {}, "", [explain(error)]
+        rows, studio_uid, STATUS.problems = {}, "", [explain(error)]
     lists, active = scene.choreoscope, active_take(scene)
     selected = active and (active.key, active.figure)
     guesses = {entry.key or entry.figure: entry.suggestion for entry in lists.takes}
     on_stage = dancers(scene)
     # A key alone could name a different take in another studio.
-    staged = {f.source: f for f in on_stage if f.studio == identity}
+    staged = {f.source: f for f in on_stage if f.studio == studio_uid}
     lists.takes.clear()
     for figure in (each for each in on_stage if each.source not in rows or each not in staged.values()):
         _add_entry(lists, "", figure, figure.summary("take")["name"], figure.labels)

@@ -64,7 +64,7 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
         outcome = yield from attempt_in_worker(load_people, [studio.folder / key], AUTOMATIC, False)
         for take in outcome.value_or_note(STATUS.note) or ():
             figure = stage.add_take(scene, take, names.get(key, ""))
-            figure.source, figure.studio, first = key, studio.identity(), first or figure.uid
+            figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
         update_staging(scene, layout="GRID")

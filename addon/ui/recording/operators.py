@@ -21,7 +21,7 @@ from ...scene.live_music import LiveMusic
 from ..framework import listing
 from ..framework.steps import leave_sample_class, put_on_stage, set_playing
 from ..framework.task import STATUS, Step, Steps, Task, in_worker
-from . import settings as chosen
+from . import settings as capture
 from .settings import settings_of
 
 _OVERRUN = 2.0
@@ -102,32 +102,32 @@ class CHOREOSCOPE_OT_record(LiveTask, bpy.types.Operator):
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
         named = settings_of(scene).dancer.strip()
-        return chosen.needs_source(scene) or ("" if named else "Type the dancer's name")
+        return capture.needs_source(scene) or ("" if named else "Type the dancer's name")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        settings, replay = settings_of(scene), chosen.replay_of(scene)
-        settings.dancer, settings.action = settings.dancer.strip(), chosen.action_of(scene)
+        settings, replay = settings_of(scene), capture.replay_of(scene)
+        settings.dancer, settings.action = settings.dancer.strip(), capture.action_of(scene)
         yield from leave_sample_class(scene)
         listing.refresh(scene)
         while (yield from self._one_take(scene, replay)) and settings.in_a_row:
-            if chosen.takes_done(scene) >= settings.takes_each:
+            if capture.takes_done(scene) >= settings.takes_each:
                 break
         figure = latest_figure(scene)
-        if chosen.takes_done(scene) == settings.takes_each and figure and figure.summary("take")["keep"]:
-            settings.dancer = chosen.who_is_next(scene) or settings.dancer
+        if capture.takes_done(scene) == settings.takes_each and figure and figure.summary("take")["keep"]:
+            settings.dancer = capture.who_is_next(scene) or settings.dancer
 
     def _one_take(self, scene: bpy.types.Scene, replay: TakeRef | None) -> Generator[Step, Any, bool]:
         """Record one take, and return whether it ran to its end and is worth keeping."""
-        settings, entry = settings_of(scene), chosen.own_standard(scene)
+        settings, entry = settings_of(scene), capture.own_standard(scene)
         template = _template(scene, entry) if entry else None
         studio, music_start = listing.studio_of(scene), self.load_music(template)
         options = _live_options(
             scene, settings.seconds or (template.take.seconds + _OVERRUN if template else 0), replay
         )
-        name = Message("{name}, take {number}", name=settings.dancer, number=chosen.takes_done(scene) + 1)
+        name = Message("{name}, take {number}", name=settings.dancer, number=capture.takes_done(scene) + 1)
         with self.live_stage(scene, name, ""):
             key, complete = yield from in_worker(
-                record_into_studio, studio, settings.dancer, settings.action, chosen.today(), options, music_start
+                record_into_studio, studio, settings.dancer, settings.action, capture.today(), options, music_start
             )
         if not key:
             return False
@@ -146,8 +146,8 @@ class CHOREOSCOPE_OT_practise(LiveTask, bpy.types.Operator):
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
-        has_standard = chosen.standard_of(scene)
-        return chosen.needs_source(scene) or ("" if has_standard else "Choose an action that has a standard")
+        has_standard = capture.standard_of(scene)
+        return capture.needs_source(scene) or ("" if has_standard else "Choose an action that has a standard")
 
     def heading(self, seconds: float) -> str:
         return self._standard.phrase_at(seconds) or (
@@ -155,9 +155,9 @@ class CHOREOSCOPE_OT_practise(LiveTask, bpy.types.Operator):
         )
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        self._standard = template = _template(scene, chosen.standard_of(scene))
+        self._standard = template = _template(scene, capture.standard_of(scene))
         settings = settings_of(scene)
-        options = _live_options(scene, template.take.seconds + _OVERRUN, chosen.replay_of(scene))
+        options = _live_options(scene, template.take.seconds + _OVERRUN, capture.replay_of(scene))
         label = Message(
             "{name} (synthetic standard)" if template.is_synthetic else "{name} (standard)", name=template.name
         )

@@ -12,7 +12,7 @@ from ..comparing import CHOREOSCOPE_OT_end_loop, draw_corrections, draw_score
 from ..framework import listing
 from ..framework.sidebar import Panel, as_sentence, button, paragraph
 from ..framework.task import STATUS, BaseOperator
-from . import settings as chosen
+from . import settings as capture
 from .operators import CHOREOSCOPE_OT_practise, CHOREOSCOPE_OT_record, CHOREOSCOPE_OT_stop_take, latest_figure
 from .settings import settings_of
 
@@ -24,12 +24,12 @@ class CHOREOSCOPE_OT_next_dancer(BaseOperator, bpy.types.Operator):
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
-        if not chosen.class_list(scene):
+        if not capture.class_list(scene):
             return "Fill in the class list, under Class and Timing"
-        return "" if chosen.who_is_next(scene) else "Everyone has all their takes"
+        return "" if capture.who_is_next(scene) else "Everyone has all their takes"
 
     def run(self, scene: bpy.types.Scene) -> None:
-        settings_of(scene).dancer = chosen.who_is_next(scene)
+        settings_of(scene).dancer = capture.who_is_next(scene)
 
 
 class CHOREOSCOPE_OT_paste_class(BaseOperator, bpy.types.Operator):
@@ -99,13 +99,13 @@ class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):
 
 def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     """Draw Record and Practise side by side, to save height, with each disabled reason given once."""
-    number, wanted = chosen.takes_done(context.scene) + 1, settings_of(context.scene).takes_each
+    number, wanted = capture.takes_done(context.scene) + 1, settings_of(context.scene).takes_each
     row = layout.row(align=True)
     row.scale_y = 1.4
     words = Message("Record {number}/{total}", number=number, total=wanted) if number <= wanted else "Record More"
     row.operator(CHOREOSCOPE_OT_record.bl_idname, text=translated(words), icon="REC")
     row.operator(CHOREOSCOPE_OT_practise.bl_idname, icon="MOD_MIRROR")
-    if missing := chosen.needs_source(context.scene):
+    if missing := capture.needs_source(context.scene):
         paragraph(layout, as_sentence(missing), faint=True)
         return
     if CHOREOSCOPE_OT_record.disabled_reason(context.scene):

@@ -12,7 +12,7 @@ from ....engine.capture.kinect import is_windows
 from ....engine.capture.recorder import LONGEST_COUNTDOWN, MAX_RECORDING_SECONDS
 from ....engine.jobs.takes import TakeRef
 from ....engine.studio.class_list import names_in, next_dancer
-from ....engine.studio.names import plain
+from ....engine.studio.names import name_key
 from ..framework import listing
 
 
@@ -38,9 +38,9 @@ def class_list(scene: bpy.types.Scene) -> list[str]:
 
 def forget_dancer(scene: bpy.types.Scene, dancer: str) -> None:
     """Remove a name from the settings."""
-    settings = settings_of(scene)
-    settings.class_list = ", ".join(name for name in names_in(settings.class_list) if plain(name) != plain(dancer))
-    settings.dancer = "" if plain(settings.dancer) == plain(dancer) else settings.dancer
+    settings, key = settings_of(scene), name_key(dancer)
+    settings.class_list = ", ".join(name for name in names_in(settings.class_list) if name_key(name) != key)
+    settings.dancer = "" if name_key(settings.dancer) == key else settings.dancer
 
 
 def action_of(scene: bpy.types.Scene) -> str:
@@ -50,8 +50,8 @@ def action_of(scene: bpy.types.Scene) -> str:
 
 def standard_of(scene: bpy.types.Scene) -> Any:
     """Return the library's entry for the action, if it has one."""
-    action = plain(action_of(scene))
-    return next((entry for entry in scene.choreoscope.standards if plain(entry.name) == action), None)
+    action = name_key(action_of(scene))
+    return next((entry for entry in scene.choreoscope.standards if name_key(entry.name) == action), None)
 
 
 def own_standard(scene: bpy.types.Scene) -> Any:
@@ -61,13 +61,14 @@ def own_standard(scene: bpy.types.Scene) -> Any:
 
 
 def _done(scene: bpy.types.Scene) -> Counter[str]:
-    lesson = (plain(action_of(scene)), today())
-    return Counter(plain(entry.dancer) for entry in _real_takes(scene) if (plain(entry.action), entry.date) == lesson)
+    lesson = (name_key(action_of(scene)), today())
+    danced = (entry for entry in _real_takes(scene) if (name_key(entry.action), entry.date) == lesson)
+    return Counter(name_key(entry.dancer) for entry in danced)
 
 
 def takes_done(scene: bpy.types.Scene) -> int:
     """Count this dancer's takes of this action today."""
-    return _done(scene)[plain(settings_of(scene).dancer)]
+    return _done(scene)[name_key(settings_of(scene).dancer)]
 
 
 def who_is_next(scene: bpy.types.Scene) -> str:

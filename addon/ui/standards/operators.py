@@ -12,7 +12,7 @@ from ....engine.errors import Refusal
 from ....engine.jobs.standards import add_standard, anchor_in_studio
 from ....engine.messages import Message
 from ....engine.motion.skeleton import PARTS
-from ....engine.studio.library import share
+from ....engine.studio.library import export_standard
 from ....engine.studio.names import safe_name
 from ...language import translated
 from ...scene import stage, timeline
@@ -256,7 +256,8 @@ class CHOREOSCOPE_OT_share_standard(FileDialog, OnStandard, BaseOperator, bpy.ty
         return safe_name(listing.active_standard(scene).name) + SUFFIX
 
     def run(self, scene: bpy.types.Scene) -> None:
-        share(listing.standard_path(scene), Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX)))
+        destination = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX))
+        export_standard(listing.standard_path(scene), destination)
 
 
 class CHOREOSCOPE_OT_add_standard(FileDialog, BaseOperator, bpy.types.Operator):

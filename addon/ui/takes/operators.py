@@ -117,7 +117,7 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
         for index, uid in enumerate(labels):
             if figure := find_figure(scene, uid):
                 row = keep_take(studio, figure.take(), SheetRow(Path(), **labels[uid]))
-                figure.source, figure.studio = studio.key(row.file), studio.identity()
+                figure.source, figure.studio = studio.key(row.file), studio.uid()
             yield index / len(labels), "Saving takes"
         listing.update_scene(scene)
 
@@ -141,7 +141,7 @@ class CHOREOSCOPE_OT_trim_take(Dialog, Task, bpy.types.Operator):
         studio, key = listing.studio_of(scene), listing.active_take(scene).key
         take, new_key = trim_take(whole.take(), self.start, self.end, studio, key)
         figure = stage.add_take(scene, take, whole.label)
-        figure.source, figure.studio = new_key, studio.identity() if key else ""
+        figure.source, figure.studio = new_key, studio.uid() if key else ""
         figure.labels, figure.order = whole.labels, whole.order
         whole.remove()
         yield from show_new_dancers(scene, figure.uid)

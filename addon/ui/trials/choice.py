@@ -77,7 +77,7 @@ def _choice_in(trial: Trial, code: str) -> Chosen | str:
     return Chosen(trial, plan, code, {each: trial.next_round(each) for each in plan.dancers}, finished)
 
 
-def chosen(context: bpy.types.Context) -> Chosen | str:
+def read_choice(context: bpy.types.Context) -> Chosen | str:
     """Read the choice as the files now stand, or give the reason that there is none."""
     folder, name, code = about = _about(context)
     trials = trials_in(folder)
@@ -90,7 +90,7 @@ def chosen(context: bpy.types.Context) -> Chosen | str:
 def survey(context: bpy.types.Context) -> Survey:
     """Return the last survey, so that drawing reads no file unless the choice has changed or `watch` cannot run."""
     if bpy.app.background or not _last or _last[0].about != _about(context):
-        chosen(context)
+        read_choice(context)
     return _last[0]
 
 
@@ -99,15 +99,15 @@ def watch() -> float:
     if (scene := bpy.context.scene) and scene.choreoscope.step == "TRIAL" and _last:
         before = _last[0]
         with suppress(OSError):  # A trial that is being deleted is gone by the next look.
-            chosen(bpy.context)
+            read_choice(bpy.context)
         if _last[0] != before:
             redraw(sidebar_only=True)
     return _WATCH_SECONDS
 
 
-def required(context: bpy.types.Context) -> Chosen:
+def required_choice(context: bpy.types.Context) -> Chosen:
     """Read the choice, or refuse."""
-    if isinstance(choice := chosen(context), str):
+    if isinstance(choice := read_choice(context), str):
         raise Refusal(choice)
     return choice
 

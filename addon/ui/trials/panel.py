@@ -13,12 +13,12 @@ from ....engine.jobs.trials import write_trial_results
 from ....engine.messages import Message
 from ....engine.trials.withdrawal import withdraw
 from ...language import current_language, translated
-from ...trial.launch import launch_stage
+from ...trial.launch import launch_window
 from ...worker import last_line
 from ..framework.sidebar import Panel, button, open_button, paragraph
 from ..framework.steps import set_playing
 from ..framework.task import ONCE, STATUS, BaseOperator, Steps, Task, in_worker, redraw
-from .choice import Chosen, by_name, required, survey
+from .choice import Chosen, by_name, required_choice, survey
 from .planning import CHOREOSCOPE_OT_plan_trial
 
 
@@ -91,9 +91,9 @@ class CHOREOSCOPE_OT_run_trial(OnTrial, BaseOperator, bpy.types.Operator):
         return "They have finished already" if choice.code in choice.finished else ""
 
     def run(self, scene: bpy.types.Scene) -> None:
-        choice, log = required(bpy.context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
+        choice, log = required_choice(bpy.context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
         set_playing(False)  # It would slow the stage down.
-        process = launch_stage(
+        process = launch_window(
             bpy.app.binary_path, choice.trial, choice.code, current_language(), stdout=log, stderr=log
         )
         OPEN_WINDOWS.append(_Window(process, log, choice))
@@ -113,7 +113,7 @@ class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
         return "" if begun else "Nobody has answered a round yet"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        trial = required(bpy.context).trial
+        trial = required_choice(bpy.context).trial
         yield from in_worker(write_trial_results, trial, self.names)
         self.inform(Message("Wrote {file}", file=trial.page))
         if self.is_modal:
@@ -130,13 +130,13 @@ class CHOREOSCOPE_OT_withdraw(OnTrial, BaseOperator, bpy.types.Operator):
         return "" if choice.code else "Choose a participant first"
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        words = {"title": Message("Withdraw {name}?", name=required(context).name), "confirm_text": "Withdraw"}
+        words = {"title": Message("Withdraw {name}?", name=required_choice(context).name), "confirm_text": "Withdraw"}
         words["message"] = "Their answers and figures are deleted for good."
         words = {name: translated(text) for name, text in words.items()}
         return set(context.window_manager.invoke_confirm(self, event, icon="WARNING", **words))
 
     def run(self, scene: bpy.types.Scene) -> None:
-        choice = required(bpy.context)
+        choice = required_choice(bpy.context)
         withdraw(choice.trial.folder, choice.name)
         redraw()
 

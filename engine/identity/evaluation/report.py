@@ -51,7 +51,7 @@ def details_row(result: MethodResult) -> dict[str, Any]:
     return details
 
 
-def write_report(results: Sequence[MethodResult], protocol: str, folder: Path) -> None:
+def write_identity_report(results: Sequence[MethodResult], protocol: str, folder: Path) -> None:
     """Write index.html and figures.csv. `protocol` is a paragraph on how the methods were tested."""
     rows = [metrics_row(result) for result in results]
     write_atomically(folder / "figures.csv", spreadsheet_bytes([list(rows[0]), *(list(row.values()) for row in rows)]))

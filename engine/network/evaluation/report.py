@@ -51,7 +51,7 @@ _SECTIONS = {
 _MAX_CONFUSION_ACTIONS = 60
 
 
-def write_report(
+def write_network_report(
     metrics: Metrics, predictions: Mapping[str, Predictions], truth: TrainingSet, protocol: str, folder: Path
 ) -> None:
     """Write index.html, figures.csv and losses.csv. `protocol` is a paragraph on how the methods were tested."""

@@ -14,7 +14,7 @@ DANCES = ("Horse stance", "Bow stance", "Hip-hop phrase")
 def studio(danced):
     """Dancers 0 to 5 in three dances, and a twin who has dancer 2's habits on a child's body."""
     takes = [(str(number), dance, danced(number, dance=dance)) for number in range(6) for dance in DANCES]
-    twin = replace(sample_dancer(2), name="twin", steps=sample_dancer(2).steps * 0.7)
+    twin = replace(sample_dancer(2), name="twin", build=sample_dancer(2).build * 0.7)
     takes += [("twin", dance, perform(choreography(dance), twin)) for dance in DANCES]
     dancers, actions, performed = zip(*takes, strict=True)
     return [describe_style(take) for take in performed], dancers, actions

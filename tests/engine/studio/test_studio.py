@@ -16,7 +16,7 @@ from choreoscope.engine.jobs.erasure import erase_dancer
 from choreoscope.engine.jobs.intake import add_folder
 from choreoscope.engine.jobs.sample import add_starter_library
 from choreoscope.engine.jobs.styles import studio_styles
-from choreoscope.engine.studio.library import share
+from choreoscope.engine.studio.library import export_standard
 from choreoscope.engine.studio.names import distinct_names, guess_labels
 from choreoscope.engine.studio.studio import Studio
 from support import CRANE, HORSE, danced, recorded, standard
@@ -107,7 +107,7 @@ def test_standards_are_added_renamed_and_shared(studio, tmp_path):
         library.add(replace(template, name="crane STANCE"))
     path = library.update(path, replace(template, name="../鶴"))
     assert (path.parent, [each.name for each in library.templates()]) == (library.folder, ["../鶴"])
-    share(path, tmp_path / "gift.standard")
+    export_standard(path, tmp_path / "gift.standard")
     gift = Template.unpack(tmp_path / "gift.standard")
     assert (gift.phrases, gift.beat, gift.music.content, gift.sources) == (
         template.phrases,
@@ -131,10 +131,10 @@ def test_deleting_a_dancer_removes_what_came_from_them_and_names_the_rest(studio
     for path in (studio.roster, studio.network, studio.videos / "a.mp4", studio.videos / "b.mp4", studio.report / "x"):
         path.parent.mkdir(exist_ok=True)
         path.write_text("made")
-    studio.note_model(studio.roster, "ABC")
-    studio.note_model(studio.network, "B")
+    studio.set_learned_from(studio.roster, "ABC")
+    studio.set_learned_from(studio.network, "B")
     for name in "AB":
-        VideoLog(studio.videos).note(f"{name.lower()}.mp4", "", [name])
+        VideoLog(studio.videos).add(f"{name.lower()}.mp4", "", [name])
     studio_styles(studio)
 
     assert erase_dancer(studio, "A").to_rebuild == ["Mixed"]
