@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from ..errors import Refusal
@@ -78,10 +79,7 @@ class Trial:
 
     def next_round(self, code: str) -> int:
         """Return the index of a participant's first unanswered round."""
-        index = 0
-        while self._answer_file(code, index).exists():
-            index += 1
-        return index
+        return next(index for index in count() if not self._answer_file(code, index).exists())
 
     def has_finished(self, code: str) -> bool:
         """Whether a participant has given their reasons, which come last."""
