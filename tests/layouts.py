@@ -176,7 +176,7 @@ def deeplabcut():
 @layout(FPS)
 def trc():
     header = [
-        ["PathFileType", 4, "(X/Y/Z)", "take.trc"],
+        ["PathFileType  4", "(X/Y/Z)", "take.trc"],
         ["DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units"],
         [60, 60, FRAMES, 25, "mm"],
         ["Frame#", "Time", *(cell for name in NAMES for cell in (name, "", ""))],
@@ -479,6 +479,80 @@ def mediapipe_in_the_picture():
     depth = kinect(order="mediapipe")[..., 2]
     seen = np.dstack([seen[..., :2], depth - depth[:, 23:25].mean(axis=1, keepdims=True), seen[..., 2]])
     return headed("{axis}{n}", seen, range(33), "xyzv")
+
+
+@layout()
+def mediapipe_with_a_point_in_each_cell():
+    cells = ([f'"{x},{y}"' for x, y, _ in pose] for pose in frames(picture("mediapipe") / (720, 1280, 1)))
+    return lines([["Frame", *(f"Landmark_{n}" for n in range(33))], *([n, *row] for n, row in enumerate(cells))])
+
+
+@layout()
+def freemocap_array():
+    seen = points(dance(), "freemocap") * 1000
+    seen[:, 33:] = np.nan
+    return npy(seen)
+
+
+@layout()
+def freemocap_table():
+    names = [f"body_{name}" if name != "-" else f"body_mouth{n}" for n, name in enumerate(JOINT_ORDERS["mediapipe"])]
+    names += [f"{part}_{n:04}" for part in ("right_hand", "left_hand", "face") for n in range(21)]
+    return headed("{name}_{axis}", points(dance(), "freemocap")[:, : len(names)] * 1000, names, "xyz")
+
+
+@layout(FPS)
+def zed_json():
+    def body(pose):
+        flat = [[640 + x / 5, 360 - y / 5] for x, y, _ in pose]
+        return {
+            "id": 0,
+            "keypoint": pose,
+            "keypoint_2d": flat,
+            "keypoint_confidence": [70.5 + n / 2 for n in range(38)],
+        }
+
+    poses = frames(kinect(order="zed-38") * (-1000, 1000, -1000))
+    return json.dumps(
+        {tick: {"timestamp": tick * 100, "body_list": [body(p)]} for tick, p in zip(TICKS, poses, strict=True)}
+    )
+
+
+@layout()
+def alphapose_whole_body():
+    return json.dumps([{"image_id": f"{n}.jpg", "keypoints": row} for n, row in enumerate(rows(picture("halpe-136")))])
+
+
+@layout(FPS)
+def mvnx():
+    at = dict(zip(JOINT_ORDERS["kinect-v2"], points(dance()).swapaxes(0, 1), strict=True))
+    segments = {"Pelvis": "pelvis", "T12": "spine", "T8": "spine_shoulder", "Neck": "neck", "Head": "head"}
+    limbs = {"UpperArm": "shoulder", "ForeArm": "elbow", "Hand": "wrist", "UpperLeg": "hip", "LowerLeg": "knee"}
+    for side in ("Right", "Left"):
+        segments[f"{side}Shoulder"] = "spine_shoulder"
+        segments |= {side + b: f"{side.lower()}_{j}" for b, j in (limbs | {"Foot": "ankle", "Toe": "foot"}).items()}
+    poses = [" ".join(map(str, row)) for row in rows(np.stack([at[joint] for joint in segments.values()], axis=1))]
+    recorded = [f'<frame index="{n}" type="normal"><position>{pose}</position></frame>' for n, pose in enumerate(poses)]
+    return (
+        f'<mvnx xmlns="http://www.xsens.com/mvn/mvnx"><subject frameRate="{FPS}" configuration="FullBody"><segments>'
+        + "".join(f'<segment label="{label}"/>' for label in segments)
+        + f'</segments><frames><frame type="tpose"><position>{poses[-1]}</position></frame>{"".join(recorded)}'
+        + "</frames></subject></mvnx>"
+    )
+
+
+@layout()
+def openni_with_empty_slots():
+    empty = [name.endswith(("waist", "collar", "wrist", "hand_tip", "ankle")) for name in JOINT_ORDERS["nuitrack-24"]]
+    seen = kinect(order="nuitrack-24")
+    seen[:, [8, 14, 19, 23]] = seen[:, [7, 13, 18, 22]]
+    seen[:, empty] = 0
+    return lines(rows(seen * 1000))
+
+
+@layout(FPS)
+def comma_as_separator_and_decimal_mark_in_the_time_too():
+    return wide_csv(times=[f"{n},{time:g}" for n, time in enumerate(TIMES)], heading="frame,time").replace(".", ",")
 
 
 @layout()

@@ -42,25 +42,29 @@ _LARGEST_FRAME_BYTES = 500_000
 _MOST_BODY_SLOTS = 6
 
 
-def load_take(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> Take:
+def load_take(path: Path | str, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> Take:
     """Load the main performer, or the body that `options` chooses, for as long as they are in view."""
     return load_together([path], options, progress)[0]
 
 
-def load_takes(path: Path, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
+def load_takes(path: Path | str, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
     """Load everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
+    path = Path(path)
     recording = _read(path, options, subprogress(progress, 0, 0.7))
     if options.body is not None:
         recording = _select_body(recording, path.name, options.body)
     return _finish_takes([recording], options, subprogress(progress, 0.7, 1))
 
 
-def load_together(paths: Sequence[Path], options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
+def load_together(
+    paths: Sequence[Path | str], options: ReadOptions = _DEFAULTS, progress: Progress = silent
+) -> list[Take]:
     """Load partners who were recorded in separate files, a take from each, placed as they stood to each other."""
     recordings: list[Recording] = []
-    for index, path in enumerate(paths):
+    for index, path in enumerate(map(Path, paths)):
         share = subprogress(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
-        recordings.append(_select_body(_read(path, options, share, *recordings[:1]), path.name, options.body))
+        recording = _read(path, options, share, *recordings[:1])
+        recordings.append(_select_body(recording, path.name, options.body, trim=len(paths) == 1))
     return _finish_takes(recordings, options, subprogress(progress, 0.7, 1))
 
 
@@ -120,7 +124,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recor
         return assemble(take_name, tiers, options, progress, reference)
 
 
-def _select_body(recording: Recording, name: str, body: int | None) -> Recording:
+def _select_body(recording: Recording, name: str, body: int | None, trim: bool = True) -> Recording:
+    """Keep one person. `trim` leaves out the time before they enter and after they leave, which resets the clock."""
     count = len(recording.takes)
     if body and body > count:
         raise Refusal(
@@ -132,7 +137,7 @@ def _select_body(recording: Recording, name: str, body: int | None) -> Recording
     take = recording.takes[(body or 1) - 1]
     if count > 1:
         times = take.times[take.confidence.any(axis=1)]
-        take = take.trimmed(times[0], times[-1]) if len(times) else take
+        take = take.trimmed(times[0], times[-1]) if trim and len(times) else take
         who = Message("body {number}", number=body) if body else Message("the main performer")
         take = take.with_notes(Message("Followed {who} of the {count} people seen.", who=who, count=count))
     return replace(recording, takes=[take])
@@ -141,8 +146,8 @@ def _select_body(recording: Recording, name: str, body: int | None) -> Recording
 def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: Progress) -> list[Take]:
     """Trim, clean and place the takes. What Choreoscope wrote is not cleaned or placed again."""
     takes = []
-    people = [(recording, number, take) for recording in recordings for number, take in enumerate(recording.takes, 1)]
-    for recording, number, take in with_progress(people, progress, "Cleaning take"):
+    people = [each for recording in recordings for each in enumerate(recording.takes, 1)]
+    for number, take in with_progress(people, progress, "Cleaning take"):
         if options.start is not None or options.end is not None:
             take = take.trimmed(options.start or 0.0, math.inf if options.end is None else options.end)
         if not take.confidence.any():
@@ -150,8 +155,8 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
                 continue
             refusal = Refusal("the dancer is not tracked in this part of it. Choose another start and end.")
             raise refusal.about(take.name)
-        take = clean_take(take) if options.clean and not recording.cleaned else take
+        take = replace(clean_take(take), cleaned=True) if options.clean and not take.cleaned else take
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
-    if any(recording.space or (options.clean and not recording.cleaned) for recording in recordings):
+    if any(recording.space or (options.clean and not recording.takes[0].cleaned) for recording in recordings):
         takes = level_and_place(takes, options.clean and options.level, recordings[0].floor)
     return [take.mirrored().with_notes(Message("Mirrored, as asked.")) for take in takes] if options.mirror else takes

@@ -1,6 +1,7 @@
 """Writes a take as CSV or BVH, which both read back as they were written."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,19 +15,24 @@ from ..motion.take import Take
 from ..storage import Format, write_atomically
 
 CSV_FORMAT = Format("take", 1)
+CAPTURE_FORMAT, CAPTURE_VERSION = Format("take", 1), "capture_format"
+"""A live recording's format, and the column that gives its version."""
 VIEWPOINT_COLUMNS = ("sensor_across", "sensor_depth", "sensor_height")
 """Named unlike a joint's X, Y and Z, so that no reader takes the sensor for one."""
+UNCLEANED_BVH_JOINT = "to_spine_uncleaned"
+"""BVH has no place for facts, so the name of the helper joint "to_spine" says that cleaning is still to do."""
 _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 
 
-def write_take(take: Take, path: Path, cleaned: bool = True) -> list[str]:
+def write_take(take: Take, path: Path | str, cleaned: bool = True) -> list[str]:
     """Write a take in the format of the file's ending, and return warnings about what that could not keep.
 
-    `cleaned` tells whoever loads the file whether cleaning is still to do.
+    The file says that cleaning is still to do if the take is not `cleaned`, or if the argument is False.
     """
+    path, take = Path(path), replace(take, cleaned=cleaned and take.cleaned)
     if (suffix := path.suffix.lower()) not in (".csv", ".bvh"):
         raise Refusal("a take can be written as CSV or BVH. End the name with .csv or .bvh.").about(path.name)
-    write_atomically(path, (_csv(take, cleaned) if suffix == ".csv" else _bvh(take)).encode())
+    write_atomically(path, (_csv(take) if suffix == ".csv" else _bvh(take)).encode())
     gaps = int((take.confidence == 0)[:, take.confidence.any(axis=0)].any(axis=1).sum())
     warning = "{file}: BVH cannot mark gaps, so {count} frames of it are bridged. Use CSV for analysis."
     return [Message(warning, file=path.name, count=gaps)] if gaps and suffix == ".bvh" else []
@@ -36,7 +42,7 @@ def _format_rows(table: np.ndarray, pattern: str) -> str:
     return "".join(pattern % tuple(row) for row in table.tolist())
 
 
-def _csv(take: Take, cleaned: bool) -> str:
+def _csv(take: Take) -> str:
     joints = [JOINT[name] for name in take.joints]
     header = ["time", *(f"{name}_{column}" for name in take.joints for column in ("x", "y", "z", "confidence"))]
     values = np.concatenate([take.positions, take.confidence[..., None]], axis=2)[:, joints].reshape(len(take), -1)
@@ -49,7 +55,10 @@ def _csv(take: Take, cleaned: bool) -> str:
         header += VIEWPOINT_COLUMNS
         columns.append(np.tile(take.viewpoint, (len(take), 1)))
         pattern += ",%.3f" * 3
-    rows = _format_rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{cleaned:d},{take.flat:d}\n")
+    if take.bodies > 1:
+        header.append("bodies")
+        pattern += f",{take.bodies}"
+    rows = _format_rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{take.cleaned:d},{take.flat:d}\n")
     return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
 
 
@@ -86,7 +95,8 @@ def _bvh(take: Take) -> str:
         # A BVH joint turns all its children as one, so each bone from a fork gets a helper joint of its own.
         opening, inner = node(JOINTS[joint], offset, identity if joint else animation.rotations[:, 0]), []
         for bone in bones:
-            helper = node(f"to_{JOINTS[bone + 1]}", np.zeros(3), animation.rotations[:, bone] if bone else identity)
+            name = f"to_{JOINTS[bone + 1]}" if bone or take.cleaned else UNCLEANED_BVH_JOINT
+            helper = node(name, np.zeros(3), animation.rotations[:, bone] if bone else identity)
             inner += closed(helper, branch(bone + 1))
         return closed(opening, inner)
 

@@ -11,7 +11,7 @@ from ...motion.cleaning.measures import midpoint
 from ...motion.series import length, nan_to_zero, subsample
 from ...motion.skeleton import JOINT, SIDES
 from ..candidate import NOBODY_TRACKED, Candidate, Unreadable
-from ..joints.anatomy import NOSE, gather_joints
+from ..joints.anatomy import NOSE, filled_names, gather_joints
 from ..joints.orders import JOINT_ORDERS
 from ..joints.proportions import implausibility
 from ..readers.files import Tier
@@ -91,7 +91,8 @@ def _fullest_rows(values: np.ndarray) -> np.ndarray:
 
 def _in_one_unit(points: np.ndarray) -> bool:
     """Tell coordinates from neighbouring columns of different kinds, such as metres of depth and pixels."""
-    spreads = np.ptp(points[np.isfinite(points[..., 0])], axis=0)
+    # The middle one of the detections, so that one wild number does not decide.
+    spreads = np.sort(np.fmax.reduce(points, axis=1) - np.fmin.reduce(points, axis=1), axis=0)[len(points) // 2]
     return bool(spreads[:2].min() > 0.01 * spreads.max())
 
 
@@ -121,7 +122,7 @@ def _choices(candidate: Candidate, points: np.ndarray, given: tuple[str, ...] | 
 
 
 def _cost(points: np.ndarray, names: tuple[str, ...], named: bool) -> float:
-    joints = gather_joints(points, names)
+    joints = gather_joints(points, filled_names(points, names))
     # Where depth is stored twice, z x y is as good a body as x y z; most recorders have Y up.
     sideways = np.argmax(nan_to_zero(np.abs(midpoint(joints, "shoulder") - midpoint(joints, "hip"))).sum(axis=0)) != 1
     cost = implausibility(joints[..., :2] if has_image_depth(joints) else joints, named)

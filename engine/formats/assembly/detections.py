@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...motion.skeleton import JOINT, SIDES
 from ..candidate import NOBODY_TRACKED, Candidate, Metadata, Unreadable
-from ..joints.anatomy import gather_joints
-from ..parsing.columns import body_ids, hand_states, untracked_rows
+from ..joints.anatomy import filled_names, gather_joints
+from ..parsing.columns import body_ids, floor_plane, hand_states, untracked_rows
 from .choice import Choice
-
-_LEAST_CONFIDENCE = 0.25
-"""Of a joint that has a position at all."""
+from .confidence import confidence_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +39,7 @@ def find_detections(choice: Choice) -> Detections:
     if not candidate.is_native and not seen.all():
         joints, confidence, rows, slots = joints[seen], confidence[seen], rows[seen], slots[seen]
     metadata = {name: values[rows] for name, values in candidate.metadata.items()}
+    metadata |= floor_plane(metadata)
     if len(candidate.columns) > 1:
         return Detections(joints, confidence, metadata, rows, slots.astype(float), None)
     hands = hand_states(metadata, candidate.is_native)
@@ -51,9 +51,11 @@ def _joints(candidate: Candidate, names: tuple[str, ...]) -> tuple[np.ndarray, n
     points = candidate.points()
     seen = points[..., 0] == points[..., 0]
     confidence = seen.astype(float)
+    names = names if candidate.is_native else filled_names(points, names)
     for columns in candidate.confidences:
         states = candidate.values.take(columns.ravel(), axis=1).reshape(seen.shape)
-        if (converted := np.clip(states, 0, 1) if candidate.is_native else _confidence(states, seen)) is not None:
+        converted = np.clip(states, 0, 1) if candidate.is_native else confidence_from(states, seen)
+        if converted is not None and (candidate.is_native or not _rates_rotations(converted, names)):
             confidence = np.where(seen, np.nan_to_num(converted, nan=1), 0)
             points[confidence == 0] = np.nan
             break
@@ -61,20 +63,7 @@ def _joints(candidate: Candidate, names: tuple[str, ...]) -> tuple[np.ndarray, n
     return joints, np.where(joints[..., 0] == joints[..., 0], gather_joints(confidence, names), 0)
 
 
-def _confidence(states: np.ndarray, seen: np.ndarray) -> np.ndarray | None:
-    """Convert tracking states or scores to a confidence. Return None if these numbers are neither."""
-    given = states[seen & (states == states)]
-    if not len(given) or given.min() < 0:
-        return None
-    if not (given == np.round(given)).all() or given.max() == 100:
-        is_score = given.max() <= 1.5 or given.max() == 100
-        return np.maximum(states / given.max(), _LEAST_CONFIDENCE) if is_score else None
-    if given.max() > 3:
-        return None
-    if (given == 0).mean() > 0.5:  # This recorder counts the other way: 0 is tracked and 1 is inferred.
-        return np.where(states == 0, 1, 0.5)
-    if given.max() == 1:
-        return np.where(states == 0, 0.5, 1)
-    # A joint that is never tracked, such as a leg out of range, keeps the sensor's estimate.
-    lost = (states == 0) & ((states > 0).sum(axis=0) > seen.sum(axis=0) / 2)
-    return np.where(lost, 0, np.clip(states / 2, _LEAST_CONFIDENCE, 1))
+def _rates_rotations(confidence: np.ndarray, names: tuple[str, ...]) -> bool:
+    """Recognise NiTE's confidence in rotations, which is always 0 for both hands and both feet, as they have none."""
+    never = gather_joints((confidence == 0).all(axis=0)[None].astype(float), names)[0]
+    return all(never[JOINT[f"{side}_{end}"]] == 1 for side in SIDES for end in ("wrist", "ankle"))

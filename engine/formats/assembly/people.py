@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...motion.series import length, nan_quantile, nan_to_zero, subsample
+from ...motion.series import length, nan_to_zero
 from ..candidate import Metadata
-from ..joints.proportions import body_sizes
 from ..parsing.columns import body_ids, frame_numbers, group_until_repeat
 from .clock import clock_columns
 
 MOST_PEOPLE = 30
+_SHORTEST_VISIT = 15
 _DISTINCT_POSES = 0.25
 """Metres between two poses, beyond which they are not one person a frame later."""
 _MATCH_RADIUS, _RADIUS_PER_FRAME, _WIDEST_RADIUS = 0.7, 0.05, 2.0
@@ -60,7 +60,7 @@ def _frames_by_alternation(joints: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 def track_people(joints: np.ndarray, frames: np.ndarray, ids: np.ndarray | None) -> list[np.ndarray]:
-    """Return each person's detections, the main performer's first. `joints` are in metres, in `frames` order."""
+    """Return each person's detections. `joints` are in metres, in `frames` order."""
     if ids is None and (np.diff(frames) > 0).all():
         return [np.arange(len(frames))]
     ids = np.full(len(frames), np.nan) if ids is None else ids
@@ -84,15 +84,6 @@ def track_people(joints: np.ndarray, frames: np.ndarray, ids: np.ndarray | None)
             arrivals = [[detection] for detection in sorted(new)]
             people += arrivals
             recent = sorted(recent + arrivals, key=lambda person: person[-1])[-MOST_PEOPLE:]
-    ranked = sorted(map(np.array, people), key=lambda person: -_prominence(joints[person]))
     # Sensors see chairs and shadows as people for a moment.
-    return [person for person in ranked if len(person) >= min(15, len(ranked[0]) / 2)][:MOST_PEOPLE]
-
-
-def _prominence(joints: np.ndarray) -> float:
-    """Score a person as the performer, who stays in view, whole and large, and moves their limbs."""
-    sample = subsample(joints, 300)
-    size = float(nan_to_zero(nan_quantile(body_sizes(sample))))
-    pose = sample - nan_quantile(sample.swapaxes(0, 1))[:, None]
-    movement = nan_to_zero(nan_quantile(length(pose - nan_quantile(pose)), 0.8)).mean() / max(size, 0.1)
-    return float(np.isfinite(joints[..., 0]).sum() * size * (0.02 + min(movement, 0.15)))
+    least = min(_SHORTEST_VISIT, max(map(len, people)) / 2)
+    return [np.array(person) for person in people if len(person) >= least]

@@ -7,21 +7,24 @@ import numpy as np
 
 from ...messages import Message
 from ...motion.cleaning.floor import Floor
-from ...motion.series import interpolate_at, subsample
+from ...motion.series import interpolate_at, nan_quantile, subsample
 from ...motion.take import Take
 from ...progress import Progress
 from ..candidate import NATIVE_VERSION, Candidate, require_cell_limit
 from ..joints.anatomy import NOSE, complete_trunk
+from ..joints.proportions import picture_stretch
 from ..options import ReadOptions
 from ..readers.files import Tier
-from ..writing import CSV_FORMAT, VIEWPOINT_COLUMNS
+from ..writing import CAPTURE_FORMAT, CAPTURE_VERSION, CSV_FORMAT, VIEWPOINT_COLUMNS
 from .choice import Choice, choose_candidate, has_image_depth
 from .clock import Timing, find_timing
 from .detections import Detections, find_detections
-from .people import frames_of_rows, track_people
+from .people import MOST_PEOPLE, frames_of_rows, track_people
+from .performer import rank_people
 from .space import Space, find_scale, find_space, stated_floor
 
 _SAMPLED_FRAMES = 300
+_STRETCHED = "Took the picture as {aspect:.2f} times as wide as it is high, from the body's shape."
 _NO_DEPTH = Message("Left out the depth, which one camera only guesses. MediaPipe's world landmarks are read in 3D.")
 
 
@@ -32,7 +35,6 @@ class Recording:
     takes: list[Take]
     space: Space | None
     """None for a file that Choreoscope wrote, which is already levelled and placed."""
-    cleaned: bool
     floor: Floor | None
     """The floor, if the file states one."""
 
@@ -50,16 +52,21 @@ def assemble(
 
 def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recording | None) -> Recording:
     candidate, notes = choice.candidate, [*choice.candidate.notes, *choice.notes()]
-    if candidate.is_native:
-        CSV_FORMAT.require_known(candidate.metadata[NATIVE_VERSION][0], name)
+    for column, stored in ((NATIVE_VERSION, CSV_FORMAT), (CAPTURE_VERSION, CAPTURE_FORMAT)):
+        if column in candidate.metadata:
+            stored.require_known(float(nan_quantile(candidate.metadata[column])), name)
     found = find_detections(choice)
     if not candidate.is_native and has_image_depth(subsample(found.joints, _SAMPLED_FRAMES)):
         found = replace(found, joints=found.joints[..., :2])
         notes.append(_NO_DEPTH)
     people, clock = _people_and_clock(candidate, found, options)
+    if found.joints.shape[2] == 2:
+        stretch = picture_stretch(subsample(found.joints, _SAMPLED_FRAMES))
+        found = replace(found, joints=found.joints * stretch)
+        notes += [Message(_STRETCHED, aspect=aspect) for aspect in stretch.tolist() if aspect != 1]
 
     def flagged(column: str) -> bool:
-        return candidate.is_native and column in found.metadata and bool(found.metadata[column][0] == 1)
+        return candidate.is_native and column in found.metadata and bool(nan_quantile(found.metadata[column]) == 1)
 
     layout = Message("{kind}, {count} joints", kind=candidate.kind, count=len(choice.names))
     flat, space = found.joints.shape[2] == 2 or flagged("flat"), None
@@ -73,17 +80,26 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
         complete_trunk(found.joints, found.confidence)
     takes = [_resample(name, found, person[clock.kept], clock) for person in people]
     stated = candidate.is_native and set(VIEWPOINT_COLUMNS) <= set(found.metadata)
-    viewpoint = np.array([found.metadata[column][0] for column in VIEWPOINT_COLUMNS]) if stated else None
+    viewpoint = np.array([nan_quantile(found.metadata[column]) for column in VIEWPOINT_COLUMNS]) if stated else None
+    bodies, cleaned = max(len(takes), _stated_bodies(candidate)), flagged("cleaned")
     takes = [
-        replace(take, layout=layout, flat=flat, viewpoint=viewpoint).with_notes(*notes, *clock.notes) for take in takes
+        replace(take, layout=layout, flat=flat, viewpoint=viewpoint, bodies=bodies, cleaned=cleaned) for take in takes
     ]
+    takes = [take.with_notes(*notes, *clock.notes) for take in takes]
     floor = stated_floor(candidate.calibrated, found.metadata, space) if space else None
-    return Recording(takes, space, flagged("cleaned"), floor)
+    return Recording(takes, space, floor)
+
+
+def _stated_bodies(candidate: Candidate) -> int:
+    """Return how many people were seen in the recording that one of our own files was made from."""
+    counts = candidate.metadata.get("bodies", ()) if candidate.is_native else ()
+    return int(next((count for count in counts if 1 <= count <= MOST_PEOPLE), 1))
 
 
 def _people_and_clock(candidate: Candidate, found: Detections, options: ReadOptions) -> tuple[list[np.ndarray], Timing]:
     """Return each person's detection in each frame with anybody in it (-1 where they are absent), and the clock."""
-    joints = found.joints * find_scale(subsample(found.joints, _SAMPLED_FRAMES), options.units)[0]
+    scale = find_scale(subsample(found.joints, _SAMPLED_FRAMES), options.units)[0]
+    joints = found.joints * scale
     if candidate.frames is not None:
         frames = candidate.frames[found.rows]
     elif candidate.is_native or candidate.rigged or len(candidate.columns) > 1:
@@ -92,14 +108,15 @@ def _people_and_clock(candidate: Candidate, found: Detections, options: ReadOpti
         frames = frames_of_rows(joints, found.metadata, found.rows)
     order = np.argsort(frames, kind="stable")
     tracks = track_people(joints[order], frames[order], None if found.ids is None else found.ids[order])
-    everyone = np.sort(order[np.concatenate(tracks)])
+    tracks = rank_people([order[track] for track in tracks], joints, frames, scale, candidate.calibrated)[:MOST_PEOPLE]
+    everyone = np.sort(np.concatenate(tracks))
     numbers, first = np.unique(frames[everyone], return_index=True)
     metadata = {name: values[everyone[first]] for name, values in found.metadata.items()}
     clock = find_timing(metadata, numbers, options.fps)
     require_cell_limit(len(tracks) * len(clock.indices) * joints[0].size)
     people = [np.full(len(numbers), -1) for _ in tracks]
     for person, track in zip(people, tracks, strict=True):
-        person[np.searchsorted(numbers, frames[order[track]])] = order[track]
+        person[np.searchsorted(numbers, frames[track])] = track
     return people, clock
 
 

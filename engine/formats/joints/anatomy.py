@@ -59,6 +59,13 @@ def _sources(names: tuple[str, ...]) -> dict[str, Slots]:
     return {joint: group for joint, group in sources.items() if group}
 
 
+def filled_names(points: np.ndarray, names: Sequence[str]) -> tuple[str, ...]:
+    """Leave out the names of slots that are empty throughout. OpenNI's wrist is, and its hand then stands for it."""
+    filled = (points[..., 0] == points[..., 0]).any(axis=0)
+    named = points_from_names(tuple(names))
+    return tuple(point if point and used else "-" for point, used in zip(named, filled.tolist(), strict=True))
+
+
 def gather_joints(values: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """Put values (detections, slots, ...) in the order of `JOINTS` and then the nose, with NaN for any lacking."""
     sources = _sources(tuple(names))

@@ -59,7 +59,8 @@ def split_words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)]
 
 
-def _spellings(middle: dict[str, str], sided: dict[str, str]) -> dict[str, str]:
+def spellings(middle: dict[str, str], sided: dict[str, str]) -> dict[str, str]:
+    """Map every compact spelling to its point. A sided one has left, right, l or r before or after it."""
     return {compact_name(word): point for point, more in middle.items() for word in (point, *more.split())} | {
         compact_name(spelling): f"{side}_{point}"
         for point, more in sided.items()
@@ -69,8 +70,8 @@ def _spellings(middle: dict[str, str], sided: dict[str, str]) -> dict[str, str]:
     }
 
 
-_POINTS = _spellings(_MIDDLE, _SIDED)
-_WHOLE_NAMES = _spellings(_RIG_MIDDLE, _RIG_SIDED) | _POINTS
+_POINTS = spellings(_MIDDLE, _SIDED)
+_WHOLE_NAMES = spellings(_RIG_MIDDLE, _RIG_SIDED) | _POINTS
 _FILLER = re.compile(r"^(?:jointtype|joints?)|joint$")
 _NO_PREFIX = {"left", "right", "l", "r", "to", *_POINTS}
 

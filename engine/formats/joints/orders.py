@@ -3,12 +3,16 @@
 
 def _sided(words: str, sides: str = "left right") -> str:
     """List one side's joints, then the other's."""
-    return " ".join(f"{side}_{word}" for side in sides.split() for word in words.split())
+    return " ".join(word if word == "-" else f"{side}_{word}" for side in sides.split() for word in words.split())
 
 
 def _paired(words: str, sides: str = "left right") -> str:
     """List each joint on both sides before the next."""
     return " ".join(_sided(word, sides) for word in words.split())
+
+
+def _unused(count: int) -> str:
+    return " ".join("-" * count)
 
 
 _RIGHT_FIRST = "right left"
@@ -27,6 +31,13 @@ _SMPL = (
     f"pelvis {_paired('hip')} - {_paired('knee')} spine {_paired('ankle')} - {_paired('foot')} neck "
     f"{_paired('collar')} head {_paired(_ARM)}"
 )
+_HALPE = f"{_COCO} head_top neck pelvis {_paired('toe small_toe heel')}"
+_MEDIAPIPE = f"nose - left_eye - - right_eye - {_paired('ear')} - - " + _paired(
+    f"{_ARM} pinky index thumb {_LEG} heel toe"
+)
+_FACE_AND_HANDS = f"{_unused(68)} " + _sided("- - - - thumb - - - - hand - - hand_tip - - - - - - - -")
+_SMPL_FINGERS = _sided(f"- - - hand {_unused(9)} thumb -")
+_SMPL_SURFACE = f"nose {_OPENPOSE_FACE} {_OPENPOSE_FEET} {_sided('- - hand_tip - -')}"
 
 _ORDERS = {
     "kinect-v2": f"{_KINECT_V2} {_sided('hand_tip thumb')}",
@@ -50,16 +61,27 @@ _ORDERS = {
     "openpose-18": f"nose {_OPENPOSE_ARMS} {_OPENPOSE_LEGS} {_OPENPOSE_FACE}",
     "openpose-15": f"head_top {_OPENPOSE_ARMS} {_OPENPOSE_LEGS} torso",
     "coco": _COCO,
-    "halpe": f"{_COCO} head_top neck pelvis {_paired('toe small_toe heel')}",
-    "mediapipe": f"nose - left_eye - - right_eye - {_paired('ear')} - - "
-    + _paired(f"{_ARM} pinky index thumb {_LEG} heel toe"),
+    "coco-wholebody": f"{_COCO} {_OPENPOSE_FEET} {_FACE_AND_HANDS}",
+    "halpe": _HALPE,
+    "halpe-136": f"{_HALPE} {_FACE_AND_HANDS}",
+    "mediapipe": _MEDIAPIPE,
+    "freemocap": f"{_MEDIAPIPE} {_unused(2 * 21 + 468)}",
+    "freemocap-553": f"{_MEDIAPIPE} {_unused(2 * 21 + 478)}",
     "mpii": f"{_sided('ankle knee hip', 'right')} {_sided(_LEG, 'left')} pelvis chest neck head_top "
     f"{_sided('wrist elbow shoulder', 'right')} {_sided(_ARM, 'left')}",
     "human36m": f"pelvis {_OPENPOSE_LEGS} spine chest neck head {_sided(_ARM)}",
     "human36m-16": f"pelvis {_OPENPOSE_LEGS} spine chest head {_sided(_ARM)}",
+    "human36m-32": f"pelvis {_sided(f'{_LEG} foot -', _RIGHT_FIRST)} - spine chest neck head "
+    + _sided(f"- {_ARM} - - - -"),
     "zed-34": f"{_AZURE} {_paired('heel')}",
+    "zed-38": "pelvis - spine - neck nose "
+    + _paired(f"eye ear collar {_ARM} {_LEG} toe small_toe heel thumb index hand_tip pinky"),
     "smpl": f"{_SMPL} {_paired('hand')}",
     "smpl-22": _SMPL,
+    "smpl-45": f"{_SMPL} {_paired('hand')} {_SMPL_SURFACE}",
+    "smplh": f"{_SMPL} {_SMPL_FINGERS}",
+    "smplx": f"{_SMPL} - - - {_SMPL_FINGERS}",
+    "smplx-127": f"{_SMPL} - - - {_SMPL_FINGERS} {_SMPL_SURFACE} {_unused(51)}",
 }
 JOINT_ORDERS = {key: tuple(names.split()) for key, names in _ORDERS.items()}
 """A dash stands for a point that has no use here."""

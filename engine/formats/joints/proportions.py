@@ -37,8 +37,11 @@ _STARTS, _ENDS = np.array([[_INDEX[name.format(side)] for name in link[:2]] for 
 _SHORTEST, _USUAL, _LONGEST = np.array([link[2:] for link, _ in _LINKS]).T
 _LIMB_LINKS = 2 * len(_LIMBS)
 _ALONG_A_LIMB = np.arange(len(_LINKS)) < _LIMB_LINKS - 2
+_EVIDENCE = np.where(_ALONG_A_LIMB[:_LIMB_LINKS], 1, 2)
+"""A side of the trunk counts as two bones, so that a trunk alone has a size."""
 _FEWEST_LIMB_LINKS = 4
 _WORST_MISFIT = 3.0
+_ASPECTS, _SHOULDERS_OVER_TRUNK = (9 / 16, 3 / 4, 1.0, 4 / 3, 16 / 9), 0.7
 
 
 def body_sizes(joints: np.ndarray) -> np.ndarray:
@@ -46,10 +49,21 @@ def body_sizes(joints: np.ndarray) -> np.ndarray:
     return _sizes(length(joints[:, _STARTS[:_LIMB_LINKS]] - joints[:, _ENDS[:_LIMB_LINKS]]))
 
 
+def picture_stretch(joints: np.ndarray) -> np.ndarray:
+    """Guess what each axis needs multiplying by, where flat `joints` are fractions of a picture's width and height."""
+    low, high = (nan_quantile(joints.ravel(), share) for share in (0.02, 0.98))
+    trunks = nan_quantile(np.abs(midpoint(joints, "shoulder") - midpoint(joints, "hip")), 0.8)
+    across, stretch = int(np.argmin(trunks)), np.ones(2)
+    breadth = nan_quantile(np.abs(right_to_left(joints, "shoulder")[:, across]), 0.8) / trunks.max()
+    if low > -0.1 and high < 1.3 and 0.2 < breadth < 2:
+        stretch[across] = min(_ASPECTS, key=lambda aspect: abs(np.log(aspect * breadth / _SHOULDERS_OVER_TRUNK)))
+    return stretch
+
+
 def _sizes(lengths: np.ndarray) -> np.ndarray:
     seen = lengths[:, :_LIMB_LINKS] > 0
     sizes = nan_to_zero(lengths[:, :_LIMB_LINKS]).sum(axis=1) / np.maximum(seen @ _USUAL[:_LIMB_LINKS], 1e-9)
-    return np.where(seen.sum(axis=1) >= _FEWEST_LIMB_LINKS, sizes, np.nan)
+    return np.where(seen @ _EVIDENCE >= _FEWEST_LIMB_LINKS, sizes, np.nan)
 
 
 def _trunk_faults(joints: np.ndarray) -> float:

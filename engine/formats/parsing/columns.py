@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..candidate import Metadata
+from ..candidate import FLOOR_COLUMNS, Metadata
 from ..joints.names import compact_name, split_words
 
 ID_NAME = re.compile(
@@ -14,6 +14,9 @@ _TIME_NAME = re.compile(r"time|stamp|clock|tick|elapsed|seconds|millis|zeit|tiem
 _TIME_WORDS = {"t", "ts", "s", "ms", "us", "ns", "sec", "secs", "msec", "usec"}
 _FRAME_NAME = re.compile(r"(frame|image)s?(id|idx|index|no|nr|num|number|count)?$")
 _RATE_NAME = re.compile(r"(fps|framerate|framespersecond)$")
+_FLOOR_NAME = r"(floor|ground)(clip|clipping)?(plane)?(normal|equation)?({})$"
+_FLOOR_PARTS = ("x|a|item1", "y|b|item2", "z|c|item3", "w|d|item4|height|distance|score")
+"""As a vector, an equation or Kinect v1's tuple. A list's fourth number comes headed as a score."""
 _FIRST_HAND_CODE = 2
 """The Kinect SDK's number for an open hand."""
 
@@ -61,6 +64,12 @@ def group_until_repeat(values: np.ndarray, starts: np.ndarray | bool = False) ->
 def stated_rate(metadata: Metadata) -> float | None:
     """Return the frames a second that the file states, if it does."""
     return next((float(rates[0]) for rates in _matching_columns(metadata, _RATE_NAME) if 1 <= rates[0] <= 1000), None)
+
+
+def floor_plane(metadata: Metadata) -> Metadata:
+    """Return a Kinect's floor plane as `FLOOR_COLUMNS`, however the file spells it. Empty if it has none."""
+    parts = [_matching_columns(metadata, _FLOOR_NAME.format(part)) for part in _FLOOR_PARTS]
+    return {name: found[0] for name, found in zip(FLOOR_COLUMNS, parts, strict=True)} if all(parts) else {}
 
 
 def untracked_rows(metadata: Metadata) -> np.ndarray | None:

@@ -5,14 +5,16 @@ import math
 import re
 from collections.abc import Sequence
 
-from .cells import DECIMAL_COMMA, is_number, parse_cell
-from .headings import parse_heading
+from .cells import DECIMAL_COMMA, NUMBER, is_number, parse_cell
+from .columns import is_time
+from .headings import AXES, FEWEST_JOINTS, parse_heading
 
 _WITH_COMMAS = re.compile(r"[-+]?\d[\d. \u00a0\u202f]*(?:,\d{3})*,\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _COMMAS_IN_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _OTHER_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(?:[. \u00a0\u202f]\d{3})+(?:,\d+)?")
 _SPLIT_DECIMAL = re.compile(r"(?<![^,])(-?\d{1,4}),(\d{2,}|\d+(?=E))(E-?\d+)?(?![^,])")
 _PACKED = re.compile(r"\d[)\]]$|[(\[{<=] ?['\"]?-?\d|: ?-?\d+\.\d+ *[a-zA-Z,]|[a-zA-Z]: ?-?\d|\.\d+[ ,;|]+-?\d+\.\d")
+_POINT = re.compile(r"[ (\[]*-?\d+\.[-\deE]+(?:[ ,;]+-?\d+\.[-\deE]+){1,3}[ )\]]*")
 _PUNCTUATION = re.compile(r"""(?:\b[xyzwXYZW] ?[=:]|[,;|\t()\[\]{}<>="']|(?<!\d):|:(?!\d)|(?<=\d) | (?=-?\d))[ ]*""")
 
 
@@ -60,9 +62,44 @@ def normalise_numbers(lines: list[str], separator: str | None, header: Sequence[
     lacks_points = separator == "," and points <= len(sample)
     if lacks_points and sum(len(re.findall(r"\d,0\d\d", line)) for line in sample_lines(lines, 50)) > 2:
         lead = next((column for column, text in enumerate(header) if parse_heading(text).measure == "x"), 0)
-        parts = (line.split(",", lead) for line in lines)
-        return [",".join([*part[:-1], _SPLIT_DECIMAL.sub(r"\1.\2\3", part[-1])]) for part in parts], separator
+        clocks = [column for column in range(lead) if is_time(header[column])] or [lead - 1][:lead]
+        return [_join_decimals(line, lead, clocks, len(header)) for line in lines], separator
     return lines, separator
+
+
+def _join_decimals(line: str, lead: int, clocks: list[int], width: int) -> str:
+    """Rejoin numbers that a comma split. Of the `lead` cells only `clocks` can be, if that gives the header's width."""
+    readings = []
+    for split in range(len(clocks) + 1):
+        *cells, rest = line.split(",", lead + split)
+        for column in clocks[len(clocks) - split :]:
+            cells[column : column + 2] = [".".join(cells[column : column + 2])]
+        readings.append(",".join([*cells, _SPLIT_DECIMAL.sub(r"\1.\2\3", rest)]))
+        if readings[-1].count(",") + 1 == width:
+            return readings[-1]
+    return readings[0]
+
+
+def unpack_points(
+    header: tuple[str, ...], lines: list[str], separator: str | None
+) -> tuple[tuple[str, ...], list[str], str | None]:
+    """Give each coordinate its own column and heading, where a headed cell holds a whole point such as "0.5,0.3"."""
+    sizes: dict[int, int] = {}
+    for line in sample_lines(lines, 10):
+        if len(cells := split_cells(line, separator)) == len(header):
+            sizes |= {column: len(NUMBER.findall(cell)) for column, cell in enumerate(cells) if _POINT.fullmatch(cell)}
+    if len(sizes) < FEWEST_JOINTS:
+        return header, lines, separator
+
+    def spread(column: int, cell: str) -> list[str]:
+        if column not in sizes:
+            return [cell.replace("\t", " ")]
+        return numbers if len(numbers := NUMBER.findall(cell)) == sizes[column] else [""] * sizes[column]
+
+    measures = {column: [f" {each}" for each in (*AXES, "score")[:size]] for column, size in sizes.items()}
+    header = tuple(text + measure for column, text in enumerate(header) for measure in measures.get(column, [""]))
+    rows = ([part for each in enumerate(split_cells(line, separator)) for part in spread(*each)] for line in lines)
+    return header, ["\t".join(row) or "-" for row in rows], "\t"
 
 
 def _respell(lines: list[str], separator: str | None, form: re.Pattern[str], changes: dict) -> tuple[list[str], str]:

@@ -3,17 +3,16 @@
 import io
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
+from collections.abc import Iterator
 from typing import Any
 from xml.parsers.expat import errors
 
-from ...messages import Message
-from ..candidate import Unreadable
+from ..candidate import CUT_OFF, Unreadable
 
 MAX_CHARACTERS = 150 * 2**20
 MAX_DEPTH = 16
 _ENDS_EARLY = {errors.codes[cause] for cause in (errors.XML_ERROR_NO_ELEMENTS, errors.XML_ERROR_UNCLOSED_TOKEN)}
-_CUT_OFF = Message("Left out the end of the file, which is cut off.")
 
 
 def parse_json(text: str) -> tuple[Any, tuple[str, ...]]:
@@ -31,7 +30,7 @@ def parse_json(text: str) -> tuple[Any, tuple[str, ...]]:
             raise Unreadable(
                 "its JSON is damaged at line {line}. Mend it there, or export it again.", line=error.lineno
             ) from error
-        return documents or _parse_truncated(text), (_CUT_OFF,)
+        return documents or _parse_truncated(text), (CUT_OFF,)
     return documents[0] if len(documents) == 1 else documents, ()
 
 
@@ -50,19 +49,25 @@ def _parse_truncated(text: str) -> Any:
         raise Unreadable("its JSON is cut off before the first frame. Record or export it again.") from error
 
 
-def parse_xml(text: str) -> tuple[Any, tuple[str, ...]]:
-    """Parse XML into the lists and dictionaries that JSON would give. Also return a note if it is cut off."""
+def xml_events(source: io.StringIO, events: list[str]) -> Iterator[tuple[str, Any]]:
+    """Yield each event with its element. A document that is cut off just ends, without closing its root."""
     from defusedxml import DefusedXmlException, ElementTree
 
-    root: Any = None
-    notes: tuple[str, ...] = ()
+    started = False
     try:
-        for _, element in ElementTree.iterparse(io.StringIO(text.lstrip()), ["start"]):
-            root = element if root is None else root
+        for event in ElementTree.iterparse(source, events):
+            started = True
+            yield event
     except (ElementTree.ParseError, DefusedXmlException) as error:
-        if root is None or getattr(error, "code", None) not in _ENDS_EARLY:
+        if not started or getattr(error, "code", None) not in _ENDS_EARLY:
             raise Unreadable("its XML is damaged, or defines entities. Export it again as plain XML.") from error
-        notes = (_CUT_OFF,)
+
+
+def parse_xml(text: str) -> tuple[Any, tuple[str, ...]]:
+    """Parse XML into the lists and dictionaries that JSON would give. Also return a note if it is cut off."""
+    events = xml_events(io.StringIO(text.lstrip()), ["start", "end"])
+    root = next(events)[1]
+    notes = () if list(deque(events, maxlen=1)) == [("end", root)] else (CUT_OFF,)
     tags = ((parent.tag, Counter(child.tag for child in parent)) for parent in root.iter() if len(parent) > 1)
     repeated = {(parent, tag) for parent, counts in tags for tag, count in counts.items() if count > 1}
 

@@ -16,7 +16,9 @@ _QUALIFIERS = re.compile(
     re.IGNORECASE,
 )
 _CONFIDENCE = re.compile(r"state|status|conf.*|c|score|visibility|vis|v|likelihood|inferred|tracked|precisions?|prob.*")
-_NOT_A_POSITION = re.compile(r"orient|\brot|quat|\bq\b|\bori\b|euler|angle|veloc|\bvel\b|accel|speed|\bface\b|scale")
+_NOT_A_POSITION = re.compile(
+    r"orient|\brot|quat|\bq\b|\bori\b|euler|angle|veloc|\bvel\b|accel|speed|\bface\b|scale|floor ?(clip|plane|$)"
+)
 _IN_AN_IMAGE = re.compile(r"colou?r|depth|proj|pixel|screen|image|\b2 d\b|\bpx\b")
 _SIDE_WORDS = {"left", "right", "l", "r"}
 AXES = ("x", "y", "z")
@@ -74,11 +76,11 @@ def find_channels(header: tuple[str, ...]) -> list[Channel]:
     """Group a header's columns. Spaces that differ only in a number, and repeated headings, are further bodies."""
     # By kind of position, then by body, then by joint and axis.
     found: dict[tuple[str, type], dict[tuple[str, int], dict]] = defaultdict(lambda: defaultdict(dict))
-    states = defaultdict(list)
+    states: dict[str | int | None, list[int]] = defaultdict(list)
     repeats: dict[Heading, int] = defaultdict(int)
     for column, heading in enumerate(map(parse_heading, header)):
         if heading.measure == "confidence":
-            states[heading.joint].append(column)
+            states[heading.joint] += [] if _NOT_A_POSITION.search(heading.space) else [column]
         elif heading.measure and not _NOT_A_POSITION.search(heading.space):
             bodies = found[re.sub(r"\d+(?! d\b)", "", heading.space), type(heading.joint)]
             bodies[heading.space, repeats[heading]].setdefault(heading.joint, {})[heading.measure] = column

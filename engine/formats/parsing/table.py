@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ...progress import Progress, silent
 from ..candidate import Unreadable, require_cell_limit
 from ..joints.names import point_from_name
 from .cells import is_number, parse_cell
-from .dialect import find_separator, normalise_numbers, sample_lines, split_cells
+from .dialect import find_separator, normalise_numbers, sample_lines, split_cells, unpack_points
 from .headings import FEWEST_JOINTS, parse_heading
 
 _LONGEST_LINE = 100_000
@@ -46,6 +46,27 @@ class Table:
             metadata[self.header[column] if column < len(self.header) else f"#{column}"] = values
         return metadata
 
+    def without_ragged_rows(self, rows: np.ndarray | slice = slice(None)) -> "Table":
+        """Empty each of `rows` that has lost or gained cells, since its numbers may be in any column.
+
+        Rows that are often short, or short for a stretch, only leave out empty cells at their end.
+        """
+        if self.widths is None or not np.ptp(widths := self.widths[rows]):
+            return self
+        counts, indices = np.bincount(widths), np.arange(len(self.values))[rows]
+        usual, changes = int(counts.argmax()), np.diff(widths, prepend=0, append=0) != 0
+        odd = changes[:-1] & changes[1:] & (counts[widths] <= 0.1 * len(widths)) & (widths < 1.5 * usual)
+        odd &= (widths != usual) & (widths != len(self.header))
+        ends = np.isfinite(self.values[rows, ::-1]).argmax(axis=1)
+        odd &= (ends != np.median(ends[widths == usual])) & np.isfinite(self.values[rows]).any(axis=1)
+        if not odd.any():
+            return self
+        values, mended = self.values.copy(), self.widths.copy()
+        values[indices[odd]], mended[indices[odd]] = np.nan, usual
+        labels = {column: texts for column, texts in self.labels.items() if column < mended.max()}
+        note = Message("Left out {count} row(s) with too few or too many cells.", count=odd.sum())
+        return replace(self, values=values[:, : mended.max()], labels=labels, widths=mended, notes=(*self.notes, note))
+
 
 def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     """Parse lines, none of them blank, as a table."""
@@ -61,6 +82,7 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
         raise Unreadable("it has a header but no frames. Check that the sensor sees the dancer, and record again.")
     if not header and _is_prose(sample_lines(lines, 100)):
         raise Unreadable("it holds text but no joint positions. Choose a skeleton recording.")
+    header, lines, separator = unpack_points(header, lines, separator)
     lines, separator = normalise_numbers(lines, separator, header)
     wordy = [line for line in sample_lines(lines) if re.search("[a-zA-Z]{4}", line)]
     if any(sum(map(_is_joint, split_cells(line, separator))) >= FEWEST_JOINTS for line in wordy):

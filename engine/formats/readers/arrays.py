@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...messages import Message, comma_list
+from ...motion.series import subsample
 from ..candidate import Candidate, Unreadable, require_cell_limit
 from ..joints.rigs import points_from_names
 from ..parsing.headings import FEWEST_JOINTS
@@ -21,6 +22,7 @@ from .wide import unheaded_candidates
 
 ARRAY_KIND = Message("NumPy array")
 _MOST_BODIES, _MOST_MEASURES, _MOST_LISTED = 10, 12, 30
+_SMPL_ROTATION_SIZES = (22 * 3, 24 * 3, 52 * 3, 55 * 3)
 _DAMAGED_ARRAY_ERRORS = (ValueError, EOFError, MemoryError, SyntaxError, TypeError, TokenError)
 _DAMAGED_ZIP_ERRORS = (OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -81,6 +83,14 @@ def _wrong_shape(argument: str, array: np.ndarray, wanted: object) -> Unreadable
     return Unreadable(
         "'{array}' has the shape {found}, not {wanted}.", array=argument, found=array.shape, wanted=wanted
     )
+
+
+def look_like_smpl_rotations(array: np.ndarray) -> bool:
+    """Tell whether an array has a small rotation vector for each of SMPL's joints."""
+    if array.dtype.kind != "f" or array.ndim < 2 or not array.size or array[0].size not in _SMPL_ROTATION_SIZES:
+        return False
+    angles = np.abs(subsample(array, 100))
+    return bool(angles.max() < 2 * np.pi and np.median(angles) < 0.25)
 
 
 def array_candidates(arrays: dict[str, np.ndarray], sizes: Sequence[int]) -> Iterator[Candidate]:

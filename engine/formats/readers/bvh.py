@@ -8,9 +8,11 @@ import numpy as np
 from ...messages import Message
 from ...progress import Progress
 from ..candidate import NATIVE_VERSION, Candidate, Unreadable
+from ..joints.names import point_from_name
 from ..joints.rigs import points_from_names
 from ..parsing.cells import parse_cell
 from ..parsing.table import parse_table
+from ..writing import UNCLEANED_BVH_JOINT
 
 _MOST_JOINTS = 1000
 _STATEMENT = re.compile(
@@ -38,28 +40,37 @@ def bvh_candidate(text: str, progress: Progress) -> Candidate:
     lines = [line for line in text[motion.end() :].replace("\t", " ").splitlines() if line.strip()]
     if not lines:
         raise Unreadable("it has a skeleton but no frames. Export it again with its motion.")
-    table = parse_table(lines, progress)
+    table = parse_table(lines, progress).without_ragged_rows()
     width = sum(len(node.channels) for node in nodes)
     if table.values.shape[1] != width:
         raise Unreadable(
             "its rows do not have the {count} values that its BVH skeleton asks for. Export it again.", count=width
         )
-    is_native = nodes[0].name == "pelvis" and any(node.name == "to_spine" for node in nodes)
-    # An End Site with no length says nothing, and ours are only there because the format needs them.
-    idle = [node.name.endswith(" end") and (is_native or not any(node.offset)) for node in nodes]
+    names = {node.name for node in nodes}
+    is_native = nodes[0].name == "pelvis" and bool(names & {"to_spine", UNCLEANED_BVH_JOINT})
+    # Our own End Sites are only there because the format needs them.
+    idle = [node.name.endswith(" end") and (is_native or _is_filler(node, nodes, table.values)) for node in nodes]
     points = points_from_names(tuple("" if skip else node.name for node, skip in zip(nodes, idle, strict=True)))
     kept = [index for index, point in enumerate(points) if point]
     positions = _forward_kinematics(nodes, table.values, kept)
     constants = {"fps": np.divide(1, parse_cell(motion[1].replace(",", ".")))}
     if is_native:
         positions = positions[..., [0, 2, 1]] * (0.01, -0.01, 0.01)
-        constants |= {NATIVE_VERSION: 1, "cleaned": 1, "flat": np.ptp(positions[..., 1]) < 1e-3}
+        constants |= {NATIVE_VERSION: 1, "cleaned": "to_spine" in names, "flat": np.ptp(positions[..., 1]) < 1e-3}
     metadata = {name: np.full(len(positions), float(value)) for name, value in constants.items()}
     values, columns = positions.reshape(len(positions), -1), np.arange(len(kept) * 3).reshape(1, -1, 3)
-    names = tuple(filter(None, points))
+    named = tuple(filter(None, points))
     return Candidate(
-        values, columns, names, metadata=metadata, rigged=True, calibrated=True, kind="BVH", notes=table.notes
+        values, columns, named, metadata=metadata, rigged=True, calibrated=True, kind="BVH", notes=table.notes
     )
+
+
+def _is_filler(end: _Node, nodes: list[_Node], values: np.ndarray) -> bool:
+    """Tell whether an End Site was never measured: it has no length, or it ends a hand or a foot that never turns."""
+    first = sum(len(node.channels) for node in nodes[: end.parent])
+    turns = [first + i for i, channel in enumerate(nodes[end.parent or 0].channels) if "rotation" in channel]
+    is_rigid = not np.nan_to_num(values[:, turns]).any()
+    return not any(end.offset) or (is_rigid and (point_from_name(end.name) or "").endswith(("knuckle", "foot_end")))
 
 
 def _parse_hierarchy(text: str) -> list[_Node]:

@@ -15,25 +15,45 @@ from ..options import ReadOptions
 from ..parsing.documents import MAX_CHARACTERS, parse_json, parse_xml
 from ..parsing.table import parse_table
 from ..parsing.text import EMPTY_FILE, MAX_FILE_BYTES, decode_text, read_bytes
-from .arrays import ARRAY_KIND, array_candidates, load_arrays
+from .arrays import ARRAY_KIND, array_candidates, load_arrays, look_like_smpl_rotations
 from .bvh import bvh_candidate
 from .long import long_candidates
+from .mocap import C3D_OPENING, c3d_tiers, trc_tiers
+from .mvnx import MVNX_OPENING, mvnx_candidate
 from .ragged import INTEROP_LINE, NTU_OPENING, interop_candidate, ntu_candidate
 from .tree import tree_candidates
 from .wide import headed_candidates, unheaded_candidates
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xml", ".skeleton", ".bvh", ".trc", ".npy", ".npz")
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".json",
+    ".jsonl",
+    ".xml",
+    ".skeleton",
+    ".bvh",
+    ".trc",
+    ".c3d",
+    ".mvnx",
+    ".npy",
+    ".npz",
+)
 _ARRAY_OPENINGS = (b"\x93NUMPY", b"PK\x03\x04")
 _OTHER_KINDS = {
     rb"EVENTS1": "a Kinect Studio recording. Play it there while recording here, or export it with XEFExtract",
     rb"\x1aE\xdf\xa3|....ftyp|RIFF": "a video, with no skeleton in it. Run body tracking on it, and open the result",
     rb"\x89PNG|\xff\xd8\xff|%PDF": "a picture or a document. Choose a skeleton recording",
     rb"MATLAB \d": "a MATLAB file. Save its joint positions as CSV",
-    rb"Kaydara FBX|glTF|.P.{510}..\x00\x00T": "an animation in FBX, glTF or C3D. Export it as BVH or TRC",
+    rb"Kaydara FBX|glTF": "an animation in FBX or glTF. Import it into Blender and make its armature a take",
     rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types|_rels|docProps|xl/|mimetype)": "a workbook. Save it as CSV",
     rb"\x1f\x8b|7z\xbc\xaf|Rar!": "a compressed archive. Unpack it first",
     rb"\x80[\x02-\x05]": "a Python pickle, which is unsafe to open. Save its joint positions as .npy or CSV",
 }
+_SMPL_KEY = re.compile(r"betas|global_orient|root_orient|body_pose|pose_body|smpl_poses|Rh")
+_SMPL_ROTATIONS = Message(
+    "it seems to hold SMPL joint rotations, not positions. Save the joints that the SMPL model gives for them, or BVH."
+)
 Tier = Iterable[Candidate]
 """Candidates that compete with each other. A later tier is tried only if an earlier one gives no body."""
 
@@ -61,7 +81,13 @@ def candidate_tiers(paths: Sequence[Path], options: ReadOptions, progress: Progr
         if re.match(signature, contents[0], re.DOTALL):
             raise Unreadable("this is {kind_and_cure}.", kind_and_cure=Message(kind))
     if contents[0].startswith(_ARRAY_OPENINGS):
-        yield _labelled(array_candidates(_stack_frames([load_arrays(data) for data in contents]), sizes), ARRAY_KIND)
+        arrays = _stack_frames([load_arrays(data) for data in contents])
+        yield _labelled(array_candidates(arrays, sizes), ARRAY_KIND)
+        if any(map(_SMPL_KEY.fullmatch, arrays)) or any(map(look_like_smpl_rotations, arrays.values())):
+            raise Unreadable(_SMPL_ROTATIONS)
+        return
+    if b"\0" in contents[0][:512] and re.match(C3D_OPENING, contents[0], re.DOTALL):
+        yield from c3d_tiers(contents[0], progress)
         return
     decoded = (decode_text(data, path.name, options.encoding) for data, path in zip(contents, paths, strict=True))
     texts = [text.strip("\ufeff\0") for text in decoded]
@@ -69,8 +95,12 @@ def candidate_tiers(paths: Sequence[Path], options: ReadOptions, progress: Progr
     opening = texts[0][:10_000].lstrip()
     if opening.count("\0") > len(opening) / 100:
         raise Unreadable("this is a binary file of an unknown kind. Export the recording as CSV, JSON or BVH.")
-    if re.match(r'<[?!A-Za-z]|\{\s*["}]|\[\s*[\[{\]]', opening):
+    if opening.startswith("<") and MVNX_OPENING.search(opening):
+        yield [mvnx_candidate(texts[0], progress)]
+    elif re.match(r'<[?!A-Za-z]|\{\s*["}]|\[\s*[\[{\]]', opening):
         yield _tree_tier(texts, opening.startswith("<"), sizes)
+        if re.search(f'"({_SMPL_KEY.pattern})"', texts[0]):
+            raise Unreadable(_SMPL_ROTATIONS)
     elif opening[:9].upper() == "HIERARCHY":
         yield [bvh_candidate(texts[0], progress)]
     else:
@@ -87,7 +117,7 @@ def _stack_frames(frames: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
 
 
 def _labelled(candidates: Tier, kind: str, notes: tuple[str, ...] = ()) -> Tier:
-    return (replace(candidate, kind=kind, notes=notes) for candidate in candidates)
+    return (replace(candidate, kind=kind, notes=candidate.notes or notes) for candidate in candidates)
 
 
 def _tree_tier(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Tier:
@@ -125,15 +155,17 @@ def _line_tiers(lines: list[str], opening: str, sizes: Sequence[int], progress: 
         yield [ntu_candidate(lines)]
     elif any(map(INTEROP_LINE.match, lines[:5])):
         yield [interop_candidate(lines)]
+    elif opening.lstrip('"').lower().startswith("pathfiletype"):
+        yield from trc_tiers(lines, progress)
     else:
         table = parse_table(lines, progress)
         lines.clear()
-        wide = "TRC" if opening.startswith("PathFileType") else Message("table with a row for each frame")
-        if headed := list(headed_candidates(table)):
-            yield _labelled(headed, wide, table.notes)
-            if len(table.header) >= table.values.shape[1] - 1:
+        wide, kind = table.without_ragged_rows(), Message("table with a row for each frame")
+        if headed := list(headed_candidates(wide)):
+            yield _labelled(headed, kind, wide.notes)
+            if len(table.header) >= wide.values.shape[1] - 1:
                 return
         long = (candidate for candidate, _ in long_candidates(table, sizes))
-        yield _labelled(long, Message("table with a row for each joint"), table.notes)
+        yield _labelled(long, Message("table with a row for each joint"))
         for fills_row in (True, False):
-            yield _labelled(unheaded_candidates(table, sizes, fills_row), wide, table.notes)
+            yield _labelled(unheaded_candidates(wide, sizes, fills_row), kind, wide.notes)

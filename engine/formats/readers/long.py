@@ -1,6 +1,7 @@
 """Tables with a row for each joint."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def long_candidates(
     if named := _named_joints(table):
         column, slots, names = named
         rows = rows[slots >= 0]
-        yield from _candidates(table, rows, slots[rows], names, column, owners)
+        yield from _candidates(table.without_ragged_rows(rows), rows, slots[rows], names, column, owners)
         return
     if table.widths is not None:
         rows = rows[table.widths == np.argmax(np.bincount(table.widths) * np.arange(table.widths.max() + 1))]
@@ -134,7 +135,8 @@ def _candidates(
     spacing = np.arange(size)[None, :] * width
     for axes, states, penalty in _coordinate_columns(table.header[:width], sample, varying):
         columns, beside = spacing[..., None] + axes, [spacing + column for column in states]
-        yield Candidate(values.reshape(len(first), -1), columns, names, beside, metadata, penalty=penalty), first
+        candidate = Candidate(values.reshape(len(first), -1), columns, names, beside, metadata)
+        yield replace(candidate, penalty=penalty, notes=table.notes), first
 
 
 def _coordinate_columns(

@@ -14,12 +14,18 @@ from recorders import FRAMES, dance, kinect, lines, pose_error, saved, wide_csv
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_take, load_takes
 from choreoscope.engine.formats.parsing.text import MAX_FILE_BYTES
+from choreoscope.engine.motion.skeleton import JOINT
 
 NOISE = np.random.default_rng(0).normal(size=(FRAMES, 25, 3))
 
 
 def pickled():
     np.save(buffer := io.BytesIO(), np.array([{}]), allow_pickle=True)
+    return buffer.getvalue()
+
+
+def npz(**arrays):
+    np.savez(buffer := io.BytesIO(), **arrays)
     return buffer.getvalue()
 
 
@@ -42,6 +48,12 @@ REFUSED = {
     "kinect studio": (b"EVENTS1\0" + bytes(99), "Kinect Studio"),
     "video": (b"\0\0\0 ftypisom" + bytes(99), "video"),
     "pickle": (pickled(), "unsafe"),
+    "smpl archive": (npz(poses=NOISE.reshape(FRAMES, -1), betas=np.zeros(10)), "SMPL joint rotations"),
+    "smpl array": (npy(NOISE[:, :24] / 5), "SMPL joint rotations"),
+    "smpl json": (json.dumps([{"global_orient": [0.1] * 3, "body_pose": [0.2] * 69}] * 9), "SMPL joint rotations"),
+    "mvnx without positions": (LAYOUTS["mvnx"][0]().replace("position", "velocity"), "Position ticked"),
+    "mvnx entities": ('<!DOCTYPE a [<!ENTITY b "c">]><mvnx>&b;</mvnx>', "entities"),
+    "trc header": ("PathFileType\t4\nDataRate\n", "TRC header"),
     "one endless line": ("1.5," * 100_000, "a line of over"),
 }
 
@@ -82,12 +94,20 @@ def test_a_legacy_encoding_is_asked_for_and_never_guessed(tmp_path):
 
 @pytest.mark.parametrize(
     "layout",
-    ["clock_ticks", "headerless_with_states", "unity_recorder", "json_lines", "json_bare_numbers", "xml_attributes"],
+    [
+        "clock_ticks",
+        "headerless_with_states",
+        "unity_recorder",
+        "json_lines",
+        "json_bare_numbers",
+        "xml_attributes",
+        "mvnx",
+    ],
 )
 def test_a_cut_off_file_loses_only_its_last_frame(layout, tmp_path):
     text = LAYOUTS[layout][0]()
     take = load_take(saved(tmp_path, text[: -len(text) // FRAMES * 9 // 10]), ReadOptions(clean=False))
-    assert (take.confidence > 0).all(axis=1).sum() == FRAMES - 1
+    assert (take.confidence > 0)[:, take.confidence.any(axis=0)].all(axis=1).sum() == FRAMES - 1
     assert pose_error(take, dance(len(take))) < 0.001
     assert "cut off" in take.notes[0]
 
@@ -97,6 +117,46 @@ def test_one_damaged_row_is_a_gap(tmp_path):
     text[11] = text[11][:200] + text[11][600:]
     text[21] = text[21].replace(".", "#", 9)
     assert pose_error(load_take(saved(tmp_path, "\n".join(text))), dance()) < 0.01
+
+
+@pytest.mark.parametrize("row", [0, 17, FRAMES - 2])
+@pytest.mark.parametrize("change", [-5, -1, 1])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_ragged_row_costs_only_itself(row, change, header, tmp_path):
+    states = np.full((FRAMES, 25), 2)
+    states[:, 13] = 1
+    heading, *body = wide_csv(states=states).splitlines()
+    body = [f"{line},888".split(",") for line in body]
+    body[row][9:9] = ["0.5"] * change
+    del body[row][9 : 9 - change]
+    take = load_take(saved(tmp_path, lines([[heading, "label"]][:header] + body)), ReadOptions(clean=False))
+    seen = take.confidence.any(axis=1)
+    assert seen.sum() == FRAMES - 1
+    assert (take.confidence[seen, JOINT["left_knee"]] == 0.5).all()
+    assert pose_error(take, dance().trimmed(0 if row else 1 / 30)) < 0.001
+    assert "Left out 1 row(s) with too few or too many cells." in take.notes
+
+
+def test_a_ragged_row_of_one_joint_costs_only_that_joint(tmp_path):
+    text = LAYOUTS["long_joint_after_joint"][0]().splitlines()
+    text[FRAMES * 5 + 8] = text[FRAMES * 5 + 8].replace(",", ",7,", 1)
+    take = load_take(saved(tmp_path, "\n".join(text)), ReadOptions(clean=False))
+    assert np.argwhere(take.confidence == 0).tolist() == [[7, JOINT["left_elbow"]]]
+
+
+def test_rows_that_leave_out_their_empty_last_cells_are_whole(tmp_path):
+    text = wide_csv().splitlines()
+    text[5:8] = [line.rsplit(",", 3)[0] for line in text[5:8]]
+    assert (load_take(saved(tmp_path, "\n".join(text)), ReadOptions(clean=False)).confidence == 0).sum() == 3
+
+
+def test_a_live_recording_from_a_newer_release_is_refused(tmp_path):
+    def recording(version):
+        return saved(tmp_path, wide_csv(times=[version] * FRAMES, heading="capture_format"))
+
+    assert len(load_take(str(recording(1)))) == len(load_takes(str(recording(1)))[0]) == FRAMES
+    with pytest.raises(Refusal, match="a newer Choreoscope made"):
+        load_take(recording(2))
 
 
 def test_one_frame_is_a_take(tmp_path):

@@ -1,9 +1,10 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from layouts import LAYOUTS
-from recorders import dance, saved
+from recorders import dance, pose_error, saved
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import ReadOptions, load_take
@@ -53,6 +54,15 @@ def test_a_rig_names_a_joint_by_the_bone_that_starts_there(scheme, tmp_path):
     np.testing.assert_allclose(at["left_elbow"][0] - at["left_shoulder"][0], (0.28, 0, 0), atol=0.02)
     np.testing.assert_allclose(unit(at["left_wrist"] - at["left_elbow"]), [(1, 0, 0), (0, -1, 0)], atol=0.02)
     np.testing.assert_allclose(at["right_foot"][0] - at["right_ankle"][0], (0, -0.13, -0.05), atol=0.01)
+
+
+def test_end_sites_finish_limbs_that_have_no_hand_or_foot(tmp_path):
+    middle, pattern, _ = RIGS["rigify"]
+    text = rig(middle, pattern, "shoulder upper_arm forearm tip thigh shin sole nail")
+    text = re.sub(r"JOINT (?:tip|sole)\.[LR]\n\{\n(OFFSET .*\n)", r"End Site\n{\n\1}\n\g<0>", text)
+    take, whole = (load_take(saved(tmp_path, each, "take.bvh")) for each in (text, rig(*RIGS["rigify"])))
+    assert {"left_wrist", "right_ankle"} <= set(take.joints)
+    assert pose_error(take, whole) < 0.001
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from choreoscope.engine.motion.skeleton import JOINT
 
 AS_RECORDED = ReadOptions(clean=False)
 FLAT = {"deeplabcut", "mediapipe_in_the_picture", "alphapose", "movenet", "openpose_folder"}
+FLAT |= {"mediapipe_with_a_point_in_each_cell", "alphapose_whole_body"}
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

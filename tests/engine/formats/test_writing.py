@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from recorders import saved, wide_csv
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.formats import load_take
+from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.skeleton import JOINT
 from support import CRANE, HIP_HOP, danced
@@ -39,6 +40,15 @@ def test_csv_keeps_gaps_confidence_and_hand_states(tmp_path):
     back = load_take(tmp_path / "take.csv")
     np.testing.assert_array_equal(back.confidence, take.confidence)
     np.testing.assert_array_equal(back.hand_states, take.hand_states)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".bvh"])
+def test_an_uncleaned_take_is_never_saved_as_cleaned(suffix, tmp_path):
+    source, as_recorded = saved(tmp_path, wide_csv(), "source.csv"), ReadOptions(clean=False)
+    for options in (as_recorded, ReadOptions()):
+        write_take(take := load_take(source, options), str(path := tmp_path / f"take{suffix}"), cleaned=True)
+        assert take.cleaned == load_take(path, as_recorded).cleaned == options.clean
+        assert load_take(path).cleaned
 
 
 def test_another_ending_is_refused(tmp_path):
