@@ -29,13 +29,20 @@ _X, _Y, _Z = np.eye(3)
 _ON_HIPS = [BONE[name] for name in ("hips", "pelvis.L", "pelvis.R")]
 _ON_SHOULDERS = [BONE[name] for name in ("spine", "shoulder.L", "shoulder.R", "neck", "head")]
 _LEGS = [BONE[name] for name in ("thigh.L", "shin.L", "thigh.R", "shin.R")]
-# For each upper limb: a direction in the middle of its range, and the way that its elbow or knee folds.
-_HINGES = {
-    BONE["upper_arm.L"]: (np.array([0.8, 0, -0.6]), -_Y),
-    BONE["upper_arm.R"]: (np.array([-0.8, 0, -0.6]), -_Y),
-    BONE["thigh.L"]: (np.array([0, -0.6, -0.8]), _Y),
-    BONE["thigh.R"]: (np.array([0, -0.6, -0.8]), _Y),
-}
+_TRUNK = _ON_HIPS + _ON_SHOULDERS
+_HINGES = [BONE[name] for name in ("upper_arm.L", "upper_arm.R", "thigh.L", "thigh.R")]
+_MID_RANGES = np.array([[0.8, 0, -0.6], [-0.8, 0, -0.6], [0, -0.6, -0.8], [0, -0.6, -0.8]])
+_FLEXIONS = np.array([-_Y, -_Y, _Y, _Y])
+"""For each upper limb: a direction in the middle of its range, and the way that its elbow or knee folds."""
+
+
+def _descendants(bones: list[int]) -> list[list[int]]:
+    """List the children of these bones, then their children, and so on. Each generation is solved at once."""
+    children = np.flatnonzero(np.isin(PARENT_BONES, bones)).tolist()
+    return [children, *_descendants(children)] if children else []
+
+
+_BELOW_ROOT, _BELOW_HINGES = _descendants([0]), _descendants(_HINGES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +56,16 @@ class Animation:
     rotations: np.ndarray
     """(frames, bones, 4): each bone's rotation from the T-pose, relative to its parent's, about the T-pose's axes."""
 
-    def positions(self) -> np.ndarray:
-        """Return the joint positions (frames, joints, 3) by forward kinematics. They have no gaps."""
+    def forward_kinematics(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the joint positions (frames, joints, 3), and each bone's rotation in the world (frames, bones, 4)."""
         total = self.rotations.copy()
-        for bone in range(1, len(BONES)):
-            total[:, bone] = q.product(total[:, PARENT_BONES[bone]], self.rotations[:, bone])
-        return join_bones(self.pelvis, q.rotate(total, bone_vectors(self.rest)))
+        for bones in _BELOW_ROOT:
+            total[:, bones] = q.product(total[:, PARENT_BONES[bones]], self.rotations[:, bones])
+        return join_bones(self.pelvis, q.rotate(total, bone_vectors(self.rest))), total
+
+    def positions(self) -> np.ndarray:
+        """Return the joint positions (frames, joints, 3). They have no gaps."""
+        return self.forward_kinematics()[0]
 
     def at(self, frames: np.ndarray) -> "Animation":
         """Resample at fractional frame numbers."""
@@ -88,6 +99,11 @@ def leg_length(rest: np.ndarray) -> float:
     return float(length(bone_vectors(rest))[_LEGS].sum() / 2)
 
 
+def body_scale(rest: np.ndarray) -> float:
+    """Return how large this build's feet and girth are, where an average adult's are 1."""
+    return float(np.clip(leg_length(rest) / leg_length(COMMON_REST), 0.3, 2) ** 0.8)
+
+
 def animate(take: Take) -> Animation:
     """Solve bone rotations that follow the joints. A bone that is never tracked moves with its parent."""
     vectors = bone_vectors(take.positions)
@@ -95,24 +111,26 @@ def animate(take: Take) -> Animation:
     tracked = lengths > 1e-4
     seen = tracked.any(axis=0)
     directions = unit(interpolate_gaps(np.where(tracked[..., None], vectors, np.nan), REST_VECTORS))
-    trunk_rotations = _trunk_rotations_by_bone(take.positions)
+    trunk = _trunk_rotations(take.positions)
+    in_trunk = q.rotate(q.inverse(trunk), directions[:, _TRUNK])
 
-    rest_directions = REST_DIRECTIONS.copy()
-    sampled = slice(None, None, max(1, len(take) // 200))
-    for bone, frame in trunk_rotations.items():
-        # Sensors place the trunk's joints differently, so the T-pose takes those from the recording.
-        usual = q.rotate(q.inverse(frame[sampled]), directions[sampled, bone]).mean(axis=0)
-        if seen[bone] and length(usual) > 0.1:
-            rest_directions[bone] = unit(usual)
+    # Sensors place the trunk's joints differently, so the T-pose takes those from the recording.
+    rest_directions, usual = REST_DIRECTIONS.copy(), in_trunk[:: max(1, len(take) // 200)].mean(axis=0)
+    steady = seen[_TRUNK] & (length(usual) > 0.1)
+    rest_directions[_TRUNK] = np.where(steady[:, None], unit(usual), REST_DIRECTIONS[_TRUNK])
 
-    totals: list[np.ndarray] = []
-    rotations = np.tile(q.IDENTITY, (len(take), len(BONES), 1))
-    for bone, parent in enumerate(PARENT_BONES):
-        parent_total = totals[parent] if bone else q.IDENTITY
-        base = trunk_rotations.get(bone, parent_total)
-        local = _aim_bone(bone, q.inverse(base), directions, rest_directions[bone], seen) if seen[bone] else q.IDENTITY
-        totals.append(q.product(base, local))
-        rotations[:, bone] = q.product(q.inverse(parent_total), totals[bone]) if bone in trunk_rotations else local
+    totals, rotations = np.empty((2, len(take), len(BONES), 4))
+    aims = np.where(seen[_TRUNK, None], q.swing(rest_directions[_TRUNK], in_trunk), q.IDENTITY)
+    totals[:, _TRUNK] = rotations[:, _TRUNK] = q.product(trunk, aims)
+    rotations[:, _TRUNK[1:]] = q.product(q.inverse(totals[:, PARENT_BONES[_TRUNK[1:]]]), totals[:, _TRUNK[1:]])
+    for bones in (_HINGES, *_BELOW_HINGES):
+        parents = totals[:, PARENT_BONES[bones]]
+        if bones is _HINGES:
+            aims = _aim_hinges(q.inverse(parents), directions, seen)
+        else:
+            aims = q.swing(REST_DIRECTIONS[bones], q.rotate(q.inverse(parents), directions[:, bones]))
+        rotations[:, bones] = aims = np.where(seen[bones, None], aims, q.IDENTITY)
+        totals[:, bones] = q.product(parents, aims)
 
     rest = rest_pose(rest_directions * _rest_lengths(lengths, tracked)[:, None])
     return Animation(rest, interpolate_gaps(take.positions[:, 0], rest[0]), q.continuous(rotations))
@@ -120,37 +138,30 @@ def animate(take: Take) -> Animation:
 
 def _rest_lengths(lengths: np.ndarray, tracked: np.ndarray) -> np.ndarray:
     seen = np.flatnonzero(tracked.any(axis=0))
-    measured = np.array([np.median(lengths[tracked[:, bone], bone]) for bone in seen])
+    ordered, counts = np.sort(np.where(tracked, lengths, np.inf).T[seen]), tracked.sum(axis=0)[seen]
+    measured = np.take_along_axis(ordered, np.c_[counts - 1, counts] // 2, axis=1).mean(axis=1)  # The medians.
     result = REST_LENGTHS * (measured.sum() / REST_LENGTHS[seen].sum() if len(seen) else 1)
     result[seen] = measured
     return result
 
 
-def _trunk_rotations_by_bone(positions: np.ndarray) -> dict[int, np.ndarray]:
-    """Return, for each trunk bone, the rotation of the hips or the shoulders that carry it."""
+def _trunk_rotations(positions: np.ndarray) -> np.ndarray:
+    """Return, for each bone of `_TRUNK`, the rotation of the hips or the shoulders that carry it."""
     lines = segment_directions(positions)[:, [SEGMENT[name] for name in ("torso", "hips", "shoulders")]]
-    up, hips, shoulders = np.moveaxis(unit(interpolate_gaps(lines, np.array([_Z, _X, _X]))), 1, 0)
-    lean = q.swing(_Z, up)
-    rotations: dict[int, np.ndarray] = {}
-    for bones, line in ((_ON_HIPS, hips), (_ON_SHOULDERS, shoulders)):
-        level = q.rotate(q.inverse(lean), line)
-        rotations |= dict.fromkeys(bones, q.product(lean, q.from_axis_angle(_Z, np.arctan2(level[:, 1], level[:, 0]))))
-    return rotations
+    lines = unit(interpolate_gaps(lines, np.array([_Z, _X, _X])))
+    lean = q.swing(_Z, lines[:, :1])
+    level = q.rotate(q.inverse(lean), lines[:, 1:])
+    girdles = q.product(lean, q.from_axis_angle(_Z, np.arctan2(level[..., 1], level[..., 0])))
+    return np.repeat(girdles, [len(_ON_HIPS), len(_ON_SHOULDERS)], axis=1)
 
 
-def _aim_bone(
-    bone: int, to_local: np.ndarray, directions: np.ndarray, rest: np.ndarray, seen: np.ndarray
-) -> np.ndarray:
-    direction = q.rotate(to_local, directions[:, bone])
-    if bone not in _HINGES:
-        return q.swing(rest, direction)
+def _aim_hinges(to_local: np.ndarray, directions: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Return the rotations of the upper arms and thighs."""
+    rest, lowers = REST_DIRECTIONS[_HINGES], np.add(_HINGES, 1)
     # Going by way of the middle of the range puts the one direction where a swing spins out of a body's reach.
-    mid_range, flexion = _HINGES[bone]
-    turn = q.product(q.swing(mid_range, direction), q.swing(rest, mid_range))
-    if not seen[bone + 1]:
-        return turn
+    turn = q.product(q.swing(_MID_RANGES, q.rotate(to_local, directions[:, _HINGES])), q.swing(rest, _MID_RANGES))
     # Roll the limb until its hinge lies in the plane of the bend. A nearly straight limb has no such plane and
     # keeps its roll, and a backward bend is sensor error, so neither can flip it.
-    lower = q.rotate(q.inverse(turn), q.rotate(to_local, directions[:, bone + 1]))
-    bend = moving_mean(np.stack([dot(lower, cross(rest, flexion)), np.maximum(dot(lower, flexion), 0)], axis=1), 2)
-    return q.product(turn, q.from_axis_angle(rest, np.arctan2(bend[:, 0], bend[:, 1] + 0.25)))
+    lower = q.rotate(q.inverse(turn), q.rotate(to_local, directions[:, lowers]))
+    aside, ahead = moving_mean(dot(lower, cross(rest, _FLEXIONS)), 2), moving_mean(dot(lower, _FLEXIONS).clip(0), 2)
+    return q.product(turn, q.from_axis_angle(rest, np.arctan2(aside, ahead + 0.25) * seen[lowers]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ....engine.motion.kinematics import COMMON_REST, leg_length
+from ....engine.motion.kinematics import body_scale
 from ....engine.motion.segments import SEGMENT, SEGMENTS
 from ....engine.motion.series import cross, length, unit
 from ....engine.motion.skeleton import ANKLE_HEIGHT, BONE, BONES, JOINT
@@ -102,7 +102,7 @@ class Shape:
 
 def mannequin(rest: np.ndarray, girth: float = 1.0) -> Shape:
     """Shape a body for these T-pose joints. Every build gives the same vertices in the same order."""
-    size = float(np.clip(leg_length(rest) / leg_length(COMMON_REST), 0.3, 2)) ** 0.8
+    size = body_scale(rest)
     shape, at = Shape(girth=girth * size), dict(zip(JOINT, rest, strict=True))
     hips, shoulders = ((at[f"left_{name}"] + at[f"right_{name}"]) / 2 for name in ("hip", "shoulder"))
     _add_torso(shape, hips, shoulders)

@@ -17,7 +17,6 @@ FIRST_FRAME = 1
 def _node(tree: bpy.types.NodeTree, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
     """Add a node, and return its outputs. Each of `inputs` is a socket to link or a value to set."""
     node = tree.nodes.new(kind)
-    node.location = 200 * len(tree.nodes), -160 * (len(tree.nodes) % 2)
     for name, value in settings.items():
         setattr(node, name, value)
     for name, value in (inputs or {}).items():
@@ -26,6 +25,11 @@ def _node(tree: bpy.types.NodeTree, kind: str, inputs: dict[Any, Any] | None = N
         else:
             node.inputs[name].default_value = value
     return node.outputs
+
+
+def _spread_out(tree: bpy.types.NodeTree) -> None:
+    """Lay the nodes out in a zigzag. It is done at once, because Blender goes over the whole tree at each edit."""
+    tree.nodes.foreach_set("location", [at for n in range(len(tree.nodes)) for at in (200 * n, -160 * (n % 2))])
 
 
 def _math(tree: bpy.types.NodeTree, operation: str, *values: Any) -> bpy.types.NodeSocket:
@@ -46,6 +50,7 @@ def _modifier_tree(name: str, extra: tuple[str, str], wire: Callable[..., bpy.ty
             tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
         tree.interface.new_socket(extra[0], socket_type=extra[1])
         _node(tree, "NodeGroupOutput", {0: wire(tree, *_node(tree, "NodeGroupInput")[:2])})
+        _spread_out(tree)
         return tree
 
     return _find_or_make(bpy.data.node_groups, name, make)
@@ -55,6 +60,9 @@ def colour_tree() -> bpy.types.NodeTree:
     """Return the tree that looks each vertex's colour up in a table: a mesh with `COLUMNS` points for each frame."""
 
     def wire(tree: bpy.types.NodeTree, body: Any, table_object: Any) -> bpy.types.NodeSocket:
+        colour = _node(tree, "GeometryNodeIndexSwitch", data_type="RGBA")[0]
+        while len(colour.node.index_switch_items) < COLUMNS:
+            colour.node.index_switch_items.new()
         table = _node(tree, "GeometryNodeObjectInfo", {"Object": table_object})["Geometry"]
         points = _node(tree, "GeometryNodeAttributeDomainSize", {0: table})["Point Count"]
         frame = _math(tree, "ROUND", _node(tree, "GeometryNodeInputSceneTime")["Frame"])
@@ -65,11 +73,8 @@ def colour_tree() -> bpy.types.NodeTree:
         # A lookup for every vertex copies the whole table each frame; one for a single index reads only that.
         lookups = ({"Geometry": table, "Value": stored, "Index": _math(tree, "ADD", row, i)} for i in range(COLUMNS))
         colours = [_node(tree, "GeometryNodeSampleIndex", each, data_type="FLOAT_COLOR")[0] for each in lookups]
-        colour = _node(tree, "GeometryNodeIndexSwitch", {0: column}, data_type="RGBA")[0]
-        for index, each in enumerate(colours):
-            if index >= len(colour.node.index_switch_items):
-                colour.node.index_switch_items.new()
-            tree.links.new(each, colour.node.inputs[index + 1])
+        for index, each in enumerate((column, *colours)):
+            tree.links.new(each, colour.node.inputs[index])
         inputs = {"Geometry": body, "Name": COLOUR, "Value": colour}
         return _node(tree, "GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_COLOR")[0]
 
@@ -108,6 +113,7 @@ def material(kind: str) -> bpy.types.Material:
         else:
             surface = _node(tree, "ShaderNodeEmission", {"Color": colour})
         _node(tree, "ShaderNodeOutputMaterial", {"Surface": surface[0]})
+        _spread_out(tree)
         return made
 
     return _find_or_make(bpy.data.materials, kind, make)
