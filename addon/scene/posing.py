@@ -1,6 +1,5 @@
 """Keys a figure for the current staging. The take's own action is always kept, so switching loses nothing."""
 
-from dataclasses import replace
 from itertools import product
 
 import bpy
@@ -8,7 +7,8 @@ import numpy as np
 
 from ...engine.compare.poses import RATE
 from ...engine.compare.template import Template
-from ...engine.motion.kinematics import COMMON_REST, Animation, animate
+from ...engine.motion.kinematics import COMMON_REST, Animation
+from ...engine.motion.planting import animate_planted, lay_over
 from ...engine.motion.series import interpolate_gaps
 from ...engine.motion.skeleton import JOINT, SIDES
 from ...engine.motion.take import Take
@@ -35,14 +35,14 @@ def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
 def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
     """Return the figure's movement as it is shown, with a pose for each frame of the scene."""
     take = figure.take()
-    animation = animate(take).at(clock_of(figure, staging, fps).times * take.fps)
-    return animation.retargeted(COMMON_REST) if staging.common_body else animation
+    animation = animate_planted(take, COMMON_REST if staging.common_body else None)
+    return animation.at(clock_of(figure, staging, fps).times * take.fps)
 
 
 def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float) -> None:
     """Key each recorded frame at its true time, whatever the scene's frame rate."""
     figure.own_action = action_for(figure.rig, animation, FIRST_FRAME + take.times * fps)
-    figure.own_outline = _outline(take.positions)
+    figure.own_outline = _outline(animation.positions())
     figure.own_fps = fps
 
 
@@ -55,7 +55,7 @@ def update_pose(figure: Figure, staging: Staging, fps: float) -> None:
     if figure.pose_stamp == stamp:
         return
     if figure.on_common_body != staging.common_body:
-        rest = COMMON_REST if staging.common_body else animate(figure.take()).rest
+        rest = COMMON_REST if staging.common_body else animate_planted(figure.take()).rest
         shape_rig(figure.rig, rest)
         shape_body(figure.body, rest)
         figure.on_common_body = staging.common_body
@@ -98,9 +98,8 @@ def update_ghost(figure: Figure, template: Template | None, staging: Staging, fp
     else:
         due = interpolate_gaps(comparison.moments + comparison.lags / comparison.pace)
         moments = np.interp(clock.times, figure.take().times, due)
-    standard = animate(template.mirror_image.take if comparison.mirrored else template.take)
-    animation = standard.at(moments * RATE).retargeted(dancer.rest).rotated_z(comparison.facing)
-    animation = replace(animation, pelvis=np.c_[dancer.pelvis[:, :2], animation.pelvis[:, 2]])
+    standard = animate_planted(template.mirror_image.take if comparison.mirrored else template.take, dancer.rest)
+    animation = lay_over(standard.at(moments * RATE).rotated_z(comparison.facing), dancer, fps / staging.speed)
     ghost = new_rig("Standard ghost", dancer.rest, figure.rig.users_collection[0])
     ghost.parent, ghost["choreoscope"] = figure.rig, "ghost"
     new_body(ghost, dancer.rest, None).hide_select = True

@@ -13,7 +13,7 @@ import bpy
 from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
 from ...engine.motion.cleaning import verdict
-from ...engine.motion.kinematics import animate
+from ...engine.motion.planting import animate_planted
 from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
 from ...engine.network.assessment import Assessment
 from . import camera, timeline
@@ -37,7 +37,7 @@ def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "
     """Make a figure for a take. Figures with the same `group` keep their places to each other."""
     if not scene.get(IS_SET_UP):
         _prepare_scene(scene, take)
-    animation = animate(take)
+    animation = animate_planted(take)
     figure = new_figure(scene, label or take.name, animation.rest, group)
     quality = verdict(take)
     summary = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}

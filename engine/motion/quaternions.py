@@ -44,6 +44,11 @@ def swing(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     return unit(_from_parts(1 + dot(start, end), cross(start, end)))
 
 
+def blend(first: np.ndarray, second: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Go a `share` of the way from one rotation to another, the short way round."""
+    return unit(first * (1 - share)[..., None] + second * np.copysign(share, dot(first, second))[..., None])
+
+
 def continuous(rotations: np.ndarray) -> np.ndarray:
     """Choose each quaternion's sign so that interpolation along time never goes the long way round."""
     flips = np.where(dot(rotations[1:], rotations[:-1]) < 0, -1.0, 1.0)

@@ -7,6 +7,7 @@ from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
+from choreoscope.engine.motion.planting import animate_planted
 from choreoscope.engine.motion.skeleton import JOINT, JOINTS
 from support import CRANE, HORSE, danced, recorded
 
@@ -21,8 +22,10 @@ def imported(scene, path, **options):
 def test_posed_bones_follow_the_takes_joints(scene, tmp_path):
     path = recorded(tmp_path / "take.csv")
     rig, take = imported(scene, path).rig, load_take(path)
+    planted = animate_planted(take).positions()
+    np.testing.assert_allclose(planted, take.positions, atol=0.03)
     for frame in range(0, len(take), 25):
-        np.testing.assert_allclose(joints(rig, 1 + take.times[frame] * 30), take.positions[frame], atol=0.003)
+        np.testing.assert_allclose(joints(rig, 1 + take.times[frame] * 30), planted[frame], atol=0.003)
 
 
 def test_the_rig_is_one_hierarchy_in_a_t_pose_with_left_on_the_left(scene, tmp_path):
@@ -43,7 +46,8 @@ def test_the_first_import_sets_the_scene_up_and_a_later_one_keeps_its_true_speed
     rig = imported(scene, tmp_path / "later.csv").rig
     assert (scene.render.fps, scene.frame_end) == (25, 900)
     np.testing.assert_allclose(joints(first, 80), before, atol=1e-6)
-    np.testing.assert_allclose(joints(rig, 1 + 4 * 25) - rig.delta_location, later.positions[4 * 60], atol=0.003)
+    planted = animate_planted(later).positions()
+    np.testing.assert_allclose(joints(rig, 1 + 4 * 25) - rig.delta_location, planted[4 * 60], atol=0.003)
 
 
 def test_a_scene_that_the_user_has_begun_keeps_its_rate_and_look(scene, tmp_path):

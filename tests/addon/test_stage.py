@@ -7,12 +7,16 @@ import bpy
 import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
+from footwork import squats, tracked_badly
 from in_blender import bone_colours, is_blue, is_warm, joints, staged
 from mathutils import Vector
 
 from choreoscope.addon.render.video import use_renderer
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
+from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.motion.kinematics import ANKLES
 from choreoscope.engine.motion.series import length
 from choreoscope.engine.motion.skeleton import JOINT, bone_vectors
 from choreoscope.engine.sample import Fault
@@ -137,3 +141,23 @@ def test_renaming_duplicating_and_deleting_in_the_viewport_are_survived(scene):
     stage.arrange(scene, layout="GHOST", speed=0.5)
     assert [figure.rig.name for figure in dancers(scene)] == ["Mine"]
     assert "Mine.001" in scene.objects
+
+
+@pytest.mark.parametrize("staging", [{}, {"layout": "GHOST", "common_body": True, "aligned": True, "speed": 0.5}])
+def test_dancers_the_standard_and_ghosts_stand_flat_and_still_but_the_take_is_as_measured(scene, staging):
+    take, template = tracked_badly(squats(0.25)), make_template([tracked_badly(squats(), seed=1)], "Squat")
+    figure = stage.add_take(scene, take)
+    stage.set_standard(scene, template)
+    stage.keep_comparison(figure, compare(take, template))
+    stage.arrange(scene, **staging)
+    other = figure.ghosts[0] if staging else standard_figure(scene).rig
+    for rig in (figure.rig, other):
+        (body,) = (child for child in rig.children if "Armature" in child.modifiers)
+        ankles, soles = [], []
+        for frame in range(1, scene.frame_end, 9):
+            ankles.append(joints(rig, frame)[ANKLES])
+            vertices = body.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+            soles.append(min(vertex.co.z for vertex in vertices))
+        assert length(np.ptp(ankles, axis=0)).max() < 0.025
+        assert np.abs(soles).max() < 0.015
+    np.testing.assert_allclose(figure.take().positions, take.positions, atol=1e-6)
