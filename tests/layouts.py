@@ -484,6 +484,7 @@ def mediapipe_in_the_picture():
 @layout()
 def mediapipe_with_a_point_in_each_cell():
     cells = ([f'"{x},{y}"' for x, y, _ in pose] for pose in frames(picture("mediapipe") / (720, 1280, 1)))
+    cells = ([row[0], "", *row[2:]] for row in cells)
     return lines([["Frame", *(f"Landmark_{n}" for n in range(33))], *([n, *row] for n, row in enumerate(cells))])
 
 

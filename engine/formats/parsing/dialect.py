@@ -90,6 +90,10 @@ def unpack_points(
             sizes |= {column: len(NUMBER.findall(cell)) for column, cell in enumerate(cells) if _POINT.fullmatch(cell)}
     if len(sizes) < FEWEST_JOINTS:
         return header, lines, separator
+    # A point that was never seen has an empty column, which is headed as the others are but for its number.
+    shapes = [re.sub(r"\d+", "0", text) for text in header]
+    by_shape = {shapes[column]: size for column, size in sizes.items()}
+    sizes = {column: by_shape[shape] for column, shape in enumerate(shapes) if shape in by_shape} | sizes
 
     def spread(column: int, cell: str) -> list[str]:
         if column not in sizes:
