@@ -34,8 +34,10 @@ def confidence_from(states: np.ndarray, seen: np.ndarray) -> np.ndarray | None:
 
 def _are_percentages(states: np.ndarray, given: np.ndarray) -> bool:
     """Tell percentages from a frame's number or a joint's, which stay the same along a row or down a column."""
-    varies = (np.any(np.fmax.reduce(states, axis=axis) > np.fmin.reduce(states, axis=axis)) for axis in (0, 1))
-    return bool(np.median(given) > 40 and all(varies))
+    in_time, by_joint = (
+        np.any(np.fmax.reduce(states, axis=axis) > np.fmin.reduce(states, axis=axis)) for axis in (0, 1)
+    )
+    return bool(np.median(given) > 40 and by_joint and (in_time or given.max() == 100))
 
 
 def _from_scores(scores: np.ndarray, highest: float, lost: float) -> np.ndarray:
