@@ -6,11 +6,12 @@ Each format's module spells out its own keys, so that renaming a field in the co
 import io
 import json
 import os
+import time
 import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,13 +22,28 @@ from .errors import Refusal
 from .messages import Message
 
 MAX_ARCHIVE_BYTES, MAX_JSON_BYTES = 2**30, 100 * 2**20
+MAX_JSON_DEPTH = 100
+HELD_SECONDS = 3.0
+"""How long to wait for another program to let go of a file."""
 PARTIAL = ".partial-"
 """How the name of a file begins until it is whole. Only a killed process leaves one behind."""
 Stored = TypeVar("Stored")
+Result = TypeVar("Result")
 Facts = dict[str, Any]
 Arrays = dict[str, Any]
 _DAMAGED = "{file}: this is not a Choreoscope {kind}, or it is damaged. {cure}"
 _MISFITS = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
+
+
+def retry_while_held(action: Callable[[], Result]) -> Result:
+    """Do something to a file, waiting out a virus scanner or sync tool. Windows refuses while one has it open."""
+    deadline, pause = time.monotonic() + HELD_SECONDS, 0.01
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(pause)
+        pause = min(2 * pause, 0.2)
+    return action()
 
 
 @contextmanager
@@ -37,15 +53,16 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f"{PARTIAL}{uuid.uuid4().hex[:8]}{path.suffix}")
     try:
         yield scratch
-        with scratch.open("rb+") as written:
+        with retry_while_held(lambda: scratch.open("rb+")) as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        retry_while_held(lambda: scratch.replace(path))
     except OSError as error:
         if error.filename in (None, str(scratch)):
             error.filename = str(path)
         raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(PermissionError):  # It must not hide the error that matters.
+            retry_while_held(lambda: scratch.unlink(missing_ok=True))
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -80,6 +97,18 @@ class Format:
         if size > limit:
             raise self._refusal("{file}: it is over {limit} MB, which no {kind} is. {cure}", file, limit=limit >> 20)
 
+    def _parse_json(self, content: bytes, file: object) -> Any:
+        """Parse JSON, and refuse any that is deep enough to exhaust the stack of whatever walks it later."""
+        with suppress(RecursionError):
+            level = [document := json.loads(content)]
+            for _ in range(MAX_JSON_DEPTH + 1):
+                nested = [each for each in level if isinstance(each, dict | list)]
+                if not nested:
+                    return document
+                level = [item for each in nested for item in (each.values() if isinstance(each, dict) else each)]
+        too_deep = "{file}: its contents are nested over {limit} levels deep, which no {kind} is. {cure}"
+        raise self._refusal(too_deep, file, limit=MAX_JSON_DEPTH)
+
     def _refusal(self, template: str, file: object, **values: Any) -> Refusal:
         return Refusal(template, file=file, kind=Message(self.kind), cure=Message(self.cure), **values)
 
@@ -97,7 +126,7 @@ class JsonFormat(Format):
         """Open a file. `build` gets its contents and version, and may raise ValueError at contents that misfit."""
         self._require_within(MAX_JSON_BYTES, path.stat().st_size, path)
         try:
-            facts = dict(json.loads(path.read_bytes()))
+            facts = dict(self._parse_json(path.read_bytes(), path))
             self.require_known(version := facts.pop(self.key), path)
             return build(facts, version)
         except _MISFITS as error:
@@ -129,7 +158,7 @@ class Archive(Format):
     def _read(self, stream: Any, name: str) -> tuple[Facts, Arrays, int]:
         with np.lib.npyio.NpzFile(stream, allow_pickle=False) as members:
             self._require_within(MAX_ARCHIVE_BYTES, sum(entry.file_size for entry in members.zip.infolist()), name)
-            header = json.loads(bytes(members["header"]))
+            header = self._parse_json(bytes(members["header"]), name)
             if header["kind"] != self.kind:
                 wrong_kind = "{file}: this is a Choreoscope {found}. Choose a {kind} instead."
                 raise self._refusal(wrong_kind, name, found=Message(header["kind"]))

@@ -1,16 +1,19 @@
 import errno
 import io
+import json
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from holding import hold
 
+from choreoscope.engine import storage
 from choreoscope.engine.errors import Refusal, explain
 from choreoscope.engine.formats import ReadOptions, load_take
-from choreoscope.engine.messages import translate
+from choreoscope.engine.messages import comma_list, translate
 from choreoscope.engine.motion.take import Take
-from choreoscope.engine.storage import Archive, replacing
+from choreoscope.engine.storage import MAX_JSON_DEPTH, Archive, JsonFormat, replacing, write_atomically
 from support import danced, recorded
 
 
@@ -83,3 +86,56 @@ def test_a_full_disk_leaves_the_old_file_and_names_it(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
     assert path.read_text() == "before"
     assert explain(raised.value).startswith(f"{path}: No space left")
+
+
+@pytest.mark.parametrize("method", ["replace", "open"])
+def test_a_write_waits_for_another_program_to_let_go(tmp_path, monkeypatch, method):
+    path = tmp_path / "takes.csv"
+    path.write_text("before")
+    with replacing(path) as scratch:
+        scratch.write_text("after")
+        refusals = iter([True] * 3)
+        hold(monkeypatch, method, lambda: next(refusals, False))
+    assert (list(refusals), list(tmp_path.iterdir()), path.read_text()) == ([], [path], "after")
+
+
+def test_a_file_that_stays_held_is_left_as_it_was_and_named(tmp_path, monkeypatch):
+    path = tmp_path / "takes.csv"
+    path.write_text("before")
+    monkeypatch.setattr(storage, "HELD_SECONDS", 0.05)
+    hold(monkeypatch, "replace", lambda: True)
+    with pytest.raises(PermissionError) as raised:
+        write_atomically(path, b"after")
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "before")
+    assert explain(raised.value).startswith(f"{path}: Access is denied. Close it")
+
+
+def nested(depth, opening, closing):
+    return opening * depth + "0" + closing * depth
+
+
+def open_json(folder, facts):
+    (folder / "stored").write_text(f'{{"format": 1, "facts": {facts}}}')
+    return JsonFormat("studio", 1).load(folder / "stored", lambda stored, version: stored["facts"])
+
+
+def open_archive(folder, facts):
+    header = f'{{"kind": "take", "version": 1, "facts": {facts}}}'.encode()
+    with (folder / "stored").open("wb") as file:
+        np.savez(file, header=np.frombuffer(header, np.uint8))
+    return Archive("take", 1).load(folder / "stored", lambda facts, arrays, version: facts)
+
+
+@pytest.mark.parametrize("opened", [open_json, open_archive])
+@pytest.mark.parametrize("brackets", [("[", "]"), ('{"a": ', "}"), ("[1, ", ", 2]")])
+def test_json_opens_up_to_the_nesting_limit_and_is_refused_past_it(tmp_path, opened, brackets):
+    deepest = nested(MAX_JSON_DEPTH - 1, *brackets)
+    assert opened(tmp_path, deepest) == json.loads(deepest)
+    for depth in (MAX_JSON_DEPTH, 400, 900, 100_000):
+        with pytest.raises(Refusal, match="stored: its contents are nested over 100 levels deep"):
+            opened(tmp_path, nested(depth, *brackets))
+
+
+def test_the_longest_list_in_a_message_is_within_the_nesting_limit():
+    take = danced().with_notes(comma_list(map(str, range(20_000))))
+    assert Take.unpack(take.pack()).notes == take.notes
