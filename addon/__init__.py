@@ -13,10 +13,26 @@ def _run_command(arguments: list[str]) -> int:
     return launch(arguments, worker_python()).wait()
 
 
+def _require_supported(blender: tuple[int, ...], locale: str) -> None:
+    """Raise an error for Blender to show, translated here because our catalogues are not registered yet."""
+    from ..engine.errors import Refusal
+    from ..engine.messages import ENGLISH, translate
+    from .compatibility import require_supported_blender, require_supported_macos
+    from .language import LOCALES
+
+    try:
+        require_supported_blender(blender)
+        require_supported_macos()
+    except Refusal as refusal:
+        language = next((name for name, locales in LOCALES.items() if locale in locales), ENGLISH)
+        raise RuntimeError(translate(refusal.message, language)) from None
+
+
 def register() -> None:
     """Add the sidebar and the command to Blender."""
     import bpy
 
+    _require_supported(bpy.app.version, bpy.app.translations.locale)
     from . import ui
 
     ui.register()

@@ -8,8 +8,10 @@ import bpy
 from bpy.props import StringProperty
 
 from ....engine.network import has_torch
+from ....engine.windows import documents_folder
 
 PACKAGE = __name__.partition(".addon.")[0]
+_STUDIO = "Choreoscope Studio"
 
 
 class Preferences(bpy.types.AddonPreferences):
@@ -54,14 +56,17 @@ def worker_has_torch() -> bool:
 
 
 @cache
-def _documents(home: Path) -> Path:
-    """Find the Documents folder once: panels ask as they draw, and a school's home may be on a slow network."""
-    return home / "Documents" if (home / "Documents").is_dir() else home
+def _studio_in_documents(home: Path) -> Path:
+    """Find the studio once: panels ask as they draw, and a school's home may be on a slow network."""
+    plain = home / "Documents"
+    # A studio that was made before Documents moved, or beside a Documents that had, stays in use.
+    made = (folder / _STUDIO for folder in (plain, home) if (folder / _STUDIO).is_dir())
+    return next(made, None) or (documents_folder() or (plain if plain.is_dir() else home)) / _STUDIO
 
 
 def default_studio() -> Path:
     """Return the studio of a scene that names none."""
-    return Path(_preference("studio") or _documents(Path.home()) / "Choreoscope Studio")
+    return Path(_preference("studio") or _studio_in_documents(Path.home()))
 
 
 def own_folder() -> Path:
