@@ -36,7 +36,10 @@ class Blender(NamedTuple):
 
 class Platform(NamedTuple):
     tags: tuple[str, ...]
+    """The preferred first."""
     markers: dict[str, str]
+    pins: tuple[str, ...] = ()
+    """Versions that take the place of those in constraints.txt."""
 
 
 def _markers(*values: str) -> dict[str, str]:
@@ -45,19 +48,30 @@ def _markers(*values: str) -> dict[str, str]:
 
 BLENDERS = {"4.5": Blender("3.11", "1.26.4", "5.0.0"), "5.2": Blender("3.13", "2.3.4", "6.0.0")}
 PLATFORMS = {
-    "windows-x64": Platform(("win_amd64",), _markers("win32", "Windows", "nt", "AMD64")),
-    "macos-arm64": Platform(("macosx_14_0_arm64",), _markers("darwin", "Darwin", "posix", "arm64")),
+    "windows-x64": Platform(
+        ("win_amd64",),
+        _markers("win32", "Windows", "nt", "AMD64"),
+        # torch 2.13 has paths that are too long, and 2.14 needs a DLL that Visual C++ runtimes before 14.38 lack.
+        ("torch==2.12.1", "setuptools==81.0.0"),
+    ),
+    "macos-arm64": Platform(("macosx_12_0_arm64", "macosx_14_0_arm64"), _markers("darwin", "Darwin", "posix", "arm64")),
     "linux-x64": Platform(
         ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux_2_17_x86_64", "manylinux2014_x86_64"),
         _markers("linux", "Linux", "posix", "x86_64"),
     ),
 }
+WINDOWS_LIBRARIES = (
+    f"C:/Users/{'x' * 20}/AppData/Roaming/Blender Foundation/Blender/4.5/extensions/"
+    ".local/lib/python3.11/site-packages/"
+)
+"""Where Blender unpacks wheels, for the longest account name that Windows allows."""
+WINDOWS_LONGEST_FILE, WINDOWS_LONGEST_FOLDER = 259, 247
 
 
-def pins() -> dict[str, Requirement]:
-    """Read constraints.txt, by canonical name."""
+def pins(target: str) -> dict[str, Requirement]:
+    """Return the version of each library on a platform, by canonical name."""
     lines = [line for line in (ROOT / "constraints.txt").read_text().splitlines() if line and line[0] != "#"]
-    return {canonicalize_name(pin.name): pin for pin in map(Requirement, lines)}
+    return {canonicalize_name(pin.name): pin for pin in map(Requirement, [*lines, *PLATFORMS[target].pins])}
 
 
 def download(pin: str, target: str, blender: Blender, source: str | None) -> Path | None:
@@ -79,6 +93,15 @@ def requirements_of(wheel: Path) -> list[str]:
         return email.message_from_bytes(archive.read(name)).get_all("Requires-Dist") or []
 
 
+def require_short_paths(wheel: Path) -> None:
+    """Stop at a wheel that Windows cannot unpack. Blender would install the zip, and leave that whole library out."""
+    with zipfile.ZipFile(wheel) as archive:
+        for name in archive.namelist():
+            path = WINDOWS_LIBRARIES + name
+            if len(path) > WINDOWS_LONGEST_FILE or len(path.rpartition("/")[0]) > WINDOWS_LONGEST_FOLDER:
+                sys.exit(f"{wheel.name} holds a path that is too long for Windows: {name}. Pin another version.")
+
+
 def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str | None) -> list[Path]:
     """Download the wheels, following dependencies as they are on the target, which pip can do only for this machine."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -91,18 +114,22 @@ def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str 
         if requirement.marker and not requirement.marker.evaluate(PLATFORMS[target].markers | python):
             continue
         if name != "numpy" and name not in wheels:
-            if name not in pins():
+            if name not in pins(target):
                 sys.exit(f"{requirement} is needed on {target}, and constraints.txt does not pin it. Add it there.")
-            pin = f"{name}{pins()[name].specifier}" + ("+cpu" if name == "torch" and target == "linux-x64" else "")
+            pin = f"{name}{pins(target)[name].specifier}" + (
+                "+cpu" if name == "torch" and target == "linux-x64" else ""
+            )
             if not (wheel := download(pin, target, blender, torch_source if name == "torch" else None)):
                 cure = " Name a folder or index that has it with --torch-from, or build --light."
                 problem = f"No wheel of {pin} could be had for {target} and Python {blender.python}."
                 sys.exit(problem + cure if name == "torch" else problem)
+            if target == "windows-x64":
+                require_short_paths(wheel)
             wheels[name] = wheel
             wanted += requirements_of(wheel)
         version = blender.numpy if name == "numpy" else parse_wheel_filename(wheels[name].name)[1]
         if not requirement.specifier.contains(version, prereleases=True):
-            sys.exit(f"{requirement} is needed on {target}, but {name} would be {version}. Change constraints.txt.")
+            sys.exit(f"{requirement} is needed on {target}, but {name} would be {version}. Change its pin.")
     return sorted(wheels.values())
 
 
