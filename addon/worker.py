@@ -1,7 +1,8 @@
 """The worker process, which keeps heavy libraries out of Blender and can always be stopped.
 
-`Worker` is Blender's end and `serve` is the worker's. A request goes down the worker's standard input, and events come
-back through a file, which no library's printing can reach and which never blocks its reader.
+`Worker` is Blender's end and `serve` is the worker's. Requests and events travel in files, which no library's printing
+can reach and which block neither end. Only each request's file name goes down the worker's standard input, because a
+Windows pipe holds 4 KB, and Blender would freeze until a worker that is still starting had read the rest.
 """
 
 import importlib
@@ -13,7 +14,9 @@ import sys
 import tempfile
 import time
 import traceback
+import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +26,7 @@ from ..engine.batch import Outcome, attempt
 from ..engine.errors import Refusal
 from ..engine.jobs.exchange import decode, encode
 from ..engine.messages import Message
+from .compatibility import require_supported_blender
 
 Callbacks = Mapping[str, Callable[..., None]]
 """What to call for a job's `progress`, `note` and `show`."""
@@ -75,7 +79,12 @@ def serve(folder: Path) -> None:
             due = time.monotonic() + _PROGRESS_SECONDS
 
     def run(line: bytes) -> Any:
-        module, name, args, kwargs = decode(line, folder)
+        request = folder / line.decode().strip()
+        module, name, args, kwargs = decode(request.read_bytes(), folder)
+        with suppress(PermissionError):  # It goes with the folder.
+            request.unlink()
+        if "bpy" in sys.modules:
+            require_supported_blender(sys.modules["bpy"].app.version)
         parameters = inspect.signature(job := find_job(module, name)).parameters
         callbacks: dict[str, Any] = {k: partial(send, k) for k in ("progress", "note", "show") if k in parameters}
         if "progress" in callbacks and "show" not in callbacks:  # A live countdown cannot wait.
@@ -109,8 +118,9 @@ def launch(
     arguments: Sequence[str], python: str = "", scratch: Path | None = None, **options: Any
 ) -> "subprocess.Popen[bytes]":
     """Run one of our commands on `python`, or else on Blender's own with the extension's libraries."""
-    command = [sys.executable if python in ("", _BLENDER) else python, "-P", str(ENTRY_SCRIPT)]
-    environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "PYTHONHOME")}
+    command = [sys.executable if python in ("", _BLENDER) else python, "-P", "-X", "utf8", str(ENTRY_SCRIPT)]
+    # Blender ignores Python's variables, so it runs well with another program's PYTHONHOME, which would end a worker.
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON") or k == "PYTHONUSERBASE"}
     if python == _BLENDER and blender_binary():
         # It has none of the user's settings, and needs no library but its own numpy.
         start = ["--background", "--factory-startup", "--python-exit-code", "1", "--python", str(ENTRY_SCRIPT), "--"]
@@ -118,7 +128,7 @@ def launch(
     elif python in ("", _BLENDER):
         # Not all of sys.path: Blender's own script folders hold a bpy that works only inside Blender.
         libraries = [path for path in sys.path if path.endswith("-packages")]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(libraries)}
+        environment |= {"PYTHONPATH": os.pathsep.join(libraries), "PYTHONNOUSERSITE": "1"}
     if scratch:
         # A worker leaves Blender a core: threads that have to share one spend their time spinning for each other.
         environment.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 2) // 2)))
@@ -168,10 +178,11 @@ class Worker:
         # Where there is no OpenGL, Blender ends the whole process at the first render instead of raising an error.
         can_retry = "opengl" in inspect.signature(request.job).parameters and "opengl" not in request.kwargs
         self._retry = replace(request, kwargs=request.kwargs | {"opengl": False}) if can_retry else None
+        file = self.folder / f"{uuid.uuid4().hex}.json"
+        file.write_bytes(encode((request.module, request.job.__name__, request.args, request.kwargs), self.folder))
         assert self._process and self._process.stdin
-        self._process.stdin.write(
-            encode((request.module, request.job.__name__, request.args, request.kwargs), self.folder)
-        )
+        with suppress(OSError):  # The worker has died, and `poll` will say why.
+            self._process.stdin.write(f"{file.name}\n".encode())
 
     def poll(self, callbacks: Callbacks) -> Outcome[Any] | None:
         """Pass on what the job has reported since the last call, and return its outcome once it has one."""

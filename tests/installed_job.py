@@ -1,6 +1,7 @@
 """Run by test_shipping in a Python that holds only bpy: install a zip, do the main job, and uninstall."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -17,6 +18,7 @@ def traces():
     return [classes, [each for each in dir(bpy.types.Scene) if "choreo" in each], [len(each) for each in handlers]]
 
 
+os.environ["PYTHONHOME"] = str(Path.home())  # Another program's, which Blender ignores.
 before = traces()
 bpy.ops.extensions.package_install_files(filepath=zip_path, repo="user_default", enable_on_install=True)
 package = Path(sys.modules[NAME].__file__).parent

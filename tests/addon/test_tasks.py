@@ -1,16 +1,19 @@
 """Tasks as a button runs them. The bpy wheel has no event loop, so these tests send `modal` its events."""
 
+import subprocess
+import sys
 import time
 from types import SimpleNamespace
 
 import bpy
 import pytest
 
+from choreoscope.addon import worker
 from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.ui.framework import listing
 from choreoscope.addon.ui.framework.preferences import sample_studio
 from choreoscope.addon.ui.framework.task import STATUS, Task
-from choreoscope.addon.worker import WORKER, Request, find_job
+from choreoscope.addon.worker import WORKER, Request, find_job, launch
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.jobs.intake import add_folder
 from choreoscope.engine.jobs.sample import make_sample_class
@@ -120,6 +123,7 @@ def test_a_dead_worker_is_reported_and_restarted(scene, tmp_path):
     WORKER._process.wait()
     assert "The worker stopped" in WORKER.poll({"progress": lambda *_: None}).problem
     assert "not a folder" in finish(add_folder, studio, tmp_path / "nowhere").problem
+    assert not list(WORKER.folder.glob("*.json"))  # Requests hold names, and are not kept.
 
 
 def test_the_worker_runs_only_jobs(scene, tmp_path):
@@ -132,3 +136,24 @@ def test_the_worker_runs_only_jobs(scene, tmp_path):
         with pytest.raises(ValueError, match="not a job"):
             find_job(module, name)
     assert "not a job" in finish(load_take, tmp_path).problem
+
+
+@pytest.mark.parametrize("python", ["", sys.executable], ids=["Blender's", "chosen"])
+def test_another_programs_python_settings_do_not_reach_the_worker(tmp_path, monkeypatch, python):
+    (script := tmp_path / "entry.py").write_text("import sys, numpy; print(sys.flags.utf8_mode, '踊り')", "utf-8")
+    (tmp_path / "numpy.py").write_text("raise SystemExit('another numpy')")
+    monkeypatch.setattr(worker, "ENTRY_SCRIPT", script)
+    foreign = {"PYTHONHOME": tmp_path, "PYTHONPATH": tmp_path, "PYTHONPLATLIBDIR": "none", "PYTHONIOENCODING": "ascii"}
+    for name, value in (foreign | {"PYTHONUTF8": 0}).items():
+        monkeypatch.setenv(name, str(value))
+    printed, _ = launch([], python, stdout=subprocess.PIPE, stderr=subprocess.STDOUT).communicate()
+    assert printed.decode().strip() == "1 踊り"
+
+
+def test_a_large_request_does_not_wait_for_the_worker_to_read_it(tmp_path, monkeypatch):
+    (script := tmp_path / "entry.py").write_text("import time; time.sleep(20)")
+    monkeypatch.setattr(worker, "ENTRY_SCRIPT", script)
+    slow = worker.Worker()
+    slow.begin(Request(add_folder, (["a take's name"] * 200_000,), {}))
+    assert slow.is_running
+    slow.stop()
