@@ -53,6 +53,8 @@ def _run(options: argparse.Namespace, path: Path, usual_seconds: float) -> Recor
     result = record_file(path, LiveOptions(seconds, countdown, options.replay, reading=reading_options(options)), show)
     if not result.ticks:
         raise Refusal("{file}: stopped before the take began, so nothing was recorded.", file=path.name)
+    if result.gap:
+        note(result.gap_note)
     return result
 
 

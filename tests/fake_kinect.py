@@ -53,12 +53,17 @@ class FakeKinect:
         self._thread_ended = threading.Semaphore(0)
         self.close_event = next(_CLOSE_EVENTS)
 
-    def send(self, ticks, bodies=(), floor=(0, 1, 0, 0.9), readable=True):
-        """A body is a dict of `id`, `joints` (name: x, y, z, state) and perhaps `slot`, `hands` and `clipped`."""
-        self._events.put(SimpleNamespace(ticks=ticks, bodies=bodies, floor=floor, readable=readable))
+    def send(self, ticks, bodies=(), floor=(0, 1, 0, 0.9), readable=True, fails=False):
+        """A body is a dict of `id`, `joints` (name: x, y, z, state) and perhaps `slot`, `hands` and `clipped`.
+
+        The package catches the error of a frame that is not `readable`, but not that of an event which `fails`.
+        """
+        self._events.put(SimpleNamespace(ticks=ticks, bodies=bodies, floor=floor, readable=readable, fails=fails))
 
     def wait_until_handled(self):
-        self._events.join()
+        with self._events.all_tasks_done:
+            handled = self._events.all_tasks_done.wait_for(lambda: not self._events.unfinished_tasks, timeout=20)
+        assert handled, "The package's thread has ended."
 
     @property
     def _sdk(self):
@@ -97,6 +102,8 @@ class FakeKinect:
             self._thread_ended.acquire(timeout=10)
 
     def _event_data(self, handle):
+        if self._current.fails:
+            raise ComError("Unspecified error")
         return SimpleNamespace(FrameReference=SimpleNamespace(AcquireFrame=self._acquire))
 
     def _acquire(self):

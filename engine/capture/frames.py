@@ -41,6 +41,8 @@ class Frame:
     bodies: tuple[Body, ...]
     floor: tuple[float, ...]
     """The floor's normal and the sensor's height above it; all 0 while the sensor cannot see the floor."""
+    silent: bool = False
+    """Whether this only marks the time while the sensor sends nothing, as when it reconnects."""
 
 
 class Sensor(Protocol):
@@ -49,7 +51,7 @@ class Sensor(Protocol):
     replayed: bool
 
     def read(self) -> list[Frame]:
-        """Wait for a frame, and return all since the last call; none at the end. Refuses if the sensor is silent."""
+        """Wait for a frame, and return all since the last call; none at the end. Refuses once the sensor is lost."""
 
     def cue(self, start: float) -> None:
         """Tell the sensor when the take will begin, on the computer's clock."""

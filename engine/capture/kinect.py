@@ -2,7 +2,6 @@
 
 import importlib
 import queue
-import sys
 import time
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -12,16 +11,15 @@ import numpy as np
 from ..errors import Refusal
 from ..formats.joints.orders import JOINT_ORDERS
 from ..motion.skeleton import JOINTS
-from .frames import Body, Frame
+from ..windows import is_windows
+from .frames import TICKS_PER_SECOND, Body, Frame
 
-WAKING_SECONDS, SILENT_SECONDS = 6.0, 2.0
-"""How long to wait for the first frame, and for each later one. The package never says that no sensor is there."""
+WAKING_SECONDS, SILENT_SECONDS = 6.0, 10.0
+"""How long to wait for the first frame, and for a sensor to reconnect. The package never says that none is there."""
+_PAUSE_SECONDS = 0.5
+"""How often a `silent` frame is given meanwhile, so that the dancer is told and Stop still works."""
+_FRAME_TICKS = TICKS_PER_SECOND // 30
 _SDK_INDICES = [JOINT_ORDERS["kinect-v2"].index("spine_shoulder" if joint == "chest" else joint) for joint in JOINTS]
-
-
-def is_windows() -> bool:
-    """Whether this is Windows, the only system that has the Kinect's runtime."""
-    return sys.platform == "win32"
 
 
 def _runtime_module() -> ModuleType:
@@ -40,11 +38,38 @@ def _runtime_module() -> ModuleType:
     except OSError as error:
         raise Refusal(
             "The Kinect runtime (Kinect20.dll) is not installed. "
-            "Install Microsoft's Kinect for Windows Runtime 2.0, and plug the sensor in again."
+            "Install Microsoft's Kinect for Windows Runtime 2.2.1811, and plug the sensor in again."
         ) from error
     # It asks for numpy.object, which numpy no longer has, inside a bare `except`: no body would ever arrive.
     module.numpy = SimpleNamespace(**vars(np) | {"object": object})
     return module
+
+
+class _Feed:
+    """Turns the package's data into a queue of frames, whose clock runs on when the sensor's starts again."""
+
+    def __init__(self) -> None:
+        self.frames = queue.SimpleQueue[Frame]()
+        self.failures = 0
+        """How many events have brought no frame since the last that did."""
+        self._last: Frame | None = None
+        self._offset = 0
+
+    def put(self, data: Any) -> None:
+        """Take in what an event brought. When the package fails to read a frame, it offers the one before."""
+        arrived, last = time.time(), self._last
+        if data is None or (last and data.relative_time + self._offset == last.ticks):
+            self.failures += 1
+            return
+        if last:
+            step = data.relative_time + self._offset - last.ticks
+            elapsed = max(round((arrived - last.arrived) * TICKS_PER_SECOND), _FRAME_TICKS)
+            if step < 0 or abs(step - elapsed) > TICKS_PER_SECOND:
+                self._offset += elapsed - step
+        plane, bodies = data.floor_clip_plane, tuple(_body(body) for body in data.bodies if body.is_tracked)
+        self._last = Frame(data.relative_time + self._offset, arrived, bodies, (plane.x, plane.y, plane.z, plane.w))
+        self.failures = 0
+        self.frames.put(self._last)
 
 
 class Kinect:
@@ -54,15 +79,19 @@ class Kinect:
 
     def __init__(self) -> None:
         module = _runtime_module()
-        arrivals = self._arrivals = queue.SimpleQueue[tuple[float, Any]]()
-        self._last_ticks: int | None = None
+        feed = self._feed = _Feed()
+        self._last: Frame | None = None
 
         class QueueingRuntime(module.PyKinectRuntime):  # type: ignore[name-defined]
             """Queues each frame as it comes, on the package's thread, because the package keeps only the newest."""
 
             def handle_body_arrived(self, handle_index: int) -> None:
-                super().handle_body_arrived(handle_index)
-                arrivals.put((time.time(), self.get_last_body_frame()))
+                try:
+                    super().handle_body_arrived(handle_index)
+                    feed.put(self.get_last_body_frame())
+                except Exception:  # Any that escaped would end the thread, and no frame would come again.
+                    feed.put(None)
+                    time.sleep(0.005)  # The event may still be set.
 
         try:
             self._runtime = QueueingRuntime(module.FrameSourceTypes_Body)
@@ -73,38 +102,29 @@ class Kinect:
             ) from error
 
     def read(self) -> list[Frame]:
-        deadline = time.monotonic() + (WAKING_SECONDS if self._last_ticks is None else SILENT_SECONDS)
-        frames: list[Frame] = []
-        unreadable = False
-        while (not frames and time.monotonic() < deadline) or not self._arrivals.empty():
-            try:
-                arrived, data = self._arrivals.get(timeout=0.1)
-            except queue.Empty:
-                continue
-            # When the package fails to read a frame it says nothing, and offers the one before.
-            unreadable = data is None or data.relative_time == self._last_ticks
-            if not unreadable:
-                self._last_ticks = data.relative_time
-                frames.append(_frame(data, arrived))
-        if frames:
-            return frames
-        if self._last_ticks is not None:
-            raise Refusal("The Kinect stopped sending. Check its USB cable and its power.")
-        if unreadable:
-            raise Refusal("The Kinect is sending, but pykinect2024 cannot read its frames. Please report this.")
-        raise Refusal("No Kinect answered. Check that it has power, and that it is in a USB 3 port.")
+        try:
+            frames = [self._feed.frames.get(timeout=_PAUSE_SECONDS if self._last else WAKING_SECONDS)]
+        except queue.Empty:
+            if self._last and time.time() - self._last.arrived < SILENT_SECONDS:
+                return [Frame(self._last.ticks, time.time(), (), (0, 0, 0, 0), silent=True)]
+            raise self._why_silent() from None
+        frames += [self._feed.frames.get() for _ in range(self._feed.frames.qsize())]
+        self._last = frames[-1]
+        return frames
+
+    def _why_silent(self) -> Refusal:
+        # The last event or two before a cable comes out may fail too.
+        if self._feed.failures > 2:
+            return Refusal("The Kinect is sending, but pykinect2024 cannot read its frames. Please report this.")
+        if self._last:
+            return Refusal("The Kinect stopped sending. Check its USB cable and its power.")
+        return Refusal("No Kinect answered. Check that it has power, and that it is in a USB 3 port.")
 
     def cue(self, start: float) -> None:
         """Do nothing, since a real dancer follows the countdown."""
 
     def close(self) -> None:
         self._runtime.close()
-
-
-def _frame(data: Any, arrived: float) -> Frame:
-    plane = data.floor_clip_plane
-    bodies = tuple(_body(body) for body in data.bodies if body.is_tracked)
-    return Frame(data.relative_time, arrived, bodies, (plane.x, plane.y, plane.z, plane.w))
 
 
 def _body(body: Any) -> Body:

@@ -66,7 +66,7 @@ class TrackedFrame:
     @property
     def warning(self) -> str:
         """How the dancer should move to be seen whole; empty if they are."""
-        return warning_for(self.dancer)
+        return Message("Waiting for the Kinect") if self.frame.silent else warning_for(self.dancer)
 
     @property
     def prompt(self) -> str:
@@ -87,6 +87,15 @@ class RecordingResult:
     stopped: bool = False
     problem: str = ""
     """What cut the take short."""
+    gap: float = 0.0
+    """The seconds of the take for which the sensor was silent, and after which it came back."""
+
+    @property
+    def gap_note(self) -> str:
+        """Word the gap for the user; empty if there is none."""
+        if not self.gap:
+            return ""
+        return Message("The Kinect sent nothing for {seconds:.1f} s, so that part is missing.", seconds=self.gap)
 
     @property
     def seconds(self) -> float:
@@ -112,6 +121,7 @@ class Recorder:
         self._log: LogFile | None = None
         self._zero: float | None = None
         self._last_seen: float | None = None
+        self._last_heard, self._was_silent = 0.0, False
 
     def run(
         self, show: Callable[[list[TrackedFrame]], None], stopped: Callable[[], bool] = lambda: False
@@ -141,6 +151,13 @@ class Recorder:
 
     def _record(self, frame: Frame) -> TrackedFrame | None:
         """Write a frame if the take has begun. Returns None once the take's time is up."""
+        if frame.silent:  # Neither the take nor the wait for the dancer ends before it is known why.
+            self._last_seen, self._was_silent = frame.arrived, True
+            return TrackedFrame(frame, None, self._zero)
+        if self._was_silent and self._zero is not None:
+            start, end = max(self._last_heard, self._zero), min(frame.arrived, self._zero + self._plan.seconds)
+            self._result.gap += max(end - start, 0)
+        self._last_heard, self._was_silent = frame.arrived, False
         dancer = self._tracker.find_dancer(frame, locked=bool(self._log))
         if dancer or self._last_seen is None:
             self._last_seen = frame.arrived

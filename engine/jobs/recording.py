@@ -2,12 +2,14 @@
 
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
-from ..batch import Notify, ignore
+from ..batch import Notify, attempt, ignore
 from ..capture.frames import Sensor
 from ..capture.kinect import Kinect
 from ..capture.mirror import LivePicture, Mirror
@@ -27,6 +29,7 @@ from .takes import AUTOMATIC, TakeRef
 
 Show = Callable[[LivePicture | None], None]
 """Called with each live picture, and with None once there is none to show."""
+_LISTING_PAUSE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,14 +73,15 @@ def _record_mirrored(
 ) -> RecordingResult:
     def on_frames(moments: list[TrackedFrame]) -> None:
         seconds = max(moments[-1].seconds, 0)
-        progress(seconds / options.seconds, moments[-1].prompt or Message("Dancing: {seconds} s", seconds=int(seconds)))
+        share = min(seconds / options.seconds, 1)
+        progress(share, moments[-1].prompt or Message("Dancing: {seconds} s", seconds=int(seconds)))
         show(mirror.picture(moments))
 
     result = record_file(path, options, on_frames, on_start, progress)
     progress(1, "Looking at the take")
     show(None)
-    if result.problem:
-        note(result.problem)
+    for remark in filter(None, (result.problem, result.gap_note)):
+        note(remark)
     return result
 
 
@@ -92,17 +96,44 @@ def record_into_studio(
     note: Notify = ignore,
     progress: Progress = silent,
 ) -> tuple[str, bool]:
-    """Record and list a take. Returns its key, which is empty if it never began, and whether it ran to its end.
+    """Record and list a take. Returns its key, which is empty if it is not listed, and whether it was recorded whole.
 
     `music_start` is where in its music the caller will be when the countdown ends.
     """
-    row = new_row(studio, dancer, action, date)
+    row, ended = new_row(studio, dancer, action, date), Event()
+    listings: list[Future[str]] = []
+
+    def keep_listing(late: float) -> str:
+        """Try to list the take until a try that began after its end has failed, and return that one's problem."""
+        while True:
+            is_last = ended.is_set()
+            outcome = attempt(lambda: list_take(studio, row, None if music_start is None else music_start + late))
+            if is_last or not outcome.problem:
+                return outcome.problem
+            ended.wait(_LISTING_PAUSE_SECONDS)
 
     def on_start(late: float) -> None:
-        list_take(studio, row, None if music_start is None else music_start + late)
+        # On a thread, so that a sheet which another program holds can neither end the take nor stall it.
+        listings.append(thread.submit(keep_listing, late))
+        wait(listings, _LISTING_PAUSE_SECONDS)
 
-    result = _record_mirrored(row.file, options, Mirror(), on_start, show, note, progress)
-    return studio.key(row.file) if result.ticks else "", not (result.stopped or result.problem)
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            result = _record_mirrored(row.file, options, Mirror(), on_start, show, note, progress)
+        finally:
+            ended.set()
+    if not listings:
+        return "", False
+    if problem := listings[0].result():
+        note(
+            Message(
+                "The take is saved, but is not in the list. {problem} Then press Add Folder, and choose {folder}.",
+                problem=problem,
+                folder=str(studio.recordings),
+            )
+        )
+        return "", False
+    return studio.key(row.file), not (result.stopped or result.problem or result.gap)
 
 
 def practise(

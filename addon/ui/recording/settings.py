@@ -8,11 +8,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ....engine.capture.kinect import is_windows
 from ....engine.capture.recorder import LONGEST_COUNTDOWN, MAX_RECORDING_SECONDS
 from ....engine.jobs.takes import TakeRef
 from ....engine.studio.class_list import names_in, next_dancer
 from ....engine.studio.names import name_key
+from ....engine.windows import is_windows
 from ..framework import listing
 
 

@@ -1,5 +1,6 @@
 import importlib
 import sys
+import threading
 import time
 
 import numpy as np
@@ -28,7 +29,7 @@ def sensor():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    for name in ("WAKING_SECONDS", "SILENT_SECONDS"):
+    for name in ("WAKING_SECONDS", "SILENT_SECONDS", "_PAUSE_SECONDS"):
         monkeypatch.setattr(kinect, name, 0.05)
 
 
@@ -65,10 +66,11 @@ def test_the_package_alone_gives_no_body_and_numpy_is_left_unpatched(sensor):
     assert "object" not in vars(np)
 
 
-def test_no_frame_is_lost_or_doubled_while_nobody_reads(sensor):
+@pytest.mark.parametrize("fault", [{"readable": False}, {"fails": True}])
+def test_no_frame_is_lost_or_doubled_while_nobody_reads_or_after_one_that_fails(sensor, fault):
     source = Kinect()
     for number in range(40):
-        sensor.send(number * STEP, readable=number != 7)
+        sensor.send(number * STEP, **fault if number == 7 else {})
     sensor.wait_until_handled()
     assert [frame.ticks for frame in source.read()] == [number * STEP for number in range(40) if number != 7]
     source.close()
@@ -100,6 +102,83 @@ def test_an_unplugged_take_is_kept_and_reads_back_with_its_sides_and_its_people(
     assert back.positions[0, JOINT["left_hip"], 0] > back.positions[0, JOINT["right_hip"], 0]
 
 
+def record_with(sensor, path, script, stopped=lambda: False, **plan):
+    """Records while `script` plays the sensor on another thread. Returns the result and each warning shown."""
+    source, warnings = Kinect(), []
+    player = threading.Thread(target=script)
+
+    def show(moments):
+        if not warnings:
+            time.sleep(0.02)  # The countdown is over.
+            player.start()
+        warnings.append(moments[-1].warning)
+
+    sensor.send(10**12, [seen(danced(CRANE).positions[0])])
+    result = Recorder(source, RecordingPlan(path, **plan)).run(show, stopped)
+    player.join()
+    return result, warnings
+
+
+def test_a_take_goes_on_after_the_sensor_reconnects_with_a_new_clock_and_new_ids(sensor, tmp_path):
+    poses, done = danced(CRANE).positions, threading.Event()
+
+    def script():
+        for frame in range(1, 61):
+            sensor.send(10**12 + frame * STEP, [seen(poses[frame])])
+        sensor.wait_until_handled()
+        time.sleep(2.5)
+        for frame in range(60):
+            sensor.send(frame * STEP, [seen(poses[135 + frame], number=9)])
+        sensor.wait_until_handled()
+        done.set()
+        sensor.send(60 * STEP)
+
+    result, warnings = record_with(sensor, tmp_path / "take.csv", script, done.is_set)
+    assert (result.problem, result.gap) == ("", pytest.approx(2.7, abs=0.3))
+    assert "sent nothing for" in result.gap_note
+    assert set(warnings) == {"", "Waiting for the Kinect"}
+    (back,) = load_takes(tmp_path / "take.csv")
+    assert back.seconds == pytest.approx(4 + result.gap, abs=0.15)
+    assert back.confidence.any(axis=1).sum() == pytest.approx(120, abs=2)
+
+
+@pytest.mark.parametrize("jump", [-(10**12), -STEP, 10**10])
+def test_a_jump_in_the_sensors_clock_is_taken_out(sensor, jump):
+    source = Kinect()
+    for number in range(10):
+        sensor.send(10**12 + number * STEP + (2 * jump if number >= 5 else 0))
+    sensor.wait_until_handled()
+    steps = np.diff([frame.ticks for frame in source.read()])
+    source.close()
+    assert np.delete(steps, 4).tolist() == [STEP] * 8
+    assert STEP <= steps[4] < 30 * STEP
+
+
+def test_stop_works_while_the_sensor_is_silent(sensor, tmp_path):
+    def script():
+        sensor.send(10**12 + STEP, [seen(danced(CRANE).positions[1])])
+
+    until = time.monotonic() + 0.3
+    result, _ = record_with(sensor, tmp_path / "take.csv", script, lambda: time.monotonic() > until)
+    assert (result.stopped, result.problem, len(result.ticks)) == (True, "", 1)
+    assert time.monotonic() - until < kinect.SILENT_SECONDS / 2
+
+
+@pytest.mark.parametrize(("failures", "blamed"), [(1, "USB cable"), (10, "cannot read its frames")])
+def test_the_cable_is_blamed_only_for_silence_even_if_it_outlasts_the_take(
+    sensor, impatient, monkeypatch, tmp_path, failures, blamed
+):
+    monkeypatch.setattr(kinect, "SILENT_SECONDS", 0.8)
+
+    def script():
+        for frame in range(1, 3 + failures):
+            sensor.send(10**12 + frame * STEP, [seen(danced(CRANE).positions[frame])], fails=frame > 2)
+
+    result, _ = record_with(sensor, tmp_path / "take.csv", script, seconds=0.5)
+    assert blamed in result.problem
+    assert len(result.ticks) == 2
+
+
 def test_no_windows_has_its_own_message(monkeypatch):
     monkeypatch.setattr(kinect, "is_windows", lambda: False)
     with pytest.raises(Refusal, match="only on Windows"):
@@ -114,7 +193,7 @@ def test_no_libraries_has_its_own_message(sensor, monkeypatch):
 
 def test_no_runtime_has_its_own_message(sensor):
     sensor.has_runtime = False
-    with pytest.raises(Refusal, match=r"Runtime 2\.0"):
+    with pytest.raises(Refusal, match=r"Runtime 2\.2\.1811"):
         Kinect()
 
 
