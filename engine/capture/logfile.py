@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ..formats.writing import CAPTURE_FORMAT, CAPTURE_VERSION
 from ..motion.skeleton import JOINTS
 from .frames import Frame
 
-FORMAT = 1
 _HEADER = [
     *("time_ticks", "body_id", "tracking_id"),
     *(f"{joint}_{column}" for joint in JOINTS for column in ("x", "y", "z", "state")),
     *("left_hand_state", "right_hand_state", "clipped_edges", "floor_x", "floor_y", "floor_z", "floor_w"),
-    *("replayed", "capture_format"),
+    *("replayed", CAPTURE_VERSION),
 ]
 _ROW = "%d,%d,%d" + ",%.5f,%.5f,%.5f,%d" * len(JOINTS) + ",%d,%d,%d" + ",%.5f" * 4 + ",%d,%d\n"
 
@@ -39,7 +39,7 @@ class LogFile:
         for body in frame.bodies:
             body_id = self._body_ids.setdefault(body.tracking_id, self.people + 1)
             joints = np.c_[body.positions, body.states].ravel().tolist()
-            rest = (*body.hands, body.clipped, *frame.floor, self._replayed, FORMAT)
+            rest = (*body.hands, body.clipped, *frame.floor, self._replayed, CAPTURE_FORMAT.version)
             rows += _ROW % (frame.ticks, body_id, body.tracking_id, *joints, *rest)
         self._file.write(rows.replace("nan", "").encode())
 

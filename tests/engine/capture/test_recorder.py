@@ -101,6 +101,13 @@ def test_the_file_names_its_version_its_floor_and_that_it_is_a_replay(clock, pat
     assert float(row["left_shoulder_x"]) < float(row["right_shoulder_x"])  # As a Kinect v2 has it.
 
 
+def test_a_recording_from_a_later_release_is_refused(clock, path):
+    Recorder(Replay([danced(CRANE)]), RecordingPlan(path, seconds=0.5)).run(ignore)
+    path.write_bytes(path.read_bytes().replace(b",1\n", b",2\n"))
+    with pytest.raises(Refusal, match="a newer Choreoscope"):
+        load_take(path)
+
+
 def test_the_countdown_is_told_and_not_recorded(clock, path):
     prompts, lateness = [], []
     recorder = Recorder(Replay([danced(CRANE)]), RecordingPlan(path, 1, countdown=3), lateness.append)
