@@ -33,14 +33,23 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
         columns = np.concatenate(shape.columns)
         set_int_attribute(mesh, COLUMN, columns)
         set_colours(mesh, srgb_to_linear(np.where((columns == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))))
-        colouring = body.modifiers.new("Colour", "NODES")
-        colouring.node_group = colour_tree()
-        set_modifier_input(colouring, table)
+        if table.data.vertices:
+            _read_colours_from(table, body)
     else:
         set_colours(mesh, srgb_to_linear(np.tile(rgb(GHOST), (len(mesh.vertices), 1))))
         body.color = (*srgb_to_linear(rgb(GHOST))[:3], _GHOST_OPACITY)
     body.modifiers.new("Armature", "ARMATURE").object = rig
     return body
+
+
+def _read_colours_from(table: bpy.types.Object, body: bpy.types.Object) -> None:
+    """Give a body its colouring modifier, once. A plain body has none, so it is quicker to import and to play."""
+    tree = colour_tree()
+    if not any(each.type == "NODES" and each.node_group == tree for each in body.modifiers):
+        colouring = body.modifiers.new("Colour", "NODES")
+        colouring.node_group = tree
+        set_modifier_input(colouring, table)
+        body.modifiers.move(len(body.modifiers) - 1, 0)
 
 
 def shape_body(body: bpy.types.Object, rest: np.ndarray) -> None:
@@ -57,3 +66,6 @@ def fill_table(table: bpy.types.Object, colours: np.ndarray | None) -> None:
     table.data.clear_geometry()
     table.data.vertices.add(len(rows) * COLUMNS)
     set_colours(table.data, srgb_to_linear(rows))
+    for child in () if colours is None else table.parent.children:
+        if child.type == "MESH" and COLUMN in child.data.attributes:
+            _read_colours_from(table, child)
