@@ -47,6 +47,17 @@ def character(rig: bpy.types.Object) -> list[bpy.types.Object]:
     return [rig, *(mesh for mesh in meshes if rig in (mesh.parent, mesh.find_armature()))]
 
 
+def imported_objects(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+    """Return the user's armatures with all that came with them: skins, parents, children and bone shapes."""
+    found = set()
+    for rig in users_armatures(scene):
+        root = rig
+        while root.parent:
+            root = root.parent
+        found |= {root, *root.children_recursive, *character(rig), *(bone.custom_shape for bone in rig.pose.bones)}
+    return found
+
+
 def frames_of(rig: bpy.types.Object) -> range:
     """Return the frames of an armature's own animation, or of whatever it is constrained to follow. It may be empty."""
     leaders = {getattr(each, "target", None) for bone in rig.pose.bones for each in bone.constraints} - {None, rig}

@@ -1,5 +1,7 @@
 """The camera, light and backdrop, and the same view in every 3D viewport."""
 
+from collections.abc import Collection
+
 import bpy
 import numpy as np
 
@@ -15,11 +17,15 @@ _FRAMED = "choreoscope_framed"
 _viewed_box: list[Box] = []
 
 
-def set_up_scene(scene: bpy.types.Scene) -> None:
-    """Add the backdrop and lights, and hide the startup cube, unless the user has begun on the scene."""
-    if not set(scene.objects.keys()) <= _STARTUP_OBJECTS:
+def set_up_scene(scene: bpy.types.Scene, imported: Collection[bpy.types.Object] = ()) -> None:
+    """Add the backdrop and lights, and hide the startup cube, unless the user has begun on the scene.
+
+    Objects that were only `imported` to become takes are no beginning.
+    """
+    others = [item for item in scene.objects if item not in imported]
+    if not {item.name for item in others} <= _STARTUP_OBJECTS:
         return
-    for item in scene.objects:
+    for item in others:
         if not bpy.data.filepath:
             item.hide_viewport = item.hide_render = True
     scene.world = bpy.data.worlds.new("Choreoscope")

@@ -6,6 +6,7 @@ keep_comparison(figure, compare(figure.take(), template))
 arrange(scene, layout="GHOST")
 """
 
+from collections.abc import Collection
 from typing import Any
 
 import bpy
@@ -35,8 +36,7 @@ _OVERLAY = "furniture"
 
 def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "") -> Figure:
     """Make a figure for a take. Figures with the same `group` keep their places to each other."""
-    if not scene.get(IS_SET_UP):
-        _prepare_scene(scene, take)
+    prepare_scene(scene, take)
     animation = animate_planted(take)
     figure = new_figure(scene, label or take.name, animation.rest, group)
     quality = verdict(take)
@@ -47,11 +47,14 @@ def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "
     return figure
 
 
-def _prepare_scene(scene: bpy.types.Scene, take: Take) -> None:
+def prepare_scene(scene: bpy.types.Scene, take: Take, imported: Collection[bpy.types.Object] = ()) -> None:
+    """Set a scene up for its first take, which may have been made from these `imported` objects."""
+    if scene.get(IS_SET_UP):
+        return
     has_strips = scene.sequence_editor and scene.sequence_editor.strips
     if not has_strips and not any(each.users for each in bpy.data.actions):
         timeline.adopt_frame_rate(scene, take.fps)
-    camera.set_up_scene(scene)
+    camera.set_up_scene(scene, imported)
     camera.show_colours(scene)
     scene[IS_SET_UP] = True
 

@@ -62,6 +62,7 @@ def test_an_imported_bvh_becomes_the_same_take_and_can_be_compared_and_kept(scen
     take = made_take(scene)
     assert_same(take, load_take(bvh))
     assert (scene.frame_current_final, rig.hide_get(), listing.active_take(scene).name) == (25.5, True, "crane")
+    assert (scene.objects["Cube"].hide_viewport, scene.camera.name) == (True, "Stage camera")
     assert compare(take, standard(CRANE)).score == pytest.approx(compare(load_take(bvh), standard(CRANE)).score, abs=1)
     OPS.keep_takes()
     assert_same(load_take(listing.studio_of(scene).folder / dancers(scene)[0].source), take)
@@ -86,6 +87,7 @@ def test_a_round_trip_under_a_scaled_and_turned_parent_matches_the_bvh(scene, bv
     size = leg_length(take.positions[0]) / leg_length(expected.positions[0])
     assert size == pytest.approx(1, abs=0.001 if scale == 100 else 0.1)
     assert_same(take, expected, size)
+    assert scene.render.engine == "BLENDER_WORKBENCH"
 
 
 def test_a_tail_marks_a_joint_even_if_an_importer_made_its_length_up(scene, bvh):

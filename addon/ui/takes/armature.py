@@ -30,9 +30,11 @@ class CHOREOSCOPE_OT_take_from_armature(Task, bpy.types.Operator):
             except Refusal as refusal:
                 STATUS.note(refusal.message)
                 continue
+            stage.prepare_scene(scene, take, armatures.imported_objects(scene))
             newest = stage.add_take(scene, take).uid
             for item in armatures.character(scene.objects[name]):
                 item.hide_set(True)
+                item.hide_render = True
         if not newest:
             raise Refusal(STATUS.problems.pop(0))
         open_sidebar()
