@@ -13,6 +13,7 @@ import bpy
 
 from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
+from ...engine.compare.upright import lies_down, stand_up
 from ...engine.motion.cleaning import verdict
 from ...engine.motion.planting import animate_planted
 from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
@@ -70,7 +71,11 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
 
 
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
-    """Store a comparison on its figure, for `arrange` to show."""
+    """Store a comparison on its figure, for `arrange` to show. A take that was judged upright is stood up."""
+    if comparison.stood_up and lies_down(take := figure.take()):
+        figure.store("take", take := stand_up(take), figure.summary("take"))
+        key_own_motion(figure, take, animate_planted(take), figure.own_fps)
+        figure.pose_stamp = ""
     figure.store("comparison", comparison, comparison.to_record())
 
 

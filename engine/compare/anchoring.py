@@ -15,7 +15,7 @@ from .settings import SETTINGS
 from .template import Template
 
 FEWEST_GRADES = 3
-_FURTHEST = 25
+_FURTHEST = 30
 _LENIENCIES = np.arange(-12, 17) / 4
 
 

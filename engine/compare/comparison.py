@@ -14,8 +14,9 @@ from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .poses import RATE, Poses, poses_of
 from .result import WELL_SEEN, Comparison, Correction, Marks, Repetition
-from .settings import SETTINGS
+from .settings import PASS_MARK, SETTINGS
 from .template import Template
+from .upright import lies_down, stand_up
 from .words.wording import body_words
 
 _MIRROR_GAIN = 0.2
@@ -28,6 +29,16 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     `music_start` is how many seconds into the standard's music the take began, where that is known.
     """
     take.require_analysable()
+    comparison = _compare(take, template, music_start)
+    if lies_down(take) and not lies_down(template.take):
+        stood = _compare(stand_up(take), template, music_start)
+        if (stood.score or 0) > max(comparison.score or 0, PASS_MARK / 2):
+            note = Message("Stood upright like the standard, as the sensor seems to have been on its side.")
+            return replace(stood, stood_up=True, notes=(note, *stood.notes))
+    return comparison
+
+
+def _compare(take: Take, template: Template, music_start: float | None) -> Comparison:
     poses = poses_of(take)
     start = music_start - template.music.start if template.music and music_start is not None else None
     alignment, judgement = align_and_judge(poses, template, start)

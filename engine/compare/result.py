@@ -169,6 +169,8 @@ class Comparison:
     lost: dict[str, float] = field(default_factory=dict)
     """The points lost, by part and by each other kind of fault. They add up to 100 less the score."""
     repetitions: tuple[Repetition, ...] = ()
+    stood_up: bool = False
+    """The take lay on its side, and was judged as `upright.stand_up` turns it."""
 
     def summary(self) -> Facts:
         """Return everything but the arrays, ready for JSON."""
@@ -179,6 +181,7 @@ class Comparison:
             "corrections": [each.summary() for each in self.corrections],
             "notes": self.notes,
             "lost": self.lost,
+            "stood_up": self.stood_up,
             "repetitions": [{"start": start, "end": end, "score": score} for start, end, score in self.repetitions],
         }
 
@@ -219,6 +222,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Comparison:
         corrections=tuple(Correction.from_record(each, facts["standard"]) for each in facts["corrections"]),
         notes=tuple(map(from_json, facts["notes"])),
         lost=facts.get("lost", {}),
+        stood_up=facts.get("stood_up", False),
         repetitions=tuple(
             Repetition(each["start"], each["end"], each["score"]) for each in facts.get("repetitions", ())
         ),

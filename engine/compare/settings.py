@@ -16,11 +16,18 @@ class Settings:
     """For each of `PARTS`: the expected degrees of fault beyond which it is coloured and corrected."""
     shortest_fault: float = 0.5
     """Seconds."""
-    shape_prices: tuple[float, ...] = (0.14, 0.33, 0.14, 0.14, 0.22, 0.22)
-    """For a part that is one tolerance out throughout. Posture costs most, and arms, which are often free, least."""
+    shape_prices: tuple[float, ...] = (0.125, 0.295, 0.13, 0.13, 0.195, 0.195)
+    """For a part that is one tolerance out throughout, and that the standard moves as much as the average part."""
+    most_emphasis: float = 1.6
+    """The most by which carrying the dance multiplies a part's price."""
+    usual_degrees: float = 6.5
+    usual_frames: float = 9.5
+    """Right takes are so many degrees from a standard, and as far again as it moves in so many frames."""
+    severities: tuple[float, float] = (0.85, 2.0)
+    """The least and the most by which the whole take's distance multiplies the price of a fault."""
     most_uncorrected: float = 0.16
     """All that shape can lose where nothing is coloured."""
-    good_take_loss: float = 0.1
+    good_take_loss: float = 0.16
     """What a typical take of a standard may lose against its others, before the scale is eased."""
     least_seen: float = 0.41
     """The share of the dance that must be tracked for it to get a score: more than the head, trunk and one limb."""

@@ -8,8 +8,7 @@ import numpy as np
 from ..errors import Refusal
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
-from .aligning.alignment import align
-from .judge.judgement import judge
+from .comparison import align_and_judge
 from .learning import plain_template
 
 MOST_TAKES = 60
@@ -24,5 +23,5 @@ def similarity_matrix(takes: Sequence[Take], progress: Progress = silent) -> np.
     scores = np.eye(len(takes)) * 100
     for row, column in with_progress(list(permutations(range(len(takes)), 2)), progress, "Comparing pair"):
         poses, template = templates[row].poses, templates[column]
-        scores[row, column] = judge(poses, template, align(poses, template.poses)).score
+        scores[row, column] = align_and_judge(poses, template)[1].score
     return (scores + scores.T) / 2

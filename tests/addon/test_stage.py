@@ -161,3 +161,8 @@ def test_dancers_the_standard_and_ghosts_stand_flat_and_still_but_the_take_is_as
         assert length(np.ptp(ankles, axis=0)).max() < 0.025
         assert np.abs(soles).max() < 0.015
     np.testing.assert_allclose(figure.take().positions, take.positions, atol=1e-6)
+
+
+def test_a_take_that_was_judged_upright_stands_on_stage(scene):
+    (figure,) = staged(scene, CRANE, danced(CRANE).rotated(np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])))
+    assert joints(figure.rig, 1)[JOINT["head"], 2] > 1.3

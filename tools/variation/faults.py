@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.motion import quaternions
 from choreoscope.engine.motion.segments import heading, segment_directions
@@ -241,3 +242,11 @@ def mistrack(take: Take, random: Random) -> Take:
     return replace(
         take, positions=np.where(confidence[..., None] > 0, take.positions + jitter, np.nan), confidence=confidence
     )
+
+
+def tilt(take: Take, random: Random) -> Take:
+    """Put a take before a sensor that is a metre off the floor, and now and then pitched."""
+    lens = np.array([0, -2.5, 1.0]) if take.viewpoint is None else take.viewpoint
+    pitch = random.normal(0, 10) * (random.random() < 0.35)
+    seen = replace(take, positions=take.positions - lens, viewpoint=np.zeros(3))
+    return seen.rotated(Rotation.from_euler("x", pitch, degrees=True).as_matrix())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from faults import Random, inject_faults, mistrack, retime, simplify, vary
+from faults import Random, inject_faults, mistrack, retime, simplify, tilt, vary
 
 from choreoscope.engine.compare.aligning.alignment import align
 from choreoscope.engine.compare.judge.differences import measure_differences, weighted_moving_mean
@@ -173,7 +173,7 @@ def _example(take: Take, degrees: np.ndarray, template: Template, label: int, ra
     if random.random() < 0.25:
         take = mistrack(take, random)
     # Levelling sees the faults too, and takes some of a lean for the sensor's tilt.
-    (levelled,) = level_and_place([take], level=True)
+    (levelled,) = level_and_place([tilt(take, random)], level=True)
     poses = poses_of(levelled)
     alignment = align(poses, template.poses)
     standard = template.mirror_image if alignment.mirrored else template

@@ -24,7 +24,7 @@ _HIGHLIGHT = "#ffe9a8"
 
 def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, size: float) -> None:
     """Write a figure's name and result at the bottom of its cell."""
-    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.95 * cell.width)
+    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.85 * cell.width)
     if text := _result(figure, staging):
         drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=0.85 * cell.width)
 

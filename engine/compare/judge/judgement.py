@@ -83,8 +83,8 @@ class Judgement:
         return {name: round(float(each.sum()) * self.points_per_loss, 2) for name, each in self._losses.items()}
 
     def seen(self) -> float:
-        """Return the share of the dance that was tracked, over the parts that matter. Limbs count double."""
-        importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2])
+        """Return the share of the dance that was tracked. Limbs count most, and above all those that carry it."""
+        importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2]) * self.shape.closeness.emphasis
         return float(self._weights @ self.shape.seen @ importance / importance.sum())
 
     def marks(self, name: str, frames: np.ndarray | None = None) -> Marks:

@@ -11,7 +11,7 @@ from ..angles import HINGES, joint_angle
 from ..poses import SEGMENT_WEIGHTS, SEGMENTS_OF_PART
 from ..words.wording import LIMB_SUBJECTS
 
-_ONE_WAY = 0.6
+_ONE_WAY, _MARKED = 0.6, 0.65
 _PREFERENCE = 1.2
 """A bend or a whole limb is easier to act on than one bone, so it wins a close call."""
 
@@ -34,11 +34,12 @@ def find_misplacement(
     found = _plainest(part, take[worst], standard[worst])
     within = [segment for segment in SEGMENTS_OF_PART[PARTS.index(part)] if SEGMENT_WEIGHTS[segment] == 1]
     take, standard = take[:, within], standard[:, within]
-    errors = take[worst] - standard[worst]
+    ranges = [np.sqrt(each[span].var(axis=0).sum()) + 1e-6 for each in (take, standard)]
+    # Too small a swing is worst at one end or the other, so it takes the whole span to see that it errs both ways.
+    errors = (take - standard)[span if ranges[0] < _MARKED * ranges[1] else worst]
     if length(errors.mean(axis=0)).sum() > _ONE_WAY * length(errors).mean(axis=0).sum():
         return found
     # It is out now one way and now the other, so the fault is in its movement and not in its place.
-    ranges = [np.sqrt(each[span].var(axis=0).sum()) + 1e-6 for each in (take, standard)]
     direction = "small" if ranges[0] < 0.75 * ranges[1] else "large" if ranges[1] < 0.75 * ranges[0] else "path"
     degrees = float(np.median(degrees_between(take[worst], standard[worst]), axis=0).max())
     return Misplacement("body" if part == "trunk" else part.rpartition("_")[2], direction, degrees, found.axis)

@@ -11,17 +11,22 @@ from ...motion.skeleton import PARTS
 from ..poses import IN_PART, RATE, SEGMENT_WEIGHTS, SEGMENTS_OF_PART
 from ..settings import SETTINGS
 from ..template import STRICTNESS, Template
+from .closeness import Closeness, measure_closeness
 from .differences import Differences, weighted_moving_mean
 from .features import STEP, part_features
 from .variation import Evidence, weigh_evidence
 
 _STRICTNESS_ODDS = 3.0
 _RADIUS = 2
+_NEARBY, _MOMENT = 9, 3
+"""Frames on either side over which an error is measured: to bound a fault, and to colour it."""
 _EXACT, _PLAINLY_OUT = 3.5, 1.2
 """Where a take's median error is within these degrees, a part that measures this many tolerances is wrong."""
 _ON_TRUNK = np.isin(PARTS, ("head", "left_arm", "right_arm"))
 _WITHIN_SPREAD_ODDS = 3.0
 _STRANGER_ODDS = 1.0
+_UNCORRELATED = (0.1, 0.5), (4, 0)
+"""Correlations, and the log odds of another movement that each adds."""
 _DIES_AWAY = 0.6
 """A fault lasts for as long as it stays above this many tolerances."""
 _FAINTEST = 4.0
@@ -33,6 +38,7 @@ class Shape:
     """The variation model's reading of one take. Arrays have a row for each of the take's frames at `RATE`."""
 
     differences: Differences
+    closeness: Closeness
     evidence: Evidence
     present: np.ndarray
     """(rows of the evidence, parts): tracked well enough to judge."""
@@ -45,6 +51,12 @@ class Shape:
 
     def _at_frames(self, rows: np.ndarray) -> np.ndarray:
         return interpolate_at(rows, (np.arange(len(self.differences.moments)) + 0.5) / STEP - 0.5)
+
+    def _errors(self, radius: int) -> np.ndarray:
+        """Return the measured (frames, segments) degrees, averaged over `radius` frames. Feet count for less."""
+        return (
+            weighted_moving_mean(self.differences.degrees, self.differences.confidence, radius) * SEGMENT_WEIGHTS**0.5
+        )
 
     @cached_property
     def seen(self) -> np.ndarray:
@@ -59,9 +71,8 @@ class Shape:
         """(frames, parts): how far out the part is expected to be, beyond what right takes do."""
         odds = self.evidence.fault - self.leniency - _STRICTNESS_ODDS * np.log(self.slack)
         expected = 30 * np.exp(np.minimum(self.evidence.size, 1.5)) / (1 + np.exp(-np.clip(odds, -30, 30)))
-        # The model is never quite sure, but no part is further out than it ever measures.
-        furthest = _worst_in_part(self.differences.degrees.max(axis=0, keepdims=True))
-        expected = np.minimum(expected, furthest) * ~self.excused[::STEP]
+        # The model reads long windows, but no part is further out than it measures at about that moment.
+        expected = np.minimum(expected, _worst_in_part(self._errors(_NEARBY))[::STEP]) * ~self.excused[::STEP]
         # A glimpse of a part that is mostly hidden counts for less.
         lasting = moving_mean(expected * self.present, _RADIUS) / np.maximum(moving_mean(self.present, _RADIUS), 0.6)
         return self._at_frames(lasting) * (self.seen & ~self.excused)
@@ -93,23 +104,29 @@ class Shape:
         """(frames, parts): what each costs the score. Hiding a part for some of the time gains it nothing."""
         weights = self.differences.frame_weights[:, None] * self.seen * self.matters
         weights /= np.maximum(weights.sum(axis=0), 0.5 * self.differences.frame_weights.sum())
-        losses = weights * SETTINGS.shape_prices * np.minimum(self.deviation, self.deviation**0.8)
+        severity = self.closeness.severity / self.slack**2
+        prices = SETTINGS.shape_prices * np.minimum(self.closeness.emphasis, SETTINGS.most_emphasis)
+        losses = weights * prices * np.minimum(self.deviation, self.deviation**0.8)
         # What is not corrected still ranks one good take above another, but can never fail it.
-        ordinary, most = losses[~self.faults].sum() + 1e-12, SETTINGS.most_uncorrected
-        return np.where(self.faults, losses, losses * most * np.tanh(ordinary / most) / ordinary)
+        ordinary, most = severity * losses[~self.faults].sum() + 1e-12, SETTINGS.most_uncorrected
+        capped = severity * most * np.tanh(ordinary / most) / ordinary
+        return losses * np.where(self.faults, np.clip(severity, *SETTINGS.severities), capped)
 
     def excess(self) -> np.ndarray:
         """Return the (frames, segments) degrees that colour the body: 0 where there is no fault, NaN if unseen."""
-        differences = self.differences
-        errors = weighted_moving_mean(differences.degrees, differences.confidence, RATE // 3) * SEGMENT_WEIGHTS**0.5
-        worst = _worst_in_part(errors)
-        strength = (self.faults * np.maximum(self.degrees, _FAINTEST) / np.maximum(worst, 1e-6))[:, PART_OF_SEGMENT]
-        judged = (differences.confidence > 0) & (self.seen & ~self.excused)[:, PART_OF_SEGMENT]
-        return np.where(judged, errors * strength, np.nan)
+        errors = self._errors(_MOMENT)
+        share = np.minimum(np.maximum(self.degrees, _FAINTEST) / np.maximum(_worst_in_part(errors), 1e-6), 1)
+        judged = (self.differences.confidence > 0) & (self.seen & ~self.excused)[:, PART_OF_SEGMENT]
+        return np.where(judged, errors * (self.faults * share)[:, PART_OF_SEGMENT], np.nan)
 
     def is_same_movement(self) -> bool:
         """Say whether the parts that matter are dancing this standard at all."""
-        return bool(((self.evidence.stranger - _STRANGER_ODDS) * self.present * self.matters).sum() <= 0)
+        judged = self.present & self.matters
+        model = (self.evidence.stranger * judged).sum() / max(judged.sum(), 1) - _STRANGER_ODDS
+        # A tracker that keeps losing a limb does not follow the movement either.
+        shares = (self.differences.take.confidence > 0).mean(axis=0)
+        tracked = np.interp(shares[(IN_PART @ self.matters == 1) & (shares > 0)].min(initial=1), (0.55, 0.8), (0, 1))
+        return bool(model + tracked * np.interp(self.closeness.correlation, *_UNCORRELATED) < 1 - tracked)
 
 
 def _worst_in_part(errors: np.ndarray) -> np.ndarray:
@@ -123,7 +140,8 @@ def judge_shape(differences: Differences, template: Template) -> Shape:
     evidence = weigh_evidence(features, present & matters)
     evidence = _with_plain_cases(evidence, differences, template.spread)
     excused, slack = template.unjudged_at(differences.moments), STRICTNESS[template.strictness]
-    return Shape(differences, evidence, present, matters, excused, slack, template.leniency)
+    closeness = measure_closeness(differences, template, excused)
+    return Shape(differences, closeness, evidence, present, matters, excused, slack, template.leniency)
 
 
 def _with_plain_cases(evidence: Evidence, differences: Differences, spread: np.ndarray) -> Evidence:

@@ -11,7 +11,7 @@ from .measures import centre_of_mass, joint_pair, midpoint
 _REST_HEIGHTS = join_bones(np.zeros(3), REST_VECTORS)[:, 2]
 _REST_HEIGHTS += ANKLE_HEIGHT - _REST_HEIGHTS[JOINT["left_ankle"]]
 _CLEARANCES = np.array([ANKLE_HEIGHT if name.endswith("ankle") else BALL_HEIGHT for name in JOINTS])
-_TRACKING_ERROR = 0.03
+NEAR_FLOOR, _TRACKING_ERROR = 0.12, 0.03
 _TOUCHING, _OVERHANG = 0.2, 0.12
 """Metres: how far above the floor a joint may be and bear weight, and how far the weight may be beyond its support."""
 SUPPORTED = 0.7
@@ -29,14 +29,22 @@ class Floor(NamedTuple):
     """How far it is from the origin, along `up`."""
 
 
-def floor_height(heights: np.ndarray) -> float:
-    """Find the floor under (frames, joints) heights; or, where no whole leg was seen, as far below as in an adult."""
+def floor_height(heights: np.ndarray, stated: float | None = None) -> float:
+    """Find the floor under (frames, joints) heights; or, where no whole leg was seen, as far below as in an adult.
+
+    A `stated` floor is kept if the feet ever come near it, and seldom go far below.
+    """
     seen = np.isfinite(heights)
     grounded = seen[:, _REST_HEIGHTS <= ANKLE_HEIGHT + 1e-6].any(axis=1)
     if grounded.any():
-        lowest = np.fmin.reduce(heights[grounded] - _CLEARANCES, axis=1)
-        # The usual level, unless the dancer is in the air for most of the time.
-        return float(min(nan_quantile(lowest, 0.4), nan_quantile(lowest, 0.03) + _TRACKING_ERROR))
+        lowest = np.sort(np.fmin.reduce(heights[grounded] - _CLEARANCES, axis=1))
+        least, usual = np.quantile(lowest, (0.03, 0.4))
+        if stated is not None and least - NEAR_FLOOR < stated < usual + NEAR_FLOOR:
+            return stated
+        # The lowest level at which the feet dwell: a jumper is mostly above it, and a lost ankle sinks below.
+        dwell = np.searchsorted(lowest, lowest + _TRACKING_ERROR) - np.arange(len(lowest))
+        first = np.argmax(dwell >= 0.5 * dwell.max())
+        return float(min(usual, lowest[first + dwell[first] // 2]))
     joint = np.argmin(np.where(seen.any(axis=0), _REST_HEIGHTS, np.inf))
     return float(nan_to_zero(nan_quantile(heights[:, joint]))) - _REST_HEIGHTS[joint]
 

@@ -8,13 +8,12 @@ import numpy as np
 from ...messages import Message
 from ..series import degrees_between, length, nan_to_zero, rotate_z, subsample, unit
 from ..take import Take
-from .floor import Floor, floor_height, ground, is_hip_centred
+from .floor import NEAR_FLOOR, Floor, floor_height, ground, is_hip_centred
 from .levelling import UP, find_up, rotation_to_z
 from .measures import right_to_left
 from .repairs import REPAIRED
 
 _LOWEST_SENSOR, _NEAREST_SENSOR, _FURTHEST_SENSOR = 0.25, 1.0, 10.0
-_NEAR_FLOOR = 0.12
 _CALIBRATED_TILT = 12.0
 """A recording whose floor is already at 0 was calibrated, and is trusted up to this tilt."""
 _SAMPLES = 600
@@ -38,9 +37,8 @@ def level_and_place(takes: Sequence[Take], level: bool, floor: Floor | None = No
     main = takes[0]
     anchor = np.argmax(main.confidence.any(axis=0))  # The pelvis, or the first joint above it that is seen.
     origin = main.positions[np.argmax(main.confidence[:, anchor] > 0), anchor].copy()
-    origin[2] = floor_height(np.concatenate([subsample(take.positions[..., 2], _SAMPLES) for take in takes]))
-    if floor and abs(origin[2] - floor.height) < _NEAR_FLOOR:
-        origin[2] = floor.height
+    heights = np.concatenate([subsample(take.positions[..., 2], _SAMPLES) for take in takes])
+    origin[2] = floor_height(heights, floor.height if floor else None)
     # A camera's coordinates start at its lens, off the floor and away from the dancer. Motion capture's do not.
     is_camera = (
         not (main.flat or main.hip_centred)
@@ -58,7 +56,7 @@ def _up(takes: Sequence[Take], footprints: bool) -> np.ndarray:
     step = sum(map(len, takes)) // _SAMPLES + 1
     tracked = [np.where(take.confidence[::step, :, None] > REPAIRED, take.positions[::step], np.nan) for take in takes]
     up = find_up(positions := np.concatenate(tracked), takes[0].fps / step, footprints)
-    calibrated = degrees_between(up, UP) < _CALIBRATED_TILT and abs(floor_height(positions[..., 2])) < _NEAR_FLOOR
+    calibrated = degrees_between(up, UP) < _CALIBRATED_TILT and abs(floor_height(positions[..., 2])) < NEAR_FLOOR
     return UP if calibrated else up
 
 

@@ -14,9 +14,10 @@ from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.template import Place, Template
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.motion import quaternions
+from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.skeleton import JOINTS, PARTS
 from choreoscope.engine.sample import Fault, choreography
-from support import CRANE, HIP_HOP, danced, standard
+from support import CRANE, HIP_HOP, danced, frames_of, standard
 
 PHRASES = list(choreography(HIP_HOP).phrases)
 faults = st.builds(
@@ -112,3 +113,27 @@ def test_grades_on_another_scale_are_refused():
 def test_one_students_fault_casts_no_doubt():
     takes = [danced(HIP_HOP, Fault("lower", 40 * (each < 2), "Leg raise"), dancer=each) for each in range(5)]
     assert find_doubts(standard(), [compare(take, standard()) for take in takes]) == []
+
+
+def test_a_limb_is_never_coloured_further_out_than_it_is_at_that_moment():
+    take = danced("Pole figure-of-eight", dancer=None)
+    arm = [JOINTS.index(f"left_{name}") for name in ("elbow", "wrist", "hand")]
+    wrong = held_out(danced("Pole figure-of-eight", dancer=None), "left_shoulder", ("left_elbow", "left_wrist"), 60)
+    recurring = np.flatnonzero(np.arange(len(take)) % 60 < 30)
+    take.positions[np.ix_(recurring, arm)] = wrong.positions[np.ix_(recurring, arm)]
+    colours = compare(take, standard("Pole figure-of-eight")).excess[:, SEGMENT["left_upper_arm"]]
+    assert np.nanmedian(colours[75::60]) > 15
+    assert np.nanmedian(colours[45::60]) < 3
+
+
+def test_a_fault_costs_more_in_a_take_that_is_far_out_all_over():
+    near, far = wide_leg(30), wide_leg(30)
+    for side, degrees in (("left", 22), ("right", -22)):
+        held_out(far, f"{side}_shoulder", (f"{side}_elbow", f"{side}_wrist"), degrees)
+    costs = [-np.log(compare(take, standard(CRANE)).part_marks[-1].score / 100) for take in (near, far)]
+    assert costs[1] > 1.3 * costs[0] > 0
+
+
+def test_standing_still_is_not_the_dance():
+    result = compare(frames_of(danced(HIP_HOP), [0] * 300), standard())
+    assert ([each.kind for each in result.corrections], result.repetitions) == (["other_movement"], ())

@@ -9,6 +9,11 @@ from hypothesis import strategies as st
 
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.result import Comparison
+from choreoscope.engine.formats import load_take
+from choreoscope.engine.formats.writing import write_take
+from choreoscope.engine.motion.cleaning import level_and_place
+from choreoscope.engine.motion.cleaning.measures import midpoint
 from choreoscope.engine.motion.series import interpolate_at, rotate_z
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
@@ -134,3 +139,18 @@ def test_a_symmetrical_movement_with_a_lopsided_pose_may_be_done_either_way_roun
     lopsided = [danced(HIP_HOP, Fault("lower", 45, "Squat"), dancer=each).trimmed(start, end) for each in (None, 0)]
     template = make_template(lopsided[:1], "squat")
     assert [compare(take, template).corrections for take in (lopsided[1], lopsided[1].mirrored())] == [(), ()]
+
+
+def test_a_take_that_lies_on_its_side_is_stood_up_by_an_upright_standard():
+    lying = danced(CRANE).rotated(np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]]))
+    result = Comparison.unpack(compare(lying, standard(CRANE)).pack())
+    assert (result.stood_up, result.corrections, result.score > 90) == (True, (), True)
+    assert not compare(lying, make_template([lying], "floor work")).stood_up
+    assert not compare(lying, standard("Pole figure-of-eight")).stood_up
+
+
+def test_hip_centred_positions_that_were_stood_on_the_floor_are_not_blamed_either(tmp_path):
+    template = make_template([jumping(travelling(danced(CRANE, dancer=None), 2), 0.3)], "leaps")
+    take = danced(CRANE)
+    write_take(level_and_place([moved(take, -midpoint(take.positions, "hip"))], level=True)[0], tmp_path / "a.csv")
+    assert compare(load_take(tmp_path / "a.csv"), template).corrections == ()

@@ -212,6 +212,13 @@ def test_a_dancer_who_is_mostly_in_the_air_does_not_sink():
     assert level_and_place([seen_tilted(take, 0)], level=True)[0].positions[..., 2].min() > -0.01
 
 
+def test_ankles_that_sink_now_and_then_do_not_lower_the_floor():
+    take = copied(standing(dance(90)))
+    take.positions[30:50, LEFT_LEG[1:], 2] -= np.random.default_rng(0).uniform(0.1, 0.4, (20, 1))
+    placed = level_and_place([seen_tilted(take, 0)], level=False)[0]
+    assert placed.positions[0, JOINT["right_ankle"], 2] == pytest.approx(0.08, abs=0.02)
+
+
 def test_hip_centred_positions_stand_on_the_floor_with_their_feet_in_place():
     whole = danced(HORSE)
     centred = replace(whole, positions=whole.positions - midpoint(whole.positions, "hip")[:, None])

@@ -1,0 +1,55 @@
+"""Measures a whole take's plain distance from the standard. The model finds the faults, and this weighs them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...motion.segments import PART_OF_SEGMENT
+from ...motion.series import dot
+from ...motion.skeleton import PARTS
+from ..aligning.costs import speeds
+from ..poses import IN_PART, SEGMENT_WEIGHTS
+from ..settings import SETTINGS
+from ..template import Template
+from .differences import Differences
+
+_SLIGHT = 5.0
+"""Degrees that are added before a geometric mean, so that neither an exact moment nor a glitch rules it."""
+_STILL = np.radians(3) ** 2
+"""Added to every variance, so that two held poses agree."""
+
+
+class Closeness(NamedTuple):
+    """How near a take is on the whole, with the segments that carry the dance counting most."""
+
+    severity: float
+    """About 1 for a take that is as far out as right takes are at this speed. It grows with the square."""
+    emphasis: np.ndarray
+    """(parts,): how much of the dance each carries. It is 1 on average, and a half for a part that never moves."""
+    correlation: float
+    """Between the two movements, each about its own mean pose, from -1 to 1."""
+
+
+def measure_closeness(differences: Differences, template: Template, excused: np.ndarray) -> Closeness:
+    """Measure the parts that matter. The (frames, parts) that are `excused` count as no worse than usual."""
+    matters = np.isin(PARTS, template.parts)[PART_OF_SEGMENT]
+    weights = differences.frame_weights[:, None] * differences.confidence * SEGMENT_WEIGHTS * matters + 1e-12
+    variances = template.poses.directions.var(axis=0).sum(axis=1) + 1e-6
+    ranges = np.sqrt(variances @ IN_PART / IN_PART.sum(axis=0))
+    usual = SETTINGS.usual_degrees + SETTINGS.usual_frames * speeds(template.poses).mean()
+    usual *= np.sqrt(0.5 + 0.5 / template.take_count)  # An average has less variation of its own.
+    degrees = np.where(excused[:, PART_OF_SEGMENT], np.minimum(differences.degrees, usual), differences.degrees)
+    importance = 0.25 + variances / np.average(variances, weights=weights.sum(axis=0))
+    distance = np.exp(np.average(np.log(degrees + _SLIGHT), weights=weights * importance)) - _SLIGHT
+    emphasis = 0.5 + 0.5 * ranges / ranges.mean()
+    return Closeness(float(distance / usual) ** 2, emphasis, _correlation(differences, weights / weights.sum()))
+
+
+def _correlation(differences: Differences, weights: np.ndarray) -> float:
+    take, standard = (
+        each.directions - np.einsum("fs,fsv->sv", weights / weights.sum(axis=0), each.directions)
+        for each in (differences.take, differences.standard)
+    )
+    pairs = (take, take), (standard, standard), (take, standard)
+    own, wanted, shared = ((dot(*pair) * weights).sum() + _STILL for pair in pairs)
+    return float(shared / np.sqrt(own * wanted))
