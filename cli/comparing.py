@@ -1,22 +1,26 @@
 """`compare`, `find` and `standard`."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..engine.compare.doubts import find_doubts
-from ..engine.compare.result import WELL_SEEN, Comparison
+from ..engine.compare.result import WELL_SEEN
 from ..engine.compare.template import SIDES, STRICTNESS, SUFFIX, Beat, Place, Template, read_music
 from ..engine.compare.words.wording import main_losses
 from ..engine.errors import Refusal
-from ..engine.formats.sheet import read_sheet
 from ..engine.jobs.comparing import compare_takes, find_in_takes
 from ..engine.jobs.standards import anchor_standard, is_saved_standard, make_standard, open_standard
-from ..engine.jobs.takes import LabelledTake
+from ..engine.jobs.takes import AUTOMATIC, LabelledTake, files_of, open_sheet
+from ..engine.ledger import Origin
 from ..engine.motion.skeleton import PARTS
+from ..engine.overwriting import OutputFolder, require_free
 from ..engine.storage import write_atomically
-from .inputs import file_paths, reading_options, require_free
-from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
+from ..engine.studio.origins import record_elsewhere, source_id
+from .inputs import file_paths, input_paths, reading_options
+from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress, with_others_seen
 
 
 def add_commands(commands: Commands) -> None:
@@ -32,7 +36,6 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "standard", _standard, "save a standard made from one or several good takes")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("--out", required=True, type=Path, metavar=f"NAME{SUFFIX}")
-    parser.add_argument("--overwrite", action="store_true", help="replace --out if it exists")
     parser.add_argument("--name", help="default: the name of --out")
     parser.add_argument("--phrase", nargs=2, action="append", metavar=("SECONDS", "NAME"), help="its start in FILE 1")
     parser.add_argument("--tempo", type=float, help="beats a minute")
@@ -76,14 +79,30 @@ def as_judged(template: Template, options: argparse.Namespace) -> Template:
 
 def chosen_standard(options: argparse.Namespace) -> Template:
     """Open or make the standard that --to names."""
-    return as_judged(open_standard(options.to, reading_options(options), note, terminal_progress()), options)
+    with explaining_settings(options):
+        standard = open_standard(options.to, note, terminal_progress())
+    return as_judged(standard, options)
+
+
+@contextmanager
+def explaining_settings(options: argparse.Namespace) -> Iterator[None]:
+    """Add to a refusal of the recordings after --to that the reading settings which were given do not apply to them."""
+    try:
+        yield
+    except Refusal as refusal:
+        if reading_options(options) == AUTOMATIC or all(map(is_saved_standard, options.to)):
+            raise
+        words = "{problem} Reading settings apply only to the takes: save a standard that needs any with `standard`."
+        raise Refusal(words, problem=refusal.message) from refusal
 
 
 def _compare(options: argparse.Namespace) -> int:
     paths, standard = file_paths(options), chosen_standard(options)
-    outcomes = compare_takes(paths, standard, (), reading_options(options), options.tables, terminal_progress())
-    status = print_rows(file_rows(options.files, outcomes, Comparison.summary), _describe_comparison, options.json)
-    for doubt in find_doubts(standard, [each.value for each in outcomes if each.value]):
+    tables = options.tables and OutputFolder(options.tables, "compare", input_paths(options), options.overwrite, note)
+    outcomes = compare_takes(paths, standard, (), reading_options(options), tables, terminal_progress())
+    rows = file_rows(options.files, outcomes, lambda found: found[0].summary() | {"bodies": found[1]})
+    status = print_rows(rows, lambda row: with_others_seen(_describe_comparison(row), row), options.json)
+    for doubt in find_doubts(standard, [each.value[0] for each in outcomes if each.value]):
         note("{} To stop judging it, add --unjudged {} {} {}".format(doubt.text, *doubt.place))
     return status
 
@@ -108,9 +127,11 @@ def _describe_comparison(row: Row) -> str:
 def _find(options: argparse.Namespace) -> int:
     outcomes = find_in_takes(file_paths(options), options.library, reading_options(options), terminal_progress())
     rows = file_rows(
-        options.files, outcomes, lambda found: {"found": list(map(asdict, found[0])), "left_out": found[1]}
+        options.files,
+        outcomes,
+        lambda found: {"found": list(map(asdict, found[0])), "left_out": found[1], "bodies": found[2]},
     )
-    return print_rows(rows, _describe_search, options.json)
+    return print_rows(rows, lambda row: with_others_seen(_describe_search(row), row), options.json)
 
 
 def _describe_search(row: Row) -> str:
@@ -122,13 +143,15 @@ def _standard(options: argparse.Namespace) -> int:
     if options.out.is_dir():
         raise Refusal("{file}: this is a folder. Give --out a file's name, such as Crane.standard.", file=options.out)
     out = options.out if is_saved_standard(options.out) else options.out.with_name(options.out.name + SUFFIX)
-    require_free(out, options.overwrite)
+    reading = reading_options(options)
+    grades = options.grades and open_sheet(options.grades, reading, note)
+    require_free([out], [*input_paths(options), *(files_of(grades) if grades else ())], options.overwrite)
     try:
         phrases = {float(seconds): name for seconds, name in options.phrase or ()}
     except ValueError as error:
         raise Refusal("--phrase takes a time in seconds and then a name, as in --phrase 3.5 Turn.") from error
     takes, lead = list(map(LabelledTake, options.files)), 0 if phrases or options.tempo or options.music else None
-    name, reading = options.name or out.stem, reading_options(options)
+    name = options.name or out.stem
     template = make_standard(takes, name, lead, phrases, reading, note, terminal_progress())
     if late := [phrase for start, phrase in phrases.items() if not start - template.origin < template.take.seconds]:
         words = "The phrase {phrase} starts after the dance in {file} has ended. Check its time."
@@ -138,9 +161,9 @@ def _standard(options: argparse.Namespace) -> int:
         beat=Beat(options.tempo, options.first_beat - template.origin) if options.tempo else None,
         music=read_music(options.music, options.music_start + template.origin) if options.music else None,
     )
-    if options.grades:
-        rows = read_sheet(options.grades, reading.encoding).rows
-        template = anchor_standard(template, rows, options.out_of, reading, note, terminal_progress())
+    if grades:
+        template = anchor_standard(template, grades.rows, options.out_of, reading, note, terminal_progress())
     write_atomically(out, template.pack())
+    record_elsewhere(out, Origin(list(map(source_id, template.sources))), options.files)
     row = {"file": str(out), "name": name, "takes": len(template.sources), "seconds": round(template.take.seconds, 2)}
     return print_rows([row], "Saved {name} as {file}: {seconds} s, from {takes} take(s).".format_map, options.json)

@@ -1,6 +1,7 @@
 """`sample` writes the synthetic sample class, and `demo` runs the main job on it from end to end."""
 
 import argparse
+import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -12,14 +13,17 @@ from ..engine.jobs.classroom import report_on_studio
 from ..engine.jobs.identity import enrol_dancers, identify_takes
 from ..engine.jobs.network import train_network
 from ..engine.jobs.sample import make_sample_class
+from ..engine.ledger import Entry, Ledger, Origin
 from ..engine.messages import ENGLISH
 from ..engine.network import has_torch
+from ..engine.overwriting import OutputFolder
 from ..engine.studio.starter import FEATURED
 from ..engine.studio.studio import Studio
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
 from .worker import in_blender
 
 _PICTURE_AT, _VIDEO_SPAN = 6.6, (2.0, 8.5)
+_RENDERED = ("class.blend", "class.png", "class.mp4")
 
 
 def add_commands(commands: Commands) -> None:
@@ -51,26 +55,38 @@ def _sample(options: argparse.Namespace) -> int:
 def _demo(options: argparse.Namespace) -> int:
     out = options.out.resolve()
     studio = _sample_studio(out / "studio")
+    folder = OutputFolder(out, "demo", (), options.overwrite, note)
+    models = [path.relative_to(out).as_posix() for path in (studio.roster, studio.network)[: 1 + has_torch()]]
+    folder.make_room([*models, *_RENDERED])
+
+    def claim(model: Path) -> None:
+        Ledger(out).add([Entry.of(model.relative_to(out).as_posix(), "demo", model, Origin())])
+
     note("Making a synthetic class, and enrolling it")
     shown = make_sample_class(studio, terminal_progress())
-    enrol_dancers(studio.sheet, studio.roster, progress=terminal_progress())
+    enrol_dancers(studio.sheet, studio.roster, overwrite=True, progress=terminal_progress())
+    claim(studio.roster)
     unnamed = [row.file for row in studio.rows() if not row.dancer]
     rows = file_rows(unnamed, identify_takes(unnamed, studio.roster), asdict)
     if model := studio.network if has_torch() else None:
         note("Training the network")
-        train_network(studio.sheet, model, effort=options.effort, progress=terminal_progress())
+        train_network(studio.sheet, model, effort=options.effort, overwrite=True, progress=terminal_progress())
+        claim(model)
 
     template = next(each for each in studio.library.templates() if each.name == FEATURED)
     files = [row.file for row in shown]
     members, outcomes = cast_recordings(files, template, model)
-    for row, cells in zip(shown, file_rows(files, outcomes, lambda compared: compared[0].summary()), strict=True):
+    for row, cells in zip(shown, file_rows(files, outcomes, lambda compared: compared[0][0].summary()), strict=True):
         rows.append({"file": str(row.file), "dancer": row.dancer} | cells)
 
     note("Staging and rendering")
     cast = Cast(template.pack(), [replace(each, label=row.dancer) for each, row in zip(members, shown, strict=True)])
-    in_blender(save_scene, cast, out / "class.blend")
-    in_blender(make_picture, cast, out / "class.png", _PICTURE_AT, (1280, 480))
-    in_blender(make_video, cast, out / "class.mp4", "side-by-side", frame_size("landscape", "draft"), span=_VIDEO_SPAN)
+    with tempfile.TemporaryDirectory() as scratch:
+        blend, picture, video = (Path(scratch, name) for name in _RENDERED)
+        in_blender(save_scene, cast, blend)
+        in_blender(make_picture, cast, picture, _PICTURE_AT, (1280, 480))
+        in_blender(make_video, cast, video, "side-by-side", frame_size("landscape", "draft"), span=_VIDEO_SPAN)
+        folder.write({path.name: path.read_bytes() for path in (blend, picture, video)}, whole=False)
     report_on_studio(studio, FEATURED, ENGLISH, progress=terminal_progress())
     note(f"Saved class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
     return print_rows(rows, _describe, options.json)

@@ -33,13 +33,14 @@ def add_commands(commands: Commands) -> None:
 
 
 def _evaluate(options: argparse.Namespace) -> int:
-    shared = options.seed, reading_options(options), note, terminal_progress()
+    shared = options.seed, reading_options(options), options.overwrite, note, terminal_progress()
     if options.what == "identity":
         methods, unseen = [options.method] if options.method else METHODS, options.unseen_actions
         rows = cross_validate_identity(options.sheet, options.out, methods, unseen, options.groups_of, *shared)
     else:
-        training = list(dict.fromkeys(options.design or DESIGNS)), options.folds, options.recipe, options.effort
-        rows = cross_validate_network(options.sheet, options.out, *training, options.pass_mark, *shared)
+        designs = list(dict.fromkeys(options.design or DESIGNS))
+        training = designs, options.folds, options.recipe, options.effort, options.pass_mark
+        rows = cross_validate_network(options.sheet, options.out, *training, *shared)
     if options.out:
         note(f"Saved {options.out / 'index.html'}.")
     return print_rows(rows, _describe_identity if options.what == "identity" else _describe_network, options.json)

@@ -37,7 +37,7 @@ def add_commands(commands: Commands) -> None:
 def _enrol(options: argparse.Namespace) -> int:
     if options.features and options.method != "paper":
         raise Refusal("--features chooses between the paper's features. Add --method paper, or leave it out.")
-    settings = options.method, options.features or "angles", reading_options(options)
+    settings = options.method, options.features or "angles", reading_options(options), options.overwrite
     dancers, takes = enrol_dancers(options.sheet, options.out, *settings, note, terminal_progress())
     row = {"file": str(options.out), "method": options.method, "takes": takes, "dancers": dancers}
     summary = f"Enrolled {len(dancers)} dancers from {takes} takes. Saved {options.out}."

@@ -4,9 +4,9 @@ import argparse
 from dataclasses import fields, replace
 from pathlib import Path
 
-from ..engine.errors import Refusal
 from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions
 from ..engine.formats.options import load_preset
+from ..engine.studio.library import Library
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -21,6 +21,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--fps", type=float, help="frames a second")
     group.add_argument("--mirror", action="store_const", const=True, help="use the mirror image")
     group.add_argument("--no-clean", dest="clean", action="store_const", const=False, help="repair nothing")
+    group.add_argument("--no-level", dest="level", action="store_const", const=False, help="keep the sensor's tilt")
     group.add_argument("--encoding", help="for text that is not Unicode, such as cp932, gbk or cp1252")
     group.add_argument("--body", type=int, metavar="N", help="which person; 1 is the main performer")
     group.add_argument("--start", type=float, metavar="SECONDS", help="leave out what comes before")
@@ -39,7 +40,16 @@ def reading_options(options: argparse.Namespace) -> ReadOptions:
     return replace(preset, **{name: value for name, value in given.items() if value is not None})
 
 
-def require_free(path: Path, overwrite: bool) -> None:
-    """Refuse to replace a file without --overwrite."""
-    if path.exists() and not overwrite:
-        raise Refusal("{file}: this file exists. Choose another name, or add --overwrite to replace it.", file=path)
+def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
+    """Add --overwrite."""
+    parser.add_argument("--overwrite", action="store_true", help="replace an output that exists, unless it is an input")
+
+
+def input_paths(options: argparse.Namespace) -> list[Path]:
+    """List every file that a command's arguments name for it to read. A folder of standards gives its standards."""
+    paths: list[Path] = []
+    for name in ("file", "files", "sheet", "to", "model", "music", "grades", "preset"):
+        given = getattr(options, name, None) or []
+        for path in map(Path, given if isinstance(given, list) else [given]):
+            paths += (Library(path).files() if path.is_dir() else []) or [path]
+    return paths

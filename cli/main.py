@@ -3,16 +3,58 @@
 import argparse
 import io
 import sys
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 from ..engine.errors import Refusal, explain
-from . import capture, comparing, demo, evaluate, identity, network, recordings, staging, teaching, trials, worker
-from .inputs import add_reading_options
+from ..engine.overwriting import require_free
+from . import (
+    capture,
+    comparing,
+    demo,
+    evaluate,
+    identity,
+    network,
+    recordings,
+    staging,
+    studio,
+    teaching,
+    trials,
+    worker,
+)
+from .inputs import add_overwrite_option, add_reading_options, input_paths
 from .output import note
 
-_MODULES = (recordings, comparing, network, identity, evaluate, staging, teaching, trials, capture, demo, worker)
-_WITHOUT_READING_OPTIONS = {"sample", "demo", "worker", "trial"}
-"""Every other command reads recordings. Of a trial's steps only `plan` does, and it adds the options itself."""
+_MODULES = (
+    recordings,
+    comparing,
+    network,
+    identity,
+    evaluate,
+    staging,
+    teaching,
+    studio,
+    trials,
+    capture,
+    demo,
+    worker,
+)
+_WITHOUT_READING_OPTIONS = {"sample", "demo", "worker", "trial", "studio"}
+"""Every other command reads recordings. Those steps of `trial` and `studio` that do add the options themselves."""
+_WRITING = (
+    "convert",
+    "compare",
+    "standard",
+    "train",
+    "enrol",
+    "evaluate",
+    "scene",
+    "render",
+    "report",
+    "videos",
+    "demo",
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -23,13 +65,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="choreoscope", description="See how a dancer differs from the standard, and what makes them their own."
     )
+    manifest = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text("utf-8"))
+    parser.add_argument("--version", action="version", version=f"choreoscope {manifest['version']}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for module in _MODULES:
         module.add_commands(commands)
     for name in commands.choices.keys() - _WITHOUT_READING_OPTIONS:
         add_reading_options(commands.choices[name])
+    for name in _WRITING:
+        add_overwrite_option(commands.choices[name])
     options = parser.parse_args(arguments)
     try:
+        # A job protects what it reads itself, but does not see all that the arguments name, such as a preset.
+        outputs = (getattr(options, name, None) for name in ("out", "save_preset"))
+        require_free((path for path in outputs if path and path.is_file()), input_paths(options), overwrite=True)
         return int(options.run(options))
     except (Refusal, OSError) as error:
         note(explain(error))

@@ -8,7 +8,7 @@ from ..engine.jobs.network import score_takes, train_network
 from ..engine.network.assessment import Assessment
 from ..engine.network.presets import PRESETS
 from .inputs import file_paths, reading_options
-from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
+from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress, with_others_seen
 
 
 def add_commands(commands: Commands) -> None:
@@ -31,7 +31,7 @@ def add_training_options(parser: argparse._ActionsContainer) -> None:
 
 
 def _train(options: argparse.Namespace) -> int:
-    settings = options.recipe, options.effort, options.seed, reading_options(options)
+    settings = options.recipe, options.effort, options.seed, reading_options(options), options.overwrite
     trained = train_network(options.sheet, options.out, *settings, note, terminal_progress())
     summary = (
         f"Learnt {len(trained.actions)} action(s) from {trained.takes} take(s), "
@@ -45,7 +45,8 @@ def _train(options: argparse.Namespace) -> int:
 def _score(options: argparse.Namespace) -> int:
     paths = file_paths(options)
     outcomes = score_takes(paths, options.model, options.routine, reading_options(options), terminal_progress())
-    return print_rows(file_rows(options.files, outcomes, _score_cells), _score_line, options.json)
+    rows = file_rows(options.files, outcomes, lambda found: _score_cells(found[0]) | {"bodies": found[1]})
+    return print_rows(rows, lambda row: with_others_seen(_score_line(row), row), options.json)
 
 
 def _score_cells(assessment: Assessment) -> Row:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..engine.batch import Outcome, Value
+from ..engine.classroom.results import others_seen
 from ..engine.formats.sheet import SheetRow
 from ..engine.progress import Progress
 
@@ -28,6 +29,11 @@ def add_command(
 def score_words(score: float | None) -> str:
     """Word a score, which a take that was too poorly tracked does not have."""
     return "too poorly tracked to score" if score is None else f"{score:.0f} of 100"
+
+
+def with_others_seen(text: str, row: Row) -> str:
+    """Add to the words about a score that its recording showed several people, if it did."""
+    return "\n  ".join([text, *(f"{each} --body chooses another." for each in others_seen(row.get("bodies", 1)))])
 
 
 def note(text: str) -> None:

@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..engine.batch import attempt, try_each
-from ..engine.formats import load_takes
-from ..engine.jobs.takes import convert_recording
+from ..engine.jobs.takes import convert_recording, load_people
 from ..engine.motion.cleaning import verdict
 from ..engine.motion.take import Take
 from .inputs import reading_options
@@ -26,14 +25,14 @@ def add_commands(commands: Commands) -> None:
 def _info(options: argparse.Namespace) -> int:
     reading, progress = reading_options(options), terminal_progress()
     outcomes = try_each(
-        options.files, lambda f: _summary(load_takes(Path(f), reading, progress)), progress, "Reading file"
+        options.files, lambda f: _summary(load_people([Path(f)], reading, True, progress)), progress, "Reading file"
     )
     return print_rows(file_rows(options.files, outcomes, dict), _describe, options.json)
 
 
 def _convert(options: argparse.Namespace) -> int:
     arguments = Path(options.file), options.out, reading_options(options), options.all_bodies, options.save_preset
-    outcome = attempt(lambda: convert_recording(*arguments, note, terminal_progress()))
+    outcome = attempt(lambda: convert_recording(*arguments, options.overwrite, note, terminal_progress()))
     rows = file_rows([options.file], [outcome], lambda w: _summary(list(w.values())) | {"written": list(map(str, w))})
     return print_rows(rows, _describe, options.json)
 
@@ -42,7 +41,7 @@ def _summary(takes: list[Take]) -> Row:
     take, (keep, text) = takes[0], verdict(takes[0])
     row = {"layout": take.layout, "joints": len(take.joints), "frames": len(take), "fps": round(take.fps, 3)}
     row |= {"seconds": round(take.seconds, 3), "flat": take.flat, "notes": list(take.notes)}
-    return row | {"keep": keep, "verdict": text, "bodies": len(takes)}
+    return row | {"keep": keep, "verdict": text, "bodies": max(len(takes), take.bodies)}
 
 
 def _describe(row: Row) -> str:

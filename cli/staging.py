@@ -6,15 +6,28 @@ from pathlib import Path
 
 from ..addon.render.jobs import make_picture, make_video, save_scene
 from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, Cast, frame_size
+from ..engine.compare.result import Comparison
 from ..engine.compare.template import Template, read_music
 from ..engine.errors import Refusal
 from ..engine.jobs.casting import cast_recordings
 from ..engine.jobs.standards import is_saved_standard, make_standard
-from ..engine.jobs.takes import LabelledTake
+from ..engine.jobs.takes import LabelledTake, as_row
 from ..engine.messages import ENGLISH, LANGUAGES
+from ..engine.overwriting import require_free
+from ..engine.studio.origins import origin_of, record_file
 from .comparing import add_standard_options, chosen_standard
-from .inputs import file_paths, reading_options, require_free
-from .output import Commands, Row, add_command, file_rows, note, print_rows, score_words, terminal_progress
+from .inputs import file_paths, input_paths, reading_options
+from .output import (
+    Commands,
+    Row,
+    add_command,
+    file_rows,
+    note,
+    print_rows,
+    score_words,
+    terminal_progress,
+    with_others_seen,
+)
 from .worker import in_blender
 
 _VIEWS = {"front": 0.0, "side": 90.0, "back": 180.0}
@@ -44,7 +57,6 @@ def add_commands(commands: Commands) -> None:
 def _add_cast_options(parser: argparse.ArgumentParser, out: str, files: str) -> None:
     parser.add_argument("files", nargs=files, metavar="FILE")
     parser.add_argument("--out", required=True, type=Path, metavar=out)
-    parser.add_argument("--overwrite", action="store_true", help="replace --out if it exists")
     parser.add_argument("--model", type=Path, help="a trained network, for attention")
     parser.add_argument("--colour", choices=["deviation", "attention", "confidence"])
     parser.add_argument("--together", action="store_true", help="the files are partners, and keep their places")
@@ -68,8 +80,11 @@ def _cast(options: argparse.Namespace, template: Template | None) -> tuple[Cast,
     """Prepare the stage's contents, and a row for each file."""
     paths, choices = file_paths(options), (options.together, options.all_bodies, reading_options(options))
     members, outcomes = cast_recordings(paths, template, options.model, *choices, terminal_progress())
-    out = {"out": str(options.out)}
-    rows = file_rows(options.files, outcomes, lambda compared: {"score": compared[0].score} | out if compared else out)
+
+    def cells(found: tuple[list[Comparison], int]) -> Row:
+        return ({"score": found[0][0].score} if found[0] else {}) | {"out": str(options.out), "bodies": found[1]}
+
+    rows = file_rows(options.files, outcomes, cells)
     colouring = options.colour or ("attention" if options.model and not template else "deviation")
     return Cast(template.pack() if template else None, members, {"colouring": colouring.upper()}), rows
 
@@ -77,15 +92,25 @@ def _cast(options: argparse.Namespace, template: Template | None) -> tuple[Cast,
 def _require_free(options: argparse.Namespace, *endings: str) -> None:
     if options.out.suffix.lower() not in endings:
         raise Refusal("{file}: end the name with {endings}.", file=options.out.name, endings=" or ".join(endings))
-    require_free(options.out, options.overwrite)
+    require_free([options.out], input_paths(options), options.overwrite)
 
 
-def _finish(options: argparse.Namespace, rows: list[Row]) -> int:
+def _finish(options: argparse.Namespace, cast: Cast, rows: list[Row]) -> int:
     if not rows or any("error" not in row for row in rows):
         note(f"Saved {options.out}")
-    return print_rows(
-        rows, lambda r: r["file"] + (f": {score_words(r['score'])}" if "score" in r else ""), options.json
-    )
+        reading, standards = reading_options(options), [Template.unpack(cast.standard)] if cast.standard else []
+        bodies = (
+            (row, range(1, row["bodies"] + 1) if options.all_bodies else [reading.body])
+            for row in rows
+            if "error" not in row
+        )
+        shown = [as_row(Path(row["file"]), replace(reading, body=body)) for row, each in bodies for body in each]
+        record_file(options.out, "render", origin_of(shown, standards), input_paths(options))
+    return print_rows(rows, _describe, options.json)
+
+
+def _describe(row: Row) -> str:
+    return with_others_seen(f"{row['file']}: {score_words(row['score'])}", row) if "score" in row else row["file"]
 
 
 def _scene(options: argparse.Namespace) -> int:
@@ -95,7 +120,7 @@ def _scene(options: argparse.Namespace) -> int:
     cast.staging.update({"view": _VIEWS[options.view]} | ({"layout": options.layout.upper()} if options.layout else {}))
     if cast.dancers:
         in_blender(save_scene, cast, options.out.resolve(), options.language)
-    return _finish(options, rows)
+    return _finish(options, cast, rows)
 
 
 def _render(options: argparse.Namespace) -> int:
@@ -116,10 +141,10 @@ def _render(options: argparse.Namespace) -> int:
     if kind == "demonstration":
         cast.dancers.clear()
     elif not cast.dancers:
-        return _finish(options, rows)
+        return _finish(options, cast, rows)
     if options.out.suffix.lower() == ".png":
         cast.staging["layout"] = "GRID"
         in_blender(make_picture, cast, options.out.resolve(), options.at, size, options.language)
     else:
         in_blender(make_video, cast, options.out.resolve(), kind, size, options.language)
-    return _finish(options, rows)
+    return _finish(options, cast, rows)

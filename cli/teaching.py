@@ -7,14 +7,26 @@ from ..addon.render.jobs import make_videos
 from ..engine.classroom.results import assess_class, class_videos
 from ..engine.classroom.videos import frame_size
 from ..engine.compare.template import Template
-from ..engine.errors import Refusal
-from ..engine.formats.sheet import SheetRow, read_sheet
+from ..engine.formats.sheet import SheetRow
 from ..engine.jobs.classroom import class_report
 from ..engine.jobs.network import load_network
 from ..engine.jobs.standards import open_class_standards
-from .comparing import add_standard_options, as_judged
-from .inputs import reading_options
-from .output import Commands, add_command, file_rows, note, print_rows, score_words, terminal_progress
+from ..engine.jobs.takes import as_row, files_of, open_sheet
+from ..engine.overwriting import require_free
+from ..engine.studio.origins import origin_of, record_elsewhere
+from .comparing import add_standard_options, as_judged, explaining_settings
+from .inputs import input_paths, reading_options
+from .output import (
+    Commands,
+    Row,
+    add_command,
+    file_rows,
+    note,
+    print_rows,
+    score_words,
+    terminal_progress,
+    with_others_seen,
+)
 from .staging import add_language_option, add_video_options
 from .worker import in_blender
 
@@ -25,7 +37,6 @@ def add_commands(commands: Commands) -> None:
     add_language_option(report, "the pages")
     videos = add_command(commands, "videos", _videos, "render a video for each student; run it again to resume")
     videos.add_argument("--kind", choices=["feedback", "feedback-over", "progress"], default="feedback")
-    videos.add_argument("--overwrite", action="store_true", help="replace videos that are out of date")
     add_video_options(videos)
     add_language_option(videos)
     for parser in (report, videos):
@@ -34,34 +45,38 @@ def add_commands(commands: Commands) -> None:
         add_standard_options(parser, required=True)
 
 
-def _chosen_class(options: argparse.Namespace) -> tuple[list[SheetRow], list[Template]]:
-    """Return the sheet's rows, less any that --to names, and the standards."""
+def _chosen_class(options: argparse.Namespace) -> tuple[list[SheetRow], list[Template], list[Path]]:
+    """Return the sheet's rows, less any that --to names, the standards, and every file that is read."""
     reading, given = reading_options(options), {path.resolve() for path in options.to}
-    rows = read_sheet(options.sheet, reading.encoding).rows
-    standards = open_class_standards(options.to, rows, reading, note, terminal_progress())
-    return [row for row in rows if row.file.resolve() not in given], [as_judged(each, options) for each in standards]
+    sheet = open_sheet(options.sheet, reading, note)
+    with explaining_settings(options):
+        standards = open_class_standards(options.to, sheet.rows, note, terminal_progress())
+    rows = [as_row(row, reading) for row in sheet.rows if row.file.resolve() not in given]
+    return rows, [as_judged(each, options) for each in standards], [*input_paths(options), *files_of(sheet)]
 
 
 def _report(options: argparse.Namespace) -> int:
-    if options.sheet.resolve() == (options.out / "scores.csv").resolve():
-        raise Refusal(
-            "{file}: the report would replace this sheet. Choose another folder for --out.", file=options.sheet
-        )
     assess, reading = load_network(options.model).assess if options.model else None, reading_options(options)
-    listed, standards = _chosen_class(options)
-    report = class_report(listed, standards, options.out, options.language, assess, reading, terminal_progress())
+    listed, standards, inputs = _chosen_class(options)
+    settings = options.out, options.language, assess, reading, terminal_progress()
+    report = class_report(listed, standards, *settings, inputs=inputs, overwrite=options.overwrite, note=note)
     note(f"Saved {report.page}")
-    found = {each.row.file: {"dancer": each.dancer} | each.comparison.summary() for each in report.results}
-    found |= {file: {"error": problem} for file, problem in report.problems.items()}
-    rows = [{"file": str(row.file)} | found[row.file] for row in listed if row.file in found]
-    return print_rows(
-        rows, lambda row: f"{row['dancer']}, {row['standard']}: {score_words(row['score'])}", options.json
-    )
+    rows: dict[int, Row] = {r.line: {"error": report.problems[r.file]} for r in listed if r.file in report.problems}
+    for each in report.results:
+        rows[each.row.line] = {"dancer": each.dancer, "bodies": each.take.bodies} | each.comparison.summary()
+    return print_rows([{"file": str(r.file)} | rows[r.line] for r in listed if r.line in rows], _describe, options.json)
+
+
+def _describe(row: Row) -> str:
+    return with_others_seen(f"{row['dancer']}, {row['standard']}: {score_words(row['score'])}", row)
 
 
 def _videos(options: argparse.Namespace) -> int:
-    results, problems = assess_class(*_chosen_class(options), reading_options(options), None, terminal_progress())
+    listed, standards, inputs = _chosen_class(options)
+    results, problems = assess_class(listed, standards, reading_options(options), None, terminal_progress())
     videos, folder = class_videos(results, options.kind), options.out.resolve()
+    require_free((folder / each.name for each in videos), inputs, overwrite=True)
+    record_elsewhere(folder, origin_of((each.row for each in results), standards), inputs)
     size = frame_size(options.shape, options.quality)
     outcomes = in_blender(make_videos, videos, folder, size, options.language, options.overwrite)
     rows = file_rows((folder / each.name for each in videos), outcomes, lambda made: {"made": made})

@@ -1,6 +1,7 @@
 """The `trial` commands: plan, run, results and withdraw."""
 
 import argparse
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,14 @@ from ..addon.language import choose_language
 from ..addon.trial.launch import launch_window
 from ..addon.worker import blender_binary
 from ..engine.errors import Refusal
+from ..engine.jobs.people import update_trial_names
 from ..engine.jobs.trials import plan_from_sheet
+from ..engine.studio.studio import Studio
 from ..engine.trials.folder import Trial
 from ..engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, protocol_from_form
 from ..engine.trials.report import write_results
 from ..engine.trials.withdrawal import withdraw
-from .inputs import add_reading_options, reading_options
+from .inputs import add_overwrite_option, add_reading_options, reading_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
 from .staging import add_language_option
 
@@ -33,6 +36,7 @@ def add_commands(commands: Commands) -> None:
     plan.add_argument("--action", default="", help="default: the one that the most dancers did")
     _add_protocol_options(plan)
     add_reading_options(plan)
+    add_overwrite_option(plan)
 
     run = add_command(steps, "run", _run, "open the stage for one participant, at their first unanswered round")
     results = add_command(steps, "results", _results, "write the results page and spreadsheets")
@@ -68,7 +72,7 @@ def _add_protocol_options(parser: argparse.ArgumentParser) -> None:
 
 def _plan(options: argparse.Namespace) -> int:
     protocol, trial = protocol_from_form(options, options.conditions), Trial(options.out)
-    choices = options.action, options.seed, reading_options(options)
+    choices = options.action, options.seed, reading_options(options), options.overwrite
     plan_from_sheet(options.sheet, trial, protocol, *choices, note, terminal_progress())
     plan = trial.plan()
     for line in (*plan.notes, f"Planned in {trial.folder}, with seed {plan.seed}."):
@@ -85,8 +89,15 @@ def _plan(options: argparse.Namespace) -> int:
     return print_rows(shown, "{code}  {participant}  ({group})".format_map, options.json)
 
 
+def _with_present_names(trial: Trial) -> Trial:
+    if studio := Studio.containing(trial.plan_file):
+        with suppress(OSError):  # It may be read-only.
+            update_trial_names(studio)
+    return trial
+
+
 def _run(options: argparse.Namespace) -> int:
-    trial, blender = options.trial, options.blender or blender_binary() or "blender"
+    trial, blender = _with_present_names(options.trial), options.blender or blender_binary() or "blender"
     if status := launch_window(blender, trial, options.participant, options.language, stdout=2).wait():
         raise Refusal(
             "{file}: it stopped with status {status}. Finished rounds are saved: run this again to resume.",
@@ -109,7 +120,7 @@ def _stage(options: argparse.Namespace) -> int:
 
 
 def _results(options: argparse.Namespace) -> int:
-    findings = write_results(options.trial, options.names)
+    findings = write_results(_with_present_names(options.trial), options.names, note)
     note(f"Wrote {options.trial.page}, with {options.trial.picks_sheet.name} beside it.")
     return print_rows([asdict(finding) for finding in findings], _describe_finding, options.json)
 
@@ -121,8 +132,8 @@ def _describe_finding(row: Row) -> str:
 
 
 def _withdraw(options: argparse.Namespace) -> int:
-    plan = options.trial.plan()
-    name = plan.dancers[plan.code_of(options.participant)].name
-    withdraw(options.trial.folder, name)
+    plan = _with_present_names(options.trial).plan()
+    name = plan.dancers[code := plan.code_of(options.participant)].name
+    withdraw(options.trial, [code])
     words = "Deleted the answers and figures of {participant}, and the results. Their recordings are untouched."
     return print_rows([{"participant": name}], words.format_map, options.json)

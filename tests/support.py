@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from choreoscope.engine.motion.skeleton import JOINTS
 from choreoscope.engine.sample import Dancer, choreography, perform, sample_dancer, write_recording
 from choreoscope.engine.studio.starter import starter_template
 
@@ -23,6 +24,19 @@ def danced(dance=HIP_HOP, *faults, dancer=0, seed=0, fps=30):
 
 def recorded(path, dance=HIP_HOP, *faults, **who):
     write_recording(danced(dance, *faults, **who), path)
+    return path
+
+
+def two_people(path):
+    """A crane stance in front of the sensor, and a horse stance behind it and to one side."""
+    lines = [",".join(["frame", "body_id", *(f"{joint}_{axis}" for joint in JOINTS for axis in "xyz")])]
+    takes = danced(CRANE), danced(HORSE, dancer=1)
+    for frame in range(min(map(len, takes))):
+        for body, (take, place) in enumerate(zip(takes, [(0, -0.9, 2.4), (1.3, -0.9, 3.8)], strict=True), 1):
+            points = take.positions[frame][:, [0, 2, 1]] * (-1, 1, 1) + place
+            lines.append(",".join([str(frame), str(body), *(f"{value:.4f}" for value in points.ravel())]))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(lines))
     return path
 
 

@@ -17,7 +17,7 @@ JOBS = "import " + ", ".join(f"choreoscope.engine.jobs.{path.stem}" for path in 
 ORDER = {
     "": "engine addon cli",
     "engine": "motion formats compare sample reports studio capture network identity trials classroom jobs",
-    "engine.formats": "joints parsing readers assembly",
+    "engine.formats": "joints parsing readers assembly sheet",
     "engine.compare": "aligning words judge",
     "engine.network": "data nn rocket evaluation",
     "addon": "scene render trial ui",

@@ -19,21 +19,23 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
 """
 COMMANDS = {
-    "take": "convert a0.csv out/take.csv",
+    "take": "convert a0.csv out/take.csv --overwrite",
     "standard": "standard a0.csv --out out/crane.standard --overwrite",
-    "dancers": "enrol takes.csv --out out/dancers.model",
-    "network": "train takes.csv --out out/network.model --effort 0.02",
+    "dancers": "enrol takes.csv --out out/dancers.model --overwrite",
+    "network": "train takes.csv --out out/network.model --effort 0.02 --overwrite",
     "report": "report takes.csv --to a0.csv --out out",
 }
 OTHER_WRITES = {
     "preset": "save_preset(ReadOptions(encoding='Z'), Path('preset.json'))",
     "sheet": "studio.label('a0.csv', dancer='Z')",
-    "facts": "studio.set_learned_from(studio.network, ['Z'])",
-    "video log": "VideoLog(studio.folder).add('takes.csv', 'made again', ['Z'])",
+    "facts": "with studio.editing_facts() as facts: facts['word'] = 'Z'",
+    "video log": "VideoLog(studio.folder).add('takes.csv', 'Z', Origin())",
+    "workbook": "studio.sheet_to_edit(); studio.label('a0.csv', dancer='Z')",
 }
 STUDIO = """from pathlib import Path
 from choreoscope.engine.formats import ReadOptions, save_preset
 from choreoscope.engine.classroom.videos import VideoLog
+from choreoscope.engine.ledger import Origin
 from choreoscope.engine.studio.studio import Studio
 studio = Studio(Path())
 """

@@ -132,7 +132,7 @@ def make_videos(
             progress(whole, Message("Video {number} of {total}, {left}", number=index + 1, total=total, left=left))
 
         make_video(video.cast, folder / video.name, video.kind, size, language, None, opengl, report)
-        log.add(video.name, fingerprints[video.name], video.shows)
+        log.add(video.name, fingerprints[video.name], video.origin)
         return True
 
     return try_each(videos, make)

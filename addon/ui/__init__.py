@@ -12,7 +12,7 @@ from .recording import panel as recording_panel
 from .recording import settings
 from .standards import operators as standard_operators
 from .standards import panel as standard_panel
-from .takes import armature, deleting, importing
+from .takes import armature, importing, people, revising
 from .takes import operators as take_operators
 from .takes import panel as take_panel
 from .trials import choice, planning
@@ -20,8 +20,8 @@ from .trials import panel as trial_panel
 
 # Panels appear in the sidebar in this order.
 _MODULES = (
-    *(preferences, properties, task, sidebar, importing, armature, take_operators, deleting, take_panel, viewing),
-    *(standard_operators, standard_panel, comparing, network, naming, style, sharing),
+    *(preferences, properties, task, sidebar, importing, armature, take_operators, revising, people, take_panel),
+    *(viewing, standard_operators, standard_panel, comparing, network, naming, style, sharing),
     *(choice, planning, trial_panel, settings, recording_operators, recording_panel),
 )
 CLASSES = [

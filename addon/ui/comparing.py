@@ -16,6 +16,7 @@ from .framework import listing
 from .framework.sidebar import Panel, as_sentence, button, lines_of, paragraph
 from .framework.steps import compare_with_staged_standard, set_playing, staged_doubts
 from .framework.task import HIDDEN, BaseOperator, Steps, Task, in_worker
+from .takes.revising import draw_others_seen
 
 
 class CHOREOSCOPE_OT_compare(Task, bpy.types.Operator):
@@ -78,7 +79,7 @@ class CHOREOSCOPE_OT_find_actions(Task, bpy.types.Operator):
         uid, take = listing.required_figure(scene).uid, listing.required_figure(scene).packed("take")
         (outcome,) = yield from in_worker(find_in_takes, [take], [listing.studio_of(scene).library.folder])
         if figure := find_figure(scene, uid):
-            occurrences, left_out = outcome.result()
+            occurrences, left_out, _ = outcome.result()
             keys = ("standard", "start", "end", "score", "mirrored")
             found = [{key: getattr(each, key) for key in keys} for each in occurrences]
             figure.store("search", None, {"found": found, "left_out": left_out})
@@ -124,6 +125,7 @@ class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
         figure, staging = listing.active_figure(scene), staging_of(scene)
         if figure and (comparison := figure.summary("comparison")):
             draw_score(layout, figure, comparison["score"])
+            draw_others_seen(layout, scene)
             draw_corrections(layout, scene, figure)
         if staging.focus:
             button(layout, CHOREOSCOPE_OT_end_loop, icon="BACK")

@@ -13,6 +13,7 @@ from .framework.preferences import worker_has_torch
 from .framework.sidebar import Panel, button, open_button, paragraph
 from .framework.steps import figure_results
 from .framework.task import ONCE, Steps, Task, in_worker
+from .takes.revising import draw_others_seen
 
 _NO_TORCH = (
     "This light edition has no PyTorch. Install the full edition, or choose a Python that has it in Edit > "
@@ -44,7 +45,7 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio = listing.studio_of(scene)
-        yield from in_worker(train_network, studio.sheet, studio.network, self.preset, self.effort)
+        yield from in_worker(train_network, studio.sheet, studio.network, self.preset, self.effort, overwrite=True)
         listing.refresh(scene)
 
 
@@ -62,7 +63,7 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = {figure.uid: figure.packed("take") for figure in dancers(scene)}
         outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
-        for figure, assessment in figure_results(scene, takes, outcomes):
+        for figure, (assessment, _) in figure_results(scene, takes, outcomes):
             stage.keep_assessment(figure, assessment)
         stage.arrange(scene, colouring="ATTENTION")
 
@@ -82,6 +83,7 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         if not figure or not (found := figure.summary("assessment")):
             return
         paragraph(layout, figure.label, "USER", translate=False)
+        draw_others_seen(layout, context.scene)
         if not found["familiar"]:
             paragraph(layout, "This take is unlike anything that the network was trained on.", "ERROR")
             return

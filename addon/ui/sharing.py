@@ -11,10 +11,13 @@ from ...engine.batch import successes
 from ...engine.classroom.results import GridRow, phrase_in_take
 from ...engine.classroom.videos import QUALITIES, SHAPES, Cast, CastMember, Video, frame_size
 from ...engine.compare.settings import PASS_MARK
+from ...engine.compare.template import Template
 from ...engine.errors import Refusal
 from ...engine.jobs.classroom import plan_studio_videos, report_on_studio
+from ...engine.ledger import Origin
 from ...engine.messages import Message
 from ...engine.studio.names import safe_name
+from ...engine.studio.origins import register_imports, source_id
 from ..language import current_language, translated
 from ..render.jobs import make_videos
 from ..scene import stage
@@ -96,8 +99,15 @@ class CHOREOSCOPE_OT_make_videos(Dialog, Task, bpy.types.Operator):
             shown = dancers(scene) if self.kind == "side-by-side" else [listing.required_figure(scene)]
             standard = figure.packed("template") if (figure := standard_figure(scene)) else None
             title = ", ".join(figure.label for figure in shown)
-        cast, labels = Cast(standard, list(map(_cast_member, shown))), [figure.label for figure in shown]
-        return Video(f"{safe_name(title)} - {self.kind}.mp4", self.kind, cast, labels)
+        entries = [entry for entry in scene.choreoscope.takes if entry.figure in {figure.uid for figure in shown}]
+        register_imports(listing.studio_of(scene), {entry.take_id: entry.dancer for entry in entries if not entry.key})
+        takes = [take for figure in shown for take in figure.labels.get("made_from", ())]
+        behind = [list(map(source_id, Template.unpack(standard).sources))] if standard else []
+        people = {entry.dancer: entry.person_id for entry in entries if entry.person_id}
+        origin = Origin([*takes, *(entry.take_id for entry in entries)], people, behind)
+        return Video(
+            f"{safe_name(title)} - {self.kind}.mp4", self.kind, Cast(standard, list(map(_cast_member, shown))), origin
+        )
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio, entry = listing.studio_of(scene), listing.active_take(scene)
@@ -169,8 +179,11 @@ def _draw_grid(layout: bpy.types.UILayout, standard: str, rows: list[GridRow]) -
     table = layout.column(align=True)
     for row in [None, *rows]:
         split = table.split(factor=0.36, align=True)
-        grade = f"({row['grade']:g}) " if row and row["grade"] is not None else ""
-        split.label(text=grade + row["dancer"] if row else "", translate=False)
+        grade = row and row["grade"]
+        name = (
+            "" if not row else row["dancer"] if grade is None else f"({str(grade).removesuffix('.0')}) {row['dancer']}"
+        )
+        split.label(text=name, icon="COMMUNITY" if row and row.get("bodies", 1) > 1 else "NONE", translate=False)
         cells = split.row(align=True)
         for index, name in enumerate(names) if names else [(-1, standard)]:
             cell = cells.row(align=True)
@@ -188,6 +201,8 @@ def _draw_grid(layout: bpy.types.UILayout, standard: str, rows: list[GridRow]) -
                 "Loop {dancer} in {phrase}, which scored {score:.0f}", dancer=row["dancer"], phrase=name, score=score
             )
             moment.words = translated(tip)
+    if any(row.get("bodies", 1) > 1 for row in rows):
+        paragraph(layout, "Others were in view in these takes.", "COMMUNITY", faint=True)
 
 
 class CHOREOSCOPE_PT_share(Panel, bpy.types.Panel):

@@ -10,49 +10,39 @@ from ..compare.doubts import find_doubts
 from ..compare.result import WELL_SEEN
 from ..compare.template import Template
 from ..compare.words.wording import body_words, main_losses
-from ..errors import Refusal
 from ..formats.sheet import spreadsheet_bytes
 from ..messages import ENGLISH, Message, comma_list, translate
 from ..motion.skeleton import PARTS
 from ..progress import Progress, silent, with_progress
 from ..reports.charts import bar_chart
-from ..reports.page import Markup, table, tag, write_page
+from ..reports.page import Markup, page_bytes, table, tag
 from ..reports.palette import Scale
-from ..storage import write_atomically
 from ..studio.names import distinct_names
 from .pictures import correction_picture
-from .results import StudentResult, by_student, shared_faults
+from .results import StudentResult, by_student, others_seen, shared_faults
 
+FILES = ("index.html", "scores.csv")
+"""Those that every report has, beside the pages in students/."""
 _MARK_COLOURS = Scale("", ((40, "#f08c3c"), (70, "#ffd9a0"), (90, "#eef3fb"), (100, "#d3e3fa")))
 _KEY = Message("In the pictures, grey is the standard, blue the dancer, and orange the part to correct.")
 _TITLE_PREFIX = "Choreoscope: "
-"""The same in every language, because it marks a page as one that may be replaced."""
 
 
-def write_report(
-    results: Sequence[StudentResult],
-    problems: Sequence[str],
-    folder: Path,
-    language: str = ENGLISH,
-    progress: Progress = silent,
-) -> Path:
-    """Write index.html, students/ and scores.csv, which stays English. Only an earlier report is ever replaced."""
-    index, spreadsheet, writer = folder / "index.html", folder / "scores.csv", _Writer(language)
-    if not (index.exists() and _is_ours(index)) and (taken := [p for p in (index, spreadsheet) if p.exists()]):
-        raise Refusal(
-            "{file}: this is not a Choreoscope report, and would be lost. Choose another folder.", file=taken[0]
-        )
+def report_files(
+    results: Sequence[StudentResult], problems: Sequence[str], language: str = ENGLISH, progress: Progress = silent
+) -> tuple[dict[str, bytes], dict[str, list[StudentResult]]]:
+    """Make the report's files, by name, and say which results each student's page shows. scores.csv stays English."""
+    writer = _Writer(language)
     groups, key = by_student(results), tag("p", writer.say(_KEY))
     dancers = sorted({dancer for _, dancer in groups}, key=str.casefold)
     sections = {
         dancer: [writer.student(takes) for (_, who), takes in groups.items() if who == dancer]
         for dancer in with_progress(dancers, progress, "Writing page")
     }
-    pages = {dancer: folder / "students" / f"{name}.html" for dancer, name in distinct_names(dancers).items()}
-    for dancer, path in pages.items():
-        write_page(path, _TITLE_PREFIX + dancer, key, *sections[dancer], language=language)
-    for stale in filter(_is_ours, set((folder / "students").glob("*.html")) - set(pages.values())):
-        stale.unlink()
+    pages = {f"students/{name}.html": dancer for dancer, name in distinct_names(dancers).items()}
+    files = {
+        name: page_bytes(_TITLE_PREFIX + who, key, *sections[who], language=language) for name, who in pages.items()
+    }
     blocks = []
     for standard in dict.fromkeys(standard for standard, _ in groups):
         blocks += writer.overview([takes[-1] for (name, _), takes in groups.items() if name == standard], dancers)
@@ -62,9 +52,16 @@ def write_report(
     blocks.append(tag("p", scale))
     for number, dancer in enumerate(dancers):
         blocks.append(tag("section", tag("h2", dancer), *sections[dancer], id=f"s{number}"))
-    write_page(index, _TITLE_PREFIX + writer.say("class report"), *blocks, language=language)
-    write_atomically(spreadsheet, _spreadsheet(results))
-    return index
+    index = page_bytes(_TITLE_PREFIX + writer.say("class report"), *blocks, language=language)
+    files |= zip(FILES, (index, _spreadsheet(results)), strict=True)
+    return files, {name: [each for each in results if each.dancer == dancer] for name, dancer in pages.items()}
+
+
+def first_release_report(folder: Path) -> list[Path]:
+    """List the files of a report that has no ledger, by the titles of its pages."""
+    if not (index := folder / FILES[0]).is_file() or not _is_ours(index):
+        return []
+    return [index, *folder.glob(FILES[1]), *filter(_is_ours, sorted(folder.glob("students/*.html")))]
 
 
 def _is_ours(page: Path) -> bool:
@@ -119,6 +116,7 @@ class _Writer:
             tag("h3", self._title(result.template), f", {row.date}" if row.date else ""),
             table(header, [[self._score(result), *map(_mark, scores)]]),
         ]
+        blocks += [tag("p", self.say(warning)) for warning in others_seen(result.take.bodies)]
         if row.note:
             blocks.append(tag("blockquote", self.say("Teacher's note: {note}", note=row.note)))
         figures = []
@@ -144,12 +142,13 @@ class _Writer:
         return tag("article", *blocks, tag("div", *charts), tag("small", " ".join(map(self.say, comparison.notes))))
 
     def _score(self, result: StudentResult) -> Markup:
-        score, seen = result.comparison.score, result.comparison.seen
-        doubt = tag("small", " ", self.say("only {share:.0%} tracked", share=seen)) if seen < WELL_SEEN else ""
-        if result.row.score is None or score is None:
-            return _mark(result.score, doubt)
-        measured = tag("small", " ", self.say("teacher's; measured {score:.0f}", score=score))
-        return tag("b", f"{result.score:g}", measured, doubt)
+        score, seen, bodies = result.comparison.score, result.comparison.seen, result.take.bodies
+        remarks = [self.say("only {share:.0%} tracked", share=seen)] if seen < WELL_SEEN else []
+        remarks += [self.say("{count} people in view", count=bodies)] if bodies > 1 else []
+        if result.row.grade and score is not None:
+            remarks.insert(0, self.say("teacher's; measured {score:.0f}", score=score))
+        small = tag("small", " ", "; ".join(remarks)) if remarks else ""
+        return tag("b", result.row.grade, small) if result.row.grade else _mark(score, small)
 
     def _title(self, template: Template) -> str:
         name = template.name
@@ -165,8 +164,8 @@ def _spreadsheet(results: Sequence[StudentResult]) -> bytes:
     for result in results:
         row, comparison = result.row, result.comparison
         cells: dict[str, object] = {"dancer": result.dancer, "action": result.template.name, "date": row.date}
-        cells |= {"file": row.file.name, "score": result.score, "teacher's score": row.score}
-        cells |= {"measured score": comparison.score, "shape": comparison.shape, "timing": comparison.timing}
+        cells |= {"file": row.file.name, "score": comparison.score, "teacher's score": row.grade}
+        cells |= {"shape": comparison.shape, "timing": comparison.timing, "bodies": result.take.bodies}
         cells |= {"tracked": comparison.seen, "mirrored": "yes" if comparison.mirrored else "", "note": row.note}
         texts = [*(each.caption for each in comparison.corrections), "", "", ""]
         cells |= {f"correction {number + 1}": texts[number] for number in range(3)}

@@ -1,10 +1,8 @@
 """A class's takes, each matched to its standard and compared: what the report and the videos are made from."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 from typing import TypedDict
 
@@ -15,14 +13,16 @@ from ..compare.comparison import compare
 from ..compare.result import Comparison, Correction
 from ..compare.template import Phrase, Template
 from ..errors import Refusal
-from ..formats import ReadOptions, load_take
-from ..formats.parsing.dates import is_ambiguous
+from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
+from ..messages import Message
 from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..progress import Progress, silent
 from ..studio.names import distinct_names, name_key
+from ..studio.origins import origin_of
+from .chronology import in_date_order
 from .videos import Cast, CastMember, Video
 
 
@@ -51,9 +51,16 @@ class GridRow(TypedDict):
 
     key: str
     dancer: str
-    grade: float | None
+    grade: float | str | None
+    bodies: int
     score: float | None
     phrases: list[tuple[str, float | None]]
+
+
+def others_seen(bodies: int) -> list[str]:
+    """Make the sentence that goes with a score whose recording showed several people, if it did."""
+    words = "{count} people were in view, and only one was followed. Check that it is the right one."
+    return [Message(words, count=bodies)] if bodies > 1 else []
 
 
 def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool) -> Template | None:
@@ -62,27 +69,13 @@ def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool
     A lone standard also serves a row with no action, and a sheet that has `only_action`.
     """
     own = [each for each in templates if not each.is_synthetic]
-    for each in (*own, *templates):
-        if row.action and name_key(row.action) in (name_key(each.name), name_key(each.action)):
-            return each
+    for group in (own, templates) if row.action else ():
+        for name, each in (*((t.name, t) for t in group), *((t.action, t) for t in group)):
+            if name_key(name) == name_key(row.action):
+                return each
     candidates = own or templates
     unclaimed = len(candidates) == 1 and (not row.action or only_action)
     return candidates[0] if unclaimed else None
-
-
-def _in_order(rows: list[SheetRow]) -> list[SheetRow]:
-    """Sort by date, or keep the sheet's order where it has words such as "week 3" instead."""
-    dates = {row.date for row in rows} - {""}
-    if len(dates) > 1 and (unclear := sorted(filter(is_ambiguous, dates))):
-        raise Refusal(
-            "The date {date} may be day or month first, so the latest take is unknown. Write it as 2026-03-31.",
-            date=unclear[0],
-        )
-    if not all(re.match(r"\d{4}-", date) for date in dates):
-        return rows
-    # A row with no date keeps its place after the row above it.
-    filled: Iterable[str] = accumulate([row.date for row in rows], lambda above, date: date or above)
-    return [row for _, row in sorted(zip(filled, rows, strict=True), key=lambda pair: pair[0])]
 
 
 def assess_class(
@@ -93,14 +86,14 @@ def assess_class(
     progress: Progress = silent,
 ) -> tuple[list[StudentResult], dict[Path, str]]:
     """Compare the students' takes, in order of date, with a message for each that was left out."""
-    rows = _in_order([row for row in rows if not row.standard])
+    rows = in_date_order([row for row in rows if not row.standard])
     only_action = len({row.action for row in rows}) == 1
 
     def result_of(row: SheetRow) -> StudentResult:
         if not (template := standard_for(row, templates, only_action)):
             cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
             raise cause.about(row.file.name)
-        take = load_take(row.file, reading)
+        take = row.load(reading)
         return StudentResult(row, take, template, compare(take, template, row.music_start), assess and assess(take))
 
     outcomes = try_each(rows, result_of, progress, "Comparing take")
@@ -129,14 +122,15 @@ def shared_faults(latest: Sequence[StudentResult]) -> list[tuple[Correction, lis
     return sorted((group for group in groups.values() if len(group[1]) > 1), key=lambda group: -len(group[1]))
 
 
-def score_grids(results: Sequence[StudentResult], key_of: Callable[[Path], str]) -> dict[str, list[GridRow]]:
-    """Tabulate each student's latest take by phrase, for each standard, the lowest score first."""
+def score_grids(results: Sequence[StudentResult], keys: Mapping[str, str]) -> dict[str, list[GridRow]]:
+    """Tabulate each student's latest take by phrase, for each standard, the lowest score first. `keys` are by id."""
     grids = defaultdict[str, list[GridRow]](list)
     for (standard, dancer), (*_, latest) in by_student(results).items():
         row, score = latest.row, latest.comparison.score
         phrases = [(marks.name, marks.score) for marks in latest.comparison.phrase_marks]
+        grade, bodies = row.worded_grade or row.score, latest.take.bodies
         grids[standard].append(
-            GridRow(key=key_of(row.file), dancer=dancer, grade=row.score, score=score, phrases=phrases)
+            GridRow(key=keys[row.take_id], dancer=dancer, grade=grade, bodies=bodies, score=score, phrases=phrases)
         )
     return {standard: sorted(rows, key=lambda row: row["score"] or 0) for standard, rows in grids.items()}
 
@@ -159,6 +153,7 @@ def class_videos(results: Sequence[StudentResult], kind: str) -> list[Video]:
         shown = [takes[0], takes[-1]] if kind == "progress" else takes[-1:]
         labels = [f"{dancer}, {each.row.date}" if kind == "progress" and each.row.date else dancer for each in shown]
         members = [CastMember.of(label, each.take, each.comparison) for label, each in zip(labels, shown, strict=True)]
-        name, files = names[f"{dancer} - {standard} - {kind}"], [each.row.file.name for each in shown]
-        videos.append(Video(f"{name}.mp4", kind, Cast(takes[-1].template.pack(), members), [dancer, *files]))
+        name, template = names[f"{dancer} - {standard} - {kind}"], takes[-1].template
+        origin = origin_of([each.row for each in shown], [template])
+        videos.append(Video(f"{name}.mp4", kind, Cast(template.pack(), members), origin))
     return videos

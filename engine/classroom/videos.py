@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..compare.result import Comparison
+from ..ledger import Entry, Ledger, Origin
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..storage import InFolder, JsonFormat
@@ -16,7 +16,8 @@ KINDS = ("demonstration", "feedback", "feedback-over", "side-by-side", "progress
 SHAPES = ("landscape", "portrait", "square")
 QUALITIES = {"draft": (854, 480), "final": (1280, 720), "large": (1920, 1080)}
 MAX_VIDEO_SECONDS = 20 * 60
-_FORMAT = JsonFormat("list of videos", 1, "Delete it, or choose another folder.")
+_FORMAT = JsonFormat("list of videos", 2, "Delete it, or choose another folder.")
+"""An entry from version 1 has `shows`, the names of its dancers and recordings. Later ones are in the ledger."""
 
 
 def frame_size(shape: str, quality: str) -> tuple[int, int]:
@@ -61,8 +62,7 @@ class Video:
     name: str
     kind: str
     cast: Cast
-    shows: list[str]
-    """The names of its dancers, and of their recordings' files."""
+    origin: Origin
 
     def fingerprint(self, size: tuple[int, int], language: str) -> str:
         """Hash all that decides how it looks."""
@@ -73,33 +73,33 @@ class Video:
 
 @dataclass(frozen=True)
 class VideoLog:
-    """What each video in a folder was made from and who is in it: for resuming a class, and for deleting a dancer."""
+    """What each video in a folder was made from, for resuming a class."""
 
     folder: Path
 
-    _path = InFolder("videos.json")
+    path = InFolder("videos.json")
 
     def entries(self) -> dict[str, Any]:
         """Read the entries of the videos that still exist."""
-        videos = _FORMAT.load(self._path, lambda facts, version: dict(facts["videos"])) if self._path.exists() else {}
-        return {name: entry for name, entry in videos.items() if self.folder / name in self.folder.iterdir()}
+        if not self.path.exists():
+            return {}
+        videos = _FORMAT.load(self.path, lambda facts, version: {name: dict(e) for name, e in facts["videos"].items()})
+        present = {path.name for path in self.folder.iterdir()}
+        return {name: entry for name, entry in videos.items() if name in present}
 
     def is_done(self, name: str, made_from: str) -> bool:
         """Say whether the video exists, and has this fingerprint."""
         return bool(self.entries().get(name, {}).get("made_from") == made_from)
 
-    def showing(self, names: set[str]) -> list[Path]:
-        """List the videos that show any of these dancers or recordings."""
-        return [self.folder / name for name, entry in self.entries().items() if names & set(entry["shows"])]
-
-    def add(self, name: str, made_from: str, shows: Sequence[str]) -> None:
+    def add(self, name: str, made_from: str, origin: Origin) -> None:
         """Record that a video was made, with its fingerprint and whom it shows."""
-        self._write(self.entries() | {name: {"made_from": made_from, "shows": list(shows)}})
+        Ledger(self.folder).add([Entry.of(name, "videos", self.folder / name, origin)])
+        self._write(self.entries() | {name: {"made_from": made_from}})
 
     def forget_deleted(self) -> None:
         """Drop the entries, and so the names, of videos that have been deleted."""
-        if self._path.exists():
+        if self.path.exists():
             self._write(self.entries())
 
     def _write(self, videos: dict[str, Any]) -> None:
-        _FORMAT.save(self._path, {"videos": videos})
+        _FORMAT.save(self.path, {"videos": videos})

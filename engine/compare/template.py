@@ -58,7 +58,8 @@ class SourceTake(NamedTuple):
     take: str
     dancer: str = ""
     key: str = ""
-    """Its file in the studio, if it has one."""
+    """The first release named a take's dancer and its file in the studio, where later ones give its id."""
+    take_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -199,7 +200,7 @@ class Template:
         """Return the bytes of a .standard file."""
         keys = ("name", "tempo_tolerance", "parts", "strictness", "action", "origin", "take_count", "sides", "leniency")
         facts = {key: getattr(self, key) for key in keys}
-        facts["sources"] = [[each.take, each.dancer, each.key] for each in self.sources]
+        facts["sources"] = [[each.take, each.dancer, each.key, each.take_id] for each in self.sources]
         facts["phrases"] = [[each.name, each.start, each.end] for each in self.phrases]
         facts["unjudged"] = [[each.part, each.start, each.end] for each in self.unjudged]
         facts["beat"] = self.beat and {"tempo": self.beat.tempo, "first": self.beat.first}
@@ -230,7 +231,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         leniency=float(facts["leniency"]),
         unjudged=tuple(Place(part, float(start), float(end)) for part, start, end in facts["unjudged"]),
         tempo_tolerance=facts["tempo_tolerance"],
-        sources=tuple(SourceTake(*([each] if isinstance(each, str) else each)) for each in facts["sources"]),
+        sources=tuple(SourceTake(*map(str, [each] if isinstance(each, str) else each)) for each in facts["sources"]),
         phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
         parts=tuple(facts["parts"]),
         strictness=facts["strictness"],

@@ -50,7 +50,10 @@ class Roster:
     def identify(self, take: Take) -> Identification:
         """Say which enrolled dancer a take shows, or that it is probably a stranger."""
         (probabilities,), (margin,) = self.model.predict(self.model.describe(take)[None])
-        ranked = dict(sorted(zip(self.dancers, probabilities.tolist(), strict=True), key=lambda pair: -pair[1]))
+        chances = dict.fromkeys(self.dancers, 0.0)  # Two who have since been merged share a name.
+        for name, chance in zip(self.dancers, probabilities.tolist(), strict=True):
+            chances[name] += chance
+        ranked = dict(sorted(chances.items(), key=lambda pair: -pair[1]))
         dancer, probability = next(iter(ranked.items()))
         return Identification(dancer, probability, bool(margin >= self.model.min_margin), ranked)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..batch import Notify, attempt, ignore
-from ..classroom.report import write_report
+from ..classroom.report import FILES, first_release_report, report_files
 from ..classroom.results import GridRow, StudentResult, assess_class, class_videos, score_grids
 from ..classroom.videos import Video
 from ..compare.template import Template
@@ -13,10 +13,12 @@ from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..messages import ENGLISH
 from ..network import has_torch
+from ..overwriting import OutputFolder
 from ..progress import Progress, silent, subprogress
+from ..studio.origins import origin_of, record_elsewhere, with_ids
 from ..studio.studio import Studio
 from .network import Assess, load_network
-from .takes import AUTOMATIC
+from .takes import AUTOMATIC, as_row
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,27 @@ def class_report(
     assess: Assess | None = None,
     reading: ReadOptions = AUTOMATIC,
     progress: Progress = silent,
+    *,
+    inputs: Sequence[Path] = (),
+    overwrite: bool = False,
+    note: Notify = ignore,
 ) -> ClassReport:
     """Compare each student's takes with the standard of their action, and write the report into the folder `out`.
 
-    `language` is "en", "ja" or "zh". `assess` is a trained network's, and adds its attention.
+    `language` is "en", "ja" or "zh". `assess` is a trained network's, and adds its attention. An earlier report is
+    refreshed. Any other file needs `overwrite`, and neither a recording nor one of the `inputs` is ever replaced.
     """
+    recordings = [file for row in rows for file in row.files]
+    folder = OutputFolder(out, "report", [*inputs, *recordings], overwrite, note, first_release_report)
+    folder.require_free(FILES)
+    rows = [with_ids(as_row(row, reading)) for row in rows]
     results, problems = assess_class(rows, standards, reading, assess, subprogress(progress, 0, 0.7))
-    page = write_report(results, list(problems.values()), out, language, subprogress(progress, 0.7, 1))
-    return ClassReport(page, results, problems)
+    files, shown = report_files(results, list(problems.values()), language, subprogress(progress, 0.7, 1))
+    origins = {name: origin_of((e.row for e in each), (e.template for e in each)) for name, each in shown.items()}
+    whole = origin_of((row for row in rows if not row.standard), (each.template for each in results))
+    folder.write(files, dict.fromkeys(files, whole) | origins)
+    record_elsewhere(out, whole, recordings)
+    return ClassReport(out / FILES[0], results, problems)
 
 
 def report_on_studio(
@@ -53,11 +68,14 @@ def report_on_studio(
     assess, rows = None, studio.rows()
     if studio.network.exists() and has_torch():
         assess = attempt(lambda: load_network(studio.network).assess).value_or_note(note)
-    report = class_report(rows, studio.library.templates(), studio.report, language, assess, progress=progress)
+    report = class_report(
+        rows, studio.library.templates(), studio.report, language, assess, progress=progress, note=note
+    )
     for row in rows:
         if row.file in report.problems and action in ("", row.action):
             note(report.problems[row.file])
-    return score_grids([each for each in report.results if action in ("", each.row.action)], studio.key)
+    keys = {row.take_id: key for key, row in studio.by_key(rows).items()}
+    return score_grids([each for each in report.results if action in ("", each.row.action)], keys)
 
 
 def plan_studio_videos(

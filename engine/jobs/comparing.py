@@ -1,5 +1,6 @@
 """Comparing takes with a standard, with a library, and with each other."""
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,10 +17,12 @@ from ..compare.template import Template
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..motion.take import Take
+from ..overwriting import OutputFolder
 from ..progress import Progress, silent
 from ..studio.library import Library
 from ..studio.names import safe_name
-from .takes import AUTOMATIC, TakeRef, open_take, try_each_take
+from ..studio.origins import origin_of, record_elsewhere
+from .takes import AUTOMATIC, AnyTake, TakeRef, as_row, open_take, try_each_take
 
 
 def compare_takes(
@@ -27,24 +30,30 @@ def compare_takes(
     standard: Template,
     music_starts: Sequence[float | None] = (),
     reading: ReadOptions = AUTOMATIC,
-    tables: Path | None = None,
+    tables: OutputFolder | None = None,
     progress: Progress = silent,
-) -> list[Outcome[Comparison]]:
+) -> list[Outcome[tuple[Comparison, int]]]:
     """Compare each take with the standard. `music_starts` gives the seconds into the music at which each began.
 
-    With `tables`, each take's frames are also written to a file of its name in that folder.
+    Each result comes with how many people its recording showed. With `tables`, each take's frames are also written to
+    a file of its name in that folder.
     """
     written: set[str] = set()
 
-    def compare_one(pair: tuple[TakeRef, float | None]) -> Comparison:
+    def compare_one(pair: tuple[TakeRef, float | None]) -> tuple[Comparison, int]:
         take = open_take(pair[0], reading)
         comparison = compare(take, standard, pair[1])
         if tables:
             if (name := safe_name(take.name)).casefold() in written:
                 raise Refusal("{file}: another take has this name, and so would its table. Rename one.", file=take.name)
             written.add(name.casefold())
-            write_frame_table(tables / f"{name}.csv", take, standard, comparison, reading.start or 0)
-        return comparison
+            with tempfile.TemporaryDirectory() as scratch:
+                write_frame_table(table := Path(scratch, "table.csv"), take, standard, comparison, reading.start or 0)
+                rows = [as_row(pair[0], reading)] if isinstance(pair[0], Path) else []
+                file, origin = f"{name}.csv", origin_of(rows)
+                tables.write({file: table.read_bytes()}, {file: origin}, whole=False)
+                record_elsewhere(tables.folder / file, origin, [row.file for row in rows])
+        return comparison, take.bodies
 
     pairs = list(zip(takes, music_starts or [None] * len(takes), strict=True))
     return try_each(pairs, compare_one, progress, "Comparing take")
@@ -52,14 +61,19 @@ def compare_takes(
 
 def find_in_takes(
     takes: Sequence[TakeRef], library: Sequence[Path], reading: ReadOptions = AUTOMATIC, progress: Progress = silent
-) -> list[Outcome[tuple[list[Occurrence], list[str]]]]:
-    """Find where standards occur in each long take, and name those that do not. `library` is files or folders."""
+) -> list[Outcome[tuple[list[Occurrence], list[str], int]]]:
+    """Find where standards occur in each long take, name those that do not, and count the people whom it showed.
+
+    `library` is files or folders.
+    """
     templates = [
         t for path in library for t in (Library(path).templates() if path.is_dir() else [Template.unpack(path)])
     ]
     if not templates:
         raise Refusal("{file}: it holds no .standard files. Choose a studio's standards folder.", file=library[0])
-    return try_each_take(takes, lambda take: find_actions(take, templates, progress), reading, progress, "Searching")
+    return try_each_take(
+        takes, lambda t: (*find_actions(t, templates, progress), t.bodies), reading, progress, "Searching"
+    )
 
 
 def compare_all_pairs(takes: Sequence[TakeRef], progress: Progress = silent) -> np.ndarray:
@@ -67,6 +81,6 @@ def compare_all_pairs(takes: Sequence[TakeRef], progress: Progress = silent) -> 
     return similarity_matrix([open_take(ref) for ref in takes], progress)
 
 
-def average_takes(takes: Sequence[TakeRef], name: str, progress: Progress = silent) -> Take:
+def average_takes(takes: Sequence[AnyTake], name: str, progress: Progress = silent) -> Take:
     """Make the time-aligned average of some takes."""
     return average_take([open_take(ref) for ref in takes], name, progress=progress)

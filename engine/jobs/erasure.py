@@ -1,64 +1,322 @@
-"""Deleting a dancer, and what was made from their takes."""
+"""Deleting a dancer, and what was made from their takes. Nothing of anybody else's goes with them."""
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+from ..batch import attempt
+from ..classroom.report import first_release_report
 from ..classroom.videos import VideoLog
-from ..messages import Message
-from ..storage import PARTIAL
-from ..studio.studio import Studio
+from ..compare.template import SUFFIX, SourceTake, Template
+from ..errors import Refusal
+from ..formats.sheet.workbook import count_pages
+from ..identity.roster import Roster
+from ..ledger import LEDGER_NAME, Entry, Ledger
+from ..messages import Message, comma_list
+from ..storage import PARTIAL, write_atomically
+from ..studio.belongings import Belongings
+from ..studio.names import safe_name
+from ..studio.origins import source_id
+from ..studio.register import id_from_labels
+from ..studio.studio import Contents, Studio, delete
+from ..trials.plan import name_pattern
 from ..trials.withdrawal import withdraw
+from .people import (
+    dancers_of,
+    figure_takes,
+    lines_without_takes,
+    participant_takes,
+    person_of,
+    required_person,
+    trials_of,
+)
+from .standards import make_standard, with_settings_of
+from .takes import LabelledTake
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".html", ".json")
+_MODEL_SUFFIXES = (".model", ".roster", ".checkpoint")
+_SEALED_SUFFIXES = (".blend", ".blend1", ".xlsx", ".zip", *_MODEL_SUFFIXES)
+_LARGEST_TEXT = 2**22
+_MOST_NAMED = 6
+_NOT_REMADE = "The standard {name} averages them with takes that can no longer be read. Make it again."
 
 
 @dataclass(frozen=True)
 class Erasure:
-    """What deleting a dancer removes."""
+    """What deleting a dancer removes, and what it leaves for the user to look at."""
 
+    dancer: str
     takes: list[str]
-    deleted: dict[Path, str]
-    """Standards made from this dancer alone, and the models, videos and report that hold them, each in words."""
-    to_rebuild: list[str]
-    """Standards that average this dancer with others. They are kept, because they hold the teacher's own settings."""
+    """The ids of all their takes, those deleted earlier included."""
+    listed: int
+    """How many are in the sheet."""
+    recordings: list[Path] = field(default_factory=list)
+    standards: list[Path] = field(default_factory=list)
+    """Those made from this dancer alone."""
+    remade: list[Path] = field(default_factory=list)
+    """The standards that average them with others, which are made again from the others' takes."""
+    trials: list[Path] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    """Models, videos, pages and whatever else holds them."""
+    left: list[str] = field(default_factory=list)
+    """A message about each thing that may still hold them, and is not Choreoscope's to delete."""
+
+    def summary(self, most: int | None = _MOST_NAMED) -> list[str]:
+        """Word what goes, with a line for each kind of thing. At `most` so many files are named."""
+        words = "{takes} take(s) by {name}, and {count} recording(s)"
+        lines: list[str] = [Message(words, takes=self.listed, name=self.dancer, count=len(self.recordings))]
+        lines += [Message("the standard {name}", name=path.stem) for path in self.standards]
+        lines += [Message("their share of the standard {name}, which is made again", name=p.stem) for p in self.remade]
+        lines += [Message("their part in the trial {name}", name=path.name) for path in self.trials]
+        if self.files:
+            lines.append(
+                Message("the files that hold them: {names}", names=_some([path.name for path in self.files], most))
+            )
+        return lines
 
 
 def plan_erasure(studio: Studio, dancer: str) -> Erasure:
-    """Find what was made from a dancer, by their takes as well as by their name, which may since have changed."""
-    rows = [row for row in studio.rows() if row.dancer == dancer]
-    keys = {studio.key(file) for row in rows for file in studio.files_of(row)}
-    remaining = {row.dancer for row in studio.rows()} - {dancer}
-    deleted, to_rebuild = dict[Path, str](), []
-    for path, template in studio.library.contents().items():
-        from_dancer = [source.dancer == dancer or source.key in keys for source in template.sources]
-        if from_dancer and all(from_dancer):
-            deleted[path] = Message("the standard {name}", name=template.name)
-        elif any(from_dancer):
-            to_rebuild.append(template.name)
-    for model, words in ((studio.network, "the trained network"), (studio.roster, "the enrolled dancers")):
-        if model.exists() and not set(studio.learned_from(model) or [dancer]) <= remaining | {""}:
-            deleted[model] = words
-    for path in VideoLog(studio.videos).showing({dancer, *(Path(key).name for key in keys)}):
-        deleted[path] = Message("the video {name}", name=path.name)
-    if studio.report.exists():
-        deleted[studio.report] = "the class report"
-    return Erasure([studio.key(row.file) for row in rows], deleted, to_rebuild)
+    """Find what deleting a dancer would do, and delete nothing."""
+    dancers_of(studio)
+    return _Search(studio, studio.read(), dancer).erasure
 
 
 def erase_dancer(studio: Studio, dancer: str) -> Erasure:
-    """Delete a dancer's takes and all that `plan_erasure` finds, and withdraw them from every trial."""
-    plan = plan_erasure(studio, dancer)
-    for path in plan.deleted:
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-    VideoLog(studio.videos).forget_deleted()
-    for trial in studio.trials.glob("*/"):
-        withdraw(trial, dancer)
-    for unfinished in studio.folder.rglob(f"{PARTIAL}*"):
-        unfinished.unlink(missing_ok=True)
-    shutil.rmtree(studio.cache, ignore_errors=True)
-    with studio.editing_facts() as facts:
-        models = facts.get("learned_from", {})
-        facts["learned_from"] = {
-            model: dancers for model, dancers in models.items() if (studio.folder / model).exists()
-        }
-    studio.remove(plan.takes)
-    return plan
+    """Delete a dancer and all that `plan_erasure` finds. If it is cut short, it can be done again."""
+    dancers_of(studio)
+    with studio.locked():
+        with studio.changing():  # A sheet that cannot be written stops it before anything has gone.
+            pass
+        with studio.changing() as contents:
+            search = _Search(studio, contents, dancer)
+            for step in search.steps:
+                step()
+            # They leave the sheet and the register last, since everything else is found through those.
+            contents.rows[:] = [row for row in contents.rows if row.take_id not in search.theirs.takes]
+            for line in lines_without_takes(contents, dancer):
+                line.clear()
+            search.theirs.forget()
+    return search.erasure
+
+
+def _some(names: list[str], most: int | None = _MOST_NAMED) -> str:
+    listed, more = comma_list(names[:most]), len(names) - len(names[:most])
+    return Message("{names} and {number} more", names=listed, number=more) if more > 0 else listed
+
+
+class _Search:
+    """Goes through a studio for one dancer, and lists the steps that would erase them."""
+
+    def __init__(self, studio: Studio, contents: Contents, dancer: str) -> None:
+        self.studio, self.contents = studio, contents
+        self.theirs = theirs = Belongings(contents.register, required_person(contents.register, dancer))
+        self.others = [row for row in contents.rows if row.take_id not in theirs.takes]
+        self.erasure = Erasure(theirs.names[0], list(theirs.takes), len(contents.rows) - len(self.others))
+        self.steps: list[Callable[[], object]] = []
+        files = {path for path in studio.folder.rglob("*") if path.is_file() and studio.cache not in path.parents}
+        self._files, self._unknown = sorted(files), files - {studio.sheet, studio.facts_file}
+        """The second are those that nothing has accounted for yet."""
+        self._account_for(file for row in self.others for file in row.files)
+        self._workbooks()
+        for path in self._files:
+            if path.suffix.lower() == SUFFIX and path in self._unknown and not path.name.startswith("."):
+                self._standard(path)
+        self._trials()
+        self._recorded_files()
+        self._first_release_files()
+        self._recordings()
+        self._what_is_left()
+
+    def _account_for(self, paths: Iterable[Path]) -> None:
+        for path in (self.studio.folder / self.studio.key(each) for each in paths):
+            self._unknown -= set(path.rglob("*")) if path.is_dir() and path != self.studio.folder else {path}
+
+    def _delete(self, path: Path, kind: list[Path]) -> None:
+        self._account_for([path])
+        kind.append(path)
+        self.steps.append(partial(delete, path))
+
+    def _leave(self, words: str, /, **values: object) -> None:
+        self.erasure.left.append(Message(words, **values))
+
+    def _workbooks(self) -> None:
+        """These go first, because Windows refuses to delete one that is open."""
+        workbooks = self.studio.workbooks
+        for path in workbooks.with_base():
+            if not workbooks.is_merged(path):
+                words = "{file}: its changes are not in the list yet, and would be lost. Mend it or delete it first."
+                raise Refusal(words, file=path)
+            if count_pages(path.read_bytes()) == 1:  # Any other page is the teacher's own work.
+                self._delete(path, self.erasure.files)
+        for base in workbooks.folder.glob(workbooks.base_of(Path("*")).name):
+            self._delete(base, [])
+
+    def _standard(self, path: Path) -> None:
+        if not (old := attempt(partial(Template.unpack, path)).value_or_note(self.erasure.left.append)):
+            return
+        self._account_for([path])
+        kept = [source for source in old.sources if not self.theirs.has(source_id(source))]
+        if old.sources and not kept:
+            self._delete(path, self.erasure.standards)
+            return
+        unowned = [source.take for source in kept if not self.contents.register.owners(source_id(source))]
+        if any(self.theirs.may_have(source_id(each)) for each in kept) or any(
+            map(self._names_them, [old.name, *unowned])
+        ):
+            self._leave("The standard {name} may be theirs. Delete or rename it if so.", name=path.stem)
+        # Its notes name the takes that were left out of it.
+        mention = name_pattern([*self.theirs.names, *self.theirs.stems]).search
+        notes = tuple(note for note in old.take.notes if not mention(note))
+        new = replace(old, sources=tuple(map(self._unlabelled, kept)), take=replace(old.take, notes=notes))
+        if len(kept) == len(old.sources):
+            if (new.sources, notes) != (old.sources, old.take.notes):
+                self.steps.append(partial(write_atomically, path, new.pack()))
+        elif takes := self._takes_of(new):
+            self.erasure.remade.append(path)
+            self.steps.append(partial(self._remake, path, new, takes))
+        else:
+            self._leave(_NOT_REMADE, name=path.stem)
+            self.steps.append(partial(write_atomically, path, new.pack()))
+
+    def _unlabelled(self, source: SourceTake) -> SourceTake:
+        """Drop their name from somebody else's take that had it by mistake."""
+        is_mistake = self.theirs.is_called(source.dancer) and not self.theirs.may_have(source_id(source))
+        return source._replace(dancer="") if is_mistake and source.key else source
+
+    def _takes_of(self, template: Template) -> list[LabelledTake]:
+        """List the takes behind a standard, or none unless the studio still has all of them."""
+        listed = {row.take_id: row for row in self.others}
+        meant = [self.contents.register.takes_meant(source_id(source)) & listed.keys() for source in template.sources]
+        is_whole = all(len(each) == 1 for each in meant)
+        return [LabelledTake(listed[key], take_id=key) for (key,) in meant] if is_whole else []
+
+    def _remake(self, path: Path, old: Template, takes: list[LabelledTake]) -> None:
+        if not (new := attempt(lambda: with_settings_of(old, make_standard(takes, old.name))).value):
+            self.erasure.remade.remove(path)
+            self._leave(_NOT_REMADE, name=path.stem)
+        write_atomically(path, (new or old).pack())
+
+    def _trials(self) -> None:
+        theirs = self.theirs
+        for trial, plan in trials_of(self.studio, self.erasure.left.append):
+            codes, is_unclear = [], False
+            for code, dancer in plan.dancers.items():
+                takes, person = participant_takes(plan, code), person_of(theirs.register, plan, code)
+                unclear = any(map(theirs.may_have, takes))
+                is_like = bool(takes) and all(map(theirs.has, takes))
+                is_like |= theirs.is_called(dancer.name) and not dancer.person_id and not unclear
+                if person == theirs.person or (not person and is_like):
+                    codes.append(code)
+                else:
+                    is_unclear |= unclear
+            figures = [key for key in plan.stimuli if any(map(theirs.has, figure_takes(plan, key)))]
+            self._account_for(
+                [trial.plan_file, trial.answers_folder(""), trial.page, trial.picks_sheet, trial.reasons_sheet]
+            )
+            if codes or figures:
+                self.erasure.trials.append(trial.folder)
+                self.steps.append(partial(withdraw, trial, codes, figures, theirs.names))
+            if is_unclear:
+                self._leave("The trial {name} may hold them. Withdraw them from it if so.", name=trial.folder.name)
+
+    def _recorded_files(self) -> None:
+        """Find what the ledgers list, wherever in the studio it has been moved or copied to."""
+        ledgers = [Ledger(path.parent) for path in self._files if path.name == LEDGER_NAME]
+        by_size: dict[int, list[Entry]] = {}
+        tidying = []
+        for ledger in ledgers:
+            if (entries := attempt(ledger.entries).value_or_note(self.erasure.left.append)) is None:
+                continue
+            for entry in entries:
+                by_size.setdefault(entry.size, []).append(entry)
+            kept = [
+                replace(e, origin=self.theirs.left_out_of(e.origin)) for e in entries if not self.theirs.is_in(e.origin)
+            ]
+            if kept != entries:
+                tidying.append(partial(ledger.save, kept) if kept else ledger.path.unlink)
+        for path in sorted(self._unknown):
+            if found := [entry for entry in by_size.get(path.stat().st_size, ()) if entry.describes(path)]:
+                self._account_for([path])
+                if any(self.theirs.is_in(entry.origin) for entry in found):
+                    self._delete(path, self.erasure.files)
+        self.steps += tidying
+
+    def _first_release_files(self) -> None:
+        """Find the reports, videos and models that no ledger lists."""
+        logs = []
+        for path in self._files:
+            if path.name == "index.html" and path in self._unknown and not Ledger(path.parent).path.exists():
+                for file in first_release_report(path.parent):
+                    self._delete(file, self.erasure.files)
+            elif path == (log := VideoLog(path.parent)).path:
+                self._account_for([path])
+                if (entries := attempt(log.entries).value_or_note(self.erasure.left.append)) is not None:
+                    logs.append(log.forget_deleted)
+                    for name, entry in entries.items():
+                        if path.with_name(name) in self._unknown and self._is_in_video(name, entry.get("shows")):
+                            self._delete(path.with_name(name), self.erasure.files)
+            elif path.suffix.lower() in _MODEL_SUFFIXES and path in self._unknown:
+                self._model(path)
+        self.steps += logs
+
+    def _is_in_video(self, name: str, shows: list[str] | None) -> bool:
+        if shows is None:
+            return False
+        if name.endswith("side-by-side.mp4") or len(shows) < 2:
+            takes = [id_from_labels(label, label) for label in shows]
+        else:
+            takes = [id_from_labels(shows[0], Path(file).stem) for file in shows[1:]]
+        titles = (f" - {safe_name(Template.unpack(path).name)} - " for path in self.erasure.standards)
+        return any(map(self.theirs.has, takes)) or any(title in f" - {name}" for title in titles)
+
+    def _model(self, path: Path) -> None:
+        roster = attempt(partial(Roster.load, path)).value
+        owners = [self.contents.register.owners(id_from_labels(name)) for name in roster.dancers] if roster else [set()]
+        # The studio's own two can be made again with one button, so they go unless they are known to be others'.
+        is_own = path in (self.studio.network, self.studio.roster)
+        if {self.theirs.person} in owners or (is_own and not all(owners)):
+            self._delete(path, self.erasure.files)
+        elif all(owners):
+            self._account_for([path])
+
+    def _recordings(self) -> None:
+        deletable = self.studio.deletable(self.theirs.recordings, self.others)
+        for file in deletable:
+            self._delete(file, self.erasure.recordings)
+        if kept := [self.studio.key(file) for file in dict.fromkeys(self.theirs.recordings) if file not in deletable]:
+            words = "These recordings are kept, because another row needs them or they are outside the studio: {names}."
+            self._leave(words, names=_some(kept))
+        self.steps += [partial(delete, path) for path in self.studio.folder.rglob(f"{PARTIAL}*")]
+        self.steps.append(partial(shutil.rmtree, self.studio.cache, ignore_errors=True))
+
+    def _names_them(self, text: str) -> bool:
+        return bool(name_pattern(self.theirs.names).search(text))
+
+    def _what_is_left(self) -> None:
+        def may_hold_them(path: Path) -> bool:
+            if self._names_them(self.studio.key(path)) or path.suffix.lower() in _SEALED_SUFFIXES:
+                return True
+            is_text = path.suffix.lower() in _TEXT_SUFFIXES and path.stat().st_size < _LARGEST_TEXT
+            return is_text and self._names_them(path.read_text("utf-8", "replace"))
+
+        visible = (
+            path for path in sorted(self._unknown) if not self.studio.key(path).startswith(".") and path.name[0] != "."
+        )
+        found = [self.studio.key(path) for path in visible if may_hold_them(path)]
+        found += [
+            self.studio.key(row.file) for row in self.others if not row.dancer and self._names_them(row.file.name)
+        ]
+        words = [text for row in self.others for text in (row.note, *row.others.values())]
+        if self._names_them("\n".join([*words, *map(" ".join, self.contents.grid.titles)])):
+            found.append(self.studio.sheet.name)
+        if found:
+            self._leave(
+                "These are your own, and may mention them. Look through them: {names}.", names=comma_list(found)
+            )
+        elsewhere = self.contents.register.elsewhere.items()
+        if made := [path for path, origin in elsewhere if self.theirs.is_in(origin) and Path(path).exists()]:
+            self._leave(
+                "These were made from them outside the studio. Delete them yourself: {names}.", names=comma_list(made)
+            )

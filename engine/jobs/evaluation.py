@@ -9,15 +9,42 @@ from typing import Any
 from ..batch import Notify
 from ..errors import Refusal
 from ..formats import ReadOptions, load_together
-from ..formats.sheet import SheetRow
+from ..formats.sheet import Sheet, SheetRow
 from ..identity.evaluation.cross_validation import Entry, evaluate_identity
-from ..identity.evaluation.report import details_row, metrics_row, write_identity_report
+from ..identity.evaluation.report import details_row, identity_report, metrics_row
 from ..identity.protocol import groups_by_experience, random_groups
+from ..ledger import Origin
 from ..motion.take import Take
 from ..network import require_torch
+from ..overwriting import OutputFolder
 from ..progress import Progress
+from ..studio.origins import origin_of, record_elsewhere
 from .identity import load_named_takes
 from .network import sheet_examples
+from .takes import files_of, open_sheet
+
+_FILES = ("index.html", "figures.csv", "losses.csv")
+_LARGEST_SEED = 2**32 - 1
+
+
+def _begin(
+    sheet: Path, out: Path | None, what: str, seed: int, reading: ReadOptions, overwrite: bool, note: Notify
+) -> tuple[Sheet, OutputFolder | None]:
+    """Read the sheet, and refuse now what would otherwise be refused after an hour's work."""
+    if not 0 <= seed <= _LARGEST_SEED:
+        raise Refusal("The seed {seed} cannot be used. Choose a whole number from 0 to a billion or so.", seed=seed)
+    contents = open_sheet(sheet, reading, note)
+    if not out:
+        return contents, None
+    folder = OutputFolder(out, f"evaluate {what}", files_of(contents), overwrite, note)
+    folder.require_free(_FILES if what == "network" else _FILES[:2])
+    out.mkdir(parents=True, exist_ok=True)
+    return contents, folder
+
+
+def _write(folder: OutputFolder, files: dict[str, bytes], origin: Origin) -> None:
+    folder.write(files, dict.fromkeys(files, origin))
+    record_elsewhere(folder.folder, origin, folder.inputs)
 
 
 def cross_validate_identity(
@@ -28,6 +55,7 @@ def cross_validate_identity(
     group_size: int | None,
     seed: int,
     reading: ReadOptions,
+    overwrite: bool,
     note: Notify,
     progress: Progress,
 ) -> list[dict[str, Any]]:
@@ -35,7 +63,8 @@ def cross_validate_identity(
 
     The groups are random if `group_size` is given, and otherwise by experience.
     """
-    loaded = load_named_takes(sheet, reading, note, progress)
+    contents, folder = _begin(sheet, out, "identity", seed, reading, overwrite, note)
+    loaded = load_named_takes(contents, reading, note, progress)
     rows = [row for row, _ in loaded]
     if unseen_actions and not all(row.action for row in rows):
         raise Refusal("{file}: --unseen-actions needs every take's action. Fill in the action column.", file=sheet.name)
@@ -44,9 +73,10 @@ def cross_validate_identity(
     results = evaluate_identity(
         entries, groups, methods=methods, unseen_actions=unseen_actions, seed=seed, progress=progress
     )
-    if out:
+    if folder:
         tested = "actions that were never enrolled" if unseen_actions else "takes that were not enrolled"
-        write_identity_report(results, f"{len(rows)} takes from {sheet.name}, tested on {tested}.", out)
+        protocol = f"{len(rows)} takes from {sheet.name}, tested on {tested}."
+        _write(folder, identity_report(results, protocol), origin_of(rows))
     return [metrics_row(result) | details_row(result) for result in results]
 
 
@@ -66,7 +96,10 @@ def _placed_takes(
     rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, progress: Progress
 ) -> Sequence[Take | None]:
     """Read every take once more, placed as they stood to each other, because loading one moves it to the origin."""
-    files, unrepaired = [row.file for row in rows], replace(reading, clean=False)
+    files, (unrepaired, *others) = [row.file for row in rows], {replace(r.options(reading), clean=False) for r in rows}
+    if others:
+        note("There is no baseline of position, because the takes are read with different settings.")
+        return [None] * len(rows)
     try:
         return load_together(files, unrepaired, lambda share, _: progress(share, "Finding where the dancers stood"))
     except Refusal as refusal:
@@ -84,6 +117,7 @@ def cross_validate_network(
     pass_mark: float | None,
     seed: int,
     reading: ReadOptions,
+    overwrite: bool,
     note: Notify,
     progress: Progress,
 ) -> list[dict[str, Any]]:
@@ -94,28 +128,26 @@ def cross_validate_network(
     require_torch()
     if pass_mark is not None and not math.isfinite(pass_mark):
         raise Refusal("--pass-mark cannot be {mark}. Give a score on the sheet's scale.", mark=pass_mark)
-    examples = sheet_examples(sheet, reading, note, progress)
+    contents, folder = _begin(sheet, out, "network", seed, reading, overwrite, note)
+    examples, origin = sheet_examples(contents, reading, note, progress)
     if len({example.dancer for example in examples}) < 2 or not all(example.dancer for example in examples):
         note("Dancers are unnamed, or there is only one, so single takes are held out. The figures will be too good.")
-    if out:
-        # A folder that cannot be made should fail now, not after an hour's training.
-        out.mkdir(parents=True, exist_ok=True)
     from ..network.evaluation.cross_validation import evaluate_network
     from ..network.evaluation.metrics import compute_metrics
-    from ..network.evaluation.report import write_network_report
+    from ..network.evaluation.report import network_report
 
     truth, answers = evaluate_network(
         examples, designs=designs, folds=folds, preset=preset, effort=effort, seed=seed, progress=progress
     )
     pass_mark = sum(truth.scale) / 2 if pass_mark is None else pass_mark
     metrics = {method: compute_metrics(each, truth, pass_mark, seed) for method, each in answers.items()}
-    if out:
+    if folder:
         protocol = (
             f"{len(examples)} takes from {sheet.name}, in {len(next(iter(answers.values())).curves)} folds "
             f"with no named dancer on both sides. Every design had the {preset} recipe at effort "
             f"{effort:g} and seed {seed}, and the same number of batches."
         ) + (f" The pass mark is {pass_mark:g}." if truth.graded else "")
-        write_network_report(metrics, answers, truth, protocol, out)
+        _write(folder, network_report(metrics, answers, truth, protocol), origin)
     return [
         {"method": method, "losses": answers[method].mean_losses()}
         | {name + end: number for name in found for end, number in zip(("", "_low", "_high"), found[name], strict=True)}

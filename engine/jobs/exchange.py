@@ -24,11 +24,13 @@ from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..identity.roster import Identification
 from ..identity.signature import Signature
+from ..ledger import Origin
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..studio.studio import Studio
 from ..trials.folder import Trial
 from ..trials.protocol import Protocol
+from .erasure import Erasure
 from .network import TrainingSummary
 from .recording import LiveOptions
 from .styles import Match, StyleSearch
@@ -38,7 +40,7 @@ _PACKED = (Take, Template, Comparison, Assessment, Signature)
 """These travel in their stored formats."""
 _RECORDS = (
     *(Outcome, Studio, SheetRow, ReadOptions, LabelledTake, Occurrence, Identification, Match, StyleSearch),
-    *(TrainingSummary, Cast, CastMember, Video, Trial, Protocol, LiveOptions),
+    *(TrainingSummary, Cast, CastMember, Video, Trial, Protocol, LiveOptions, Origin, Erasure),
 )
 """These dataclasses travel field by field. Add a new job's own here."""
 _LARGEST_INLINE = 4096

@@ -1,31 +1,45 @@
 """Enrolling dancers, naming the dancer in a take, and finding what sets each apart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..batch import Notify, Outcome, ignore, try_each
 from ..errors import Refusal
 from ..formats import ReadOptions
-from ..formats.sheet import read_sheet
+from ..formats.sheet import Sheet
 from ..identity.enrolment import enrol, unique_takes
 from ..identity.roster import Identification, Roster
 from ..identity.signature import Signature, signature
 from ..messages import Message
+from ..overwriting import require_free
 from ..progress import Progress, silent, subprogress
+from ..studio.origins import origin_of, record_file
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, LabelledTake, RowsWithTakes, TakeRef, load_rows, load_sheet, open_take, try_each_take
+from .takes import (
+    AUTOMATIC,
+    AnyTake,
+    LabelledTake,
+    RowsWithTakes,
+    files_of,
+    load_rows,
+    load_sheet,
+    open_sheet,
+    open_take,
+    try_each_take,
+)
 
 
-def load_named_takes(sheet: Path, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:
+def load_named_takes(sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:
     """Load a sheet's takes that have a dancer, each recording once."""
-    loaded = load_sheet(read_sheet(sheet, reading.encoding), reading, note, progress)
+    loaded = load_sheet(sheet, reading, note, progress)
     named, total = [(row, take) for row, take in loaded if row.dancer], len(loaded)
     try:
         kept = [named[index] for index in unique_takes([(row.dancer, take) for row, take in named])]
     except Refusal as refusal:
-        raise refusal.about(sheet.name) from refusal
+        raise refusal.about(sheet.path.name) from refusal
     # A studio lists unnamed takes on purpose: they are waiting to be identified.
-    if (number := total - len(named)) and not Studio.of_sheet(sheet):
+    if (number := total - len(named)) and not Studio.of_sheet(sheet.path):
         note(Message("Left out the rows that name no dancer: {number} of {total}.", number=number, total=total))
     if number := len(named) - len(kept):
         note(Message("Left out the rows that repeat a recording: {number} of {total}.", number=number, total=total))
@@ -38,25 +52,29 @@ def enrol_dancers(
     method: str = "default",
     features: str = "angles",
     reading: ReadOptions = AUTOMATIC,
+    overwrite: bool = False,
     note: Notify = ignore,
     progress: Progress = silent,
 ) -> tuple[tuple[str, ...], int]:
     """Learn to tell a sheet's dancers apart, and save the roster. Returns their names, and the number of takes."""
-    if out.resolve() == sheet.resolve():
-        raise Refusal("{file}: the model would replace the sheet. Give --out another name.", file=out.name)
-    takes = [(row.dancer, take) for row, take in load_named_takes(sheet, reading, note, subprogress(progress, 0, 0.3))]
+    require_free([out], inputs := files_of(contents := open_sheet(sheet, reading, note)), overwrite)
+    loaded = load_named_takes(contents, reading, note, subprogress(progress, 0, 0.3))
+    takes = [(row.dancer, take) for row, take in loaded]
     roster = enrol(takes, method=method, features=features, progress=subprogress(progress, 0.3, 1))
-    if (studio := Studio.of_sheet(sheet)) and out.resolve() == studio.roster.resolve():
-        studio.set_learned_from(studio.roster, roster.dancers)
     roster.save(out)
+    record_file(out, "enrol", origin_of(row for row, _ in loaded), inputs)
     return roster.dancers, len(takes)
 
 
 def identify_takes(
-    takes: Sequence[TakeRef], model: Path, reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+    takes: Sequence[AnyTake], model: Path, reading: ReadOptions = AUTOMATIC, progress: Progress = silent
 ) -> list[Outcome[Identification]]:
-    """Say which enrolled dancer each take shows."""
-    return try_each_take(takes, Roster.load(model).identify, reading, progress, "Identifying take")
+    """Say which enrolled dancer each take shows. A model in a studio gives their present names."""
+    roster = Roster.load(model)
+    if studio := Studio.containing(model):
+        names = studio.present_names(model, studio.register())
+        roster = replace(roster, dancers=tuple(names.get(name, name) for name in roster.dancers))
+    return try_each_take(takes, roster.identify, reading, progress, "Identifying take")
 
 
 def find_signatures(
@@ -68,7 +86,7 @@ def find_signatures(
     group = load_rows(rows, AUTOMATIC, ignore, subprogress(progress, 0, 0.3))
 
     def signature_of(subject: LabelledTake) -> Signature:
-        rest = [(r, t) for r, t in group if r.action == subject.action and studio.key(r.file) != subject.key]
+        rest = [(r, t) for r, t in group if r.action == subject.action and r.take_id != subject.take_id]
         own = [take for row, take in rest if row.dancer == subject.dancer != ""]
         return signature(open_take(subject.ref), [take for _, take in rest if take not in own], own)
 

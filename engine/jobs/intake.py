@@ -1,37 +1,89 @@
-"""Bringing recordings into a studio. They are copied, and the originals are never changed."""
+"""Bringing a folder of recordings into a studio. They are copied, and the originals are never changed."""
 
 import filecmp
 import shutil
-from collections.abc import Iterator
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from ..batch import Notify, ignore, successes, try_each
+from ..batch import Notify, ignore, try_each
 from ..errors import Refusal
-from ..formats import SUFFIXES, is_frame_folder, load_take
+from ..formats import SUFFIXES, ReadOptions, is_frame_folder
 from ..formats.sheet import SheetRow, read_sheet
-from ..formats.writing import write_take
+from ..formats.sheet.grid import is_present
 from ..messages import Message, comma_list
-from ..motion.take import Take
 from ..progress import Progress, silent
-from ..storage import replacing
-from ..studio.names import free_path, guess_labels, in_counting_order
-from ..studio.studio import UNTRIMMED, Studio
+from ..storage import PARTIAL, replacing, retry_while_held
+from ..studio.names import FreeNames, guess_labels, in_counting_order
+from ..studio.studio import Studio, delete
+from .takes import AUTOMATIC
 
 MOST_FILES = 20_000
 DEEPEST = 6
 _SHEET_NAMES = ("takes.csv", "takes.xlsx")
+_LISTING_SECONDS = 0.1
 
 
-def add_folder(studio: Studio, folder: Path, note: Notify = ignore, progress: Progress = silent) -> list[SheetRow]:
-    """Copy in a folder's new recordings and return their rows, with a note for each file that is refused.
+def add_folder(
+    studio: Studio, folder: Path, reading: ReadOptions = AUTOMATIC, note: Notify = ignore, progress: Progress = silent
+) -> tuple[list[SheetRow], dict[Path, str]]:
+    """Copy in a folder's new recordings. Returns their rows, which keep `reading`, and why any file was refused.
 
-    Labels come from a takes.csv or takes.xlsx in the folder, or else from the files' names.
+    Labels come from any takes.csv or takes.xlsx in the folder, or else from the files' names.
     """
+    if reading.start is not None or reading.end is not None:
+        raise Refusal("A studio keeps whole recordings. Leave out --start and --end, and trim them there.")
+    sheets, files = _contents(folder, studio)
+    listed = defaultdict[Path, list[SheetRow]](list)
+    for sheet in (read_sheet(path, reading.encoding) for path in sheets):
+        for message in (*sheet.notes, *sheet.unused_note()):
+            note(message)
+        for file in (rows := _by_file(sheet.rows)):
+            listed[file] = rows[file]
+    present, originals = set(map(Path.resolve, files)), {r.original for rows in listed.values() for r in rows}
+    absent = Message("The folder's sheet lists it, but it is not among the folder's recordings.")
+    refused = {
+        rows[0].file: Refusal(absent).about(rows[0].file.name).message for f, rows in listed.items() if f not in present
+    }
+    files = [file for file in files if file.resolve() in listed or file not in originals]
+    intake = _Intake(studio, note)
+
+    def add(file: Path) -> None:
+        within = file.relative_to(folder if file != folder else folder.parent)
+        rows = listed.get(file.resolve()) or [guess_labels(file, within, intake.actions)]
+        intake.add([replace(row, file=file, reading=replace(row, original=None).options(reading)) for row in rows])
+
+    try:
+        outcomes = try_each(files, add, progress, "Adding recording")
+        intake.list_waiting()
+    finally:
+        intake.discard_waiting()
+    problems = {file: outcome.problem for file, outcome in zip(files, outcomes, strict=True) if outcome.problem}
+    return intake.added, {**refused, **problems}
+
+
+def _by_file(rows: Iterable[SheetRow]) -> dict[Path, list[SheetRow]]:
+    """Group rows by their recording. Ids belong to the studio that gave them, so these have none."""
+    found = defaultdict[Path, list[SheetRow]](list)
+    for row in rows:
+        original = row.original if row.original and is_present(row.original) else None
+        reading = row.reading if original else row.options()
+        found[row.file.resolve()].append(replace(row, take_id="", original=original, reading=reading))
+    return found
+
+
+def _contents(folder: Path, studio: Studio) -> tuple[list[Path], list[Path]]:
+    """List a folder's sheets, and its recordings."""
     if not folder.is_dir():
         raise Refusal("{file}: this is not a folder. Choose the folder that holds the recordings.", file=folder)
-    files = list(_recordings(folder, studio, DEEPEST))
-    if len(files) > MOST_FILES:
+    made_here = (studio.folder, studio.sheet, studio.report, studio.videos, studio.trials, studio.workbooks.folder)
+    found = list(_walk(folder, {path.resolve() for path in made_here}, DEEPEST))
+    sheets = [path for path in found if path.name.lower() in _SHEET_NAMES]
+    if len(files := [path for path in found if path.name.lower() not in _SHEET_NAMES]) > MOST_FILES:
         raise Refusal(
             "{file}: it holds over {limit:,} files. Choose the folder of one class or lesson.",
             file=folder,
@@ -41,93 +93,111 @@ def add_folder(studio: Studio, folder: Path, note: Notify = ignore, progress: Pr
         raise Refusal(
             "{file}: it holds no recordings. Their names end with {endings}.", file=folder, endings=comma_list(SUFFIXES)
         )
-    sheets = [read_sheet(folder / name) for name in _SHEET_NAMES if (folder / name).exists()]
-    listed = {row.file.resolve(): row for sheet in sheets for row in sheet.rows}
-    actions = [each.name for each in studio.library.templates()] + [row.action for row in studio.rows() if row.action]
-    held: dict[int, list[Path]] = {}
-    for kept in (file for row in studio.rows() for file in studio.files_of(row) if file.exists()):
-        held.setdefault(_size(kept), []).append(kept)
-    added: list[SheetRow] = []
-
-    def add(file: Path) -> None:
-        same_size = held.setdefault(_size(file), [])
-        if any(_is_same(file, other) for other in same_size):
-            return
-        load_take(file)
-        within = file.relative_to(folder if file != folder else folder.parent)
-        added.append(_copy_in(studio, listed.get(file.resolve()) or guess_labels(file, within, actions)))
-        same_size.append(added[-1].file)
-        # Listed in growing batches, so that a cancelled run keeps most of its work and a long one stays quick.
-        if len(added) & (len(added) - 1) == 0:
-            studio.add(added)
-
-    successes(files, try_each(files, add, progress, "Adding recording"), note)
-    studio.add(added)
-    return added
+    return sheets, files
 
 
-def trim_take(whole: Take, start: float, end: float, studio: Studio, key: str) -> tuple[Take, str]:
-    """Trim a take, and return it with its new key. If it has a `key`, that row is pointed at a trimmed copy.
-
-    The row keeps its labels, and the whole recording stays beside the copy.
-    """
-    take = whole.trimmed(start, end + 1e-3).with_notes(Message("Trimmed to start at {start:.1f} s.", start=start))
-    if not key:
-        return take, ""
-    path = free_path(studio.recordings, f"{take.name} trimmed", ".csv")
-    write_take(take, path)
-    with studio.editing() as rows:
-        rows[:] = [_pointing_at(studio, row, path, start) if studio.key(row.file) == key else row for row in rows]
-    return take, studio.key(path)
-
-
-def _pointing_at(studio: Studio, row: SheetRow, path: Path, start: float) -> SheetRow:
-    music_start = None if row.music_start is None else row.music_start + start
-    return replace(row, file=path, music_start=music_start, others={UNTRIMMED: studio.key(row.file)} | row.others)
-
-
-def keep_take(studio: Studio, take: Take, row: SheetRow) -> SheetRow:
-    """Store a take as it now is, cleaned and trimmed, under `row`'s labels."""
-    row = replace(row, file=free_path(studio.recordings, take.name, ".csv"))
-    write_take(take, row.file)
-    studio.add([row])
-    return row
-
-
-def _recordings(folder: Path, studio: Studio, depth: int) -> Iterator[Path]:
+def _walk(folder: Path, skipped: set[Path], depth: int) -> Iterator[Path]:
     if is_frame_folder(folder):
         yield folder
         return
     for path in sorted(folder.iterdir(), key=in_counting_order):
-        if path.name.startswith((".", "~$")) or path.name.lower() in _SHEET_NAMES or path == studio.folder:
+        if path.name.startswith((".", "~$")) or path.name == "studio.json" or path.resolve() in skipped:
             continue
         if path.is_dir() and depth > 1:
-            yield from _recordings(path, studio, depth - 1)
-        elif path.suffix.lower() in SUFFIXES and path.name != "studio.json":
+            yield from _walk(path, skipped, depth - 1)
+        elif path.suffix.lower() in SUFFIXES or path.name.lower() in _SHEET_NAMES:
             yield path
 
 
+class _Intake:
+    """Copies recordings under scratch names. Each batch is then named and listed under the studio's lock."""
+
+    def __init__(self, studio: Studio, note: Notify) -> None:
+        self.studio, self.note, self.added = studio, note, list[SheetRow]()
+        self._waiting: list[list[SheetRow]] = []
+        self._scratches: dict[Path, Path] = {}
+        self._held, self._seen = defaultdict[int, list[Path]](list), set[Path]()
+        with studio.editing() as rows:  # A sheet that cannot be written stops it before any copying.
+            self._notice(rows)
+        self.actions = [each.name for each in studio.library.contents().values()]
+        self.actions += dict.fromkeys(row.action for row in rows if row.action)
+        self._due = time.monotonic() + _LISTING_SECONDS
+
+    def _notice(self, rows: Iterable[SheetRow]) -> None:
+        for file in {file for row in rows for file in row.files} - self._seen:
+            self._seen.add(file)
+            if is_present(file):
+                self._held[_size(file)].append(file)
+
+    def _is_held(self, file: Path) -> bool:
+        twin = next((other for other in self._held[_size(file)] if _is_same(file, other)), None)
+        if twin and not twin.stem.startswith(file.stem):
+            self.note(
+                Message("{file}: the studio already has this recording, as {name}.", file=file.name, name=twin.name)
+            )
+        return bool(twin)
+
+    def add(self, rows: list[SheetRow]) -> None:
+        """Copy the recording of some rows, unless the studio has it. Refuses one that cannot be read."""
+        if self._is_held(rows[0].file):
+            return
+        for row in rows:
+            row.load()
+        for source in {file for row in rows for file in row.files} - self._scratches.keys():
+            if not source.resolve().is_relative_to(self.studio.folder.resolve()):
+                self._scratches[source] = scratch = self.studio.recordings / f"{PARTIAL}{uuid.uuid4().hex[:8]}"
+                _copy(source, scratch)
+        self._waiting.append(rows)
+        if (began := time.monotonic()) > self._due:
+            # Often enough for a cancelled run to keep its work, and never so often that a long sheet slows it.
+            self.list_waiting()
+            self._due = time.monotonic() + max(_LISTING_SECONDS, 10 * (time.monotonic() - began))
+
+    def list_waiting(self) -> None:
+        """Give the waiting copies their names and their rows, except any that have been added meanwhile."""
+        with self.studio.editing() as listed:
+            self._notice(listed)
+            names, places, new = self.studio.recording_names(listed), dict[Path, Path](), []
+            for rows in self._waiting:
+                if not self._is_held(rows[0].file):
+                    for source in dict.fromkeys(file for row in rows for file in row.files if file not in places):
+                        places[source] = self._place(source, names)
+                    copies = [replace(r, file=places[r.file], original=r.original and places[r.original]) for r in rows]
+                    self._notice(copies)
+                    new += copies
+            first = len(listed)
+            listed += new
+        self.added += listed[first:]
+        self.discard_waiting()
+
+    def _place(self, source: Path, names: FreeNames) -> Path:
+        if source not in self._scratches:
+            return self.studio.folder / self.studio.key(source)
+        unlisted = self.studio.recordings / source.name  # As a run that was cancelled may have left it.
+        if unlisted not in self._seen and unlisted.exists() and _is_same(source, unlisted):
+            return unlisted
+        return retry_while_held(partial(self._scratches[source].rename, names.claim(source.stem, source.suffix)))
+
+    def discard_waiting(self) -> None:
+        """Delete the copies that have not been listed."""
+        for scratch in self._scratches.values():
+            delete(scratch)
+        self._waiting, self._scratches = [], {}
+
+
 def _size(path: Path) -> int:
-    return sum(map(_size, path.iterdir())) if path.is_dir() else path.stat().st_size
+    return (
+        sum(file.stat().st_size for file in path.iterdir() if file.is_file()) if path.is_dir() else path.stat().st_size
+    )
 
 
 def _is_same(a: Path, b: Path) -> bool:
     if a.is_dir() and b.is_dir():
-        return all((b / file.name).exists() and _is_same(file, b / file.name) for file in a.iterdir())
+        return all((b / file.name).exists() and _is_same(file, b / file.name) for file in a.iterdir() if file.is_file())
     return filecmp.cmp(a, b, shallow=False)
 
 
-def _copy_in(studio: Studio, row: SheetRow) -> SheetRow:
-    source = row.file
-    if source.resolve().is_relative_to(studio.folder.resolve()):
-        return row
-    copy = studio.recordings / source.name
-    if copy.exists() and _is_same(source, copy):  # Left by a run that was cancelled.
-        return replace(row, file=copy)
-    copy = free_path(studio.recordings, source.stem, source.suffix)
-    if source.is_dir():
-        copy.mkdir(parents=True)
+def _copy(source: Path, copy: Path) -> None:
     for file in filter(Path.is_file, source.iterdir()) if source.is_dir() else [source]:
         with replacing(copy / file.name if source.is_dir() else copy) as scratch:
             shutil.copyfile(file, scratch)
-    return replace(row, file=copy)

@@ -1,24 +1,28 @@
 """Training the network, and scoring takes with it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..batch import Notify, Outcome, ignore
 from ..errors import Refusal
 from ..formats import ReadOptions
-from ..formats.sheet import read_sheet
+from ..formats.sheet import Sheet
+from ..ledger import Origin
 from ..messages import Message
 from ..motion.take import Take
 from ..network import require_torch
 from ..network.assessment import Assessment
 from ..network.examples import Example, examples_from_sheet
+from ..overwriting import require_free
 from ..progress import Progress, silent, subprogress
 from ..reports.charts import line_chart, sparkline
-from ..reports.page import tag, write_page
+from ..reports.page import page_bytes, tag
+from ..storage import write_atomically
+from ..studio.origins import origin_of, record_file, source_id
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, TakeRef, load_rows, load_sheet, try_each_take
+from .takes import AUTOMATIC, TakeRef, files_of, load_rows, load_sheet, note_worded_grades, open_sheet, try_each_take
 
 if TYPE_CHECKING:
     from ..network.model import Network
@@ -45,31 +49,36 @@ def load_network(model: Path) -> "Network":
     return Network.load(model)
 
 
-def sheet_examples(sheet: Path, reading: ReadOptions, note: Notify, progress: Progress) -> list[Example]:
-    """Load a sheet's standard and graded takes."""
-    contents = read_sheet(sheet, reading.encoding)
-    return examples_from_sheet(contents, load_sheet(contents, reading, note, progress), note)
+def sheet_examples(
+    sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress
+) -> tuple[list[Example], Origin]:
+    """Load a sheet's standard and graded takes, and say whose they are."""
+    note_worded_grades(sheet.rows, note)
+    examples = examples_from_sheet(sheet, loaded := load_sheet(sheet, reading, note, progress), note)
+    used = {example.take for example in examples}
+    return examples, origin_of(row for row, take in loaded if take in used)
 
 
 def _studio_examples(
-    studio: Studio, reading: ReadOptions, note: Notify, progress: Progress
-) -> tuple[list[Example], list[str]]:
-    """Load a studio's standard and graded takes and its library, and name the dancers whose takes those hold."""
-    rows = [row for row in studio.rows() if row.standard or row.score is not None]
+    studio: Studio, sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress
+) -> tuple[list[Example], Origin]:
+    """Load a studio's standard and graded takes and its library, and say whose takes those hold."""
+    note_worded_grades(sheet.rows, note)
+    rows = [row for row in sheet.rows if row.standard or row.score is not None]
     loaded = load_rows(rows, reading, note, progress)
     examples = [Example(t, r.action, r.dancer, r.standard, r.score, r.routine, r.step) for r, t in loaded]
-    dancers, taught = [row.dancer for row, _ in loaded], {example.action for example in examples}
+    origin, taught = origin_of(row for row, _ in loaded), {example.action for example in examples}
     # The library stands in for each action of which the sheet has no take; but a studio with takes of its own
     # is not taught the starter choreographies that it never danced.
-    danced = {row.action for row in studio.rows()}
+    danced = {row.action for row in sheet.rows}
     for template in studio.library.templates():
         action = template.action or template.name
         if action not in taught and (not template.is_synthetic or action in danced or not rows):
             examples.append(Example(template.take, action, standard=True))
-            dancers += [source.dancer for source in template.sources]
+            origin = replace(origin, takes=[*origin.takes, *map(source_id, template.sources)])
     if not examples:
         raise Refusal("There is nothing to learn from. Star some good takes, or make a standard.")
-    return examples, dancers
+    return examples, origin
 
 
 def train_network(
@@ -79,20 +88,23 @@ def train_network(
     effort: float = 1.0,
     seed: int = 0,
     reading: ReadOptions = AUTOMATIC,
+    overwrite: bool = False,
     note: Notify = ignore,
     progress: Progress = silent,
 ) -> TrainingSummary:
     """Train a network and save it. A studio's sheet brings its library too. A run that was cut short resumes."""
     require_torch()
-    if out.is_dir() or out.resolve() == sheet.resolve():
-        raise Refusal("{file}: this is a folder or the sheet itself. Give --out a new file's name.", file=out)
-    if studio := Studio.of_sheet(sheet):
-        examples, dancers = _studio_examples(studio, reading, note, subprogress(progress, 0, 0.05))
+    contents, loading = open_sheet(sheet, reading, note), subprogress(progress, 0, 0.05)
+    inputs, studio = files_of(contents), Studio.of_sheet(sheet)
+    require_free([out], [*inputs, *(studio.library.files() if studio else ())], overwrite)
+    if studio:
+        examples, origin = _studio_examples(studio, contents, reading, note, loading)
     else:
-        examples, dancers = sheet_examples(sheet, reading, note, subprogress(progress, 0, 0.05)), []
+        examples, origin = sheet_examples(contents, reading, note, loading)
     from ..network.training import train
 
-    owner = studio if studio and out.resolve() == studio.network.resolve() else None
+    # In a studio it goes in the cache, which erasing a dancer empties.
+    checkpoint = (home.cache if (home := Studio.containing(out)) else out.parent) / f"{out.name}.checkpoint"
     losses: list[float] = []
 
     def report(share: float, text: str) -> None:
@@ -105,18 +117,19 @@ def train_network(
         preset=preset,
         seed=seed,
         effort=effort,
-        checkpoint=owner.cache / "network.checkpoint" if owner else out.with_name(f"{out.name}.checkpoint"),
+        checkpoint=checkpoint,
         progress=report,
         on_epoch=lambda epoch: losses.append(epoch["loss"]),
     )
-    if owner:
-        owner.set_learned_from(owner.network, dancers)
     network.save(out)
+    record_file(out, "train", origin, inputs)
     info = network.info
-    if owner:
+    if home and out.resolve() == home.network:
         curves = {name: [epoch[name] for epoch in info.curves] for name in info.curves[0] if name != "epoch"}
         about = tag("p", f"Learnt {len(info.actions)} action(s) from {len(examples)} take(s). Lower is better.")
-        write_page(owner.training_page, "Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
+        write_atomically(
+            home.training_page, page_bytes("Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
+        )
     return TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves)
 
 
@@ -126,14 +139,17 @@ def score_takes(
     routine: bool = False,
     reading: ReadOptions = AUTOMATIC,
     progress: Progress = silent,
-) -> list[Outcome[Assessment]]:
-    """Name and score each take. With `routine` they are one routine in order, which informs each next action."""
+) -> list[Outcome[tuple[Assessment, int]]]:
+    """Name and score each take, and count the people whom its recording showed.
+
+    With `routine` they are one routine in order, which informs each next action.
+    """
     network = load_network(model)
     danced: list[str] = []
 
-    def assess(take: Take) -> Assessment:
+    def assess(take: Take) -> tuple[Assessment, int]:
         assessment = network.assess(take, after=danced if routine else ())
         danced.append(assessment.action)
-        return assessment
+        return assessment, take.bodies
 
     return try_each_take(takes, assess, reading, progress, "Scoring take")

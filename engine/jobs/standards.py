@@ -3,21 +3,27 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePath
 
-from ..batch import Notify, ignore
+import numpy as np
+
+from ..batch import Notify, attempt, ignore
 from ..classroom.results import standard_for
 from ..compare.anchoring import anchor_on_grades
+from ..compare.comparison import compare
 from ..compare.learning import make_template
-from ..compare.template import SUFFIX, SourceTake, Template
+from ..compare.template import SUFFIX, Place, SourceTake, Template
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
+from ..motion.series import interpolate_gaps
 from ..progress import Progress, silent, subprogress, with_progress
 from ..studio.library import Library
 from ..studio.names import guess_labels
+from ..studio.origins import register_imports, with_ids
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, LabelledTake, load_rows, open_take
+from .takes import AUTOMATIC, LabelledTake, as_row, load_rows, note_worded_grades, open_take
 
 
 def make_standard(
@@ -34,7 +40,8 @@ def make_standard(
     `phrases` are names by their start, in seconds of the lead take.
     """
     opened = [open_take(t.ref, reading) for t in with_progress(takes, subprogress(progress, 0, 0.3), "Reading take")]
-    sources = [SourceTake(take.name, labels.dancer, labels.key) for take, labels in zip(opened, takes, strict=True)]
+    ids = [t.take_id or ("" if isinstance(t.ref, bytes) else with_ids(as_row(t.ref, reading)).take_id) for t in takes]
+    sources = [SourceTake(take.name, take_id=take_id) for take, take_id in zip(opened, ids, strict=True)]
     name = name or (opened[0].name if len(opened) == 1 else f"average of {len(opened)} takes")
     template = make_template(opened, name, sources, lead, subprogress(progress, 0.3, 1))
     for message in template.take.notes:
@@ -56,13 +63,27 @@ def add_standard(
     """Make a standard and add it to the library. It keeps the teacher's settings from the one that it overwrites."""
     template = make_standard(takes, name, lead, phrases, note=note, progress=progress)
     if overwrite and (path := studio.library.find(name)) and not (old := Template.unpack(path)).is_synthetic:
-        template = replace(template, strictness=old.strictness, parts=old.parts, sides=old.sides)
-        template = replace(template, beat=old.beat, music=old.music)
-        if not phrases:
-            starts = {each.start * template.take.seconds / old.take.seconds: each.name for each in old.phrases}
-            template = template.with_phrases(starts)
+        template = with_settings_of(old, template)
+    register_imports(studio, {each.take_id: each.dancer for each in takes if each.take_id})
     studio.library.add(template, overwrite)
     return template
+
+
+def with_settings_of(old: Template, new: Template) -> Template:
+    """Carry what the teacher set in a standard over to its replacement, at the same moments of the dance."""
+    moved = partial(np.interp, xp=old.take.times, fp=_same_moments(old, new))
+    places = tuple(Place(part, float(moved(start)), float(moved(end))) for part, start, end in old.unjudged)
+    new = replace(new, strictness=old.strictness, parts=old.parts, sides=old.sides, beat=old.beat, music=old.music)
+    new = replace(new, unjudged=places, leniency=old.leniency or new.leniency, action=new.action or old.action)
+    return new if new.phrases else new.with_phrases({float(moved(each.start)): each.name for each in old.phrases})
+
+
+def _same_moments(old: Template, new: Template) -> np.ndarray:
+    """Find the seconds into the new standard at each frame of the old: by alignment, or else in proportion."""
+    aligned = attempt(lambda: compare(old.take, new)).value if len(old.take) != len(new.take) else None
+    if aligned and aligned.same_movement and (np.diff(moments := interpolate_gaps(aligned.moments)) >= 0).all():
+        return np.r_[0, moments[1:-1], new.take.seconds]
+    return np.linspace(0, new.take.seconds, len(old.take))
 
 
 def anchor_standard(
@@ -74,6 +95,7 @@ def anchor_standard(
     progress: Progress = silent,
 ) -> Template:
     """Anchor a standard's scale on the rows that are graded, out of `full_marks`."""
+    note_worded_grades(rows, note)
     graded = [row for row in rows if row.score is not None]
     if odd := [row for row in graded if not 0 <= (row.score or 0) <= full_marks > 0]:
         words = "{file}: its grade of {grade:g} is not from 0 to {limit:g}. Say what your grades are out of."
@@ -99,13 +121,11 @@ def is_saved_standard(path: Path) -> bool:
 
 
 def open_standard(
-    paths: Sequence[Path], reading: ReadOptions, note: Notify = ignore, progress: Progress = silent, name: str = ""
+    paths: Sequence[Path], note: Notify = ignore, progress: Progress = silent, name: str = ""
 ) -> Template:
-    """Open one saved standard, or make one called `name` from recordings."""
+    """Open one saved standard, or make one called `name` from recordings. The takes' reading settings never apply."""
     if not (saved := list(filter(is_saved_standard, paths))):
-        # Mirroring, trimming and the choice of body are meant for the takes, not for their standard.
-        reading = replace(reading, mirror=False, body=None, start=None, end=None)
-        return make_standard([LabelledTake(path) for path in paths], name, None, None, reading, note, progress)
+        return make_standard(list(map(LabelledTake, paths)), name, note=note, progress=progress)
     if len(paths) > 1:
         raise Refusal(
             "{file}: a saved standard stands alone. Give either it or recordings after --to.", file=saved[0].name
@@ -114,7 +134,7 @@ def open_standard(
 
 
 def open_class_standards(
-    paths: Sequence[Path], rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, progress: Progress
+    paths: Sequence[Path], rows: Sequence[SheetRow], note: Notify, progress: Progress
 ) -> list[Template]:
     """Open saved standards and folders of them, and make one from the recordings of each action.
 
@@ -131,4 +151,4 @@ def open_class_standards(
             action = listed.get(path.resolve()) or guess_labels(path, PurePath(path.name), list(actions)).action
             action = action if action in actions else next(iter(actions)) if len(actions) == 1 else "Standard"
             recordings[action].append(path)
-    return templates + [open_standard(files, reading, note, progress, name) for name, files in recordings.items()]
+    return templates + [open_standard(files, note, progress, name) for name, files in recordings.items()]

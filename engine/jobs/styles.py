@@ -11,13 +11,13 @@ import numpy as np
 
 from ..batch import Notify, ignore, successes, try_each
 from ..errors import Refusal
-from ..formats import ReadOptions, load_take
-from ..formats.sheet import SheetRow, read_sheet
+from ..formats import ReadOptions
+from ..formats.sheet import SheetRow
 from ..identity import style
 from ..progress import Progress, silent
 from ..storage import write_atomically
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, left_out_notifier, no_usable_take
+from .takes import AUTOMATIC, as_row, left_out_notifier, no_usable_take, open_sheet
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def similar_takes(
     files = [row.file.resolve() for row, _ in described]
     if take.file.resolve() not in files:
         files.append(take.file.resolve())
-        described.append((take, _describe(take, reading)))
+        described.append((take, _describe(as_row(take.file, reading), reading)))
     return Styles(described).nearest_takes(files.index(take.file.resolve()))
 
 
@@ -85,15 +85,15 @@ def similar_dancers(
 
 
 def search_studio(
-    studio: Studio, key: str, by_dancer: bool, note: Notify = ignore, progress: Progress = silent
+    studio: Studio, take_id: str, by_dancer: bool, note: Notify = ignore, progress: Progress = silent
 ) -> StyleSearch:
     """Find who moves most like one take, or like its dancer, each with one take to put on stage."""
     styles = studio_styles(studio, note, progress)
-    keys = [studio.key(row.file) for row in styles.rows]
-    if key not in keys:
-        raise Refusal("{file}: this take cannot be analysed, so it has no style. Select another.", file=Path(key).name)
-    query, best = styles.rows[keys.index(key)], dict[str | Path, Match]()
-    for match in styles.nearest_takes(keys.index(key)):
+    keys = [row.take_id for row in styles.rows]
+    if take_id not in keys:
+        raise Refusal("This take cannot be analysed, so it has no style. Select another.")
+    query, best = styles.rows[keys.index(take_id)], dict[str | Path, Match]()
+    for match in styles.nearest_takes(keys.index(take_id)):
         if not query.dancer or match.row.dancer != query.dancer:  # Their own takes would fill the list.
             best.setdefault(match.row.dancer or match.row.file, match)
     if not (by_dancer and query.dancer):
@@ -111,7 +111,7 @@ _last: dict[tuple[object, ...], tuple[Styles, list[str]]] = {}
 def studio_styles(studio: Studio, note: Notify = ignore, progress: Progress = silent) -> Styles:
     """Compare all of a studio's takes. Asked again about an unchanged studio, it answers from memory."""
     rows = [row for row in studio.rows() if row.file.exists()]
-    state = (studio.folder, *((_cache_file(studio, row), row.dancer, row.action) for row in rows))
+    state = (studio.folder, *((_cache_file(studio, row), row.dancer, row.action, row.take_id) for row in rows))
     if state not in _last:
         problems: list[str] = []
         outcomes = try_each(rows, lambda row: _cached_description(studio, row), progress, "Describing take")
@@ -124,13 +124,13 @@ def studio_styles(studio: Studio, note: Notify = ignore, progress: Progress = si
 
 
 def _describe(row: SheetRow, reading: ReadOptions) -> np.ndarray:
-    return style.describe_style(load_take(row.file, reading))
+    return style.describe_style(row.load(reading))
 
 
 def _describe_sheet(
     sheet: Path, reading: ReadOptions, note: Notify, progress: Progress
 ) -> list[tuple[SheetRow, np.ndarray]]:
-    rows = read_sheet(sheet, reading.encoding).rows
+    rows = open_sheet(sheet, reading, note).rows
     outcomes = try_each(rows, lambda row: _describe(row, reading), progress, "Describing take")
     if not (described := successes(rows, outcomes, left_out_notifier(note))):
         raise no_usable_take(sheet)
@@ -139,7 +139,8 @@ def _describe_sheet(
 
 def _cache_file(studio: Studio, row: SheetRow) -> Path:
     status = row.file.stat()
-    stamp = hashlib.sha256(f"{studio.key(row.file)} {status.st_size} {status.st_mtime_ns}".encode()).hexdigest()
+    about = studio.key(row.file), status.st_size, status.st_mtime_ns, row.options(), row.problem
+    stamp = hashlib.sha256(ascii(about).encode()).hexdigest()
     return studio.cache / "style" / f"{stamp[:24]}.npy"
 
 

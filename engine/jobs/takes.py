@@ -1,41 +1,67 @@
 """Opening takes, and converting recordings."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..batch import Notify, Outcome, Value, ignore, successes, try_each
 from ..errors import Refusal
 from ..formats import ReadOptions, load_take, load_takes, load_together, save_preset
-from ..formats.sheet import Sheet, SheetRow
+from ..formats.sheet import Sheet, SheetRow, read_sheet
 from ..formats.writing import write_take
 from ..messages import Message
 from ..motion.take import Take
+from ..overwriting import require_free
 from ..progress import Progress, silent
+from ..studio.origins import origin_of, record_file, row_of
+from ..studio.studio import Studio
 
 TakeRef = Path | bytes
 """The path of a recording, or a packed take as a figure stores it, which Blender passes on without unpacking."""
+AnyTake = TakeRef | SheetRow
+"""A row says how its recording is read. So does a studio, for the path of one of its own."""
 RowsWithTakes = list[tuple[SheetRow, Take]]
 AUTOMATIC = ReadOptions()
 
 
 @dataclass(frozen=True)
 class LabelledTake:
-    """A take with what the list says about it. `key` is its file in the studio, if it has one."""
+    """A take with what the list says about it."""
 
-    ref: TakeRef
+    ref: AnyTake
     dancer: str = ""
     action: str = ""
-    key: str = ""
+    take_id: str = ""
 
 
-def open_take(ref: TakeRef, reading: ReadOptions = AUTOMATIC) -> Take:
+def as_row(ref: Path | SheetRow, reading: ReadOptions = AUTOMATIC) -> SheetRow:
+    """Return a row as it is, and for a recording the row that its studio has, or else a bare one."""
+    row = ref if isinstance(ref, SheetRow) else row_of(ref, reading.body)
+    return row if row.original or not reading.body else replace(row, reading=replace(row.reading, body=reading.body))
+
+
+def open_take(ref: AnyTake, reading: ReadOptions = AUTOMATIC) -> Take:
     """Load or unpack a take."""
-    return Take.unpack(ref) if isinstance(ref, bytes) else load_take(ref, reading)
+    return Take.unpack(ref) if isinstance(ref, bytes) else as_row(ref, reading).load(reading)
+
+
+def open_sheet(path: Path, reading: ReadOptions, note: Notify) -> Sheet:
+    """Read a sheet, with its ids if it is a studio's, and note what was passed over in it."""
+    studio = Studio.of_sheet(path) if path.exists() else None
+    sheet = studio.read(reading.encoding).sheet if studio else read_sheet(path, reading.encoding)
+    # A studio's own columns were mentioned when they came in.
+    for message in (*sheet.notes, *(() if studio else sheet.unused_note())):
+        note(message)
+    return sheet
+
+
+def files_of(sheet: Sheet) -> list[Path]:
+    """List a sheet and its recordings, none of which an output may replace."""
+    return [sheet.path, *(file for row in sheet.rows for file in row.files)]
 
 
 def try_each_take(
-    takes: Sequence[TakeRef], work: Callable[[Take], Value], reading: ReadOptions, progress: Progress, doing: str
+    takes: Sequence[AnyTake], work: Callable[[Take], Value], reading: ReadOptions, progress: Progress, doing: str
 ) -> list[Outcome[Value]]:
     """Open and work on one take at a time, so that a large class is never in memory at once."""
     return try_each(takes, lambda ref: work(open_take(ref, reading)), progress, doing)
@@ -43,8 +69,11 @@ def try_each_take(
 
 def load_people(paths: Sequence[Path], reading: ReadOptions, everyone: bool, progress: Progress = silent) -> list[Take]:
     """Load takes that share a space: everyone in one file, or the main performer of each of several."""
-    if everyone and len(paths) == 1:
-        return load_takes(paths[0], reading, progress)
+    if len(paths) == 1:
+        own = as_row(paths[0], reading).options(reading)
+        if everyone:
+            return load_takes(paths[0], replace(own, body=reading.body), progress)
+        return [load_take(paths[0], own, progress)]
     return load_together(paths, reading, progress)
 
 
@@ -60,7 +89,7 @@ def load_rows(rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, prog
         take.require_analysable()
         return take
 
-    outcomes = try_each_take([row.file for row in rows], checked, reading, progress, "Reading take")
+    outcomes = try_each_take(rows, checked, reading, progress, "Reading take")
     return successes(rows, outcomes, left_out_notifier(note))
 
 
@@ -69,6 +98,13 @@ def load_sheet(sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progr
     if not (loaded := load_rows(sheet.rows, reading, note, progress)):
         raise no_usable_take(sheet.path)
     return loaded
+
+
+def note_worded_grades(rows: Sequence[SheetRow], note: Notify) -> None:
+    """Say that grades such as B+ are not learnt from, if there are any."""
+    if worded := [row.worded_grade for row in rows if row.worded_grade]:
+        words = "Only grades that are numbers are learnt from, so {number} such as '{grade}' were passed over."
+        note(Message(words, number=len(worded), grade=worded[0]))
 
 
 def no_usable_take(sheet: Path) -> Refusal:
@@ -82,19 +118,23 @@ def convert_recording(
     reading: ReadOptions,
     everyone: bool = False,
     preset: Path | None = None,
+    overwrite: bool = False,
     note: Notify = ignore,
     progress: Progress = silent,
 ) -> dict[Path, Take]:
     """Write each person as OUT, OUT-2 and so on, and save the reading options as `preset`."""
+    require_free(filter(None, (out, preset)), [source], overwrite)
     takes = load_people([source], reading, everyone, progress)
     paths = [out, *(out.parent / f"{out.stem}-{number}{out.suffix}" for number in range(2, len(takes) + 1))]
-    if any(path and path.exists() and path.samefile(source) for path in (*paths, preset)):
-        raise Refusal(
-            "{file}: this would overwrite the recording itself. Choose another name to write to.", file=source.name
-        )
-    for take, path in zip(takes, paths, strict=True):
-        for warning in write_take(take, path, cleaned=reading.clean):
+    require_free(paths, [source], overwrite)
+    if preset and preset.resolve() in map(Path.resolve, paths):
+        raise Refusal("{file}: the preset would replace the take. Give it another name.", file=preset.name)
+    for body, (take, path) in enumerate(zip(takes, paths, strict=True), 1):
+        for warning in write_take(take, path):
             note(warning)
+        if Studio.containing(source) or Studio.containing(path):
+            row = as_row(source, replace(reading, body=reading.body or (body if everyone else None)))
+            record_file(path, "convert", origin_of([row]), [source])
     if preset:
         save_preset(reading, preset)
     return dict(zip(paths, takes, strict=True))

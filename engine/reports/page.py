@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from pathlib import Path
-
-from ..storage import write_atomically
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
@@ -40,10 +37,10 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     return tag("table", tag("tr", *(tag("th", cell) for cell in header)), *body)
 
 
-def write_page(path: Path, title: str, *blocks: Markup, language: str = "en") -> None:
-    """Write a page that can load nothing from anywhere else."""
+def page_bytes(title: str, *blocks: Markup, language: str = "en") -> bytes:
+    """Make a page that can load nothing from anywhere else."""
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     metas = Markup(f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{policy}">')
     head = tag("head", metas, tag("title", title), tag("style", Markup(_STYLE)))
     page = tag("html", head, tag("body", tag("h1", title), *blocks), lang=language)
-    write_atomically(path, f"<!doctype html>{page}".encode())
+    return f"<!doctype html>{page}".encode()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..formats.sheet import SheetRow
-from .names import free_path, name_key
+from .names import name_key
 from .studio import Studio
 
 
@@ -25,9 +25,9 @@ def next_dancer(names: Sequence[str], current: str, done: Mapping[str, int], wan
 
 def new_row(studio: Studio, dancer: str, action: str, date: str) -> SheetRow:
     """Make a row with a free file name. It refuses now, and not in mid-dance, if the sheet cannot be written."""
-    with studio.editing():
+    with studio.editing() as rows:
         stem = " - ".join(filter(None, (dancer, action, date)))
-        return SheetRow(free_path(studio.recordings, stem, ".csv"), dancer, action, date)
+        return SheetRow(studio.recording_names(rows).claim(stem, ".csv"), dancer, action, date)
 
 
 def list_take(studio: Studio, row: SheetRow, music_start: float | None) -> None:

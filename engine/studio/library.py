@@ -1,11 +1,14 @@
 """A studio's standards, one file each."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..batch import Notify, ignore, successes, try_each
 from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
+from ..messages import Message, comma_list
+from ..overwriting import require_free
 from ..storage import write_atomically
 from .names import free_path, name_key
 
@@ -16,14 +19,34 @@ class Library:
 
     folder: Path
 
+    def files(self) -> list[Path]:
+        """List the standards' files."""
+        return sorted(self.folder.glob(f"[!.]*{SUFFIX}"))
+
     def contents(self, note: Notify = ignore) -> dict[Path, Template]:
-        """Open every standard, and note each that does not open."""
-        paths = sorted(self.folder.glob(f"[!.]*{SUFFIX}"))
-        return dict(successes(paths, try_each(paths, Template.unpack), note))
+        """Open every standard. Note each that does not open, and each name that two different ones share."""
+
+        def damaged(problem: str) -> None:
+            words = "{problem} Until it is restored or moved out of {folder}, no class is scored."
+            note(Message(words, problem=problem, folder=self.folder))
+
+        paths, namesakes = self.files(), defaultdict[str, list[Path]](list)
+        templates = dict(successes(paths, try_each(paths, Template.unpack), damaged))
+        for path, template in templates.items():
+            namesakes[name_key(template.name)].append(path)
+        for first, *others in namesakes.values():
+            if any(other.read_bytes() != first.read_bytes() for other in others):
+                words = "Two standards are called {name}, perhaps after a sync conflict: {files}. Delete one."
+                note(Message(words, name=templates[first].name, files=comma_list(p.name for p in (first, *others))))
+        return templates
 
     def templates(self) -> list[Template]:
-        """List the standards that open."""
-        return list(self.contents().values())
+        """List the standards. Refuses if any is damaged or in conflict, since another would be used in its place."""
+        problems: list[str] = []
+        templates = {name_key(each.name): each for each in self.contents(problems.append).values()}
+        if problems:
+            raise Refusal(problems[0])
+        return list(templates.values())
 
     def find(self, name: str) -> Path | None:
         """Find a standard's file by its name, whatever the case and punctuation."""
@@ -44,12 +67,16 @@ class Library:
         """Save changes to the standard at `path`, which may include a new name."""
         if (old_name := Template.unpack(path).name) != template.name:
             template = replace(template, action=template.action or old_name)  # Sheets still call it that.
-        saved = self.add(template, overwrite=self.find(template.name) == path)
-        if saved != path:
-            path.unlink()
+        if name_key(old_name) == name_key(template.name) and template.name.strip():
+            write_atomically(path, template.pack())
+            return path
+        saved = self.add(template)
+        path.unlink()
         return saved
 
 
-def export_standard(path: Path, destination: Path) -> None:
-    """Write a copy for someone else, which does not say whose takes it was made from."""
-    write_atomically(destination, replace(Template.unpack(path), sources=()).pack())
+def export_standard(path: Path, destination: Path, overwrite: bool = False) -> None:
+    """Write a copy for someone else, which does not say whose takes it was made from, or were left out of it."""
+    require_free([destination], [path], overwrite)
+    template = Template.unpack(path)
+    write_atomically(destination, replace(template, sources=(), take=replace(template.take, notes=())).pack())

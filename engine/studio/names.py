@@ -4,7 +4,7 @@ import re
 import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
 from ..formats.parsing.dates import iso_date
@@ -24,13 +24,25 @@ def safe_name(text: str) -> str:
     return f"_{name}" if not name or _RESERVED.fullmatch(name) else name
 
 
+class FreeNames:
+    """Hands out paths in a folder that nothing has yet, even on a disk that ignores case and how accents are stored."""
+
+    def __init__(self, folder: Path, reserved: Iterable[str] = ()) -> None:
+        names = (*reserved, *(path.name for path in folder.glob("*")))
+        self.folder, self._taken = folder, {unicodedata.normalize("NFC", name).casefold() for name in names}
+
+    def claim(self, stem: str, suffix: str) -> Path:
+        """Return a path of this name, with a number if need be."""
+        stem, number = safe_name(stem), 1
+        while (name := f"{stem} {number}{suffix}" if number > 1 else stem + suffix).casefold() in self._taken:
+            number += 1
+        self._taken.add(name.casefold())
+        return self.folder / name
+
+
 def free_path(folder: Path, stem: str, suffix: str) -> Path:
-    """Find a path that nothing has yet, even on a disk that ignores letter case."""
-    taken = {path.name.casefold() for path in folder.glob("*")}
-    stem, number = safe_name(stem), 1
-    while (name := f"{stem} {number}{suffix}" if number > 1 else stem + suffix).casefold() in taken:
-        number += 1
-    return folder / name
+    """Find one path that nothing has yet."""
+    return FreeNames(folder).claim(stem, suffix)
 
 
 def distinct_names(texts: Sequence[str]) -> dict[str, str]:
@@ -51,7 +63,8 @@ def name_key(text: str) -> str:
 
 def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetRow:
     """Read a file's name as dancer, then action. The folders of `within` supply what the name lacks, nearest first."""
-    texts, date, action = [within.stem, *reversed(within.parent.parts)], "", ""
+    texts = [unicodedata.normalize("NFC", text) for text in (within.stem, *reversed(within.parent.parts))]
+    date = action = ""
     for index, text in enumerate(texts):
         if found := _DATE.search(text):
             text, date = text.replace(found[0], "_"), date or iso_date("-".join(found.groups()[:3]))

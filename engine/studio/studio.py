@@ -1,24 +1,47 @@
 """The studio folder, and the sheet that lists its takes. docs/files.md describes the layout."""
 
+import glob
 import os
+import re
 import shutil
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..batch import attempt
 from ..errors import Refusal
-from ..formats.sheet import COLUMNS, SheetRow, read_sheet, spreadsheet_bytes
-from ..storage import InFolder, JsonFormat, write_atomically
+from ..formats import is_frame_folder
+from ..formats.sheet import Grid, Sheet, SheetRow, read_grid
+from ..formats.sheet.grid import is_present
+from ..formats.sheet.rows import ID_COLUMN, LABELS, parse_sheet
+from ..ledger import Entry, Ledger, Origin
+from ..messages import Message
+from ..storage import Facts, InFolder, JsonFormat, retry_while_held, write_atomically
 from .library import Library
+from .names import FreeNames
+from .register import Register, id_from_labels
+from .workbooks import Workbooks
 
-_FORMAT = JsonFormat("studio", 1, "Restore it from a backup, or delete it.")
-UNTRIMMED = "untrimmed"
-"""The column that names the whole recording of a take that was trimmed."""
-_ALWAYS_SHOWN = ("file", "dancer", "action", "date", "standard", "score")
+_FORMAT = JsonFormat("studio", 2, "Restore it from a backup, or delete it.")
+"""Version 1 had no ids, and listed the names that each model learned from."""
+_ALWAYS_SHOWN = ("file", *LABELS[:6])
 _LOCK_SECONDS = 10
+
+
+@dataclass
+class Contents:
+    """A studio's sheet and studio.json, as they are read and changed together."""
+
+    grid: Grid
+    sheet: Sheet
+    rows: list[SheetRow]
+    """Those of `sheet`, to be changed."""
+    register: Register
+    facts: Facts
 
 
 @dataclass(frozen=True)
@@ -28,6 +51,7 @@ class Studio:
     folder: Path
 
     sheet = InFolder("takes.csv")
+    facts_file = InFolder("studio.json")
     recordings = InFolder("recordings")
     network = InFolder("models/network.model")
     training_page = InFolder("models/training.html")
@@ -42,41 +66,101 @@ class Studio:
     def of_sheet(sheet: Path) -> "Studio | None":
         """Return the studio whose sheet this is, or None for a sheet that stands alone."""
         studio = Studio(sheet.parent)
-        has_own_files = (studio.folder / "studio.json").exists() or studio.library.folder.is_dir()
+        has_own_files = studio.facts_file.exists() or studio.library.folder.is_dir()
         return studio if sheet == studio.sheet and has_own_files else None
+
+    @staticmethod
+    def containing(path: Path) -> "Studio | None":
+        """Return the studio that a file is in, or would be in once written."""
+        studios = map(Studio, path.resolve().parents)
+        return next((each for each in studios if is_present(each.facts_file) and is_present(each.sheet)), None)
 
     @property
     def library(self) -> Library:
         return Library(self.folder / "standards")
 
-    def rows(self) -> list[SheetRow]:
-        """Read the sheet as it is now."""
-        self.facts()  # Refuses a studio from a later release.
-        return list(read_sheet(self.sheet).rows) if self.sheet.exists() else []
+    @property
+    def workbooks(self) -> Workbooks:
+        return Workbooks(self.folder / "spreadsheet")
 
     def key(self, file: Path) -> str:
         """Return what the sheet calls a recording: its path from the studio, so that the folder can move."""
         same_drive = file.absolute().drive.casefold() == self.folder.absolute().drive.casefold()
         return Path(os.path.relpath(file, self.folder) if same_drive else file).as_posix()
 
-    def files_of(self, row: SheetRow) -> list[Path]:
-        """List a take's recording, and the whole one if it was trimmed."""
-        return [row.file, self.folder / row.others[UNTRIMMED]] if UNTRIMMED in row.others else [row.file]
+    def rows(self) -> list[SheetRow]:
+        """Read the sheet as it is now."""
+        return self.read().rows
+
+    def by_key(self, rows: Iterable[SheetRow]) -> dict[str, SheetRow]:
+        """Index rows by their file's key; or by their id, where several share a file."""
+        keyed = [(self.key(row.file), row) for row in rows]
+        counts = Counter(key for key, _ in keyed)
+        return {key if counts[key] == 1 else row.take_id: row for key, row in keyed}
+
+    def read(self, encoding: str | None = None) -> Contents:
+        """Read the sheet with its ids, having merged any workbook that was saved. Otherwise it is not rewritten."""
+        problems = self.merge_workbooks()
+        contents, stored = self._load(encoding)
+        if contents.rows and contents.register.to_json() != stored:
+            with suppress(OSError), self.locked():  # A studio can be read where it cannot be written.
+                self._save_facts(contents := self._load(encoding, keep=True)[0])
+        return replace(contents, sheet=replace(contents.sheet, notes=(*problems, *contents.sheet.notes)))
+
+    def _grid(self, encoding: str | None = None) -> Grid:
+        return read_grid(self.sheet, encoding) if self.sheet.exists() else Grid([], list(_ALWAYS_SHOWN), [])
+
+    def _load(self, encoding: str | None = None, keep: bool = False) -> tuple[Contents, Facts]:
+        """Return the contents, and the register as it was stored. `keep` says that they are about to be saved."""
+        facts, register = self._load_facts(keep)
+        stored, grid, is_first = register.to_json(), self._grid(encoding), "takes" not in facts
+        sheet = parse_sheet(self.sheet, grid)
+        rows = register.follow(sheet.rows, self.key, is_first)
+        if keep and is_first:
+            self._migrate(rows, register, facts)
+        return Contents(grid, replace(sheet, rows=tuple(rows)), rows, register, facts), stored
+
+    def _load_facts(self, keep: bool) -> tuple[Facts, Register]:
+        def build(facts: Facts, version: int) -> tuple[Facts, Register]:
+            facts = {"identity": uuid.uuid4().hex} | facts if keep else facts
+            facts["learned_from"] = {str(k): list(map(str, v)) for k, v in facts.get("learned_from", {}).items()}
+            return facts, Register.from_json(self.folder, facts)
+
+        return _FORMAT.load(self.facts_file, build) if self.facts_file.exists() else build({}, _FORMAT.version)
+
+    def _migrate(self, rows: list[SheetRow], register: Register, facts: Facts) -> None:
+        """Find the copies that version 1 lost track of when a take was trimmed twice, and record its models."""
+        listed = {file for row in rows for file in row.files}
+        for row in rows:
+            stem, take = row.files[-1].stem, register.takes[row.take_id]
+            for path in self.recordings.glob(f"{glob.escape(stem)} trimmed*.csv") if row.original else ():
+                if path not in listed and re.fullmatch(r"( trimmed( \d+)?)+", path.stem.removeprefix(stem)):
+                    take.files = take.first_files = [*take.files, self.key(path)]
+        for model in (self.network, self.roster):
+            names = [name for name in facts["learned_from"].get(self.key(model), ()) if name]
+            # Under a name that is no longer listed it could hold anybody, which is what having no entry means.
+            if model.exists() and names and all(map(register.called, names)):
+                origin = Origin(list(map(id_from_labels, names)), {name: register.called(name) for name in names})
+                Ledger(model.parent).add([Entry.of(model.name, "", model, origin)])
+
+    def _save_facts(self, contents: Contents) -> None:
+        facts = contents.facts | contents.register.to_json()
+        _FORMAT.save(self.facts_file, {key: value for key, value in facts.items() if key != "learned_from"})
 
     def uid(self) -> str:
         """Return an id that differs for every studio, and survives moving or renaming the folder."""
         if "identity" not in self.facts() and self.sheet.exists():
-            with suppress(OSError), self.editing_facts():  # A read-only studio goes by its path.
-                pass
-        return str(self.facts().get("identity", self.folder))
+            self.read()
+        return str(self.facts().get("identity", self.folder))  # A read-only studio goes by its path.
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
+        """Keep every other Choreoscope from changing the studio. It can be taken again while it is held."""
         import filelock
 
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
-            with filelock.FileLock(self.folder / ".lock", timeout=_LOCK_SECONDS):
+            with filelock.FileLock(self.folder.resolve() / ".lock", timeout=_LOCK_SECONDS, is_singleton=True):
                 yield
         except filelock.Timeout as error:
             raise Refusal(
@@ -84,21 +168,79 @@ class Studio:
             ) from error
 
     @contextmanager
+    def changing(self) -> Iterator[Contents]:
+        """Lock the studio and yield its contents to change in place. Only the cells that were changed are rewritten.
+
+        New rows have their ids once it ends.
+        """
+        with self.locked():
+            self.merge_workbooks()
+            contents = self._load(keep=True)[0]
+            yield contents
+            grid, before = contents.grid, {row.take_id: row for row in contents.sheet.rows}
+            for heading in (*_ALWAYS_SHOWN, ID_COLUMN):
+                grid.add_column(heading)
+            contents.rows[:] = contents.register.follow(contents.rows, self.key)
+            for row in contents.rows:
+                self._write_row(grid, before.pop(row.take_id, None), row)
+            deleted = {row.line for row in before.values()}
+            grid.lines[:] = [line for index, line in enumerate(grid.lines) if index not in deleted]
+            write_atomically(self.sheet, grid.to_csv())
+            self._save_facts(contents)
+
+    def _write_row(self, grid: Grid, old: SheetRow | None, row: SheetRow) -> None:
+        if not old:
+            grid.lines.append([])
+        line = grid.lines[old.line if old else -1]
+        if row != old:
+            was, now = old.cells(self.key) if old else {}, row.cells(self.key)
+            for heading in now | was:
+                if (text := now.get(heading, "")) != was.get(heading, ""):
+                    grid.put(line, heading, text)
+        grid.put(line, ID_COLUMN, row.take_id)
+
+    @contextmanager
     def editing(self) -> Iterator[list[SheetRow]]:
         """Lock the sheet and yield its rows to change in place, so that nobody else's changes are lost."""
-        with self._locked():
-            rows = self.rows()
-            yield rows
-            known = [c for c in COLUMNS if c in _ALWAYS_SHOWN or any(getattr(r, c) not in (None, "") for r in rows)]
-            others = list(dict.fromkeys(name for row in rows for name in row.others))
-            cells = ([self._cell(row, c) for c in known] + [row.others.get(c) for c in others] for row in rows)
-            write_atomically(self.sheet, spreadsheet_bytes([known + others, *cells]))
+        with self.changing() as contents:
+            yield contents.rows
 
-    def _cell(self, row: SheetRow, column: str) -> object:
-        value = getattr(row, column)
-        if isinstance(value, float) and value.is_integer():
-            return int(value)
-        return {"file": self.key(row.file), "standard": "yes" if row.standard else ""}.get(column, value)
+    def merge_workbooks(self) -> list[str]:
+        """Bring the changes in saved workbooks into the sheet. Returns why any could not be."""
+
+        def merge(path: Path) -> None:
+            if not self.workbooks.is_merged(path):
+                with self.locked():
+                    self.facts()  # Refuses a studio from a later release.
+                    self.workbooks.merge(path, self._grid(), lambda grid: write_atomically(self.sheet, grid.to_csv()))
+
+        problems, handed_out = list[str](), self.workbooks.with_base()
+        for path in self.workbooks.files():
+            if path not in handed_out:
+                words = "{file}: the list does not follow this copy. Take what you need from it, and delete it."
+                problems.append(Message(words, file=path))
+            elif problem := attempt(lambda: merge(path)).problem:  # noqa: B023  Called at once.
+                problems.append(
+                    Message("The spreadsheet's changes are not in the list yet. {problem}", problem=problem)
+                )
+        return problems
+
+    def sheet_to_edit(self) -> Path:
+        """Return the file to open in a spreadsheet program, whatever is wrong with the sheet.
+
+        It is a new workbook; or one that could not be merged; or the sheet itself, if that is not even a table.
+        """
+        with self.locked():
+            with suppress(Refusal, OSError), self.changing():  # It gains its ids, unless it has to be mended first.
+                pass
+            if not (grid := attempt(self._grid).value):
+                return self.sheet
+            unmerged = [path for path in self.workbooks.with_base() if not self.workbooks.is_merged(path)]
+            return unmerged[0] if unmerged else self.workbooks.hand_out(grid)
+
+    def recording_names(self, rows: Iterable[SheetRow]) -> FreeNames:
+        """Offer names in `recordings` that no file or row has. They stay free while the lock is held."""
+        return FreeNames(self.recordings, (file.name for row in rows for file in row.files))
 
     def add(self, new: Iterable[SheetRow]) -> None:
         """List these takes after the others, except any that the sheet has already."""
@@ -107,38 +249,69 @@ class Studio:
             rows += [row for row in new if self.key(row.file) not in known]
 
     def label(self, key: str, **labels: Any) -> None:
-        """Change one take's dancer, action, date or any other field of `SheetRow`."""
+        """Change one take's dancer, action, date or any other field of `SheetRow`. `key` may also be its id."""
         with self.editing() as rows:
-            rows[:] = [replace(row, **labels) if self.key(row.file) == key else row for row in rows]
+            rows[:] = [replace(row, **labels) if key in (row.take_id, self.key(row.file)) else row for row in rows]
 
     def remove(self, keys: Iterable[str]) -> None:
-        """Delete takes, and the studio's own copies of their recordings. A recording kept elsewhere is left alone."""
-        unwanted = set(keys)
-        with self.editing() as rows:
-            files = [file for row in rows if self.key(row.file) in unwanted for file in self.files_of(row)]
-            rows[:] = [row for row in rows if self.key(row.file) not in unwanted]
-        for file in files:
-            if self.recordings.resolve() in file.resolve().parents:
-                shutil.rmtree(file) if file.is_dir() else file.unlink(missing_ok=True)
+        """Delete takes, and the studio's own copies of their recordings, unless another row needs them.
 
-    def facts(self) -> dict[str, Any]:
+        A recording that is not in `recordings` is left alone.
+        """
+        unwanted = set(keys)
+        with self.locked():
+            with self.changing() as contents:
+                gone = {row.take_id for row in contents.rows if unwanted & {row.take_id, self.key(row.file)}}
+                contents.rows[:] = [row for row in contents.rows if row.take_id not in gone]
+            files = (self.folder / key for take_id in gone for key in contents.register.takes[take_id].files)
+            for file in self.deletable(files, contents.rows):
+                if file.resolve().is_relative_to(self.recordings.resolve()):
+                    delete(file)
+
+    def deletable(self, files: Iterable[Path], others: Iterable[SheetRow]) -> list[Path]:
+        """Keep the recordings that are inside the studio, and that neither the `others` nor the studio itself need."""
+        own = (self.sheet, self.facts_file, self.recordings, self.report, self.videos, self.trials, self.library.folder)
+        needed = {file.resolve() for file in (*own, *(file for row in others for file in row.files))}
+        needed |= {parent for file in needed for parent in file.parents}
+        return [
+            file
+            for file in dict.fromkeys(files)
+            if is_present(file)
+            and file.resolve().is_relative_to(self.folder.resolve())
+            and file.resolve() not in needed
+            if not file.is_dir() or is_frame_folder(file)
+        ]
+
+    def register(self) -> Register:
+        """Return the register as it is now; or as it was last stored, if the sheet cannot be read."""
+        contents = attempt(self.read).value
+        return contents.register if contents else self._load_facts(keep=False)[1]
+
+    def facts(self) -> Facts:
         """Read what studio.json holds besides its version."""
-        path = self.folder / "studio.json"
-        return _FORMAT.load(path, lambda facts, version: facts) if path.exists() else {}
+        return self._load_facts(keep=False)[0]
 
     @contextmanager
-    def editing_facts(self) -> Iterator[dict[str, Any]]:
-        """Lock studio.json and yield its contents to change in place."""
-        with self._locked():
-            facts = self.facts()
-            yield facts
-            _FORMAT.save(self.folder / "studio.json", {"identity": uuid.uuid4().hex} | facts)
+    def editing_facts(self) -> Iterator[Facts]:
+        """Lock studio.json and yield what it holds besides the register, to change in place."""
+        with self.editing_register() as contents:
+            yield contents.facts
 
-    def learned_from(self, model: Path) -> list[str]:
-        """Name the dancers whose takes a model learned from."""
-        return list(self.facts().get("learned_from", {}).get(self.key(model), []))
+    @contextmanager
+    def editing_register(self) -> Iterator[Contents]:
+        """Lock the studio and yield its contents, of which only studio.json is then saved."""
+        with self.locked():
+            yield (contents := self._load(keep=True)[0])
+            self._save_facts(contents)
 
-    def set_learned_from(self, model: Path, dancers: Iterable[str]) -> None:
-        """Remember whose takes a model learned from, for when one of them is deleted."""
-        with self.editing_facts() as facts:
-            facts.setdefault("learned_from", {})[self.key(model)] = sorted(set(dancers))
+    def present_names(self, made: Path, register: Register) -> dict[str, str]:
+        """Map each name in a model or other file of this studio to what that person is called now."""
+        entry = Ledger(made.parent).entry_of(made.name)
+        people = entry.origin.people if entry else {}
+        return {name: register.name_of(register.present_id(person)) or name for name, person in people.items()}
+
+
+def delete(path: Path) -> None:
+    """Delete a file or a folder, if it is there."""
+    is_folder = path.is_dir() and not path.is_symlink()
+    retry_while_held(lambda: shutil.rmtree(path) if is_folder else path.unlink(missing_ok=True))

@@ -1,8 +1,8 @@
 """Who sees what in each round, and what they answered. Except in `Participant.name`, people go by their codes."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ..errors import Refusal
 from .protocol import Protocol
@@ -22,6 +22,8 @@ class Stimulus:
     """Empty for a synthetic dancer of the practice round."""
     takes: list[str]
     sha256: str
+    take_ids: list[str] = field(default_factory=list)
+    """The first release recorded none."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Participant:
     lineup: int
     """Dancers with the same number see the same people."""
     rounds: list[Round]
+    person_id: str = ""
+    """Who they are in the studio that the trial was planned from."""
 
 
 @dataclass(frozen=True)
@@ -110,10 +114,14 @@ class Reasons:
     words: str
 
 
+def name_pattern(names: Sequence[str]) -> re.Pattern[str]:
+    """Make the pattern that finds any of some names as whole words in any letter case, with a group for each."""
+    anyone = "|".join(f"({re.escape(name)})" for name in names) or "(?!)"
+    # Only Latin letters and digits continue a word, because Japanese and Chinese leave no spaces.
+    return re.compile(f"(?<![a-z0-9])(?:{anyone})(?![a-z0-9])", re.IGNORECASE)
+
+
 def replace_names(words: str, aliases: Mapping[str, str]) -> str:
     """Put an alias in place of each name in a text, in any letter case."""
     names = sorted(aliases, key=len, reverse=True)
-    anyone = "|".join(f"({re.escape(name)})" for name in names)
-    # Only Latin letters and digits continue a word, because Japanese and Chinese leave no spaces.
-    pattern = re.compile(f"(?<![a-z0-9])(?:{anyone})(?![a-z0-9])", re.IGNORECASE)
-    return pattern.sub(lambda found: aliases[names[(found.lastindex or 1) - 1]], words)
+    return name_pattern(names).sub(lambda found: aliases[names[(found.lastindex or 1) - 1]], words)

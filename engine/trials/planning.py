@@ -43,18 +43,21 @@ class _StimulusBatch:
 
     frames: int
     look: str
+    take_ids: list[str]
+    """Of the takes that were offered."""
     stimuli: dict[str, Stimulus] = field(default_factory=dict)
     packed: dict[str, bytes] = field(default_factory=dict)
     extent: np.ndarray = field(default_factory=lambda: np.zeros(2))
 
-    def add(self, code: str, takes: list[Take], animation: Animation, shown: bool = True) -> _Figure:
+    def add(self, code: str, sources: list[Performance], animation: Animation, shown: bool = True) -> _Figure:
         """Fit a figure to its cell, and keep it as a stimulus if it will be shown."""
-        animation, key = fit_to_cell(animation, self.frames), ""
+        animation, takes, key = fit_to_cell(animation, self.frames), [each.take for each in sources], ""
         if shown:
             packed = pack_stimulus(animation)
             digest = hashlib.sha256(packed).hexdigest()
             key = hashlib.sha256(f"{code}{digest}".encode()).hexdigest()[:12]
-            self.stimuli[key], self.packed[key] = Stimulus(code, [take.name for take in takes], digest), packed
+            ids = [self.take_ids[each.index] for each in sources if code and self.take_ids[each.index]]
+            self.stimuli[key], self.packed[key] = Stimulus(code, [take.name for take in takes], digest, ids), packed
             self.extent = np.maximum(self.extent, figure_extent(animation, self.look))
         return _Figure(key, takes, figure_features(animation, self.look))
 
@@ -81,21 +84,21 @@ def plan_trial(
 
     averages = _averages(performances, protocol, subprogress(progress, 0.2, 0.6))
     animations = [each.animation for own in performances.values() for each in own] + list(averages.values())
-    batch = _StimulusBatch(min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations)), protocol.look)
+    frames = min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations))
+    batch = _StimulusBatch(frames, protocol.look, [row.take_id for row, _ in takes])
     shown = protocol.rounds if protocol.conditions != ("average",) else 0
     singles = {
-        code: [batch.add(code, [each.take], each.animation, i < shown) for i, each in enumerate(performances[code])]
+        code: [batch.add(code, [each], each.animation, i < shown) for i, each in enumerate(performances[code])]
         for code in with_progress(list(names), subprogress(progress, 0.6, 0.95), "Making the figures of dancer")
     }
     averaged = {
-        code: batch.add(code, [each.take for each in performances[code][: protocol.average_of]], average)
-        for code, average in averages.items()
+        code: batch.add(code, performances[code][: protocol.average_of], average) for code, average in averages.items()
     }
     practice = _practice_rounds(batch, min(protocol.figures, len(names))) if protocol.practice else []
-    dancers: dict[str, Participant] = {}
+    dancers, people = dict[str, Participant](), {row.dancer: row.person_id for row, _ in takes}
     for number, lineup in enumerate(lineups):
         for code, rounds in _rounds(lineup, singles, averaged, protocol, len(dancers), random).items():
-            dancers[code] = Participant(names[code], lineup.group, number + 1, practice + rounds)
+            dancers[code] = Participant(names[code], lineup.group, number + 1, practice + rounds, people[names[code]])
     extent, action = batch.extent.round(2).tolist(), takes[0][0].action
     plan = Plan(seed, protocol, action, batch.frames, extent, dict(sorted(dancers.items())), batch.stimuli, notes, [])
     trial.create(plan, batch.packed)
@@ -159,7 +162,8 @@ def _averages(
 def _practice_rounds(batch: _StimulusBatch, figures: int) -> list[Round]:
     """Make a round of synthetic dancers, so that practice gives nobody a first look at the class."""
     takes = (perform(choreography(_PRACTICE_DANCE), sample_dancer(number)) for number in range(figures))
-    return [Round(PRACTICE, [batch.add("", [take], on_common_body(take)).key for take in takes], [])]
+    performances = (Performance(take, on_common_body(take), -1) for take in takes)
+    return [Round(PRACTICE, [batch.add("", [each], each.animation).key for each in performances], [])]
 
 
 def _rounds(

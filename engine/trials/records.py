@@ -31,21 +31,30 @@ def plan_to_json(plan: Plan) -> Facts:
         "frames": plan.frames,
         "reach": plan.extent,
         "dancers": {code: _dancer_to_json(dancer) for code, dancer in plan.dancers.items()},
-        "stimuli": {key: {"dancer": s.dancer, "takes": s.takes, "sha256": s.sha256} for key, s in plan.stimuli.items()},
+        "stimuli": {key: _stimulus_to_json(stimulus) for key, stimulus in plan.stimuli.items()},
         "notes": [to_json(note) for note in plan.notes],
         "withdrawn": plan.withdrawn,
     }
 
 
+def _stimulus_to_json(stimulus: Stimulus) -> Facts:
+    ids = {"take_ids": stimulus.take_ids} if stimulus.take_ids else {}
+    return {"dancer": stimulus.dancer, "takes": stimulus.takes, "sha256": stimulus.sha256} | ids
+
+
 def _dancer_to_json(dancer: Participant) -> Facts:
     rounds = [{"condition": r.condition, "stimuli": r.stimuli, "classifier": r.classifier} for r in dancer.rounds]
-    return {"name": dancer.name, "group": dancer.group, "lineup": dancer.lineup, "rounds": rounds}
+    ids = {"person_id": dancer.person_id} if dancer.person_id else {}
+    return {"name": dancer.name, "group": dancer.group, "lineup": dancer.lineup, "rounds": rounds} | ids
 
 
 def plan_from_json(facts: Facts, version: int) -> Plan:
     """Read the contents of trial.json. Raises ValueError if its parts do not fit together."""
     dancers = {code: _dancer_from_json(dancer) for code, dancer in facts["dancers"].items()}
-    stimuli = {key: Stimulus(s["dancer"], s["takes"], s["sha256"]) for key, s in facts["stimuli"].items()}
+    stimuli = {
+        key: Stimulus(s["dancer"], list(map(str, s["takes"])), s["sha256"], list(map(str, s.get("take_ids", ()))))
+        for key, s in facts["stimuli"].items()
+    }
     rounds = [each for dancer in dancers.values() for each in dancer.rounds]
     # Codes and keys become file names.
     if not all(re.fullmatch("[0-9A-Za-z]+", key) for key in (*dancers, *stimuli)):
@@ -60,7 +69,7 @@ def plan_from_json(facts: Facts, version: int) -> Plan:
 
 def _dancer_from_json(facts: Facts) -> Participant:
     rounds = [Round(each["condition"], each["stimuli"], each["classifier"]) for each in facts["rounds"]]
-    return Participant(facts["name"], facts["group"], facts["lineup"], rounds)
+    return Participant(str(facts["name"]), facts["group"], facts["lineup"], rounds, str(facts.get("person_id", "")))
 
 
 def answer_to_json(answer: Answer) -> Facts:

@@ -1,13 +1,15 @@
 """Writes a trial's results page, which is for researchers and stays English."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
+from ..batch import Notify, ignore
 from ..formats.sheet import spreadsheet_bytes
+from ..overwriting import OutputFolder
 from ..reports.charts import bar_chart, heat_map
-from ..reports.page import Markup, table, tag, write_page
-from ..storage import write_atomically
+from ..reports.page import Markup, page_bytes, table, tag
 from .folder import Trial
 from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS
 from .protocol import CHOICES, CONDITIONS
@@ -24,14 +26,11 @@ _OUTLINE = "outline: 2px solid #d55e00; outline-offset: -2px"
 _SIDE_BY_SIDE = "display: inline-block; width: 47%; min-width: 20rem; margin-right: 2%; vertical-align: top"
 
 
-def write_results(trial: Trial, names: bool = False) -> list[Finding]:
+def write_results(trial: Trial, names: bool = False, note: Notify = ignore) -> list[Finding]:
     """Write the page and both spreadsheets into the trial's results folder, and return the findings."""
     results = Results.load(trial)
     findings, display = results.findings(), DisplayNames(results.plan, names)
-    write_atomically(trial.picks_sheet, spreadsheet_bytes(pick_rows(results, display)))
-    write_atomically(trial.reasons_sheet, spreadsheet_bytes(reason_rows(results, display)))
-    write_page(
-        trial.page,
+    page = page_bytes(
         "Can dancers pick out their own movement?",
         *_summary(results, findings[0]),
         *_scores(results, findings),
@@ -41,6 +40,15 @@ def write_results(trial: Trial, names: bool = False) -> list[Finding]:
         *_reasons(results, display),
         *_method(results, names),
     )
+    files = {
+        trial.picks_sheet: spreadsheet_bytes(pick_rows(results, display)),
+        trial.reasons_sheet: spreadsheet_bytes(reason_rows(results, display)),
+        trial.page: page,
+    }
+    folder = OutputFolder(
+        trial.page.parent, "trial results", note=note, unrecorded=lambda _: filter(Path.exists, files)
+    )
+    folder.write({path.name: content for path, content in files.items()})
     return findings
 
 

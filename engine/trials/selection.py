@@ -29,6 +29,8 @@ class Performance:
     take: Take
     animation: Animation
     """The take on the common body."""
+    index: int
+    """Its place among the takes that were offered."""
 
 
 def rows_of_one_action(rows: Sequence[SheetRow], action: str = "") -> list[SheetRow]:
@@ -80,7 +82,7 @@ def select_takes(
                 Message("{take}: left out, because it is under half as long as most takes.", take=take.name)
             )
         else:
-            performances[dancer].append(Performance(reduced[index], animations[index]))
+            performances[dancer].append(Performance(reduced[index], animations[index], index))
     if len(performances) < 2:
         raise Refusal("Fewer than two dancers have a usable take. Record them again. {cause}", cause=left_out[0])
     return dict(sorted(performances.items())), left_out

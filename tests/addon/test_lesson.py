@@ -8,9 +8,11 @@ from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import bpy
+import openpyxl
 import pytest
 from threadpoolctl import threadpool_limits
 
+from choreoscope.addon.scene.data import load_json
 from choreoscope.addon.scene.figure import dancers, standard_figure
 from choreoscope.addon.scene.staging import staging_of
 from choreoscope.addon.ui import CLASSES
@@ -19,10 +21,12 @@ from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
 from choreoscope.addon.worker import WORKER
+from choreoscope.engine.compare.template import Place
+from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.network import has_torch
 from choreoscope.engine.sample import Fault
 from languages import english_in
-from support import CRANE, HORSE, recorded, standard
+from support import CRANE, HORSE, recorded, standard, two_people
 
 OPS = bpy.ops.choreoscope
 
@@ -194,7 +198,7 @@ def test_one_studio_gives_one_network_from_the_sidebar_and_from_the_command(scen
     assert (button["action"], button["score"]) == (command["action"], pytest.approx(command["score"], abs=0.05))
 
     alone = shutil.copy(studio.sheet, studio.folder / "copy.csv")
-    assert cli("train", alone, "--out", tmp_path / "model", "--effort", 0.02, "--json").rows[0]["actions"] == ["wings"]
+    assert cli("train", alone, "--out", tmp_path / "other", "--effort", 0.02, "--json").rows[0]["actions"] == ["wings"]
 
 
 def test_every_panel_draws_in_the_users_language(scene, lesson, spoken, monkeypatch):
@@ -244,3 +248,91 @@ def test_the_teachers_grades_anchor_the_scores_on_stage(scene, lesson):
         entry.grade = "10"
     OPS.anchor_standard(full_marks=10)
     assert dancers(scene)[1].summary("comparison")["score"] > before + 1
+
+
+def test_remaking_a_standard_keeps_all_that_the_teacher_set(scene, lesson):
+    library, path = listing.studio_of(scene).library, listing.standard_path(scene)
+    old = replace(listing.chosen_template(scene), unjudged=(Place("left_arm", 3, 4.5),), leniency=-0.5, sides="fixed")
+    library.update(path, old)
+    lesson.takes[3].standard, lesson.takes[0].standard = False, True
+    OPS.make_standard(name="wings", overwrite=True)
+    new = listing.chosen_template(scene)
+    assert (new.leniency, new.sides, new.sources[0].take_id) == (-0.5, "fixed", lesson.takes[0].take_id)
+    assert new.unjudged[0][1:] == pytest.approx((3, 4.5), abs=0.5)
+    assert [phrase.name for phrase in new.phrases] == ["Rise", "Look"]
+
+
+def test_a_turned_take_reads_back_as_it_was_left_and_is_erased_with_its_dancer(scene, lesson):
+    studio, lesson.take_index = listing.studio_of(scene), 1
+    original = (first := studio.rows()[1]).file.read_bytes()
+    OPS.turn_take(tip=20, turn=90)
+    turned, row = listing.active_figure(scene).take(), studio.rows()[1]
+    assert row.load().positions == pytest.approx(turned.positions, abs=1e-4, nan_ok=True)
+    assert (row.take_id, first.file.read_bytes(), len(lesson.takes)) == (first.take_id, original, 4)
+    scene.frame_set(1)
+    OPS.turn_take(how="FRAME")
+    assert listing.active_figure(scene).take().positions == pytest.approx(first.load().positions, abs=0.1, nan_ok=True)
+    OPS.rename_dancer(name="Leaver")
+    OPS.delete_take()
+    OPS.delete_dancer(dancer="Leaver")
+    assert [path.name[0] for path in sorted(studio.recordings.iterdir())] == ["A", "C", "T"]
+    assert b"Leaver" not in studio.facts_file.read_bytes()
+
+
+def test_renaming_onto_another_dancer_asks_first(scene, lesson):
+    lesson.take_index = 0
+    with pytest.raises(RuntimeError, match="already a dancer"):
+        OPS.rename_dancer(name="B")
+    OPS.rename_dancer(name="B", merge=True)
+    assert [figure.label for figure in dancers(scene)] == ["B", "B", "C", "Teacher"]
+
+
+@pytest.mark.parametrize("way_in", ["studio", "import"])
+def test_the_other_person_in_a_recording_can_be_followed(scene, tmp_path, way_in):
+    path = two_people(tmp_path / "in" / "A_wings.csv")
+    OPS.add_folder(directory=str(path.parent)) if way_in == "studio" else OPS.import_takes(filepath=str(path))
+    for body in (2, 1):
+        OPS.follow_other()
+        ((figure,), (entry,)) = dancers(scene), scene.choreoscope.takes
+        assert (entry.body, entry.bodies) == (body, 2)
+        assert figure.take().positions == pytest.approx(load_take(path, ReadOptions(body=body)).positions, nan_ok=True)
+    OPS.turn_take(roll=10)
+    assert len(scene.choreoscope.takes) == 1
+
+
+def test_a_standard_made_from_an_import_goes_with_its_dancer(scene, tmp_path):
+    OPS.import_takes(filepath=str(recorded(tmp_path / "take.csv", CRANE)))
+    entry = scene.choreoscope.takes[0]
+    entry.dancer, entry.standard = "Visitor", True
+    OPS.make_standard(name="Own")
+    OPS.delete_take()
+    OPS.delete_dancer(dancer="Visitor")
+    assert listing.studio_of(scene).library.files() == []
+
+
+def test_a_bad_sheet_keeps_its_good_rows_and_its_button_and_the_workbook_mends_it(scene, lesson):
+    studio = listing.studio_of(scene)
+    text = studio.sheet.read_text("utf-8")
+    studio.sheet.write_bytes(text[1:].replace(",C,", ",山田,").encode("cp932"))
+    listing.watch()
+    assert (OPS.open_sheet.poll(), "UTF-8" in load_json(lesson.sheet_problems)[0]) == (True, True)
+    studio.sheet.write_text(text.replace(",yes,", ",maybe,"), "utf-8")
+    listing.watch()
+    assert ([entry.problem for entry in lesson.takes], "cell E5" in load_json(lesson.sheet_problems)[0]) == (
+        [False] * 3 + [True],
+        True,
+    )
+    OPS.open_sheet()
+    workbook = openpyxl.load_workbook(path := studio.workbooks.files()[0])
+    workbook.active["E5"], workbook.active["F2"] = "yes", "B+"
+    workbook.save(path)
+    listing.watch()
+    assert (lesson.sheet_problems, lesson.takes[0].grade, len(dancers(scene))) == ("[]", "B+", 4)
+
+
+def test_show_class_chooses_the_latest_take_by_the_calendar(scene, lesson):
+    with listing.studio_of(scene).editing() as rows:
+        rows[:3] = [replace(row, dancer="A", date=f"week {8 + number}") for number, row in enumerate(rows[:3])]
+    listing.refresh(scene)
+    OPS.show_takes(which="LISTED")
+    assert [entry.date for entry in lesson.takes[:3] if entry.figure] == ["week 10"]

@@ -36,7 +36,8 @@ def test_a_studio_and_its_standard(cli, studio):
     assert [(row.dancer, row.standard, row.others) for row in rows[1:3]] == [
         (n, n == "A", {"shoes": "red"}) for n in "AB"
     ]
-    assert (studio.learned_from(studio.roster), VideoLog(studio.videos).is_done("A.mp4", "made")) == (list("ABC"), True)
+    enrolled = list(studio.present_names(studio.roster, studio.register()))
+    assert (enrolled, VideoLog(studio.videos).is_done("A.mp4", "made")) == (list("ABC"), True)
     assert (standard.phrases[0].name, standard.beat, standard.music.start, len(standard.sources)) == (
         "Rise",
         Beat(72),

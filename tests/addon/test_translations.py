@@ -29,7 +29,9 @@ TEXT_ARGUMENT |= {"with_progress": 2, "try_each": 3, "try_each_take": 4}
 
 
 def shown_properties(kind):
-    declared = (getattr(each, "keywords", {}) for each in inspect.get_annotations(kind).values())
+    declared = (
+        getattr(each, "keywords", {}) for base in kind.__mro__ for each in inspect.get_annotations(base).values()
+    )
     return [each for each in declared if "name" in each]
 
 

@@ -51,7 +51,11 @@ def test_tables_are_in_the_recordings_own_seconds_and_replace_only_tables(cli, t
     assert (table["time"][0], np.nanmedian(table["standard_time"] - table["time"])) == pytest.approx((1, 4), abs=0.15)
     assert np.nanmax(table["left_knee_angle"]) > 20 > np.nanmedian(table["left_thigh_deviation"])
     before, refused = (tmp_path / "pupil.csv").read_bytes(), cli(*words, "--tables", tmp_path)
-    assert (refused.status, "would be lost" in refused.err, (tmp_path / "pupil.csv").read_bytes()) == (1, True, before)
+    assert (refused.status, "one of the inputs" in refused.err, (tmp_path / "pupil.csv").read_bytes()) == (
+        1,
+        True,
+        before,
+    )
 
 
 def test_a_standard_keeps_its_sides_its_unjudged_places_and_its_anchor(cli, tmp_path):

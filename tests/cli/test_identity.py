@@ -42,7 +42,7 @@ def run(folder, capsys, monkeypatch):
 
 @pytest.mark.parametrize("options", [(), ("--method", "paper"), ("--method", "paper", "--features", "movement")])
 def test_enrol_then_identify_goes_on_past_a_bad_file(run, options):
-    assert "Enrolled 4 dancers from 16 takes" in run("enrol", "takes.csv", "--out", "model", *options)[1]
+    assert "Enrolled 4 dancers from 16 takes" in run("enrol", "takes.csv", "--out", "model", "--overwrite", *options)[1]
     status, out, _ = run("identify", "model", "missing.csv", "new.csv", "--json")
     missing, new = json.loads(out)
     assert status == 1
@@ -53,7 +53,7 @@ def test_enrol_then_identify_goes_on_past_a_bad_file(run, options):
 
 def test_identify_tells_people_of_a_stranger(run, folder):
     write_recording(perform(choreography("Hip-hop phrase"), sample_dancer(9)), folder / "visitor.csv")
-    run("enrol", "takes.csv", "--out", "model")
+    run("enrol", "takes.csv", "--out", "model", "--overwrite")
     known, stranger = run("identify", "model", "new.csv", "visitor.csv")[1].splitlines()
     assert known.startswith("new.csv: Sample B (")
     assert stranger.startswith("visitor.csv: nobody I know")
@@ -61,7 +61,9 @@ def test_identify_tells_people_of_a_stranger(run, folder):
 
 def test_blank_and_repeated_rows_are_left_out_with_a_note(run, folder):
     rows = [["0-0.csv", "A"], ["0-0.csv", "A"], ["1-0.csv", "B"], ["2-0.csv", ""]]
-    _, out, notes = run("enrol", write_sheet(folder / "untidy.csv", rows, ("file", "dancer")), "--out", "model")
+    _, out, notes = run(
+        "enrol", write_sheet(folder / "untidy.csv", rows, ("file", "dancer")), "--out", "model", "--overwrite"
+    )
     assert "2 dancers from 2 takes" in out
     assert "name no dancer: 1 of 4" in notes
     assert "repeat a recording: 1 of 4" in notes
@@ -72,7 +74,7 @@ def test_blank_and_repeated_rows_are_left_out_with_a_note(run, folder):
     [
         ("0-0 A,0-1 A", "enrol bad.csv --out m", "bad.csv: Only A is named"),
         ("0-0 A,0-0 B", "enrol bad.csv --out m", "same recording under two names"),
-        ("0-0 A,1-0 B", "enrol bad.csv --out bad.csv", "would replace the sheet"),
+        ("0-0 A,1-0 B", "enrol bad.csv --out bad.csv", "one of the inputs"),
         ("0-0 A,1-0 B", "enrol bad.csv --out m --features movement", "Add --method paper"),
         ("0-0 A,1-0 B", "identify bad.csv new.csv", "not a Choreoscope roster"),
         ("0-0 A,1-0 B", "evaluate bad.csv", "Add a second take"),

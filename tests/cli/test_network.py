@@ -63,7 +63,7 @@ def test_a_sheet_with_neither_column_is_all_standards_and_says_so(cli, folder, t
     ("words", "message"),
     [
         (["train", "blank.csv", "--out", "model"], "blank.csv: no take is marked standard or has a score"),
-        (["train", "plain.csv", "--out", "plain.csv"], "the sheet itself"),
+        (["train", "plain.csv", "--out", "plain.csv"], "one of the inputs"),
         (["score", "plain.csv", "0-0.csv"], "plain.csv: this is not a Choreoscope network"),
         (["evaluate", "plain.csv", "--what", "network"], "at least two folds"),
     ],

@@ -67,17 +67,18 @@ def test_the_spreadsheet_has_every_take_and_no_formula(report, tmp_path):
     with (tmp_path / "out" / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["dancer"] for row in rows] == [NAMES[0], NAMES[0], "'=1+1", NAMES[2]]
-    assert (float(rows[3]["score"]), float(rows[3]["measured score"]) > 70) == (55, True)
+    assert (rows[3]["teacher's score"], float(rows[3]["score"]) > 70) == ("55", True)
 
 
 def test_someone_elses_index_page_is_not_replaced(report, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "index.html").write_text("my website")
-    assert "not a Choreoscope report" in report().err
+    assert "would be lost" in report().err
     assert (tmp_path / "out" / "index.html").read_text() == "my website"
 
 
 def test_dates_that_leave_the_latest_take_in_doubt_are_refused(report, tmp_path):
     sheet = tmp_path / "takes.csv"
     sheet.write_bytes(sheet.read_bytes().replace(b"2026-09-14", b"01/10/2026").replace(b"2026-09-07", b"07/09/2026"))
-    assert "01/10/2026 may be day or month first" in report().err
+    assert "01/10/2026 could be two days" in report().err
+    assert len(list((tmp_path / "out" / "students").iterdir())) == 2

@@ -1,21 +1,28 @@
 """Keeps the sidebar's lists in step with the studio folder and the stage, which are where the facts live."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import bpy
 
+from ....engine.batch import attempt
 from ....engine.compare.template import Template
 from ....engine.errors import Refusal, explain
+from ....engine.formats import ReadOptions
+from ....engine.formats.sheet import SheetRow
+from ....engine.jobs.people import dancers_of, update_trial_names
 from ....engine.jobs.takes import LabelledTake, TakeRef
 from ....engine.messages import Message, comma_list
 from ....engine.studio.names import name_key
 from ....engine.studio.studio import Studio
 from ...language import current_language, translated
 from ...scene import stage
+from ...scene.data import dump_json
 from ...scene.figure import Figure, dancers, figures, find_figure, standard_figure
 from .preferences import default_studio, sample_studio
 from .sidebar import TAB
@@ -23,6 +30,7 @@ from .task import STATUS, open_areas, redraw
 
 LABELS = ("dancer", "action", "date", "standard")
 _WATCH_SECONDS = 0.7
+_MOST_PROBLEMS = 50
 _filling: list[bool] = []
 
 
@@ -110,9 +118,21 @@ def take_ref(scene: bpy.types.Scene, entry: Any) -> TakeRef:
     return figure.packed("take") if figure else studio_of(scene).folder / str(entry.key)
 
 
-def labelled_take(scene: bpy.types.Scene, entry: Any) -> LabelledTake:
-    """Refer to an entry's take, with its labels."""
-    return LabelledTake(take_ref(scene, entry), entry.dancer, entry.action, entry.key)
+def labelled_takes(scene: bpy.types.Scene, entries: Iterable[Any]) -> list[LabelledTake]:
+    """Refer to entries' takes with their labels, each as it is on stage or else by its row."""
+    rows = _rows(scene)
+    refs = ((e, take_ref(scene, e) if e.figure or e.key not in rows else rows[e.key]) for e in entries)
+    return [LabelledTake(ref, entry.dancer, entry.action, entry.take_id) for entry, ref in refs]
+
+
+def _rows(scene: bpy.types.Scene) -> dict[str, SheetRow]:
+    studio, listed = studio_of(scene), any(entry.key for entry in scene.choreoscope.takes)
+    return studio.by_key(studio.rows()) if listed else {}  # A sheet that cannot be read lists nothing.
+
+
+def import_record(file: Path, reading: ReadOptions) -> dict[str, Any]:
+    """Describe where an imported take came from, for its figure's labels."""
+    return {"file": str(file), "reading": asdict(reading)}
 
 
 def remove_figures(scene: bpy.types.Scene, entries: Iterable[Any]) -> None:
@@ -124,9 +144,7 @@ def remove_figures(scene: bpy.types.Scene, entries: Iterable[Any]) -> None:
 
 def music_starts(scene: bpy.types.Scene) -> dict[str, float | None]:
     """Look up how far into the music each figure from the studio was recorded, by its uid."""
-    studio = studio_of(scene)
-    listed = any(entry.key for entry in scene.choreoscope.takes)  # A sheet that cannot be read lists nothing.
-    starts = {studio.key(row.file): row.music_start for row in (studio.rows() if listed else ())}
+    starts = {key: row.music_start for key, row in _rows(scene).items()}
     return {figure.uid: starts.get(figure.source) for figure in dancers(scene)}
 
 
@@ -147,7 +165,7 @@ def select_standard(scene: bpy.types.Scene, name: str) -> None:
 def _stamps(scene: bpy.types.Scene) -> tuple[str, str]:
     """Make short texts that change whenever the files or the language, or the figures on stage, do."""
     studio, times = studio_of(scene), []
-    for path in (studio.sheet, studio.library.folder, studio.network, studio.roster):
+    for path in (studio.sheet, studio.library.folder, studio.network, studio.roster, *studio.workbooks.files()):
         with suppress(OSError):
             times.append(path.stat().st_mtime_ns)
     return f"{studio.folder} {times} {current_language()}", " ".join(figure.uid[:6] for figure in figures(scene))
@@ -158,37 +176,77 @@ def refresh(scene: bpy.types.Scene) -> None:
     lists, studio = scene.choreoscope, studio_of(scene)
     _filling.append(True)
     try:
-        lists.files_stamp, lists.stage_stamp = _stamps(scene)
+        lists.files_stamp = _stamps(scene)[0]
         lists.has_network, lists.has_roster = studio.network.exists(), studio.roster.exists()
         lists.has_videos, lists.grids = studio.videos.exists(), lists.grids if studio.report.exists() else ""
         _fill_takes(scene, studio)
         _fill_standards(scene, studio)
+        lists.stage_stamp = _stamps(scene)[1]
     finally:
         _filling.pop()
 
 
-def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
+def _read_sheet(lists: Any, studio: Studio) -> tuple[dict[str, SheetRow], str]:
+    """Return a studio's rows by key and its identity, and fill in what else follows from its sheet."""
+    lists.has_sheet = studio.sheet.exists()
     try:
-        rows = {studio.key(row.file): row for row in studio.rows()}
-        scene.choreoscope.enrolled, studio_uid = json.dumps(studio.learned_from(studio.roster)), studio.uid()
+        contents, uid = studio.read(), studio.uid()
+        enrolled = attempt(lambda: studio.present_names(studio.roster, contents.register)).value or {}
     except (Refusal, OSError) as error:
-        rows, studio_uid, STATUS.problems = {}, "", [explain(error)]
+        lists.sheet_problems, lists.people = dump_json([explain(error)]), "[]"
+        return {}, ""
+    lists.sheet_problems, lists.enrolled = (
+        dump_json(contents.sheet.problems()[:_MOST_PROBLEMS]),
+        json.dumps([*enrolled.values()]),
+    )
+    if (unused := json.dumps(contents.sheet.unused)) != lists.unused_columns:
+        lists.unused_columns, known = unused, STATUS.problems
+        STATUS.problems = [*known, *(each for each in contents.sheet.unused_note() if each not in known)]
+    people = sorted(map(contents.register.name_of, contents.register.people), key=str.casefold)
+    if json.dumps(people) != lists.people or (lists.has_sheet and not people):
+        with suppress(Refusal, OSError):  # It may be read-only.
+            people = dancers_of(studio)
+            update_trial_names(studio)
+        lists.people = json.dumps(people)
+    return studio.by_key(contents.rows), uid
+
+
+def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: str) -> dict[str, Figure]:
+    """Find each row's figure. One that shows its take as the row no longer reads it leaves the stage."""
+    keys, staged = {row.take_id: key for key, row in rows.items()}, {}
+    # A key alone could name a different take in another studio, or a later take in this one.
+    for figure in (each for each in dancers(scene) if each.studio == studio_uid and each.source):
+        labels = figure.labels
+        if (key := keys.get(labels["take_id"]) if "take_id" in labels else figure.source) not in rows:
+            continue
+        reading = ascii((rows[key].file.name, rows[key].options()))
+        if labels.get("reading") in (None, "", reading):
+            figure.source, figure.labels, staged[key] = key, labels | {"reading": reading}, figure
+        else:
+            figure.remove()
+    return staged
+
+
+def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
     lists, active = scene.choreoscope, active_take(scene)
     selected = active and (active.key, active.figure)
-    guesses = {entry.key or entry.figure: entry.suggestion for entry in lists.takes}
-    on_stage = dancers(scene)
-    # A key alone could name a different take in another studio.
-    staged = {f.source: f for f in on_stage if f.studio == studio_uid}
+    guesses = {entry.take_id: entry.suggestion for entry in lists.takes}
+    rows, studio_uid = _read_sheet(lists, studio)
+    staged = _staged_rows(scene, rows, studio_uid)
     lists.takes.clear()
-    for figure in (each for each in on_stage if each.source not in rows or each not in staged.values()):
-        _add_entry(lists, "", figure, figure.summary("take")["name"], figure.labels)
+    for figure in (each for each in dancers(scene) if each not in staged.values()):
+        stored, source = figure.labels, figure.labels.get("import")
+        labels = {name: stored[name] for name in LABELS if name in stored}
+        labels |= {"take_id": stored.get("take_id") or f"t{figure.uid[:12]}", "can_follow": bool(source)}
+        labels |= {"body": source["reading"]["body"] or 1} if source else {}
+        _add_entry(lists, "", figure, figure.summary("take")["name"], labels)
     for key, row in rows.items():
-        labels = {name: getattr(row, name) for name in LABELS}
-        labels |= {"grade": "" if row.score is None else f"{row.score:g}", "note": row.note}
+        labels = {name: getattr(row, name) for name in (*LABELS, "grade", "note", "take_id", "person_id")}
+        labels |= {"body": row.reading.body or 1, "can_follow": True, "problem": bool(row.problem)}
         _add_entry(lists, key, staged.get(key), row.file.stem, labels)
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):
-        entry.suggestion = guesses.get(entry.key or entry.figure, "")
+        entry.suggestion = guesses.get(entry.take_id, "")
         if selected and (entry.key == selected[0] != "" or entry.figure == selected[1] != ""):
             lists.take_index = index
     if lists.action not in {entry.action for entry in lists.takes}:
@@ -203,8 +261,8 @@ def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: d
     comparison = figure.summary("comparison") if figure else None
     entry.score = "" if not comparison else "–" if comparison["score"] is None else f"{comparison['score']:.0f}"
     if figure:
-        figure.label = entry.dancer or name
-        figure.labels = {label: getattr(entry, label) for label in LABELS}
+        figure.label, entry.bodies = entry.dancer or name, figure.labels.get("bodies") or figure.take().bodies
+        figure.labels |= {label: getattr(entry, label) for label in (*LABELS, "take_id", "bodies")}
 
 
 def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
@@ -212,9 +270,11 @@ def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
     selected = active_standard(scene).name if active_standard(scene) else ""
     templates = studio.library.contents(lambda problem: None if problem in STATUS.problems else STATUS.note(problem))
     lists.standards.clear()
+    namesakes = Counter(name_key(template.name) for template in templates.values())
     for path, template in sorted(templates.items(), key=lambda item: item[1].is_synthetic):
         entry = lists.standards.add()
-        entry.name, entry.file, entry.synthetic = template.name, path.name, template.is_synthetic
+        entry.name = path.stem if namesakes[name_key(template.name)] > 1 else template.name
+        entry.file, entry.synthetic = path.name, template.is_synthetic
         entry.on_stage = bool(
             on_stage and on_stage.label == template.name and on_stage.packed("template") == template.pack()
         )

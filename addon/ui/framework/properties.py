@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 from ....engine.compare.angles import ANGLES
 from ....engine.errors import Refusal, explain
 from ....engine.formats.parsing.dates import iso_date
+from ....engine.formats.sheet.rows import parse_grade
 from ...scene import stage
 from ...scene.figure import find_figure
 from ...scene.staging import staging_of, update_staging
@@ -26,7 +27,7 @@ def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
             entry.suggestion = ""
         try:
             if entry.key:
-                listing.studio_of(scene).label(entry.key, **_sheet_labels(name, value))
+                listing.studio_of(scene).label(entry.take_id or entry.key, **_sheet_labels(name, value))
             elif figure := find_figure(scene, entry.figure):
                 figure.labels |= {name: value}
         except (Refusal, OSError) as error:
@@ -40,15 +41,20 @@ def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
 def _sheet_labels(name: str, value: Any) -> dict[str, Any]:
     if name != "grade":
         return {name: iso_date(value) if name == "date" else value}
-    if value and not value.replace(",", ".").replace(".", "", 1).isdecimal():
-        raise Refusal("'{value}' is not a grade. Type a number, or leave it empty.", value=value)
-    return {"score": float(value.replace(",", ".")) if value else None}
+    score, worded_grade = parse_grade(value)
+    return {"score": score, "worded_grade": worded_grade}
 
 
 class TakeEntry(bpy.types.PropertyGroup):
     """A take in the list."""
 
     key: StringProperty(description="Its file in the studio; empty for a take that is only on stage")
+    take_id: StringProperty()
+    person_id: StringProperty()
+    body: IntProperty(description="Which person in its recording is followed", default=1)
+    bodies: IntProperty(description="How many people its recording showed, once it is on stage", default=1)
+    can_follow: BoolProperty(description="Whether another of those can be followed")
+    problem: BoolProperty(description="Whether its row has a bad cell")
     figure: StringProperty(description="Its figure, while it is on stage")
     score: StringProperty()
     suggestion: StringProperty()
@@ -57,7 +63,7 @@ class TakeEntry(bpy.types.PropertyGroup):
     date: StringProperty(name="Date", description="When it was recorded, as in 2026-09-21", update=_relabel("date"))
     grade: StringProperty(
         name="Grade",
-        description="Your own score. It overrides the measured one in the report, and the network learns from it",
+        description="Your own grade, such as 85 or B+. The report shows it, and the network learns from a number",
         update=_relabel("grade"),
     )
     note: StringProperty(name="Note", description="For the student, in the report", update=_relabel("note"))
@@ -160,6 +166,10 @@ class Lists(bpy.types.PropertyGroup):
     has_network: BoolProperty()
     has_roster: BoolProperty()
     enrolled: StringProperty(description="The enrolled names, as JSON", default="[]")
+    people: StringProperty(description="Everyone of whom the studio holds anything, as JSON", default="[]")
+    has_sheet: BoolProperty()
+    sheet_problems: StringProperty(description="What wants mending in the sheet, as JSON", default="[]")
+    unused_columns: StringProperty(description="The sheet's own columns, which are mentioned only when they change")
     has_videos: BoolProperty()
     grids: StringProperty(description="The last report's scores, as JSON")
     files_stamp: StringProperty()

@@ -7,9 +7,10 @@ import bpy
 from ....engine.batch import Outcome, Value, successes
 from ....engine.compare.doubts import Doubt, find_doubts
 from ....engine.compare.template import Place
+from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.comparing import compare_takes
 from ....engine.jobs.sample import add_starter_library
-from ....engine.jobs.takes import AUTOMATIC, load_people
+from ....engine.jobs.takes import open_take
 from ....engine.messages import Message
 from ...scene import stage
 from ...scene.figure import Figure, dancers, find_figure, standard_figure
@@ -35,7 +36,7 @@ def compare_with_staged_standard(scene: bpy.types.Scene) -> Steps:
     if waiting:
         starts = listing.music_starts(scene)
         outcomes = yield from in_worker(compare_takes, list(waiting.values()), template, list(map(starts.get, waiting)))
-        for figure, comparison in figure_results(scene, waiting, outcomes):
+        for figure, (comparison, _) in figure_results(scene, waiting, outcomes):
             stage.keep_comparison(figure, comparison)
     if standard := standard_figure(scene):
         doubts = find_doubts(template, [each for figure in dancers(scene) if (each := figure.comparison())])
@@ -59,12 +60,13 @@ def show_new_dancers(scene: bpy.types.Scene, selected: str) -> Steps:
 def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
     """Load takes from the studio, and show them."""
     studio, first = listing.studio_of(scene), ""
-    names = {entry.key: entry.dancer for entry in scene.choreoscope.takes}
+    rows = studio.by_key(studio.rows()) if keys else {}
     for number, key in enumerate(keys, 1):
-        outcome = yield from attempt_in_worker(load_people, [studio.folder / key], AUTOMATIC, False)
-        for take in outcome.value_or_note(STATUS.note) or ():
-            figure = stage.add_take(scene, take, names.get(key, ""))
+        row = rows.get(key) or SheetRow(studio.folder / key)
+        if take := (yield from attempt_in_worker(open_take, row)).value_or_note(STATUS.note):
+            figure = stage.add_take(scene, take, row.dancer)
             figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
+            figure.labels = {"take_id": row.take_id}
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
         update_staging(scene, layout="GRID")

@@ -16,7 +16,7 @@ _CONTEXTS = (CONTEXT, "*", "Operator")
 def claim_labels(kind: Any) -> None:
     """Put the labels of a class and of its properties in our context, before it is registered."""
     kind.bl_translation_context = CONTEXT
-    for declared in inspect.get_annotations(kind).values():
+    for declared in (each for base in kind.__mro__ for each in inspect.get_annotations(base).values()):
         if hasattr(declared, "keywords"):
             declared.keywords["translation_context"] = CONTEXT
 

@@ -39,7 +39,7 @@ class CHOREOSCOPE_OT_enrol(Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio = listing.studio_of(scene)
-        yield from in_worker(enrol_dancers, studio.sheet, studio.roster)
+        yield from in_worker(enrol_dancers, studio.sheet, studio.roster, overwrite=True)
         listing.refresh(scene)
 
 
@@ -56,11 +56,11 @@ class CHOREOSCOPE_OT_identify(Task, bpy.types.Operator):
         return "" if _unknown(scene) else "Every take has an enrolled name already"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        unnamed = {e.key or e.figure: listing.take_ref(scene, e) for e in _unknown(scene)}
+        unnamed = {each.take_id: each.ref for each in listing.labelled_takes(scene, _unknown(scene))}
         outcomes = yield from in_worker(identify_takes, list(unnamed.values()), listing.studio_of(scene).roster)
         guesses = dict(successes(unnamed, outcomes, STATUS.note))
         for entry in scene.choreoscope.takes:
-            if guess := guesses.get(entry.key or entry.figure):
+            if guess := guesses.get(entry.take_id):
                 entry.suggestion = json.dumps({key: getattr(guess, key) for key in _SUGGESTION_KEYS})
 
 

@@ -33,7 +33,8 @@ class CHOREOSCOPE_OT_signatures(Task, bpy.types.Operator):
     disabled_reason = staticmethod(listing.needs_dancers)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        takes = {entry.figure: listing.labelled_take(scene, entry) for entry in scene.choreoscope.takes if entry.figure}
+        staged = [entry for entry in scene.choreoscope.takes if entry.figure]
+        takes = dict(zip((entry.figure for entry in staged), listing.labelled_takes(scene, staged), strict=True))
         outcomes = yield from in_worker(find_signatures, list(takes.values()), listing.studio_of(scene))
         for figure, signature in figure_results(scene, takes, outcomes):
             figure.store("signature", signature, {"sentences": signature.sentences})
@@ -50,15 +51,17 @@ class CHOREOSCOPE_OT_find_style(Task, bpy.types.Operator):
     disabled_reason = staticmethod(_needs_studio_take)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        studio, key = listing.studio_of(scene), listing.active_take(scene).key
-        search = yield from in_worker(search_studio, studio, key, self.by_dancer)
+        take_id = listing.active_take(scene).take_id
+        search = yield from in_worker(search_studio, listing.studio_of(scene), take_id, self.by_dancer)
+        keys = {entry.take_id: entry.key for entry in scene.choreoscope.takes if entry.key}
+        shown = [take_id, *(each.row.take_id for each in search.nearest[:_STAGED])]
         for figure in dancers(scene):
             if figure.source:
                 figure.remove()
         stage.set_standard(scene, None)
         keep_style_map(scene, search.map)
         update_staging(scene, style_map=True, charts=False)
-        yield from put_on_stage(scene, [key, *(studio.key(each.row.file) for each in search.nearest[:_STAGED])])
+        yield from put_on_stage(scene, [keys[each] for each in shown if each in keys])
         if query := listing.active_figure(scene):
             nearest = [{"name": m.row.dancer or m.row.file.stem, "likeness": m.likeness} for m in search.nearest]
             query.store("style", None, {"nearest": nearest[:_LISTED]})
@@ -75,8 +78,10 @@ class CHOREOSCOPE_OT_average_skeleton(Task, bpy.types.Operator):
         chosen = listing.active_take(scene)
         same = [e for e in scene.choreoscope.takes if (e.dancer, e.action) == (chosen.dancer, chosen.action)]
         name = translated(Message("{name}, average of {number}", name=chosen.dancer, number=len(same)))
-        take = yield from in_worker(average_takes, [listing.take_ref(scene, entry) for entry in same], str(name))
-        yield from show_new_dancers(scene, stage.add_take(scene, take).uid)
+        takes = listing.labelled_takes(scene, same)
+        figure = stage.add_take(scene, (yield from in_worker(average_takes, [each.ref for each in takes], str(name))))
+        figure.labels = {"made_from": [each.take_id for each in takes]}
+        yield from show_new_dancers(scene, figure.uid)
 
 
 class CHOREOSCOPE_PT_style(Panel, bpy.types.Panel):

@@ -39,7 +39,7 @@ def _marker_times(scene: bpy.types.Scene, figure: Figure, markers: dict[int, str
 
 
 def _save_changes(scene: bpy.types.Scene, template: Template) -> Steps:
-    old_name = listing.active_standard(scene).name
+    old_name = listing.chosen_template(scene).name
     listing.studio_of(scene).library.update(listing.standard_path(scene), template)
     yield from _show_changed(scene, old_name, template)
 
@@ -67,7 +67,7 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
 
     name: StringProperty(name="Name", description="Usually the name of the action", options=ONCE)
     overwrite: BoolProperty(
-        name="Replace the One of This Name", description="It keeps its strictness, parts and music", options=ONCE
+        name="Replace the One of This Name", description="It keeps all that you have set in it", options=ONCE
     )
 
     @staticmethod
@@ -97,7 +97,7 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
         markers = timeline.user_markers(scene)
         figure = find_figure(scene, watched[0].figure) if markers and watched else None
         starts, lead = (_marker_times(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
-        takes = [listing.labelled_take(scene, entry) for entry in entries]
+        takes = listing.labelled_takes(scene, entries)
         template = yield from in_worker(add_standard, studio, takes, name, lead, starts, self.overwrite)
         if figure:
             scene.timeline_markers.clear()  # They are phrases now, and must not become the next standard's too.
@@ -257,7 +257,8 @@ class CHOREOSCOPE_OT_share_standard(FileDialog, OnStandard, BaseOperator, bpy.ty
 
     def run(self, scene: bpy.types.Scene) -> None:
         destination = Path(bpy.path.ensure_ext(bpy.path.abspath(self.filepath), SUFFIX))
-        export_standard(listing.standard_path(scene), destination)
+        # The file browser has asked about the name that was typed, but not about the same with its ending.
+        export_standard(listing.standard_path(scene), destination, overwrite=destination == self.chosen_file())
 
 
 class CHOREOSCOPE_OT_add_standard(FileDialog, BaseOperator, bpy.types.Operator):

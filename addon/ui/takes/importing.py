@@ -13,8 +13,11 @@ from ....engine.batch import attempt
 from ....engine.errors import Refusal
 from ....engine.formats.writing import write_take
 from ....engine.jobs.takes import load_people
+from ....engine.ledger import Origin
 from ....engine.messages import Message
+from ....engine.overwriting import require_free
 from ....engine.studio.names import safe_name
+from ....engine.studio.origins import record_file
 from ...scene import stage
 from ..framework import listing
 from ..framework.preferences import own_folder
@@ -35,21 +38,16 @@ def _preset_path(name: str) -> Path:
     return own_folder() / "presets" / f"{safe_name(name)}.json"
 
 
-class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
-    """Put recordings from a Kinect or another body tracker on stage"""
+class ReadingSettings:
+    """Gives an operator that opens recordings the settings for reading them, beside the file browser."""
 
-    bl_idname, bl_label = "choreoscope.import_takes", "Import Takes"
+    layout: Any
+    switches: tuple[str, ...] = ()
+    """The operator's own, which are drawn with these."""
 
-    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
-    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
-    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=HIDDEN)
-    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.SUFFIXES), options={"HIDDEN"})
     clean: BoolProperty(name="Clean", description="Repair spikes, jitter, gaps and tilt", default=True, options=ONCE)
+    level: BoolProperty(name="Level", description="Turn off to keep the sensor's tilt", default=True, options=ONCE)
     mirror: BoolProperty(name="Mirror", description="For a recorder that swaps left and right", options=ONCE)
-    everyone: BoolProperty(name="Everyone", description="Every person in view, not only the main one", options=ONCE)
-    together: BoolProperty(
-        name="Partners", description="The files are people who danced together, one in each", options=ONCE
-    )
     joint_order: _or_automatic(
         "Joint Order", "Which skeleton the file holds", {key: key for key in formats.JOINT_ORDERS}
     )
@@ -65,16 +63,44 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
         options=ONCE,
     )
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        return self.execute(context) if self.filepath or self.directory else super().invoke(context, event)
-
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("clean", "mirror", "everyone", "together"):
+        for name in ("clean", "level", "mirror", *self.switches):
             self.layout.prop(self, name)
         self.layout.label(text="Only if a message asks for them:")
         for name in ("joint_order", "joint_names", "units", "up", "fps", "encoding", "preset"):
             self.layout.prop(self, name)
+
+    def reading(self) -> formats.ReadOptions:
+        """Gather the settings, and save them if they have been given a new preset's name."""
+        chosen = {name: getattr(self, name) for name in ("joint_order", "units", "up", "encoding", "fps", "mirror")}
+        chosen["joint_order"] = self.joint_names or self.joint_order
+        chosen = {name: value for name, value in chosen.items() if value and value != "AUTO"}
+        saved = self.preset and _preset_path(self.preset).exists()
+        reading = replace(formats.load_preset(_preset_path(self.preset)) if saved else formats.ReadOptions(), **chosen)
+        reading = replace(reading, clean=reading.clean and self.clean, level=reading.level and self.level)
+        if self.preset and not saved:
+            formats.save_preset(reading, _preset_path(self.preset))
+        return reading
+
+
+class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.Operator):
+    """Put recordings from a Kinect or another body tracker on stage"""
+
+    bl_idname, bl_label = "choreoscope.import_takes", "Import Takes"
+    switches = ("everyone", "together")
+
+    filepath: StringProperty(subtype="FILE_PATH", options=HIDDEN)
+    directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
+    files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=HIDDEN)
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in formats.SUFFIXES), options={"HIDDEN"})
+    everyone: BoolProperty(name="Everyone", description="Every person in view, not only the main one", options=ONCE)
+    together: BoolProperty(
+        name="Partners", description="The files are people who danced together, one in each", options=ONCE
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return self.execute(context) if self.filepath or self.directory else super().invoke(context, event)
 
     def _paths(self) -> list[Path]:
         folder, names = Path(bpy.path.abspath(self.directory)), [file.name for file in self.files if file.name]
@@ -84,19 +110,8 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
             return [folder]
         return [folder / name for name in names] or [Path(bpy.path.abspath(self.filepath or self.directory))]
 
-    def _reading(self) -> formats.ReadOptions:
-        chosen = {name: getattr(self, name) for name in ("joint_order", "units", "up", "encoding", "fps", "mirror")}
-        chosen["joint_order"] = self.joint_names or self.joint_order
-        chosen = {name: value for name, value in chosen.items() if value and value != "AUTO"}
-        saved = self.preset and _preset_path(self.preset).exists()
-        reading = replace(formats.load_preset(_preset_path(self.preset)) if saved else formats.ReadOptions(), **chosen)
-        reading = replace(reading, clean=reading.clean and self.clean)
-        if self.preset and not saved:
-            formats.save_preset(reading, _preset_path(self.preset))
-        return reading
-
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        paths, reading, newest = self._paths(), self._reading(), ""
+        paths, reading, newest = self._paths(), self.reading(), ""
         batches = [paths] if self.together else [[path] for path in paths]
         for index, batch in enumerate(batches):
             yield index / len(batches), Message("Importing {name}", name=batch[0].name)
@@ -105,7 +120,9 @@ class CHOREOSCOPE_OT_import_takes(FileDialog, Task, bpy.types.Operator):
             else:
                 outcome = attempt(partial(load_people, batch, reading, self.everyone))
             if people := outcome.value_or_note(STATUS.note):
-                newest = stage.add_take(scene, people[0]).uid
+                newest = (figure := stage.add_take(scene, people[0])).uid
+                if len(people) == 1 < people[0].bodies:
+                    figure.labels = {"import": listing.import_record(batch[0], reading)}
                 for take in people[1:]:
                     stage.add_take(scene, take, group=newest)
         if not newest:
@@ -140,7 +157,12 @@ class CHOREOSCOPE_OT_export_take(FileDialog, BaseOperator, bpy.types.Operator):
         return safe_name(listing.active_take(scene).name) + ".bvh"
 
     def run(self, scene: bpy.types.Scene) -> None:
-        STATUS.problems = write_take(listing.required_figure(scene).take(), self.chosen_file())
+        studio, path, figure = listing.studio_of(scene), self.chosen_file(), listing.required_figure(scene)
+        recordings = [file for row in attempt(studio.rows).value or () for file in row.files]
+        require_free([path], [studio.sheet, *recordings], overwrite=True)  # The file browser has asked.
+        STATUS.problems = write_take(figure.take(), path)
+        if (entry := listing.active_take(scene)).key:
+            record_file(path, "convert", Origin([entry.take_id]), [studio.sheet])
 
 
 def draw_import_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

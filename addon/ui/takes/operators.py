@@ -4,23 +4,25 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 
+from ....engine.classroom.chronology import in_date_order
 from ....engine.errors import Refusal
 from ....engine.formats.sheet import SheetRow
-from ....engine.jobs.intake import add_folder, keep_take, trim_take
+from ....engine.jobs.intake import add_folder
+from ....engine.jobs.revising import keep_take
 from ....engine.jobs.sample import make_sample_class
 from ....engine.messages import Message
 from ....engine.studio.starter import FEATURED
 from ....engine.studio.studio import Studio
 from ...language import translated
-from ...scene import stage
 from ...scene.figure import find_figure
 from ..framework import listing
 from ..framework.preferences import sample_studio
 from ..framework.sidebar import open_sidebar
-from ..framework.steps import change_studio, leave_sample_class, put_on_stage, show_new_dancers
-from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, FileDialog, Steps, Task, in_worker
+from ..framework.steps import change_studio, leave_sample_class, put_on_stage
+from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, in_worker
+from .importing import ReadingSettings
 
 _MOST_SHOWN = 60
 
@@ -43,7 +45,7 @@ class CHOREOSCOPE_OT_load_sample_class(Task, bpy.types.Operator):
         yield from put_on_stage(scene, [key for key in keys if key not in staged])
 
 
-class CHOREOSCOPE_OT_add_folder(FileDialog, Task, bpy.types.Operator):
+class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Operator):
     """Copy a folder of recordings into your studio. Dancer, action and date are read from the files' names"""
 
     bl_idname, bl_label = "choreoscope.add_folder", "Add Folder"
@@ -55,10 +57,13 @@ class CHOREOSCOPE_OT_add_folder(FileDialog, Task, bpy.types.Operator):
             raise Refusal("No folder was chosen. Choose the folder that holds the recordings.")
         yield from leave_sample_class(scene)
         studio = listing.studio_of(scene)
-        added = yield from in_worker(add_folder, studio, Path(bpy.path.abspath(self.directory)))
+        added, refused = yield from in_worker(
+            add_folder, studio, Path(bpy.path.abspath(self.directory)), self.reading()
+        )
+        STATUS.problems += refused.values()
         listing.refresh(scene)
-        keys = {studio.key(row.file) for row in added}
-        entries = [entry for entry in scene.choreoscope.takes if entry.key in keys]
+        ids = {row.take_id for row in added}
+        entries = [entry for entry in scene.choreoscope.takes if entry.take_id in ids]
         self.inform(Message("Added {number} takes", number=len(entries)))
         if entries:
             scene.choreoscope.step = "STANDARD"
@@ -84,8 +89,11 @@ class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = scene.choreoscope.takes
         if self.which == "LISTED":
-            by_date = sorted(listing.listed_takes(scene), key=lambda entry: entry.date)
-            chosen = list({entry.dancer or entry.name: entry for entry in by_date if entry.key}.values())
+            listed = {entry.take_id: entry for entry in listing.listed_takes(scene) if entry.key}
+            by_date = in_date_order([row for row in listing.studio_of(scene).rows() if row.take_id in listed])
+            latest = {row.dancer or row.take_id: row for row in by_date}.values()
+            STATUS.problems += [row.problem for row in latest if row.problem]
+            chosen = [listed[row.take_id] for row in latest if not row.problem]
             if len(chosen) > _MOST_SHOWN:
                 raise Refusal(
                     "That is {number} takes. Choose an action, to show up to {limit}.",
@@ -111,51 +119,56 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         imported = [entry for entry in scene.choreoscope.takes if not entry.key]
-        labels = {entry.figure: {name: getattr(entry, name) for name in listing.LABELS} for entry in imported}
+        labels = {
+            entry.figure: {name: getattr(entry, name) for name in (*listing.LABELS, "take_id")} for entry in imported
+        }
         yield from leave_sample_class(scene)
         studio = listing.studio_of(scene)
         for index, uid in enumerate(labels):
             if figure := find_figure(scene, uid):
                 row = keep_take(studio, figure.take(), SheetRow(Path(), **labels[uid]))
                 figure.source, figure.studio = studio.key(row.file), studio.uid()
+                figure.labels = {"take_id": row.take_id}
             yield index / len(labels), "Saving takes"
         listing.update_scene(scene)
 
 
-class CHOREOSCOPE_OT_trim_take(Dialog, Task, bpy.types.Operator):
-    """Make a shorter copy of the selected take, and show it instead. The recording is not changed"""
+class CHOREOSCOPE_OT_delete_take(BaseOperator, bpy.types.Operator):
+    """Delete the selected take, and the studio's copy of its recording"""
 
-    bl_idname, bl_label = "choreoscope.trim_take", "Trim Take"
-    verb = "Trim"
+    bl_idname, bl_label = "choreoscope.delete_take", "Delete Take"
 
-    start: FloatProperty(name="From (s)", description="Seconds into the take", min=0, options=ONCE)
-    end: FloatProperty(name="To (s)", description="Seconds into the take", min=0, default=1e6, options=ONCE)
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        return "" if listing.active_take(scene) else "Select a take in the list"
 
-    disabled_reason = staticmethod(listing.needs_figure)
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        entry = listing.active_take(context.scene)
+        if not entry.key:
+            return self.execute(context)
+        return self.confirm(context, event, Message("Delete {name} from the studio?", name=entry.name))
 
-    def prepare(self, scene: bpy.types.Scene) -> None:
-        self.end = listing.required_figure(scene).summary("take")["seconds"]
-
-    def steps(self, scene: bpy.types.Scene) -> Steps:
-        whole = listing.required_figure(scene)
-        studio, key = listing.studio_of(scene), listing.active_take(scene).key
-        take, new_key = trim_take(whole.take(), self.start, self.end, studio, key)
-        figure = stage.add_take(scene, take, whole.label)
-        figure.source, figure.studio = new_key, studio.uid() if key else ""
-        figure.labels, figure.order = whole.labels, whole.order
-        whole.remove()
-        yield from show_new_dancers(scene, figure.uid)
+    def run(self, scene: bpy.types.Scene) -> None:
+        entry = listing.active_take(scene)
+        if entry.key:
+            listing.studio_of(scene).remove([entry.take_id or entry.key])
+        listing.remove_figures(scene, [entry])
+        listing.update_scene(scene)
 
 
 class CHOREOSCOPE_OT_open_sheet(BaseOperator, bpy.types.Operator):
-    """Edit the list in your spreadsheet program. Save it as CSV UTF-8, and the list here follows"""
+    """Edit the list in your spreadsheet program. Each time that you save it there, the list here follows"""
 
     bl_idname, bl_label = "choreoscope.open_sheet", "Open as Spreadsheet"
     bl_options: set[str] = set()
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
-        return "" if any(entry.key for entry in scene.choreoscope.takes) else "Add takes to the studio first"
+        return "" if scene.choreoscope.has_sheet else "Add takes to the studio first"
 
     def run(self, scene: bpy.types.Scene) -> None:
-        bpy.ops.wm.path_open(filepath=str(listing.studio_of(scene).sheet))
+        studio = listing.studio_of(scene)
+        if (path := studio.sheet_to_edit()) == studio.sheet:
+            STATUS.problems = [Message("Mend {file}, and then choose CSV UTF-8 under Save As.", file=path.name)]
+        if not bpy.app.background:
+            bpy.ops.wm.path_open(filepath=str(path))

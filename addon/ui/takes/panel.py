@@ -7,6 +7,7 @@ import bpy
 from ....engine.messages import Message
 from ...language import translated
 from ...scene.colouring import NEEDS
+from ...scene.data import load_json
 from ...scene.figure import dancers, figures
 from ...scene.staging import staging_of
 from ..framework import listing
@@ -14,8 +15,9 @@ from ..framework.sidebar import Panel, button, menu_items, paragraph
 from ..framework.task import STATUS
 from . import operators as takes
 from .importing import CHOREOSCOPE_OT_import_takes
+from .revising import draw_others_seen
 
-_MOST_PROBLEMS = 4
+_MOST_PROBLEMS, _MOST_SHEET_PROBLEMS = 4, 2
 _HOW_TO_GET = {
     "ATTENTION": "Press Network, then Score, to get these colours.",
     "SIGNATURE": "Press Who, then Show Signatures, to get these colours.",
@@ -34,6 +36,15 @@ def _next_step(scene: bpy.types.Scene) -> str:
     if any(entry.standard for entry in listing.listed_takes(scene)):
         return "Next: press Make Standard"
     return "Next: star the best takes"
+
+
+def _draw_sheet_problems(layout: bpy.types.UILayout, problems: list[str]) -> None:
+    box = layout.box()
+    for problem in problems[:_MOST_SHEET_PROBLEMS]:
+        paragraph(box, problem, "ERROR")
+    if more := problems[_MOST_SHEET_PROBLEMS:]:
+        paragraph(box, Message("{number} more follow as you mend these.", number=len(more)), faint=True)
+    box.operator(takes.CHOREOSCOPE_OT_open_sheet.bl_idname, icon="SPREADSHEET")
 
 
 class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
@@ -57,6 +68,8 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             more = len(STATUS.problems) - _MOST_PROBLEMS
             words = translated(Message("Next ({number} more)", number=more) if more > 0 else "Dismiss")
             box.operator("choreoscope.dismiss", text=words).count = _MOST_PROBLEMS
+        if not STATUS.task and (problems := load_json(scene.choreoscope.sheet_problems)):
+            _draw_sheet_problems(layout, problems)
         if not scene.choreoscope.takes:
             paragraph(layout, "See how each dancer differs from the standard.")
             button(layout, takes.CHOREOSCOPE_OT_load_sample_class, icon="COMMUNITY", big=True)
@@ -64,6 +77,8 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
             button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
             layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record from a Kinect", icon="REC")
+            if load_json(scene.choreoscope.people):
+                layout.menu("CHOREOSCOPE_MT_delete_dancer", icon="TRASH")
             return
         row, playing = layout.row(align=True), context.screen.is_animation_playing
         row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
@@ -84,7 +99,8 @@ class CHOREOSCOPE_UL_takes(bpy.types.UIList):
         else:
             row.label(text="", icon="IMPORT")
         words = row.split(factor=0.68)
-        words.label(text=entry.dancer or entry.name, translate=False)
+        icon = "ERROR" if entry.problem else "COMMUNITY" if entry.bodies > 1 else "NONE"
+        words.label(text=entry.dancer or entry.name, icon=icon, translate=False)
         detail = words.row()
         detail.alignment, detail.active = "RIGHT", bool(entry.score)
         detail.label(text=entry.score or (entry.date[5:] if lists.action else entry.action), translate=False)
@@ -104,9 +120,10 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
         layout = self.layout
         menu_items(layout, "import_takes", "load_sample_class", "open_sheet")
         layout.separator()
-        menu_items(layout, "trim_take", "export_take")
+        menu_items(layout, "trim_take", "turn_take", "export_take")
         layout.separator()
-        menu_items(layout, "delete_take", "delete_dancer")
+        menu_items(layout, "rename_dancer", "delete_take")
+        layout.menu("CHOREOSCOPE_MT_delete_dancer")
         layout.separator()
         layout.prop(context.scene.choreoscope, "studio")
 
@@ -149,7 +166,10 @@ class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
         for name in ("dancer", "action", "date", "grade", "note")[: 5 if entry.key else 3]:
             column.prop(entry, name)
         if figure := listing.active_figure(context.scene):
-            take = figure.summary("take")
+            take, row = figure.summary("take"), layout.row(align=True)
+            row.operator("choreoscope.trim_take", text="Trim")
+            row.operator("choreoscope.turn_take")
+            draw_others_seen(layout, context.scene)
             paragraph(layout, figure.verdict(), "CHECKMARK" if take["keep"] else "ERROR")
             paragraph(
                 layout,

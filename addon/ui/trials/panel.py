@@ -137,7 +137,7 @@ class CHOREOSCOPE_OT_withdraw(OnTrial, BaseOperator, bpy.types.Operator):
 
     def run(self, scene: bpy.types.Scene) -> None:
         choice = required_choice(bpy.context)
-        withdraw(choice.trial.folder, choice.name)
+        withdraw(choice.trial, [choice.code])
         redraw()
 
 

@@ -1,15 +1,13 @@
 """The results of an evaluation, as rows for programs and as a page for people."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map
-from ...reports.page import Markup, table, tag, write_page
-from ...storage import write_atomically
+from ...reports.page import Markup, page_bytes, table, tag
 from ..paper import FEATURE_JOINTS, feature_kind
 from .metrics import MethodResult
 
@@ -51,14 +49,14 @@ def details_row(result: MethodResult) -> dict[str, Any]:
     return details
 
 
-def write_identity_report(results: Sequence[MethodResult], protocol: str, folder: Path) -> None:
-    """Write index.html and figures.csv. `protocol` is a paragraph on how the methods were tested."""
+def identity_report(results: Sequence[MethodResult], protocol: str) -> dict[str, bytes]:
+    """Make index.html and figures.csv. `protocol` is a paragraph on how the methods were tested."""
     rows = [metrics_row(result) for result in results]
-    write_atomically(folder / "figures.csv", spreadsheet_bytes([list(rows[0]), *(list(row.values()) for row in rows)]))
+    figures = spreadsheet_bytes([list(rows[0]), *(list(row.values()) for row in rows)])
     blocks = [tag("p", protocol)]
     for group in dict.fromkeys(result.group for result in results):
         blocks += _group_section([result for result in results if result.group == group])
-    write_page(folder / "index.html", "Who is dancing?", *blocks)
+    return {"index.html": page_bytes("Who is dancing?", *blocks), "figures.csv": figures}
 
 
 def _group_section(results: Sequence[MethodResult]) -> Iterator[Markup]:

@@ -1,12 +1,10 @@
 """The comparison of designs as a page of tables and charts, and as a spreadsheet."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map, line_chart
-from ...reports.page import Markup, table, tag, write_page
-from ...storage import write_atomically
+from ...reports.page import Markup, page_bytes, table, tag
 from ..data.dataset import TrainingSet
 from .cross_validation import BANK_ALONE, WHOLE_MODEL
 from .metrics import Metric, Predictions, confusion_matrix
@@ -51,10 +49,10 @@ _SECTIONS = {
 _MAX_CONFUSION_ACTIONS = 60
 
 
-def write_network_report(
-    metrics: Metrics, predictions: Mapping[str, Predictions], truth: TrainingSet, protocol: str, folder: Path
-) -> None:
-    """Write index.html, figures.csv and losses.csv. `protocol` is a paragraph on how the methods were tested."""
+def network_report(
+    metrics: Metrics, predictions: Mapping[str, Predictions], truth: TrainingSet, protocol: str
+) -> dict[str, bytes]:
+    """Make index.html, figures.csv and losses.csv. `protocol` is a paragraph on how the methods were tested."""
     losses = {name: each.mean_losses() for name, each in predictions.items() if name not in (WHOLE_MODEL, BANK_ALONE)}
     blocks = [tag("p", protocol, " Brackets and whiskers are 95% intervals from resampling the dancers.")]
     for (title, explanation), labels in _SECTIONS.items():
@@ -68,12 +66,13 @@ def write_network_report(
         counts = confusion_matrix(truth.actions, predictions[WHOLE_MODEL].actions, len(names))
         title = "Takes of each action (rows), by the action named"
         blocks += [tag("h2", WHOLE_MODEL), heat_map(title, counts, names, names, digits=0)]
-    write_page(folder / "index.html", "The network against its baselines", *blocks)
-
-    rows = [[method, name, *metric] for method, values in metrics.items() for name, metric in values.items()]
-    write_atomically(folder / "figures.csv", spreadsheet_bytes([["method", "figure", "value", "low", "high"], *rows]))
-    rows = [[method, epoch, loss] for method, curve in losses.items() for epoch, loss in enumerate(curve, 1)]
-    write_atomically(folder / "losses.csv", spreadsheet_bytes([["method", "epoch", "loss"], *rows]))
+    figures = [[method, name, *metric] for method, values in metrics.items() for name, metric in values.items()]
+    epochs = [[method, epoch, loss] for method, curve in losses.items() for epoch, loss in enumerate(curve, 1)]
+    return {
+        "index.html": page_bytes("The network against its baselines", *blocks),
+        "figures.csv": spreadsheet_bytes([["method", "figure", "value", "low", "high"], *figures]),
+        "losses.csv": spreadsheet_bytes([["method", "epoch", "loss"], *epochs]),
+    }
 
 
 def _section(title: str, explanation: str, labels: Mapping[str, str], metrics: Metrics) -> Iterator[Markup]:

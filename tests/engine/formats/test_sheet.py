@@ -1,11 +1,15 @@
 import datetime
+import time
+import tracemalloc
+from dataclasses import replace
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.formats import ReadOptions
 from choreoscope.engine.formats.parsing.dates import iso_dates
 from choreoscope.engine.formats.sheet import SheetRow, read_sheet, spreadsheet_bytes
 
@@ -62,11 +66,6 @@ def test_a_legacy_encoding_is_asked_for_and_never_guessed(tmp_path):
     ("name", "text", "words"),
     [
         ("takes.csv", "name,score\nx,1", "no column is headed 'file'"),
-        ("takes.csv", "file,score\na.csv,good", "row 2: 'good' is not a usable score"),
-        ("takes.csv", "file;score\na.csv;1,234", "thousands or decimals"),
-        ("takes.csv", "file,score\na.csv,87,5", "row 2: it has more cells"),
-        ("takes.csv", "file,standard\na.csv,maybe", "yes or no"),
-        ("takes.csv", "file,dancer\n,x", "not a usable file"),
         ("takes.csv", "file,score,Score\na.csv,1,2", "two columns"),
         ("takes.xlsx", "file\na.csv", "not an Excel workbook"),
     ],
@@ -83,6 +82,8 @@ def test_a_bad_sheet_is_refused_with_its_cause(tmp_path, name, text, words):
         (["01/02/2026", "1 Feb 2026", "week 3"], ["01/02/2026", "2026-02-01", "week 3"]),
         (["01/02/2026", "31/03/2026", "46112"], ["2026-02-01", "2026-03-31", "2026-03-31"]),
         (["1/2/26", "3/31/26"], ["2026-01-02", "2026-03-31"]),
+        (["26/09/07", "26/11/02", "31/03/2026"], ["26/09/07", "26/11/02", "2026-03-31"]),
+        (["26年9月7日", "99/09/07", "?", "3"], ["2026-09-07", "1999-09-07", "?", "3"]),
     ],
 )
 def test_a_date_is_read_by_its_column_and_left_as_typed_when_in_doubt(typed, read):
@@ -95,3 +96,88 @@ def test_any_name_survives_writing_and_is_never_a_formula(tmp_path_factory, name
     path.write_bytes(spreadsheet_bytes([["dancer", "file"], [name, "a.csv"]]))
     assert read_sheet(path).rows[0].dancer == name
     assert path.read_text("utf-8-sig").split("\n")[1].removeprefix('"')[0] not in "=+-@"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("file,experience\na.csv,lots", "cell B2: 'lots' is not a usable experience"),
+        ("file;score\na.csv;1,234", "thousands or decimals"),
+        ("file,score\na.csv,87,5", "row 2: it has more cells"),
+        ("Title\n\nfile,,standard\na.csv,,maybe", "cell C4: 'maybe'"),
+        ("file,read_units\na.csv,furlongs", "no unit called"),
+        ("file,body\na.csv,1.5", "whole number"),
+    ],
+)
+def test_a_bad_cell_is_named_and_costs_only_its_own_take(tmp_path, text, words):
+    (tmp_path / "takes.csv").write_text(f"{text}\nb.csv")
+    bad, good = (sheet := read_sheet(tmp_path / "takes.csv")).rows
+    assert (words in bad.problem, good.problem) == (True, "")
+    assert [words in sheet.problems()[0], "b.csv, which is not there" in sheet.problems()[1]] == [True, True]
+    with pytest.raises(Refusal, match=words):
+        bad.load()
+
+
+def test_a_row_with_no_file_and_a_heading_with_no_meaning_are_mentioned(tmp_path):
+    (tmp_path / "takes.csv").write_text("file,Student,Grade,level\n,Absent,,\na.csv,A,80,beginner")
+    sheet = read_sheet(tmp_path / "takes.csv")
+    assert ("row 2: it names no recording" in sheet.notes[0], sheet.rows[0].problem) == (True, "")
+    assert "not used: Student, Grade, level." in sheet.unused_note()[0]
+
+
+@pytest.mark.parametrize(
+    ("cell", "score"), [("B+", None), ("8/10", None), ("7 8", None), ("優", None), ("85 %", 85), ("-2,5", -2.5)]
+)
+def test_a_grade_is_a_number_or_the_teachers_own_words(tmp_path, cell, score):
+    (tmp_path / "takes.csv").write_text(f"file;score\na.csv;{cell}", "utf-8")
+    (row,) = read_sheet(tmp_path / "takes.csv").rows
+    assert (row.score, row.worded_grade, row.problem) == (score, cell if score is None else "", "")
+
+
+@pytest.mark.parametrize("last", ["private", '"private, too"', 'private 5"'])
+def test_an_unclosed_quote_drops_nobody_and_moves_no_note(tmp_path, last):
+    (tmp_path / "takes.csv").write_text(f'file,note,dancer\na.csv,"sink lower,A\nb.csv,fine,B\nc.csv,{last},C\n')
+    sheet = read_sheet(tmp_path / "takes.csv")
+    assert [(row.dancer, row.note[:7]) for row in sheet.rows] == [("A", '"sink l'), ("B", "fine"), ("C", "private")]
+    assert ["row 2: a quote" in note for note in sheet.notes] == [True]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.text('a,"\n;', max_size=8).map(str.strip), min_size=1, max_size=3), st.booleans())
+def test_notes_of_several_lines_read_back_whole(tmp_path_factory, notes, file_first):
+    path, step = tmp_path_factory.mktemp("sheet") / "takes.csv", 1 if file_first else -1
+    path.write_bytes(spreadsheet_bytes(row[::step] for row in [("file", "note"), *(("a.csv", note) for note in notes)]))
+    assert [row.note for row in read_sheet(path).rows] == notes
+
+
+def test_a_percentage_in_a_workbook_is_read_as_it_is_shown(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["file", "score"])
+    for row, (value, shown) in enumerate([(0.85, "0%"), (0.575, "0.0%"), (85, '0"%"'), (0.85, "0.00")], 2):
+        workbook.active.append(["a.csv", value])
+        workbook.active.cell(row, 2).number_format = shown
+    workbook.save(tmp_path / "takes.xlsx")
+    assert [row.score for row in read_sheet(tmp_path / "takes.xlsx").rows] == [85, 57.5, 85, 0.85]
+
+
+def test_far_off_formatted_cells_cost_little(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["file"])
+    workbook.active.append(["a.csv"])
+    for row in (*range(1, 1000), 100_000):
+        workbook.active.cell(row, 16384).number_format = "0%"
+    workbook.save(tmp_path / "takes.xlsx")
+    tracemalloc.start()
+    began, rows = time.process_time(), read_sheet(tmp_path / "takes.xlsx").rows
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (len(rows), peak < 10 * 2**20, time.process_time() - began < 5) == (1, True, True)
+
+
+def test_a_row_keeps_its_reading_settings_under_those_given_now(tmp_path):
+    reading = ReadOptions("kinect-v2", "mm", "-y", 12.5, True, False, "cp932", 2, level=False)
+    cells = SheetRow(tmp_path / "a.csv", reading=reading).cells(lambda path: path.name)
+    (tmp_path / "takes.csv").write_bytes(spreadsheet_bytes([list(cells), list(cells.values())]))
+    (row,) = read_sheet(tmp_path / "takes.csv").rows
+    assert (row.options(), row.options(ReadOptions(fps=60))) == (reading, replace(reading, fps=60))
+    assert replace(row, original=row.file).options() == ReadOptions(clean=False)

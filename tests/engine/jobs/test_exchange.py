@@ -13,6 +13,7 @@ from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.template import Phrase
 from choreoscope.engine.jobs.exchange import decode, encode
 from choreoscope.engine.jobs.takes import LabelledTake
+from choreoscope.engine.ledger import Origin
 from choreoscope.engine.messages import Message
 from support import CRANE, danced, standard
 
@@ -70,7 +71,7 @@ def test_takes_standards_and_results_arrive_whole(tmp_path):
 def test_a_videos_fingerprint_follows_its_contents_alone(tmp_path):
     def video(label="A"):
         member = CastMember.of(label, danced(CRANE), compare(danced(CRANE), standard(CRANE)))
-        return Video("A.mp4", "feedback", Cast(standard(CRANE).pack(), [member]), ["A"])
+        return Video("A.mp4", "feedback", Cast(standard(CRANE).pack(), [member]), Origin(["t1"]))
 
     first, size = video(), (480, 480)
     assert decode(encode(video(), tmp_path), tmp_path).fingerprint(size, "en") == first.fingerprint(size, "en")

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+import unicodedata
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -8,18 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choreoscope.engine.classroom.videos import VideoLog
-from choreoscope.engine.compare.learning import make_template
-from choreoscope.engine.compare.template import Music, SourceTake, Template
+from choreoscope.engine.compare.template import Music, Template
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.jobs.erasure import erase_dancer
 from choreoscope.engine.jobs.intake import add_folder
 from choreoscope.engine.jobs.sample import add_starter_library
-from choreoscope.engine.jobs.styles import studio_styles
 from choreoscope.engine.studio.library import export_standard
 from choreoscope.engine.studio.names import distinct_names, guess_labels
 from choreoscope.engine.studio.studio import Studio
-from support import CRANE, HORSE, danced, recorded, standard
+from support import CRANE, HORSE, recorded, standard
 
 
 @pytest.fixture
@@ -65,9 +62,8 @@ def test_any_names_become_distinct_plain_file_names(names):
 
 def test_a_folder_is_copied_in_once_and_bad_files_are_listed(studio, lesson):
     (lesson / "notes.txt").write_text("Bring shoes")
-    problems = []
-    added = add_folder(studio, lesson, problems.append)
-    assert (added, [problem.split(":")[0] for problem in problems]) == ([], ["notes.txt"])
+    added, refused = add_folder(studio, lesson)
+    assert (added, [problem.split(":")[0] for problem in refused.values()]) == ([], ["notes.txt"])
     assert [(row.dancer, row.action, row.date) for row in studio.rows()] == [(d, "crane", "2026-09-14") for d in "AABC"]
     assert studio.rows()[0].file.read_bytes() == (lesson / "2026-09-14" / "A_crane_1.csv").read_bytes()
 
@@ -124,29 +120,96 @@ def test_a_deleted_starter_standard_stays_deleted(studio):
     assert len(studio.library.templates()) == 5
 
 
-def test_deleting_a_dancer_removes_what_came_from_them_and_names_the_rest(studio, lesson):
-    takes = [danced(CRANE, dancer=number) for number in range(2)]
-    for name, dancers in (("Solo", ["A", "A"]), ("Mixed", ["A", "B"]), ("Others", ["B", "C"])):
-        studio.library.add(make_template(takes, name, [SourceTake("take", dancer) for dancer in dancers]))
-    for path in (studio.roster, studio.network, studio.videos / "a.mp4", studio.videos / "b.mp4", studio.report / "x"):
-        path.parent.mkdir(exist_ok=True)
-        path.write_text("made")
-    studio.set_learned_from(studio.roster, "ABC")
-    studio.set_learned_from(studio.network, "B")
-    for name in "AB":
-        VideoLog(studio.videos).add(f"{name.lower()}.mp4", "", [name])
-    studio_styles(studio)
-
-    assert erase_dancer(studio, "A").to_rebuild == ["Mixed"]
-    left = {path.name for path in studio.folder.rglob("[!.]*.*")} - {"takes.csv", "studio.json", "videos.json"}
-    assert left == {"B_crane_1.csv", "C_crane_1.csv", "Mixed.standard", "Others.standard", "network.model", "b.mp4"}
-    assert [row.dancer for row in studio.rows()] == ["B", "C"]
-    assert (lesson / "2026-09-14" / "A_crane_1.csv").exists()
-
-
 def test_a_recording_outside_the_studio_is_never_deleted(tmp_path):
     outside, studio = recorded(tmp_path / "outside.csv", CRANE), Studio(tmp_path / "studio")
     studio.folder.mkdir()
     studio.sheet.write_text("file\nrecordings/../../outside.csv\nrecordings\n")
     studio.remove([studio.key(row.file) for row in studio.rows()])
     assert (studio.rows(), outside.exists()) == ([], True)
+
+
+def test_two_folders_added_at_once_keep_each_recording_under_its_own_dancer(tmp_path):
+    studio = Studio(tmp_path / "studio")
+    for number, dancer in enumerate("AB"):
+        for seed in range(3):
+            recorded(tmp_path / dancer / f"take {seed}.csv", CRANE, dancer=number, seed=seed)
+        (tmp_path / dancer / "takes.csv").write_text(
+            "file,dancer\n" + "".join(f"take {n}.csv,{dancer}\n" for n in range(3))
+        )
+
+    def meanwhile(share, text):
+        if share > 0.5:  # The first has copied files whose names the second wants too.
+            add_folder(studio, tmp_path / "B")
+            add_folder(studio, tmp_path / "A")
+
+    add_folder(studio, tmp_path / "A", progress=meanwhile)
+    for dancer in "AB":
+        held = sorted(row.file.read_bytes() for row in studio.rows() if row.dancer == dancer)
+        assert held == sorted(path.read_bytes() for path in (tmp_path / dancer).glob("take *"))
+    assert len(list(studio.recordings.iterdir())) == 6
+
+
+def test_a_folders_sheet_finds_decomposed_names_and_says_what_is_missing_or_unused(tmp_path):
+    recorded(tmp_path / "in" / unicodedata.normalize("NFD", "Zoë.csv"), CRANE)
+    recorded(tmp_path / "in" / "bad.csv", HORSE)
+    sheet = "file,dancer,Grade,standard\nZoë.csv,Zoë Lee,80,\ngone.csv,B,,\nbad.csv,C,,maybe\n"
+    (tmp_path / "in" / "takes.csv").write_text(sheet, "utf-8")
+    notes = []
+    added, refused = add_folder(Studio(tmp_path / "studio"), tmp_path / "in", note=notes.append)
+    assert [(row.dancer, row.others) for row in added] == [("Zoë Lee", {"Grade": "80"})]
+    assert ([path.name for path in refused], "cell D4" in refused[tmp_path / "in" / "bad.csv"]) == (
+        ["gone.csv", "bad.csv"],
+        True,
+    )
+    assert ["not used: Grade." in note for note in notes] == [True]
+
+
+def test_a_new_recording_never_takes_the_name_of_a_row_whose_file_is_missing(studio, tmp_path):
+    (missing := studio.rows()[2].file).unlink()
+    recorded(tmp_path / "later" / missing.name, HORSE)
+    assert add_folder(studio, tmp_path / "later")[0][0].file.name == "B_crane_1 2.csv"
+
+
+def test_an_edit_changes_its_own_cell_and_keeps_all_else_in_the_sheet(tmp_path):
+    studio, header = Studio(tmp_path), "File,dancer,action,date,standard,score,note,empty,,shoes"
+    lines = ["Autumn term", "", header, "a.csv,A,,31/03/2026,X,85%,,,left,red", ",,,,,,,,,", "b.csv,B,,,maybe,B+,,,,"]
+    lines += [",Absent,,,,,,,,", "c.csv,C,,,,87,,,,,5"]
+    studio.sheet.write_text("\n".join(lines))
+    studio.label("a.csv", action="Bow")
+    ids = [row.take_id for row in studio.rows()]
+    lines[2:] = [
+        f"{header},choreoscope_id",
+        f"{lines[3].replace(',,31', ',Bow,31')},{ids[0]}",
+        f"{lines[4]},",
+        f"{lines[5]},{ids[1]}",
+        f"{lines[6]},",
+        f"c.csv,C,,,,87,,,,,{ids[2]},5",
+    ]
+    assert studio.sheet.read_text("utf-8-sig").splitlines() == lines
+    assert [bool(row.problem) for row in studio.rows()] == [False, True, True]
+
+
+def test_a_recording_that_two_rows_share_goes_with_the_last_of_them(studio):
+    with studio.editing() as rows:
+        rows.append(replace(rows[0], dancer="Partner", take_id=""))
+    first, *_, last = studio.rows()
+    studio.remove([first.take_id])
+    assert (studio.rows()[-1].take_id, last.file.exists()) == (last.take_id, True)
+    studio.remove([last.take_id])
+    assert not last.file.exists()
+
+
+@pytest.mark.parametrize("harm", ["damaged", "conflict"])
+def test_a_damaged_or_conflicted_standard_stops_the_report_and_is_named(studio, cli, tmp_path, harm):
+    own = replace(standard(CRANE), take=replace(standard(CRANE).take, layout=""))
+    path = studio.library.add(replace(own, name="crane"))
+    studio.library.add(replace(standard(HORSE), take=replace(standard(HORSE).take, layout="")))
+    shutil.copy(path, copy := path.with_stem("crane (conflicted copy)"))
+    assert len(studio.library.templates()) == 2
+    if harm == "damaged":
+        copy.unlink()
+        path.write_bytes(b"PK")
+    else:
+        studio.library.update(copy, replace(own, name="crane", strictness="strict"))
+    done = cli("report", studio.sheet, "--to", studio.library.folder, "--out", tmp_path / "out")
+    assert (done.status, "crane.standard" in done.err, (tmp_path / "out").exists()) == (1, True, False)

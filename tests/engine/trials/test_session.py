@@ -122,7 +122,7 @@ def test_withdrawal_deletes_a_participant_and_the_trial_goes_on(tmp_path):
     answer_round(staying := Session(trial, midway))
     write_results(trial, names=True)
 
-    withdraw(trial.folder, name_of(0))
+    withdraw(trial, [leaver])
     answer_round(leaving)
     assert "withdrawn" in leaving.problem
     assert not trial.answers_folder(leaver).exists()
@@ -141,6 +141,5 @@ def test_withdrawal_deletes_a_participant_and_the_trial_goes_on(tmp_path):
 def test_withdrawing_a_stranger_changes_nothing(tmp_path):
     trial = planned(tmp_path, dancers=2)
     before = trial.plan()
-    withdraw(trial.folder, "P01")
-    withdraw(tmp_path / "no trial", name_of(0))
+    withdraw(trial, ["P99"])
     assert trial.plan() == before

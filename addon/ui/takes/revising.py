@@ -1,0 +1,158 @@
+"""Operators that change the selected take: trim it, turn or level it, or follow somebody else in its recording."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty
+
+from ....engine.classroom.results import others_seen
+from ....engine.formats import ReadOptions
+from ....engine.jobs.revising import follow_body, keep_copy, trim_take
+from ....engine.jobs.takes import open_take
+from ....engine.messages import Message
+from ....engine.motion.take import Take
+from ....engine.motion.turning import level_take_at, turn_take
+from ...scene import stage, timeline
+from ...scene.posing import clock_of
+from ...scene.staging import staging_of
+from ..framework import listing
+from ..framework.sidebar import button, paragraph
+from ..framework.steps import set_playing, show_new_dancers
+from ..framework.task import ONCE, Dialog, Steps, Task, in_worker
+
+_QUARTERS = (-90, 0, 90, 180)
+_ANGLES = ("tip", "roll", "turn")
+
+
+def _show_instead(scene: bpy.types.Scene, take: Take, **labels: Any) -> Steps:
+    """Put a changed take on stage in the place of the selected one."""
+    old = listing.required_figure(scene)
+    figure = stage.add_take(scene, take, old.label)
+    figure.source, figure.studio, figure.order = old.source, old.studio, old.order
+    figure.labels = old.labels | {"reading": ""} | labels
+    old.remove()
+    yield from show_new_dancers(scene, figure.uid)
+
+
+class CHOREOSCOPE_OT_trim_take(Dialog, Task, bpy.types.Operator):
+    """Make a shorter copy of the selected take, and show it instead. The recording is not changed"""
+
+    bl_idname, bl_label = "choreoscope.trim_take", "Trim Take"
+    verb = "Trim"
+
+    start: FloatProperty(name="From (s)", description="Seconds into the take", min=0, options=ONCE)
+    end: FloatProperty(name="To (s)", description="Seconds into the take", min=0, default=1e6, options=ONCE)
+
+    disabled_reason = staticmethod(listing.needs_figure)
+
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        self.end = listing.required_figure(scene).summary("take")["seconds"]
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        whole, key = listing.required_figure(scene).take(), listing.active_take(scene).key
+        yield from _show_instead(scene, trim_take(whole, self.start, self.end, listing.studio_of(scene), key))
+
+
+def _degrees(name: str, description: str) -> Any:
+    return FloatProperty(name=name, description=description, min=-180, max=180, step=100, precision=0, options=ONCE)
+
+
+def _quarter_turns(angle: str) -> Any:
+    """Declare a row of buttons, each of which sets an angle to so many quarter turns."""
+    return EnumProperty(
+        items=[(str(degrees), f"{degrees}°", "") for degrees in _QUARTERS],
+        get=lambda self: _QUARTERS.index(now) if (now := getattr(self, angle)) in _QUARTERS else -1,
+        set=lambda self, index: setattr(self, angle, _QUARTERS[index]),
+        options={"HIDDEN", *ONCE},
+    )
+
+
+class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
+    """Make a copy of the selected take that stands upright or faces another way. The recording is not changed"""
+
+    bl_idname, bl_label = "choreoscope.turn_take", "Turn or Level"
+    verb = "Apply"
+
+    how: EnumProperty(
+        name="How",
+        description="How to find the new direction",
+        items=[
+            ("FRAME", "Level It from This Frame", "The dancer is standing upright at the current frame"),
+            ("ANGLES", "Turn It by Degrees", "Tip, roll or turn the dancer by as much as you say"),
+        ],
+        options=ONCE,
+    )
+    tip: _degrees("Tip Forward", "Degrees. Below 0 tips the dancer back")
+    tip_quarters: _quarter_turns("tip")
+    roll: _degrees("Roll to Their Left", "Degrees. Below 0 rolls the dancer to their right")
+    roll_quarters: _quarter_turns("roll")
+    turn: _degrees("Turn to Their Left", "Degrees about the vertical. Below 0 turns the dancer to their right")
+    turn_quarters: _quarter_turns("turn")
+
+    disabled_reason = staticmethod(listing.needs_figure)
+
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        set_playing(False)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.row().prop(self, "how", expand=True)
+        if self.how == "FRAME":
+            words = "The dancer must be standing upright at frame {frame}. If not, cancel and move to such a frame."
+            paragraph(layout, Message(words, frame=context.scene.frame_current))
+        for angle in _ANGLES if self.how == "ANGLES" else ():
+            column = layout.column(align=True)
+            column.prop(self, angle)
+            column.row(align=True).prop(self, f"{angle}_quarters", expand=True)
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        figure, key = listing.required_figure(scene), listing.active_take(scene).key
+        given = self.tip or self.roll or self.turn
+        if self.how == "FRAME" and (self.properties.is_property_set("how") or not given):
+            clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
+            seconds = clock.times[abs(clock.frames - scene.frame_current).argmin()]
+            take = level_take_at(figure.take(), float(seconds))
+        elif given:
+            take = turn_take(figure.take(), self.tip, self.roll, self.turn)
+        else:
+            return
+        if key:
+            keep_copy(listing.studio_of(scene), key, take, "turned")
+        yield from _show_instead(scene, take)
+
+
+class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
+    """Show and score the next of the people who were in view. A trim or a turn is undone"""
+
+    bl_idname, bl_label = "choreoscope.follow_other", "Follow Someone Else"
+
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        entry, figure = listing.active_take(scene), listing.active_figure(scene)
+        if not figure or entry.bodies < 2:
+            return "Select a take on stage in which several people were seen"
+        return "" if entry.can_follow else "Import its recording again to choose another person"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        entry, labels = listing.active_take(scene), listing.required_figure(scene).labels
+        body, count, labelled = entry.body % entry.bodies + 1, entry.bodies, {}
+        if entry.key:
+            take = yield from in_worker(follow_body, listing.studio_of(scene), entry.key, body)
+        else:
+            reading = replace(ReadOptions(**labels["import"]["reading"]), body=body)
+            take = yield from in_worker(open_take, Path(labels["import"]["file"]), reading)
+            labelled = {"import": listing.import_record(Path(labels["import"]["file"]), reading)}
+        yield from _show_instead(scene, take, **labelled)
+        self.inform(Message("Following person {number} of {total}", number=body, total=count))
+
+
+def draw_others_seen(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
+    """Say that the selected take's recording showed several people, if it did, and offer another of them."""
+    entry = listing.active_take(scene)
+    for warning in others_seen(entry.bodies if entry else 1):
+        box = layout.box()
+        paragraph(box, warning, "COMMUNITY")
+        words = Message("Follow Person {number} Instead", number=entry.body % entry.bodies + 1)
+        button(box, CHOREOSCOPE_OT_follow_other, words)

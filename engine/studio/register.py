@@ -1,0 +1,235 @@
+"""Who a studio's people are, and whose each take is or was. People and takes have ids, and names are only labels."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from ..formats.sheet import SheetRow
+from ..formats.sheet.grid import normalise
+from ..formats.sheet.merging import RowKey, match_rows
+from ..ledger import Origin, digest_of
+from ..storage import Facts
+
+_BY_LABELS = "labels\n"
+
+
+def id_from_labels(dancer: str, take: str = "", key: str = "") -> str:
+    """Stand in for the id of a take of which the first release recorded only a dancer, a name or a file."""
+    return _BY_LABELS + "\n".join(each.replace("\n", " ") for each in (take, key, dancer))
+
+
+def id_from_contents(digest: str, body: int | None) -> str:
+    """Stand in for the id of a recording outside any studio. It also fits a studio's copy of that recording."""
+    return f"{digest[:24]}-{body or 1}"
+
+
+@dataclass
+class Person:
+    """Somebody who has danced in the studio."""
+
+    names: list[str]
+    """All that they have been called, the present one last."""
+    former_ids: list[str] = field(default_factory=list)
+    """Of those who turned out to be the same person."""
+    split_from: str = ""
+    """The person whose take was given this name first."""
+
+
+@dataclass
+class TakeRecord:
+    """A take that is listed, or once was. It outlives its row, so that what was made from it can still be found."""
+
+    person: str = ""
+    files: list[str] = field(default_factory=list)
+    """Its keys: the row's file, then any original, and then earlier copies of that."""
+    body: int | None = None
+    listed: bool = False
+    digests: dict[str, str] = field(default_factory=dict)
+    """Of its files as they were when it left the sheet, so that a later file of the same name is not taken for one."""
+    first_name: str = ""
+    first_files: list[str] = field(default_factory=list)
+    """These two are its labels when the studio was given ids, which is all that anything made earlier knows."""
+
+
+@dataclass
+class Register:
+    """The people and takes of the studio in `folder`, by their ids."""
+
+    folder: Path
+    identity: str
+    people: dict[str, Person] = field(default_factory=dict)
+    takes: dict[str, TakeRecord] = field(default_factory=dict)
+    elsewhere: dict[str, Origin] = field(default_factory=dict)
+    """What was made from its takes outside the studio, by path."""
+    issued: int = 0
+
+    def to_json(self) -> Facts:
+        """Return the keys that it has in studio.json."""
+        people = {
+            key: {"names": [*p.names], "former_ids": [*p.former_ids], "split_from": p.split_from}
+            for key, p in self.people.items()
+        }
+        takes = {
+            key: {"person": t.person, "files": [*t.files], "body": t.body, "listed": t.listed, "digests": {**t.digests}}
+            | ({"first_name": t.first_name, "first_files": [*t.first_files]} if t.first_files else {})
+            for key, t in self.takes.items()
+        }
+        elsewhere = {path: origin.to_json() for path, origin in self.elsewhere.items()}
+        return {
+            "identity": self.identity,
+            "issued": self.issued,
+            "people": people,
+            "takes": takes,
+            "elsewhere": elsewhere,
+        }
+
+    @staticmethod
+    def from_json(folder: Path, facts: Facts) -> "Register":
+        """Read studio.json's contents, of which version 1 has none but the identity."""
+        register = Register(folder, str(facts.get("identity", folder.absolute())), issued=int(facts.get("issued", 0)))
+        for key, p in facts.get("people", {}).items():
+            names = [*map(str, p["names"][:-1]), str(p["names"][-1])]
+            register.people[key] = Person(names, list(map(str, p["former_ids"])), str(p["split_from"]))
+        for key, t in facts.get("takes", {}).items():
+            files, first = (
+                list(map(str, t["files"])),
+                (str(t.get("first_name", "")), [*map(str, t.get("first_files", ()))]),
+            )
+            person = t["person"] if t["person"] in register.people else ""
+            register.takes[key] = TakeRecord(person, files, t["body"], bool(t["listed"]), dict(t["digests"]), *first)
+        register.elsewhere = {path: Origin.from_json(each) for path, each in facts.get("elsewhere", {}).items()}
+        return register
+
+    def _new_id(self, kind: str, label: str) -> str:
+        # Not random, so that a studio that cannot be written to gives the same ids each time. The letter in front
+        # keeps a spreadsheet from reading one as a number.
+        self.issued += 1
+        return kind + hashlib.sha256(ascii((self.identity, self.issued, label)).encode()).hexdigest()[:12]
+
+    def name_of(self, person: str) -> str:
+        """Return somebody's present name, or nothing for an id that is nobody's."""
+        return self.people[person].names[-1] if person in self.people else ""
+
+    def called(self, name: str) -> str:
+        """Return the id of whoever now has this name, or nothing."""
+        return next((key for key in self.people if normalise(self.name_of(key)) == normalise(name)), "")
+
+    def add_person(self, name: str, split_from: str = "") -> str:
+        """Return the id of whoever has this name, who is new if nobody has. No name is nobody."""
+        if name and not self.called(name):
+            self.people[self._new_id("p", name)] = Person([name], split_from=split_from)
+        return self.called(name)
+
+    def present_id(self, person: str) -> str:
+        """Return the id that somebody has now that they may have been merged, or nothing."""
+        return next((key for key, each in self.people.items() if person in (key, *each.former_ids)), "")
+
+    def rename(self, person: str, name: str) -> None:
+        """Give somebody a name that nobody else has."""
+        names = self.people[person].names
+        names[:] = [*(each for each in names if each != name), name]
+
+    def merge(self, person: str, into: str) -> None:
+        """Make two people one, under the second's name."""
+        gone, kept = self.people.pop(person), self.people[into]
+        kept.names[:0] = [name for name in gone.names if name not in kept.names]
+        kept.former_ids += [person, *gone.former_ids]
+        for take in self.takes.values():
+            take.person = into if take.person == person else take.person
+
+    def follow(self, rows: Sequence[SheetRow], key_of: Callable[[Path], str], is_first: bool = False) -> list[SheetRow]:
+        """Catch up with the sheet, however it was edited, and return its rows with their ids."""
+        ids = self._take_ids(rows, key_of)
+        self._follow_renames(rows, ids)
+        people, heirs = dict[str, str](), dict[str, str]()
+        for row, take_id in zip(rows, ids, strict=True):
+            take, files = self.takes.setdefault(take_id, TakeRecord()), list(map(key_of, row.files))
+            if row.dancer not in people:
+                people[row.dancer] = self.add_person(row.dancer, take.person)
+            if take.person not in ("", people[row.dancer]) and row.dancer:
+                heirs[take.person] = people[row.dancer]
+            # The copies of a recording stay this take's for as long as the recording does.
+            copies = take.files if files[-1] in take.files[:2] else []
+            take.person, take.files = people[row.dancer], list(dict.fromkeys([*files, *copies]))
+            take.body, take.listed, take.digests = row.reading.body, True, {}
+            if is_first:
+                take.first_name, take.first_files = row.dancer, take.files
+        for take in (self.takes[key] for key in self.takes.keys() - set(ids)):
+            if take.listed:
+                take.listed, take.digests = False, self.digests_of(take)
+        for person, heir in heirs.items():
+            left = [take.listed for take in self.takes.values() if take.person == person]
+            if heir in self.people and (not left or (not any(left) and self.people[heir].split_from == person)):
+                self.merge(person, heir)  # They were renamed one take at a time.
+        return [replace(row, take_id=key, person_id=self.takes[key].person) for row, key in zip(rows, ids, strict=True)]
+
+    def _take_ids(self, rows: Sequence[SheetRow], key_of: Callable[[Path], str]) -> list[str]:
+        keys = [RowKey(row.take_id, key_of(row.file), row.dancer) for row in rows]
+        known = [
+            RowKey(key, take.files[0] if take.listed and take.files else "", self.name_of(take.person))
+            for key, take in self.takes.items()
+        ]
+        ids, used = [], set(self.takes)
+        for key, match in zip(keys, match_rows(keys, known), strict=True):
+            if match is not None:
+                ids.append(known[match].take_id)
+            else:
+                is_free = key.take_id.isalnum() and key.take_id not in used
+                ids.append(key.take_id if is_free else self._new_id("t", key.file))
+                used.add(ids[-1])
+        return ids
+
+    def _follow_renames(self, rows: Sequence[SheetRow], ids: Sequence[str]) -> None:
+        """Rename whoever has had all their takes given one name that was nobody's. Any other change moves takes."""
+        names = defaultdict[str, set[str]](set)
+        for row, take_id in zip(rows, ids, strict=True):
+            if take_id in self.takes and (person := self.takes[take_id].person):
+                names[person].add(row.dancer)
+        held = {normalise(self.name_of(person)): person for person in self.people}
+        for person, (name, *others) in names.items():
+            if name and not others and held.setdefault(normalise(name), person) == person:
+                self.rename(person, name)
+
+    def digests_of(self, take: TakeRecord) -> dict[str, str]:
+        """Hash those of a take's files that are there."""
+        digests = {}
+        for key in take.files:
+            with suppress(OSError, ValueError):
+                if (path := self.folder / key).is_file() or path.is_dir():
+                    digests[key] = digest_of(path)
+        return digests
+
+    def takes_meant(self, take_id: str) -> set[str]:
+        """Return the takes that an id, or `id_from_labels`, may stand for."""
+        if not take_id.startswith(_BY_LABELS):
+            return {take_id} & self.takes.keys()
+        stem, key, name = _labels(take_id)
+        found = {
+            each
+            for each, take in self.takes.items()
+            if any(file == key if key else PurePosixPath(file).stem == stem for file in take.first_files)
+        }
+        return {each for each in found if normalise(self.takes[each].first_name) == normalise(name)} or found
+
+    def owners(self, take_id: str) -> set[str]:
+        """Return whose a take is. It is several where all that is known is a file and a name, which now disagree."""
+        found = {self.takes[each].person for each in self.takes_meant(take_id)}
+        stem, key, dancer = _labels(take_id) if take_id.startswith(_BY_LABELS) else ("", "", "")
+        if name := normalise(dancer or ("" if key or found else stem)):  # A take may be called after its dancer.
+            named = {each: t.person for each, t in self.takes.items() if normalise(t.first_name) == name}
+            if not named.keys() & self.takes_meant(take_id):
+                found |= set(named.values())
+            found = found or {person for person, each in self.people.items() if name in map(normalise, each.names)}
+        return found - {""}
+
+    def adopt(self, take_id: str) -> None:
+        """Add the dancer of an `id_from_labels` whose takes were all deleted before the studio had ids."""
+        if take_id.startswith(_BY_LABELS) and not self.owners(take_id) and not self.takes_meant(take_id):
+            self.add_person(_labels(take_id)[2])
+
+
+def _labels(take_id: str) -> list[str]:
+    return [*take_id.removeprefix(_BY_LABELS).split("\n"), "", ""][:3]
