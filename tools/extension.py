@@ -51,7 +51,7 @@ PLATFORMS = {
     "windows-x64": Platform(
         ("win_amd64",),
         _markers("win32", "Windows", "nt", "AMD64"),
-        # torch 2.13 has paths that are too long, and 2.14 needs a DLL that Visual C++ runtimes before 14.38 lack.
+        # torch 2.13 has paths that are too long, and 2.14 needs vcruntime140_threads.dll, which old PCs lack.
         ("torch==2.12.1", "setuptools==81.0.0"),
     ),
     "macos-arm64": Platform(("macosx_12_0_arm64", "macosx_14_0_arm64"), _markers("darwin", "Darwin", "posix", "arm64")),
