@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import Refusal
@@ -65,7 +66,8 @@ def load_together(
         share = subprogress(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
         recording = _read(path, options, share, *recordings[:1])
         recordings.append(_select_body(recording, path.name, options.body, trim=len(paths) == 1))
-    return _finish_takes(recordings, options, subprogress(progress, 0.7, 1))
+    first = min(recording.first_frame for recording in recordings)
+    return _finish_takes([_starting_at(each, first) for each in recordings], options, subprogress(progress, 0.7, 1))
 
 
 def from_arrays(
@@ -141,6 +143,20 @@ def _select_body(recording: Recording, name: str, body: int | None, trim: bool =
         who = Message("body {number}", number=body) if body else Message("the main performer")
         take = take.with_notes(Message("Followed {who} of the {count} people seen.", who=who, count=count))
     return replace(recording, takes=[take])
+
+
+def _starting_at(recording: Recording, frame: int) -> Recording:
+    """Put back the empty frames before a partner enters. A number too far off is from another count, and is ignored."""
+    (take,), count = recording.takes, recording.first_frame - frame
+    if not 0 < count < len(take):
+        return recording
+    positions = np.pad(take.positions, ((count, 0), (0, 0), (0, 0)), constant_values=np.nan)
+    confidence = np.pad(take.confidence, ((count, 0), (0, 0)))
+    hands = None if take.hand_states is None else np.pad(take.hand_states, ((count, 0), (0, 0)))
+    times = np.arange(len(positions)) / take.fps
+    return replace(
+        recording, takes=[replace(take, times=times, positions=positions, confidence=confidence, hand_states=hands)]
+    )
 
 
 def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: Progress) -> list[Take]:

@@ -37,6 +37,8 @@ class Recording:
     """None for a file that Choreoscope wrote, which is already levelled and placed."""
     floor: Floor | None
     """The floor, if the file states one."""
+    first_frame: int
+    """The file's own number for the first frame with somebody in it."""
 
 
 def assemble(
@@ -59,7 +61,7 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
     if not candidate.is_native and has_image_depth(subsample(found.joints, _SAMPLED_FRAMES)):
         found = replace(found, joints=found.joints[..., :2])
         notes.append(_NO_DEPTH)
-    people, clock = _people_and_clock(candidate, found, options)
+    people, clock, first_frame = _people_and_clock(candidate, found, options)
     if found.joints.shape[2] == 2:
         stretch = picture_stretch(subsample(found.joints, _SAMPLED_FRAMES))
         found = replace(found, joints=found.joints * stretch)
@@ -87,7 +89,7 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
     ]
     takes = [replace(take, hip_centred=flagged(HIP_CENTRED_COLUMN)).with_notes(*notes, *clock.notes) for take in takes]
     floor = stated_floor(candidate.calibrated, found.metadata, space) if space else None
-    return Recording(takes, space, floor)
+    return Recording(takes, space, floor, first_frame)
 
 
 def _stated_bodies(candidate: Candidate) -> int:
@@ -96,8 +98,10 @@ def _stated_bodies(candidate: Candidate) -> int:
     return int(next((count for count in counts if 1 <= count <= MOST_PEOPLE), 1))
 
 
-def _people_and_clock(candidate: Candidate, found: Detections, options: ReadOptions) -> tuple[list[np.ndarray], Timing]:
-    """Return each person's detection in each frame with anybody in it (-1 where they are absent), and the clock."""
+def _people_and_clock(
+    candidate: Candidate, found: Detections, options: ReadOptions
+) -> tuple[list[np.ndarray], Timing, int]:
+    """Return each person's detection in each occupied frame (-1 if absent), the clock, and where it starts."""
     scale = find_scale(subsample(found.joints, _SAMPLED_FRAMES), options.units)[0]
     joints = found.joints * scale
     if candidate.frames is not None:
@@ -117,7 +121,7 @@ def _people_and_clock(candidate: Candidate, found: Detections, options: ReadOpti
     people = [np.full(len(numbers), -1) for _ in tracks]
     for person, track in zip(people, tracks, strict=True):
         person[np.searchsorted(numbers, frames[track])] = track
-    return people, clock
+    return people, clock, int(numbers[0])
 
 
 def _resample(name: str, found: Detections, person: np.ndarray, clock: Timing) -> Take:

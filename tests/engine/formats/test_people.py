@@ -112,6 +112,17 @@ def test_a_bystander_does_not_shift_a_partners_clock(tmp_path):
     assert np.ptp(length(second.positions[10:] - first.positions[10:])) < 0.001
 
 
+@pytest.mark.parametrize("as_table", [False, True])
+def test_empty_opening_frames_do_not_shift_a_partners_clock(as_table, tmp_path):
+    partner = kinect(moved(dance(), (0.45, 0, 0)))
+    late = recording(tmp_path, lambda n: [(2, partner)] if n >= 10 else [])
+    if as_table:
+        late = saved(tmp_path, wide_csv(np.where(np.arange(FRAMES)[:, None, None] < 10, 0, partner)), "late.csv")
+    first, second = load_together([saved(tmp_path, wide_csv()), late], AS_RECORDED)
+    assert len(second) == FRAMES
+    assert np.ptp(length(second.positions[10:] - first.positions[10:])) < 0.001
+
+
 def test_our_csv_remembers_that_others_were_seen(tmp_path):
     takes = load_takes(saved(tmp_path, LAYOUTS["a_row_for_each_body"][0]()))
     write_take(takes[0], tmp_path / "out.csv")
