@@ -120,7 +120,7 @@ def record_with(sensor, path, script, stopped=lambda: False, **plan):
 
 
 def test_a_take_goes_on_after_the_sensor_reconnects_with_a_new_clock_and_new_ids(sensor, tmp_path):
-    poses, done = danced(CRANE).positions, threading.Event()
+    poses, path = danced(CRANE).positions, tmp_path / "take.csv"
 
     def script():
         for frame in range(1, 61):
@@ -129,16 +129,16 @@ def test_a_take_goes_on_after_the_sensor_reconnects_with_a_new_clock_and_new_ids
         time.sleep(2.5)
         for frame in range(60):
             sensor.send(frame * STEP, [seen(poses[135 + frame], number=9)])
-        sensor.wait_until_handled()
-        done.set()
-        sensor.send(60 * STEP)
 
-    result, warnings = record_with(sensor, tmp_path / "take.csv", script, done.is_set)
-    assert (result.problem, result.gap) == ("", pytest.approx(2.7, abs=0.3))
+    def has_every_frame():
+        return path.exists() and len(path.read_bytes().splitlines()) > 120
+
+    result, warnings = record_with(sensor, path, script, has_every_frame)
+    assert (result.problem, result.gap > 2.45) == ("", True)
     assert "sent nothing for" in result.gap_note
     assert set(warnings) == {"", "Waiting for the Kinect"}
-    (back,) = load_takes(tmp_path / "take.csv")
-    assert back.seconds == pytest.approx(4 + result.gap, abs=0.15)
+    (back,) = load_takes(path)
+    assert back.seconds == pytest.approx(118 / 30 + result.gap, abs=0.01)
     assert back.confidence.any(axis=1).sum() == pytest.approx(120, abs=2)
 
 

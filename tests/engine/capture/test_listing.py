@@ -46,5 +46,5 @@ def test_a_take_that_cannot_be_listed_is_whole_and_the_note_says_how_to_list_it(
     assert (answer, studio.rows()) == (("", False), [])
     assert "Access is denied" in note
     assert note.endswith(f"press Add Folder, and choose {studio.recordings}.")
-    (row,) = add_folder(studio, studio.recordings)
+    (row,), _ = add_folder(studio, studio.recordings)
     assert (row.dancer, row.action, row.date, len(load_take(row.file))) == ("A", "Crane", "2026-09-21", len(TAKE))
