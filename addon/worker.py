@@ -9,6 +9,7 @@ import importlib
 import inspect
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,6 +27,7 @@ from ..engine.batch import Outcome, attempt
 from ..engine.errors import Refusal
 from ..engine.jobs.exchange import decode, encode
 from ..engine.messages import Message
+from ..engine.storage import retry_while_held
 from .compatibility import require_supported_blender
 
 Callbacks = Mapping[str, Callable[..., None]]
@@ -211,6 +213,8 @@ class Worker:
             with self._process:
                 self._process.kill()
         if self._folder:
+            with suppress(OSError):  # Windows closes a killed process's files a moment after it has ended.
+                retry_while_held(partial(shutil.rmtree, self._folder.name))
             self._folder.cleanup()
         self._process, self._folder, self._bytes_read = None, None, 0
 

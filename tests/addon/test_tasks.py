@@ -1,5 +1,6 @@
 """Tasks as a button runs them. The bpy wheel has no event loop, so these tests send `modal` its events."""
 
+import os
 import subprocess
 import sys
 import time
@@ -157,3 +158,17 @@ def test_a_large_request_does_not_wait_for_the_worker_to_read_it(tmp_path, monke
     slow.begin(Request(add_folder, (["a take's name"] * 200_000,), {}))
     assert slow.is_running
     slow.stop()
+
+
+def test_the_workers_folder_goes_although_its_log_is_still_held_for_a_moment(monkeypatch):
+    stopped, unlink, until = worker.Worker(), os.unlink, time.monotonic() + 0.2
+    (log := stopped.folder / "log").touch()
+
+    def held(*args, **kwargs):
+        if time.monotonic() < until:
+            raise PermissionError
+        unlink(*args, **kwargs)
+
+    monkeypatch.setattr(os, "unlink", held)
+    stopped.stop()
+    assert not log.parent.exists()
