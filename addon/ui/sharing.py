@@ -202,7 +202,7 @@ def _draw_grid(layout: bpy.types.UILayout, standard: str, rows: list[GridRow]) -
             )
             moment.words = translated(tip)
     if any(row.get("bodies", 1) > 1 for row in rows):
-        paragraph(layout, "Others were in view in these takes.", "COMMUNITY", faint=True)
+        paragraph(layout, "Others were in view in the marked takes.", "COMMUNITY", faint=True)
 
 
 class CHOREOSCOPE_PT_share(Panel, bpy.types.Panel):

@@ -11,6 +11,8 @@ from ..classroom.report import first_release_report
 from ..classroom.videos import VideoLog
 from ..compare.template import SUFFIX, SourceTake, Template
 from ..errors import Refusal
+from ..formats.readers.files import frame_files
+from ..formats.sheet.grid import is_present
 from ..formats.sheet.workbook import count_pages
 from ..identity.roster import Roster
 from ..ledger import LEDGER_NAME, Entry, Ledger
@@ -47,6 +49,7 @@ _NOT_REMADE = "The standard {name} averages them with takes that can no longer b
 class Erasure:
     """What deleting a dancer removes, and what it leaves for the user to look at."""
 
+    studio: Studio
     dancer: str
     takes: list[str]
     """The ids of all their takes, those deleted earlier included."""
@@ -64,16 +67,27 @@ class Erasure:
     """A message about each thing that may still hold them, and is not Choreoscope's to delete."""
 
     def summary(self, most: int | None = _MOST_NAMED) -> list[str]:
-        """Word what goes, with a line for each kind of thing. At `most` so many files are named."""
+        """Word what goes, with a line for each kind of thing. At `most` so many other files are named."""
         words = "{takes} take(s) by {name}, and {count} recording(s)"
         lines: list[str] = [Message(words, takes=self.listed, name=self.dancer, count=len(self.recordings))]
         lines += [Message("the standard {name}", name=path.stem) for path in self.standards]
         lines += [Message("their share of the standard {name}, which is made again", name=p.stem) for p in self.remade]
         lines += [Message("their part in the trial {name}", name=path.name) for path in self.trials]
-        if self.files:
-            lines.append(
-                Message("the files that hold them: {names}", names=_some([path.name for path in self.files], most))
-            )
+        studio, others = self.studio, []
+        usual = {
+            studio.network: Message("the trained network"),
+            studio.roster: Message("what Enrol Dancers has learnt"),
+            studio.report: Message("their page of the report, and the class's"),
+            studio.videos: Message("the videos that show them"),
+            studio.workbooks.folder: Message("the list's copy for spreadsheets"),
+        }
+        for path in self.files:
+            if not (kind := next((text for place, text in usual.items() if path.is_relative_to(place)), "")):
+                others.append(studio.key(path))
+            elif kind not in lines:
+                lines.append(kind)
+        if others:
+            lines.append(Message("the files that hold them: {names}", names=_some(others, most)))
         return lines
 
 
@@ -113,11 +127,11 @@ class _Search:
         self.studio, self.contents = studio, contents
         self.theirs = theirs = Belongings(contents.register, required_person(contents.register, dancer))
         self.others = [row for row in contents.rows if row.take_id not in theirs.takes]
-        self.erasure = Erasure(theirs.names[0], list(theirs.takes), len(contents.rows) - len(self.others))
+        self.erasure = Erasure(studio, theirs.names[0], list(theirs.takes), len(contents.rows) - len(self.others))
         self.steps: list[Callable[[], object]] = []
-        files = {path for path in studio.folder.rglob("*") if path.is_file() and studio.cache not in path.parents}
-        self._files, self._unknown = sorted(files), files - {studio.sheet, studio.facts_file}
-        """The second are those that nothing has accounted for yet."""
+        self._files = studio.all_files()
+        self._unknown = set(self._files) - {studio.sheet, studio.facts_file}
+        """The files that nothing has accounted for yet."""
         self._account_for(file for row in self.others for file in row.files)
         self._workbooks()
         for path in self._files:
@@ -131,7 +145,7 @@ class _Search:
 
     def _account_for(self, paths: Iterable[Path]) -> None:
         for path in (self.studio.folder / self.studio.key(each) for each in paths):
-            self._unknown -= set(path.rglob("*")) if path.is_dir() and path != self.studio.folder else {path}
+            self._unknown -= set(frame_files(path)) if is_present(path) and path.is_dir() else {path}
 
     def _delete(self, path: Path, kind: list[Path]) -> None:
         self._account_for([path])
@@ -212,9 +226,8 @@ class _Search:
                 else:
                     is_unclear |= unclear
             figures = [key for key in plan.stimuli if any(map(theirs.has, figure_takes(plan, key)))]
-            self._account_for(
-                [trial.plan_file, trial.answers_folder(""), trial.page, trial.picks_sheet, trial.reasons_sheet]
-            )
+            results = trial.page, trial.picks_sheet, trial.reasons_sheet
+            self._account_for([trial.plan_file, *trial.answers_folder("").glob("*/*"), *results])
             if codes or figures:
                 self.erasure.trials.append(trial.folder)
                 self.steps.append(partial(withdraw, trial, codes, figures, theirs.names))
@@ -285,7 +298,8 @@ class _Search:
         deletable = self.studio.deletable(self.theirs.recordings, self.others)
         for file in deletable:
             self._delete(file, self.erasure.recordings)
-        if kept := [self.studio.key(file) for file in dict.fromkeys(self.theirs.recordings) if file not in deletable]:
+        gone = {*deletable, *(file.parent for file in deletable)}
+        if kept := [self.studio.key(file) for file in dict.fromkeys(self.theirs.recordings) if file not in gone]:
             words = "These recordings are kept, because another row needs them or they are outside the studio: {names}."
             self._leave(words, names=_some(kept))
         self.steps += [partial(delete, path) for path in self.studio.folder.rglob(f"{PARTIAL}*")]
@@ -312,9 +326,7 @@ class _Search:
         if self._names_them("\n".join([*words, *map(" ".join, self.contents.grid.titles)])):
             found.append(self.studio.sheet.name)
         if found:
-            self._leave(
-                "These are your own, and may mention them. Look through them: {names}.", names=comma_list(found)
-            )
+            self._leave("These are kept, but may mention them. Look through them: {names}.", names=comma_list(found))
         elsewhere = self.contents.register.elsewhere.items()
         if made := [path for path, origin in elsewhere if self.theirs.is_in(origin) and Path(path).exists()]:
             self._leave(

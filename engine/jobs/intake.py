@@ -45,7 +45,7 @@ def add_folder(
         for file in (rows := _by_file(sheet.rows)):
             listed[file] = rows[file]
     present, originals = set(map(Path.resolve, files)), {r.original for rows in listed.values() for r in rows}
-    absent = Message("The folder's sheet lists it, but it is not among the folder's recordings.")
+    absent = Message("the folder's sheet lists it, but it is not among the folder's recordings.")
     refused = {
         rows[0].file: Refusal(absent).about(rows[0].file.name).message for f, rows in listed.items() if f not in present
     }

@@ -16,7 +16,7 @@ from ..trials.withdrawal import rename_participants
 
 def trials_of(studio: Studio, note: Notify = ignore) -> Iterator[tuple[Trial, Plan]]:
     """Yield each trial anywhere in a studio with its plan, and note each that cannot be read."""
-    for trial in (Trial(path.parent) for path in sorted(studio.folder.rglob(Trial(studio.folder).plan_file.name))):
+    for trial in (Trial(path.parent) for path in studio.all_files() if path == Trial(path.parent).plan_file):
         if plan := attempt(trial.plan).value_or_note(note):
             yield trial, plan
 

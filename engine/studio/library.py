@@ -50,7 +50,8 @@ class Library:
 
     def find(self, name: str) -> Path | None:
         """Find a standard's file by its name, whatever the case and punctuation."""
-        return next((path for path, each in self.contents().items() if name_key(each.name) == name_key(name)), None)
+        found = (path for path, each in self.contents().items() if name_key(each.name) == name_key(name))
+        return min(found, key=lambda path: len(path.name), default=None)  # A copy's file has the longer name.
 
     def add(self, template: Template, overwrite: bool = False) -> Path:
         """Save a standard. A starter makes way for a real one of its name without `overwrite`."""

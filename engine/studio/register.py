@@ -117,11 +117,13 @@ class Register:
         """Return the id of whoever now has this name, or nothing."""
         return next((key for key in self.people if normalise(self.name_of(key)) == normalise(name)), "")
 
-    def add_person(self, name: str, split_from: str = "") -> str:
+    def add_person(self, name: str) -> str:
         """Return the id of whoever has this name, who is new if nobody has. No name is nobody."""
-        if name and not self.called(name):
-            self.people[self._new_id("p", name)] = Person([name], split_from=split_from)
-        return self.called(name)
+        return self.called(name) or (self._new_person(name) if name else "")
+
+    def _new_person(self, name: str, split_from: str = "") -> str:
+        self.people[person := self._new_id("p", name)] = Person([name], split_from=split_from)
+        return person
 
     def present_id(self, person: str) -> str:
         """Return the id that somebody has now that they may have been merged, or nothing."""
@@ -144,16 +146,16 @@ class Register:
         """Catch up with the sheet, however it was edited, and return its rows with their ids."""
         ids = self._take_ids(rows, key_of)
         self._follow_renames(rows, ids)
-        people, heirs = dict[str, str](), dict[str, str]()
+        people, heirs = {normalise(self.name_of(key)): key for key in self.people} | {"": ""}, dict[str, str]()
         for row, take_id in zip(rows, ids, strict=True):
             take, files = self.takes.setdefault(take_id, TakeRecord()), list(map(key_of, row.files))
-            if row.dancer not in people:
-                people[row.dancer] = self.add_person(row.dancer, take.person)
-            if take.person not in ("", people[row.dancer]) and row.dancer:
-                heirs[take.person] = people[row.dancer]
+            if (name := normalise(row.dancer)) not in people:
+                people[name] = self._new_person(row.dancer, take.person)
+            if take.person not in ("", people[name]) and name:
+                heirs[take.person] = people[name]
             # The copies of a recording stay this take's for as long as the recording does.
             copies = take.files if files[-1] in take.files[:2] else []
-            take.person, take.files = people[row.dancer], list(dict.fromkeys([*files, *copies]))
+            take.person, take.files = people[name], list(dict.fromkeys([*files, *copies]))
             take.body, take.listed, take.digests = row.reading.body, True, {}
             if is_first:
                 take.first_name, take.first_files = row.dancer, take.files

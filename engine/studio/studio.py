@@ -14,7 +14,8 @@ from typing import Any
 
 from ..batch import attempt
 from ..errors import Refusal
-from ..formats import is_frame_folder
+from ..formats import SUFFIXES, is_frame_folder
+from ..formats.readers.files import frame_files
 from ..formats.sheet import Grid, Sheet, SheetRow, read_grid
 from ..formats.sheet.grid import is_present
 from ..formats.sheet.rows import ID_COLUMN, LABELS, parse_sheet
@@ -273,14 +274,26 @@ class Studio:
         own = (self.sheet, self.facts_file, self.recordings, self.report, self.videos, self.trials, self.library.folder)
         needed = {file.resolve() for file in (*own, *(file for row in others for file in row.files))}
         needed |= {parent for file in needed for parent in file.parents}
-        return [
-            file
-            for file in dict.fromkeys(files)
-            if is_present(file)
-            and file.resolve().is_relative_to(self.folder.resolve())
-            and file.resolve() not in needed
-            if not file.is_dir() or is_frame_folder(file)
-        ]
+        found = []
+        for file in filter(is_present, dict.fromkeys(files)):
+            if (place := file.resolve()) in needed or not place.is_relative_to(self.folder.resolve()):
+                continue
+            is_copy = place.is_relative_to(self.recordings.resolve())
+            if file.is_dir() and is_frame_folder(file):
+                found += [file] if is_copy else frame_files(file)  # The user's own folder may hold more.
+            elif file.is_file() and (is_copy or file.suffix.lower() in SUFFIXES):
+                found.append(file)
+        return found
+
+    def all_files(self) -> list[Path]:
+        """List the files at any depth, but not the cache's. Of another studio inside this one, only its sheet."""
+        files: list[Path] = []
+        for folder, inner, names in os.walk(self.folder):
+            if (here := Studio(Path(folder))) != self and {here.sheet.name, here.facts_file.name} <= set(names):
+                inner[:], names = [], [here.sheet.name]
+            inner[:] = [name for name in inner if here.folder / name != self.cache]
+            files += filter(Path.is_file, (here.folder / name for name in names))
+        return sorted(files)
 
     def register(self) -> Register:
         """Return the register as it is now; or as it was last stored, if the sheet cannot be read."""

@@ -14,6 +14,8 @@ from ..formats.sheet.workbook import count_pages, read_workbook, workbook_bytes
 from ..storage import write_atomically
 from .names import free_path
 
+_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".csv")
+
 
 @dataclass(frozen=True)
 class Workbooks:
@@ -22,8 +24,8 @@ class Workbooks:
     folder: Path
 
     def files(self) -> list[Path]:
-        """List what the user can see in the folder."""
-        return sorted(self.folder.glob("[!.~]*.*"))
+        """List the spreadsheets in the folder, without what their programs leave beside them."""
+        return sorted(path for path in self.folder.glob("[!.~]*") if path.suffix.lower() in _SUFFIXES)
 
     def base_of(self, path: Path) -> Path:
         """Return where a workbook's base is kept."""

@@ -20,11 +20,14 @@ from choreoscope.addon.ui.framework import listing, sidebar
 from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
+from choreoscope.addon.ui.sharing import CHOREOSCOPE_OT_make_videos
 from choreoscope.addon.worker import WORKER
+from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.template import Place
 from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.network import has_torch
 from choreoscope.engine.sample import Fault
+from choreoscope.engine.storage import write_atomically
 from languages import english_in
 from support import CRANE, HORSE, recorded, standard, two_people
 
@@ -336,3 +339,14 @@ def test_show_class_chooses_the_latest_take_by_the_calendar(scene, lesson):
     listing.refresh(scene)
     OPS.show_takes(which="LISTED")
     assert [entry.date for entry in lesson.takes[:3] if entry.figure] == ["week 10"]
+
+
+def test_a_demonstration_of_a_dancers_own_standard_goes_with_them(scene, lesson):
+    studio = listing.studio_of(scene)
+    video = CHOREOSCOPE_OT_make_videos._from_stage(SimpleNamespace(kind="demonstration"), scene)
+    write_atomically(path := studio.videos / video.name, b"rendered")
+    VideoLog(studio.videos).add(video.name, "", video.origin)
+    OPS.delete_dancer(dancer="A")
+    assert path.exists()
+    OPS.delete_dancer(dancer="Teacher")
+    assert (path.exists(), standard_figure(scene)) == (False, None)

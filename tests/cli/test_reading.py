@@ -85,3 +85,10 @@ def test_the_version_and_a_seed_that_cannot_be_used(cli, capsys):
     assert capsys.readouterr().out.split() == ["choreoscope", project["version"]]
     for seed in (-1, 2**32):
         assert "seed" in cli("evaluate", "takes.csv", f"--seed={seed}", "--groups-of", 2).err
+
+
+def test_the_networks_score_says_that_others_were_seen(cli):
+    pytest.importorskip("torch")
+    model = Path(__file__).parents[1] / "stored" / "version-1" / "studio" / "models" / "network.model"
+    words = ["score", model, two_people(Path("pair.csv"))]
+    assert (cli(*words, "--json").rows[0]["bodies"], "2 people were in view" in cli(*words).out) == (2, True)

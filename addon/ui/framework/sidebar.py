@@ -14,7 +14,7 @@ from ...scene.overlays.wrapping import wrap_text
 from .task import ONCE, STATUS, open_areas
 
 TAB = "Choreoscope"
-_ROOMY = 340
+_ROOMY = 380
 
 
 class Panel:
@@ -32,8 +32,8 @@ class Panel:
 
 
 def lines_of(text: str, margin: int = 0) -> list[str]:
-    """Wrap text to the sidebar's width, less `margin` pixels."""
-    region, preferences = bpy.context.region, bpy.context.preferences
+    """Wrap text to the width of the sidebar or of a dialog, less `margin` pixels."""
+    region, preferences = bpy.context.region_popup or bpy.context.region, bpy.context.preferences
     room = (region.width / preferences.system.ui_scale if region and region.type == "UI" else _ROOMY) - 62 - margin
     blf.size(0, preferences.ui_styles[0].widget.points)
     return wrap_text(text, room, lambda line: blf.dimensions(0, line)[0])

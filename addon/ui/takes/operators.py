@@ -170,5 +170,8 @@ class CHOREOSCOPE_OT_open_sheet(BaseOperator, bpy.types.Operator):
         studio = listing.studio_of(scene)
         if (path := studio.sheet_to_edit()) == studio.sheet:
             STATUS.problems = [Message("Mend {file}, and then choose CSV UTF-8 under Save As.", file=path.name)]
-        if not bpy.app.background:
-            bpy.ops.wm.path_open(filepath=str(path))
+        try:
+            if not bpy.app.background:
+                bpy.ops.wm.path_open(filepath=str(path))
+        except RuntimeError as error:
+            raise Refusal("{file}: no program would open it. Open it in Excel or LibreOffice.", file=path) from error

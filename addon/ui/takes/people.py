@@ -84,7 +84,7 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
     """Delete all of this dancer's takes, and what was made from them"""
 
     bl_idname, bl_label = "choreoscope.delete_dancer", "Delete Dancer"
-    verb, width = "Delete", 380
+    verb = "Delete"
 
     dancer: StringProperty(description="By default, the selected take's", options=ONCE)
 
@@ -99,6 +99,7 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
         for line in self._erasure.summary():
             paragraph(self.layout, line, "DOT")
         for line in self._erasure.left:
+            self.layout.separator()
             paragraph(self.layout, line, "INFO")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:

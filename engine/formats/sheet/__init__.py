@@ -13,12 +13,12 @@ from .workbook import read_workbook
 __all__ = ["Grid", "Sheet", "SheetRow", "read_grid", "read_sheet", "spreadsheet_bytes"]
 
 
-def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
+def read_sheet(path: Path | str, encoding: str | None = None) -> Sheet:
     """Read a CSV or .xlsx sheet. Title rows, empty rows, letter case and the separator make no difference.
 
     A row with a bad cell is still listed, with a `problem` that names the cell.
     """
-    return parse_sheet(path, read_grid(path, encoding))
+    return parse_sheet(Path(path), read_grid(Path(path), encoding))
 
 
 def read_grid(path: Path, encoding: str | None = None) -> Grid:

@@ -28,6 +28,7 @@ from choreoscope.engine.jobs.standards import add_standard
 from choreoscope.engine.jobs.takes import LabelledTake
 from choreoscope.engine.jobs.trials import plan_from_sheet
 from choreoscope.engine.ledger import Origin
+from choreoscope.engine.motion.skeleton import JOINTS
 from choreoscope.engine.studio.studio import Studio
 from choreoscope.engine.trials.folder import Trial
 from choreoscope.engine.trials.protocol import Protocol
@@ -183,7 +184,7 @@ class Term:
         self.random.choice(steps + [self.train, self.plan] * (listed > 1))()
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(6))
 def test_after_any_term_erasing_takes_all_of_one_person_and_nothing_of_the_others(tmp_path, seed):
     term = Term(tmp_path, seed)
     for step in [term.add] * 3 + [term.step] * 22:
@@ -418,3 +419,21 @@ def test_a_stored_studio_with_ids_still_knows_whose_everything_is(tmp_path):
         "Quill.mp4",
     ]
     assert (holding(studio, "Quill", "Wren"), erasure.left) == ([], [])
+
+
+def test_another_studio_inside_this_one_is_only_named(studio):
+    inner = Studio(Path(shutil.copytree(STORED / "version-1" / "studio", studio.folder / "last year")))
+    rename_dancer(studio, "Quill", "A")
+    before = files_in(inner)
+    (left,) = erase_dancer(studio, "A").left
+    assert (files_in(inner) == before, "last year/takes.csv" in left) == (True, True)
+
+
+def test_a_folder_of_frames_loses_its_frames_and_nothing_else(studio):
+    (folder := studio.folder / "Quill_Wings").mkdir()
+    for number, frame in enumerate(short_take(0).positions):
+        (folder / f"{number}.json").write_text(json.dumps(dict(zip(JOINTS, frame.tolist(), strict=True))))
+    (folder / "plan.pdf").write_text("mine")
+    assert [row.dancer for row in add_folder(studio, folder)[0]] == ["Quill"]
+    erase_dancer(studio, "Quill")
+    assert [path.name for path in folder.iterdir()] == ["plan.pdf"]
