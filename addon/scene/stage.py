@@ -13,7 +13,7 @@ import bpy
 
 from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
-from ...engine.compare.upright import lies_down, stand_up
+from ...engine.compare.upright import as_judged
 from ...engine.motion.cleaning import verdict
 from ...engine.motion.planting import animate_planted
 from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
@@ -43,7 +43,11 @@ def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "
     quality = verdict(take)
     summary = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
     analysable = not take.flat and len(take) >= FEWEST_ANALYSED_FRAMES
-    figure.store("take", take, summary | {"analysable": analysable, "keep": quality.keep, "verdict": quality.text})
+    figure.store(
+        "take",
+        take,
+        summary | {"bodies": take.bodies, "analysable": analysable, "keep": quality.keep, "verdict": quality.text},
+    )
     key_own_motion(figure, take, animation, timeline.frame_rate(scene))
     return figure
 
@@ -72,8 +76,8 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
 
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
     """Store a comparison on its figure, for `arrange` to show. A take that was judged upright is stood up."""
-    if comparison.stood_up and lies_down(take := figure.take()):
-        figure.store("take", take := stand_up(take), figure.summary("take"))
+    if comparison.stood_up:
+        figure.store("take", take := as_judged(figure.take(), comparison), figure.summary("take"))
         key_own_motion(figure, take, animate_planted(take), figure.own_fps)
         figure.pose_stamp = ""
     figure.store("comparison", comparison, comparison.to_record())

@@ -12,6 +12,7 @@ from ..batch import try_each
 from ..compare.comparison import compare
 from ..compare.result import Comparison, Correction
 from ..compare.template import Phrase, Template
+from ..compare.upright import as_judged
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
@@ -94,7 +95,8 @@ def assess_class(
             cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
             raise cause.about(row.file.name)
         take = row.load(reading)
-        return StudentResult(row, take, template, compare(take, template, row.music_start), assess and assess(take))
+        take = as_judged(take, comparison := compare(take, template, row.music_start))
+        return StudentResult(row, take, template, comparison, assess and assess(take))
 
     outcomes = try_each(rows, result_of, progress, "Comparing take")
     problems = {row.file: outcome.problem for row, outcome in zip(rows, outcomes, strict=True) if outcome.problem}

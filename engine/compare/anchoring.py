@@ -54,4 +54,5 @@ def anchor_on_grades(template: Template, graded: Sequence[tuple[Take, float]], p
         )
     misses = np.abs(np.subtract(scores, grades)).mean(axis=0)
     # Of leniencies that suit the grades equally, the one that changes least.
-    return replace(template, leniency=float(_LENIENCIES[(misses + 0.1 * np.abs(_LENIENCIES)).argmin()]))
+    leniency = float(_LENIENCIES[(misses + 0.1 * np.abs(_LENIENCIES)).argmin()])
+    return replace(template, leniency=leniency, matches_grades=True)

@@ -126,6 +126,8 @@ class Template:
     """Log odds taken off every fault, to anchor the scale on the standard's own takes or on a teacher's grades."""
     unjudged: tuple[Place, ...] = ()
     """Where the standard itself is in doubt, so that nobody is judged there. Takes are still aligned by it."""
+    matches_grades: bool = False
+    """Its `leniency` comes from a teacher's grades, and not from its own takes."""
 
     def __post_init__(self) -> None:
         shape = len(self.take), len(SEGMENTS)
@@ -199,7 +201,7 @@ class Template:
     def pack(self) -> bytes:
         """Return the bytes of a .standard file."""
         keys = ("name", "tempo_tolerance", "parts", "strictness", "action", "origin", "take_count", "sides", "leniency")
-        facts = {key: getattr(self, key) for key in keys}
+        facts = {key: getattr(self, key) for key in (*keys, "matches_grades")}
         facts["sources"] = [[each.take, each.dancer, each.key, each.take_id] for each in self.sources]
         facts["phrases"] = [[each.name, each.start, each.end] for each in self.phrases]
         facts["unjudged"] = [[each.part, each.start, each.end] for each in self.unjudged]
@@ -229,6 +231,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         lag_tolerance=arrays["lag_tolerance"],
         sides=facts["sides"],
         leniency=float(facts["leniency"]),
+        matches_grades=bool(facts.get("matches_grades")),
         unjudged=tuple(Place(part, float(start), float(end)) for part, start, end in facts["unjudged"]),
         tempo_tolerance=facts["tempo_tolerance"],
         sources=tuple(SourceTake(*map(str, [each] if isinstance(each, str) else each)) for each in facts["sources"]),

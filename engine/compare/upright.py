@@ -8,6 +8,7 @@ from ..motion.cleaning.measures import midpoint
 from ..motion.segments import SEGMENT, segment_directions
 from ..motion.series import nan_quantile, nan_to_zero, subsample, unit
 from ..motion.take import Take
+from .result import Comparison
 
 _UPRIGHT = 0.6
 
@@ -24,3 +25,8 @@ def stand_up(take: Take) -> Take:
     joints = [midpoint(take.positions, name) for name in ("ankle", "hip", "shoulder")]
     line = nan_to_zero(np.diff(joints, axis=0)).sum(axis=(0, 1)) * (1, 1, 0)
     return level_and_place([take.rotated(rotation_to_z(unit(line)))], level=True)[0]
+
+
+def as_judged(take: Take, comparison: Comparison) -> Take:
+    """Return a take as its comparison saw it."""
+    return stand_up(take) if comparison.stood_up and lies_down(take) else take

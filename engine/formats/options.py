@@ -16,7 +16,7 @@ _NO_SUCH_UNIT = "There is no unit called '{name}'. Choose from: {choices}."
 _NO_SUCH_AXIS = "There is no up axis called '{name}'. Choose from: {choices}."
 _PRESET = JsonFormat("preset", 1, "Save it again.", key="choreoscope_preset")
 _PRESET_TYPES: dict[str, Any] = dict.fromkeys(("joint_order", "units", "up", "encoding"), str | None)
-_PRESET_TYPES |= {"fps": float | int | None, "mirror": bool, "clean": bool}
+_PRESET_TYPES |= {"fps": float | int | None, "mirror": bool, "clean": bool, "level": bool}
 """The keys that a preset stores, and what each may hold."""
 
 

@@ -1,6 +1,5 @@
 """Comparing takes with a standard, with a library, and with each other."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +11,9 @@ from ..compare.comparison import compare
 from ..compare.result import Comparison
 from ..compare.similarity import similarity_matrix
 from ..compare.spotting import Occurrence, find_actions
-from ..compare.tables import write_frame_table
+from ..compare.tables import frame_table
 from ..compare.template import Template
+from ..compare.upright import as_judged
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..motion.take import Take
@@ -47,12 +47,11 @@ def compare_takes(
             if (name := safe_name(take.name)).casefold() in written:
                 raise Refusal("{file}: another take has this name, and so would its table. Rename one.", file=take.name)
             written.add(name.casefold())
-            with tempfile.TemporaryDirectory() as scratch:
-                write_frame_table(table := Path(scratch, "table.csv"), take, standard, comparison, reading.start or 0)
-                rows = [as_row(pair[0], reading)] if isinstance(pair[0], Path) else []
-                file, origin = f"{name}.csv", origin_of(rows)
-                tables.write({file: table.read_bytes()}, {file: origin}, whole=False)
-                record_elsewhere(tables.folder / file, origin, [row.file for row in rows])
+            rows = [as_row(pair[0], reading)] if isinstance(pair[0], Path) else []
+            file, origin = f"{name}.csv", origin_of(rows)
+            table = frame_table(as_judged(take, comparison), standard, comparison, reading.start or 0)
+            tables.write({file: table}, {file: origin}, whole=False)
+            record_elsewhere(tables.folder / file, origin, [row.file for row in rows])
         return comparison, take.bodies
 
     pairs = list(zip(takes, music_starts or [None] * len(takes), strict=True))

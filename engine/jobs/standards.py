@@ -74,7 +74,9 @@ def with_settings_of(old: Template, new: Template) -> Template:
     moved = partial(np.interp, xp=old.take.times, fp=_same_moments(old, new))
     places = tuple(Place(part, float(moved(start)), float(moved(end))) for part, start, end in old.unjudged)
     new = replace(new, strictness=old.strictness, parts=old.parts, sides=old.sides, beat=old.beat, music=old.music)
-    new = replace(new, unjudged=places, leniency=old.leniency or new.leniency, action=new.action or old.action)
+    new = replace(new, unjudged=places, action=new.action or old.action)
+    if old.matches_grades:
+        new = replace(new, leniency=old.leniency, matches_grades=True)
     return new if new.phrases else new.with_phrases({float(moved(each.start)): each.name for each in old.phrases})
 
 

@@ -256,7 +256,7 @@ def test_the_teachers_grades_anchor_the_scores_on_stage(scene, lesson):
 def test_remaking_a_standard_keeps_all_that_the_teacher_set(scene, lesson):
     library, path = listing.studio_of(scene).library, listing.standard_path(scene)
     old = replace(listing.chosen_template(scene), unjudged=(Place("left_arm", 3, 4.5),), leniency=-0.5, sides="fixed")
-    library.update(path, old)
+    library.update(path, replace(old, matches_grades=True))
     lesson.takes[3].standard, lesson.takes[0].standard = False, True
     OPS.make_standard(name="wings", overwrite=True)
     new = listing.chosen_template(scene)

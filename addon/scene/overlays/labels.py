@@ -26,6 +26,8 @@ def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, si
     """Write a figure's name and result at the bottom of its cell."""
     drawing.text(figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.85 * cell.width)
     if text := _result(figure, staging):
+        if not figure.is_standard and (bodies := figure.summary("take").get("bodies", 1)) > 1:
+            text = comma_list([text, Message("{count} people in view", count=bodies)])
         drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=0.85 * cell.width)
 
 

@@ -6,6 +6,7 @@ import bpy
 
 from ....engine.messages import Message
 from ...language import translated
+from ...scene.armatures import users_armatures
 from ...scene.colouring import NEEDS
 from ...scene.data import load_json
 from ...scene.figure import dancers, figures
@@ -14,6 +15,7 @@ from ..framework import listing
 from ..framework.sidebar import Panel, button, menu_items, paragraph
 from ..framework.task import STATUS
 from . import operators as takes
+from .armature import CHOREOSCOPE_OT_take_from_armature
 from .importing import CHOREOSCOPE_OT_import_takes
 from .revising import draw_others_seen
 
@@ -76,6 +78,8 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             paragraph(layout, "Or drop recordings on the stage, or:")
             button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
             button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
+            if users_armatures(scene):
+                button(layout, CHOREOSCOPE_OT_take_from_armature, icon="ARMATURE_DATA")
             layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record from a Kinect", icon="REC")
             if load_json(scene.choreoscope.people):
                 layout.menu("CHOREOSCOPE_MT_delete_dancer", icon="TRASH")
@@ -118,7 +122,7 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        menu_items(layout, "import_takes", "load_sample_class", "open_sheet")
+        menu_items(layout, "import_takes", "take_from_armature", "load_sample_class", "open_sheet")
         layout.separator()
         menu_items(layout, "trim_take", "turn_take", "export_take")
         layout.separator()

@@ -13,6 +13,7 @@ from choreoscope.engine.compare.doubts import find_doubts
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.template import Place, Template
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.jobs.standards import with_settings_of
 from choreoscope.engine.motion import quaternions
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.skeleton import JOINTS, PARTS
@@ -137,3 +138,9 @@ def test_a_fault_costs_more_in_a_take_that_is_far_out_all_over():
 def test_standing_still_is_not_the_dance():
     result = compare(frames_of(danced(HIP_HOP), [0] * 300), standard())
     assert ([each.kind for each in result.corrections], result.repetitions) == (["other_movement"], ())
+
+
+def test_a_remade_standard_keeps_a_scale_from_grades_but_not_one_from_its_old_takes():
+    old, new = replace(standard(CRANE), leniency=2), standard(CRANE)
+    graded = Template.unpack(replace(old, matches_grades=True).pack())
+    assert (with_settings_of(old, new).leniency, with_settings_of(graded, new).leniency) == (0, 2)

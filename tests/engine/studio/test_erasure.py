@@ -244,7 +244,12 @@ def test_a_take_that_had_the_wrong_name_goes_with_its_real_dancer(studio):
 def test_a_shared_standard_is_made_again_without_them_and_keeps_what_the_teacher_set(studio):
     rows = studio.rows()
     path = standard_from(studio, "Wings", rows[:2])
-    set_by_teacher = {"strictness": "strict", "leniency": 0.75, "unjudged": (Place("head", 0.2, 0.6),)}
+    set_by_teacher = {
+        "strictness": "strict",
+        "leniency": 0.75,
+        "matches_grades": True,
+        "unjudged": (Place("head", 0.2, 0.6),),
+    }
     studio.library.update(path, replace(Template.unpack(path), **set_by_teacher))
     assert erase_dancer(studio, "Quill").remade == [path]
     remade, alone = Template.unpack(path), Template.unpack(standard_from(studio, "Alone", rows[1:2]))
