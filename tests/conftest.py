@@ -51,6 +51,7 @@ def scene(addon, tmp_path, monkeypatch):
 
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setattr("choreoscope.addon.ui.framework.preferences.documents_folder", lambda: None)
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     STATUS.problems = []
     return bpy.context.scene

@@ -62,7 +62,9 @@ def test_a_macos_that_is_too_old_for_the_zips_libraries_is_refused(tmp_path, mon
 @pytest.mark.parametrize(
     ("moved_to", "folders", "parent"),
     [
-        ("OneDrive/文档", ["Documents", "OneDrive/文档"], "OneDrive/文档"),
+        ("D/文档", ["Documents", "D/文档"], "D/文档"),
+        ("OneDrive - School/文档", ["Documents", "OneDrive - School/文档"], ""),
+        ("OneDrive/文档", [f"OneDrive/文档/{STUDIO}"], "OneDrive/文档"),
         ("server/out of reach", ["Documents"], "server/out of reach"),
         ("OneDrive/文档", [f"Documents/{STUDIO}", "OneDrive/文档"], "Documents"),
         ("OneDrive/文档", [STUDIO, "OneDrive/文档"], ""),
@@ -70,7 +72,7 @@ def test_a_macos_that_is_too_old_for_the_zips_libraries_is_refused(tmp_path, mon
         (None, [], ""),
     ],
 )
-def test_the_studio_is_in_the_real_documents_unless_one_was_made_elsewhere(
+def test_the_studio_is_in_the_real_documents_unless_that_is_synced_or_one_was_made_elsewhere(
     scene, tmp_path, monkeypatch, moved_to, folders, parent
 ):
     for folder in folders:

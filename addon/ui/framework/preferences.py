@@ -59,9 +59,12 @@ def worker_has_torch() -> bool:
 def _studio_in_documents(home: Path) -> Path:
     """Find the studio once: panels ask as they draw, and a school's home may be on a slow network."""
     plain = home / "Documents"
+    documents = documents_folder() or (plain if plain.is_dir() else home)
     # A studio that was made before Documents moved, or beside a Documents that had, stays in use.
-    made = (folder / _STUDIO for folder in (plain, home) if (folder / _STUDIO).is_dir())
-    return next(made, None) or (documents_folder() or (plain if plain.is_dir() else home)) / _STUDIO
+    made = (folder / _STUDIO for folder in (plain, home, documents) if (folder / _STUDIO).is_dir())
+    # Recordings identify people, so they go to the cloud only if the teacher puts them there.
+    is_synced = any(part.casefold().startswith("onedrive") for part in documents.parts)
+    return next(made, None) or (home if is_synced else documents) / _STUDIO
 
 
 def default_studio() -> Path:
