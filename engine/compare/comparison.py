@@ -10,6 +10,7 @@ from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
+from .attempts import align_attempts
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .poses import RATE, Poses, poses_of
@@ -80,7 +81,13 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
 
 def align_and_judge(poses: Poses, template: Template, start: float | None = None) -> tuple[Alignment, Judgement]:
     """Align by the parts that matter alone, and judge. What matches a bow in the standard counts as waiting."""
-    alignment = align(poses, template.poses.of_parts(template.parts)).within(*template.without_bows)
+    standard = template.poses.of_parts(template.parts)
+    alignment = align(poses, standard)
+    if len(template.cycles) == 1:
+        alignment = align_attempts(
+            poses, standard, alignment, lambda *own: is_same_movement(judge(own[0], template, own[1]))
+        )
+    alignment = alignment.within(*template.without_bows)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.
     if not alignment.mirrored and template.sides == "either" and judgement.loss > _MIRROR_GAIN:

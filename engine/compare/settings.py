@@ -29,8 +29,8 @@ class Settings:
     """All that shape can lose where nothing is coloured."""
     good_take_loss: float = 0.16
     """What a typical take of a standard may lose against its others, before the scale is eased."""
-    least_seen: float = 0.41
-    """The share of the dance that must be tracked for it to get a score: more than the head, trunk and one limb."""
+    least_seen: float = 0.45
+    """The share of the dance that must be tracked for it to get a score."""
 
     timing_share: float = 0.05
     timing_share_with_beat: float = 0.25

@@ -80,7 +80,7 @@ def test_feedback_replays_each_correction_slowly_with_its_caption(scene):
         None,
         [text.lower() for text in texts],
     )
-    assert [(shot.staging["part"], shot.staging["speed"]) for shot in replays] == [("trunk", 0.5), ("left_arm", 0.5)]
+    assert [(shot.staging["part"], shot.staging["speed"]) for shot in replays] == [("left_arm", 0.5), ("trunk", 0.5)]
 
 
 def test_a_demonstration_joins_its_shots_and_works_without_opengl(scene, tmp_path):

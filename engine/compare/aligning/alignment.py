@@ -68,7 +68,7 @@ def block_size(rows: int, columns: int) -> int:
     return int(max(min(np.ceil(side / _QUICK_SIDE), _COARSEST_FINAL_STEP), np.ceil(side / _LARGEST_SIDE)))
 
 
-def align(take: Poses, standard: Poses) -> Alignment:
+def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
     """Align a take, allowing for waiting, repeats, parts left out, and dancing with the other side."""
     step, scale = block_size(len(take), len(standard)), motion_scale(standard)
     sides, spans = [standard, standard.mirrored()], (moving_span(take), moving_span(standard))
@@ -83,7 +83,7 @@ def align(take: Poses, standard: Poses) -> Alignment:
     penalties = Penalties(WARP * scale, _WAIT * scale, _JUMP * one_second, _SKIP * scale, _REPEAT * one_second)
     totals = accumulate(costs - unexplained, penalties)
     same_side, other_side = (cheapest_end(totals[:, side], penalties)[0] for side in (0, 1))
-    mirrored = bool(same_side - other_side > 0.12 * (unexplained.sum() + other_side))
+    mirrored = may_mirror and bool(same_side - other_side > 0.12 * (unexplained.sum() + other_side))
     paths = _drop_spurious_paths(trace(totals[:, int(mirrored)], penalties), costs[:, int(mirrored)], step)
 
     if may_be_steady:

@@ -22,12 +22,14 @@ _STILL = np.radians(3) ** 2
 class Closeness(NamedTuple):
     """How near a take is on the whole, with the segments that carry the dance counting most."""
 
-    severity: float
-    """About 1 for a take that is as far out as right takes are at this speed. It grows with the square."""
+    severity: np.ndarray
+    """(frames,): the square of each repetition's distance, in units of a right take's at this speed."""
     emphasis: np.ndarray
     """(parts,): how much of the dance each carries. It is 1 on average, and a half for a part that never moves."""
     correlation: float
     """Between the two movements, each about its own mean pose, from -1 to 1."""
+    extent: float
+    """How far the take moves, against the standard."""
 
 
 def measure_closeness(differences: Differences, template: Template, excused: np.ndarray) -> Closeness:
@@ -40,16 +42,20 @@ def measure_closeness(differences: Differences, template: Template, excused: np.
     usual *= np.sqrt(0.5 + 0.5 / template.take_count)  # An average has less variation of its own.
     degrees = np.where(excused[:, PART_OF_SEGMENT], np.minimum(differences.degrees, usual), differences.degrees)
     importance = 0.25 + variances / np.average(variances, weights=weights.sum(axis=0))
-    distance = np.exp(np.average(np.log(degrees + _SLIGHT), weights=weights * importance)) - _SLIGHT
+    counted = weights * importance
+    sums = (
+        np.bincount(differences.repetition, each.sum(axis=1)) for each in (np.log(degrees + _SLIGHT) * counted, counted)
+    )
+    distance = np.exp(np.divide(*sums))[differences.repetition] - _SLIGHT
     emphasis = 0.5 + 0.5 * ranges / ranges.mean()
-    return Closeness(float(distance / usual) ** 2, emphasis, _correlation(differences, weights / weights.sum()))
+    return Closeness((distance / usual) ** 2, emphasis, *_compare_movement(differences, weights / weights.sum()))
 
 
-def _correlation(differences: Differences, weights: np.ndarray) -> float:
+def _compare_movement(differences: Differences, weights: np.ndarray) -> tuple[float, float]:
     take, standard = (
         each.directions - np.einsum("fs,fsv->sv", weights / weights.sum(axis=0), each.directions)
         for each in (differences.take, differences.standard)
     )
     pairs = (take, take), (standard, standard), (take, standard)
     own, wanted, shared = ((dot(*pair) * weights).sum() + _STILL for pair in pairs)
-    return float(shared / np.sqrt(own * wanted))
+    return float(shared / np.sqrt(own * wanted)), float(np.sqrt(own / wanted))

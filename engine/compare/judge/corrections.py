@@ -15,6 +15,7 @@ from .misplacement import find_misplacement, knee_errors
 from .shape import Shape
 
 MOST = 3
+_DEARER = 3
 _BOTH_KNEES = 12.0
 """Degrees by which each knee must be out, the same way, for a fault of one leg to be one of depth."""
 
@@ -28,7 +29,9 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
         errors = (differences.degrees * confidence).sum(axis=1) / IN_PART[:, index].sum()
         for start, end in true_spans(shape.faults[:, index]):
             strength = (errors * deviation)[start:end]
-            core = start + np.flatnonzero(strength >= 0.8 * np.percentile(strength, 75))
+            core = start + np.flatnonzero(
+                strength >= 0.8 * np.percentile(strength[strength >= 0.1 * strength.max()], 75)
+            )
             pair, side = (differences.take.directions, differences.standard.directions), part.rpartition("_")[0]
             found = find_misplacement(part, *pair, differences.confidence, core, slice(start, end))
             if part.endswith("leg") and shape.seen[core, MIRRORED_PARTS[index]].mean() > 0.5:
@@ -70,7 +73,10 @@ def choose_corrections(faults: Iterable[Fault], points_per_loss: float) -> tuple
     ranked = sorted(faults, key=lambda each: -each.priority)
     corrections = [replace(each.correction, points=each.loss * points_per_loss) for each in ranked]
     # Twice, since a correction that comes to cover both sides takes in others.
-    return tuple(replace(each, points=round(each.points, 1)) for each in _merged(_merged(corrections))[:MOST])
+    corrections = _merged(_merged(corrections))
+    # The plainest fault comes first, unless another costs far more. The rest follow by their cost.
+    dearest = sorted(corrections, key=lambda each: -each.points * (_DEARER if each is corrections[0] else 1))
+    return tuple(replace(each, points=round(each.points, 1)) for each in dearest[:MOST])
 
 
 def _merged(corrections: list[Correction]) -> list[Correction]:

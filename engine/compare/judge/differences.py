@@ -1,5 +1,6 @@
 """Lays an aligned take against a standard, frame by frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,10 +27,15 @@ class Differences:
     """(frames, segments) between the two."""
     facing: float
     """Radians by which the whole take is turned from the standard."""
+    repetition: np.ndarray
+    """(frames,): counts up where a new repetition begins. Each is judged by itself."""
 
 
-def measure_differences(take: Poses, standard: Poses, alignment: Alignment) -> Differences:
-    """Pair each of the take's frames with its moment of the standard, which is already mirrored if the take is."""
+def measure_differences(take: Poses, standard: Poses, alignment: Alignment, starts: Sequence[int] = ()) -> Differences:
+    """Pair each of the take's frames with its moment of the standard, which is already mirrored if the take is.
+
+    `starts` are the take's frames at which its second and later repetitions begin.
+    """
     moments, frame_weights = interpolate_gaps(alignment.moments), alignment.frame_weights()
     matched = standard.at(moments)
     confidence = np.minimum(take.confidence, matched.confidence) * (frame_weights > 0)[:, None]
@@ -40,7 +46,16 @@ def measure_differences(take: Poses, standard: Poses, alignment: Alignment) -> D
     path = np.c_[rotate_z(take.path[:, :3], -facing)[:, :2], take.path[:, 2:]]
     turned = Poses(directions, take.confidence, take.heading, path, take.leg_length)
     degrees = degrees_between(directions, matched.directions)
-    return Differences(turned, matched, moments, frame_weights, confidence, degrees, facing)
+    return Differences(
+        turned,
+        matched,
+        moments,
+        frame_weights,
+        confidence,
+        degrees,
+        facing,
+        np.searchsorted(starts, np.arange(len(take)), side="right"),
+    )
 
 
 def weighted_moving_mean(values: np.ndarray, confidence: np.ndarray, radius: int) -> np.ndarray:

@@ -77,8 +77,11 @@ def part_features(differences: Differences, spread: np.ndarray, takes: int) -> t
 
     totals = np.concatenate([np.zeros((1, *sums.shape[1:])), np.cumsum(sums, axis=0, dtype=float)])
     rows, columns, shares, of_body = np.arange(len(sums)), [], [], []
+    # No window reaches into another repetition, or a good one would pass a bad one off as variation.
+    repetition = differences.repetition[::STEP]
+    begins, ends = np.searchsorted(repetition, repetition), np.searchsorted(repetition, repetition, side="right")
     for radius in _RADII:
-        first, last = np.maximum(rows - radius, 0), np.minimum(rows + radius + 1, len(rows))
+        first, last = np.maximum(rows - radius, begins), np.minimum(rows + radius + 1, ends)
         window = np.moveaxis((totals[last] - totals[first]).astype(np.float32), 1, 0)
         shares.append(window[0] / ((last - first) * (STEP // _SAMPLED_EVERY))[:, None])
         means = window[1:] / np.maximum(window[0], 1e-6)

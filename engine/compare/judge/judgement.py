@@ -8,6 +8,7 @@ import numpy as np
 from ...motion.segments import PART_OF_SEGMENT
 from ...motion.skeleton import PARTS
 from ..aligning.alignment import Alignment
+from ..aligning.repetitions import find_repetitions
 from ..poses import RATE, Poses
 from ..result import Marks
 from ..settings import SETTINGS
@@ -144,7 +145,10 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
     """Judge an aligned take. `start` is the seconds into the standard at which it began, where music says so."""
     # What concerns time is read from the standard as it is, so that its repetitions and holds are found only once.
     sided = template.mirror_image if alignment.mirrored else template
-    differences = measure_differences(take, sided.poses, alignment)
+    # A step on the beat is judged as a whole, since one bar of it is too little to go by.
+    cycles = [(0, len(template.take))] if template.keeps_time else template.cycles
+    starts = [start for start, _ in find_repetitions(alignment, cycles)[1:]]
+    differences = measure_differences(take, sided.poses, alignment, starts)
     shape, timing = judge_shape(differences, sided), judge_timing(template, alignment, start)
     left_out = find_left_out(take.of_parts(sided.parts), template, alignment)
     faults = [

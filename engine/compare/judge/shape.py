@@ -27,6 +27,8 @@ _WITHIN_SPREAD_ODDS = 3.0
 _STRANGER_ODDS = 1.0
 _UNCORRELATED = (0.1, 0.5), (4, 0)
 """Correlations, and the log odds of another movement that each adds."""
+_MARKED = (0.5, 0.65), (1.5, 0)
+"""Shares of the standard's range over the whole body, and the tolerances by which the moving parts are then out."""
 _DIES_AWAY = 0.6
 """A fault lasts for as long as it stays above this many tolerances."""
 _FAINTEST = 4.0
@@ -72,7 +74,10 @@ class Shape:
         odds = self.evidence.fault - self.leniency - _STRICTNESS_ODDS * np.log(self.slack)
         expected = 30 * np.exp(np.minimum(self.evidence.size, 1.5)) / (1 + np.exp(-np.clip(odds, -30, 30)))
         # The model reads long windows, but no part is further out than it measures at about that moment.
-        expected = np.minimum(expected, _worst_in_part(self._errors(_NEARBY))[::STEP]) * ~self.excused[::STEP]
+        expected = np.minimum(expected, _worst_in_part(self._errors(_NEARBY))[::STEP])
+        # Marking a small step is within tolerance at every moment, and is still not dancing it.
+        marked = np.interp(self.closeness.extent * self.slack**0.5, *_MARKED) * (self.closeness.emphasis > 1)
+        expected = np.maximum(expected, marked * np.array(SETTINGS.tolerances) * self.slack) * ~self.excused[::STEP]
         # A glimpse of a part that is mostly hidden counts for less.
         lasting = moving_mean(expected * self.present, _RADIUS) / np.maximum(moving_mean(self.present, _RADIUS), 0.6)
         return self._at_frames(lasting) * (self.seen & ~self.excused)
@@ -104,11 +109,11 @@ class Shape:
         """(frames, parts): what each costs the score. Hiding a part for some of the time gains it nothing."""
         weights = self.differences.frame_weights[:, None] * self.seen * self.matters
         weights /= np.maximum(weights.sum(axis=0), 0.5 * self.differences.frame_weights.sum())
-        severity = self.closeness.severity / self.slack**2
+        severity = self.closeness.severity[:, None] / self.slack**2
         prices = SETTINGS.shape_prices * np.minimum(self.closeness.emphasis, SETTINGS.most_emphasis)
         losses = weights * prices * np.minimum(self.deviation, self.deviation**0.8)
         # What is not corrected still ranks one good take above another, but can never fail it.
-        ordinary, most = severity * losses[~self.faults].sum() + 1e-12, SETTINGS.most_uncorrected
+        ordinary, most = (severity * losses)[~self.faults].sum() + 1e-12, SETTINGS.most_uncorrected
         capped = severity * most * np.tanh(ordinary / most) / ordinary
         return losses * np.where(self.faults, np.clip(severity, *SETTINGS.severities), capped)
 

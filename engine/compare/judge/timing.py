@@ -60,7 +60,11 @@ class Timing:
 
 
 def measure_timing(
-    standard: Poses, alignment: Alignment, restarts: Sequence[int] = (), start: float | None = None
+    standard: Poses,
+    alignment: Alignment,
+    restarts: Sequence[int] = (),
+    start: float | None = None,
+    holds: Sequence[tuple[int, int]] = (),
 ) -> Timing:
     """Measure lateness from the dancer's own steady pace, which is fitted afresh to each pass and after `restarts`.
 
@@ -68,6 +72,8 @@ def measure_timing(
     pass counts from that instead.
     """
     clarity, frame_weights = _clarity(standard), alignment.frame_weights()
+    for first, last in holds:  # How long a pose is held says nothing about the pace of the rest.
+        clarity[first:last] = 0
     lags, clear = np.zeros((2, len(frame_weights)))
     paces, shares = [], []
     for begin, end in alignment.passes:
@@ -89,7 +95,7 @@ def judge_timing(template: Template, alignment: Alignment, start: float | None) 
     """Measure a take's timing, and set its tolerances. Without a beat, the dancer may rest between repetitions."""
     cycles, holds = template.cycles, template.holds
     rests = [] if template.beat or len(cycles) < 2 else [frame for cycle in cycles for frame in cycle]
-    timing = measure_timing(template.poses, alignment, [*(last for _, last in holds), *rests], start)
+    timing = measure_timing(template.poses, alignment, [*np.ravel(holds), *rests], start, holds)
     tolerance = np.interp(np.nan_to_num(alignment.moments), np.arange(len(template.take)), template.lag_tolerance)
     if not template.beat and start is None:
         unevenness = np.median(np.abs(timing.lags[timing.clarity >= 0.5 * timing.clarity.max()]))
@@ -146,5 +152,7 @@ def _fit_pace(x: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float,
     for slope, penalty in [(fitted, 1.25), (1.0, 1.0)] if abs(np.log(fitted)) < _NEAR_PACE else [(fitted, 1.25)]:
         offsets = y - slope * x
         misfit = np.minimum(np.abs(offsets[:, None] - offsets), _ON_TIME) @ early_weights
+        # Somebody who stops for a while is late afterwards, however soon they stop. They were not early before.
+        misfit[offsets > np.median(offsets[: len(x) // 10 + 1]) + RATE] = np.inf
         lines.append((misfit.min() * penalty, slope, float(offsets[misfit.argmin()])))
     return min(lines)[1:]

@@ -78,13 +78,13 @@ def travel_faults(differences: Differences, template: Template) -> Iterator[Faul
 def hold_faults(
     differences: Differences, template: Template, holds: list[tuple[int, int]], pace: float
 ) -> Iterator[Fault]:
-    """Yield each of the standard's `holds` that the dancer leaves too soon, even allowing for their `pace`."""
+    """Yield each of the standard's `holds` that the dancer leaves too soon, even allowing a little for their `pace`."""
     for first, last in holds:
         near = (differences.moments > first - 3) & (differences.moments < last + 3) & (differences.frame_weights > 0)
         if not (visits := true_spans(moving_mean(near, 3) > 0)):
             continue
         start, end = max(visits, key=np.ptp)
-        wanted = (last - first) * min(pace, 1)
+        wanted = (last - first) * min(pace, 1) ** 0.5
         if (
             end - start < SETTINGS.hold_share / STRICTNESS[template.strictness] * wanted
             and wanted - (end - start) > RATE

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-_LEAST_CONFIDENCE = 0.25
-"""Of a joint that has a position at all."""
+_LEAST_CONFIDENCE, _LEAST_SCORE = 0.25, 0.05
+"""Of a joint that has a position at all: by its state, and by its score, which may say that it is a mere guess."""
 _LEAST_PERCENT = 20
 """ZED places every joint of its model, and marks those that it cannot see only by a low score."""
 _MOST_STRAYS = 0.005
@@ -41,7 +41,7 @@ def _are_percentages(states: np.ndarray, given: np.ndarray) -> bool:
 
 
 def _from_scores(scores: np.ndarray, highest: float, lost: float) -> np.ndarray:
-    return np.where(scores <= lost, 0, np.clip(scores / highest, _LEAST_CONFIDENCE, 1))
+    return np.where(scores <= lost, 0, np.clip(scores / highest, _LEAST_SCORE, 1))
 
 
 def _from_states(states: np.ndarray, seen: np.ndarray) -> np.ndarray:

@@ -10,8 +10,8 @@ _NEAREST_STAGE = 2.0
 """Metres. A sensor cannot see a whole dancer who is nearer, so coming closer than this counts for nothing."""
 _LEAST_SENSOR_DISTANCE = 1.2
 _USUAL_DISTANCE = 3.0
-_STAGE_ANGLE = np.radians(15)
-"""How far from a sensor's line of sight a performer commonly stands."""
+_STAGE_ANGLE, _PICTURE_ANGLE = np.radians([19, 15])
+"""How far from a sensor's line of sight a performer commonly stands. A camera is aimed with more care."""
 _STAGE_RADIUS = 1.5
 _PICTURES = ((1, 1), (640, 480), (1280, 720), (720, 1280), (1920, 1080), (1080, 1920), (3840, 2160))
 _FOCAL_LENGTH = 0.7
@@ -45,8 +45,8 @@ def rank_people(
     return sorted(people, key=lambda p: (-np.count_nonzero(weights[p] == best[numbers[p]]), -weights[p].sum()))
 
 
-def _before_a_sensor(depth: np.ndarray, across: np.ndarray) -> np.ndarray:
-    off_centre = np.arctan2(across, depth) / _STAGE_ANGLE
+def _before_a_sensor(depth: np.ndarray, across: np.ndarray, usual_angle: float) -> np.ndarray:
+    off_centre = np.arctan2(across, depth) / usual_angle
     return np.exp(-(off_centre**2) / 2) / np.maximum(depth, _NEAREST_STAGE) ** 1.5
 
 
@@ -57,7 +57,7 @@ def _in_space(places: np.ndarray, calibrated: bool) -> np.ndarray:
         return 1 / (1 + (length(places) / _STAGE_RADIUS) ** 2)
     # Nearly every sensor looks along its last axis; robots' look along their first.
     depth = 1 if distances[1] >= _LEAST_SENSOR_DISTANCE else 0
-    return _before_a_sensor(np.abs(places[:, depth]), places[:, 1 - depth])
+    return _before_a_sensor(np.abs(places[:, depth]), places[:, 1 - depth], _STAGE_ANGLE)
 
 
 def _in_picture(
@@ -73,7 +73,7 @@ def _in_picture(
         middle, focal_length = width / 2, _FOCAL_LENGTH * width
     else:
         middle, focal_length = (places.min() + places.max()) / 2, _USUAL_DISTANCE
-    return nan_to_zero(_before_a_sensor(focal_length / sizes, (places - middle) / sizes))
+    return nan_to_zero(_before_a_sensor(focal_length / sizes, (places - middle) / sizes, _PICTURE_ANGLE))
 
 
 def _movement(joints: np.ndarray) -> float:

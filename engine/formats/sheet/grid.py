@@ -163,7 +163,7 @@ def _records(path: Path, lines: list[str], separator: str, note: Callable[[str],
         if file_place is None or file_place >= len(cells):
             return False
         name = cells[file_place].strip()
-        if line.replace(f'"{name}"', name).partition(name or "\n")[0].count('"') % 2:
+        if '"' in name or line.replace(f'"{name}"', name).partition(name or "\n")[0].count('"') % 2:
             return False  # The quote closes before it, so it is the same row's file.
         return name.lower().endswith(SUFFIXES) or (bool(name.strip("./")) and is_present(path.parent / name))
 

@@ -16,7 +16,7 @@ _TOUCHING, _OVERHANG = 0.2, 0.12
 """Metres: how far above the floor a joint may be and bear weight, and how far the weight may be beyond its support."""
 SUPPORTED = 0.7
 """The `supported_share` above which a body is taken to be resting on the floor as it is."""
-_STILL_HIPS = 0.01
+_STILL_HIPS, _SWINGING_HIPS = 0.01, 0.15
 _DRIFT_SECONDS = 10
 
 
@@ -69,12 +69,14 @@ def supported_share(positions: np.ndarray, up: np.ndarray) -> float:
 
 
 def is_hip_centred(positions: np.ndarray) -> bool:
-    """Say whether the hips never move while the feet do, as in what a pose estimator makes of a video."""
+    """Say whether the hips stay in one place while the feet do, as in a pose estimator's output."""
     hips, ankles = (
         length(nan_quantile(each, 0.98) - nan_quantile(each, 0.02))
         for each in (midpoint(positions, "hip"), joint_pair(positions, "ankle"))
     )
-    return bool(hips < _STILL_HIPS < ankles.min())
+    # Where a rig's root is the origin, the hips swing a little round it.
+    most = _SWINGING_HIPS if length(nan_quantile(midpoint(positions, "hip"))) < _SWINGING_HIPS else _STILL_HIPS
+    return bool(hips < most and ankles.min() > max(_STILL_HIPS, 1.5 * hips))
 
 
 def ground(positions: np.ndarray, fps: float) -> np.ndarray:

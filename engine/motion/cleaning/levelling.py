@@ -17,7 +17,7 @@ STEEPEST = 62
 """Degrees. Every direction is within 55° of one of a file's axes, and the reader has chosen the nearest."""
 _STEEP = 28
 """Degrees beyond which a body that rests on its hands is taken to be leaning on them."""
-_SET_UPS = ((0.35, 0.01, 0.01), (0.6, 1.5, 15), (0.05, 15, 25))
+_SET_UPS = ((0.4, 0.01, 0.01), (0.38, 1.5, 15), (0.22, 12, 20))
 """Level, pitched on a tripod, and anyhow: each one's share of recordings, and its degrees of roll and of pitch."""
 _BALANCE_ERROR, _TRUNK_ERROR, _UPRIGHT_TRUNK = np.radians([2, 3, 4])
 # Lengths are in leg lengths.
@@ -108,7 +108,7 @@ def _narrowness(ankles: np.ndarray, speeds: np.ndarray, standing: np.ndarray) ->
     """Weigh frames from 0 to 1. A moving dancer's balance averages out; a still one's shows with the feet together."""
     apart = length(ankles[:, 0] - ankles[:, 1])
     excess = np.maximum(apart - nan_quantile(apart[standing], 0.1), 0) if standing.any() else 0
-    return np.exp(-excess / 0.04 * nan_to_zero(np.exp(-((2 * speeds.max(axis=1) / _STILL_FOOT) ** 2))))
+    return np.exp(-excess / 0.035 * nan_to_zero(np.exp(-((2 * speeds.max(axis=1) / _STILL_FOOT) ** 2))))
 
 
 def _balance(body: np.ndarray, feet: np.ndarray, lifts: np.ndarray, tall: np.ndarray) -> _Evidence:
@@ -127,7 +127,12 @@ def _balance(body: np.ndarray, feet: np.ndarray, lifts: np.ndarray, tall: np.nda
     stance = np.average(stances, axis=0, weights=weights)
     tilt = (plumb + legs) / 2 + stance * np.clip((trunk - plumb) @ stance / (stance @ stance + _WIDE_STANCE**2), -1, 1)
     lean = (trunk - tilt) * max(0, 1 - _UPRIGHT_TRUNK / (length(trunk - tilt) + 1e-9))
-    covariance = _BALANCE_ERROR**2 * np.eye(2) + 0.2 * np.outer(stance, stance) + 0.3 * np.outer(lean, lean)
+    # Where the feet are level and the trunk upright under one tilt, the stance is even and leaves little doubt.
+    apart = np.average(feet[:, 0] - feet[:, 1], axis=0, weights=weights)
+    across = unit(apart[:2])
+    uneven = np.hypot((trunk - plumb) @ across, (apart[2] + apart[:2] @ plumb) / (length(apart[:2]) + 0.1))
+    doubt = across * min(0.45 * length(stance), 0.6 * uneven + 0.05 * length(stance))
+    covariance = _BALANCE_ERROR**2 * np.eye(2) + np.outer(doubt, doubt) + 0.3 * np.outer(lean, lean)
     return _Evidence(tilt, np.linalg.inv(covariance))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...messages import Message
 from ..series import length, nan_quantile, nan_to_zero, true_spans, unit
-from ..skeleton import BONE_HEADS, JOINTS, bone_vectors
+from ..skeleton import BONE_HEADS, BONES, JOINTS, bone_vectors
 from ..take import Take
 from .measures import joint_pair, midpoint
 
@@ -20,10 +20,16 @@ _SPIKE_SPEED, _SMALLEST_SPIKE = 4.0, 0.08
 """Metres a second, and metres."""
 _SHORTEST_FREEZE = 0.15
 """Seconds."""
+_BRISK = 0.25
+"""Metres a second."""
 _BURST_SPEED = 12.0
 """Metres a second, as the mean of all joints."""
 _UPWARD = 0.6
 _IN_LEG = np.array([name.endswith(("knee", "ankle", "foot")) for name in JOINTS])
+_LONG_BONES = np.array([bone.name.startswith(("upper_arm", "forearm", "thigh", "shin")) for bone in BONES])
+_OUTER_BONES = [
+    index for index, bone in enumerate(BONES) if bone.head.endswith(("elbow", "wrist", "hand", "knee", "ankle"))
+]
 _SMOOTHING_RADIUS = 0.1
 """Seconds."""
 
@@ -98,9 +104,12 @@ def _mark_untracked(take: Take, lost: np.ndarray) -> Take:
 
 
 def drop_impossible(take: Take) -> Take:
-    """Untrack what no body does: a bone several times its length, or a burst of speed that ends where it began."""
+    """Untrack what no body does: a bone far beyond its length, or a burst of speed that ends where it began."""
     lengths = length(bone_vectors(take.positions))
-    lost = np.pad(lengths > 2.5 * nan_quantile(lengths) + 0.3, ((0, 0), (1, 0)))
+    usual = nan_quantile(lengths)
+    lost = np.pad((lengths > 2.5 * usual + 0.3) | (_LONG_BONES & (lengths > 1.7 * usual)), ((0, 0), (1, 0)))
+    for bone in _OUTER_BONES:
+        lost[:, bone + 1] |= lost[:, BONE_HEADS[bone]]
     steps = nan_to_zero(length(np.diff(take.positions, axis=0)))
     speeds = steps.sum(axis=1) * take.fps / len(take.joints)
     for start, end in true_spans(speeds > _SPIKE_SPEED / 2) if (speeds > _BURST_SPEED).any() else ():
@@ -118,7 +127,8 @@ def drop_frozen(take: Take) -> Take:
     """Untrack a joint that an exporter holds at its last place while the body goes on.
 
     Its bone stretches, or it leaps back when it is found, or it is perfectly still while its parent trembles.
-    Only the first shows in a leg, since a planted foot in clean motion capture is as still.
+    Only the first shows in a leg, since a planted foot in clean motion capture is as still. The whole body is lost
+    where it stops dead in mid-movement.
     """
     steps = length(np.diff(take.positions, axis=0))
     still, shortest = steps < 1e-7, max(2, _SHORTEST_FREEZE * take.fps)
@@ -134,14 +144,22 @@ def drop_frozen(take: Take) -> Take:
             jump, after = np.r_[steps[end : end + 2, joint], np.nan, np.nan][:2]
             leaps = jump > _SMALLEST_SPIKE and jump > 3 * after
             alone = end - start > 4 * shortest and still[start:end, parent].mean() < 0.2
+            is_whole_body = not joint and still[start:end].all(where=steps[start:end] >= 0)
+            stops_dead = is_whole_body and _was_moving(steps[:start], lengths[: start + 1], take.fps)
             follows = lost[held, parent].mean() > 0.8
-            lost[held, joint] = stretches or follows or ((leaps or alone) and not _IN_LEG[joint])
+            lost[held, joint] = stretches or follows or stops_dead or ((leaps or alone) and not _IN_LEG[joint])
     if not lost.any():
         return take
     note = Message(
         "Joints that are frozen in place in {count} frame(s) count as untracked.", count=lost.any(axis=1).sum()
     )
     return _mark_untracked(take, lost).with_notes(note)
+
+
+def _was_moving(steps: np.ndarray, lengths: np.ndarray, fps: float) -> bool:
+    """Say whether a tracked body ends these frames moving briskly. A rig, with its rigid bones, may stop dead."""
+    is_tracked = nan_quantile(np.ptp(lengths[-10:], axis=0)) > 0.0005
+    return len(steps) >= 2 and bool(is_tracked and (nan_quantile(steps[-2:].T, 0.75) * fps > _BRISK).all())
 
 
 def drop_rest_pose(take: Take) -> Take:

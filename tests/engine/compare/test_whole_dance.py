@@ -14,7 +14,8 @@ from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.cleaning.measures import midpoint
-from choreoscope.engine.motion.series import interpolate_at, rotate_z
+from choreoscope.engine.motion.series import interpolate_at, length, rotate_z, unit
+from choreoscope.engine.motion.skeleton import bone_vectors, join_bones
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
 
@@ -154,3 +155,29 @@ def test_hip_centred_positions_that_were_stood_on_the_floor_are_not_blamed_eithe
     take = danced(CRANE)
     write_take(level_and_place([moved(take, -midpoint(take.positions, "hip"))], level=True)[0], tmp_path / "a.csv")
     assert compare(load_take(tmp_path / "a.csv"), template).corrections == ()
+
+
+@pytest.mark.parametrize("depth", [0.55, 0.85])
+def test_a_poor_repetition_among_good_ones_is_counted_and_scored_as_if_alone(depth):
+    template, poor = make_template([squat(dancer=None)], "squat"), squat(depth)
+    scores = [each.score for each in compare(joined(squat(), squat(), poor, squat()), template).repetitions]
+    assert scores[2] == pytest.approx(compare(poor, template).score, abs=10)
+    assert (len(scores), scores[2] < 80 < min(scores[:2] + scores[3:])) == (4, True)
+
+
+def test_a_dancer_who_stops_early_on_is_late_afterwards_and_not_early_before():
+    take = danced(HIP_HOP)
+    result = compare(frames_of(take, range(100), [100] * 120, range(100, len(take))), replace(standard(), beat=None))
+    assert np.nanmin(result.lags) > -0.5
+    assert np.nanmax(result.lags) > 3
+
+
+def test_marking_a_small_movement_at_under_half_its_size_is_corrected():
+    def shrunk(take, share):
+        bones = bone_vectors(take.positions)
+        directions = unit(unit(bones.mean(axis=0)) * (1 - share) + unit(bones) * share)
+        return replace(take, positions=join_bones(take.positions[:, 0], directions * length(bones)[..., None]))
+
+    template = make_template([shrunk(danced(HIP_HOP, dancer=None), 0.3)], "small")
+    full, marked = (compare(shrunk(danced(HIP_HOP), share), template) for share in (0.3, 0.12))
+    assert (full.corrections, marked.score < 80, marked.corrections[0].direction) == ((), True, "small")

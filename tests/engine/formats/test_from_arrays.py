@@ -7,7 +7,9 @@ from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import JOINT_ORDERS, ReadOptions, from_arrays, load_take
-from choreoscope.engine.motion.skeleton import JOINT
+from choreoscope.engine.motion.skeleton import JOINT, JOINTS
+from choreoscope.engine.motion.visibility import trusted_confidence
+from support import CRANE, danced
 
 NAMES = sdk_names()
 OPTIONS = [ReadOptions(), ReadOptions(clean=False), ReadOptions(mirror=True, start=0.2), ReadOptions(fps=50)]
@@ -112,3 +114,12 @@ def test_the_origin_is_a_place_for_a_caller_who_marks_losses_otherwise():
     )
     positions[9, 3] = np.nan
     assert knee(positions) == 1
+
+
+def test_a_joint_with_a_very_low_score_is_drawn_but_not_judged():
+    take, wrist = danced(CRANE), JOINTS.index("left_wrist")
+    scores = np.full(take.confidence.shape, 0.95)
+    scores[40:100, wrist] = 0.05
+    made = from_arrays(take.positions, JOINTS, fps=30, confidence=scores)
+    assert np.isfinite(made.positions[70, wrist]).all()
+    assert trusted_confidence(made)[[10, 70], wrist].round(1).tolist() == [1, 0]

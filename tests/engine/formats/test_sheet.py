@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from choreoscope.engine.errors import Refusal
@@ -143,6 +143,7 @@ def test_an_unclosed_quote_drops_nobody_and_moves_no_note(tmp_path, last):
 
 
 @settings(max_examples=200)
+@example([';\n,"'], False)
 @given(st.lists(st.text('a,"\n;', max_size=8).map(str.strip), min_size=1, max_size=3), st.booleans())
 def test_notes_of_several_lines_read_back_whole(tmp_path_factory, notes, file_first):
     path, step = tmp_path_factory.mktemp("sheet") / "takes.csv", 1 if file_first else -1

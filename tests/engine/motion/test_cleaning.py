@@ -219,9 +219,11 @@ def test_ankles_that_sink_now_and_then_do_not_lower_the_floor():
     assert placed.positions[0, JOINT["right_ankle"], 2] == pytest.approx(0.08, abs=0.02)
 
 
-def test_hip_centred_positions_stand_on_the_floor_with_their_feet_in_place():
+@pytest.mark.parametrize("above_hips", [0, 0.2])
+def test_hip_centred_positions_stand_on_the_floor_with_their_feet_in_place(above_hips):
     whole = danced(HORSE)
-    centred = replace(whole, positions=whole.positions - midpoint(whole.positions, "hip")[:, None])
+    root = midpoint(whole.positions, "hip") * (1 - above_hips) + midpoint(whole.positions, "shoulder") * above_hips
+    centred = replace(whole, positions=whole.positions - root[:, None])
     (take,) = level_and_place([centred], level=True)
     assert take.hip_centred
     assert np.abs(take.positions[:, 0, 2] - whole.positions[:, 0, 2]).max() < 0.04
@@ -238,6 +240,22 @@ def test_a_joint_frozen_at_its_last_place_is_untracked(joints):
     lost = clean_take(take).confidence == 0
     assert lost[30:60, joints].all()
     assert not lost[:29].any() and not lost[61:].any()
+
+
+@pytest.mark.parametrize("noise", [0, 0.001])
+def test_a_tracked_body_that_stops_dead_is_lost_and_a_keyframed_one_is_not(noise):
+    take = copied(standing(dance(90)))
+    take.positions[..., 0] += np.linspace(0, 2, 90)[:, None]
+    take.positions[...] += np.random.default_rng(0).normal(0, noise, take.positions.shape)
+    take.positions[50:] = take.positions[49]
+    assert (clean_take(take).confidence[51:] == 0).all() == bool(noise)
+
+
+@pytest.mark.parametrize("roll", [-20, -10, 10, 20])
+def test_a_rolled_sensor_is_levelled_by_feet_that_stand_apart(roll):
+    take = standing(dance(30))
+    levelled = level_and_place([seen_tilted(take, 0, roll)], level=True)[0]
+    assert degrees_between(*(segment_directions(t.positions)[:, SEGMENT["torso"]] for t in (take, levelled))).max() < 3
 
 
 def test_the_verdict_names_what_is_wrong():

@@ -1,0 +1,38 @@
+"""Aligns each time through a standard by itself, when a take dances it several times."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from .aligning.alignment import Alignment, align
+from .aligning.costs import motion_scale
+from .aligning.repetitions import find_repetitions
+from .poses import Poses
+
+_SHORTEST_ATTEMPT, _SMALLEST_ATTEMPT = 0.4, 0.3
+"""As shares of the standard's length, and of its `motion_scale`."""
+
+
+def align_attempts(
+    take: Poses, standard: Poses, whole: Alignment, is_attempt: Callable[[Poses, Alignment], bool]
+) -> Alignment:
+    """Refine an alignment of the `whole` take, in which the good repetitions set the range that the rest are fitted to.
+
+    A poor repetition is then rushed through, and a very poor one is taken for a rest. So the movement between two
+    repetitions counts as another, if `is_attempt` says so.
+    """
+    spans = find_repetitions(whole, [(0, len(standard))])
+    if len(spans) < 2:
+        return whole
+    side, moments, passes = standard.mirrored() if whole.mirrored else standard, whole.moments.copy(), whole.passes
+    gaps = [(end, start) for (_, end), (start, _) in pairwise(spans) if start - end > _SHORTEST_ATTEMPT * len(standard)]
+    gaps = [gap for gap in gaps if motion_scale(take[slice(*gap)]) > _SMALLEST_ATTEMPT * motion_scale(standard)]
+    for start, end in sorted(spans + gaps):
+        own = align(piece := take[start:end], side, may_mirror=False)
+        is_whole = len(find_repetitions(own, [(0, len(standard))])) == 1
+        if is_whole and (
+            (start, end) in spans or is_attempt(piece, Alignment(own.moments, own.passes, whole.mirrored))
+        ):
+            moments[start:end] = own.moments
+            outside = [span for a, b in passes for span in ((a, min(b, start)), (max(a, end), b)) if span[0] < span[1]]
+            passes = sorted(outside + [(start + a, start + b) for a, b in own.passes])
+    return Alignment(moments, passes, whole.mirrored)
