@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -146,3 +147,11 @@ def test_wrapping_loses_nothing_and_always_fits(text, room):
     lines = wrap_text(text, room, len)
     assert "".join("".join(lines).split()) == "".join(text.split())
     assert all(len(line) <= room for line in lines)
+
+
+def test_remarks_on_a_score_go_under_it_and_leave_it_its_size(scene):
+    plain, *_ = takes = [danced(CRANE, dancer=each) for each in range(7)]
+    staged(scene, CRANE, replace(plain.mirrored(), bodies=2), *takes[1:])
+    words = [each.data for each in scene.objects if each.type == "FONT"]
+    assert len({round(each.size, 2) for each in words if each.body.startswith("Score")}) == 1
+    assert ["mirrored" in each.body for each in words if "2 people in view" in each.body] == [True]

@@ -18,40 +18,46 @@ from ..timeline import Clock
 from .drawing import FAINT, Box, Drawing, text_width
 from .wrapping import wrap_text
 
-LABEL_HEIGHT = 0.5
+LABEL_HEIGHT = 0.65
 _HIGHLIGHT = "#ffe9a8"
 
 
 def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, size: float) -> None:
-    """Write a figure's name and result at the bottom of its cell."""
-    drawing.text(figure.label, cell.middle, cell.bottom + 0.34, min(0.19, 1.3 * size), room=0.85 * cell.width)
-    if text := _result(figure, staging):
+    """Write a figure's name and result at the bottom of its cell, with any remarks on the result under it."""
+    room, small = 0.85 * cell.width, min(0.11, 0.9 * size)
+    drawing.text(figure.label, cell.middle, cell.bottom + 0.49, min(0.19, 1.3 * size), room=room)
+    text, remarks = _result(figure, staging)
+    if text:
+        drawing.text(text, cell.middle, cell.bottom + 0.3, min(0.17, 1.15 * size), FAINT, room=room)
         if not figure.is_standard and (bodies := figure.summary("take").get("bodies", 1)) > 1:
-            text = comma_list([text, Message("{count} people in view", count=bodies)])
-        drawing.text(text, cell.middle, cell.bottom + 0.14, min(0.17, 1.15 * size), FAINT, room=0.85 * cell.width)
+            remarks.append(Message("{count} people in view", count=bodies))
+    if remarks:
+        rows = [comma_list(remarks)] if text_width(translated(comma_list(remarks)), small) < room else remarks
+        lines = [translated(each) for each in ([comma_list(rows[:2]), rows[2]] if len(rows) > 2 else rows)]
+        drawing.text("\n".join(lines), cell.middle, cell.bottom + 0.2 - small * len(lines) / 2, small, FAINT, room=room)
 
 
-def _result(figure: Figure, staging: Staging) -> str:
-    """Word the line under a figure's name."""
+def _result(figure: Figure, staging: Staging) -> tuple[str, list[str]]:
+    """Word the line under a figure's name, and the remarks on it."""
     comparison, assessment = figure.summary("comparison"), figure.summary("assessment")
     if figure.is_standard:
-        return Message("Standard (synthetic)" if figure.summary("take")["layout"] == "synthetic" else "Standard")
+        return Message("Standard (synthetic)" if figure.summary("take")["layout"] == "synthetic" else "Standard"), []
     if assessment and (staging.colouring == "ATTENTION" or not comparison):
         if not assessment["familiar"]:
-            return Message("Unlike anything trained on")
+            return Message("Unlike anything trained on"), []
         score, uncertainty = assessment["score"], assessment["uncertainty"]
         text = Message("Network score {score:.0f} ± {uncertainty:.0f}", score=score, uncertainty=uncertainty)
-        return comma_list([text, Message("mirrored")]) if assessment["mirrored"] else text
+        return text, [Message("mirrored")] if assessment["mirrored"] else []
     if not comparison:
-        return ""
+        return "", []
     if comparison["score"] is None:
-        return Message("Too poorly tracked to score")
+        return Message("Too poorly tracked to score"), []
     if not comparison["same_movement"]:
-        return Message("Another movement")
-    remarks = [Message("mirrored")] if comparison["mirrored"] else []
+        return Message("Another movement"), []
+    remarks: list[str] = [Message("mirrored")] if comparison["mirrored"] else []
     if comparison["seen"] < WELL_SEEN:
         remarks.append(Message("partly untracked"))
-    return comma_list([Message("Score {score:.0f}", score=comparison["score"]), *remarks])
+    return Message("Score {score:.0f}", score=comparison["score"]), remarks
 
 
 def draw_legend(drawing: Drawing, scale: Scale, above: Box, size: float, ghost: bool) -> Box:
