@@ -13,7 +13,7 @@ from .contacts import Contacts, find_contacts, find_flights, upright_legs
 from .feet import TOE, Feet, measured_feet, on_floor, sole_depth, steadied_feet
 from .legs import FEET, even_legs, reach_for
 from .signals import blend_out, fade, mean_of_feet, stance_means, within
-from .tracking import BALLS, Tracking, measure_tracking
+from .tracking import BALLS, Tracking, invented_feet, measure_tracking
 
 _Z = np.array([0.0, 0.0, 1.0])
 
@@ -25,10 +25,11 @@ def animate_planted(take: Take, rest: np.ndarray | None = None) -> Animation:
     if take.flat or len(take) < 2 or not seen[ANKLES].all():
         return animation if rest is None else animation.retargeted(rest)
     animation = replace(animation, rest=even_legs(animation.rest))
-    return _plant(animation if rest is None else animation.retargeted(rest), take.fps, has_feet=bool(seen[BALLS].all()))
+    return _plant(animation if rest is None else animation.retargeted(rest), take)
 
 
-def _plant(animation: Animation, fps: float, has_feet: bool) -> Animation:
+def _plant(animation: Animation, take: Take) -> Animation:
+    fps, has_feet = take.fps, bool(take.confidence[:, BALLS].any(axis=0).all())
     positions, world = animation.forward_kinematics()
     size, ankles = body_scale(animation.rest), positions[:, ANKLES]
     adult = (positions - _Z * ANKLE_HEIGHT) / size + _Z * ANKLE_HEIGHT
@@ -37,7 +38,11 @@ def _plant(animation: Animation, fps: float, has_feet: bool) -> Animation:
     followed = has_feet and not tracking.noisy
     feet = measured_feet(adult, world, upright) if followed else steadied_feet(world, animation.rotations, fps)
     soles = (ankles[..., 2] - sole_depth(on_floor(feet.heading, feet.pitch), size)) / size
-    contacts = find_contacts(adult, adult[:, BALLS if followed else ANKLES, :2], soles, upright, tracking, fps)
+    pivots = adult[:, BALLS if followed else ANKLES, :2]
+    if tracking.noisy:
+        invented, places = invented_feet(take, adult)
+        upright, soles, pivots = upright | invented, soles * ~invented, np.where(invented[..., None], places, pivots)
+    contacts = find_contacts(adult, pivots, soles, upright, tracking, fps)
 
     standing = moving_mean(upright, round(0.1 * fps))
     rotations = _turn_feet(feet, contacts, standing, followed, fps)

@@ -7,11 +7,14 @@ import numpy as np
 from ..kinematics import ANKLES
 from ..series import degrees_between, interpolate_gaps, length, moving_mean, nan_quantile, true_spans, unit
 from ..skeleton import JOINT, SIDES
+from ..take import Take
+from ..visibility import trusted_confidence
 from .signals import change, windows
 
 _HIPS, KNEES, BALLS = ([JOINT[f"{side}_{name}"] for side in SIDES] for name in ("hip", "knee", "foot"))
 _STEADY_DRIFT, _STEADY_JITTER = 0.035, np.radians(3.5)
 """Motion capture stays under both of these, and a depth sensor seldom does."""
+_FURTHEST_STANCE, _OFTEN_LOST = 0.45, 0.2
 _JITTERY_ERROR, _LARGEST_ERROR = 0.1, 0.2
 
 
@@ -58,6 +61,20 @@ def _jitter(positions: np.ndarray, fps: float) -> float:
     directions = unit(positions[:, BALLS] - ankles)
     twitches = length(directions - moving_mean(directions, lag))[length(change(ankles, 2 * lag)) < 0.03]
     return float(max(nan_quantile(twitches, 0.95), nan_quantile(twitches, 0.995) / 4)) if len(twitches) else 0.0
+
+
+def invented_feet(take: Take, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the tracker keeps losing both legs, mark the frames in which the dancer stays put, and place the feet.
+
+    What it draws between its losses is no better, and would have the legs flail.
+    """
+    doubted = trusted_confidence(take)[:, [KNEES, ANKLES]].min(axis=1) == 0
+    hips = np.median(positions[:, _HIPS, :2], axis=0)
+    places = nan_quantile(np.where(doubted[..., None], np.nan, positions[:, ANKLES, :2]))
+    places = np.where(length(places - hips)[:, None] < _FURTHEST_STANCE, places, hips)
+    trunk = unit(positions[:, JOINT["chest"]] - positions[:, 0])
+    stays = (length(hips - positions[:, _HIPS, :2]) < _FURTHEST_STANCE) & (trunk[:, 2:] > 0.3)
+    return stays & (doubted.mean(axis=0).min() > _OFTEN_LOST and stays.mean() > 0.8), places
 
 
 def without_glitches(ankles: np.ndarray, positions: np.ndarray, fps: float) -> np.ndarray:

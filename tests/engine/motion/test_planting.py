@@ -174,3 +174,13 @@ def test_any_take_however_short_or_broken_gives_a_whole_body(frames, fps, lost, 
     assert np.isfinite(animation.positions()).all()
     np.testing.assert_allclose(length(animation.rotations), 1, atol=1e-6)
     np.testing.assert_array_equal(take.positions, before)
+
+
+def test_legs_that_the_tracker_keeps_losing_do_not_flail():
+    take, random = tracked_badly(squats()), np.random.default_rng(0)
+    guesses = unit(random.normal(0, 0.5, (len(take) // 6, 2, 3)) - Z).repeat(6, axis=0)
+    feet = take.positions[:, BALLS] - take.positions[:, ANKLES]
+    take.positions[:, ANKLES] = take.positions[:, KNEES] + 0.4 * guesses
+    take.positions[:, BALLS] = take.positions[:, ANKLES] + feet
+    assert wander(take.positions[:, ANKLES]) > 0.3
+    assert wander(shown(take)[:, ANKLES]) < 0.04
