@@ -16,9 +16,9 @@ from ..engine.jobs.standards import anchor_standard, is_saved_standard, make_sta
 from ..engine.jobs.takes import AUTOMATIC, LabelledTake, files_of, open_sheet
 from ..engine.ledger import Origin
 from ..engine.motion.skeleton import PARTS
-from ..engine.overwriting import OutputFolder, require_free
 from ..engine.storage import write_atomically
 from ..engine.studio.origins import record_elsewhere, source_id
+from ..engine.studio.overwriting import OutputFolder, require_free
 from .inputs import file_paths, input_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress, with_others_seen
 

@@ -16,7 +16,7 @@ from ..engine.jobs.sample import make_sample_class
 from ..engine.ledger import Entry, Ledger, Origin
 from ..engine.messages import ENGLISH
 from ..engine.network import has_torch
-from ..engine.overwriting import OutputFolder
+from ..engine.studio.overwriting import OutputFolder
 from ..engine.studio.starter import FEATURED
 from ..engine.studio.studio import Studio
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress

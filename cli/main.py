@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..engine.errors import Refusal, explain
-from ..engine.overwriting import require_free
+from ..engine.studio.overwriting import require_free
 from . import (
     capture,
     comparing,

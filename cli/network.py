@@ -34,7 +34,7 @@ def _train(options: argparse.Namespace) -> int:
     settings = options.recipe, options.effort, options.seed, reading_options(options), options.overwrite
     trained = train_network(options.sheet, options.out, *settings, note, terminal_progress())
     summary = (
-        f"Learnt {len(trained.actions)} action(s) from {trained.takes} take(s), "
+        f"{trained.sentence()}, "
         f"{'with' if trained.graded else 'without'} grades. Scores run from {trained.scale[0]:g} to "
         f"{trained.scale[1]:g}. The loss went from {trained.curves[0]['loss']:.2f} to "
         f"{trained.curves[-1]['loss']:.2f}. Saved {options.out}."

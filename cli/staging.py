@@ -13,8 +13,8 @@ from ..engine.jobs.casting import cast_recordings
 from ..engine.jobs.standards import is_saved_standard, make_standard
 from ..engine.jobs.takes import LabelledTake, as_row
 from ..engine.messages import ENGLISH, LANGUAGES
-from ..engine.overwriting import require_free
 from ..engine.studio.origins import origin_of, record_file
+from ..engine.studio.overwriting import require_free
 from .comparing import add_standard_options, chosen_standard
 from .inputs import file_paths, input_paths, reading_options
 from .output import (

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..engine.jobs.erasure import erase_dancer, plan_erasure
+from ..engine.jobs.erasure import ORIGINALS_REMAIN, erase_dancer, plan_erasure
 from ..engine.jobs.intake import add_folder
 from ..engine.jobs.people import rename_dancer
 from ..engine.studio.studio import Studio
@@ -48,6 +48,6 @@ def _erase(options: argparse.Namespace) -> int:
     row: Row = {"dancer": erasure.dancer, "erased": options.yes, "takes": erasure.listed, "left": erasure.left}
     kinds = {kind: getattr(erasure, kind) for kind in ("recordings", "standards", "remade", "trials", "files")}
     opening = "Deleted:" if options.yes else "Nothing has been deleted. With --yes, this would delete:"
-    lines = [opening, *(f"  {line}" for line in erasure.summary(most=None)), *erasure.left]
+    lines = [opening, *(f"  {line}" for line in erasure.summary(most=None)), *erasure.left, ORIGINALS_REMAIN]
     row |= {kind: list(map(str, paths)) for kind, paths in kinds.items()}
     return print_rows([row], lambda row: "\n".join(lines), options.json)

@@ -12,8 +12,8 @@ from ..engine.jobs.classroom import class_report
 from ..engine.jobs.network import load_network
 from ..engine.jobs.standards import open_class_standards
 from ..engine.jobs.takes import as_row, files_of, open_sheet
-from ..engine.overwriting import require_free
 from ..engine.studio.origins import origin_of, record_elsewhere
+from ..engine.studio.overwriting import require_free
 from .comparing import add_standard_options, as_judged, explaining_settings
 from .inputs import input_paths, reading_options
 from .output import (

@@ -1,5 +1,7 @@
 """The sidebar. Its operators gather choices, call a job or a scene function, and show the result."""
 
+from itertools import product
+
 import bpy
 
 from ..scene.camera import follow_undo
@@ -41,8 +43,10 @@ _MENU_ITEMS = {
     "TOPBAR_MT_file_export": importing.draw_export_item,
     "VIEW3D_MT_editor_menus": sidebar.draw_header_button,
 }
-_HANDLERS = dict.fromkeys(("undo_pre", "redo_pre"), task.cancel_before_undo)
-_HANDLERS |= dict.fromkeys(("undo_post", "redo_post"), follow_undo)
+_HANDLERS = [
+    *product(("undo_pre", "redo_pre"), [task.cancel_before_undo]),
+    *product(("undo_post", "redo_post"), [listing.after_undo, follow_undo]),
+]
 _WATCHERS = (listing.watch, choice.watch)
 
 
@@ -56,7 +60,7 @@ def register() -> None:
         setattr(owner, name, bpy.props.PointerProperty(type=group))
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).append(draw)
-    for event, handler in _HANDLERS.items():
+    for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
     for watcher in () if bpy.app.background else _WATCHERS:
         bpy.app.timers.register(watcher, first_interval=1, persistent=True)
@@ -69,7 +73,7 @@ def unregister() -> None:
     trial_panel.OPEN_WINDOWS.clear()
     for timer in filter(bpy.app.timers.is_registered, (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window)):
         bpy.app.timers.unregister(timer)
-    for event, handler in _HANDLERS.items():
+    for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
     for menu, draw in _MENU_ITEMS.items():
         getattr(bpy.types, menu).remove(draw)

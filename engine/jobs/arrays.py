@@ -1,13 +1,14 @@
 """Making a take from the bones of an animated rig."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..errors import Refusal
 from ..formats import from_arrays
 from ..formats.joints.rigs import points_from_names
-from ..messages import comma_list
+from ..messages import Message, comma_list
 from ..motion.series import dot, rotate_z, unit
 from ..motion.take import Take
 
@@ -53,7 +54,8 @@ def take_from_rig(
     # A rig that came in on its side has one of these axes for up, so they are turned onto the world's.
     x, y, _ = axes[heights.argmin()]
     squared = rotate_z(positions, -np.arctan2(y, x))
-    return from_arrays(squared, list(rest), name=name, fps=fps, calibrated=bool(heights.max() > _UPRIGHT))
+    take = from_arrays(squared, list(rest), name=name, fps=fps, calibrated=bool(heights.max() > _UPRIGHT))
+    return replace(take, layout=Message("Blender armature, {count} joints", count=len(take.joints)))
 
 
 def _is_four_legged(bones: Sequence[str], positions: np.ndarray) -> bool:

@@ -13,9 +13,9 @@ from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..messages import ENGLISH
 from ..network import has_torch
-from ..overwriting import OutputFolder
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_elsewhere, with_ids
+from ..studio.overwriting import OutputFolder
 from ..studio.studio import Studio
 from .network import Assess, load_network
 from .takes import AUTOMATIC, as_row

@@ -17,11 +17,11 @@ from ..compare.upright import as_judged
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..motion.take import Take
-from ..overwriting import OutputFolder
 from ..progress import Progress, silent
 from ..studio.library import Library
 from ..studio.names import safe_name
 from ..studio.origins import origin_of, record_elsewhere
+from ..studio.overwriting import OutputFolder
 from .takes import AUTOMATIC, AnyTake, TakeRef, as_row, open_take, try_each_take
 
 

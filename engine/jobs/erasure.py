@@ -1,6 +1,7 @@
 """Deleting a dancer, and what was made from their takes. Nothing of anybody else's goes with them."""
 
 import shutil
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,11 +12,12 @@ from ..classroom.report import first_release_report
 from ..classroom.videos import VideoLog
 from ..compare.template import SUFFIX, SourceTake, Template
 from ..errors import Refusal
+from ..formats import SUFFIXES, is_frame_folder
 from ..formats.readers.files import frame_files
 from ..formats.sheet.grid import is_present
 from ..formats.sheet.workbook import count_pages
 from ..identity.roster import Roster
-from ..ledger import LEDGER_NAME, Entry, Ledger
+from ..ledger import LEDGER_NAME, Entry, Ledger, digest_of
 from ..messages import Message, comma_list
 from ..storage import PARTIAL, write_atomically
 from ..studio.belongings import Belongings
@@ -37,12 +39,16 @@ from .people import (
 from .standards import make_standard, with_settings_of
 from .takes import LabelledTake
 
-_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".html", ".json")
+_PROSE_SUFFIXES = (".txt", ".md")
 _MODEL_SUFFIXES = (".model", ".roster", ".checkpoint")
-_SEALED_SUFFIXES = (".blend", ".blend1", ".xlsx", ".zip", *_MODEL_SUFFIXES)
+_SEALED_SUFFIXES = (".blend", ".blend1", ".xlsx", ".zip", ".mp4", ".png", ".html", *_MODEL_SUFFIXES)
+"""These may hold somebody with no name, or under one that the studio never knew."""
 _LARGEST_TEXT = 2**22
 _MOST_NAMED = 6
 _NOT_REMADE = "The standard {name} averages them with takes that can no longer be read. Make it again."
+ORIGINALS_REMAIN = Message(
+    "The folders that you added are outside the studio, and are not touched. Adding one again brings this dancer back."
+)
 
 
 @dataclass(frozen=True)
@@ -65,11 +71,21 @@ class Erasure:
     """Models, videos, pages and whatever else holds them."""
     left: list[str] = field(default_factory=list)
     """A message about each thing that may still hold them, and is not Choreoscope's to delete."""
+    unnamed: list[str] = field(default_factory=list)
+    """The files of those of their rows whose dancer has been left blank since."""
 
     def summary(self, most: int | None = _MOST_NAMED) -> list[str]:
         """Word what goes, with a line for each kind of thing. At `most` so many other files are named."""
-        words = "{takes} take(s) by {name}, and {count} recording(s)"
-        lines: list[str] = [Message(words, takes=self.listed, name=self.dancer, count=len(self.recordings))]
+        lines: list[str] = [Message("the name {name}", name=self.dancer)]
+        if self.listed:
+            several = Message("{number} takes by {name}", number=self.listed, name=self.dancer)
+            lines = [several if self.listed > 1 else Message("1 take by {name}", name=self.dancer)]
+        if self.unnamed:
+            lines.append(Message("including those whose name is now blank: {names}", names=_some(self.unnamed, most)))
+        if count := len(self.recordings):
+            lines.append(
+                Message("{number} recording files", number=count) if count > 1 else Message("1 recording file")
+            )
         lines += [Message("the standard {name}", name=path.stem) for path in self.standards]
         lines += [Message("their share of the standard {name}, which is made again", name=p.stem) for p in self.remade]
         lines += [Message("their part in the trial {name}", name=path.name) for path in self.trials]
@@ -128,11 +144,13 @@ class _Search:
         self.theirs = theirs = Belongings(contents.register, required_person(contents.register, dancer))
         self.others = [row for row in contents.rows if row.take_id not in theirs.takes]
         self.erasure = Erasure(studio, theirs.names[0], list(theirs.takes), len(contents.rows) - len(self.others))
+        self.erasure.unnamed.extend(r.file.name for r in contents.rows if not r.dancer and r.take_id in theirs.takes)
         self.steps: list[Callable[[], object]] = []
         self._files = studio.all_files()
         self._unknown = set(self._files) - {studio.sheet, studio.facts_file}
         """The files that nothing has accounted for yet."""
-        self._account_for(file for row in self.others for file in row.files)
+        self._needed = studio.files_of(self.others, contents.register)
+        self._account_for([*self._needed, studio.training_page])
         self._workbooks()
         for path in self._files:
             if path.suffix.lower() == SUFFIX and path in self._unknown and not path.name.startswith("."):
@@ -228,6 +246,7 @@ class _Search:
             figures = [key for key in plan.stimuli if any(map(theirs.has, figure_takes(plan, key)))]
             results = trial.page, trial.picks_sheet, trial.reasons_sheet
             self._account_for([trial.plan_file, *trial.answers_folder("").glob("*/*"), *results])
+            self._account_for(map(trial.stimulus_file, plan.stimuli))
             if codes or figures:
                 self.erasure.trials.append(trial.folder)
                 self.steps.append(partial(withdraw, trial, codes, figures, theirs.names))
@@ -270,6 +289,8 @@ class _Search:
                     for name, entry in entries.items():
                         if path.with_name(name) in self._unknown and self._is_in_video(name, entry.get("shows")):
                             self._delete(path.with_name(name), self.erasure.files)
+                        elif entry.get("shows") is not None:
+                            self._account_for([path.with_name(name)])
             elif path.suffix.lower() in _MODEL_SUFFIXES and path in self._unknown:
                 self._model(path)
         self.steps += logs
@@ -295,35 +316,68 @@ class _Search:
             self._account_for([path])
 
     def _recordings(self) -> None:
-        deletable = self.studio.deletable(self.theirs.recordings, self.others)
+        self._account_for(self.theirs.recordings)
+        copies, shared = self._copies()
+        recordings = [*self.theirs.recordings, *filter(Path.is_dir, copies)]
+        deletable = [*self.studio.deletable(recordings, self._needed), *filter(Path.is_file, copies)]
         for file in deletable:
             self._delete(file, self.erasure.recordings)
         gone = {*deletable, *(file.parent for file in deletable)}
-        if kept := [self.studio.key(file) for file in dict.fromkeys(self.theirs.recordings) if file not in gone]:
+        if kept := [self.studio.key(file) for file in dict.fromkeys([*recordings, *shared]) if file not in gone]:
             words = "These recordings are kept, because another row needs them or they are outside the studio: {names}."
             self._leave(words, names=_some(kept))
         self.steps += [partial(delete, path) for path in self.studio.folder.rglob(f"{PARTIAL}*")]
         self.steps.append(partial(shutil.rmtree, self.studio.cache, ignore_errors=True))
+
+    def _copies(self) -> tuple[list[Path], list[Path]]:
+        """Find their recordings by contents, whatever they are now called: theirs alone, and those of others too."""
+        register, owners = self.contents.register, defaultdict[str, set[str]](set)
+        for take in register.takes.values():
+            # A row may name a file that is no recording at all.
+            digests = (d for key, d in take.digests.items() if Path(key).suffix.lower() in ("", *SUFFIXES))
+            for digest in (*digests, *take.converted):
+                if digest != digest_of(b""):
+                    owners[digest].add(take.person)
+        sizes = {size for take in self.theirs.takes.values() for size in take.sizes.values()}
+        files = [path for path in self._unknown if path.suffix.lower() in SUFFIXES or path.stat().st_size in sizes]
+        folders = filter(is_frame_folder, {path.parent for path in files} - {self.studio.folder})
+        found = register.digests_of(map(self.studio.key, sorted([*files, *folders])))
+        self._account_for(self.studio.folder / key for key, digest in found.items() if digest in owners)
+        found |= {key: each for row in self.others for key, each in register.takes[row.take_id].digests.items()}
+        whose, person = {self.studio.folder / key: owners[each] for key, each in found.items()}, {self.theirs.person}
+        return (
+            [path for path in whose if whose[path] == person and path not in self._needed],
+            [path for path in whose if whose[path] > person and is_present(path)],
+        )
 
     def _names_them(self, text: str) -> bool:
         return bool(name_pattern(self.theirs.names).search(text))
 
     def _what_is_left(self) -> None:
         def may_hold_them(path: Path) -> bool:
-            if self._names_them(self.studio.key(path)) or path.suffix.lower() in _SEALED_SUFFIXES:
+            if self._names_them(self.studio.key(path)):
                 return True
-            is_text = path.suffix.lower() in _TEXT_SUFFIXES and path.stat().st_size < _LARGEST_TEXT
-            return is_text and self._names_them(path.read_text("utf-8", "replace"))
+            if path.suffix.lower() not in _PROSE_SUFFIXES or path.stat().st_size > _LARGEST_TEXT:
+                return path.suffix.lower() in (*_SEALED_SUFFIXES, *_PROSE_SUFFIXES, *SUFFIXES)
+            text = path.read_text("utf-8", "replace")
+            is_recording = 3 * sum(map(str.isdigit, text)) > len(text)
+            return is_recording or self._names_them(text)
 
         visible = (
             path for path in sorted(self._unknown) if not self.studio.key(path).startswith(".") and path.name[0] != "."
         )
-        found = [self.studio.key(path) for path in visible if may_hold_them(path)]
+        suspects = list(filter(may_hold_them, visible))
+        counts = Counter(path.parent for path in suspects if path.parent != self.studio.folder)
+        found = list(
+            dict.fromkeys(self.studio.key(p.parent if counts[p.parent] > _MOST_NAMED else p) for p in suspects)
+        )
         found += [
             self.studio.key(row.file) for row in self.others if not row.dancer and self._names_them(row.file.name)
         ]
         words = [text for row in self.others for text in (row.note, *row.others.values())]
-        if self._names_them("\n".join([*words, *map(" ".join, self.contents.grid.titles)])):
+        grid, cleared = self.contents.grid, lines_without_takes(self.contents, self.erasure.dancer)
+        words += [" ".join(line) for line in grid.lines if not grid.get(line, "file") and line not in cleared]
+        if self._names_them("\n".join([*words, *map(" ".join, grid.titles)])):
             found.append(self.studio.sheet.name)
         if found:
             self._leave("These are kept, but may mention them. Look through them: {names}.", names=comma_list(found))

@@ -16,9 +16,9 @@ from ..identity.protocol import groups_by_experience, random_groups
 from ..ledger import Origin
 from ..motion.take import Take
 from ..network import require_torch
-from ..overwriting import OutputFolder
 from ..progress import Progress
 from ..studio.origins import origin_of, record_elsewhere
+from ..studio.overwriting import OutputFolder
 from .identity import load_named_takes
 from .network import sheet_examples
 from .takes import files_of, open_sheet

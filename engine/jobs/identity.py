@@ -12,9 +12,9 @@ from ..identity.enrolment import enrol, unique_takes
 from ..identity.roster import Identification, Roster
 from ..identity.signature import Signature, signature
 from ..messages import Message
-from ..overwriting import require_free
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_file
+from ..studio.overwriting import require_free
 from ..studio.studio import Studio
 from .takes import (
     AUTOMATIC,

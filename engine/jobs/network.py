@@ -15,12 +15,12 @@ from ..motion.take import Take
 from ..network import require_torch
 from ..network.assessment import Assessment
 from ..network.examples import Example, examples_from_sheet
-from ..overwriting import require_free
 from ..progress import Progress, silent, subprogress
 from ..reports.charts import line_chart, sparkline
 from ..reports.page import page_bytes, tag
 from ..storage import write_atomically
 from ..studio.origins import origin_of, record_file, source_id
+from ..studio.overwriting import require_free
 from ..studio.studio import Studio
 from .takes import AUTOMATIC, TakeRef, files_of, load_rows, load_sheet, note_worded_grades, open_sheet, try_each_take
 
@@ -39,6 +39,19 @@ class TrainingSummary:
     graded: bool
     scale: Sequence[float]
     curves: Sequence[dict[str, float]]
+    standards: Sequence[str] = ()
+    """The library's standards that stood in for an action with no take. Each counts among `takes`."""
+
+    def sentence(self) -> str:
+        """Say what it learnt from."""
+        sources = [_counted(self.takes - len(self.standards), "take")] if self.takes > len(self.standards) else []
+        if self.standards:
+            sources.append(f"{_counted(len(self.standards), 'standard')} in the library ({', '.join(self.standards)})")
+        return f"Learnt {_counted(len(self.actions), 'action')} from {' and '.join(sources)}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def load_network(model: Path) -> "Network":
@@ -61,8 +74,8 @@ def sheet_examples(
 
 def _studio_examples(
     studio: Studio, sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress
-) -> tuple[list[Example], Origin]:
-    """Load a studio's standard and graded takes and its library, and say whose takes those hold."""
+) -> tuple[list[Example], Origin, list[str]]:
+    """Load a studio's standard and graded takes and its library. Say whose takes those hold, and name the standards."""
     note_worded_grades(sheet.rows, note)
     rows = [row for row in sheet.rows if row.standard or row.score is not None]
     loaded = load_rows(rows, reading, note, progress)
@@ -70,15 +83,16 @@ def _studio_examples(
     origin, taught = origin_of(row for row, _ in loaded), {example.action for example in examples}
     # The library stands in for each action of which the sheet has no take; but a studio with takes of its own
     # is not taught the starter choreographies that it never danced.
-    danced = {row.action for row in sheet.rows}
+    danced, standards = {row.action for row in sheet.rows}, []
     for template in studio.library.templates():
         action = template.action or template.name
         if action not in taught and (not template.is_synthetic or action in danced or not rows):
             examples.append(Example(template.take, action, standard=True))
+            standards.append(template.name)
             origin = replace(origin, takes=[*origin.takes, *map(source_id, template.sources)])
     if not examples:
         raise Refusal("There is nothing to learn from. Star some good takes, or make a standard.")
-    return examples, origin
+    return examples, origin, standards
 
 
 def train_network(
@@ -98,9 +112,9 @@ def train_network(
     inputs, studio = files_of(contents), Studio.of_sheet(sheet)
     require_free([out], [*inputs, *(studio.library.files() if studio else ())], overwrite)
     if studio:
-        examples, origin = _studio_examples(studio, contents, reading, note, loading)
+        examples, origin, standards = _studio_examples(studio, contents, reading, note, loading)
     else:
-        examples, origin = sheet_examples(contents, reading, note, loading)
+        (examples, origin), standards = sheet_examples(contents, reading, note, loading), []
     from ..network.training import train
 
     # In a studio it goes in the cache, which erasing a dancer empties.
@@ -124,13 +138,14 @@ def train_network(
     network.save(out)
     record_file(out, "train", origin, inputs)
     info = network.info
+    summary = TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves, standards)
     if home and out.resolve() == home.network:
         curves = {name: [epoch[name] for epoch in info.curves] for name in info.curves[0] if name != "epoch"}
-        about = tag("p", f"Learnt {len(info.actions)} action(s) from {len(examples)} take(s). Lower is better.")
+        about = tag("p", f"{summary.sentence()}. Lower is better.")
         write_atomically(
             home.training_page, page_bytes("Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
         )
-    return TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves)
+    return summary
 
 
 def score_takes(

@@ -94,7 +94,7 @@ def rename_dancer(studio: Studio, old: str, new: str, merge: bool = False) -> bo
             words = "There is already a dancer called {name}. To make the two one person for good, add --yes."
             raise Refusal(words, name=register.name_of(namesake))
         new = register.name_of(register.called(new))
-        contents.rows[:] = [replace(row, dancer=new) if row.person_id == person else row for row in contents.rows]
+        contents.rows[:] = [replace(r, dancer=new) if r.dancer and r.person_id == person else r for r in contents.rows]
         for line in lines_without_takes(contents, old):
             contents.grid.put(line, "dancer", new)
     update_trial_names(studio)

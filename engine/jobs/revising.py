@@ -5,13 +5,22 @@ A studio's take is changed in a copy. Its row and its id stay, and so does the o
 
 from dataclasses import replace
 
+import numpy as np
+
+from ..compare.angles import joint_angle
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..formats.writing import write_take
 from ..messages import Message
+from ..motion.segments import segment_directions
+from ..motion.skeleton import SIDES
 from ..motion.take import Take
+from ..motion.turning import level_take_at
 from ..studio.studio import Studio
+
+_MOST_BEND = 45
+"""Degrees at a knee or a hip, past which nobody is standing upright."""
 
 
 def trim_take(whole: Take, start: float, end: float, studio: Studio, key: str) -> Take:
@@ -24,10 +33,11 @@ def trim_take(whole: Take, start: float, end: float, studio: Studio, key: str) -
 
 def keep_copy(studio: Studio, key: str, take: Take, change: str, start: float = 0.0) -> None:
     """Point a row at a changed copy of its take, which begins `start` seconds into what the row had."""
-    with studio.editing() as rows:
-        row = _row(studio, rows, key)
+    with studio.changing() as contents:
+        row = _row(studio, rows := contents.rows, key)
         path = studio.recording_names(rows).claim(f"{row.files[-1].stem} {change}", ".csv")
         write_take(take, path)
+        contents.register.takes[row.take_id].files.append(studio.key(path))  # Or it would count as another recording.
         earlier = row.trim_start if row.original else 0.0  # The first release did not record it.
         rows[rows.index(row)] = replace(
             row,
@@ -38,11 +48,22 @@ def keep_copy(studio: Studio, key: str, take: Take, change: str, start: float = 
         )
 
 
-def follow_body(studio: Studio, key: str, body: int) -> Take:
-    """Have a row follow another person in its recording, and return their take. This undoes any trim or turn."""
+def level_take(take: Take, seconds: float) -> Take:
+    """Level a take from the dancer's stance at this time. Refuses unless they stand on at least one straight leg."""
+    directions = segment_directions(take.positions[np.abs(take.times - seconds).argmin()][None])[0]
+    bends = np.array([[joint_angle(directions, f"{side}_{joint}") for joint in ("knee", "hip")] for side in SIDES])
+    if len(seen := bends[np.isfinite(bends).any(axis=1)]) and (seen > _MOST_BEND).any(axis=1).all():
+        words = "the dancer is bent at the knees or hips at this frame. Move to one where they stand upright."
+        raise Refusal(words).about(take.name)
+    return level_take_at(take, seconds)
+
+
+def restore_original(studio: Studio, key: str, body: int | None = None) -> Take:
+    """Undo every trim and turn of a row, and return its take. With `body`, it then follows that person."""
     with studio.editing() as rows:
-        row = _row(studio, rows, key)
-        new = replace(row, reading=replace(row.reading, body=None if body == 1 else body))
+        new = row = _row(studio, rows, key)
+        if body:
+            new = replace(row, reading=replace(row.reading, body=None if body == 1 else body))
         if row.original:
             start = None if row.music_start is None or row.trim_start is None else row.music_start - row.trim_start
             new = replace(new, file=row.original, original=None, trim_start=None, music_start=start)

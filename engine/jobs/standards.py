@@ -19,9 +19,11 @@ from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..motion.series import interpolate_gaps
 from ..progress import Progress, silent, subprogress, with_progress
+from ..storage import write_atomically
 from ..studio.library import Library
 from ..studio.names import guess_labels
 from ..studio.origins import register_imports, with_ids
+from ..studio.overwriting import require_free
 from ..studio.studio import Studio
 from .takes import AUTOMATIC, LabelledTake, as_row, load_rows, note_worded_grades, open_take
 
@@ -154,3 +156,10 @@ def open_class_standards(
             action = action if action in actions else next(iter(actions)) if len(actions) == 1 else "Standard"
             recordings[action].append(path)
     return templates + [open_standard(files, note, progress, name) for name, files in recordings.items()]
+
+
+def export_standard(path: Path, destination: Path, overwrite: bool = False) -> None:
+    """Write a copy for someone else, which does not say whose takes it was made from, or were left out of it."""
+    require_free([destination], [path], overwrite)
+    template = Template.unpack(path)
+    write_atomically(destination, replace(template, sources=(), take=replace(template.take, notes=())).pack())

@@ -11,9 +11,9 @@ from ..formats.sheet import Sheet, SheetRow, read_sheet
 from ..formats.writing import write_take
 from ..messages import Message
 from ..motion.take import Take
-from ..overwriting import require_free
 from ..progress import Progress, silent
-from ..studio.origins import origin_of, record_file, row_of
+from ..studio.origins import origin_of, record_conversion, row_of
+from ..studio.overwriting import require_free
 from ..studio.studio import Studio
 
 TakeRef = Path | bytes
@@ -134,7 +134,7 @@ def convert_recording(
             note(warning)
         if Studio.containing(source) or Studio.containing(path):
             row = as_row(source, replace(reading, body=reading.body or (body if everyone else None)))
-            record_file(path, "convert", origin_of([row]), [source])
+            record_conversion(path, origin_of([row]), source)
     if preset:
         save_preset(reading, preset)
     return dict(zip(paths, takes, strict=True))

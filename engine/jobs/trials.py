@@ -6,9 +6,9 @@ from ..batch import Notify, ignore
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..messages import Message
-from ..overwriting import require_free
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_elsewhere, with_ids
+from ..studio.overwriting import require_free
 from ..studio.studio import Studio
 from ..trials.folder import Trial
 from ..trials.planning import plan_trial

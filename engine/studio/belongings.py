@@ -1,10 +1,10 @@
 """Telling whether a take, or something made from takes, is one person's."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from ..formats.sheet.grid import normalise
 from ..ledger import Origin
-from .register import Register, id_from_contents
+from .register import Register, erased_mark
 
 
 class Belongings:
@@ -13,13 +13,7 @@ class Belongings:
     def __init__(self, register: Register, person: str) -> None:
         self.register, self.person = register, person
         self.takes = {key: take for key, take in register.takes.items() if take.person == person}
-        self.recordings: list[Path] = []
-        self._by_contents: set[str] = set()
-        for take in self.takes.values():
-            now = register.digests_of(take)
-            digests = now if take.listed else take.digests
-            self.recordings += [register.folder / key for key, digest in digests.items() if now.get(key) == digest]
-            self._by_contents |= {id_from_contents(digest, take.body) for digest in digests.values()}
+        self.recordings = [file for take in self.takes.values() for file in register.recordings_of(take)]
         *former, present = register.people[person].names
         others = {normalise(name) for key, each in register.people.items() if key != person for name in each.names}
         self.names = [present, *(name for name in former if normalise(name) not in others)]
@@ -32,10 +26,10 @@ class Belongings:
 
     def has(self, take_id: str) -> bool:
         """Tell whether a take is surely theirs."""
-        return take_id in self._by_contents or self.register.owners(take_id) == {self.person}
+        return self.register.owners(take_id) == {self.person}
 
     def may_have(self, take_id: str) -> bool:
-        """Tell whether a take that the first release recorded could be theirs or somebody else's."""
+        """Tell whether a take that was recorded without its id could be theirs or somebody else's."""
         return self.register.owners(take_id) > {self.person}
 
     def is_in(self, origin: Origin) -> bool:
@@ -60,6 +54,7 @@ class Belongings:
         }
         register.takes = {key: take for key, take in register.takes.items() if key not in self.takes}
         del register.people[self.person]
+        register.erased += map(erased_mark, (self.person, *self.takes))
         others = {normalise(name) for each in register.people.values() for name in each.names}
         for take in register.takes.values():
             if self.is_called(take.first_name) and normalise(take.first_name) not in others:

@@ -8,7 +8,6 @@ from ..batch import Notify, ignore, successes, try_each
 from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
 from ..messages import Message, comma_list
-from ..overwriting import require_free
 from ..storage import write_atomically
 from .names import free_path, name_key
 
@@ -74,10 +73,3 @@ class Library:
         saved = self.add(template)
         path.unlink()
         return saved
-
-
-def export_standard(path: Path, destination: Path, overwrite: bool = False) -> None:
-    """Write a copy for someone else, which does not say whose takes it was made from, or were left out of it."""
-    require_free([destination], [path], overwrite)
-    template = Template.unpack(path)
-    write_atomically(destination, replace(template, sources=(), take=replace(template.take, notes=())).pack())

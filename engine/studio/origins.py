@@ -82,6 +82,17 @@ def record_file(path: Path, command: str, origin: Origin, recordings: Iterable[P
     record_elsewhere(path, origin, recordings)
 
 
+def record_conversion(path: Path, origin: Origin, source: Path) -> None:
+    """Record a converted take, so that what is made from it is known for its dancer's, wherever it is moved to."""
+    record_file(path, "convert", origin, [source])
+    for studio in filter(None, set(map(Studio.containing, (path, source)))):
+        with suppress(Refusal, OSError), studio.editing_register() as contents:
+            register, digest = contents.register, digest_of(path)
+            register.hash_new_files()
+            for key in {key for each in origin.takes for key in register.takes_meant(each, converted=True)}:
+                register.takes[key].converted = list(dict.fromkeys([*register.takes[key].converted, digest]))
+
+
 def record_elsewhere(path: Path, origin: Origin, recordings: Iterable[Path]) -> None:
     """Tell the studios of some recordings that a file or folder outside them has been made from those."""
     one_in_each_folder = {file.parent: file for file in recordings}.values()

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
-from ..formats.sheet.grid import normalise
+from ..formats.sheet.grid import is_present, normalise
 from ..formats.sheet.merging import RowKey, match_rows
 from ..ledger import Origin, digest_of
 from ..storage import Facts
@@ -24,6 +25,11 @@ def id_from_labels(dancer: str, take: str = "", key: str = "") -> str:
 def id_from_contents(digest: str, body: int | None) -> str:
     """Stand in for the id of a recording outside any studio. It also fits a studio's copy of that recording."""
     return f"{digest[:24]}-{body or 1}"
+
+
+def erased_mark(erased_id: str) -> str:
+    """Return all that is kept of an id once it is erased. It says nothing of whose that was."""
+    return digest_of(ascii(erased_id).encode())[:16]
 
 
 @dataclass
@@ -44,14 +50,18 @@ class TakeRecord:
 
     person: str = ""
     files: list[str] = field(default_factory=list)
-    """Its keys: the row's file, then any original, and then earlier copies of that."""
+    """Its keys: the row's file, then any original, and then those that the row had earlier."""
     body: int | None = None
     listed: bool = False
     digests: dict[str, str] = field(default_factory=dict)
-    """Of its files as they were when it left the sheet, so that a later file of the same name is not taken for one."""
+    """Of its files as they were last listed, which finds them under other names, and tells a later namesake apart."""
     first_name: str = ""
     first_files: list[str] = field(default_factory=list)
     """These two are its labels when the studio was given ids, which is all that anything made earlier knows."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Of those files, so that one is hashed again only when it has changed, as a live recording does."""
+    converted: list[str] = field(default_factory=list)
+    """The digests of the files that it has been converted to."""
 
 
 @dataclass
@@ -65,6 +75,8 @@ class Register:
     elsewhere: dict[str, Origin] = field(default_factory=dict)
     """What was made from its takes outside the studio, by path."""
     issued: int = 0
+    erased: list[str] = field(default_factory=list)
+    """A digest of each id that was erased, by which a figure that an undo or a .blend file has kept is known."""
 
     def to_json(self) -> Facts:
         """Return the keys that it has in studio.json."""
@@ -74,6 +86,7 @@ class Register:
         }
         takes = {
             key: {"person": t.person, "files": [*t.files], "body": t.body, "listed": t.listed, "digests": {**t.digests}}
+            | {"sizes": {**t.sizes}, "converted": [*t.converted]}
             | ({"first_name": t.first_name, "first_files": [*t.first_files]} if t.first_files else {})
             for key, t in self.takes.items()
         }
@@ -84,6 +97,7 @@ class Register:
             "people": people,
             "takes": takes,
             "elsewhere": elsewhere,
+            "erased": [*self.erased],
         }
 
     @staticmethod
@@ -99,7 +113,12 @@ class Register:
                 (str(t.get("first_name", "")), [*map(str, t.get("first_files", ()))]),
             )
             person = t["person"] if t["person"] in register.people else ""
-            register.takes[key] = TakeRecord(person, files, t["body"], bool(t["listed"]), dict(t["digests"]), *first)
+            digests, sizes = {k: str(v) for k, v in t["digests"].items()}, dict(t.get("sizes", {}))
+            converted = list(map(str, t.get("converted", ())))
+            register.takes[key] = TakeRecord(
+                person, files, t["body"], bool(t["listed"]), digests, *first, sizes, converted
+            )
+        register.erased = list(map(str, facts.get("erased", ())))
         register.elsewhere = {path: Origin.from_json(each) for path, each in facts.get("elsewhere", {}).items()}
         return register
 
@@ -147,42 +166,86 @@ class Register:
         ids = self._take_ids(rows, key_of)
         self._follow_renames(rows, ids)
         people, heirs = {normalise(self.name_of(key)): key for key in self.people} | {"": ""}, dict[str, str]()
+        followed = []
         for row, take_id in zip(rows, ids, strict=True):
-            take, files = self.takes.setdefault(take_id, TakeRecord()), list(map(key_of, row.files))
+            take = self.takes.setdefault(take_id, TakeRecord())
             if (name := normalise(row.dancer)) not in people:
                 people[name] = self._new_person(row.dancer, take.person)
             if take.person not in ("", people[name]) and name:
                 heirs[take.person] = people[name]
-            # The copies of a recording stay this take's for as long as the recording does.
-            copies = take.files if files[-1] in take.files[:2] else []
-            take.person, take.files = people[name], list(dict.fromkeys([*files, *copies]))
-            take.body, take.listed, take.digests = row.reading.body, True, {}
+            # A blank cell, or a heading that was retyped, does not make a take nobody's.
+            take.person, take.body, take.listed = people[name] or take.person, row.reading.body, True
+            # A sort, or typing over a row, leaves another take's original behind with its id.
+            original, of_id = key_of(row.original) if row.original else "", self.takes.get(row.take_id, take)
+            is_astray = original in of_id.files and original not in take.files
+            followed.append(replace(row, original=None) if is_astray else row)
+            self._follow_files(take, list(map(key_of, followed[-1].files)))
             if is_first:
                 take.first_name, take.first_files = row.dancer, take.files
         for take in (self.takes[key] for key in self.takes.keys() - set(ids)):
-            if take.listed:
-                take.listed, take.digests = False, self.digests_of(take)
+            take.listed, take.digests = False, self.known_digests(take)
         for person, heir in heirs.items():
             left = [take.listed for take in self.takes.values() if take.person == person]
             if heir in self.people and (not left or (not any(left) and self.people[heir].split_from == person)):
                 self.merge(person, heir)  # They were renamed one take at a time.
-        return [replace(row, take_id=key, person_id=self.takes[key].person) for row, key in zip(rows, ids, strict=True)]
+        return [replace(r, take_id=key, person_id=self.takes[key].person) for r, key in zip(followed, ids, strict=True)]
+
+    def _follow_files(self, take: TakeRecord, keys: list[str]) -> None:
+        """Give a take its row's files. Those that it had before stay its own."""
+        sizes = {key: path.stat().st_size for key in (*keys, *take.files) if is_present(path := self.folder / key)}
+        if take.digests and keys[0] not in take.files and keys[0] not in sizes:
+            return  # Until a file of that name turns up, it may be a slip of the keyboard.
+        # An earlier name is given up with its file, since somebody else's may take it.
+        take.files = list(
+            dict.fromkeys([*keys, *(key for key in sizes if sizes[key] == take.sizes.get(key, sizes[key]))])
+        )
+        for key in take.files:
+            if key in sizes and sizes[key] != take.sizes.get(key):
+                take.sizes[key] = sizes[key]
+                take.digests.pop(key, None)
 
     def _take_ids(self, rows: Sequence[SheetRow], key_of: Callable[[Path], str]) -> list[str]:
-        keys = [RowKey(row.take_id, key_of(row.file), row.dancer) for row in rows]
+        keys = [
+            RowKey(row.take_id if row.take_id in self.takes else "", key_of(row.file), row.dancer, _body(row.reading))
+            for row in rows
+        ]
         known = [
-            RowKey(key, take.files[0] if take.listed and take.files else "", self.name_of(take.person))
+            RowKey(key, take.files[0] if take.listed and take.files else "", self.name_of(take.person), _body(take))
             for key, take in self.takes.items()
         ]
-        ids, used = [], set(self.takes)
-        for key, match in zip(keys, match_rows(keys, known), strict=True):
-            if match is not None:
-                ids.append(known[match].take_id)
-            else:
-                is_free = key.take_id.isalnum() and key.take_id not in used
-                ids.append(key.take_id if is_free else self._new_id("t", key.file))
-                used.add(ids[-1])
+        matches = zip(keys, match_rows(keys, known), strict=True)
+        ids = [known[at].take_id if at is not None and known[at].file == key.file else "" for key, at in matches]
+        claimed = set(ids)
+        spare = {key: take for key, take in self.takes.items() if key not in claimed}
+        used = set(self.takes)
+        for index, (row, key) in enumerate(zip(rows, keys, strict=True)):
+            if ids[index]:
+                continue
+            if found := self._take_behind(row, key.file, spare):
+                del spare[found]
+            is_free = row.take_id.isalnum() and row.take_id not in used
+            ids[index] = found or (row.take_id if is_free else self._new_id("t", key.file))
+            used.add(ids[index])
         return ids
+
+    def _take_behind(self, row: SheetRow, file: str, spare: dict[str, TakeRecord]) -> str:
+        """Find which of the `spare` takes a row with a new file is. An id never passes to another recording."""
+
+        def is_dancers(take: TakeRecord) -> bool:
+            return normalise(row.dancer) in ("", normalise(self.name_of(take.person)))
+
+        own = spare.get(row.take_id)
+        if own and (not own.files or (own.listed and file in own.files)):
+            return row.take_id  # An import is being kept, or the take has been trimmed, turned or restored.
+        alike = {key: take for key, take in spare.items() if _body(take) == _body(row.reading) and is_dancers(take)}
+        digest = self.digests_of([file]).get(file) if own or alike else None
+        if own and digest in self.known_digests(own).values():
+            return row.take_id
+        if found := next((key for key, take in alike.items() if digest in take.digests.values()), ""):
+            return found
+        # With nothing to compare, it stays the same dancer's take, whose file's name is being mended.
+        is_unknown = own and own.listed and (not digest or not self.known_digests(own))
+        return row.take_id if own and is_unknown and is_dancers(own) else ""
 
     def _follow_renames(self, rows: Sequence[SheetRow], ids: Sequence[str]) -> None:
         """Rename whoever has had all their takes given one name that was nobody's. Any other change moves takes."""
@@ -195,19 +258,46 @@ class Register:
             if name and not others and held.setdefault(normalise(name), person) == person:
                 self.rename(person, name)
 
-    def digests_of(self, take: TakeRecord) -> dict[str, str]:
-        """Hash those of a take's files that are there."""
+    def digests_of(self, keys: Iterable[str]) -> dict[str, str]:
+        """Hash those of some files that are there."""
         digests = {}
-        for key in take.files:
+        for key in keys:
             with suppress(OSError, ValueError):
                 if (path := self.folder / key).is_file() or path.is_dir():
                     digests[key] = digest_of(path)
         return digests
 
-    def takes_meant(self, take_id: str) -> set[str]:
-        """Return the takes that an id, or `id_from_labels`, may stand for."""
+    def known_digests(self, take: TakeRecord) -> dict[str, str]:
+        """Return a take's digests, with those of any listed files that have not been hashed yet."""
+        return take.digests | self.digests_of(key for key in take.files if take.listed and key not in take.digests)
+
+    def hash_new_files(self) -> None:
+        """Record what the listed recordings hold. It waits for saving, so that merely reading hashes nothing."""
+        for take in self.takes.values():
+            take.digests = self.known_digests(take)
+
+    def recordings_of(self, take: TakeRecord) -> list[Path]:
+        """List a take's files that are there, and have not been replaced since its row named them."""
+        named, digests = take.files[:1] if take.listed else [], self.known_digests(take)
+        now = self.digests_of(take.files)
+        return [self.folder / key for key, digest in now.items() if key in named or digests.get(key) == digest]
+
+    def is_erased(self, take_id: str) -> bool:
+        """Tell whether a take went with a dancer who was deleted."""
+        return take_id not in self.takes and erased_mark(take_id) in self.erased
+
+    def takes_meant(self, take_id: str, converted: bool = False) -> set[str]:
+        """Return the takes that an id, or a stand-in for one, may mean. With `converted`, a conversion counts too."""
+        if take_id in self.takes:
+            return {take_id}
         if not take_id.startswith(_BY_LABELS):
-            return {take_id} & self.takes.keys()
+            alike = {
+                key
+                for key, take in self.takes.items()
+                if any(id_from_contents(digest, take.body) == take_id for digest in take.digests.values())
+                or (converted and any(id_from_contents(digest, None) == take_id for digest in take.converted))
+            }
+            return {key for key in alike if self.takes[key].listed} or alike
         stem, key, name = _labels(take_id)
         found = {
             each
@@ -218,7 +308,7 @@ class Register:
 
     def owners(self, take_id: str) -> set[str]:
         """Return whose a take is. It is several where all that is known is a file and a name, which now disagree."""
-        found = {self.takes[each].person for each in self.takes_meant(take_id)}
+        found = {self.takes[each].person for each in self.takes_meant(take_id, converted=True)}
         stem, key, dancer = _labels(take_id) if take_id.startswith(_BY_LABELS) else ("", "", "")
         if name := normalise(dancer or ("" if key or found else stem)):  # A take may be called after its dancer.
             named = {each: t.person for each, t in self.takes.items() if normalise(t.first_name) == name}
@@ -231,6 +321,10 @@ class Register:
         """Add the dancer of an `id_from_labels` whose takes were all deleted before the studio had ids."""
         if take_id.startswith(_BY_LABELS) and not self.owners(take_id) and not self.takes_meant(take_id):
             self.add_person(_labels(take_id)[2])
+
+
+def _body(followed: TakeRecord | ReadOptions) -> str:
+    return str(followed.body or 1)
 
 
 def _labels(take_id: str) -> list[str]:

@@ -6,7 +6,7 @@ import re
 import shutil
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -145,6 +145,7 @@ class Studio:
                 Ledger(model.parent).add([Entry.of(model.name, "", model, origin)])
 
     def _save_facts(self, contents: Contents) -> None:
+        contents.register.hash_new_files()
         facts = contents.facts | contents.register.to_json()
         _FORMAT.save(self.facts_file, {key: value for key, value in facts.items() if key != "learned_from"})
 
@@ -199,6 +200,8 @@ class Studio:
                 if (text := now.get(heading, "")) != was.get(heading, ""):
                     grid.put(line, heading, text)
         grid.put(line, ID_COLUMN, row.take_id)
+        if not row.original:
+            grid.put(line, "untrimmed", "")  # It may have named somebody else's.
 
     @contextmanager
     def editing(self) -> Iterator[list[SheetRow]]:
@@ -264,15 +267,30 @@ class Studio:
             with self.changing() as contents:
                 gone = {row.take_id for row in contents.rows if unwanted & {row.take_id, self.key(row.file)}}
                 contents.rows[:] = [row for row in contents.rows if row.take_id not in gone]
-            files = (self.folder / key for take_id in gone for key in contents.register.takes[take_id].files)
-            for file in self.deletable(files, contents.rows):
+            register = contents.register
+            files = (file for take_id in gone for file in register.recordings_of(register.takes[take_id]))
+            for file in self.deletable(files, self.files_of(contents.rows, register)):
                 if file.resolve().is_relative_to(self.recordings.resolve()):
                     delete(file)
 
-    def deletable(self, files: Iterable[Path], others: Iterable[SheetRow]) -> list[Path]:
+    def files_of(self, rows: Sequence[SheetRow], register: Register) -> list[Path]:
+        """List the files that some rows name, and those that their takes had earlier."""
+        earlier = (self.folder / key for row in rows for key in register.takes[row.take_id].files)
+        return list(dict.fromkeys([*(file for row in rows for file in row.files), *earlier]))
+
+    def irreplaceable(self) -> list[Path]:
+        """List the sheet, the register, the workbooks and the listed recordings, as far as they can be read."""
+        sheet = attempt(lambda: parse_sheet(self.sheet, self._grid())).value
+        register = attempt(lambda: self._load_facts(keep=False)[1]).value
+        files = [file for row in sheet.rows for file in row.files] if sheet else []
+        takes = register.takes.values() if register else ()
+        files += [self.folder / key for take in takes if take.listed for key in take.files]
+        return [self.sheet, self.facts_file, *self.workbooks.with_base(), *files]
+
+    def deletable(self, files: Iterable[Path], others: Iterable[Path]) -> list[Path]:
         """Keep the recordings that are inside the studio, and that neither the `others` nor the studio itself need."""
         own = (self.sheet, self.facts_file, self.recordings, self.report, self.videos, self.trials, self.library.folder)
-        needed = {file.resolve() for file in (*own, *(file for row in others for file in row.files))}
+        needed = {file.resolve() for file in (*own, *others)}
         needed |= {parent for file in needed for parent in file.parents}
         found = []
         for file in filter(is_present, dict.fromkeys(files)):

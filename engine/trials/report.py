@@ -7,9 +7,9 @@ import numpy as np
 
 from ..batch import Notify, ignore
 from ..formats.sheet import spreadsheet_bytes
-from ..overwriting import OutputFolder
 from ..reports.charts import bar_chart, heat_map
 from ..reports.page import Markup, page_bytes, table, tag
+from ..studio.overwriting import OutputFolder
 from .folder import Trial
 from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS
 from .protocol import CHOICES, CONDITIONS

@@ -61,6 +61,7 @@ def test_an_imported_bvh_becomes_the_same_take_and_can_be_compared_and_kept(scen
     scene.frame_set(25, subframe=0.5)
     take = made_take(scene)
     assert_same(take, load_take(bvh))
+    assert take.layout.startswith("Blender armature")
     assert (scene.frame_current_final, rig.hide_get(), listing.active_take(scene).name) == (25.5, True, "crane")
     assert (scene.objects["Cube"].hide_viewport, scene.camera.name) == (True, "Stage camera")
     assert compare(take, standard(CRANE)).score == pytest.approx(compare(load_take(bvh), standard(CRANE)).score, abs=1)

@@ -3,6 +3,7 @@
 import json
 import shutil
 import wave
+from contextlib import nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -282,6 +283,52 @@ def test_a_turned_take_reads_back_as_it_was_left_and_is_erased_with_its_dancer(s
     assert b"Leaver" not in studio.facts_file.read_bytes()
 
 
+@pytest.mark.parametrize("way_back", ["undo", "reopening"])
+def test_a_deleted_dancer_does_not_come_back(scene, lesson, tmp_path, way_back):
+    lesson.takes[3].dancer, scene.choreoscope_capture.class_list = "Withdrawn", "A, Withdrawn"
+    listing.update_scene(scene)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"), copy=True)
+    for _ in range(2):
+        bpy.ops.ed.undo_push()
+    OPS.delete_dancer(dancer="Withdrawn")
+    bpy.ops.ed.undo_push()
+    reopen = [lambda: (bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "before.blend")), listing.watch())]
+    for step in [bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo] if way_back == "undo" else reopen:
+        step()
+        scene = bpy.context.scene
+        assert ([figure.label for figure in dancers(scene)], standard_figure(scene)) == (list("ABC"), None)
+        assert sum("take" in mesh for mesh in bpy.data.meshes) == 3
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "after.blend"), copy=True, compress=False)
+        assert b"Withdrawn" not in (tmp_path / "after.blend").read_bytes()
+
+
+@pytest.mark.parametrize("change", [lambda: OPS.turn_take(turn=90), lambda: OPS.trim_take(start=0.5)])
+def test_undo_leaves_a_changed_take_on_stage_and_a_button_restores_its_original(scene, lesson, change):
+    studio, lesson.take_index = listing.studio_of(scene), 1
+    first = studio.rows()[1]
+    bpy.ops.ed.undo_push()
+    change()
+    bpy.ops.ed.undo_push()
+    bpy.ops.ed.undo()
+    listing.watch()
+    scene = bpy.context.scene
+    figure = listing.active_figure(scene)
+    assert ([each.label for each in dancers(scene)], figure.has("comparison")) == (["A", "B", "C", "Teacher"], True)
+    assert figure.take().positions == pytest.approx(studio.rows()[1].load().positions, nan_ok=True)
+    assert "Restore Original" in STATUS.notice
+    OPS.restore_take()
+    assert (studio.rows()[1], OPS.restore_take.poll()) == (first, False)
+    assert listing.active_figure(scene).take().positions == pytest.approx(first.load().positions, nan_ok=True)
+
+
+def test_a_frame_with_deeply_bent_knees_levels_nothing_but_one_on_a_single_leg_does(scene, tmp_path):
+    for dance in (CRANE, HORSE):
+        OPS.import_takes(filepath=str(recorded(tmp_path / f"{dance}.csv", dance)))
+        scene.frame_set(listing.active_figure(scene).last_frame // 2)
+        with pytest.raises(RuntimeError, match="bent at the knees") if dance == HORSE else nullcontext():
+            OPS.turn_take(how="FRAME")
+
+
 def test_renaming_onto_another_dancer_asks_first(scene, lesson):
     lesson.take_index = 0
     with pytest.raises(RuntimeError, match="already a dancer"):
@@ -327,6 +374,7 @@ def test_a_bad_sheet_keeps_its_good_rows_and_its_button_and_the_workbook_mends_i
     )
     OPS.open_sheet()
     workbook = openpyxl.load_workbook(path := studio.workbooks.files()[0])
+    assert str(path) in STATUS.notice
     workbook.active["E5"], workbook.active["F2"] = "yes", "B+"
     workbook.save(path)
     listing.watch()

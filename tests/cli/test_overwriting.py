@@ -9,7 +9,7 @@ import pytest
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.ledger import LEDGER_NAME
-from choreoscope.engine.overwriting import OutputFolder
+from choreoscope.engine.studio.overwriting import OutputFolder
 from support import CRANE, danced
 
 FILES = {

@@ -10,7 +10,7 @@ import pytest
 
 from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.formats.writing import write_take
-from choreoscope.engine.jobs.revising import follow_body, trim_take
+from choreoscope.engine.jobs.revising import restore_original, trim_take
 from choreoscope.engine.jobs.takes import open_take
 from choreoscope.engine.motion.turning import turn_take
 from choreoscope.engine.sample import write_recording
@@ -67,7 +67,7 @@ def test_a_studios_recording_is_read_by_its_row_whether_whole_trimmed_or_restore
     trimmed = trim_take(whole, 0.5, 2, studio, key)
     (row,) = studio.rows()
     assert (row.load().positions, row.load().bodies) == (pytest.approx(trimmed.positions, abs=1e-4, nan_ok=True), 2)
-    front = follow_body(studio, studio.key(row.file), 1)
+    front = restore_original(studio, studio.key(row.file), 1)
     assert np.array_equal(front.positions, load_take("in/pair.csv", replace(reading, body=1)).positions, equal_nan=True)
     assert [(each.take_id, each.music_start) for each in studio.rows()] == [(row.take_id, 1)]
 

@@ -24,6 +24,7 @@ from ...language import current_language, translated
 from ...scene import stage
 from ...scene.data import dump_json
 from ...scene.figure import Figure, dancers, figures, find_figure, standard_figure
+from .erased import erasures_stamp, forget_erased
 from .preferences import default_studio, sample_studio
 from .sidebar import TAB
 from .task import STATUS, open_areas, redraw
@@ -193,8 +194,12 @@ def _read_sheet(lists: Any, studio: Studio) -> tuple[dict[str, SheetRow], str]:
         contents, uid = studio.read(), studio.uid()
         enrolled = attempt(lambda: studio.present_names(studio.roster, contents.register)).value or {}
     except (Refusal, OSError) as error:
+        if register := attempt(studio.register).value:
+            forget_erased(studio, register)
         lists.sheet_problems, lists.people = dump_json([explain(error)]), "[]"
         return {}, ""
+    forget_erased(studio, contents.register)
+    lists.erasures = erasures_stamp(contents.register)
     lists.sheet_problems, lists.enrolled = (
         dump_json(contents.sheet.problems()[:_MOST_PROBLEMS]),
         json.dumps([*enrolled.values()]),
@@ -212,7 +217,7 @@ def _read_sheet(lists: Any, studio: Studio) -> tuple[dict[str, SheetRow], str]:
 
 
 def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: str) -> dict[str, Figure]:
-    """Find each row's figure. One that shows its take as the row no longer reads it leaves the stage."""
+    """Find each row's figure. One that shows its take as the row no longer reads it is to be replaced."""
     keys, staged = {row.take_id: key for key, row in rows.items()}, {}
     # A key alone could name a different take in another studio, or a later take in this one.
     for figure in (each for each in dancers(scene) if each.studio == studio_uid and each.source):
@@ -223,6 +228,8 @@ def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: 
         if labels.get("reading") in (None, "", reading):
             figure.source, figure.labels, staged[key] = key, labels | {"reading": reading}, figure
         else:
+            outdated = json.loads(scene.choreoscope.outdated) | {rows[key].take_id: figure.order}
+            scene.choreoscope.outdated = json.dumps(outdated)
             figure.remove()
     return staged
 
@@ -230,8 +237,8 @@ def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: 
 def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
     lists, active = scene.choreoscope, active_take(scene)
     selected = active and (active.key, active.figure)
-    guesses = {entry.take_id: entry.suggestion for entry in lists.takes}
     rows, studio_uid = _read_sheet(lists, studio)
+    guesses = {entry.take_id: entry.suggestion for entry in lists.takes}
     staged = _staged_rows(scene, rows, studio_uid)
     lists.takes.clear()
     for figure in (each for each in dancers(scene) if each not in staged.values()):
@@ -243,6 +250,7 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
     for key, row in rows.items():
         labels = {name: getattr(row, name) for name in (*LABELS, "grade", "note", "take_id", "person_id")}
         labels |= {"body": row.reading.body or 1, "can_follow": True, "problem": bool(row.problem)}
+        labels |= {"has_original": bool(row.original)}
         _add_entry(lists, key, staged.get(key), row.file.stem, labels)
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):
@@ -303,16 +311,28 @@ def watch() -> float:
     scene = bpy.context.scene
     if not scene or STATUS.task:
         return _WATCH_SECONDS
-    lists = scene.choreoscope
-    if not (lists.files_stamp or _is_sidebar_open()):
-        return _WATCH_SECONDS
-    files, on_stage = _stamps(scene)
+    if scene.choreoscope.files_stamp or _is_sidebar_open():
+        _catch_up(scene)
+    if scene.choreoscope.outdated != "{}":
+        with bpy.context.temp_override(window=bpy.context.window or bpy.context.window_manager.windows[0]):
+            bpy.ops.choreoscope.show_changed_takes("INVOKE_DEFAULT")
+    return _WATCH_SECONDS
+
+
+@bpy.app.handlers.persistent
+def after_undo(scene: bpy.types.Scene, *_: object) -> None:
+    """Catch up with the studio at once, since an undo puts the scene back and leaves the studio as it is."""
+    if scene.choreoscope.files_stamp and not STATUS.task:
+        _catch_up(scene)
+
+
+def _catch_up(scene: bpy.types.Scene) -> None:
+    lists, (files, on_stage) = scene.choreoscope, _stamps(scene)
     if (files, on_stage) != (lists.files_stamp, lists.stage_stamp):
         refresh(scene)
         if on_stage or scene.get(stage.IS_SET_UP):
             stage.arrange(scene, move_view=False)
         redraw()
-    return _WATCH_SECONDS
 
 
 def _is_sidebar_open() -> bool:

@@ -54,6 +54,7 @@ class TakeEntry(bpy.types.PropertyGroup):
     body: IntProperty(description="Which person in its recording is followed", default=1)
     bodies: IntProperty(description="How many people its recording showed, once it is on stage", default=1)
     can_follow: BoolProperty(description="Whether another of those can be followed")
+    has_original: BoolProperty(description="Whether it is a trimmed or turned copy")
     problem: BoolProperty(description="Whether its row has a bad cell")
     figure: StringProperty(description="Its figure, while it is on stage")
     score: StringProperty()
@@ -172,6 +173,8 @@ class Lists(bpy.types.PropertyGroup):
     unused_columns: StringProperty(description="The sheet's own columns, which are mentioned only when they change")
     has_videos: BoolProperty()
     grids: StringProperty(description="The last report's scores, as JSON")
+    outdated: StringProperty(description="The takes to put back on stage, with their places, as JSON", default="{}")
+    erasures: StringProperty(description="How many ids its studio had erased when it was last read")
     files_stamp: StringProperty()
     stage_stamp: StringProperty()
 

@@ -50,6 +50,8 @@ class Status:
     text: str = ""
     cancelled: bool = False
     problems: list[str] = field(default_factory=list)
+    notice: str = ""
+    """Something to know, which is no problem."""
     dancing: bool = False
     """The live stage is open."""
     picture: LivePicture | None = None
@@ -174,7 +176,7 @@ class Task(BaseOperator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         STATUS.task, STATUS.share, STATUS.text, STATUS.cancelled = self.bl_label, 0.0, "Starting", False
-        STATUS.problems = []
+        STATUS.problems, STATUS.notice = [], ""
         self._steps, self._waiting, self._timer = self.steps(context.scene), False, None
         if self.is_modal:
             self._timer = context.window_manager.event_timer_add(self.timer_seconds, window=context.window)
@@ -265,6 +267,7 @@ class CHOREOSCOPE_OT_dismiss(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         del STATUS.problems[: self.count]
+        STATUS.notice = STATUS.notice if self.count else ""
         return {"FINISHED"}
 
 

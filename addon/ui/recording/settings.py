@@ -36,13 +36,6 @@ def class_list(scene: bpy.types.Scene) -> list[str]:
     return names_in(settings_of(scene).class_list) or known
 
 
-def forget_dancer(scene: bpy.types.Scene, dancer: str) -> None:
-    """Remove a name from the settings."""
-    settings, key = settings_of(scene), name_key(dancer)
-    settings.class_list = ", ".join(name for name in names_in(settings.class_list) if name_key(name) != key)
-    settings.dancer = "" if name_key(settings.dancer) == key else settings.dancer
-
-
 def action_of(scene: bpy.types.Scene) -> str:
     """Name the action to record: the one typed in, or else the one listed."""
     return str(settings_of(scene).action.strip() or scene.choreoscope.action)

@@ -9,10 +9,9 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template, read_music
 from ....engine.errors import Refusal
-from ....engine.jobs.standards import add_standard, anchor_in_studio
+from ....engine.jobs.standards import add_standard, anchor_in_studio, export_standard
 from ....engine.messages import Message
 from ....engine.motion.skeleton import PARTS
-from ....engine.studio.library import export_standard
 from ....engine.studio.names import safe_name
 from ...language import translated
 from ...scene import stage, timeline

@@ -15,9 +15,9 @@ from ....engine.formats.writing import write_take
 from ....engine.jobs.takes import load_people
 from ....engine.ledger import Origin
 from ....engine.messages import Message
-from ....engine.overwriting import require_free
 from ....engine.studio.names import safe_name
-from ....engine.studio.origins import record_file
+from ....engine.studio.origins import record_conversion
+from ....engine.studio.overwriting import require_free
 from ...scene import stage
 from ..framework import listing
 from ..framework.preferences import own_folder
@@ -162,7 +162,7 @@ class CHOREOSCOPE_OT_export_take(FileDialog, BaseOperator, bpy.types.Operator):
         require_free([path], [studio.sheet, *recordings], overwrite=True)  # The file browser has asked.
         STATUS.problems = write_take(figure.take(), path)
         if (entry := listing.active_take(scene)).key:
-            record_file(path, "convert", Origin([entry.take_id]), [studio.sheet])
+            record_conversion(path, Origin([entry.take_id]), studio.sheet)
 
 
 def draw_import_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

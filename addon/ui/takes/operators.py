@@ -1,5 +1,6 @@
 """Operators on the list of takes."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from ..framework import listing
 from ..framework.preferences import sample_studio
 from ..framework.sidebar import open_sidebar
 from ..framework.steps import change_studio, leave_sample_class, put_on_stage
-from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, in_worker
+from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, in_worker, redraw
 from .importing import ReadingSettings
 
 _MOST_SHOWN = 60
@@ -170,8 +171,9 @@ class CHOREOSCOPE_OT_open_sheet(BaseOperator, bpy.types.Operator):
         studio = listing.studio_of(scene)
         if (path := studio.sheet_to_edit()) == studio.sheet:
             STATUS.problems = [Message("Mend {file}, and then choose CSV UTF-8 under Save As.", file=path.name)]
-        try:
+        # Blender cannot tell whether any program opened it.
+        STATUS.notice = Message("If nothing opens, open this file in Excel or LibreOffice: {file}", file=path)
+        redraw()
+        with suppress(RuntimeError):
             if not bpy.app.background:
                 bpy.ops.wm.path_open(filepath=str(path))
-        except RuntimeError as error:
-            raise Refusal("{file}: no program would open it. Open it in Excel or LibreOffice.", file=path) from error

@@ -12,6 +12,7 @@ from ...scene.data import load_json
 from ...scene.figure import dancers, figures
 from ...scene.staging import staging_of
 from ..framework import listing
+from ..framework.preferences import default_studio
 from ..framework.sidebar import Panel, button, menu_items, paragraph
 from ..framework.task import STATUS
 from . import operators as takes
@@ -70,6 +71,9 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             more = len(STATUS.problems) - _MOST_PROBLEMS
             words = translated(Message("Next ({number} more)", number=more) if more > 0 else "Dismiss")
             box.operator("choreoscope.dismiss", text=words).count = _MOST_PROBLEMS
+        if STATUS.notice and not STATUS.task:
+            paragraph(box := layout.box(), STATUS.notice, "INFO")
+            box.operator("choreoscope.dismiss").count = 0
         if not STATUS.task and (problems := load_json(scene.choreoscope.sheet_problems)):
             _draw_sheet_problems(layout, problems)
         if not scene.choreoscope.takes:
@@ -124,12 +128,15 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
         layout = self.layout
         menu_items(layout, "import_takes", "take_from_armature", "load_sample_class", "open_sheet")
         layout.separator()
-        menu_items(layout, "trim_take", "turn_take", "export_take")
+        menu_items(layout, "trim_take", "turn_take", "restore_take", "export_take")
         layout.separator()
         menu_items(layout, "rename_dancer", "delete_take")
         layout.menu("CHOREOSCOPE_MT_delete_dancer")
         layout.separator()
-        layout.prop(context.scene.choreoscope, "studio")
+        layout.label(text="Studio")
+        row = layout.row()
+        row.ui_units_x = 20  # Or the path is cut short.
+        row.prop(context.scene.choreoscope, "studio", text="", placeholder=str(default_studio()))
 
 
 class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
@@ -173,6 +180,8 @@ class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
             take, row = figure.summary("take"), layout.row(align=True)
             row.operator("choreoscope.trim_take", text="Trim")
             row.operator("choreoscope.turn_take")
+            if entry.has_original:
+                layout.operator("choreoscope.restore_take", icon="LOOP_BACK")
             draw_others_seen(layout, context.scene)
             paragraph(layout, figure.verdict(), "CHECKMARK" if take["keep"] else "ERROR")
             paragraph(

@@ -8,18 +8,15 @@ from bpy.props import BoolProperty, StringProperty
 
 from ....engine.errors import Refusal
 from ....engine.formats.sheet.grid import normalise
-from ....engine.jobs.erasure import Erasure, erase_dancer, plan_erasure
+from ....engine.jobs.erasure import ORIGINALS_REMAIN, erase_dancer, plan_erasure
 from ....engine.jobs.people import rename_dancer
 from ....engine.messages import Message
 from ....engine.studio.origins import register_imports
 from ...language import translated
-from ...scene import stage
-from ...scene.figure import dancers, find_figure, staged_template
-from ...scene.overlays.charts import keep_style_map
+from ...scene.figure import find_figure
 from ..framework import listing
 from ..framework.sidebar import paragraph
 from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
-from ..recording.settings import forget_dancer
 
 
 def _needs_dancer(scene: bpy.types.Scene) -> str:
@@ -61,7 +58,9 @@ class CHOREOSCOPE_OT_rename_dancer(Dialog, bpy.types.Operator):
         return normalise(self.name) in others
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.prop(self, "name")
+        field = self.layout.row()
+        field.activate_init = True
+        field.prop(self, "name")
         if self._is_taken(context.scene):
             words = "There is already a dancer called {name}. Making the two one person cannot be undone."
             paragraph(self.layout, Message(words, name=self.name.strip()), "ERROR")
@@ -98,35 +97,17 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
         paragraph(self.layout, "This cannot be undone. It deletes:", "ERROR")
         for line in self._erasure.summary():
             paragraph(self.layout, line, "DOT")
-        for line in self._erasure.left:
+        for line in (*self._erasure.left, ORIGINALS_REMAIN):
             self.layout.separator()
             paragraph(self.layout, line, "INFO")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         dancer = _chosen(scene, self.dancer)
+        listing.refresh(scene)  # So that the scene knows the studio as it was, and sees who has gone.
         erasure = yield from in_worker(erase_dancer, listing.studio_of(scene), dancer)
-        _clear_stage(scene, erasure)
         STATUS.problems += erasure.left
         listing.update_scene(scene)
         self.inform(Message("Deleted {name}", name=erasure.dancer))
-
-
-def _clear_stage(scene: bpy.types.Scene, erasure: Erasure) -> None:
-    """Take out of the scene whatever holds an erased dancer or their name."""
-    lists = scene.choreoscope
-    listing.remove_figures(scene, _entries_of(scene, erasure.dancer))
-    for figure in dancers(scene):
-        figure.store("style", None)
-        if set(figure.labels.get("made_from", [figure.labels.get("take_id")])) & set(erasure.takes):
-            figure.remove()
-    template, on_disk = staged_template(scene), listing.studio_of(scene).library.contents().values()
-    if template and template.sources and all(each.pack() != template.pack() for each in on_disk):
-        stage.set_standard(scene, None)
-    for entry in lists.takes:
-        entry.suggestion = ""
-    lists.grids = ""
-    forget_dancer(scene, erasure.dancer)
-    keep_style_map(scene, {})
 
 
 class CHOREOSCOPE_MT_delete_dancer(bpy.types.Menu):

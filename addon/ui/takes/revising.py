@@ -1,5 +1,6 @@
 """Operators that change the selected take: trim it, turn or level it, or follow somebody else in its recording."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,19 @@ from bpy.props import EnumProperty, FloatProperty
 
 from ....engine.classroom.results import others_seen
 from ....engine.formats import ReadOptions
-from ....engine.jobs.revising import follow_body, keep_copy, trim_take
+from ....engine.jobs.revising import keep_copy, level_take, restore_original, trim_take
 from ....engine.jobs.takes import open_take
 from ....engine.messages import Message
 from ....engine.motion.take import Take
-from ....engine.motion.turning import level_take_at, turn_take
+from ....engine.motion.turning import turn_take
 from ...scene import stage, timeline
+from ...scene.figure import dancers
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
 from ..framework import listing
 from ..framework.sidebar import button, paragraph
-from ..framework.steps import set_playing, show_new_dancers
-from ..framework.task import ONCE, Dialog, Steps, Task, in_worker
+from ..framework.steps import put_on_stage, set_playing, show_new_dancers
+from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
 
 _QUARTERS = (-90, 0, 90, 180)
 _ANGLES = ("tip", "roll", "turn")
@@ -113,7 +115,7 @@ class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
         if self.how == "FRAME" and (self.properties.is_property_set("how") or not given):
             clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
             seconds = clock.times[abs(clock.frames - scene.frame_current).argmin()]
-            take = level_take_at(figure.take(), float(seconds))
+            take = level_take(figure.take(), float(seconds))
         elif given:
             take = turn_take(figure.take(), self.tip, self.roll, self.turn)
         else:
@@ -121,6 +123,42 @@ class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
         if key:
             keep_copy(listing.studio_of(scene), key, take, "turned")
         yield from _show_instead(scene, take)
+
+
+class CHOREOSCOPE_OT_restore_take(Task, bpy.types.Operator):
+    """Undo every trim and turn of the selected take, and go back to its recording"""
+
+    bl_idname, bl_label = "choreoscope.restore_take", "Restore Original"
+
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        if not getattr(listing.active_take(scene), "has_original", False):
+            return "Select a take of the studio that has been trimmed or turned"
+        return listing.needs_figure(scene)
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        take = yield from in_worker(restore_original, listing.studio_of(scene), listing.active_take(scene).key)
+        yield from _show_instead(scene, take)
+
+
+class CHOREOSCOPE_OT_show_changed_takes(Task, bpy.types.Operator):
+    """Show the takes on stage as the studio now has them"""
+
+    bl_idname, bl_label = "choreoscope.show_changed_takes", "Update Stage"
+    bl_options = {"INTERNAL"}  # It follows an undo, and so must not be a step to undo itself.
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        lists = scene.choreoscope
+        places, lists.outdated = json.loads(lists.outdated), "{}"
+        selected = getattr(listing.active_take(scene), "take_id", "")
+        entries = [entry for entry in lists.takes if entry.take_id in places and not entry.figure]
+        if any(entry.has_original for entry in entries):
+            STATUS.notice = Message("Ctrl+Z does not undo a trim or a turn. Press Restore Original, under Take.")
+        yield from put_on_stage(scene, [entry.key for entry in entries])
+        for figure in dancers(scene):
+            figure.order = places.get(figure.labels.get("take_id"), figure.order)
+        listing.update_scene(scene)
+        listing.select_take(scene, take_id=selected)
 
 
 class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
@@ -139,7 +177,7 @@ class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
         entry, labels = listing.active_take(scene), listing.required_figure(scene).labels
         body, count, labelled = entry.body % entry.bodies + 1, entry.bodies, {}
         if entry.key:
-            take = yield from in_worker(follow_body, listing.studio_of(scene), entry.key, body)
+            take = yield from in_worker(restore_original, listing.studio_of(scene), entry.key, body)
         else:
             reading = replace(ReadOptions(**labels["import"]["reading"]), body=body)
             take = yield from in_worker(open_take, Path(labels["import"]["file"]), reading)

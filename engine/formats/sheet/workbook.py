@@ -7,11 +7,12 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from ..candidate import Unreadable
 from .grid import MAX_BYTES, NO_HEADER, Grid, Line, find_grid
+from .rows import COLUMNS
 
 MAX_COLUMNS = 256
 """Those further right are not read. A formatted cell in the last column would otherwise cost 16,384 for each row."""
@@ -19,17 +20,18 @@ _LAST_ROW = 2**20
 _TEXT, _DATE, _GENERAL = "@", "yyyy-mm-dd", "General"
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,9})(\.[0-9]{0,4}[1-9])?")
 """One that a spreadsheet shows just as it is spelt."""
+_FORMULA_TAG = re.compile(rb"<(\w+:)?f[ >/]")
 
 
 @contextmanager
-def _opened(content: bytes) -> Iterator[Any]:
+def _opened(content: bytes, data_only: bool = True) -> Iterator[Any]:
     import openpyxl
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > 4 * MAX_BYTES:
                 raise Unreadable("the workbook is too large. Save the list of takes on its own.")
-        yield openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        yield openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -50,8 +52,32 @@ def read_workbook(content: bytes) -> Grid:
             page.reset_dimensions()  # Excel often claims a million empty rows.
             if grid := find_grid(_lines(page)):
                 grid.header += [""] * (len(grid.columns) - len(grid.header))
+                _fill_in_formulas(grid, content, page)
                 return grid
     raise Unreadable(NO_HEADER)
+
+
+def _fill_in_formulas(grid: Grid, content: bytes, page: Any) -> None:
+    """Find the formulas that were saved without a result. One in a column that is used is refused; others are text."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if not any(_FORMULA_TAG.search(archive.read(name)) for name in archive.namelist() if name.endswith(".xml")):
+            return
+    headings, first = [name for name, _ in grid.columns], grid.row_number(0)
+    with _opened(content, data_only=False) as typed:
+        typed[page.title].reset_dimensions()
+        rows = (each.iter_rows(min_row=first, max_col=len(headings)) for each in (page, typed[page.title]))
+        for line, results, cells in zip(chain(grid.lines, [[]]), *rows, strict=False):
+            for place, (result, cell) in enumerate(zip(results, cells, strict=True)):
+                # A result of "" is read as None too, but has the type of text.
+                if cell.data_type == "f" and result.value is None and result.data_type == "n":
+                    if headings[place] in COLUMNS:
+                        raise Unreadable(
+                            "cell {cell} has a formula that was saved without its result. "
+                            "Open the workbook in Excel or LibreOffice, and save it again.",
+                            cell=cell.coordinate,
+                        )
+                    line += [""] * (place + 1 - len(line))
+                    line[place] = str(getattr(cell.value, "text", cell.value))
 
 
 def count_pages(content: bytes) -> int:
@@ -104,6 +130,8 @@ def workbook_bytes(grid: Grid, typed_as_text: Collection[str]) -> bytes:
         longest = max(len(line[place]) for line in (grid.header, *grid.lines, [""] * len(formats)) if place < len(line))
         column.width, column.number_format = min(max(longest + 3, 12), 60), kind
     page.title, page.freeze_panes = "takes", f"A{header_row + 1}"
+    # Sorting from the header's buttons keeps each row whole.
+    page.auto_filter.ref = f"A{header_row}:{get_column_letter(len(formats))}{header_row + len(grid.lines)}"
     workbook.save(out := io.BytesIO())
     return out.getvalue()
 

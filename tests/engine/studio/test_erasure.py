@@ -1,10 +1,13 @@
 """Erasing a dancer leaves nothing of theirs, and everything of the others'."""
 
+import csv
 import json
 import random
 import shutil
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +26,7 @@ from choreoscope.engine.jobs.erasure import erase_dancer, plan_erasure
 from choreoscope.engine.jobs.identity import enrol_dancers, identify_takes
 from choreoscope.engine.jobs.intake import add_folder
 from choreoscope.engine.jobs.people import dancers_of, rename_dancer, update_trial_names
-from choreoscope.engine.jobs.revising import trim_take
+from choreoscope.engine.jobs.revising import restore_original, trim_take
 from choreoscope.engine.jobs.standards import add_standard
 from choreoscope.engine.jobs.takes import LabelledTake
 from choreoscope.engine.jobs.trials import plan_from_sheet
@@ -68,6 +71,32 @@ def holding(studio, *words):
     files = (path for path in studio.folder.rglob("*") if path.is_file())
     found = (p for p in files if any(w.lower().encode() in (p.name.encode() + p.read_bytes()).lower() for w in words))
     return sorted(map(studio.key, found))
+
+
+@contextmanager
+def by_hand(studio, in_workbook):
+    """Yield the cells below the header, to change as a teacher does in the workbook or in takes.csv itself."""
+    if in_workbook:
+        workbook = openpyxl.load_workbook(path := studio.sheet_to_edit())
+        header, *lines = ([cell or "" for cell in row] for row in workbook.active.values)
+    else:
+        header, *lines = csv.reader(studio.sheet.read_text("utf-8-sig").splitlines())
+    yield lines
+    if in_workbook:
+        for row, line in enumerate(lines, 2):
+            for column, value in enumerate(line, 1):
+                workbook.active.cell(row, column).value = value or None
+        workbook.save(path)
+    else:
+        with studio.sheet.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *lines])
+
+
+def sort_some_columns(lines, arrange):
+    """Reorder the columns before the id, and leave the rest."""
+    arrange(sorted_cells := [line[:7] for line in lines])
+    for line, cells in zip(lines, sorted_cells, strict=True):
+        line[:7] = cells
 
 
 @pytest.fixture
@@ -117,7 +146,7 @@ class Term:
         if (namesake := self.called(name)) is dancer:
             return
         rows = [row for row in self.studio.rows() if row.take_id in dancer.takes]
-        if namesake or not rows or self.random.random() < 0.4:
+        if namesake or not rows or not all(row.dancer for row in rows) or self.random.random() < 0.4:
             assert rename_dancer(self.studio, dancer.names[-1], name, merge=True) == bool(namesake)
         else:
             for row in rows:  # As it is typed in the sidebar, one take at a time.
@@ -138,6 +167,45 @@ class Term:
         self.studio.remove([(row := self.some_row()).take_id])
         self.owner(row).recordings = set(filter(Path.exists, self.owner(row).recordings))
 
+    def by_hand(self):
+        return by_hand(self.studio, self.random.random() < 0.5)
+
+    def sort(self):
+        before = {row.file: row.take_id for row in self.studio.rows()}
+        with self.by_hand() as lines:
+            sort_some_columns(lines, self.random.shuffle)
+        assert {row.file: row.take_id for row in self.studio.rows()} == before
+
+    def retype(self):
+        """Type somebody's new recording over a row, and leave its other cells."""
+        row, dancer, self.count = self.some_row(), self.random.choice(self.dancers), self.count + 1
+        write_take(short_take(self.count), file := self.studio.recordings / f"new {self.count}.csv")
+        with self.by_hand() as lines:
+            lines[row.line][:2] = self.studio.key(file), dancer.names[-1]
+        new = next(each for each in self.studio.rows() if each.file == file)
+        assert all(new.take_id not in each.takes for each in self.dancers)
+        dancer.takes.append(new.take_id)
+        dancer.recordings.add(file)
+
+    def rename_file(self):
+        row, self.count = self.some_row(), self.count + 1
+        file = row.file.rename(self.studio.recordings / f"renamed {self.count}.csv")
+        with self.by_hand() as lines:
+            lines[row.line][0] = self.studio.key(file)
+        assert self.studio.rows()[row.line].take_id == row.take_id
+        self.owner(row).recordings ^= {row.file, file}
+
+    def blank(self):
+        dancer = self.owner(self.some_row())
+        with self.by_hand() as lines:
+            for line in lines:
+                line[1] = "" if line[1] == dancer.names[-1] else line[1]
+
+    def copy(self):
+        row, self.count = self.some_row(), self.count + 1
+        (folder := self.studio.folder / self.random.choice(["recordings", "show"])).mkdir(exist_ok=True)
+        self.owner(row).recordings.add(Path(shutil.copy(row.file, folder / f"copy {self.count}.csv")))
+
     def standard(self):
         row = self.some_row()
         self.standards[standard_from(self.studio, f"Standard {self.count}", [row])] = row.take_id
@@ -145,7 +213,7 @@ class Term:
     def train(self):
         out = self.random.choice([self.studio.roster, self.studio.folder / "other" / "mine.roster"])
         enrol_dancers(self.studio.sheet, out, overwrite=True)
-        self.made[out] = {row.take_id for row in self.studio.rows()}
+        self.made[out] = {row.take_id for row in self.studio.rows() if row.dancer}
 
     def plan(self):
         self.count += 1
@@ -178,16 +246,18 @@ class Term:
             self.made.pop(path, None), self.standards.pop(path, None)
 
     def step(self):
-        listed = len({row.dancer for row in self.studio.rows()})
+        rows = self.studio.rows()
+        named = len({row.dancer for row in rows} - {""})
         steps = [self.add] * 3 + [self.rename, self.rename, self.erase] * bool(self.dancers)
-        steps += [self.trim, self.trim, self.delete_take, self.standard] * bool(listed)
-        self.random.choice(steps + [self.train, self.plan] * (listed > 1))()
+        steps += [self.trim, self.trim, self.delete_take, self.standard] * bool(rows)
+        steps += [self.sort, self.retype, self.rename_file, self.blank, self.copy] * bool(rows)
+        self.random.choice(steps + [self.train, self.plan] * (named > 1))()
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_after_any_term_erasing_takes_all_of_one_person_and_nothing_of_the_others(tmp_path, seed):
     term = Term(tmp_path, seed)
-    for step in [term.add] * 3 + [term.step] * 22:
+    for step in [term.add] * 3 + [term.step] * 28:
         step()
         assert dancers_of(term.studio) == sorted(each.names[-1] for each in term.dancers)
     while term.dancers:
@@ -350,7 +420,8 @@ def test_the_commands_add_rename_and_erase_only_when_told(cli, tmp_path):
     )
     assert "--yes" in cli("studio", "rename", studio.folder, "Quill", "Xanthe").err
     assert cli("studio", "rename", studio.folder, "Quill", "Xanthe", "--yes", "--json").rows[0]["merged"]
-    assert "2 take(s) by Xanthe" in cli("studio", "erase", studio.folder, "Xanthe").out
+    planned_out = cli("studio", "erase", studio.folder, "Xanthe").out
+    assert ("2 takes by Xanthe" in planned_out, "brings this dancer back" in planned_out) == (True, True)
     assert (len(studio.rows()), "no dancer called" in cli("studio", "erase", studio.folder, "Quill", "--yes").err) == (
         2,
         True,
@@ -442,3 +513,122 @@ def test_a_folder_of_frames_loses_its_frames_and_nothing_else(studio):
     assert [row.dancer for row in add_folder(studio, folder)[0]] == ["Quill"]
     erase_dancer(studio, "Quill")
     assert [path.name for path in folder.iterdir()] == ["plan.pdf"]
+
+
+@pytest.mark.parametrize("in_workbook", [True, False])
+def test_a_sort_that_leaves_the_ids_behind_gives_nobody_anothers_things(studio, in_workbook):
+    trim_take((row := studio.rows()[0]).load(), 0.1, 9, studio, studio.key(row.file))
+    rows, trial = studio.rows(), planned(studio)
+    own, others = (standard_from(studio, row.dancer[0], [row]) for row in (rows[0], rows[5]))
+    with by_hand(studio, in_workbook) as lines:
+        sort_some_columns(lines, list.reverse)
+    assert erase_dancer(studio, "Zephyr").standards == [others]
+    assert (own.exists(), rows[0].original.exists(), holding(studio, "Zephyr")) == (True, True, [])
+    assert sorted(each.name for each in trial.plan().dancers.values()) == ["Quill", "Xanthe"]
+    erase_dancer(studio, "Quill")
+    assert holding(studio, "Quill") == []
+
+
+@pytest.mark.parametrize("trimmed", [False, True])
+@pytest.mark.parametrize("file", ["new.csv", "not there.csv"])
+def test_typing_over_a_row_cell_by_cell_leaves_its_take_to_its_dancer(studio, file, trimmed):
+    solo = standard_from(studio, "Solo", [row := studio.rows()[0]])
+    if trimmed:
+        trim_take(row.load(), 0.1, 9, studio, studio.key(row.file))
+    write_take(short_take(9), new := studio.recordings / "new.csv")
+    for place, text in enumerate([f"recordings/{file}", "Wren"]):
+        with by_hand(studio, True) as lines:
+            lines[0][place] = text
+    assert studio.rows()[0].take_id != row.take_id
+    erase_dancer(studio, "Quill")
+    assert (solo.exists(), new.exists(), holding(studio, "Quill"), len(studio.rows())) == (False, True, [], 5)
+
+
+def test_a_take_keeps_its_id_through_a_slip_a_move_a_wrong_file_and_a_restored_original(studio):
+    row = studio.rows()[0]
+
+    def id_with(file):
+        with by_hand(studio, False) as lines:
+            lines[0][0] = studio.key(file)
+        studio.label("", note="")  # Any change in the sidebar writes the ids.
+        return studio.rows()[0].take_id
+
+    moved = studio.folder / "moved.csv"
+    assert id_with(moved) == row.take_id
+    row.file.rename(moved)
+    assert (id_with(moved), id_with(studio.rows()[1].file) == row.take_id) == (row.take_id, False)
+    assert id_with(moved) == row.take_id
+    trim_take(studio.rows()[0].load(), 0.1, 9, studio, "moved.csv")
+    restore_original(studio, studio.key(studio.rows()[0].file))
+    assert studio.rows()[0] == replace(row, file=moved)
+
+
+def test_a_retyped_heading_hides_nobodys_takes(studio):
+    studio.sheet.write_text(studio.sheet.read_text("utf-8").replace("dancer", "Student"), "utf-8")
+    summary = erase_dancer(studio, "Quill").summary()
+    assert summary == [
+        "2 takes by Quill",
+        "including those whose name is now blank: quill.csv, quill 2.csv",
+        "2 recording files",
+    ]
+    assert (holding(studio, "Quill"), len(studio.rows())) == ([], 4)
+
+
+def test_what_is_made_from_a_conversion_of_a_conversion_goes_too(studio, cli, tmp_path):
+    files = [studio.rows()[0].file, tmp_path / "outside.csv", studio.folder / "a.csv", studio.folder / "b.bvh"]
+    for number, (source, out) in enumerate(pairwise(files)):
+        cli("convert", source, out, "--start", 0.1)
+        cli("standard", out, "--out", studio.library.folder / f"{number}.standard")
+    erasure = erase_dancer(studio, "Quill")
+    assert (len(erasure.standards), [file.exists() for file in files]) == (3, [False, True, False, False])
+
+
+def test_recordings_are_found_by_contents_and_kept_if_they_are_anothers_too(studio):
+    rows = studio.rows()
+    with studio.editing() as listed:
+        listed.append(replace(rows[3], dancer="Partner", take_id=""))
+    moved = rows[0].file.rename(studio.folder / "best.bak")
+    duet, others = (Path(shutil.copy(rows[n].file, studio.folder / f"{n}.csv")) for n in (3, 1))
+    erasure = erase_dancer(studio, "Quill")
+    assert (erasure.recordings, duet.exists(), others.exists()) == ([moved], True, True)
+    assert ["3.csv" in each and "1.csv" not in each for each in erasure.left] == [True]
+
+
+def test_a_shared_standard_from_the_original_files_is_made_again_from_the_studios_copies(studio, cli, tmp_path):
+    originals = tmp_path / "lesson 0" / "quill.csv", tmp_path / "lesson 1" / "xanthe.csv"
+    cli("standard", *originals, "--out", path := studio.library.folder / "Mix.standard")
+    erasure = erase_dancer(studio, "Quill")
+    assert (erasure.remade, erasure.left) == ([path], [])
+    assert [source.take_id for source in Template.unpack(path).sources] == [studio.rows()[0].take_id]
+
+
+def test_what_no_ledger_lists_is_named_if_it_could_hold_anybody(released):
+    for name in ("export.bvh", "export.csv"):
+        write_take(short_take(0), released.folder / name)
+    (released.folder / "old.html").write_bytes(b"<p>An earlier name</p>")
+    (released.folder / "shopping.txt").write_text("Shoes")
+    rename_dancer(released, "A", "Quill")
+    (left,) = erase_dancer(released, "Quill").left
+    assert "through them: export.bvh, export.csv, old.html." in left
+
+
+@pytest.mark.parametrize("damaged", ["", "takes.csv", "studio.json"])
+def test_no_command_writes_onto_a_studios_sheet_register_or_recordings(studio, cli, tmp_path, damaged):
+    outside, recording = tmp_path / "lesson 0", studio.rows()[1].file
+    if damaged:
+        (studio.folder / damaged).write_text("damaged")
+    shutil.copy(outside / "quill.csv", outside / recording.name)
+    before = files_in(studio)
+    for out in (studio.sheet, studio.facts_file, recording):
+        for words in (("convert", outside / "quill.csv", out), ("enrol", outside / "takes.csv", "--out", out)):
+            assert "never overwritten" in cli(*words, "--overwrite").err
+    tables = "--to", outside / "quill.csv", "--tables", studio.recordings, "--overwrite"
+    assert (cli("compare", outside / recording.name, *tables).status, files_in(studio) == before) == (1, True)
+
+
+def test_training_names_the_standards_that_it_learnt_from(studio, cli):
+    pytest.importorskip("torch")
+    studio.label(studio.rows()[0].take_id, standard=True)
+    cli("standard", studio.rows()[1].file, "--out", studio.library.folder / "Solo.standard")
+    done = cli("train", studio.sheet, "--out", studio.network, "--effort", 0.01)
+    assert "Learnt 2 actions from 1 take and 1 standard in the library (Solo)" in done.out

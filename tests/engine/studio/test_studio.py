@@ -13,7 +13,7 @@ from choreoscope.engine.compare.template import Music, Template
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.jobs.intake import add_folder
 from choreoscope.engine.jobs.sample import add_starter_library
-from choreoscope.engine.studio.library import export_standard
+from choreoscope.engine.jobs.standards import export_standard
 from choreoscope.engine.studio.names import distinct_names, guess_labels
 from choreoscope.engine.studio.studio import Studio
 from support import CRANE, HORSE, recorded, standard

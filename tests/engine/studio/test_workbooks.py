@@ -76,6 +76,7 @@ def test_sorting_moves_nothing_a_copied_row_is_a_new_take_and_a_deleted_take_sta
         page.delete_rows(3, 3)
         for line in (["z.csv", *lines[0][1:]], lines[2], [*lines[1][:6], "edited", *lines[1][7:]], lines[0]):
             page.append(line)
+        page["B5"].data_type = "s"  # A sort leaves text as text.
     rows = studio.rows()
     assert ([row.file.name for row in rows], rows[:2]) == (["a.csv", "c.csv", "z.csv"], [a, c])
     assert rows[2].take_id not in (a.take_id, b.take_id, c.take_id)
@@ -126,3 +127,25 @@ def test_any_cell_survives_an_edit_beside_it(tmp_path_factory, cells):
     with in_spreadsheet(studio.sheet_to_edit()) as page:
         page["B2"] = "Bow"
     assert studio.read().grid.lines[0][1:5] == ["Bow", *cells]
+
+
+def test_the_workbook_sorts_whole_rows_and_a_sort_of_some_columns_changes_nothing(studio):
+    path = studio.sheet_to_edit()
+    studio.label("a.csv", original=studio.folder / "whole.csv", trim_start=2.0)
+    path, before = studio.sheet_to_edit(), studio.rows()
+    for _ in range(2):
+        with in_spreadsheet(path) as page:
+            assert page.auto_filter.ref == "A2:K5"
+            for first, last in zip(page[3][:8], page[5][:8], strict=True):
+                first.value, last.value = last.value, first.value
+        assert studio.rows() == before
+
+
+def test_a_formula_with_no_result_is_named_where_it_matters_and_is_never_read_as_empty(studio):
+    with in_spreadsheet(path := studio.sheet_to_edit()) as page:
+        page["F3"], page["H5"] = "=80+5", "=F3*2"
+    sheet = studio.read().sheet
+    assert (sheet.rows[0].score, "cell F3 has a formula" in sheet.notes[0]) == (85.5, True)
+    with in_spreadsheet(path) as page:
+        page["F3"] = 85
+    assert (studio.rows()[0].score, studio.rows()[2].others) == (85, {"shoes": "=F3*2"})

@@ -1,7 +1,8 @@
 """The one rule on replacing files.
 
-Nothing that exists is replaced unless the user says so, and an input never is. A folder that the same command wrote
-earlier is refreshed, and the files in it that the command did not write are left alone.
+Nothing that exists is replaced unless the user says so, and an input never is, nor a studio's sheet, register or
+recordings. A folder that the same command wrote earlier is refreshed, and the files in it that the command did not
+write are left alone.
 """
 
 import datetime
@@ -10,11 +11,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .batch import Notify, ignore
-from .errors import Refusal
-from .ledger import Entry, Ledger, Origin
-from .messages import Message
-from .storage import write_atomically
+from ..batch import Notify, ignore
+from ..errors import Refusal
+from ..formats.sheet.grid import is_present
+from ..ledger import Entry, Ledger, Origin
+from ..messages import Message
+from ..storage import write_atomically
+from .studio import Studio
 
 
 def require_free(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> None:
@@ -22,6 +25,9 @@ def require_free(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: boo
     if not (existing := [path for path in outputs if path.exists()]):
         return
     protected = set(map(_identity, inputs))
+    folders = {folder for path in existing for each in (path.absolute(), path.resolve()) for folder in each.parents}
+    studios = (Studio.of_sheet(sheet) for folder in folders if is_present(sheet := Studio(folder).sheet))
+    studios_own = {_identity(file) for studio in studios if studio for file in studio.irreplaceable()}
     for path in existing:
         if path.is_dir():
             raise Refusal("{file}: this is a folder. Give the name of a file to write.", file=path)
@@ -29,6 +35,9 @@ def require_free(outputs: Iterable[Path], inputs: Iterable[Path], overwrite: boo
             raise Refusal(
                 "{file}: this is one of the inputs, which are never overwritten. Choose another name.", file=path
             )
+        if {_identity(path), _identity(path.parent)} & studios_own:
+            words = "{file}: a studio's list and recordings are never overwritten. Choose another name."
+            raise Refusal(words, file=path)
     if not overwrite:
         raise Refusal(
             "{file}: this file exists. Choose another name, or add --overwrite to replace it.", file=existing[0]
