@@ -89,10 +89,11 @@ def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
     if may_be_steady:
         # A step that alternates its sides is its own mirror image half a bar later, so its own side is tried first.
         slack = _STEADY_COST if swings > _SLOW_SWINGS * len(standard) / RATE else _STEADY_COST_IF_SLOW
-        most = slack * _mean_cost(costs[:, int(mirrored)], np.concatenate(paths))
+        tracked = features[0][0].weights.any(axis=1)
+        most = slack * _mean_cost(costs[:, int(mirrored)], np.concatenate(paths), tracked)
         for side in range(1 + mirrored):
             moments, cells = _steady_moments(*features[side], spans, step, len(take))
-            if _mean_cost(costs[:, side], cells) < most:
+            if _mean_cost(costs[:, side], cells, tracked) < most:
                 danced = np.flatnonzero((moments > -1) & (moments < len(standard)))
                 moments = np.where(
                     np.isin(np.arange(len(take)), danced), np.clip(moments, 0, len(standard) - 1), np.nan
@@ -126,10 +127,10 @@ def _steady_moments(
     return np.maximum.accumulate(first + (frames - start) * slope + shifts), np.c_[rows, columns.round().astype(int)]
 
 
-def _mean_cost(costs: np.ndarray, cells: np.ndarray) -> float:
-    """Average a path's costs over the rows that it passes, each counting once."""
-    visits = np.bincount(cells[:, 0])
-    return float(np.average(costs[tuple(cells.T)], weights=1 / visits[cells[:, 0]]))
+def _mean_cost(costs: np.ndarray, cells: np.ndarray, tracked: np.ndarray) -> float:
+    """Average a path's costs over the `tracked` rows that it passes, each counting once. The others fit anything."""
+    rows = cells[:, 0]
+    return float(np.average(costs[tuple(cells.T)], weights=(tracked[rows] + 1e-6) / np.bincount(rows)[rows]))
 
 
 def _drop_spurious_paths(paths: list[np.ndarray], costs: np.ndarray, step: int) -> list[np.ndarray]:
