@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from itertools import pairwise
 
+import numpy as np
+
 from .aligning.alignment import Alignment, align
 from .aligning.costs import motion_scale
 from .aligning.repetitions import find_repetitions
 from .poses import Poses
 
-_SHORTEST_ATTEMPT, _SMALLEST_ATTEMPT = 0.4, 0.3
-"""As shares of the standard's length, and of its `motion_scale`."""
+_SHORTEST_ATTEMPT, _LONGEST_ATTEMPT, _SMALLEST_ATTEMPT = 0.4, 1.6, 0.3
+"""As shares of a usual repetition's length, and the last of the standard's `motion_scale`."""
 
 
 def align_attempts(
@@ -24,7 +26,8 @@ def align_attempts(
     if len(spans) < 2:
         return whole
     side, moments, passes = standard.mirrored() if whole.mirrored else standard, whole.moments.copy(), whole.passes
-    gaps = [(end, start) for (_, end), (start, _) in pairwise(spans) if start - end > _SHORTEST_ATTEMPT * len(standard)]
+    usual = np.median(np.diff(spans))
+    gaps = [(a, b) for (_, a), (b, _) in pairwise(spans) if _SHORTEST_ATTEMPT < (b - a) / usual < _LONGEST_ATTEMPT]
     gaps = [gap for gap in gaps if motion_scale(take[slice(*gap)]) > _SMALLEST_ATTEMPT * motion_scale(standard)]
     for start, end in sorted(spans + gaps):
         own = align(piece := take[start:end], side, may_mirror=False)

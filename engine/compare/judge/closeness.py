@@ -28,8 +28,8 @@ class Closeness(NamedTuple):
     """(parts,): how much of the dance each carries. It is 1 on average, and a half for a part that never moves."""
     correlation: float
     """Between the two movements, each about its own mean pose, from -1 to 1."""
-    extent: float
-    """How far the take moves, against the standard."""
+    extent: np.ndarray
+    """(parts,): how far each moves, against the standard; or how far the whole body does, if that is more."""
 
 
 def measure_closeness(differences: Differences, template: Template, excused: np.ndarray) -> Closeness:
@@ -51,11 +51,12 @@ def measure_closeness(differences: Differences, template: Template, excused: np.
     return Closeness((distance / usual) ** 2, emphasis, *_compare_movement(differences, weights / weights.sum()))
 
 
-def _compare_movement(differences: Differences, weights: np.ndarray) -> tuple[float, float]:
+def _compare_movement(differences: Differences, weights: np.ndarray) -> tuple[float, np.ndarray]:
     take, standard = (
         each.directions - np.einsum("fs,fsv->sv", weights / weights.sum(axis=0), each.directions)
         for each in (differences.take, differences.standard)
     )
     pairs = (take, take), (standard, standard), (take, standard)
-    own, wanted, shared = ((dot(*pair) * weights).sum() + _STILL for pair in pairs)
-    return float(shared / np.sqrt(own * wanted)), float(np.sqrt(own / wanted))
+    products = np.array([(dot(*pair) * weights).sum(axis=0) + _STILL * weights.sum(axis=0) for pair in pairs])
+    (own, wanted, shared), by_part = products.sum(axis=1), products @ (IN_PART > 0)
+    return float(shared / np.sqrt(own * wanted)), np.sqrt(np.maximum(own / wanted, by_part[0] / by_part[1]))

@@ -30,13 +30,14 @@ def find_misplacement(
     part: str, take: np.ndarray, standard: np.ndarray, confidence: np.ndarray, worst: np.ndarray, span: slice
 ) -> Misplacement:
     """Say how `part` differs during a `span` of frames, from its `worst` ones. Directions are (frames, segments, 3)."""
-    take = np.where(confidence[..., None] > 0, take, standard)  # What is not tracked is not out of place.
+    standard, worst = standard[span], worst - (span.start or 0)
+    take = np.where(confidence[span, :, None] > 0, take[span], standard)  # What is not tracked is not out of place.
     found = _plainest(part, take[worst], standard[worst])
     within = [segment for segment in SEGMENTS_OF_PART[PARTS.index(part)] if SEGMENT_WEIGHTS[segment] == 1]
     take, standard = take[:, within], standard[:, within]
-    ranges = [np.sqrt(each[span].var(axis=0).sum()) + 1e-6 for each in (take, standard)]
+    ranges = [np.sqrt(each.var(axis=0).sum()) + 1e-6 for each in (take, standard)]
     # Too small a swing is worst at one end or the other, so it takes the whole span to see that it errs both ways.
-    errors = (take - standard)[span if ranges[0] < _MARKED * ranges[1] else worst]
+    errors = (take - standard)[slice(None) if ranges[0] < _MARKED * ranges[1] else worst]
     if length(errors.mean(axis=0)).sum() > _ONE_WAY * length(errors).mean(axis=0).sum():
         return found
     # It is out now one way and now the other, so the fault is in its movement and not in its place.

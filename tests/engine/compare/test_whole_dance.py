@@ -181,3 +181,9 @@ def test_marking_a_small_movement_at_under_half_its_size_is_corrected():
     template = make_template([shrunk(danced(HIP_HOP, dancer=None), 0.3)], "small")
     full, marked = (compare(shrunk(danced(HIP_HOP), share), template) for share in (0.3, 0.12))
     assert (full.corrections, marked.score < 80, marked.corrections[0].direction) == ((), True, "small")
+
+
+def test_other_dances_between_two_repetitions_are_no_attempt():
+    between = [danced(name) for name in (HORSE, CRANE, "Bow stance", "Lion-head raise", "Pole figure-of-eight")]
+    result = compare(joined(danced(), *between, danced()), standard())
+    assert (len(result.repetitions), result.score > 80) == (2, True)
