@@ -13,7 +13,7 @@ import bpy
 
 from ...engine.compare.result import Comparison, Correction
 from ...engine.compare.template import Template
-from ...engine.compare.upright import as_judged
+from ...engine.compare.upright import oriented_for
 from ...engine.motion.cleaning import verdict
 from ...engine.motion.planting import animate_planted
 from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
@@ -77,7 +77,7 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
     """Store a comparison on its figure, for `arrange` to show. A take that was judged upright is stood up."""
     if comparison.stood_up:
-        figure.store("take", take := as_judged(figure.take(), comparison), figure.summary("take"))
+        figure.store("take", take := oriented_for(figure.take(), comparison), figure.summary("take"))
         key_own_motion(figure, take, animate_planted(take), figure.own_fps)
         figure.pose_stamp = ""
     figure.store("comparison", comparison, comparison.to_record())

@@ -8,6 +8,7 @@ import numpy as np
 from ..compare.poses import RATE
 from ..compare.template import Template
 from ..motion import quaternions as q
+from ..motion.cleaning.levelling import UP
 from ..motion.kinematics import ANKLES, COMMON_REST, Animation, animate
 from ..motion.segments import segment_confidence
 from ..motion.series import length, unit
@@ -19,7 +20,6 @@ from .recorder import TrackedFrame
 
 MAX_OFFSET = 0.8
 """The furthest that a figure moves from the middle of its floor, in metres."""
-_UP = np.array([0.0, 0.0, 1.0])
 _SENSOR = np.zeros(3)
 _USUAL_DISTANCE = 2.8
 _JUDGED_FRAMES, _POSED_FRAMES = 20, 5
@@ -84,7 +84,7 @@ class Mirror:
 
     def _remember(self, moment: TrackedFrame) -> None:
         if length(normal := swap_axes(np.array(moment.frame.floor[:3]))) > 0.5:
-            self._levelling = q.swing(unit(normal), _UP)
+            self._levelling = q.swing(unit(normal), UP)
         if moment.dancer:
             self._recent.append((moment.frame.arrived, moment.dancer))
             if not self._history or moment.frame.arrived - self._history[-1][0] > _HISTORY_STEP_SECONDS:

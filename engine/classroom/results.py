@@ -12,7 +12,7 @@ from ..batch import try_each
 from ..compare.comparison import compare
 from ..compare.result import Comparison, Correction
 from ..compare.template import Phrase, Template
-from ..compare.upright import as_judged
+from ..compare.upright import oriented_for
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
@@ -95,7 +95,7 @@ def assess_class(
             cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
             raise cause.about(row.file.name)
         take = row.load(reading)
-        take = as_judged(take, comparison := compare(take, template, row.music_start))
+        take = oriented_for(take, comparison := compare(take, template, row.music_start))
         return StudentResult(row, take, template, comparison, assess and assess(take))
 
     outcomes = try_each(rows, result_of, progress, "Comparing take")

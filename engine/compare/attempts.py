@@ -1,6 +1,7 @@
 """Aligns each time through a standard by itself, when a take dances it several times."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -22,19 +23,19 @@ def align_attempts(
     A poor repetition is then rushed through, and a very poor one is taken for a rest. So the movement between two
     repetitions counts as another, if `is_attempt` says so.
     """
-    spans = find_repetitions(whole, [(0, len(standard))])
+    once = [(0, len(standard))]
+    spans = find_repetitions(whole, once)
     if len(spans) < 2:
         return whole
     side, moments, passes = standard.mirrored() if whole.mirrored else standard, whole.moments.copy(), whole.passes
     usual = np.median(np.diff(spans))
     gaps = [(a, b) for (_, a), (b, _) in pairwise(spans) if _SHORTEST_ATTEMPT < (b - a) / usual < _LONGEST_ATTEMPT]
-    gaps = [gap for gap in gaps if motion_scale(take[slice(*gap)]) > _SMALLEST_ATTEMPT * motion_scale(standard)]
+    least = _SMALLEST_ATTEMPT * motion_scale(standard)
+    gaps = [(start, end) for start, end in gaps if motion_scale(take[start:end]) > least]
     for start, end in sorted(spans + gaps):
-        own = align(piece := take[start:end], side, may_mirror=False)
-        is_whole = len(find_repetitions(own, [(0, len(standard))])) == 1
-        if is_whole and (
-            (start, end) in spans or is_attempt(piece, Alignment(own.moments, own.passes, whole.mirrored))
-        ):
+        piece = take[start:end]
+        own = replace(align(piece, side, may_mirror=False), mirrored=whole.mirrored)
+        if len(find_repetitions(own, once)) == 1 and ((start, end) not in gaps or is_attempt(piece, own)):
             moments[start:end] = own.moments
             outside = [span for a, b in passes for span in ((a, min(b, start)), (max(a, end), b)) if span[0] < span[1]]
             passes = sorted(outside + [(start + a, start + b) for a, b in own.passes])

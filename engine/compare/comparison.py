@@ -81,12 +81,14 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
 
 def align_and_judge(poses: Poses, template: Template, start: float | None = None) -> tuple[Alignment, Judgement]:
     """Align by the parts that matter alone, and judge. What matches a bow in the standard counts as waiting."""
+
+    def is_attempt(piece: Poses, alignment: Alignment) -> bool:
+        return is_same_movement(judge(piece, template, alignment))
+
     standard = template.poses.of_parts(template.parts)
     alignment = align(poses, standard)
     if len(template.cycles) == 1:
-        alignment = align_attempts(
-            poses, standard, alignment, lambda *own: is_same_movement(judge(own[0], template, own[1]))
-        )
+        alignment = align_attempts(poses, standard, alignment, is_attempt)
     alignment = alignment.within(*template.without_bows)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.

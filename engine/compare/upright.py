@@ -27,6 +27,6 @@ def stand_up(take: Take) -> Take:
     return level_and_place([take.rotated(rotation_to_z(unit(line)))], level=True)[0]
 
 
-def as_judged(take: Take, comparison: Comparison) -> Take:
-    """Return a take as its comparison saw it."""
+def oriented_for(take: Take, comparison: Comparison) -> Take:
+    """Return a take the way up that its comparison judged it."""
     return stand_up(take) if comparison.stood_up and lies_down(take) else take

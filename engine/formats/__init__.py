@@ -171,7 +171,7 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
                 continue
             refusal = Refusal("the dancer is not tracked in this part of it. Choose another start and end.")
             raise refusal.about(take.name)
-        take = replace(clean_take(take), cleaned=True) if options.clean and not take.cleaned else take
+        take = clean_take(take) if options.clean and not take.cleaned else take
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
     if any(recording.space or (options.clean and not recording.takes[0].cleaned) for recording in recordings):
         takes = level_and_place(takes, options.clean and options.level, recordings[0].floor)

@@ -13,7 +13,7 @@ from ..compare.similarity import similarity_matrix
 from ..compare.spotting import Occurrence, find_actions
 from ..compare.tables import frame_table
 from ..compare.template import Template
-from ..compare.upright import as_judged
+from ..compare.upright import oriented_for
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..motion.take import Take
@@ -49,7 +49,7 @@ def compare_takes(
             written.add(name.casefold())
             rows = [as_row(pair[0], reading)] if isinstance(pair[0], Path) else []
             file, origin = f"{name}.csv", origin_of(rows)
-            table = frame_table(as_judged(take, comparison), standard, comparison, reading.start or 0)
+            table = frame_table(oriented_for(take, comparison), standard, comparison, reading.start or 0)
             tables.write({file: table}, {file: origin}, whole=False)
             record_elsewhere(tables.folder / file, origin, [row.file for row in rows])
         return comparison, take.bodies

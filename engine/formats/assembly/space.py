@@ -6,6 +6,7 @@ import numpy as np
 
 from ...messages import Message
 from ...motion.cleaning.floor import SUPPORTED, Floor, supported_share
+from ...motion.cleaning.levelling import UP
 from ...motion.cleaning.measures import chest_direction, forwardness, limb_forwardness, midpoint
 from ...motion.series import length, nan_quantile, nan_to_zero, unit
 from ...motion.skeleton import JOINT
@@ -40,7 +41,7 @@ def find_space(joints: np.ndarray, options: ReadOptions) -> Space:
 def stated_floor(calibrated: bool, metadata: Metadata, space: Space) -> Floor | None:
     """Return the floor that a file states, in our axes: motion capture's ground, or the plane that a Kinect saw."""
     if calibrated:
-        return Floor(np.array([0.0, 0.0, 1.0]), 0.0)
+        return Floor(UP, 0.0)
     if len(space.matrix) == 2 or not set(FLOOR_COLUMNS) <= set(metadata):
         return None
     planes = np.stack([metadata[column] for column in FLOOR_COLUMNS], axis=1)

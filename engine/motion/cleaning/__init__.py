@@ -1,5 +1,7 @@
 """Repairs a sensor's errors, levels and places takes, and says whether a take is worth keeping."""
 
+from dataclasses import replace
+
 from ..take import Take
 from . import repairs
 from .placement import level_and_place
@@ -15,4 +17,4 @@ def clean_take(take: Take) -> Take:
     if not take.flat:
         take = repairs.drop_folded_legs(repairs.drop_impossible(unswap_sides(take)))
     take = repairs.smooth_jitter(repairs.fill_gaps(repairs.remove_spikes(take)))
-    return take if take.flat else repairs.fix_bone_lengths(take)
+    return replace(take if take.flat else repairs.fix_bone_lengths(take), cleaned=True)

@@ -69,17 +69,17 @@ def supported_share(positions: np.ndarray, up: np.ndarray) -> float:
 
 
 def is_hip_centred(positions: np.ndarray) -> bool:
-    """Say whether the hips stay in one place while the feet do, as in a pose estimator's output."""
+    """Say whether the hips stay in one place while the feet move, as in a pose estimator's output."""
+    middle = midpoint(positions, "hip")
     hips, ankles = (
-        length(nan_quantile(each, 0.98) - nan_quantile(each, 0.02))
-        for each in (midpoint(positions, "hip"), joint_pair(positions, "ankle"))
+        length(nan_quantile(each, 0.98) - nan_quantile(each, 0.02)) for each in (middle, joint_pair(positions, "ankle"))
     )
     # Where a rig's root is the origin, the hips swing a little round it.
-    most = _SWINGING_HIPS if length(nan_quantile(midpoint(positions, "hip"))) < _SWINGING_HIPS else _STILL_HIPS
+    most = _SWINGING_HIPS if length(nan_quantile(middle)) < _SWINGING_HIPS else _STILL_HIPS
     return bool(hips < most and ankles.min() > max(_STILL_HIPS, 1.5 * hips))
 
 
-def ground(positions: np.ndarray, fps: float) -> np.ndarray:
+def stand_on_floor(positions: np.ndarray, fps: float) -> np.ndarray:
     """Move each frame of hip-centred positions so that it touches the floor, and the standing foot stays in place."""
     ankles = joint_pair(positions, "ankle")
     seen = np.isfinite(ankles).all(axis=(1, 2))

@@ -8,7 +8,7 @@ import numpy as np
 from ...messages import Message
 from ..series import degrees_between, length, nan_to_zero, rotate_z, subsample, unit
 from ..take import Take
-from .floor import NEAR_FLOOR, Floor, floor_height, ground, is_hip_centred
+from .floor import NEAR_FLOOR, Floor, floor_height, is_hip_centred, stand_on_floor
 from .levelling import UP, find_up, rotation_to_z
 from .measures import right_to_left
 from .repairs import REPAIRED
@@ -62,7 +62,7 @@ def _up(takes: Sequence[Take], footprints: bool) -> np.ndarray:
 
 def _grounded(take: Take) -> Take:
     note = Message("The positions are centred on the hips, so the feet were put on the floor. Jumps are not judged.")
-    return replace(take, positions=ground(take.positions, take.fps), hip_centred=True).with_notes(note)
+    return replace(take, positions=stand_on_floor(take.positions, take.fps), hip_centred=True).with_notes(note)
 
 
 def _facing(positions: np.ndarray) -> float:
