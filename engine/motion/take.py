@@ -8,12 +8,14 @@ import numpy as np
 from ..errors import Refusal
 from ..messages import from_json, to_json
 from ..storage import Archive, Arrays, Facts
+from .footage import Footage
 from .skeleton import JOINTS, MIRRORED_JOINTS
 
 DEFAULT_FPS = 30.0
 FEWEST_ANALYSED_FRAMES = 8
 _ARCHIVE = Archive("take", 2)
 """Version 1 holds its layout and notes as plain English, which `from_json` leaves as it is."""
+_SINCE_VERSION_2 = ("bodies", "cleaned", "hip_centred", "one_camera")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,10 @@ class Take:
     """False if it holds the sensor's own numbers, which are still to be repaired."""
     hip_centred: bool = False
     """Its file gave positions only relative to the hips, so its height and travel were not measured."""
+    one_camera: bool = False
+    """Its depth, along the line of sight from `viewpoint`, was only estimated from one camera's pictures."""
+    footage: Footage | None = None
+    """The video that it was tracked in."""
 
     def __post_init__(self) -> None:
         shape = (len(self.times), len(JOINTS))
@@ -82,6 +88,7 @@ class Take:
             confidence=self.confidence[:, MIRRORED_JOINTS],
             hand_states=None if self.hand_states is None else self.hand_states[:, ::-1],
             viewpoint=None if self.viewpoint is None else self.viewpoint * (-1, 1, 1),
+            footage=self.footage and replace(self.footage, mirrored=not self.footage.mirrored),
         )
 
     def rotated(self, matrix: np.ndarray) -> "Take":
@@ -103,6 +110,7 @@ class Take:
             positions=self.positions[kept],
             confidence=self.confidence[kept],
             hand_states=None if self.hand_states is None else self.hand_states[kept],
+            footage=self.footage and replace(self.footage, start=self.footage.start + float(self.times[kept][0])),
         )
 
     def require_analysable(self) -> None:
@@ -121,8 +129,11 @@ class Take:
         """Return the take as the bytes of an archive."""
         notes = [to_json(note) for note in self.notes]
         facts = {"name": self.name, "layout": to_json(self.layout), "notes": notes, "flat": self.flat}
-        facts |= {"bodies": self.bodies, "cleaned": self.cleaned, "hip_centred": self.hip_centred}
+        facts |= {key: getattr(self, key) for key in _SINCE_VERSION_2}
         arrays = {"times": self.times, "positions": self.positions, "confidence": self.confidence}
+        if self.footage:
+            facts["footage"], of_footage = self.footage.parts()
+            arrays |= of_footage
         optional = {"hand_states": self.hand_states, "viewpoint": self.viewpoint}
         return _ARCHIVE.pack(facts, arrays | {key: array for key, array in optional.items() if array is not None})
 
@@ -137,4 +148,5 @@ def _build_take(facts: Facts, arrays: Arrays, version: int) -> Take:
     layout, notes = from_json(facts["layout"]), tuple(map(from_json, facts["notes"]))
     hand_states, viewpoint = arrays.get("hand_states"), arrays.get("viewpoint")
     take = Take(facts["name"], times, positions, confidence, layout, notes, facts["flat"], hand_states, viewpoint)
-    return replace(take, **{key: facts[key] for key in ("bodies", "cleaned", "hip_centred") if key in facts})
+    footage = Footage.from_parts(facts["footage"], arrays) if "footage" in facts else None
+    return replace(take, footage=footage, **{key: facts[key] for key in _SINCE_VERSION_2 if key in facts})
