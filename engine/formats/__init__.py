@@ -17,6 +17,8 @@ from ..messages import Message
 from ..motion.cleaning import clean_take, level_and_place
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
+from ..video.decoding import is_video
+from ..video.takes import video_takes
 from .assembly.recording import Recording, assemble
 from .candidate import Unreadable, naming_file
 from .joints.orders import JOINT_ORDERS, parse_joint_order
@@ -115,6 +117,8 @@ def _each_is_a_frame(files: list[Path]) -> bool | None:
 
 
 def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recording | None = None) -> Recording:
+    if is_video(path):
+        return Recording(video_takes(path, *_span(options), progress), None, None, 0)
     name, files = (path.resolve().name, frame_files(path)) if path.is_dir() else (path.name, [path])
     take_name = name if len(files) > 1 else Path(name).stem
     with naming_file(name):
@@ -124,6 +128,10 @@ def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recor
             )
         tiers = candidate_tiers(files, options, subprogress(progress, 0, 0.8))
         return assemble(take_name, tiers, options, progress, reference)
+
+
+def _span(options: ReadOptions) -> tuple[float, float]:
+    return options.start or 0.0, math.inf if options.end is None else options.end
 
 
 def _select_body(recording: Recording, name: str, body: int | None, trim: bool = True) -> Recording:
@@ -139,7 +147,7 @@ def _select_body(recording: Recording, name: str, body: int | None, trim: bool =
     take = recording.takes[(body or 1) - 1]
     if count > 1:
         times = take.times[take.confidence.any(axis=1)]
-        take = take.trimmed(times[0], times[-1]) if trim and len(times) else take
+        take = take.trimmed(times[0], times[-1]) if trim and len(times) and not take.footage else take
         who = Message("body {number}", number=body) if body else Message("the main performer")
         take = take.with_notes(Message("Followed {who} of the {count} people seen.", who=who, count=count))
     return replace(recording, takes=[take])
@@ -164,8 +172,8 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
     takes = []
     people = [each for recording in recordings for each in enumerate(recording.takes, 1)]
     for number, take in with_progress(people, progress, "Cleaning take"):
-        if options.start is not None or options.end is not None:
-            take = take.trimmed(options.start or 0.0, math.inf if options.end is None else options.end)
+        if (options.start is not None or options.end is not None) and not take.footage:
+            take = take.trimmed(*_span(options))
         if not take.confidence.any():
             if number > 1:
                 continue

@@ -20,6 +20,7 @@ CAPTURE_FORMAT, CAPTURE_VERSION = Format("take", 1), "capture_format"
 VIEWPOINT_COLUMNS = ("sensor_across", "sensor_depth", "sensor_height")
 """Named unlike a joint's X, Y and Z, so that no reader takes the sensor for one."""
 HIP_CENTRED_COLUMN = "travel_unmeasured"
+ONE_CAMERA_COLUMN = "one_camera"
 UNCLEANED_BVH_JOINT = "to_spine_uncleaned"
 """BVH has no place for facts, so the name of the helper joint "to_spine" says that cleaning is still to do."""
 _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
@@ -59,9 +60,10 @@ def _csv(take: Take) -> str:
     if take.bodies > 1:
         header.append("bodies")
         pattern += f",{take.bodies}"
-    if take.hip_centred:
-        header.append(HIP_CENTRED_COLUMN)
-        pattern += ",1"
+    for column, is_so in ((HIP_CENTRED_COLUMN, take.hip_centred), (ONE_CAMERA_COLUMN, take.one_camera)):
+        if is_so:
+            header.append(column)
+            pattern += ",1"
     rows = _format_rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{take.cleaned:d},{take.flat:d}\n")
     return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
 

@@ -15,7 +15,14 @@ from ..joints.anatomy import NOSE, complete_trunk
 from ..joints.proportions import picture_stretch
 from ..options import ReadOptions
 from ..readers.files import Tier
-from ..writing import CAPTURE_FORMAT, CAPTURE_VERSION, CSV_FORMAT, HIP_CENTRED_COLUMN, VIEWPOINT_COLUMNS
+from ..writing import (
+    CAPTURE_FORMAT,
+    CAPTURE_VERSION,
+    CSV_FORMAT,
+    HIP_CENTRED_COLUMN,
+    ONE_CAMERA_COLUMN,
+    VIEWPOINT_COLUMNS,
+)
 from .choice import Choice, choose_candidate, has_image_depth
 from .clock import Timing, find_timing
 from .detections import Detections, find_detections
@@ -87,7 +94,8 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
     takes = [
         replace(take, layout=layout, flat=flat, viewpoint=viewpoint, bodies=bodies, cleaned=cleaned) for take in takes
     ]
-    takes = [replace(take, hip_centred=flagged(HIP_CENTRED_COLUMN)).with_notes(*notes, *clock.notes) for take in takes]
+    hip_centred, one_camera, notes = flagged(HIP_CENTRED_COLUMN), flagged(ONE_CAMERA_COLUMN), [*notes, *clock.notes]
+    takes = [replace(take, hip_centred=hip_centred, one_camera=one_camera).with_notes(*notes) for take in takes]
     floor = stated_floor(candidate.calibrated, found.metadata, space) if space else None
     return Recording(takes, space, floor, first_frame)
 

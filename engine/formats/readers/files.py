@@ -9,6 +9,7 @@ import numpy as np
 
 from ...messages import Message
 from ...progress import Progress, with_progress
+from ...video.decoding import VIDEO_SUFFIXES
 from ..candidate import Candidate, Unreadable
 from ..joints.orders import JOINT_ORDERS
 from ..options import ReadOptions
@@ -24,7 +25,7 @@ from .ragged import INTEROP_LINE, NTU_OPENING, interop_candidate, ntu_candidate
 from .tree import tree_candidates
 from .wide import headed_candidates, unheaded_candidates
 
-SUFFIXES = (
+_SKELETON_SUFFIXES = (
     ".csv",
     ".tsv",
     ".txt",
@@ -39,10 +40,11 @@ SUFFIXES = (
     ".npy",
     ".npz",
 )
+SUFFIXES = (*_SKELETON_SUFFIXES, *VIDEO_SUFFIXES)
 _ARRAY_OPENINGS = (b"\x93NUMPY", b"PK\x03\x04")
 _OTHER_KINDS = {
     rb"EVENTS1": "a Kinect Studio recording. Play it there while recording here, or export it with XEFExtract",
-    rb"\x1aE\xdf\xa3|....ftyp|RIFF": "a video, with no skeleton in it. Run body tracking on it, and open the result",
+    rb"\x1aE\xdf\xa3|....ftyp|RIFF": "a video or a sound. If it is a video, end its name with .mp4",
     rb"\x89PNG|\xff\xd8\xff|%PDF": "a picture or a document. Choose a skeleton recording",
     rb"MATLAB \d": "a MATLAB file. Save its joint positions as CSV",
     rb"Kaydara FBX|glTF": "an animation in FBX or glTF. Import it into Blender and make its armature a take",
@@ -62,7 +64,7 @@ def frame_files(folder: Path) -> list[Path]:
     """Return a folder's largest family of files whose names differ only in their numbers, in numerical order."""
     families: dict[str, list[Path]] = {}
     for path in folder.iterdir():
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and re.search(r"\d", path.stem):
+        if path.suffix.lower() in _SKELETON_SUFFIXES and not path.name.startswith(".") and re.search(r"\d", path.stem):
             families.setdefault(re.sub(r"\d+", "0", path.name), []).append(path)
     family = max(families.values(), key=len, default=[])
     return sorted(family, key=lambda path: [int(digits) for digits in re.findall(r"\d+", path.name)])
