@@ -57,6 +57,25 @@ def scene(addon, tmp_path, monkeypatch):
     return bpy.context.scene
 
 
+@pytest.fixture(scope="session")
+def mannequin(addon, tmp_path_factory):
+    """Pictures of the mannequin dancing, from which `filming` makes videos."""
+    from filming import render_mannequin
+
+    return render_mannequin(tmp_path_factory.mktemp("mannequin"))
+
+
+@pytest.fixture(scope="session")
+def dance_video(mannequin, tmp_path_factory):
+    """A tracked video of `mannequin.take`. To change it, copy it together with its `kept_file`."""
+    from filming import write_video
+
+    from choreoscope import load_take
+
+    load_take(path := write_video(tmp_path_factory.mktemp("video") / "dance.mp4", mannequin.alone()))
+    return path
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs a command in this process. `rows` is its output as JSON, when --json is among the words."""
