@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parent
 PYTHON_FOR_BLENDER = {"4.5": "3.11", "5.2": "3.13"}
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 PINS = ROOT / "constraints.txt"
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+"""The tests have a process on each core, so more threads would only wait for each other."""
 
 
 def run(*command: object, **options: Any) -> None:
@@ -52,6 +54,7 @@ def set_up(blender: str | None = None) -> Path:
     stamp = folder / "installed"
     wanted = hashlib.sha256(PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted and python.exists():
+        run(python, "tools/pose_models.py")  # Installing fetched them, but `git clean` may have been since.
         return python
     if not python.exists():
         versions = [PYTHON_FOR_BLENDER[blender]] if blender else list(PYTHON_FOR_BLENDER.values())
@@ -94,20 +97,22 @@ def check(python: Path) -> None:
 
 
 def test(blender: str | None, words: list[str]) -> None:
-    python = set_up()
+    python, environment = set_up(), os.environ | ONE_THREAD
     if blender:
         # The light edition, with its worker on the Python that has torch.
-        worker = {**os.environ, "CHOREOSCOPE_PYTHON": str(python)}
-        run(set_up(blender), "-m", "pytest", "-q", *(words or ["tests/addon"]), env=worker)
+        environment["CHOREOSCOPE_PYTHON"] = str(python)
+        python, words = set_up(blender), words or ["tests/addon"]
     else:
         check(python)
-        run(python, "-m", "pytest", "-q", *words)
+    # A file stays on one core, so that its fixtures are made once.
+    run(python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses=4", "--dist=loadfile", *words, env=environment)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("setup", help="make .venv with everything")
+    setting_up = commands.add_parser("setup", help="make .venv with everything")
+    setting_up.add_argument("--blender", choices=list(PYTHON_FOR_BLENDER), help="a second one, for test --blender")
     commands.add_parser("demo", help="run the main job on the sample class, into demo/")
     commands.add_parser("check", help="linter and type checker")
     testing = commands.add_parser("test", help="linter, type checker and tests; other words go to pytest")
@@ -126,7 +131,7 @@ def main() -> None:
     elif options.command == "zip":
         run(set_up(), "tools/extension.py", *words)
     else:
-        set_up()
+        set_up(options.blender)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What users install: the extension's zip, and the wheel."""
 
+import hashlib
 import importlib.util
 import json
 import os
@@ -7,11 +8,13 @@ import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
 
 import bpy
 import pytest
 
+import pose_models
 from support import CRANE, recorded
 
 ROOT = Path(__file__).parents[1]
@@ -49,6 +52,8 @@ def test_the_zip_validates_installs_runs_the_main_job_and_uninstalls(tmp_path):
     full = importlib.util.find_spec("torch") is not None
     run(sys.executable, ROOT / "tools" / "extension.py", "--out", tmp_path, *["--light"] * (not full))
     (archive,) = tmp_path.glob("*.zip")
+    with zipfile.ZipFile(archive) as files:
+        assert {"NOTICE.md", "assets/models/NOTICE.md", "assets/licences/Apache-2.0.txt"} <= set(files.namelist())
     (validator,) = Path(bpy.utils.system_resource("SCRIPTS")).glob("addons_core/bl_pkg/cli/blender_ext.py")
     assert "Success" in run(sys.executable, validator, "validate", archive)
 
@@ -70,7 +75,7 @@ def test_the_zip_validates_installs_runs_the_main_job_and_uninstalls(tmp_path):
     }
 
 
-def test_the_wheel_runs_outside_the_checkout(tmp_path):
+def test_the_wheel_of_a_fresh_clone_has_the_pose_models_and_runs_outside_it(tmp_path):
     source = tmp_path / "source"
     for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).splitlines():
         if (ROOT / name).exists():
@@ -78,6 +83,10 @@ def test_the_wheel_runs_outside_the_checkout(tmp_path):
             (source / name).write_bytes((ROOT / name).read_bytes())
     python = bare_python(tmp_path / "env", "numpy", "scipy", "filelock", "defusedxml")
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source)
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    models = {hashlib.sha256(path.read_bytes()).hexdigest() for path in site.glob("choreoscope/assets/models/*.tflite")}
+    assert models == set(pose_models.SHA256.values())
+    assert list(site.glob("choreoscope-*.dist-info/licenses/assets/licences/Apache-2.0.txt"))
     take, program = recorded(tmp_path / "take.csv", CRANE), python.with_name("choreoscope")
     assert json.loads(run(program, "compare", take, "--to", take, "--json", cwd=tmp_path))[0]["score"] > 99
     listing = "from choreoscope.engine.sample import choreographies; print(len(choreographies()))"

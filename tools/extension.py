@@ -14,17 +14,25 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 
+from pose_models import fetch_models
+
 ROOT = Path(__file__).resolve().parents[1]
 SHIPPED = (
     "__init__.py",
     "__main__.py",
     "LICENSE",
+    "NOTICE.md",
     "addon/**/*.py",
     "cli/**/*.py",
     "engine/**/*.py",
     "assets/**/*.toml",
     "assets/models/*",
+    "assets/licences/*",
 )
+NEVER_IMPORTED = {
+    "ai-edge-litert": {"backports-strenum", "flatbuffers", "ml-dtypes", "protobuf", "tqdm", "typing-extensions"}
+}
+"""What a library declares only for parts of itself that we do not use."""
 
 
 class Blender(NamedTuple):
@@ -126,7 +134,10 @@ def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str 
             if target == "windows-x64":
                 require_short_paths(wheel)
             wheels[name] = wheel
-            wanted += requirements_of(wheel)
+            unused = NEVER_IMPORTED.get(name, set())
+            wanted += [
+                each for each in requirements_of(wheel) if canonicalize_name(Requirement(each).name) not in unused
+            ]
         version = blender.numpy if name == "numpy" else parse_wheel_filename(wheels[name].name)[1]
         if not requirement.specifier.contains(version, prereleases=True):
             sys.exit(f"{requirement} is needed on {target}, but {name} would be {version}. Change its pin.")
@@ -136,6 +147,7 @@ def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str 
 def build(target: str, version: str, light: bool, torch_source: str | None, out: Path) -> Path:
     """Write one zip into the folder `out`."""
     wheels = gather_wheels(target, BLENDERS[version], light, torch_source)
+    fetch_models()
     manifest = (ROOT / "blender_manifest.toml").read_text()
     settings = {
         "blender_version_min": f"{version}.0",

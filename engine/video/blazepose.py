@@ -1,15 +1,15 @@
 """Runs Google's two BlazePose models: one finds people in a picture, and the other one person's landmarks."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .runtime import open_model
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MODELS = Path(__file__).parents[2] / "assets" / "models"
 LANDMARKS = 33
 _MARGIN = 1.25
 _ANCHORS = np.concatenate(
@@ -64,9 +64,7 @@ class Landmarks:
 
 class _Model:
     def __init__(self, name: str) -> None:
-        from ai_edge_litert.interpreter import Interpreter
-
-        self._interpreter = Interpreter(model_content=(MODELS / name).read_bytes(), num_threads=1)
+        self._interpreter = open_model(name)
         self._interpreter.allocate_tensors()
         (self._input,) = self._interpreter.get_input_details()
         self._outputs = {each["shape"][-1]: each["index"] for each in self._interpreter.get_output_details()[::-1]}
