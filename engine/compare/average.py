@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.kinematics import ANKLES, animate, leg_length, rest_pose
-from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
+from ..motion.series import interpolate_at, interpolate_gaps, length, moving_mean, rotate_z, unit
 from ..motion.skeleton import bone_vectors, join_bones
 from ..motion.take import Take
 from ..motion.visibility import GUESSED, trusted_confidence
@@ -18,6 +18,7 @@ from .poses import RATE, Poses, interpolate_confidence, poses_of
 
 _MOST_CANDIDATES = 12
 _BARELY = GUESSED / 10
+_FADE = RATE // 3
 
 
 class AlignedTake(NamedTuple):
@@ -70,7 +71,7 @@ def most_typical(takes: Sequence[Take]) -> int:
 def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Take:
     """Average takes that are already aligned to `members[lead]`. A joint that a tracker guessed has no say."""
     count = len(members[lead].poses)
-    steps, weights, builds, headings, paths = [], [], [], [], []
+    steps, weights, says, builds, headings, paths = [], [], [], [], [], []
     for index, (take, poses, alignment) in enumerate(members):
         animation = animate(take)
         frames = np.arange(count, dtype=float) if index == lead else alignment.take_frames(count)
@@ -81,20 +82,21 @@ def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Tak
         placed = interpolate_confidence(take.confidence, own_frames) > 0
         trusted = interpolate_confidence(trusted_confidence(take), own_frames)
         weights.append(np.maximum(trusted, placed * _BARELY) * danced[:, None])
+        # Its say fades out before a gap, or the average would leap there like a tracker that has lost the limb.
+        says.append(weights[-1] * np.maximum(2 * moving_mean(weights[-1] > _BARELY, _FADE) - 1, _BARELY))
         builds.append(bone_vectors(animation.rest))
         headings.append(np.where(danced, heading, np.nan))
         paths.append(np.c_[positions[:, 0, :2], positions[:, ANKLES, 2].min(axis=1)] / leg_length(animation.rest))
 
-    weight = np.array(weights)
     # The lead decides where nobody is tracked, so that the joints beyond a gap still have a place.
-    bone_weights = weight[..., 1:, None] + 1e-6 * (np.arange(len(members)) == lead)[:, None, None, None]
+    bone_weights = np.array(says)[..., 1:, None] + 1e-6 * (np.arange(len(members)) == lead)[:, None, None, None]
     build = np.mean(builds, axis=0)
     directions = rotate_z(unit((np.array(steps) * bone_weights).sum(axis=0)), _mean_heading(headings, lead)[:, None])
     positions = join_bones(np.zeros(3), directions * length(build)[:, None])
     # The lead's own path keeps its planted feet; an average of paths would slide.
     path = paths[lead] * leg_length(rest_pose(build))
     positions += np.c_[path[:, :2], path[:, 2] - positions[:, ANKLES, 2].min(axis=1)][:, None]
-    confidence = weight.max(axis=0)
+    confidence = np.max(weights, axis=0)
     positions[confidence == 0] = np.nan
     return Take(
         name,

@@ -15,12 +15,12 @@ from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .poses import RATE, Poses, poses_of
 from .result import WELL_SEEN, Comparison, Correction, Marks, Repetition
-from .settings import PASS_MARK, SETTINGS
+from .settings import PASS_MARK
 from .template import Template
 from .upright import lies_down, stand_up
 from .words.wording import body_words
 
-_MIRROR_GAIN = 0.2
+_MIRROR_GAIN, _LIKE_AN_ATTEMPT = 0.2, 0.2
 _LEAST_SHARED, _MOST_LOSS_IN_PART = 0.3, 0.35
 
 
@@ -44,7 +44,7 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
     start = music_start - template.music.start if template.music and music_start is not None else None
     alignment, judgement = align_and_judge(poses, template, start)
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
-    scored = seen >= SETTINGS.least_seen
+    scored = judgement.can_be_scored()
     same_movement = not scored or is_same_movement(judgement)
     if not scored:
         judgement = replace(judgement, faults=[])
@@ -83,12 +83,14 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     """Align by the parts that matter alone, and judge. What matches a bow in the standard counts as waiting."""
 
     def is_attempt(piece: Poses, alignment: Alignment) -> bool:
-        return is_same_movement(judge(piece, template, alignment))
+        # Among real repetitions, less likeness is needed than in a take that could be of anything.
+        judgement = judge(piece, template, alignment)
+        return is_same_movement(judgement) or judgement.shape.closeness.correlation > _LIKE_AN_ATTEMPT
 
     standard = template.poses.of_parts(template.parts)
     alignment = align(poses, standard)
-    if len(template.cycles) == 1:
-        alignment = align_attempts(poses, standard, alignment, is_attempt)
+    if len(template.cycles) == 1 or not template.keeps_time:
+        alignment = align_attempts(poses, standard, template.cycles, alignment, is_attempt)
     alignment = alignment.within(*template.without_bows)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.

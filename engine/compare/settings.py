@@ -31,6 +31,8 @@ class Settings:
     """What a typical take of a standard may lose against its others, before the scale is eased."""
     least_seen: float = 0.45
     """The share of the dance that must be tracked for it to get a score."""
+    least_movement_seen: float = 0.5
+    """The share of the standard's movement that must be tracked for it to pass."""
 
     timing_share: float = 0.05
     timing_share_with_beat: float = 0.25

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ...motion.segments import PART_OF_SEGMENT
+from ...motion.series import dot, unit
 from ...motion.skeleton import PARTS
 from ..aligning.alignment import Alignment
 from ..aligning.repetitions import find_repetitions
-from ..poses import RATE, Poses
+from ..poses import IN_PART, RATE, Poses
 from ..result import Marks
-from ..settings import SETTINGS
+from ..settings import PASS_MARK, SETTINGS
 from ..template import Template
 from .corrections import shape_faults
 from .coverage import find_left_out, sequence_faults
@@ -87,6 +88,18 @@ class Judgement:
         """Return the share of the dance that was tracked. Limbs count most, and above all those that carry it."""
         importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2]) * self.shape.closeness.emphasis
         return float(self._weights @ self.shape.seen @ importance / importance.sum())
+
+    def movement_seen(self) -> float:
+        """Return the share of the standard's movement that the take shows. A squat seen only at its top shows none."""
+        standard = self.shape.differences.standard
+        away = standard.directions - unit(standard.directions[np.flatnonzero(self._weights)[[0, -1]]].sum(axis=0))
+        movement = (dot(away, away) * (standard.confidence > 0) + 1e-6) @ IN_PART * self.shape.matters
+        return float(self._weights @ (movement * self.shape.seen).sum(axis=1) / (self._weights @ movement.sum(axis=1)))
+
+    def can_be_scored(self) -> bool:
+        """Say whether enough was seen. Faults in what was seen can fail a take, but a pass needs the movement too."""
+        may_pass = self.movement_seen() >= SETTINGS.least_movement_seen
+        return self.seen() >= SETTINGS.least_seen and (may_pass or self.score < PASS_MARK)
 
     def marks(self, name: str, frames: np.ndarray | None = None) -> Marks:
         """Mark the whole take, or those of its frames that are true in a mask, as if they were the whole."""

@@ -158,11 +158,25 @@ def test_hip_centred_positions_that_were_stood_on_the_floor_are_not_blamed_eithe
 
 
 @pytest.mark.parametrize("depth", [0.55, 0.85])
-def test_a_poor_repetition_among_good_ones_is_counted_and_scored_as_if_alone(depth):
+@pytest.mark.parametrize(("before", "after"), [(2, 1), (2, 0), (0, 2), (1, 0), (0, 1)])
+def test_a_poor_repetition_among_good_ones_is_counted_and_scored_as_if_alone(depth, before, after):
     template, poor = make_template([squat(dancer=None)], "squat"), squat(depth)
-    scores = [each.score for each in compare(joined(squat(), squat(), poor, squat()), template).repetitions]
-    assert scores[2] == pytest.approx(compare(poor, template).score, abs=10)
-    assert (len(scores), scores[2] < 80 < min(scores[:2] + scores[3:])) == (4, True)
+    take = joined(*[squat()] * before, poor, *[squat()] * after)
+    scores = [each.score for each in compare(take, template).repetitions]
+    assert len(scores) == before + 1 + after
+    assert (score := scores.pop(before)) == pytest.approx(compare(poor, template).score, abs=10)
+    assert score < 80 < min(scores)
+
+
+@pytest.mark.parametrize(("lost", "passes"), [((0.3, 0.7), False), ((0, 0.3), True)])
+def test_a_pass_needs_the_movement_itself_to_be_seen(lost, passes):
+    down_and_up = [0] * 20, np.arange(24) // 2, [12] * 10, np.arange(24)[::-1] // 2, [0] * 20
+    take = frames_of(squat(), *down_and_up)
+    frames = slice(*(round(share * len(take)) for share in lost))
+    take.positions[frames], take.confidence[frames] = np.nan, 0
+    result = compare(take, make_template([frames_of(squat(dancer=None), *down_and_up)], "squat"))
+    assert result.seen > 0.45
+    assert result.score > 80 if passes else result.score is None
 
 
 def test_a_dancer_who_stops_early_on_is_late_afterwards_and_not_early_before():
