@@ -1,37 +1,65 @@
-"""Lifts people's keypoints into takes on one floor."""
+"""Lifts people's keypoints into takes on one floor. docs/video-method.md gives the method and its errors."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...motion.cleaning import clean_take
-from ...motion.skeleton import JOINTS
-from ...motion.take import Take
+from ...messages import Message
+from ...motion.cleaning import clean_take, level_and_place
+from ...motion.cleaning.floor import Floor
+from ...motion.cleaning.levelling import UP
+from ...motion.cleaning.repairs import REPAIRED
+from ...motion.series import nan_to_zero, unit
+from ...motion.skeleton import BONE, JOINT, JOINTS, REST_LENGTHS, SIDES
+from ...motion.take import DEFAULT_FPS, Take
 from ..keypoints import Keypoints
-
-_MIDDLE = {"pelvis": [23, 24], "spine": [11, 12, 23, 24], "chest": [11, 12], "neck": [7, 8, 11, 12], "head": [7, 8]}
-_LEFT = {"shoulder": [11], "elbow": [13], "wrist": [15], "hand": [17, 19], "hand_tip": [19], "thumb": [21]}
-_LEFT |= {"hip": [23], "knee": [25], "ankle": [27], "foot": [31]}
-_SOURCES = _MIDDLE | {f"left_{name}": each for name, each in _LEFT.items()}
-_SOURCES |= {f"right_{name}": [index + 1 for index in each] for name, each in _LEFT.items()}
-
-
-def _joints(values: np.ndarray) -> np.ndarray:
-    return np.stack([values[:, _SOURCES[name]].mean(axis=1, dtype=float) for name in JOINTS], axis=1)
-
-
-def joints_in_picture(keypoints: Keypoints) -> np.ndarray:
-    """Return (frames, joints, 2) pixels in the order of `JOINTS`."""
-    return _joints(keypoints.points)
+from .points import JOINT_OF_POINT, POINT, from_landmarks, pair
+from .pose import estimate_pose
+from .reversals import mend_reversals
+from .travel import place_in_room
 
 
 def lift_people(people: Sequence[Keypoints], name: str) -> list[Take]:
-    """Return each person's cleaned take from their world landmarks, with the lowest joint on the floor."""
+    """Return each person's cleaned take, in one space and on one clock. The first decides the facing and the origin."""
+    times, fps = people[0].times - people[0].times[0], _fps(people[0])
+    poses = [estimate_pose(person, fps) for person in people]
+    placed, viewpoint, axes = place_in_room(poses, fps)
     takes = []
-    for person in people:
-        positions = _joints(person.world)[..., [0, 2, 1]] * (1, 1, -1)
-        positions[..., 2] -= positions[..., 2].min(axis=1, keepdims=True)
-        confidence, viewpoint = np.isfinite(positions[..., 0]).astype(float), np.array([0, -3.0, 1])
-        take = Take(name, person.times - person.times[0], positions, confidence, viewpoint=viewpoint, one_camera=True)
-        takes.append(clean_take(take))
-    return takes
+    for pose, points in zip(poses, placed, strict=True):
+        positions, confidence = _whole_skeleton(points, pose.confidence, pose.wrist_bends @ axes)
+        take = Take(name, times, positions, confidence, viewpoint=viewpoint, one_camera=True)
+        if count := pose.reversed_frames:
+            take = take.with_notes(Message("Swapped the left and right sides back in {count} frame(s).", count=count))
+        takes.append(clean_take(take) if confidence.any() else take)
+    return level_and_place(takes, False, Floor(UP, 0)) if takes[0].confidence.any() else takes
+
+
+def joints_in_picture(keypoints: Keypoints) -> np.ndarray:
+    """Return (frames, joints, 2) pixels in the order of `JOINTS`, with left and right as they are in the take."""
+    return from_landmarks(mend_reversals(keypoints, _fps(keypoints)).keypoints.points)
+
+
+def _fps(keypoints: Keypoints) -> float:
+    times = keypoints.times
+    return float((len(times) - 1) / (times[-1] - times[0])) if len(times) > 1 else DEFAULT_FPS
+
+
+def _whole_skeleton(points: np.ndarray, known: np.ndarray, wrist_bends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Add the spine, neck and hands to the points and their confidence. Fingers and thumbs are too small to track."""
+    positions, confidence = np.zeros((len(points), len(JOINTS), 3)), np.zeros((len(points), len(JOINTS)))
+    positions[:, JOINT_OF_POINT], confidence[:, JOINT_OF_POINT] = points, known
+
+    def put(joint: str, place: np.ndarray, sources: list[int], most: float = 1) -> None:
+        positions[:, JOINT[joint]], confidence[:, JOINT[joint]] = place, known[:, sources].min(axis=1).clip(0, most)
+
+    hips, shoulders = (points[:, pair(joint)].mean(axis=1) for joint in ("hip", "shoulder"))
+    put("pelvis", hips + 0.04 * (shoulders - hips), pair("hip"))
+    put("spine", hips + 0.57 * (shoulders - hips), pair("hip", "shoulder"))
+    put("chest", hips + 1.06 * (shoulders - hips), pair("shoulder"))
+    put("neck", (shoulders + points[:, POINT["head"]]) / 2, [POINT["head"], *pair("shoulder")])
+    for side, elbow, wrist, bend in zip(SIDES, pair("elbow"), pair("wrist"), wrist_bends.swapaxes(0, 1), strict=True):
+        direction = unit(unit(points[:, wrist] - points[:, elbow]) + nan_to_zero(bend))
+        put(f"{side}_hand", points[:, wrist] + REST_LENGTHS[BONE["hand.L"]] * direction, [wrist], REPAIRED)
+    confidence[~np.isfinite(positions).all(axis=2)] = 0
+    positions[confidence == 0] = np.nan
+    return positions, confidence
