@@ -8,11 +8,19 @@ from pathlib import Path
 
 from ..engine.compare.doubts import find_doubts
 from ..engine.compare.result import WELL_SEEN
-from ..engine.compare.template import SIDES, STRICTNESS, SUFFIX, Beat, Place, Template, read_music
+from ..engine.compare.template import SIDES, STRICTNESS, SUFFIX, Place, Template
 from ..engine.compare.words.wording import main_losses
 from ..engine.errors import Refusal
 from ..engine.jobs.comparing import compare_takes, find_in_takes
-from ..engine.jobs.standards import anchor_standard, is_saved_standard, make_standard, open_standard
+from ..engine.jobs.standards import (
+    anchor_standard,
+    describe_music,
+    is_saved_standard,
+    make_standard,
+    open_standard,
+    with_beat,
+    with_music,
+)
 from ..engine.jobs.takes import AUTOMATIC, LabelledTake, files_of, open_sheet
 from ..engine.ledger import Origin
 from ..engine.motion.skeleton import PARTS
@@ -38,10 +46,10 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar=f"NAME{SUFFIX}")
     parser.add_argument("--name", help="default: the name of --out")
     parser.add_argument("--phrase", nargs=2, action="append", metavar=("SECONDS", "NAME"), help="its start in FILE 1")
-    parser.add_argument("--tempo", type=float, help="beats a minute")
-    parser.add_argument("--first-beat", type=float, default=0.0, metavar="SECONDS")
-    parser.add_argument("--music", type=Path, metavar="FILE")
-    parser.add_argument("--music-start", type=float, default=0.0, metavar="SECONDS", help="where FILE 1 starts in it")
+    parser.add_argument("--tempo", type=float, help="beats a minute, or 0 for none; default: as heard in a video")
+    parser.add_argument("--first-beat", type=float, metavar="SECONDS")
+    parser.add_argument("--music", type=Path, metavar="FILE", help="default: that of a video")
+    parser.add_argument("--music-start", type=float, metavar="SECONDS", help="where FILE 1 starts in it")
     parser.add_argument("--grades", type=Path, metavar="SHEET", help="anchor the scale on the takes that it scores")
     parser.add_argument("--out-of", type=float, default=100.0, metavar="N", help="full marks there; default: 100")
     _add_judging_options(parser)
@@ -150,20 +158,22 @@ def _standard(options: argparse.Namespace) -> int:
         phrases = {float(seconds): name for seconds, name in options.phrase or ()}
     except ValueError as error:
         raise Refusal("--phrase takes a time in seconds and then a name, as in --phrase 3.5 Turn.") from error
-    takes, lead = list(map(LabelledTake, options.files)), 0 if phrases or options.tempo or options.music else None
+    is_timed = phrases or options.tempo or options.music or options.first_beat is not None
+    takes, lead = list(map(LabelledTake, options.files)), 0 if is_timed else None
     name = options.name or out.stem
     template = make_standard(takes, name, lead, phrases, reading, note, terminal_progress())
     if late := [phrase for start, phrase in phrases.items() if not start - template.origin < template.take.seconds]:
         words = "The phrase {phrase} starts after the dance in {file} has ended. Check its time."
         raise Refusal(words, phrase=late[0], file=template.sources[0].take)
-    template = replace(
-        as_judged(template, options),
-        beat=Beat(options.tempo, options.first_beat - template.origin) if options.tempo else None,
-        music=read_music(options.music, options.music_start + template.origin) if options.music else None,
-    )
+    template = with_beat(as_judged(template, options), options.tempo, options.first_beat)
+    if options.music:
+        template = with_music(template, options.music, options.music_start, template.origin)
+    if words := describe_music(template):
+        note(words)
     if grades:
         template = anchor_standard(template, grades.rows, options.out_of, reading, note, terminal_progress())
     write_atomically(out, template.pack())
     record_elsewhere(out, Origin(list(map(source_id, template.sources))), options.files)
     row = {"file": str(out), "name": name, "takes": len(template.sources), "seconds": round(template.take.seconds, 2)}
+    row |= {"music": bool(template.music), "tempo": template.beat and template.beat.tempo}
     return print_rows([row], "Saved {name} as {file}: {seconds} s, from {takes} take(s).".format_map, options.json)

@@ -7,10 +7,10 @@ from pathlib import Path
 from ..addon.render.jobs import make_picture, make_video, save_scene
 from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, Cast, frame_size
 from ..engine.compare.result import Comparison
-from ..engine.compare.template import Template, read_music
+from ..engine.compare.template import Template
 from ..engine.errors import Refusal
 from ..engine.jobs.casting import cast_recordings
-from ..engine.jobs.standards import is_saved_standard, make_standard
+from ..engine.jobs.standards import is_saved_standard, make_standard, with_music
 from ..engine.jobs.takes import LabelledTake, as_row
 from ..engine.messages import ENGLISH, LANGUAGES
 from ..engine.studio.origins import origin_of, record_file
@@ -48,9 +48,7 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--at", type=float, default=0.0, metavar="SECONDS", help="the moment for a picture")
     parser.add_argument("--music", type=Path, metavar="FILE", help="in place of the standard's own")
-    parser.add_argument(
-        "--music-start", type=float, default=0.0, metavar="SECONDS", help="where the dance starts in it"
-    )
+    parser.add_argument("--music-start", type=float, metavar="SECONDS", help="where the dance starts in it")
     add_video_options(parser)
 
 
@@ -136,7 +134,7 @@ def _render(options: argparse.Namespace) -> int:
     if template and options.music:
         # A saved standard's start is its own. That of recordings is given in the first of them, before it was cut.
         cut = 0 if options.to and is_saved_standard(options.to[0]) else template.origin
-        template = replace(template, music=read_music(options.music, options.music_start + cut))
+        template = with_music(template, options.music, options.music_start, cut)
     (cast, rows), size = _cast(options, template), frame_size(options.shape, options.quality)
     if kind == "demonstration":
         cast.dancers.clear()

@@ -13,6 +13,7 @@ from .aligning.repetitions import find_repetitions
 from .attempts import align_attempts
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
+from .music import start_by_sound
 from .poses import RATE, Poses, poses_of
 from .result import WELL_SEEN, Comparison, Correction, Marks, Repetition
 from .settings import PASS_MARK
@@ -27,7 +28,8 @@ _LEAST_SHARED, _MOST_LOSS_IN_PART = 0.3, 0.35
 def compare(take: Take, template: Template, music_start: float | None = None) -> Comparison:
     """Align a take to a standard, mark it, and choose its corrections.
 
-    `music_start` is how many seconds into the standard's music the take began, where that is known.
+    `music_start` is how many seconds into the standard's music the take began, where that is known. Otherwise a
+    take from a video is placed on the music by its sound.
     """
     take.require_analysable()
     comparison = _compare(take, template, music_start)
@@ -43,6 +45,9 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
     poses = poses_of(take)
     start = music_start - template.music.start if template.music and music_start is not None else None
     alignment, judgement = align_and_judge(poses, template, start)
+    by_sound, unplaced = start_by_sound(take, template, alignment) if start is None else (None, "")
+    if by_sound is not None:
+        start, judgement = by_sound, judge(poses, template, alignment, by_sound)
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
     scored = judgement.can_be_scored()
     same_movement = not scored or is_same_movement(judgement)
@@ -68,7 +73,7 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
         if scored
         else tuple(Marks(each.name, None, None, None) for each in template.phrases),
         corrections=choose_corrections(judgement.faults, judgement.points_per_loss) if same_movement else corrections,
-        notes=_notes(judgement, alignment.mirrored, start is not None, scored),
+        notes=_notes(judgement, alignment.mirrored, start is not None, scored, unplaced),
         moments=interpolate_at(alignment.moments, own_frames) / RATE,
         lags=interpolate_at(judgement.timing.lags, own_frames),
         aligned_times=alignment.take_frames(len(template.poses)) / RATE,
@@ -121,7 +126,7 @@ def _repetitions(judgement: Judgement, alignment: Alignment, template: Template)
     )
 
 
-def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool) -> tuple[str, ...]:
+def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool, unplaced: str) -> tuple[str, ...]:
     seen = judgement.shape.seen[judgement.shape.differences.frame_weights > 0].mean(axis=0)
     hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < WELL_SEEN]
     notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
@@ -131,4 +136,5 @@ def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool) -
         ), *notes
     if mirrored:
         notes.insert(0, Message("Danced with the other side, and scored as its mirror image."))
-    return *notes, Message("Timing counts from the music." if on_music else "Timing counts from the take's own start.")
+    clock = Message("Timing counts from the music." if on_music else "Timing counts from the take's own start.")
+    return *notes, *filter(None, [unplaced]), clock

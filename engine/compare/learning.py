@@ -19,6 +19,7 @@ from .judge.differences import measure_differences, weighted_moving_mean
 from .judge.judgement import judge
 from .judge.shape import judge_shape
 from .judge.timing import measure_timing
+from .music import has_music, with_music_of
 from .poses import IN_PART, SEGMENT_WEIGHTS, SEGMENTS_OF_PART, Poses
 from .settings import SETTINGS
 from .template import MOST_SPREAD, SourceTake, Template
@@ -47,6 +48,7 @@ def make_template(
 
     `lead` picks the take whose timing the standard keeps; by default the most typical. Waiting at either end is cut.
     A take of another movement, or one unlike the rest, is left out and named in the result's `take.notes`.
+    If the lead is from a video with music, the standard gets that music and its beat.
     """
     if not 0 < len(takes) <= MOST_TAKES:
         raise Refusal(
@@ -59,7 +61,7 @@ def make_template(
         take.require_analysable()
     spans = [_danced_span(take) for take in takes]
     takes = [take.trimmed(*span) for take, span in zip(takes, spans, strict=True)]
-    lead = most_typical(takes) if lead is None else lead
+    lead = _choose_lead(takes) if lead is None else lead
     template, notes, kept = _from_one(takes[lead], name), {}, [lead]
     if len(takes) > 1:
         aligning = with_progress(takes, subprogress(progress, 0, 0.8), "Aligning take")
@@ -75,7 +77,13 @@ def make_template(
     if max(limbs) < SETTINGS.least_seen:
         words = "{standard}: no arm or leg is tracked for long enough to judge anybody by. Record it again."
         raise Refusal(words, standard=name)
-    return template
+    return with_music_of(template, takes[lead])
+
+
+def _choose_lead(takes: Sequence[Take]) -> int:
+    """Return the most typical of the takes that have music, or else of all. A standard has only its lead's."""
+    among = [index for index, take in enumerate(takes) if len(takes) > 1 and has_music(take)] or range(len(takes))
+    return among[most_typical([takes[index] for index in among])]
 
 
 def _danced_span(take: Take) -> tuple[float, float]:

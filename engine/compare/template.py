@@ -13,6 +13,8 @@ from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
 from ..motion.skeleton import PARTS, other_side
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
+from ..video.matching import fingerprint
+from ..video.sound import music_spectrogram
 from .aligning.alignment import ONE_GESTURE
 from .aligning.costs import count_swings
 from .aligning.repetitions import between_bows, find_cycles, find_holds
@@ -28,6 +30,8 @@ MOST_SPREAD = 30.0
 """Degrees. Takes that differ by more than this are not doing one thing in several ways."""
 MUSIC_SUFFIXES = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".opus", ".flac")
 MAX_MUSIC_BYTES = 200 * 2**20
+MUSIC_MARGIN = 30.0
+"""Seconds of music before and after a standard in which a take's sound is looked for."""
 _ARCHIVE = Archive("standard", 2)
 _VERSION_1_FLOORS = np.array([8, 6, 8, 8, *[8, 10, 7, 7, 25] * 2])
 
@@ -85,6 +89,14 @@ class Music:
     """Carried inside the standard, so that one file shares everything."""
     start: float = 0.0
     """Seconds into the music at which the standard starts."""
+    from_video: bool = False
+    """It is the sound of the standard's own video, and not a file that the teacher chose."""
+
+
+class Heard(NamedTuple):
+    """What was found in the music of a standard's video, which tells it from what the teacher has set since."""
+
+    beat: Beat | None
 
 
 def read_music(path: Path, start: float = 0.0) -> Music:
@@ -128,6 +140,8 @@ class Template:
     """Where the standard itself is in doubt, so that nobody is judged there. Takes are still aligned by it."""
     matches_grades: bool = False
     """Its `leniency` comes from a teacher's grades, and not from its own takes."""
+    heard: Heard | None = None
+    """None unless its video had music."""
 
     def __post_init__(self) -> None:
         shape = len(self.take), len(SEGMENTS)
@@ -162,7 +176,16 @@ class Template:
         """Whether a moment can be early or late. A single gesture, or a slow drill, goes at the dancer's own pace."""
         swings = count_swings(self.poses)
         is_slow_drill = len(self.cycles) > 1 and swings < _BRISK * self.take.seconds
-        return bool(self.beat or self.music) or (swings > ONE_GESTURE and not is_slow_drill)
+        # Music with no beat may only have been playing in the room, unless the teacher chose it.
+        is_to_music = bool(self.beat or (self.music and not self.music.from_video))
+        return is_to_music or (swings > ONE_GESTURE and not is_slow_drill)
+
+    @cached_property
+    def music_fingerprint(self) -> np.ndarray:
+        """The fingerprint of its music, from `MUSIC_MARGIN` before its start. Needs `music`."""
+        assert self.music
+        start, end = self.music.start - MUSIC_MARGIN, self.music.start + self.take.seconds + MUSIC_MARGIN
+        return fingerprint(music_spectrogram(self.music.content, start, end))
 
     @cached_property
     def without_bows(self) -> tuple[int, int]:
@@ -205,10 +228,11 @@ class Template:
         facts["sources"] = [[each.take, each.dancer, each.key, each.take_id] for each in self.sources]
         facts["phrases"] = [[each.name, each.start, each.end] for each in self.phrases]
         facts["unjudged"] = [[each.part, each.start, each.end] for each in self.unjudged]
-        facts["beat"] = self.beat and {"tempo": self.beat.tempo, "first": self.beat.first}
+        facts["beat"] = _beat_record(self.beat)
+        facts["heard"] = self.heard and {"beat": _beat_record(self.heard.beat)}
         arrays = {"take": np.frombuffer(self.take.pack(), np.uint8)}
         if self.music:
-            facts["music"] = {"file_name": self.music.file_name, "start": self.music.start}
+            facts["music"] = {key: getattr(self.music, key) for key in ("file_name", "start", "from_video")}
             arrays["music"] = np.frombuffer(self.music.content, np.uint8)
         return _ARCHIVE.pack(facts, arrays | {"spread": self.spread, "lag_tolerance": self.lag_tolerance})
 
@@ -218,8 +242,18 @@ class Template:
         return _ARCHIVE.load(source, _build)
 
 
+def _beat_record(beat: Beat | None) -> Facts | None:
+    return {"tempo": beat.tempo, "first": beat.first} if beat else None
+
+
+def _beat_from(record: Facts | None) -> Beat | None:
+    return Beat(record["tempo"], record["first"]) if record else None
+
+
 def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
-    take, music = Take.unpack(arrays["take"].tobytes()), facts.get("music")
+    take, music, heard = Take.unpack(arrays["take"].tobytes()), facts.get("music"), facts.get("heard")
+    if music:
+        music = Music(music["file_name"], arrays["music"].tobytes(), music["start"], bool(music.get("from_video")))
     if version == 1:
         facts |= {"take_count": _version_1_count(take, facts), "sides": "either", "leniency": 0, "unjudged": []}
         arrays["spread"] = _version_1_spread(arrays["tolerance"], facts["take_count"])
@@ -240,8 +274,9 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         strictness=facts["strictness"],
         action=str(facts["action"]),
         origin=float(facts["origin"]),
-        beat=facts["beat"] and Beat(facts["beat"]["tempo"], facts["beat"]["first"]),
-        music=Music(music["file_name"], arrays["music"].tobytes(), music["start"]) if music else None,
+        beat=_beat_from(facts["beat"]),
+        music=music or None,
+        heard=Heard(_beat_from(heard["beat"])) if heard else None,
     )
 
 

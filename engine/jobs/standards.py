@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path, PurePath
 
@@ -13,10 +13,12 @@ from ..classroom.results import standard_for
 from ..compare.anchoring import anchor_on_grades
 from ..compare.comparison import compare
 from ..compare.learning import make_template
-from ..compare.template import SUFFIX, Place, SourceTake, Template
+from ..compare.music import placed_by_sound
+from ..compare.template import SUFFIX, Beat, Music, Place, SourceTake, Template, read_music
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
+from ..messages import Message
 from ..motion.series import interpolate_gaps
 from ..progress import Progress, silent, subprogress, with_progress
 from ..storage import write_atomically
@@ -75,11 +77,54 @@ def with_settings_of(old: Template, new: Template) -> Template:
     """Carry what the teacher set in a standard over to its replacement, at the same moments of the dance."""
     moved = partial(np.interp, xp=old.take.times, fp=_same_moments(old, new))
     places = tuple(Place(part, float(moved(start)), float(moved(end))) for part, start, end in old.unjudged)
-    new = replace(new, strictness=old.strictness, parts=old.parts, sides=old.sides, beat=old.beat, music=old.music)
+    new = replace(new, strictness=old.strictness, parts=old.parts, sides=old.sides)
+    new = replace(new, beat=new.beat if _has_beat_as_heard(old) else old.beat, music=_music_after(old, new))
     new = replace(new, unjudged=places, action=new.action or old.action)
     if old.matches_grades:
         new = replace(new, leniency=old.leniency, matches_grades=True)
     return new if new.phrases else new.with_phrases({float(moved(each.start)): each.name for each in old.phrases})
+
+
+def _has_beat_as_heard(template: Template) -> bool:
+    """Say whether the teacher has left the beat, or the lack of one, alone. A dialog rounds what it shows."""
+    beat, heard = template.beat, template.heard and template.heard.beat
+    return bool(np.allclose(astuple(beat), astuple(heard), atol=1e-3)) if beat and heard else beat == heard
+
+
+def _music_after(old: Template, new: Template) -> Music | None:
+    """Keep music that the teacher chose, and none where they removed it. A video's own goes with its take."""
+    if old.music and not old.music.from_video:
+        return placed_by_sound(old.music, new)
+    return None if old.heard and not old.music else new.music
+
+
+def with_music(template: Template, path: Path, start: float | None = None, cut: float = 0.0) -> Template:
+    """Give a standard a sound file, in which its recording starts after `start` seconds and it starts `cut` later.
+
+    With no `start`, a standard that has its video's music is placed by that.
+    """
+    music = read_music(path, (start or 0.0) + cut)
+    return replace(template, music=placed_by_sound(music, template) if start is None else music)
+
+
+def with_beat(template: Template, tempo: float | None, first: float | None) -> Template:
+    """Set the tempo and first beat that were given, in seconds of the lead's recording. A tempo of 0 is none."""
+    heard = template.beat
+    if not (tempo := heard.tempo if heard and tempo is None else tempo):
+        return replace(template, beat=None)
+    return replace(
+        template, beat=Beat(tempo, heard.first if heard and first is None else (first or 0) - template.origin)
+    )
+
+
+def describe_music(template: Template) -> str:
+    """Say that a standard has kept its video's music, if it has."""
+    if not (template.music and template.music.from_video):
+        return ""
+    if template.beat:
+        words = "{standard} keeps the music in its video, at {tempo:.0f} beats a minute."
+        return Message(words, standard=template.name, tempo=template.beat.tempo)
+    return Message("{standard} keeps the music in its video, which has no steady beat.", standard=template.name)
 
 
 def _same_moments(old: Template, new: Template) -> np.ndarray:
@@ -162,4 +207,5 @@ def export_standard(path: Path, destination: Path, overwrite: bool = False) -> N
     """Write a copy for someone else, which does not say whose takes it was made from, or were left out of it."""
     require_free([destination], [path], overwrite)
     template = Template.unpack(path)
-    write_atomically(destination, replace(template, sources=(), take=replace(template.take, notes=())).pack())
+    take = replace(template.take, notes=(), footage=None)
+    write_atomically(destination, replace(template, sources=(), take=take).pack())

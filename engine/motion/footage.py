@@ -29,11 +29,14 @@ class Footage:
     """Seconds into the video at which the take starts."""
     mirrored: bool = False
     """The take is the mirror image of the video as it is stored. `points` are always as stored."""
+    sound: np.ndarray | None = None
+    """The fingerprint of its sound from the first picture on, by which it is placed on music. None if it is silent."""
 
     def parts(self) -> tuple[Facts, Arrays]:
         """Return what a take's archive stores of it."""
         facts = {key: getattr(self, key) for key in ("path", "digest", "size", "start", "mirrored")}
-        return facts, {"footage_times": self.times, "footage_points": self.points, "footage_others": self.others}
+        arrays = {"footage_times": self.times, "footage_points": self.points, "footage_others": self.others}
+        return facts, arrays | ({} if self.sound is None else {"footage_sound": self.sound})
 
     @staticmethod
     def from_parts(facts: Facts, arrays: Arrays) -> "Footage":
@@ -41,4 +44,5 @@ class Footage:
         (width, height), names = facts["size"], ("footage_times", "footage_points", "footage_others")
         times, points, others = (arrays[name] for name in names)
         size, start, mirrored = (int(width), int(height)), float(facts["start"]), bool(facts["mirrored"])
-        return Footage(str(facts["path"]), str(facts["digest"]), size, times, points, others, start, mirrored)
+        path, digest, sound = str(facts["path"]), str(facts["digest"]), arrays.get("footage_sound")
+        return Footage(path, digest, size, times, points, others, start, mirrored, sound)

@@ -13,6 +13,7 @@ from ..motion.take import Take
 from ..progress import Progress, silent
 from .decoding import video_digest
 from .lifting import joints_in_picture, lift_people
+from .matching import video_fingerprint
 from .tracked import keep, load_kept
 from .tracking import track_video
 
@@ -24,10 +25,10 @@ def video_takes(path: Path, start: float = 0.0, end: float = math.inf, progress:
         keep(tracked := track_video(path, progress=progress), path, digest)
     if not tracked.people:
         raise Refusal("nobody was found in this video. Film the whole dancer, in good light.").about(path.name)
-    takes = []
+    takes, sound = [], video_fingerprint(path, tracked.times[-1])
     for index, (take, person) in enumerate(zip(lift_people(tracked.people, path.stem), tracked.people, strict=True)):
         others = np.delete(tracked.boxes, index, axis=1)
         footage = Footage(str(path.resolve()), digest, tracked.size, tracked.times, joints_in_picture(person), others)
         layout = Message("video, {width} by {height} pixels", width=tracked.size[0], height=tracked.size[1])
-        takes.append(replace(take, layout=layout, bodies=len(tracked.people), footage=footage))
+        takes.append(replace(take, layout=layout, bodies=len(tracked.people), footage=replace(footage, sound=sound)))
     return [take.trimmed(start, end) for take in takes]

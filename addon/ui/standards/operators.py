@@ -7,9 +7,9 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template, read_music
+from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template
 from ....engine.errors import Refusal
-from ....engine.jobs.standards import add_standard, anchor_in_studio, export_standard
+from ....engine.jobs.standards import add_standard, anchor_in_studio, export_standard, with_music
 from ....engine.messages import Message
 from ....engine.motion.skeleton import PARTS
 from ....engine.studio.names import safe_name
@@ -218,8 +218,9 @@ class CHOREOSCOPE_OT_choose_music(FileDialog, OnStandard, Task, bpy.types.Operat
     start: FloatProperty(name="Dance Starts (s)", description="Seconds into the music", options=ONCE)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        music = read_music(self.chosen_file(), self.start)
-        yield from _save_changes(scene, replace(listing.chosen_template(scene), music=music))
+        template = listing.chosen_template(scene)
+        template = yield from in_worker(with_music, template, self.chosen_file(), self.start or None)
+        yield from _save_changes(scene, template)
 
 
 class CHOREOSCOPE_OT_set_phrases(Task, bpy.types.Operator):
