@@ -1,4 +1,4 @@
-"""Run by test_shipping in a Python that holds only bpy: install a zip, do the main job, and uninstall."""
+"""Run by test_shipping in a Python that holds only bpy: install a zip, do the main job, open a video, and uninstall."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 import bpy
 
 NAME = "bl_ext.user_default.choreoscope"
-zip_path, with_network = sys.argv[1], sys.argv[2] == "full"
+zip_path, with_network, video = sys.argv[1], sys.argv[2] == "full", sys.argv[3]
 found = {}
 
 
@@ -43,6 +43,9 @@ found["corrections"] = [len(figure.summary("comparison")["corrections"]) for fig
 found["scored"] = sum(figure.has("assessment") for figure in figures)
 found["dancer"] = json.loads(scene.choreoscope.takes[0].suggestion)["dancer"]
 found["can_train"] = ops.train.poll()
+ops.import_takes(filepath=video)
+filmed = [figure.take() for figure in sys.modules[f"{NAME}.addon.scene.figure"].dancers(scene)][len(figures) :]
+found["tracked"] = [bool(take.footage and take.confidence.any(axis=1).mean() > 0.9) for take in filmed]
 found["heavy"] = sorted({"torch", "sklearn"} & set(sys.modules))
 found["unchanged"] = files == sorted(path for path in package.rglob("*") if "__pycache__" not in path.parts)
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import bpy
 import pytest
+from filming import write_video
 
 import pose_models
 from support import CRANE, recorded
@@ -48,7 +49,7 @@ def bare_python(folder, *libraries):
     return folder / "bin" / "python"
 
 
-def test_the_zip_validates_installs_runs_the_main_job_and_uninstalls(tmp_path):
+def test_the_zip_validates_installs_runs_the_main_job_and_uninstalls(tmp_path, mannequin):
     full = importlib.util.find_spec("torch") is not None
     run(sys.executable, ROOT / "tools" / "extension.py", "--out", tmp_path, *["--light"] * (not full))
     (archive,) = tmp_path.glob("*.zip")
@@ -62,13 +63,15 @@ def test_the_zip_validates_installs_runs_the_main_job_and_uninstalls(tmp_path):
     environment |= {name: value for name, value in os.environ.items() if name.startswith(("OMP_", "OPENBLAS_"))}
     (home / "profile").mkdir(parents=True)
     python = bare_python(tmp_path / "env", *COMES_WITH_BPY)
+    video = write_video(home / "動画.mp4", mannequin.alone(range(20)))
     script = ROOT / "tests" / "installed_job.py"
-    printed = run(python, "-P", script, archive, "full" if full else "light", env=environment, cwd=home)
+    printed = run(python, "-P", script, archive, "full" if full else "light", video, env=environment, cwd=home)
     assert json.loads(printed.partition("FOUND")[2].split("\n")[0]) == {
         "corrections": [0, 1, 1, 2, 0],
         "scored": 5 * full,
         "dancer": "Sample A (synthetic)",
         "can_train": full,
+        "tracked": [True],
         "heavy": [],
         "unchanged": True,
         "left": [],
