@@ -70,7 +70,9 @@ def start_by_sound(take: Take, template: Template, alignment: Alignment) -> tupl
 
     Where the music repeats itself, the place nearest to what was danced counts, so nobody is whole bars late.
     """
-    if not (template.music and alignment.passes and (footage := take.footage)) or footage.sound is None:
+    if not (template.music and template.keeps_time and alignment.passes):
+        return None, ""
+    if not (footage := take.footage) or footage.sound is None:
         return None, ""
     begin, end = alignment.passes[0]
     frames = np.arange(begin, min(end, begin + round(_MOST_HEARD * RATE)))

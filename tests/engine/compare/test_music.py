@@ -106,7 +106,8 @@ def test_music_that_repeats_makes_nobody_whole_bars_late(film):
 
 @pytest.mark.parametrize(("sound", "kept"), [(SONG * 0, 0), (talk(30), 0), (room_noise(30), 0), (free_music(30), 1)])
 def test_a_sound_with_no_beat_does_not_make_a_gesture_keep_time(film, sound, kept):
-    template = make_template([film(sound, dance=danced(CRANE).trimmed(0, 5))], "Gesture")
+    template = make_template([film(sound, dance=(gesture := danced(CRANE).trimmed(0, 5)))], "Gesture")
+    assert compare(film(sound, late=0.6, dance=gesture), template).notes == (OWN_START,)
     assert (template.beat, template.keeps_time, bool(template.music)) == (None, False, kept)
 
 
