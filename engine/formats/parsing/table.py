@@ -14,6 +14,7 @@ from ..joints.names import point_from_name
 from .cells import is_number, parse_cell
 from .dialect import find_separator, normalise_numbers, sample_lines, split_cells, unpack_points
 from .headings import FEWEST_JOINTS, parse_heading
+from .widths import ragged_rows, usual_width
 
 _LONGEST_LINE = 100_000
 _CHUNK = 2000
@@ -47,22 +48,14 @@ class Table:
         return metadata
 
     def without_ragged_rows(self, rows: np.ndarray | slice = slice(None)) -> "Table":
-        """Empty each of `rows` that has lost or gained cells, since its numbers may be in any column.
-
-        Rows that are often short, or short for a stretch, only leave out empty cells at their end.
-        """
+        """Empty each of `rows` that has lost or gained cells. It stays in the table, to keep its place in time."""
         if self.widths is None or not np.ptp(widths := self.widths[rows]):
             return self
-        counts, indices = np.bincount(widths), np.arange(len(self.values))[rows]
-        usual, changes = int(counts.argmax()), np.diff(widths, prepend=0, append=0) != 0
-        odd = changes[:-1] & changes[1:] & (counts[widths] <= 0.1 * len(widths)) & (widths < 1.5 * usual)
-        odd &= (widths != usual) & (widths != len(self.header))
-        ends = np.isfinite(self.values[rows, ::-1]).argmax(axis=1)
-        odd &= (ends != np.median(ends[widths == usual])) & np.isfinite(self.values[rows]).any(axis=1)
+        odd, indices = ragged_rows(self.values[rows], widths, len(self.header)), np.arange(len(self.values))[rows]
         if not odd.any():
             return self
         values, mended = self.values.copy(), self.widths.copy()
-        values[indices[odd]], mended[indices[odd]] = np.nan, usual
+        values[indices[odd]], mended[indices[odd]] = np.nan, usual_width(widths, len(self.header))
         labels = {column: texts for column, texts in self.labels.items() if column < mended.max()}
         note = Message("Left out {count} row(s) with too few or too many cells.", count=odd.sum())
         return replace(self, values=values[:, : mended.max()], labels=labels, widths=mended, notes=(*self.notes, note))

@@ -137,6 +137,41 @@ def test_a_ragged_row_costs_only_itself(row, change, header, tmp_path):
     assert "Left out 1 row(s) with too few or too many cells." in take.notes
 
 
+DAMAGE = {
+    "first cell lost": lambda cells: cells[1:],
+    "joint lost": lambda cells: cells[:9] + cells[12:],
+    "cell gained": lambda cells: [*cells[:9], "0.5", *cells[9:]],
+    "cells added": lambda cells: [*cells, "1", "2"],
+}
+
+
+@pytest.mark.parametrize("rows", [[17, 18], range(10, 16), range(3, FRAMES - 2, 5), range(1, FRAMES - 2, 3)])
+@pytest.mark.parametrize("damage", ["first cell lost", "joint lost", "cell gained"])
+@pytest.mark.parametrize("header", [True, False])
+def test_many_ragged_rows_keep_their_places_in_time_and_are_counted(rows, damage, header, tmp_path):
+    assert_only_these_are_lost(rows, DAMAGE[damage], header, tmp_path)
+
+
+@pytest.mark.parametrize("rows", [[17], [17, 18], range(3, FRAMES - 2, 5)])
+@pytest.mark.parametrize("damage", [DAMAGE["cells added"], lambda cells: cells * 2])
+def test_overlong_rows_keep_their_places_in_time_and_are_counted(rows, damage, tmp_path):
+    assert_only_these_are_lost(rows, damage, True, tmp_path)
+
+
+def test_a_row_of_words_keeps_its_place_in_time_and_is_counted(tmp_path):
+    assert_only_these_are_lost([17], lambda cells: ["Tracking lost"], True, tmp_path)
+
+
+def assert_only_these_are_lost(rows, damage, header, tmp_path):
+    heading, *body = (line.split(",") for line in wide_csv().splitlines())
+    body = [damage(cells) if row in rows else cells for row, cells in enumerate(body)]
+    take = load_take(saved(tmp_path, lines([heading][:header] + body)), ReadOptions(clean=False))
+    assert (len(take), take.bodies) == (FRAMES, 1)
+    assert np.flatnonzero(~take.confidence.any(axis=1)).tolist() == list(rows)
+    assert pose_error(take, dance()) < 0.001
+    assert f"Left out {len(rows)} row(s) with too few or too many cells." in take.notes
+
+
 def test_a_ragged_row_of_one_joint_costs_only_that_joint(tmp_path):
     text = LAYOUTS["long_joint_after_joint"][0]().splitlines()
     text[FRAMES * 5 + 8] = text[FRAMES * 5 + 8].replace(",", ",7,", 1)
