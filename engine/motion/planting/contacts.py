@@ -1,4 +1,4 @@
-"""Finds when each foot is on the floor. Distances are metres on an average adult."""
+"""Finds the floor, flights, and when each well-tracked foot is down. Distances are metres on an average adult."""
 
 from typing import NamedTuple
 
@@ -7,8 +7,8 @@ import numpy as np
 from ..kinematics import ANKLES
 from ..series import dot, length, nan_quantile, unit
 from ..skeleton import ANKLE_HEIGHT, JOINTS
-from .signals import blend_out, change, drop_short, widen
-from .tracking import BALLS, KNEES, Tracking, without_glitches
+from .signals import acceleration, blend_out, change, drop_short, fade, mean_of_feet, stance_means, widen
+from .tracking import BALLS, KNEES
 
 _ABOVE_FEET = [index for index in range(len(JOINTS)) if index not in ANKLES + BALLS]
 _FREE_FALL = -5.0
@@ -27,23 +27,30 @@ class Contacts(NamedTuple):
     """Each sole's height above that, which is 0 for a foot that is down."""
     still: np.ndarray
     """The foot is down, and not sliding."""
-    pivots: np.ndarray
-    """Where on the floor each foot is believed to be."""
+    upright: np.ndarray
+    """The leg could be standing."""
 
 
 def find_contacts(
-    positions: np.ndarray, pivots: np.ndarray, soles: np.ndarray, upright: np.ndarray, tracking: Tracking, fps: float
+    positions: np.ndarray, pivots: np.ndarray, soles: np.ndarray, upright: np.ndarray, error: float, fps: float
 ) -> Contacts:
-    """Find the contacts, from the point that each foot turns about and the height of its sole's lowest point."""
-    flying, error = find_flights(positions, fps, sunken=tracking.noisy), tracking.error
-    ground = _ground(positions, soles, upright.any(axis=1) & ~flying, error, fps)
+    """Find well-tracked feet's contacts, from the point that each turns about and the height of its lowest point."""
+    flying = find_flights(positions[:, 0, 2], lower_sole(positions), fps, sunken=False)
+    ground = find_ground(positions, soles.min(axis=1), upright.any(axis=1) & ~flying, error, fps)
     lifts = soles - ground[:, None]
-    believed = np.dstack([pivots, lifts])
-    if tracking.noisy:
-        believed = without_glitches(believed, positions, fps)
-    down = upright & (believed[..., 2] < 0.02 + 0.7 * min(error, 0.12)) & ~_leaps(lifts, flying, error, fps)[:, None]
-    lifts = np.maximum(lifts - blend_out(believed[..., 2], down, fps), 0) * ~down
-    return Contacts(ground, lifts, _stances(believed, positions[:, 0], down, error, fps), believed[..., :2])
+    down = upright & (lifts < 0.02 + 0.7 * error) & ~find_leaps(lifts.min(axis=1), flying, error, fps)[:, None]
+    still = _stances(pivots, positions[:, 0], down, error, fps)
+    return Contacts(ground, lifts_between(lifts, down, fps), still, upright)
+
+
+def lifts_between(lifts: np.ndarray, down: np.ndarray, fps: float) -> np.ndarray:
+    """Return `lifts` that are 0 while each foot is `down`, and that rise from there with no jump."""
+    return np.maximum(lifts - blend_out(lifts, down, fps), 0) * ~down
+
+
+def lower_sole(positions: np.ndarray) -> np.ndarray:
+    """Return the height (frames,) of the lower sole, taking it to be flat."""
+    return positions[:, ANKLES, 2].min(axis=1) - ANKLE_HEIGHT
 
 
 def upright_legs(positions: np.ndarray, fps: float) -> np.ndarray:
@@ -53,45 +60,51 @@ def upright_legs(positions: np.ndarray, fps: float) -> np.ndarray:
     return ~drop_short(~upright, round(0.1 * fps))
 
 
-def _acceleration(heights: np.ndarray, seconds: float, fps: float) -> np.ndarray:
-    """Measure acceleration over `seconds` on either side. It is zero where the take has no frames that far off."""
-    lag, acceleration = max(1, round(seconds * fps)), np.zeros(len(heights))
-    acceleration[lag:-lag] = (heights[2 * lag :] - 2 * heights[lag:-lag] + heights[: -2 * lag]) * (fps / lag) ** 2
-    return acceleration
+def find_falls(pelvis: np.ndarray, fps: float) -> np.ndarray:
+    """Say in which frames the height of the `pelvis` changes as it does in free fall."""
+    sharp, broad = (acceleration(pelvis, seconds, fps) for seconds in (0.1, 0.2))
+    return drop_short(sharp < _FREE_FALL, round(0.04 * fps)) & (broad < _FREE_FALL / 2)
 
 
-def find_flights(positions: np.ndarray, fps: float, sunken: bool) -> np.ndarray:
-    """Say in which frames the dancer may be in the air: rising and falling freely, or well clear of the floor.
+def find_flights(pelvis: np.ndarray, lowest: np.ndarray, fps: float, sunken: bool) -> np.ndarray:
+    """Say in which frames the dancer may be in the air, from the heights of the pelvis and the `lowest` sole.
 
     If the floor is `sunken`, by ankles that the tracker lost, it is taken to be where the dancer usually stands.
     """
-    sharp, broad = (_acceleration(positions[:, 0, 2], seconds, fps) for seconds in (0.1, 0.2))
-    falling = drop_short(sharp < _FREE_FALL, round(0.04 * fps)) & (broad < _FREE_FALL / 2)
-    heights = positions[:, ANKLES, 2].min(axis=1) - ANKLE_HEIGHT
-    floor = nan_quantile(heights, 0.7).clip(0, _DEEPEST_FLOOR) if sunken else 0
-    aloft = drop_short(heights > floor + _ALOFT, round(0.1 * fps))
-    return widen(falling, round(0.12 * fps)) | widen(aloft, round(0.3 * fps))
+    floor = nan_quantile(lowest, 0.7).clip(0, _DEEPEST_FLOOR) if sunken else 0
+    aloft = drop_short(lowest > floor + _ALOFT, round(0.1 * fps))
+    return widen(find_falls(pelvis, fps), round(0.12 * fps)) | widen(aloft, round(0.3 * fps))
 
 
-def _ground(positions: np.ndarray, soles: np.ndarray, standing: np.ndarray, error: float, fps: float) -> np.ndarray:
+def find_ground(
+    positions: np.ndarray, lowest: np.ndarray, standing: np.ndarray, error: float, fps: float
+) -> np.ndarray:
     """Return the height (frames,) at which the take has the floor. It wavers with the tracker's `error`."""
     # Whoever sits or leans on their hands may lift both feet.
-    support = np.minimum(soles.min(axis=1), np.maximum(positions[:, _ABOVE_FEET, 2].min(axis=1) - 0.1, 0))
+    support = np.minimum(lowest, np.maximum(positions[:, _ABOVE_FEET, 2].min(axis=1) - 0.1, 0))
     usual = min(float(nan_quantile(support[standing])), 0.05 + error) if standing.any() else 0
     return blend_out(support, standing & (support < usual + 0.05 + 1.5 * error), fps, seconds=0.6)
 
 
-def _leaps(lifts: np.ndarray, flying: np.ndarray, error: float, fps: float) -> np.ndarray:
+def find_leaps(clearance: np.ndarray, flying: np.ndarray, error: float, fps: float) -> np.ndarray:
     """Say in which frames both feet are off the ground, in a flight that goes higher than the `error` explains."""
-    clearance = lifts.min(axis=1) * flying
+    clearance = clearance * flying
     return (clearance > 0.02) & widen(clearance > 0.03 + error / 2, round(0.15 * fps))
 
 
 def _stances(pivots: np.ndarray, pelvis: np.ndarray, down: np.ndarray, error: float, fps: float) -> np.ndarray:
     """Say when each foot that is `down` stays in one place. The larger the `error`, the longer a slide must be."""
-    window, stride = max(1, round(min(0.07 + 2 * error, 0.25) * fps)), min(0.02 + error, 0.14)
-    moves, travel = change(pivots[..., :2], window), change(pelvis[:, None, :2], window)
+    window, stride = max(1, round((0.07 + 2 * error) * fps)), 0.02 + error
+    moves, travel = change(pivots, window), change(pelvis[:, None, :2], window)
     apart = length(moves[:, :1] - moves[:, 1:]) > stride
     carried = dot(moves, travel) > 0.5 * dot(moves, moves)
     sliding = (length(moves) > stride) & (apart | carried)
-    return drop_short(down & ~widen(sliding, round(min(error, 0.05) * fps)), round(0.04 * fps))
+    return drop_short(down & ~widen(sliding, round(error * fps)), round(0.04 * fps))
+
+
+def find_slips(pivots: np.ndarray, still: np.ndarray, error: float) -> np.ndarray:
+    """Return what takes each still foot back to its place. One that creeps far is sliding slowly, and is let go."""
+    creep = stance_means(pivots, still) - pivots
+    together = mean_of_feet(creep, still)[:, None]
+    hold = fade(length(together), 0.02 + 3 * error) * fade(length(creep - together), 0.015 + 1.5 * error)
+    return creep * hold[..., None] * fade(stance_means(length(creep)[..., None], still), 0.015 + 2 * error)

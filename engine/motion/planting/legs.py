@@ -1,5 +1,6 @@
 """Inverse kinematics for the legs, which changes the knees as little and as smoothly as it can."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,13 @@ from .. import quaternions as q
 from ..kinematics import Animation, leg_length, rest_pose
 from ..series import length, moving_mean, unit
 from ..skeleton import BONE, bone_vectors
-from .signals import windows
+from .signals import moving_max
+from .tracking import HIPS
 
 _PELVISES, _THIGHS, SHINS, FEET = (
     [BONE[name + suffix] for suffix in (".L", ".R")] for name in ("pelvis", "thigh", "shin", "foot")
 )
-_X, _Z = np.eye(3)[::2]
+_X, _Y, _Z = np.eye(3)
 _SLACK = 0.014
 """How far a straight leg may miss its target, as a share of its length. Its knee would bend by 20° to make that up."""
 _HIP_ROLL, _HYPEREXTENSION = np.radians(12), np.radians(8)
@@ -40,13 +42,16 @@ class _Knees(NamedTuple):
         )
         return _Knees(squares, lever, flexion, span, np.sqrt(squares + lever))
 
+    def flexion_for(self, span: np.ndarray) -> np.ndarray:
+        """Return the radians by which each knee is bent when its leg has this `span`."""
+        return np.arccos(np.clip((span**2 - self.squares) / self.lever, -1, 1))
+
     def extra_flexion(self, wanted: np.ndarray) -> np.ndarray:
         """Return the radians to add to each knee, for its leg to span `wanted`."""
         # A straight knee's angle is infinitely sensitive to the span, so it is eased out of and into straightness.
         stretch = _past(wanted - self.span, _SLACK * self.reach * (self.span / self.reach) ** 4 + 1e-9)
         stretch /= (1 + np.maximum(stretch / np.maximum(self.reach - self.span, 1e-9), 0) ** 3) ** (1 / 3)
-        needed = np.arccos(np.clip(((self.span + stretch) ** 2 - self.squares) / self.lever, -1, 1))
-        return needed + np.clip(self.flexion, -_HYPEREXTENSION, 0) - self.flexion
+        return self.flexion_for(self.span + stretch) + np.clip(self.flexion, -_HYPEREXTENSION, 0) - self.flexion
 
 
 def even_legs(rest: np.ndarray) -> np.ndarray:
@@ -57,6 +62,31 @@ def even_legs(rest: np.ndarray) -> np.ndarray:
         return rest
     vectors[[_THIGHS, SHINS]] = legs.mean(axis=1, keepdims=True)
     return rest_pose(vectors)
+
+
+def balance(animation: Animation, ankles: np.ndarray, feet: np.ndarray, shares: np.ndarray) -> Animation:
+    """Bring the pelvis near to where it balances over the `ankles`, by `shares` (frames,) from 0 to 1.
+
+    It goes back as it goes down, or a squat would be shown as kneeling; and it is no higher than it stands.
+    """
+    leg, back = leg_length(animation.rest), unit(q.rotate(feet, _Y).sum(axis=1) * (1, 1, 0))
+    depth = animation.rest[0, 2] - animation.pelvis[:, 2:]
+    gap = (ankles.mean(axis=1) + back * np.clip(0.7 * depth, 0, 0.35 * leg) - animation.pelvis) * (1, 1, 0)
+    move = unit(gap) * np.maximum(length(gap) - 0.15 * leg, 0)[:, None] + _Z * np.minimum(depth, 0)
+    return replace(animation, pelvis=animation.pelvis + move * shares[:, None])
+
+
+def plain_legs(animation: Animation, ankles: np.ndarray, feet: np.ndarray, shares: np.ndarray) -> Animation:
+    """Replace legs, by `shares` from 0 to 1, with ones that bend over the `feet` just enough to reach the `ankles`."""
+    positions, world = animation.forward_kinematics()
+    vectors, rotations = bone_vectors(animation.rest), animation.rotations.copy()
+    thigh, shin, legs = vectors[_THIGHS], vectors[SHINS], ankles - positions[:, HIPS]
+    knees = _Knees.measure(thigh, shin)
+    fold = q.from_axis_angle(_X, knees.flexion_for(length(legs)))
+    thighs = q.product(q.swing(unit(q.rotate(feet, thigh + q.rotate(fold, shin))), unit(legs)), feet)
+    rotations[:, _THIGHS] = q.blend(rotations[:, _THIGHS], q.product(q.inverse(world[:, _PELVISES]), thighs), shares)
+    rotations[:, SHINS] = q.blend(rotations[:, SHINS], fold, shares)
+    return replace(animation, rotations=q.continuous(rotations))
 
 
 def reach_for(
@@ -80,7 +110,7 @@ def reach_for(
     drop = drop.clip(-4 * slack.mean(), 4 * slack.mean())
     shortfall = (np.maximum(length(legs + _Z * drop[:, None, None]) - knees.reach - slack, 0) * bearing).max(axis=1)
     radius = round(0.13 * fps)
-    drop += moving_mean(windows(shortfall, radius).max(axis=-1), radius)
+    drop += moving_mean(moving_max(shortfall, radius), radius)
     legs += _Z * drop[:, None, None]
 
     fold = q.from_axis_angle(_X, knees.extra_flexion(length(legs)))

@@ -21,10 +21,29 @@ def change(values: np.ndarray, radius: int) -> np.ndarray:
     return values[np.minimum(frames + radius, len(values) - 1)] - values[np.maximum(frames - radius, 0)]
 
 
-def windows(values: np.ndarray, radius: int) -> np.ndarray:
+def acceleration(values: np.ndarray, seconds: float, fps: float) -> np.ndarray:
+    """Measure acceleration over `seconds` on either side. It is zero where the take has no frames that far off."""
+    lag, result = max(1, round(seconds * fps)), np.zeros(values.shape)
+    result[lag:-lag] = (values[2 * lag :] - 2 * values[lag:-lag] + values[: -2 * lag]) * (fps / lag) ** 2
+    return result
+
+
+def _windows(values: np.ndarray, radius: int) -> np.ndarray:
     """Return each frame with `radius` frames on either side, along a new last axis. The ends are reflected."""
     frames = np.pad(np.arange(len(values)), radius, "reflect")
     return np.lib.stride_tricks.sliding_window_view(values[frames], 2 * radius + 1, axis=0)
+
+
+def moving_max(values: np.ndarray, radius: int) -> np.ndarray:
+    """Return the largest value within `radius` frames."""
+    return _windows(values, radius).max(axis=-1)
+
+
+def moving_median(values: np.ndarray, radius: int) -> np.ndarray:
+    """Return the median within `radius` frames, which removes brief leaps and keeps edges."""
+    stride = radius // 8 + 1  # A wide window is sampled, to bound the time and memory.
+    middle = radius // stride
+    return np.partition(_windows(values, middle * stride)[..., ::stride], middle)[..., middle]
 
 
 def fade(sizes: np.ndarray, limit: float) -> np.ndarray:

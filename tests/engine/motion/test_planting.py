@@ -1,18 +1,20 @@
 """Every movement here is synthetic, with a known truth; `tracked_badly` adds a depth sensor's errors to it."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from footwork import HIPS, KNEES, as_take, ease, on_legs, squats, tracked_badly
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from choreoscope.engine.motion import quaternions as q
 from choreoscope.engine.motion.kinematics import ANKLES, COMMON_REST, animate, rest_pose
 from choreoscope.engine.motion.planting import animate_planted, lay_over
+from choreoscope.engine.motion.planting.stances import Evidence, decode_stances
 from choreoscope.engine.motion.planting.tracking import BALLS
-from choreoscope.engine.motion.series import degrees_between, dot, length, rotate_z, unit
+from choreoscope.engine.motion.series import degrees_between, dot, length, rotate_z, true_spans, unit
 from choreoscope.engine.motion.skeleton import ANKLE_HEIGHT, BALL_HEIGHT, JOINT, REST_VECTORS, bone_vectors
 from choreoscope.engine.sample import choreographies
 from support import danced
@@ -133,10 +135,11 @@ def test_a_dancer_stays_on_a_platform(height):
 
 
 @pytest.mark.parametrize("degrees", [-90, 180])
-def test_lying_down_and_a_headstand_are_unharmed(degrees):
+@pytest.mark.parametrize("one_camera", [False, True])
+def test_lying_down_and_a_headstand_are_unharmed(degrees, one_camera):
     positions = q.rotate(q.from_axis_angle(X, np.radians(degrees * ease(TIMES, 1, 2)))[:, None], standing())
     positions[..., 2] += 0.1 - positions[..., 2].min(axis=1, keepdims=True)
-    assert length(shown(as_take(positions)) - positions)[80:].max() < 0.005
+    assert length(shown(replace(as_take(positions), one_camera=one_camera)) - positions)[80:].max() < 0.005
 
 
 def test_a_hip_centred_squat_keeps_its_feet_still():
@@ -184,3 +187,90 @@ def test_legs_that_the_tracker_keeps_losing_do_not_flail():
     take.positions[:, BALLS] = take.positions[:, ANKLES] + feet
     assert wander(take.positions[:, ANKLES]) > 0.3
     assert wander(shown(take)[:, ANKLES]) < 0.04
+
+
+def move_feet(take, moves):
+    take.positions[:, ANKLES] += moves
+    take.positions[:, BALLS] += moves
+    return take
+
+
+@given(RATES, st.integers(0, 99))
+def test_feet_that_spread_and_drift_with_each_squat_stay_put(fps, seed):
+    take = tracked_badly(squats(0.15, fps=fps), seed, drift=0)
+    down = 1 - (take.positions[:, 0, 2] - take.positions[:, 0, 2].min()) / np.ptp(take.positions[:, 0, 2])
+    move_feet(take, down[:, None, None] * np.array([[0.07, -0.2, 0], [-0.07, -0.2, 0]]))
+    assert wander(shown(take)[:, ANKLES]) < 0.02
+
+
+@given(st.integers(0, 170), st.integers(2, 20), st.sampled_from([0.3 * X, -0.3 * Y, 0.5 * Z + 0.3 * Y]))
+def test_an_ankle_that_snaps_away_and_back_stays_put(start, frames, leap):
+    take = tracked_badly(squats())
+    moves = np.zeros((len(take), 2, 3))
+    moves[start : start + frames, 0] = leap
+    assert wander(shown(move_feet(take, moves))[:, ANKLES]) < 0.03
+
+
+@given(RATES, st.floats(0.15, 0.35), st.sampled_from([X, Y]), st.integers(0, 99))
+def test_a_step_is_kept_with_a_still_stance_on_either_side(fps, size, direction, seed):
+    times = np.arange(4 * fps) / fps
+    along = ease(times, 1.8, 2.2)
+    foot = np.outer(size * along, direction) + np.outer(0.06 * np.sin(np.pi * along), Z)
+    trunk = np.outer(size / 2 * ease(times, 1.8, 2.6), direction) - 0.04 * Z
+    take = tracked_badly(as_take(on_legs(trunk, np.stack([foot, 0 * foot], axis=1)), fps), seed, drift=0)
+    left, right = np.moveaxis(shown(take)[:, ANKLES], 1, 0)
+    assert dot(left[-1] - left[0], direction) == pytest.approx(size, abs=0.025)
+    assert max(wander(left[times < 1.5]), wander(left[times > 2.5]), wander(right)) < 0.015
+
+
+def test_a_raised_leg_stays_up_while_the_tracker_doubts_it():
+    up = ease(TIMES, 1, 1.6) - ease(TIMES, 2.4, 3)
+    foot = np.outer(up, 0.4 * Z - 0.3 * Y)
+    take = tracked_badly(as_take(on_legs(0 * foot, np.stack([foot, 0 * foot], axis=1))), drift=0)
+    take.confidence[up > 0.2, ANKLES[0]] = 0.1
+    assert length(shown(take)[:, ANKLES] - take.positions[:, ANKLES]).max() < 0.06
+
+
+def test_walking_on_a_treadmill_survives_doubted_legs():
+    phases = 2 * np.pi * TIMES[:, None] + (0, np.pi)
+    feet = 0.25 * np.cos(phases)[..., None] * Y + 0.08 * np.sin(phases).clip(0)[..., None] * Z
+    take = tracked_badly(as_take(on_legs(np.tile(-0.04 * Z, (len(TIMES), 1)), feet)), drift=0)
+    take.confidence[10:, ANKLES] = 0.1
+    strides = [np.diff(positions[:, ANKLES, 1]) for positions in (shown(take), take.positions)]
+    assert np.abs(strides[0] - strides[1]).mean() < 0.03
+
+
+def test_feet_from_one_camera_do_not_wander_in_depth():
+    take = replace(squats(), one_camera=True)
+    move_feet(take, 0.03 * np.sin(take.times[:, None] * (2.1, 3.3))[..., None] * Y)
+    assert wander(shown(take)[:, ANKLES]) < 0.01
+
+
+@pytest.mark.parametrize("legs_seen", [True, False])
+def test_a_body_that_the_tracker_drops_stays_above_the_floor(legs_seen):
+    take = tracked_badly(squats())
+    take.positions[40:50] -= 0.9 * Z
+    take.confidence[1:, ANKLES] = 1 if legs_seen else 0.1
+    positions = shown(take)
+    assert positions[:, [0, *KNEES, *ANKLES, JOINT["left_elbow"]], 2].min() > 0.02
+    assert wander(positions[:, ANKLES]) < 0.04
+
+
+@given(st.integers(1, 8), st.integers(0, 999))
+@example(4, 0)
+def test_the_stances_are_the_cheapest_of_all(frames, seed):
+    rng = np.random.default_rng(seed)
+    scales = np.array([30, 8, 15, 0.4])[:, None, None]
+    evidence = Evidence(rng.normal(0, 0.3, (frames, 2, 2)), *rng.uniform(0.01, 1, (4, frames, 2)) * scales)
+    places, weights, standing, moving, switching = (each[:, 0] for each in evidence)
+
+    def cost(still):
+        total = np.where(still, standing, moving).sum() / 15
+        for start, end in true_spans(still):
+            misses = places[start:end] - np.average(places[start:end], 0, weights[start:end])
+            total += weights[start:end] @ dot(misses, misses) / 15
+        # A take is taken to begin and end in a stance.
+        return total + np.r_[switching, switching[-1]] @ np.diff(still, prepend=True, append=True)
+
+    cheapest = min(cost(np.array(still)) for still in product([False, True], repeat=frames))
+    assert cost(decode_stances(evidence, 15)[:, 0]) == pytest.approx(cheapest)
