@@ -5,7 +5,8 @@ import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..addon.render.jobs import make_picture, make_video, save_scene
+from ..addon.render.fonts import fonts_folder
+from ..addon.render.jobs import make_picture, save_scene
 from ..engine.classroom.videos import Cast, frame_size
 from ..engine.errors import Refusal
 from ..engine.jobs.casting import cast_recordings
@@ -13,6 +14,7 @@ from ..engine.jobs.classroom import report_on_studio
 from ..engine.jobs.identity import enrol_dancers, identify_takes
 from ..engine.jobs.network import train_network
 from ..engine.jobs.sample import make_sample_class
+from ..engine.jobs.videos import make_video
 from ..engine.ledger import Entry, Ledger, Origin
 from ..engine.messages import ENGLISH
 from ..engine.network import has_torch
@@ -22,7 +24,7 @@ from ..engine.studio.studio import Studio
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
 from .worker import in_blender
 
-_PICTURE_AT, _VIDEO_SPAN = 6.6, (2.0, 8.5)
+_PICTURE_AT = 6.6
 _RENDERED = ("class.blend", "class.png", "class.mp4")
 
 
@@ -85,7 +87,7 @@ def _demo(options: argparse.Namespace) -> int:
         blend, picture, video = (Path(scratch, name) for name in _RENDERED)
         in_blender(save_scene, cast, blend)
         in_blender(make_picture, cast, picture, _PICTURE_AT, (1280, 480))
-        in_blender(make_video, cast, video, "side-by-side", frame_size("landscape", "draft"), span=_VIDEO_SPAN)
+        in_blender(make_video, cast, video, "side-by-side", frame_size("landscape", "draft"), fonts_folder())
         folder.write({path.name: path.read_bytes() for path in (blend, picture, video)}, whole=False)
     report_on_studio(studio, FEATURED, ENGLISH, progress=terminal_progress())
     note(f"Saved class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")

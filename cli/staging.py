@@ -4,7 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from ..addon.render.jobs import make_picture, make_video, save_scene
+from ..addon.render.fonts import fonts_folder
+from ..addon.render.jobs import make_picture, save_scene
 from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, Cast, frame_size
 from ..engine.compare.result import Comparison
 from ..engine.compare.template import Template
@@ -12,6 +13,7 @@ from ..engine.errors import Refusal
 from ..engine.jobs.casting import cast_recordings
 from ..engine.jobs.standards import is_saved_standard, make_standard, with_music
 from ..engine.jobs.takes import LabelledTake, as_row
+from ..engine.jobs.videos import make_video, prepare_footage
 from ..engine.messages import ENGLISH, LANGUAGES
 from ..engine.studio.origins import origin_of, record_file
 from ..engine.studio.overwriting import require_free
@@ -87,6 +89,11 @@ def _cast(options: argparse.Namespace, template: Template | None) -> tuple[Cast,
     return Cast(template.pack() if template else None, members, {"colouring": colouring.upper()}), rows
 
 
+def _prepare_footage(cast: Cast) -> None:
+    standard = [Template.unpack(cast.standard).take.pack()] if cast.standard else []
+    prepare_footage([*standard, *(each.take for each in cast.dancers)], None, note, terminal_progress())
+
+
 def _require_free(options: argparse.Namespace, *endings: str) -> None:
     if options.out.suffix.lower() not in endings:
         raise Refusal("{file}: end the name with {endings}.", file=options.out.name, endings=" or ".join(endings))
@@ -117,6 +124,7 @@ def _scene(options: argparse.Namespace) -> int:
     cast.staging.update({name: getattr(options, name) for name in ("aligned", "common_body", "trails", "charts")})
     cast.staging.update({"view": _VIEWS[options.view]} | ({"layout": options.layout.upper()} if options.layout else {}))
     if cast.dancers:
+        _prepare_footage(cast)
         in_blender(save_scene, cast, options.out.resolve(), options.language)
     return _finish(options, cast, rows)
 
@@ -142,7 +150,8 @@ def _render(options: argparse.Namespace) -> int:
         return _finish(options, cast, rows)
     if options.out.suffix.lower() == ".png":
         cast.staging["layout"] = "GRID"
+        _prepare_footage(cast)
         in_blender(make_picture, cast, options.out.resolve(), options.at, size, options.language)
     else:
-        in_blender(make_video, cast, options.out.resolve(), kind, size, options.language)
+        in_blender(make_video, cast, options.out.resolve(), kind, size, fonts_folder(), options.language)
     return _finish(options, cast, rows)

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..addon.render.jobs import make_videos
+from ..addon.render.fonts import fonts_folder
 from ..engine.classroom.results import assess_class, class_videos
 from ..engine.classroom.videos import frame_size
 from ..engine.compare.template import Template
@@ -12,6 +12,7 @@ from ..engine.jobs.classroom import class_report
 from ..engine.jobs.network import load_network
 from ..engine.jobs.standards import open_class_standards
 from ..engine.jobs.takes import as_row, files_of, open_sheet
+from ..engine.jobs.videos import make_videos
 from ..engine.studio.origins import origin_of, record_elsewhere
 from ..engine.studio.overwriting import require_free
 from .comparing import add_standard_options, as_judged, explaining_settings
@@ -78,7 +79,7 @@ def _videos(options: argparse.Namespace) -> int:
     require_free((folder / each.name for each in videos), inputs, overwrite=True)
     record_elsewhere(folder, origin_of((each.row for each in results), standards), inputs)
     size = frame_size(options.shape, options.quality)
-    outcomes = in_blender(make_videos, videos, folder, size, options.language, options.overwrite)
+    outcomes = in_blender(make_videos, videos, folder, size, fonts_folder(), options.language, options.overwrite)
     rows = file_rows((folder / each.name for each in videos), outcomes, lambda made: {"made": made})
     rows = [row | {"made": row.get("made", False)} for row in rows]
     rows += [{"file": str(file), "error": problem} for file, problem in problems.items()]

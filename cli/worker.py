@@ -25,7 +25,7 @@ def _serve(options: argparse.Namespace) -> int:
 
 
 def in_blender(job: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Value:
-    """Run a render job in a worker, which keeps Blender's chatter out of sight, and wait for its result."""
+    """Run a job in a worker, which keeps Blender's chatter and libraries apart, and wait for its result."""
     worker, progress = Worker(), terminal_progress()
     try:
         worker.begin(Request(job, args, kwargs))

@@ -5,7 +5,7 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 from PIL import Image
 
-from choreoscope.addon.render.video import render_picture
+from choreoscope.addon.render.picture import render_picture
 from choreoscope.addon.scene import stage
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.motion.skeleton import BONES

@@ -1,1 +1,1 @@
-"""Pictures, videos and saved scenes, which a second Blender makes."""
+"""Pictures of the stage and saved scenes, which a second Blender makes."""

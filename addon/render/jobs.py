@@ -6,30 +6,24 @@ the worker then tries again with `opengl=False`.
 
 import importlib.util
 import shutil
-import time
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...engine.batch import Outcome, try_each
-from ...engine.classroom.videos import MAX_VIDEO_SECONDS, Cast, Video, VideoLog
+from ...engine.classroom.videos import Cast
 from ...engine.compare.result import Comparison
 from ...engine.compare.template import Template
 from ...engine.errors import Refusal
-from ...engine.messages import ENGLISH, Message
+from ...engine.messages import ENGLISH
 from ...engine.motion.take import Take
 from ...engine.network.assessment import Assessment
-from ...engine.progress import Progress, silent, time_left
 from ...engine.storage import replacing
 from ..language import choose_language
+from .fonts import NEEDS_BLENDER
 
 
 def _staged(cast: Cast, language: str, size: tuple[int, int] | None = None) -> Any:
     if not importlib.util.find_spec("bpy"):
-        raise Refusal(
-            "This needs Blender. Run it as `blender -c choreoscope`, or `pip install bpy` on Python 3.11 or 3.13."
-        )
+        raise Refusal(NEEDS_BLENDER)
     import bpy
 
     from ..scene import stage
@@ -48,7 +42,8 @@ def _staged(cast: Cast, language: str, size: tuple[int, int] | None = None) -> A
             stage.keep_assessment(figure, Assessment.unpack(dancer.assessment))
     if size:
         scene.render.resolution_x, scene.render.resolution_y = size
-    changes: dict[str, Any] = {"layout": "GRID" if len(figures) > LONGEST_ROW else "ROW", **cast.staging}
+    changes: dict[str, Any] = {"layout": "GRID" if len(figures) > LONGEST_ROW else "ROW"}
+    changes |= {"active": figures[0].uid if figures else "", **cast.staging}
     stage.arrange(scene, **changes)
     return scene
 
@@ -71,68 +66,8 @@ def make_picture(
     """Render one moment as a PNG file."""
     scene = _staged(cast, language, size)
     from ..scene import timeline
-    from . import video
+    from . import picture
 
-    video.use_renderer(scene, opengl)
+    picture.use_renderer(scene, opengl)
     scene.frame_set(scene.frame_start + round(seconds * timeline.frame_rate(scene)))
-    video.render_picture(scene, out)
-
-
-def make_video(
-    cast: Cast,
-    out: Path,
-    kind: str,
-    size: tuple[int, int],
-    language: str = ENGLISH,
-    span: tuple[float, float] | None = None,
-    opengl: bool = True,
-    progress: Progress = silent,
-) -> None:
-    """Render one of `KINDS` as an MP4 file. `span` keeps only those seconds of each shot."""
-    for dancer in cast.dancers:
-        if (take := Take.unpack(dancer.take)).seconds > MAX_VIDEO_SECONDS:
-            minutes = MAX_VIDEO_SECONDS // 60
-            raise Refusal(
-                "{file}: a video can show up to {limit} minutes of a take. Trim it.", file=take.name, limit=minutes
-            )
-    scene = _staged(cast, language, size)
-    from . import shots, video
-
-    video.use_renderer(scene, opengl)
-    script = [replace(shot, span=span or shot.span) for shot in shots.SCRIPTS[kind](scene)]
-    video.render_video(scene, script, out, progress)
-
-
-def make_videos(
-    videos: Sequence[Video],
-    folder: Path,
-    size: tuple[int, int],
-    language: str,
-    overwrite: bool,
-    opengl: bool = True,
-    progress: Progress = silent,
-) -> list[Outcome[bool]]:
-    """Render the videos that the folder lacks. Each outcome says whether that video was made now."""
-    log, began = VideoLog(folder), time.monotonic()
-    fingerprints = {each.name: each.fingerprint(size, language) for each in videos}
-    missing = [name for name, made_from in fingerprints.items() if not log.is_done(name, made_from)]
-    waiting = [name for name in missing if overwrite or not (folder / name).exists()]
-
-    def make(video: Video) -> bool:
-        if video.name not in missing:
-            return False
-        if video.name not in waiting:
-            raise Refusal(
-                "{file}: a different video has this name. Allow replacing it, or move it away.", file=video.name
-            )
-        index, total = waiting.index(video.name), len(waiting)
-
-        def report(share: float, text: str) -> None:
-            left = time_left(began, whole := (index + share) / total)
-            progress(whole, Message("Video {number} of {total}, {left}", number=index + 1, total=total, left=left))
-
-        make_video(video.cast, folder / video.name, video.kind, size, language, None, opengl, report)
-        log.add(video.name, fingerprints[video.name], video.origin)
-        return True
-
-    return try_each(videos, make)
+    picture.render_picture(scene, out)

@@ -5,12 +5,12 @@ from collections.abc import Collection
 import bpy
 import numpy as np
 
+from ...engine.film.look import BACKDROP
 from ...engine.reports.palette import rgb
 from .compat import shader_nodes
 from .data import ensure_collection, srgb_to_linear
 from .overlays.drawing import FACING_CAMERA, SCREEN_AXES, Box
 
-BACKDROP = "#171b24"
 _MARGIN = 1.07
 _STARTUP_OBJECTS = {"Cube", "Light", "Camera"}
 _FRAMED = "choreoscope_framed"

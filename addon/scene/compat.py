@@ -7,13 +7,14 @@ import bpy
 _IS_5 = bpy.app.version >= (5, 0)
 
 
-def set_modifier_input(modifier: bpy.types.NodesModifier, value: Any) -> None:
-    """Set the one input that follows the geometry."""
-    identifier = [item for item in modifier.node_group.interface.items_tree if item.in_out == "INPUT"][1].identifier
-    if _IS_5:
-        getattr(modifier.properties.inputs, identifier).value = value
-    else:
-        modifier[identifier] = value
+def set_modifier_input(modifier: bpy.types.NodesModifier, *values: Any) -> None:
+    """Set the inputs that follow the geometry."""
+    inputs = [item.identifier for item in modifier.node_group.interface.items_tree if item.in_out == "INPUT"]
+    for identifier, value in zip(inputs[1:], values, strict=True):
+        if _IS_5:
+            getattr(modifier.properties.inputs, identifier).value = value
+        else:
+            modifier[identifier] = value
 
 
 def shader_nodes(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeTree:

@@ -4,15 +4,16 @@ import bpy
 import numpy as np
 
 from ...engine.capture.mirror import MAX_OFFSET, LivePicture, LivePose
+from ...engine.film.look import FAINT, GHOST
 from ...engine.motion.kinematics import COMMON_REST, Animation
 from ...engine.reports import palette
 from ..language import translated
 from . import camera
 from .body.rig import new_rig, set_pose
-from .body.skin import GHOST, fill_table, new_body
+from .body.skin import fill_table, new_body
 from .data import ensure_collection, remove_objects
 from .layout import draw_floor, floor_edge
-from .overlays.drawing import FAINT, SCREEN_AXES, Box, Drawing, set_text
+from .overlays.drawing import SCREEN_AXES, Box, Drawing, set_text
 from .overlays.labels import draw_legend
 
 _COLLECTION, _ROLE = "Live", "choreoscope_live"

@@ -29,7 +29,7 @@ def clock_of(figure: Figure, staging: Staging, fps: float) -> Clock:
     step = staging.speed / fps
     if staging.aligned and (comparison := figure.comparison()):
         return Clock.following(comparison.aligned_times, RATE, step)
-    return Clock.steady(figure.summary("take")["seconds"], step, _delay(figure, staging))
+    return Clock.steady(figure.summary("take")["seconds"], step)
 
 
 def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
@@ -49,7 +49,7 @@ def key_own_motion(figure: Figure, take: Take, animation: Animation, fps: float)
 def update_pose(figure: Figure, staging: Staging, fps: float) -> None:
     """Play the figure's own action, or one derived from it for this staging."""
     revision = staging.aligned and figure.has("comparison") and figure.revision
-    changes = (staging.speed - 1, revision, staging.common_body, _delay(figure, staging))
+    changes = (staging.speed - 1, revision, staging.common_body)
     own = not any(changes) and fps == figure.own_fps
     stamp = "own" if own else f"{changes} {fps}"
     if figure.pose_stamp == stamp:
@@ -71,10 +71,6 @@ def update_pose(figure: Figure, staging: Staging, fps: float) -> None:
         figure.outline = _outline(animation.positions())
     set_action(figure.rig, figure.derived_action or figure.own_action)
     figure.pose_stamp, figure.last_frame = stamp, int(clock.frames[-1])
-
-
-def _delay(figure: Figure, staging: Staging) -> float:
-    return staging.delay if figure.is_standard else 0.0
 
 
 def _outline(positions: np.ndarray) -> list[float]:

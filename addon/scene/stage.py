@@ -23,6 +23,7 @@ from .body.nodes import FIRST_FRAME
 from .colouring import update_colours
 from .data import ensure_collection, remove_objects
 from .figure import Figure, dancers, figures, find_figure, new_figure, staged_template, standard_figure
+from .footage import MOST_BESIDE, screens_for
 from .layout import place_figures
 from .overlays.compose import draw_overlays
 from .overlays.drawing import SCREEN_AXES, Drawing
@@ -42,6 +43,7 @@ def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "
     figure = new_figure(scene, label or take.name, animation.rest, group)
     quality = verdict(take)
     summary = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
+    summary["video"] = take.footage is not None
     analysable = not take.flat and len(take) >= FEWEST_ANALYSED_FRAMES
     figure.store(
         "take",
@@ -104,9 +106,11 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
     _mark_phrases(scene, shown, template, staging)
     if shown:
         timeline.set_last_frame(scene, max(figure.last_frame for figure in shown))
-        spots = place_figures(shown, staging, camera.aspect(scene))
+        screens = screens_for(shown, staging)
+        beside = {figure: each.aspect for figure, each in screens.items() if each and len(shown) <= MOST_BESIDE}
+        spots = place_figures(shown, staging, camera.aspect(scene), beside)
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
-        box = draw_overlays(scene, Drawing(collection, depth), spots, template, staging)
+        box = draw_overlays(scene, Drawing(collection, depth), spots, template, screens)
         camera.fit_camera(scene, box, depth, move_view)
     for item in set(collection.objects) - users_objects:
         item["choreoscope"] = _OVERLAY

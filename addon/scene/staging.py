@@ -12,13 +12,13 @@ LONGEST_ROW = 7
 _KEY = "choreoscope_staging"
 _STORED_KEYS = (
     *("colouring", "layout", "aligned", "common_body", "mirror", "view", "speed", "trails", "charts", "style_map"),
-    *("joint", "active", "focus", "part", "focus_view", "delay", "counts", "title", "caption"),
+    *("joint", "active", "focus", "part", "focus_view", "footage", "caption"),
 )
 
 
 @dataclass(frozen=True)
 class Staging:
-    """Every choice of how the stage shows its takes. The `title` and `caption` may be messages."""
+    """Every choice of how the stage shows its takes. The `caption` may be a message."""
 
     colouring: str = "DEVIATION"
     """A key of `colouring.SCALES`."""
@@ -43,11 +43,8 @@ class Staging:
     part: str = ""
     """The focused figure's part to ring."""
     focus_view: float = 0.0
-    delay: float = 0.0
-    """Seconds that the standard waits before it starts, for a dancer who did."""
-    counts: bool = False
-    """Count the standard's beats beside its phrases."""
-    title: str = ""
+    footage: bool = True
+    """Play the video of a take that has one, beside its figure."""
     caption: str = ""
 
     @property

@@ -8,11 +8,12 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from ...engine.classroom.pacing import steady_seconds
+from ...engine.classroom.videos import usual_frame_rate
 from ...engine.compare.template import Music
 from ...engine.motion.series import interpolate_gaps
 from .body.nodes import FIRST_FRAME
 
-_USUAL_RATES = (24, 25, 30, 50, 60)
 _OUR_END, _OUR_MARKERS = "choreoscope_frame_end", "choreoscope_markers"
 _MUSIC = "Choreoscope music"
 
@@ -25,9 +26,9 @@ class Clock:
     """Seconds into the take, from the first frame on."""
 
     @staticmethod
-    def steady(seconds: float, step: float, delay: float = 0.0) -> "Clock":
-        """Play `seconds` of a take at `step` seconds a frame, after a `delay` in its first pose."""
-        return Clock(np.maximum(np.arange(max(int(np.ceil((seconds + delay) / step - 0.1)), 0) + 1) * step - delay, 0))
+    def steady(seconds: float, step: float) -> "Clock":
+        """Play `seconds` of a take at `step` seconds a frame."""
+        return Clock(steady_seconds(0, seconds, step))
 
     @staticmethod
     def following(aligned_times: np.ndarray, rate: float, step: float) -> "Clock":
@@ -52,8 +53,7 @@ def frame_rate(scene: bpy.types.Scene) -> float:
 
 def adopt_frame_rate(scene: bpy.types.Scene, fps: float) -> None:
     """Give a scene in which nothing moves yet the usual frame rate that suits a take."""
-    usual = [rate for rate in _USUAL_RATES if abs(fps / rate - 1) < 0.02]
-    scene.render.fps, scene.render.fps_base = usual[0] if usual else 60 if fps > 55 else 30, 1
+    scene.render.fps, scene.render.fps_base = usual_frame_rate(fps), 1
     scene.frame_start = scene.frame_current = FIRST_FRAME
     scene[_OUR_END] = scene.frame_end
     scene.sync_mode = "FRAME_DROP"  # A slow laptop then skips frames instead of slowing the dance.
@@ -95,20 +95,14 @@ def _is_generated(scene: bpy.types.Scene, marker: bpy.types.TimelineMarker) -> b
     return f"{marker.frame} {marker.name}" in scene.get(_OUR_MARKERS, "").split("\n")
 
 
-def add_sound(
-    scene: bpy.types.Scene, music: Music, frame: int, within: tuple[int, int] | None = None
-) -> bpy.types.Strip:
-    """Pack music into the file, with the standard's start at `frame`, to be heard only `within` those frames."""
+def _add_sound(scene: bpy.types.Scene, music: Music) -> bpy.types.Strip:
+    """Pack music into the file, with the standard's start at the first frame."""
     name = hashlib.sha256(music.content).hexdigest()[:16] + Path(music.file_name).suffix
     path = Path(bpy.app.tempdir) / name
     path.write_bytes(music.content)
     strips = scene.sequence_editor_create().strips
-    strip = strips.new_sound(_MUSIC, str(path), 3, frame - round(music.start * frame_rate(scene)))
+    strip = strips.new_sound(_MUSIC, str(path), 3, FIRST_FRAME - round(music.start * frame_rate(scene)))
     strip.sound.pack()
-    if within:
-        first, end = max(within[0], strip.frame_final_start), min(within[1], strip.frame_final_end)
-        strip.mute = end <= first
-        strip.frame_final_end, strip.frame_final_start = end, first
     return strip
 
 
@@ -122,7 +116,7 @@ def play_music(scene: bpy.types.Scene, music: Music | None, speed: float) -> Non
         bpy.data.sounds.remove(sound)
         strip = None
     if music and not strip:
-        strip = add_sound(scene, music, FIRST_FRAME)
+        strip = _add_sound(scene, music)
         strip["choreoscope"] = stamp
         scene.sync_mode, scene.use_audio_scrub = "AUDIO_SYNC", True
     if strip:

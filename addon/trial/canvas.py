@@ -7,10 +7,11 @@ from typing import NamedTuple
 import blf
 import numpy as np
 
+from ...engine.film.look import INK
+from ...engine.film.wrapping import wrap_text
 from ...engine.reports.palette import rgb
 from ..language import translated
-from ..scene.overlays.drawing import INK, Box
-from ..scene.overlays.wrapping import wrap_text
+from ..scene.overlays.drawing import Box
 
 WIDTH, HEIGHT = 1280, 720
 """A canvas is laid out at least this large, and scaled to the window."""

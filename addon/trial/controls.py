@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from ..scene.overlays.drawing import FAINT, INK, Box
+from ...engine.film.look import FAINT, INK
+from ..scene.overlays.drawing import Box
 from .canvas import Canvas, ClickTarget, contains
 
 BACKDROP, CELL, LIT_CELL = "#11141b", "#1d222d", "#272e3c"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...engine.film.look import PLAIN
+from ...engine.film.mannequin import mannequin
 from ...engine.motion import quaternions as q
 from ...engine.motion.kinematics import COMMON_REST, PARENT_BONES, Animation
 from ...engine.motion.series import cross, rotate_z, unit
@@ -12,8 +14,6 @@ from ...engine.motion.skeleton import BONE_HEADS, BONES, bone_vectors, join_bone
 from ...engine.reports.palette import rgb
 from ...engine.trials.plan import Plan
 from ...engine.trials.stimuli import POINTS, STICKS
-from ..scene.body.mannequin import mannequin
-from ..scene.body.skin import PLAIN
 from ..scene.overlays.drawing import Box
 from .canvas import Canvas
 

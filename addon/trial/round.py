@@ -6,10 +6,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
+from ...engine.film.look import FAINT, INK
 from ...engine.messages import Message
 from ...engine.trials.plan import PRACTICE
 from ...engine.trials.session import Session
-from ..scene.overlays.drawing import FAINT, INK, Box
+from ..scene.overlays.drawing import Box
 from .canvas import Canvas, ClickTarget, contains, inset
 from .controls import ACCENT, ALARM, CELL, DIM, LIT_CELL, ON_ACCENT, button
 from .figures import cell_size, draw_figures

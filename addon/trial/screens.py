@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ...engine.film.look import FAINT, INK
 from ...engine.messages import Message
 from ...engine.trials.plan import REASON_ASPECTS, REASON_PARTS
 from ...engine.trials.protocol import Protocol
 from ...engine.trials.session import Screen, Session
 from ..language import translated
-from ..scene.overlays.drawing import FAINT, INK, Box
+from ..scene.overlays.drawing import Box
 from .canvas import HEIGHT, WIDTH, Canvas
 from .controls import ALARM, BACKDROP, CELL, DIM, button, button_row, notice
 from .round import LETTERS, draw_round

@@ -5,6 +5,7 @@ from itertools import product
 import bpy
 
 from ..scene.camera import follow_undo
+from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
 from . import comparing, network, sharing, viewing
 from .framework import listing, preferences, properties, sidebar, task, translations
@@ -47,7 +48,7 @@ _HANDLERS = [
     *product(("undo_pre", "redo_pre"), [task.cancel_before_undo]),
     *product(("undo_post", "redo_post"), [listing.after_undo, follow_undo]),
 ]
-_WATCHERS = (listing.watch, choice.watch)
+_WATCHERS = (listing.watch, choice.watch, free_played_frames)
 
 
 def register() -> None:

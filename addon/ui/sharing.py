@@ -14,12 +14,13 @@ from ...engine.compare.settings import PASS_MARK
 from ...engine.compare.template import Template
 from ...engine.errors import Refusal
 from ...engine.jobs.classroom import plan_studio_videos, report_on_studio
+from ...engine.jobs.videos import make_videos
 from ...engine.ledger import Origin
 from ...engine.messages import Message
 from ...engine.studio.names import safe_name
 from ...engine.studio.origins import register_imports, source_id
 from ..language import current_language, translated
-from ..render.jobs import make_videos
+from ..render.fonts import fonts_folder
 from ..scene import stage
 from ..scene.figure import Figure, dancers, standard_figure
 from .framework import listing
@@ -116,8 +117,8 @@ class CHOREOSCOPE_OT_make_videos(Dialog, Task, bpy.types.Operator):
             videos = yield from in_worker(plan_studio_videos, studio, scene.choreoscope.action, dancer, self.kind)
         else:
             videos = [self._from_stage(scene)]
-        size = frame_size(self.shape, self.quality)
-        outcomes = yield from in_worker(make_videos, videos, studio.videos, size, current_language(), self.overwrite)
+        look = frame_size(self.shape, self.quality), fonts_folder(), current_language()
+        outcomes = yield from in_worker(make_videos, videos, studio.videos, *look, self.overwrite)
         number, scene.choreoscope.has_videos = len(successes(videos, outcomes, STATUS.note)), studio.videos.exists()
         self.inform(Message("{number} video(s) are in {folder}", number=number, folder=studio.videos))
 

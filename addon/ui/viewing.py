@@ -6,8 +6,10 @@ from ...engine.jobs.comparing import compare_all_pairs
 from ..scene import stage
 from ..scene.camera import look_at_stage, show_colours
 from ..scene.figure import figures
+from ..scene.footage import has_footage
 from ..scene.overlays.charts import keep_similarity
 from .framework.sidebar import Panel, button, paragraph
+from .framework.steps import prepare_staged_footage
 from .framework.task import Steps, Task, in_worker
 
 
@@ -38,6 +40,16 @@ class CHOREOSCOPE_OT_similarity(Task, bpy.types.Operator):
         stage.arrange(scene, charts=True, focus="")
 
 
+class CHOREOSCOPE_OT_reload_footage(Task, bpy.types.Operator):
+    """Look again for the videos of the takes on stage, after one has been put back"""
+
+    bl_idname, bl_label = "choreoscope.reload_footage", "Reload Videos"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        yield from prepare_staged_footage(scene)
+        stage.arrange(scene, footage=True)
+
+
 class CHOREOSCOPE_PT_side_by_side(Panel, bpy.types.Panel):
     bl_label, step = "Side by Side", "STAGE"
 
@@ -50,6 +62,10 @@ class CHOREOSCOPE_PT_side_by_side(Panel, bpy.types.Panel):
             switches.prop(lists, name)
         if lists.charts:
             switches.prop(lists, "joint", text="")
+        if any(map(has_footage, figures(context.scene))):
+            row = layout.row()
+            row.prop(lists, "footage")
+            row.operator(CHOREOSCOPE_OT_reload_footage.bl_idname, icon="FILE_REFRESH")
         if (lists.aligned or lists.charts or lists.layout == "GHOST") and not any(each.score for each in lists.takes):
             paragraph(layout, "Ghost, In Step and Charts show once you have pressed Compare.", "INFO")
         button(layout, CHOREOSCOPE_OT_similarity, icon="MESH_GRID")

@@ -1,25 +1,53 @@
-"""A correction as a small drawing: the dancer at its worst moment, over the standard."""
+"""A correction as a small picture of its worst moment: the dancer's footage beside the standard, or else a drawing."""
+
+import base64
+import io
+from dataclasses import replace
 
 import numpy as np
 
-from ..compare.poses import RATE, SEGMENTS_OF_PART
+from ..compare.poses import RATE
 from ..compare.result import Correction
+from ..film.page import still
+from ..film.source import with_footage_at_hand
 from ..motion.kinematics import COMMON_REST, animate
 from ..motion.series import interpolate_gaps, rotate_z
-from ..motion.skeleton import BONE_HEADS, BONES, JOINT, PARTS
+from ..motion.skeleton import BONE_HEADS, BONES, JOINT
 from ..reports.page import Markup, tag
+from .pacing import replay_of, worst_frame
 from .results import StudentResult
+from .scripts import Feedback, Performer
 
 _DRAWN = [index for index, bone in enumerate(BONES) if not bone.name.startswith(("thumb", "fingers"))]
 _STANDARD, _DANCER, _FAULT = "#c9ced8", "#2f6fd0", "#e8590c"
+_PANE_SIZE = (270, 340)
+
+
+def is_filmed(result: StudentResult) -> bool:
+    """Say whether the pictures of a student's corrections are of their footage."""
+    return with_footage_at_hand(result.take).footage is not None
 
 
 def correction_picture(result: StudentResult, correction: Correction, title: str) -> Markup:
+    """Show a correction's worst moment. `title` is for those who cannot see it."""
+    return (_photograph if is_filmed(result) else _drawing)(result, correction, title)
+
+
+def _photograph(result: StudentResult, correction: Correction, title: str) -> Markup:
+    """Show the frame at which a feedback video stops, as a JPEG within the page."""
+    take, comparison = result.take, result.comparison
+    template = replace(result.template, take=with_footage_at_hand(result.template.take))
+    feedback = Feedback(dancer := Performer("", take, comparison), comparison, template, take.fps)
+    panes = feedback.replay_panes(correction, replay_of(take, comparison, correction, take.fps).key_moment())
+    still(panes, dancer.scale, _PANE_SIZE).save(jpeg := io.BytesIO(), "JPEG", quality=75, optimize=True)
+    source = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+    return tag("img", src=source, alt=title, style="width:100%;border-radius:4px")
+
+
+def _drawing(result: StudentResult, correction: Correction, title: str) -> Markup:
     """Draw the dancer over the standard as SVG, with the part to correct picked out."""
     take, comparison = result.take, result.comparison
-    during = np.flatnonzero((take.times >= correction.start - 0.05) & (take.times <= correction.end + 0.05))
-    excess = np.nansum(comparison.excess[during][:, SEGMENTS_OF_PART[PARTS.index(correction.part)]], axis=1)
-    frame = during[[excess.argmax() if correction.kind == "shape" else len(during) // 2]]
+    frame = np.array([worst_frame(take, comparison, correction)])
     late = comparison.lags[frame] if correction.kind == "timing" else 0
     template = result.template.mirror_image if comparison.mirrored else result.template
     moment = interpolate_gaps(comparison.moments)[frame] + late

@@ -18,13 +18,14 @@ from ..reports.charts import bar_chart
 from ..reports.page import Markup, page_bytes, table, tag
 from ..reports.palette import Scale
 from ..studio.names import distinct_names
-from .pictures import correction_picture
+from .pictures import correction_picture, is_filmed
 from .results import StudentResult, by_student, others_seen, shared_faults
 
 FILES = ("index.html", "scores.csv")
 """Those that every report has, beside the pages in students/."""
 _MARK_COLOURS = Scale("", ((40, "#f08c3c"), (70, "#ffd9a0"), (90, "#eef3fb"), (100, "#d3e3fa")))
-_KEY = Message("In the pictures, grey is the standard, blue the dancer, and orange the part to correct.")
+_DRAWING_KEY = Message("In the pictures, grey is the standard, blue the dancer, and orange the part to correct.")
+_PHOTOGRAPH_KEY = Message("In each picture the standard is on the left, and the ring is round the part to correct.")
 _TITLE_PREFIX = "Choreoscope: "
 
 
@@ -33,22 +34,20 @@ def report_files(
 ) -> tuple[dict[str, bytes], dict[str, list[StudentResult]]]:
     """Make the report's files, by name, and say which results each student's page shows. scores.csv stays English."""
     writer = _Writer(language)
-    groups, key = by_student(results), tag("p", writer.say(_KEY))
+    groups = by_student(results)
     dancers = sorted({dancer for _, dancer in groups}, key=str.casefold)
     sections = {
         dancer: [writer.student(takes) for (_, who), takes in groups.items() if who == dancer]
         for dancer in with_progress(dancers, progress, "Writing page")
     }
     pages = {f"students/{name}.html": dancer for dancer, name in distinct_names(dancers).items()}
-    files = {
-        name: page_bytes(_TITLE_PREFIX + who, key, *sections[who], language=language) for name, who in pages.items()
-    }
+    files = {name: page_bytes(_TITLE_PREFIX + who, *sections[who], language=language) for name, who in pages.items()}
     blocks = []
     for standard in dict.fromkeys(standard for standard, _ in groups):
         blocks += writer.overview([takes[-1] for (name, _), takes in groups.items() if name == standard], dancers)
     if problems:
         blocks += [tag("h2", writer.say("Left out")), tag("ul", *(tag("li", writer.say(each)) for each in problems))]
-    scale = writer.say("Measured scores run from 0 to 100, for each student's latest take. {key}", key=_KEY)
+    scale = writer.say("Measured scores run from 0 to 100, for each student's latest take.")
     blocks.append(tag("p", scale))
     for number, dancer in enumerate(dancers):
         blocks.append(tag("section", tag("h2", dancer), *sections[dancer], id=f"s{number}"))
@@ -123,8 +122,11 @@ class _Writer:
         for number, correction in enumerate(comparison.corrections, 1):
             picture = correction_picture(result, correction, self.say(correction.text))
             figures.append(tag("figure", picture, tag("figcaption", f"{number}. ", self.say(correction.caption))))
-        if comparison.score is not None:
-            blocks.append(tag("div", *figures) if figures else tag("p", self.say("Nothing to correct.")))
+        if comparison.score is not None and figures:
+            key = _PHOTOGRAPH_KEY if is_filmed(result) else _DRAWING_KEY
+            blocks += [tag("div", *figures), tag("p", tag("small", self.say(key)))]
+        elif comparison.score is not None:
+            blocks.append(tag("p", self.say("Nothing to correct.")))
         if len(comparison.repetitions) > 1:
             numbers = range(1, len(comparison.repetitions) + 1)
             marks = [self.say("Score"), *(_mark(each.score) for each in comparison.repetitions)]

@@ -1,4 +1,4 @@
-"""What goes into a video, and the record of those already made. Rendering them is the add-on's work."""
+"""What goes into a video, and the record of those already made."""
 
 import hashlib
 import json
@@ -18,6 +18,11 @@ QUALITIES = {"draft": (854, 480), "final": (1280, 720), "large": (1920, 1080)}
 MAX_VIDEO_SECONDS = 20 * 60
 _FORMAT = JsonFormat("list of videos", 2, "Delete it, or choose another folder.")
 """An entry from version 1 has `shows`, the names of its dancers and recordings. Later ones are in the ledger."""
+
+
+def usual_frame_rate(fps: float) -> int:
+    """Return the usual frame rate of video that suits a take's."""
+    return next((rate for rate in (24, 25, 30, 50, 60) if abs(fps / rate - 1) < 0.02), 60 if fps > 55 else 30)
 
 
 def frame_size(shape: str, quality: str) -> tuple[int, int]:
@@ -48,7 +53,7 @@ class CastMember:
 
 @dataclass(frozen=True)
 class Cast:
-    """All that a second Blender puts on stage: a packed standard, the dancers, and changes to the default `Staging`."""
+    """All that a video or a scene shows: a packed standard, the dancers, and changes to the default `Staging`."""
 
     standard: bytes | None
     dancers: list[CastMember]

@@ -105,6 +105,7 @@ def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Tak
         confidence,
         f"average of {len(members)}",
         hip_centred=members[lead].take.hip_centred,
+        footage=members[lead].take.footage,
     )
 
 

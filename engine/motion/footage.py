@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..storage import Arrays, Facts
+from .skeleton import JOINTS
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,23 @@ class Footage:
     """The take is the mirror image of the video as it is stored. `points` are always as stored."""
     sound: np.ndarray | None = None
     """The fingerprint of its sound from the first picture on, by which it is placed on music. None if it is silent."""
+
+    def __post_init__(self) -> None:
+        samples, rises = len(self.times), (np.diff(self.times) > 0).all() and np.isfinite(self.times).all()
+        if self.points.shape != (samples, len(JOINTS), 2) or self.others.shape[::2] != (samples, 4):
+            raise ValueError("Footage needs the dancer's points and the others' boxes at each of its times.")
+        if not (samples and rises and min(self.size) > 0 and np.isfinite(self.start)):
+            raise ValueError("Footage needs rising times, a size and a start.")
+
+    @property
+    def fps(self) -> float:
+        """How many samples it has to a second."""
+        return (len(self.times) - 1) / float(self.times[-1] - self.times[0]) if len(self.times) > 1 else 1.0
+
+    def samples_at(self, seconds: np.ndarray) -> np.ndarray:
+        """Return the sample that is nearest to each of some seconds of the take."""
+        samples = np.round((seconds + self.start - self.times[0]) * self.fps)
+        return np.clip(samples, 0, len(self.times) - 1).astype(int)
 
     def parts(self) -> tuple[Facts, Arrays]:
         """Return what a take's archive stores of it."""

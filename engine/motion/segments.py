@@ -61,6 +61,11 @@ def segment_directions(positions: np.ndarray) -> np.ndarray:
     return unit(end_a + end_b - start_a - start_b)
 
 
+def segment_ends(points: np.ndarray) -> np.ndarray:
+    """Return where each segment starts and ends, (..., segments, 2, axes), from the joints in a picture or in space."""
+    return (points[..., _ENDS[:, ::2], :] + points[..., _ENDS[:, 1::2], :]) / 2
+
+
 def segment_confidence(take: Take) -> np.ndarray:
     """Return the confidence (frames, segments) of each segment's least certain joint."""
     return take.confidence[:, _ENDS].min(axis=2)

@@ -38,13 +38,18 @@ def music_spectrogram(content: bytes, start: float, end: float) -> np.ndarray:
     """Do the same for the bytes of a sound file. One that cannot be read has no frames."""
     import av
 
-    with (
-        suppress(av.FFmpegError),
-        av.open(io.BytesIO(content), "r", None, _MUSIC_FILES, metadata_errors="ignore") as file,
-    ):
-        first = (file.start_time or 0) / av.time_base
-        return spectrogram(block[0] for block in _samples(file, first + start, first + end, _RATE, "mono"))
+    with suppress(av.FFmpegError):
+        return spectrogram(block[0] for block in music_samples(content, start, end, _RATE, "mono"))
     return spectrogram([])
+
+
+def music_samples(content: bytes, start: float, end: float, rate: int, layout: str) -> Iterator[np.ndarray]:
+    """Yield (channels, n) blocks between two times of a sound file's bytes. Raises FFmpeg's error at a bad one."""
+    import av
+
+    with av.open(io.BytesIO(content), "r", None, _MUSIC_FILES, metadata_errors="ignore") as file:
+        first = (file.start_time or 0) / av.time_base
+        yield from _samples(file, first + start, first + end, rate, layout)
 
 
 def copy_sound(path: Path, start: float, end: float) -> bytes:

@@ -11,7 +11,7 @@ from footwork import squats, tracked_badly
 from in_blender import bone_colours, is_blue, is_warm, joints, staged
 from mathutils import Vector
 
-from choreoscope.addon.render.video import use_renderer
+from choreoscope.addon.render.picture import use_renderer
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
 from choreoscope.engine.compare.comparison import compare

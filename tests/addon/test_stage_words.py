@@ -15,12 +15,12 @@ from choreoscope.addon import language
 from choreoscope.addon.language import translated
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.overlays.drawing import Drawing
-from choreoscope.addon.scene.overlays.wrapping import wrap_text
 from choreoscope.addon.scene.staging import staging_of
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.judge.misplacement import find_misplacement
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.result import Correction
+from choreoscope.engine.film.wrapping import wrap_text
 from choreoscope.engine.messages import Message, translate
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.series import unit

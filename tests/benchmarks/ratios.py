@@ -20,12 +20,15 @@ import numpy as np  # noqa: E402
 from in_blender import staged  # noqa: E402
 
 import choreoscope  # noqa: E402
-from choreoscope.addon.render import shots, video  # noqa: E402
+from choreoscope.addon.render.fonts import fonts_folder  # noqa: E402
+from choreoscope.addon.render.picture import render_picture  # noqa: E402
 from choreoscope.addon.scene.compat import set_output_format  # noqa: E402
+from choreoscope.engine.classroom.videos import Cast, CastMember  # noqa: E402
 from choreoscope.engine.compare.comparison import compare  # noqa: E402
 from choreoscope.engine.compare.learning import make_template  # noqa: E402
 from choreoscope.engine.compare.poses import poses_of  # noqa: E402
 from choreoscope.engine.formats.writing import write_take  # noqa: E402
+from choreoscope.engine.jobs.videos import make_video  # noqa: E402
 from choreoscope.engine.sample import choreographies, write_recording  # noqa: E402
 from support import HIP_HOP, danced, joined  # noqa: E402
 
@@ -98,12 +101,14 @@ def comparing():
 def rendering():
     scene, frames = fresh(), 90
     staged(scene, HIP_HOP, danced(), layout="GRID")
-    video.render_picture(scene, FOLDER / "warm.png")
+    render_picture(scene, FOLDER / "warm.png")
     scene.frame_end, scene.render.filepath = frames, str(FOLDER / "stock.mp4")
     set_output_format(scene, "FFMPEG")
     theirs = best(lambda: bpy.ops.render.render(animation=True), times=1)
-    shot = shots.Shot({"layout": "GRID"}, (0, (frames - 1) / 30))
-    ours = best(lambda: video.render_video(scene, [shot], FOLDER / "ours.mp4"), times=1)
+    take = danced().trimmed(0, (frames - 1) / 30)
+    template = make_template([danced(dancer=None).trimmed(0, take.seconds)], HIP_HOP)
+    cast = Cast(template.pack(), [CastMember.of(take.name, take, compare(take, template))])
+    ours = best(lambda: make_video(cast, FOLDER / "ours.mp4", "side-by-side", (1280, 720), fonts_folder()), times=1)
     show("Render a frame of a 720-line feedback video", ours / frames, theirs / frames, "Workbench at its defaults")
 
 

@@ -1,1 +1,1 @@
-"""The rig and its mannequin."""
+"""The rig and its skin."""

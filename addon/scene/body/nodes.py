@@ -1,17 +1,19 @@
-"""The node trees and materials that colour and trail the bodies. A saved file needs no Python to play them."""
+"""The node trees and materials that colour bodies, and play trails and footage. They need no Python to do so."""
 
 from collections.abc import Callable
 from typing import Any
 
 import bpy
 
+from ....engine.film.mannequin import ACCENT
 from ..compat import shader_nodes
 from ..data import COLOUR
-from .mannequin import ACCENT
 
 COLUMNS = ACCENT + 1
 COLUMN, FRAME = "colour_column", "frame"
 FIRST_FRAME = 1
+SKELETON_VERTICES = 4 * ACCENT
+"""A quad for each segment."""
 
 
 def _node(tree: bpy.types.NodeTree, kind: str, inputs: dict[Any, Any] | None = None, **settings: Any) -> Any:
@@ -43,13 +45,14 @@ def _find_or_make(blocks: Any, name: str, make: Callable[[], Any]) -> Any:
     return found
 
 
-def _modifier_tree(name: str, extra: tuple[str, str], wire: Callable[..., bpy.types.NodeSocket]) -> bpy.types.NodeTree:
+def _modifier_tree(name: str, inputs: dict[str, str], wire: Callable[..., bpy.types.NodeSocket]) -> bpy.types.NodeTree:
     def make() -> bpy.types.NodeTree:
         tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
         for direction in ("OUTPUT", "INPUT"):
             tree.interface.new_socket("Geometry", in_out=direction, socket_type="NodeSocketGeometry")
-        tree.interface.new_socket(extra[0], socket_type=extra[1])
-        _node(tree, "NodeGroupOutput", {0: wire(tree, *_node(tree, "NodeGroupInput")[:2])})
+        for label, kind in inputs.items():
+            tree.interface.new_socket(label, socket_type=kind)
+        _node(tree, "NodeGroupOutput", {0: wire(tree, *_node(tree, "NodeGroupInput")[: 1 + len(inputs)])})
         _spread_out(tree)
         return tree
 
@@ -63,11 +66,7 @@ def colour_tree() -> bpy.types.NodeTree:
         colour = _node(tree, "GeometryNodeIndexSwitch", data_type="RGBA")[0]
         while len(colour.node.index_switch_items) < COLUMNS:
             colour.node.index_switch_items.new()
-        table = _node(tree, "GeometryNodeObjectInfo", {"Object": table_object})["Geometry"]
-        points = _node(tree, "GeometryNodeAttributeDomainSize", {0: table})["Point Count"]
-        frame = _math(tree, "ROUND", _node(tree, "GeometryNodeInputSceneTime")["Frame"])
-        row = _math(tree, "MULTIPLY_ADD", frame, COLUMNS, -FIRST_FRAME * COLUMNS)
-        row = _node(tree, "ShaderNodeClamp", {0: row, 1: 0, 2: _math(tree, "SUBTRACT", points, COLUMNS)})[0]
+        table, row = _row(tree, table_object, COLUMNS)
         column = _node(tree, "GeometryNodeInputNamedAttribute", {"Name": COLUMN}, data_type="INT")[0]
         stored = _node(tree, "GeometryNodeInputNamedAttribute", {"Name": COLOUR}, data_type="FLOAT_COLOR")[0]
         # A lookup for every vertex copies the whole table each frame; one for a single index reads only that.
@@ -78,7 +77,7 @@ def colour_tree() -> bpy.types.NodeTree:
         inputs = {"Geometry": body, "Name": COLOUR, "Value": colour}
         return _node(tree, "GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_COLOR")[0]
 
-    return _modifier_tree("Choreoscope Colour", ("Table", "NodeSocketObject"), wire)
+    return _modifier_tree("Choreoscope Colour", {"Table": "NodeSocketObject"}, wire)
 
 
 def trail_tree() -> bpy.types.NodeTree:
@@ -94,7 +93,45 @@ def trail_tree() -> bpy.types.NodeTree:
         tube = _node(tree, "GeometryNodeCurveToMesh", {0: recent, 1: ring, "Scale": _math(tree, "SUBTRACT", 1, age)})[0]
         return _node(tree, "GeometryNodeSetMaterial", {0: tube, "Material": material("Ink")})[0]
 
-    return _modifier_tree("Choreoscope Trail", ("Frames", "NodeSocketFloat"), wire)
+    return _modifier_tree("Choreoscope Trail", {"Frames": "NodeSocketFloat"}, wire)
+
+
+def screen_tree() -> bpy.types.NodeTree:
+    """Return the tree that colours a unit square from a movie, at the frame that a `_row` of the table names."""
+
+    def wire(tree: bpy.types.NodeTree, grid: Any, table_object: Any, movie: Any) -> bpy.types.NodeSocket:
+        table, row = _row(tree, table_object)
+        stored = _node(tree, "GeometryNodeInputNamedAttribute", {"Name": FRAME}, data_type="INT")[0]
+        lookup = {"Geometry": table, "Value": stored, "Index": row}
+        frame = _node(tree, "GeometryNodeSampleIndex", lookup, data_type="INT")[0]
+        inputs = {"Image": movie, "Vector": _node(tree, "GeometryNodeInputPosition")[0], "Frame": frame}
+        colour = _node(tree, "GeometryNodeImageTexture", inputs, interpolation="Closest")[0]
+        inputs = {"Geometry": grid, "Name": COLOUR, "Value": colour}
+        return _node(tree, "GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_COLOR")[0]
+
+    return _modifier_tree("Choreoscope Screen", {"Table": "NodeSocketObject", "Movie": "NodeSocketImage"}, wire)
+
+
+def skeleton_tree() -> bpy.types.NodeTree:
+    """Return the tree that moves a skeleton's vertices to the points of a `_row` of the table."""
+
+    def wire(tree: bpy.types.NodeTree, skeleton: Any, table_object: Any) -> bpy.types.NodeSocket:
+        table, row = _row(tree, table_object)
+        index = _math(tree, "ADD", row, _node(tree, "GeometryNodeInputIndex")[0])
+        lookup = {"Geometry": table, "Value": _node(tree, "GeometryNodeInputPosition")[0], "Index": index}
+        place = _node(tree, "GeometryNodeSampleIndex", lookup, data_type="FLOAT_VECTOR")[0]
+        return _node(tree, "GeometryNodeSetPosition", {0: skeleton, "Position": place})[0]
+
+    return _modifier_tree("Choreoscope Skeleton", {"Table": "NodeSocketObject"}, wire)
+
+
+def _row(tree: bpy.types.NodeTree, table_object: Any, width: int = SKELETON_VERTICES) -> tuple[Any, Any]:
+    """Return a table that has `width` points for each frame, and the first of this frame's. It holds at both ends."""
+    table = _node(tree, "GeometryNodeObjectInfo", {"Object": table_object})["Geometry"]
+    points = _node(tree, "GeometryNodeAttributeDomainSize", {0: table})["Point Count"]
+    frame = _math(tree, "ROUND", _node(tree, "GeometryNodeInputSceneTime")["Frame"])
+    row = _math(tree, "MULTIPLY_ADD", frame, width, -FIRST_FRAME * width)
+    return table, _node(tree, "ShaderNodeClamp", {0: row, 1: 0, 2: _math(tree, "SUBTRACT", points, width)})[0]
 
 
 def material(kind: str) -> bpy.types.Material:

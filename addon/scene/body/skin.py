@@ -3,16 +3,14 @@
 import bpy
 import numpy as np
 
+from ....engine.film.look import DARK, GHOST, PLAIN
+from ....engine.film.mannequin import ACCENT, mannequin
 from ....engine.motion.skeleton import BONES
 from ....engine.reports.palette import rgb
 from ..compat import set_modifier_input
 from ..data import move_vertices, quad_mesh, set_colours, set_int_attribute, srgb_to_linear
-from .mannequin import ACCENT, mannequin
 from .nodes import COLUMN, COLUMNS, colour_tree, material
 
-PLAIN = "#ddd2c2"
-_DARK = "#3d4352"
-GHOST = "#bfe8d9"
 _GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.9
 
 
@@ -32,7 +30,7 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
     if table:
         columns = np.concatenate(shape.columns)
         set_int_attribute(mesh, COLUMN, columns)
-        set_colours(mesh, srgb_to_linear(np.where((columns == ACCENT)[:, None], rgb(_DARK), rgb(PLAIN))))
+        set_colours(mesh, srgb_to_linear(np.where((columns == ACCENT)[:, None], rgb(DARK), rgb(PLAIN))))
         if table.data.vertices:
             _read_colours_from(table, body)
     else:
@@ -62,7 +60,7 @@ def shape_body(body: bpy.types.Object, rest: np.ndarray) -> None:
 def fill_table(table: bpy.types.Object, colours: np.ndarray | None) -> None:
     """Store sRGB (frames, segments, 3) colours from the first frame on. None leaves the body plain."""
     rows = np.empty((1 if colours is None else len(colours), COLUMNS, 3))
-    rows[:, :ACCENT], rows[:, ACCENT] = rgb(PLAIN) if colours is None else colours, rgb(_DARK)
+    rows[:, :ACCENT], rows[:, ACCENT] = rgb(PLAIN) if colours is None else colours, rgb(DARK)
     table.data.clear_geometry()
     table.data.vertices.add(len(rows) * COLUMNS)
     set_colours(table.data, srgb_to_linear(rows))

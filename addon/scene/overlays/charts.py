@@ -11,6 +11,7 @@ from ....engine.compare.poses import SEGMENTS_OF_PART
 from ....engine.compare.result import Comparison
 from ....engine.compare.template import Template
 from ....engine.compare.words.wording import body_words
+from ....engine.film.look import FAINT, INK, PANEL
 from ....engine.messages import Message
 from ....engine.motion.series import interpolate_at
 from ....engine.motion.skeleton import PARTS
@@ -19,7 +20,7 @@ from ....engine.reports.palette import ATTENTION, DEVIATION, Scale
 from ..data import keyed_action, set_action
 from ..figure import Figure
 from ..timeline import Clock
-from .drawing import FAINT, INK, PANEL, SCREEN_AXES, Box, Drawing, text_width
+from .drawing import SCREEN_AXES, Box, Drawing, text_width
 
 _SIMILARITY_KEY, _STYLE_KEY = "choreoscope_similarity", "choreoscope_style_map"
 _SIMILARITY_SCALE = Scale("", ((0, "#1b2033"), (60, "#283b6b"), (85, "#22699a"), (100, "#14958f")))

@@ -1,5 +1,6 @@
 """Draws everything round the dancers: floors, words, pointers and charts."""
 
+from collections.abc import Mapping
 from functools import reduce
 
 import bpy
@@ -8,25 +9,32 @@ from ....engine.compare.template import Template
 from .. import camera, timeline
 from ..colouring import NEEDS, SCALES
 from ..figure import Figure
+from ..footage import Screen
 from ..layout import Spot, draw_floor, to_world
 from ..posing import clock_of, shown_animation
-from ..staging import Staging, staging_of
+from ..staging import staging_of
 from .charts import attention_charts, deviation_charts, draw_similarity, draw_style_map, draw_take_charts
-from .drawing import Box, Drawing
-from .labels import LABEL_HEIGHT, draw_heading, draw_label, draw_legend, draw_phrases
+from .drawing import SCREEN_AXES, Box, Drawing
+from .labels import draw_caption, draw_label, draw_legend, draw_phrases
 from .pointers import add_ring, add_trails
+from .screens import draw_screen, release_unused_movies
 
-MOVING = "choreoscope_moving"
-"""Where the scene notes the part of the screen in which dancers move."""
-_TRAIL_SECONDS, _RING_REACH = 0.6, 0.4
+_TRAIL_SECONDS, _TALLEST_ROW = 0.6, 5.0
 
 
 def draw_overlays(
-    scene: bpy.types.Scene, drawing: Drawing, spots: list[Spot], template: Template | None, staging: Staging
+    scene: bpy.types.Scene,
+    drawing: Drawing,
+    spots: list[Spot],
+    template: Template | None,
+    screens: Mapping[Figure, Screen | None],
 ) -> Box:
     """Draw all that the staging asks for round the placed figures, and return the part of the screen covered."""
     fps, shown = timeline.frame_rate(scene), [figure for spot in spots for figure in spot.figures]
-    box = reduce(Box.union, (spot.cell for spot in spots))
+    staging, box = staging_of(scene), reduce(Box.union, (spot.cell for spot in spots))
+    places = {figure: place for spot in spots for figure, place in spot.screens.items()}
+    apart = _places_apart([each for each in screens.values() if each and each.figure not in places], box)
+    box = reduce(Box.union, apart.values(), box)
     width = max(box.width, 1.3 * box.height * camera.aspect(scene))
     size = width / (10 + 20 * camera.aspect(scene) + 1.4 * len(spots))
     for spot in spots:
@@ -34,22 +42,25 @@ def draw_overlays(
         share = spot.cell.width / len(spot.figures)
         for index, figure in enumerate(spot.figures):
             left = spot.cell.left + share * index
-            draw_label(drawing, figure, spot.cell._replace(left=left, right=left + share), staging, size)
+            cell = spot.cell._replace(left=left, right=left + share)
+            draw_label(drawing, figure, cell, staging, size, no_video=not screens.get(figure, True))
+    for figure, place in apart.items():
+        drawing.text(figure.label, place.middle, place.bottom + 0.8 * size, 1.1 * size, room=place.width)
+        inset = 0.8 * size * place.width / place.height
+        places[figure] = Box(place.left + inset, place.bottom + 1.6 * size, place.right - inset, place.top)
+    for screen in filter(None, screens.values()):
+        draw_screen(drawing, screen, places[screen.figure], clock_of(screen.figure, staging, fps), staging)
+    release_unused_movies()
     for figure in shown if staging.trails or staging.part else ():
         positions = to_world(figure, shown_animation(figure, staging, fps).positions())
         if staging.trails:
             add_trails(drawing.collection, positions, _TRAIL_SECONDS * fps / staging.speed)
         if staging.part:
-            add_ring(drawing.collection, positions, staging.part, drawing.depth)
-    moving = Box(box.left, min(spot.cell.bottom for spot in spots) + LABEL_HEIGHT, box.right, box.top)
+            add_ring(drawing.collection, positions @ SCREEN_AXES[:, :2], staging.part, drawing.depth)
     if template and not staging.focus:
-        clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps, staging.delay)
-        box = draw_phrases(drawing, template, clock, staging.counts, box, size)
-    # A ring reaches past the limb that it circles.
-    reach = _RING_REACH if staging.part else 0
-    edges = moving.left - reach, moving.bottom - reach, moving.right + reach, box.top + reach
-    scene[MOVING] = [float(edge) for edge in edges]
-    box = draw_heading(drawing, staging, box, size, width)
+        clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps)
+        box = draw_phrases(drawing, template, clock, box, size)
+    box = draw_caption(drawing, staging.caption, box, 1.35 * size, width)
     if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
         has_ghost = staging.ghosts and bool(template)
         box = draw_legend(drawing, SCALES[staging.colouring], box, min(size, width / 32), has_ghost)
@@ -59,6 +70,17 @@ def draw_overlays(
         box = draw_style_map(drawing, scene, [figure.label for figure in shown], box, size)
     drawing.finish("Floors and signs")
     return box
+
+
+def _places_apart(screens: list[Screen], figures: Box) -> dict[Figure, Box]:
+    """Place footage to the left of a whole class: one above the other beside a grid, and abreast beside a row."""
+    stacked = figures.height > _TALLEST_ROW
+    places, right, top = {}, figures.left, figures.top
+    for screen in screens if stacked else reversed(screens):
+        height = figures.height / 2 if stacked else figures.height
+        places[screen.figure] = place = Box(right - height * screen.aspect, top - height, right, top)
+        right, top = (right, place.bottom) if stacked else (place.left, top)
+    return places
 
 
 def _draw_charts(

@@ -8,18 +8,16 @@ import bpy
 import numpy as np
 from mathutils import Euler
 
+from ....engine.film.look import INK, TILT
 from ....engine.messages import Message
 from ....engine.reports.palette import rgb
 from ...language import translated
 from ..body.nodes import material
 from ..data import quad_mesh, set_colours, srgb_to_linear
 
-TILT = np.radians(9)
-"""How far the camera looks down."""
 FACING_CAMERA = Euler((np.pi / 2 - TILT, 0, 0))
 SCREEN_AXES = np.array(FACING_CAMERA.to_matrix())
 """Its columns point right, up and toward the camera, so `points @ SCREEN_AXES` gives screen coordinates."""
-INK, FAINT, PANEL = "#ffffff", "#c3cad8", "#2b3140"
 CIRCLE = np.stack([wave(np.linspace(0, 2 * np.pi, 49)) for wave in (np.cos, np.sin)], axis=1)
 _LAYER = 0.002
 
@@ -137,9 +135,10 @@ class Drawing:
         words = bpy.data.objects.new("Words", curve)
         words.location, words.rotation_euler = SCREEN_AXES @ (x, y, self.depth + 0.3), FACING_CAMERA
         words.color = srgb_to_linear(rgb(colour))
-        return self._link(words)
+        return self.link(words)
 
-    def _link(self, item: bpy.types.Object) -> bpy.types.Object:
+    def link(self, item: bpy.types.Object) -> bpy.types.Object:
+        """Put an object among the overlays, where it cannot be selected and casts no shadow."""
         item.hide_select, item.visible_shadow = True, False
         self.collection.objects.link(item)
         return item
@@ -152,4 +151,4 @@ class Drawing:
         mesh = quad_mesh(name, vertices, np.arange(len(vertices)).reshape(-1, 4))
         set_colours(mesh, srgb_to_linear(np.concatenate(self._colours)))
         mesh.materials.append(material("Paper"))
-        return self._link(bpy.data.objects.new(name, mesh))
+        return self.link(bpy.data.objects.new(name, mesh))

@@ -3,8 +3,9 @@
 import bpy
 import numpy as np
 
-from ....engine.motion.series import moving_mean
-from ....engine.motion.skeleton import BONES, JOINT, SIDES
+from ....engine.film.look import HIGHLIGHT
+from ....engine.film.strokes import ring_round
+from ....engine.motion.skeleton import JOINT, SIDES
 from ....engine.reports.palette import rgb
 from ..body.nodes import FIRST_FRAME, FRAME, trail_tree
 from ..compat import set_modifier_input
@@ -12,7 +13,7 @@ from ..data import keyed_action, set_action, set_int_attribute, srgb_to_linear
 from .drawing import SCREEN_AXES, Drawing
 
 _TRAILED = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("wrist", "ankle")]
-_TRAIL_COLOUR, _RING_COLOUR = "#8ef0e0", "#ffe9a8"
+_TRAIL_COLOUR = "#8ef0e0"
 
 
 def add_trails(collection: bpy.types.Collection, positions: np.ndarray, frames: float) -> None:
@@ -30,14 +31,11 @@ def add_trails(collection: bpy.types.Collection, positions: np.ndarray, frames: 
     collection.objects.link(trails)
 
 
-def add_ring(collection: bpy.types.Collection, positions: np.ndarray, part: str, depth: float) -> None:
-    """Circle one part of the body with a ring that follows it."""
-    joints = sorted({JOINT[name] for bone in BONES if bone.part == part for name in (bone.head, bone.tail)})
-    screen = positions[:, joints] @ SCREEN_AXES[:, :2]
-    centres = moving_mean((screen.min(axis=1) + screen.max(axis=1)) / 2, 3)
-    radius = np.percentile(np.hypot(*(screen - centres[:, None]).T).max(axis=0), 80) + 0.1
+def add_ring(collection: bpy.types.Collection, points: np.ndarray, part: str, depth: float) -> None:
+    """Circle one part of the body with a ring that follows it. `points` is (scene frames, joints, 2) on screen."""
+    centres, radius = ring_round(points, [part], height=1.8)
     layer = Drawing(collection, depth)
-    layer.ring(0, 0, radius, radius + 0.012, _RING_COLOUR)
-    frames = np.arange(len(positions)) + FIRST_FRAME
+    layer.ring(0, 0, radius, radius + 0.012, HIGHLIGHT)
+    frames = np.arange(len(points)) + FIRST_FRAME
     locations = centres @ SCREEN_AXES[:, :2].T
     set_action(layer.finish("Ring"), keyed_action("Ring", frames, {("Ring", "location"): locations}))

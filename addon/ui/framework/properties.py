@@ -220,6 +220,9 @@ class Lists(bpy.types.PropertyGroup):
     aligned: _switch("aligned", "In Step", "Keep every compared dancer in step with the standard, to see shape alone")
     common_body: _switch("common_body", "Same Body", "Give everyone the same build")
     mirror: _switch("mirror", "Mirror", "Show everyone as in a mirror")
+    footage: _switch(
+        "footage", "Video", "Play the video of a take beside its figure, or for a class that of the selected take"
+    )
     trails: _switch("trails", "Trails", "Draw the paths of the wrists and ankles")
     style_map: _switch("style_map", "Style Map", "Show the class on a map, where those who move alike lie close")
     charts: _switch(

@@ -7,10 +7,10 @@ import blf
 import bpy
 from bpy.props import StringProperty
 
+from ....engine.film.wrapping import wrap_text
 from ....engine.messages import Message
 from ...language import translated
 from ...scene.camera import look_at_stage
-from ...scene.overlays.wrapping import wrap_text
 from .task import ONCE, STATUS, open_areas
 
 TAB = "Choreoscope"

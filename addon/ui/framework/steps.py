@@ -11,9 +11,11 @@ from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.comparing import compare_takes
 from ....engine.jobs.sample import add_starter_library
 from ....engine.jobs.takes import open_take
+from ....engine.jobs.videos import prepare_footage
 from ....engine.messages import Message
 from ...scene import stage
 from ...scene.figure import Figure, dancers, find_figure, standard_figure
+from ...scene.footage import spare_folder, unprepared
 from ...scene.staging import LONGEST_ROW, staging_of, update_staging
 from . import listing
 from .task import STATUS, Steps, attempt_in_worker, in_worker
@@ -28,8 +30,15 @@ def figure_results(
             yield figure, value
 
 
+def prepare_staged_footage(scene: bpy.types.Scene) -> Steps:
+    """Make the proxies that the footage on stage lacks."""
+    if takes := [figure.packed("take") for figure in unprepared(scene)]:
+        yield from in_worker(prepare_footage, takes, spare_folder())
+
+
 def compare_with_staged_standard(scene: bpy.types.Scene) -> Steps:
-    """Compare every dancer who has not been compared yet."""
+    """Compare every dancer who has not been compared yet, and get any new footage ready to play."""
+    yield from prepare_staged_footage(scene)
     waiting = {figure.uid: figure.packed("take") for figure in dancers(scene) if not figure.has("comparison")}
     if not (standard := standard_figure(scene)) or not (template := standard.template()):
         return

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template
 from ....engine.errors import Refusal
+from ....engine.film.source import without_footage
 from ....engine.jobs.standards import add_standard, anchor_in_studio, export_standard, with_music
 from ....engine.messages import Message
 from ....engine.motion.skeleton import PARTS
@@ -270,7 +271,7 @@ class CHOREOSCOPE_OT_add_standard(FileDialog, BaseOperator, bpy.types.Operator):
     filter_glob: StringProperty(default=f"*{SUFFIX}", options={"HIDDEN"})
 
     def run(self, scene: bpy.types.Scene) -> None:
-        template = Template.unpack(self.chosen_file())
+        template = without_footage(Template.unpack(self.chosen_file()))  # It has no say in which files are read.
         listing.studio_of(scene).library.add(template)
         listing.refresh(scene)
         listing.select_standard(scene, template.name)

@@ -22,6 +22,7 @@ from ...scene import stage
 from ..framework import listing
 from ..framework.preferences import own_folder
 from ..framework.sidebar import open_sidebar
+from ..framework.steps import prepare_staged_footage
 from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, attempt_in_worker
 
 _QUICK_BYTES = 8_000_000
@@ -127,6 +128,7 @@ class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.O
                     stage.add_take(scene, take, group=newest)
         if not newest:
             raise Refusal(STATUS.problems.pop(0))
+        yield from prepare_staged_footage(scene)
         open_sidebar()
         listing.update_scene(scene, active=newest, focus="")
         listing.select_take(scene, figure=newest)

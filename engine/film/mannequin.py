@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ....engine.motion.kinematics import body_scale
-from ....engine.motion.segments import SEGMENT, SEGMENTS
-from ....engine.motion.series import cross, length, unit
-from ....engine.motion.skeleton import ANKLE_HEIGHT, BONE, BONES, JOINT
+from ..motion.kinematics import body_scale
+from ..motion.segments import SEGMENT, SEGMENTS
+from ..motion.series import cross, length, unit
+from ..motion.skeleton import ANKLE_HEIGHT, BONE, BONES, JOINT
 
 ACCENT = len(SEGMENTS)
 """The colour column of the dark face and joints, after one for each segment."""
@@ -71,13 +71,15 @@ class Shape:
     weights: list[np.ndarray] = field(default_factory=list)
     """(vertices, bones)."""
     girth: float = 1.0
+    detail: float = 1.0
+    """Multiplies the number of sides of each piece."""
 
     def add(
         self, start: np.ndarray, end: np.ndarray, profile: Profile, bone: str, column: int, sides: int = 10
     ) -> np.ndarray:
         """Add a lathed piece that moves with one bone, and return each vertex's share of the way along it."""
         rings = np.array([(*ring, ring[1], 0)[:4] if len(ring) == 2 else (*ring, 0)[:4] for ring in profile])
-        along = unit(end - start)
+        along, sides = unit(end - start), round(sides * self.detail)
         front = _Z if abs(along[1]) > 0.9 else -_Y
         across = unit(cross(front, along))
         front = cross(along, across)
@@ -100,10 +102,10 @@ class Shape:
         self.add(centre - _Z * height * self.girth, centre + _Z * height * self.girth, profile, bone, column, 8)
 
 
-def mannequin(rest: np.ndarray, girth: float = 1.0) -> Shape:
+def mannequin(rest: np.ndarray, girth: float = 1.0, detail: float = 1.0) -> Shape:
     """Shape a body for these T-pose joints. Every build gives the same vertices in the same order."""
     size = body_scale(rest)
-    shape, at = Shape(girth=girth * size), dict(zip(JOINT, rest, strict=True))
+    shape, at = Shape(girth=girth * size, detail=detail), dict(zip(JOINT, rest, strict=True))
     hips, shoulders = ((at[f"left_{name}"] + at[f"right_{name}"]) / 2 for name in ("hip", "shoulder"))
     _add_torso(shape, hips, shoulders)
     # Sensors put the head joint anywhere from the jaw to the brow, so the skull keeps a neck's length clear.

@@ -1,0 +1,112 @@
+"""Writes pictures and music as an H.264 MP4 that phones and browsers play, holding only a frame at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..compare.template import Music
+from ..errors import Refusal
+from ..storage import replacing
+from ..video.sound import music_samples
+from .shots import Sound
+
+if TYPE_CHECKING:
+    from av import AudioFrame
+    from PIL.Image import Image
+
+_SAMPLES = 44100
+_FADE_SECONDS = 0.04
+_BT709, _LIMITED_RANGE = 1, 1
+
+
+def write_video(
+    path: Path,
+    pictures: Iterable["Image | None"],
+    size: tuple[int, int],
+    fps: float,
+    soundtrack: Iterator[np.ndarray] | None = None,
+    **options: str,
+) -> None:
+    """Encode pictures, of which None repeats the last. `options` are x264's. The file appears only once it is whole."""
+    import av
+
+    with replacing(path) as scratch, av.open(f"file:{scratch}", "w", "mp4", {"movflags": "+faststart"}) as container:
+        rate = Fraction(fps).limit_denominator(1001)
+        video: Any = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "23"} | options)
+        video.width, video.height, video.pix_fmt = *size, "yuv420p"
+        context = video.codec_context
+        context.colorspace = context.color_primaries = context.color_trc = _BT709
+        audio: Any = soundtrack and container.add_stream("aac", _SAMPLES, layout="stereo")
+        heard, converter = 0, av.video.reformatter.VideoReformatter()
+        for number, picture in enumerate(pictures):
+            if picture:
+                frame = av.VideoFrame.from_numpy_buffer(np.asarray(picture), "rgb24")
+                frame = converter.reformat(
+                    frame, format="yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
+                )
+            frame.pts, frame.time_base = number, 1 / rate
+            container.mux(video.encode(frame))
+            while (
+                soundtrack and heard < (number + 1) / fps * _SAMPLES and (samples := next(soundtrack, None)) is not None
+            ):
+                container.mux(audio.encode(_audio_frame(samples, heard)))
+                heard += samples.shape[1]
+        for stream in filter(None, (video, audio)):
+            container.mux(stream.encode())
+
+
+def soundtrack(music: Music, sounds: Sequence[Sound], seconds: float) -> Iterator[np.ndarray]:
+    """Yield (2, n) blocks of samples: the music during each of `sounds`, which are in order, and silence between."""
+    done = 0
+    for start, end, moment, tempo in sounds:
+        offset = music.start + moment
+        first, last = max(round((start + max(-offset, 0) / tempo) * _SAMPLES), done), round(end * _SAMPLES)
+        yield from _silence(min(first, last) - done)
+        done = max(min(first, last), done)
+        for block in _decode(music, max(offset, 0), max(offset, 0) + (end - start) * tempo + 1, tempo):
+            if done >= last:
+                break
+            at = np.arange(done, min(done + block.shape[1], last))
+            yield block[:, : len(at)] * np.minimum(np.minimum(at - first, last - at) / (_FADE_SECONDS * _SAMPLES), 1)
+            done += len(at)
+    yield from _silence(round(seconds * _SAMPLES) - done)
+
+
+def _silence(samples: int) -> Iterator[np.ndarray]:
+    return (np.zeros((2, min(samples - at, 4096))) for at in range(0, samples, 4096))
+
+
+def _decode(music: Music, start: float, end: float, tempo: float) -> Iterator[np.ndarray]:
+    """Yield the samples between two times of the music, at another tempo but its own pitch."""
+    import av
+
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(None, _SAMPLES, "fltp", "stereo")
+    steps = ("anull",) if tempo == 1 else ("atempo", f"{tempo:.5f}"), ("aformat", "fltp"), ("abuffersink",)
+    graph.link_nodes(source, *(graph.add(*step) for step in steps)).configure()
+    try:
+        for frame in chain(map(_audio_frame, music_samples(music.content, start, end, _SAMPLES, "stereo")), [None]):
+            graph.push(frame)
+            yield from _drain(graph)
+    except av.FFmpegError as error:
+        raise Refusal("this music cannot be read. Choose another file for it.").about(music.file_name) from error
+
+
+def _audio_frame(samples: np.ndarray, first: int | None = None) -> "AudioFrame":
+    import av
+
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples, np.float32), "fltp", "stereo")
+    frame.sample_rate, frame.pts = _SAMPLES, first
+    return frame
+
+
+def _drain(graph: Any) -> Iterator[np.ndarray]:
+    while True:
+        try:
+            yield graph.pull().to_ndarray()
+        except (BlockingIOError, EOFError):
+            return

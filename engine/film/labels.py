@@ -1,0 +1,42 @@
+"""The words under a dancer's name, on stage and in videos."""
+
+from ..compare.result import WELL_SEEN
+from ..messages import Message
+from ..storage import Facts
+
+
+def standard_words(synthetic: bool) -> str:
+    """Word the line under a standard's name."""
+    return Message("Standard (synthetic)" if synthetic else "Standard")
+
+
+def result_words(
+    comparison: Facts | None, assessment: Facts | None, colouring: str, bodies: int
+) -> tuple[str, list[str]]:
+    """Word a dancer's result and the remarks on it, from the summaries of whichever results they have."""
+    if assessment and (colouring == "ATTENTION" or not comparison):
+        text, remarks = _assessed(assessment)
+    elif comparison:
+        text, remarks = _compared(comparison)
+    else:
+        return "", []
+    return text, [*remarks, Message("{count} people in view", count=bodies)] if bodies > 1 else remarks
+
+
+def _assessed(assessment: Facts) -> tuple[str, list[str]]:
+    if not assessment["familiar"]:
+        return Message("Unlike anything trained on"), []
+    score, uncertainty = assessment["score"], assessment["uncertainty"]
+    text = Message("Network score {score:.0f} ± {uncertainty:.0f}", score=score, uncertainty=uncertainty)
+    return text, [Message("mirrored")] if assessment["mirrored"] else []
+
+
+def _compared(comparison: Facts) -> tuple[str, list[str]]:
+    if comparison["score"] is None:
+        return Message("Too poorly tracked to score"), []
+    if not comparison["same_movement"]:
+        return Message("Another movement"), []
+    remarks: list[str] = [Message("mirrored")] if comparison["mirrored"] else []
+    if comparison["seen"] < WELL_SEEN:
+        remarks.append(Message("partly untracked"))
+    return Message("Score {score:.0f}", score=comparison["score"]), remarks

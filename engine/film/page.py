@@ -1,0 +1,169 @@
+"""Lays a shot out: its heading, its panes with their names, and the legend. What stands still is drawn once.
+
+Lengths are in units, of which the picture's shorter side has 720.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..messages import Message
+from ..motion.take import DEFAULT_FPS
+from ..reports.palette import UNKNOWN, Scale
+from .lettering import Lettering
+from .look import BACKDROP, FAINT, GHOST, HIGHLIGHT, INK
+from .panes import Painter, painter_for
+from .shots import Pane, Shot
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_EDGE, _GAP, _NAMES, _LEGEND, _CORNER = 14, 12, 38, 50, 12
+_WIDEST, _TALLEST = 1.0, 0.6
+"""The limits of a pane's width over its height, unless its dancer needs another shape."""
+Box = tuple[int, int, int, int]
+"""Left, top, width and height."""
+
+
+def shot_frames(shot: Shot, size: tuple[int, int], fps: float, lettering: Lettering) -> Iterator["Image | None"]:
+    """Yield each frame, drawn over the last; or None for one that is the same as the last."""
+    page = _Page(size, lettering)
+    top, bottom = page.heading(shot), page.legend(shot)
+    with ExitStack() as files:
+        detail = 2.0 if len(shot.panes) <= 4 else 1.0
+        painters = [files.enter_context(closing(painter_for(pane, shot.scale, fps, detail))) for pane in shot.panes]
+        boxes, last = page.place(painters, top, bottom), None
+        for frame in range(len(shot)):
+            running = shot.running[frame] if shot.running else ""
+            now = [running, *(painter.moment(frame) for painter in painters)]
+            if now != last:
+                for painter, box in zip(painters, boxes, strict=True):
+                    page.show(painter.paint(frame), box)
+                if shot.running and (not last or running != last[0]):
+                    page.rewrite_detail(running, top)
+            yield None if now == last else page.picture
+            last = now
+
+
+def still(panes: Sequence[Pane], scale: Scale | None, size: tuple[int, int]) -> "Image":
+    """Draw the first frame of some panes in a row, each at `size`, with no words."""
+    from PIL import Image
+
+    picture = Image.new("RGB", ((size[0] + 4) * len(panes) - 4, size[1]), INK)
+    with ExitStack() as files:
+        painters = [files.enter_context(closing(painter_for(pane, scale, DEFAULT_FPS))) for pane in panes]
+        reach = size[1] * np.max([painter.extent.size / size for painter in painters])
+        for index, painter in enumerate(painters):
+            painter.fit(size, reach)
+            picture.paste(painter.paint(0), (index * (size[0] + 4), 0))
+    return picture
+
+
+class _Page:
+    """The picture on which a shot is drawn."""
+
+    def __init__(self, size: tuple[int, int], lettering: Lettering) -> None:
+        from PIL import Image
+
+        self.picture, self._lettering, self._unit = Image.new("RGB", size, BACKDROP), lettering, min(size) / 720
+        self._width, self._height = (side / self._unit for side in size)
+        self._room = self._width - 2 * _EDGE
+        radius = max(round(_CORNER * self._unit), 1)
+        outside = np.hypot(*np.mgrid[radius - 0.5 : 0 : -1, radius - 0.5 : 0 : -1]) - radius + 0.5
+        corner = Image.fromarray((255 * outside.clip(0, 1)).astype(np.uint8))
+        self._corners = {place: corner.rotate(90 * n) for n, place in enumerate([(0, 0), (0, 1), (1, 1), (1, 0)])}
+
+    def heading(self, shot: Shot) -> float:
+        """Write the title, caption and detail, and return where they end."""
+        y = 8.0
+        lines = (shot.title, 19, FAINT, False), (shot.caption, 35, HIGHLIGHT, True), (shot.detail, 21, INK, False)
+        for text, size, colour, bold in lines:
+            for line in self._lettering.wrap(text, size, self._room, bold)[:3]:
+                self._write(line, self._width / 2, y + 0.62 * size, size, colour, self._room, bold)
+                y += 1.24 * size
+        return y + 8 + (34 if shot.running else 0)
+
+    def rewrite_detail(self, text: str, below: float) -> None:
+        """Replace the running words, which stand last in the heading."""
+        self._fill(BACKDROP, 0, below - 42, self._width, 40)
+        self._write(text, self._width / 2, below - 23, 26, INK, self._room)
+
+    def legend(self, shot: Shot) -> float:
+        """Draw the colour scale along the bottom, and return where it begins."""
+        if not shot.scale:
+            return self._height - _EDGE / 2
+        keys = [(UNKNOWN, Message("not judged"))] + [(GHOST, Message("standard")) for p in shot.panes[:1] if p.ghost]
+        title, top, bar = Message(shot.scale.title), self._height - _LEGEND, 280
+        wide, titled = bar + 110 * len(keys), self._lettering.width(title, 16) + 40
+        if wide + titled > self._room:
+            self._write(title, self._width / 2, top - 6, 16, FAINT, self._room)
+            start, titled = top - 22, 0
+        else:
+            self._write(title, (self._width - wide) / 2 - 20, top + 15, 16, FAINT, titled)
+            start = top
+        left = (self._width - wide + titled) / 2
+        self._bar(shot.scale, left, top + 10, bar)
+        for index, (colour, words) in enumerate(keys):
+            middle = left + bar + 80 + 110 * index
+            self._fill(colour, middle - 18, top + 10, 36, 11)
+            self._write(words, middle, top + 33, 14, FAINT, 104)
+        return start
+
+    def _bar(self, scale: Scale, left: float, top: float, width: float) -> None:
+        low, high = scale.stops[0][0], scale.stops[-1][0]
+        for step, colour in enumerate(255 * scale.colours(np.linspace(low, high, round(width)))):
+            self._fill(tuple(colour.astype(int).tolist()), left + step, top, 2, 11)
+        for value, words in scale.ticks:
+            self._write(Message(words), left + width * (value - low) / (high - low), top + 23, 14, FAINT, 100)
+
+    def place(self, painters: Sequence[Painter], top: float, bottom: float) -> list[Box]:
+        """Fit the panes into the grid in which the dancers are largest, all to one scale, and name them."""
+        count, (across, down) = len(painters), np.max([painter.extent.size for painter in painters], axis=0)
+
+        def cell(columns: int) -> tuple[float, float]:
+            return (self._room + _GAP) / columns - _GAP, max((bottom - top) / -(-count // columns) - _NAMES, 1)
+
+        columns = max(range(1, count + 1), key=lambda n: min(cell(n)[0] / across, cell(n)[1] / down))
+        width, height = cell(columns)
+        body = min(width / across, height / down)
+        width = min(width, max(_WIDEST * height, across * body))
+        height = min(height, max(width / _TALLEST, down * body))
+        boxes, rows = [], -(-count // columns)
+        for index, painter in enumerate(painters):
+            row, column = divmod(index, columns)
+            x = self._width / 2 + (column - min(columns, count - row * columns) / 2) * (width + _GAP) + _GAP / 2
+            y = (top + bottom) / 2 + (row - rows / 2) * (height + _NAMES)
+            left, upper, wide, high = (max(round(each * self._unit), 1) for each in (x, y, width, height))
+            painter.fit((wide, high), height / body)
+            self._name(painter.pane.name, painter.pane.result, x + width / 2, y + height + _NAMES / 2, width)
+            boxes.append((left, upper, wide, high))
+        return boxes
+
+    def show(self, pane: "Image", box: Box) -> None:
+        """Put a pane's picture in its box, with round corners."""
+        left, top, width, height = box
+        self.picture.paste(pane, (left, top))
+        for (right, low), mask in self._corners.items():
+            self.picture.paste(
+                BACKDROP, (left + right * (width - mask.width), top + low * (height - mask.height)), mask
+            )
+
+    def _name(self, name: str, result: str, x: float, y: float, room: float) -> None:
+        """Write a name with its result beside it, or under it where that is too long."""
+        first, second = self._lettering.width(name, 22, True), self._lettering.width(result, 20)
+        if first + second + 16 < room:
+            self._write(name, x - (second / 2 + 8 if result else 0), y, 22, INK, room, True)
+            self._write(result, x + first / 2 + 8, y, 20, FAINT, room)
+        else:
+            self._write(name, x, y - 9, 16, INK, room, True)
+            self._write(result, x, y + 9, 15, FAINT, room)
+
+    def _write(self, text: str, x: float, y: float, size: float, colour: str, room: float, bold: bool = False) -> None:
+        unit = self._unit
+        self._lettering.write(self.picture, text, x * unit, y * unit, size * unit, colour, room * unit, bold)
+
+    def _fill(self, colour: str | tuple[int, ...], left: float, top: float, width: float, height: float) -> None:
+        x0, y0, x1, y1 = (round(each * self._unit) for each in (left, top, left + width, top + height))
+        self.picture.paste(colour, (x0, y0, x1, y1))

@@ -1,0 +1,182 @@
+"""Paints one pane of a shot, frame by frame: from the dancer's footage if they have some, and otherwise as figures."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..motion.kinematics import Animation
+from ..motion.planting import animate_planted, lay_over
+from ..motion.segments import PART_OF_SEGMENT, SEGMENTS
+from ..motion.series import interpolate_at, nan_to_zero
+from ..motion.skeleton import MIRRORED_JOINTS, PARTS
+from ..reports.palette import Scale, rgb
+from .figures import Figure, draw_quads, to_screen
+from .framing import Extent, body_height, footage_extent, into_crop
+from .look import FLOOR, GHOST, INK, PLAIN, TILT
+from .shots import Pane, Role
+from .source import Source
+from .strokes import OVERSAMPLING, draw_ring, draw_skeleton, ring_round
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_WALL = "#202633"
+_ALL = np.ones(len(SEGMENTS))
+
+
+class Painter(ABC):
+    """Paints a pane. Its `extent` says what room it needs; `fit` it to a size before asking for frames."""
+
+    extent: Extent
+    _plain = PLAIN
+
+    def __init__(self, pane: Pane, scale: Scale | None, fps: float, points: np.ndarray) -> None:
+        self.pane, self._scale, self._fps, self._points = pane, scale, fps, points
+
+    def fit(self, size: tuple[int, int], reach: float) -> None:
+        """Choose the pane's size in pixels, and how many of the dancer's heights it spans from top to bottom."""
+        self._size, self._height = size, size[1] / reach
+        self._crops = self._crop(np.divide(size, self._height))
+        self._placed = self._place(self._points)
+        self._ring = ring_round(self._placed, self.pane.ringed, self._height) if self.pane.ringed else None
+
+    def paint(self, frame: int) -> "Image":
+        """Return the picture for one frame of the shot."""
+        picture = self._dancers(frame)
+        if self._ring and self.pane.ring_shown is not None and self.pane.ring_shown[frame]:
+            draw_ring(picture, self._ring[0][frame], self._ring[1], self._height)
+        return picture
+
+    def moment(self, frame: int) -> object:
+        """Return what is the same for any two frames that look the same."""
+        return [role.times[frame] for role in (*self.pane.roles, self.pane.ghost) if role]
+
+    def close(self) -> None:  # noqa: B027
+        """Let go of any file."""
+
+    def _crop(self, size: np.ndarray) -> np.ndarray:
+        return self.extent.crops(size, self._fps)
+
+    def _place(self, points: np.ndarray) -> np.ndarray:
+        return into_crop(points, self._crops, self._size[0])
+
+    def _values(self, role: Role, frame: int) -> np.ndarray | None:
+        at = role.times[frame : frame + 1] * role.take.fps
+        return None if role.values is None else interpolate_at(role.values, at.round())[0]
+
+    def _colours(self, role: Role, frame: int) -> np.ndarray:
+        values = self._values(role, frame)
+        return self._scale.colours(values) if self._scale and values is not None else np.outer(_ALL, rgb(self._plain))
+
+    @abstractmethod
+    def _dancers(self, frame: int) -> "Image": ...
+
+
+def _animation(role: Role, rest: np.ndarray | None = None) -> Animation:
+    return animate_planted(role.take, rest).at(role.times * role.take.fps).rotated_z(role.turn)
+
+
+class FigurePainter(Painter):
+    """Paints mannequins on a floor."""
+
+    def __init__(self, pane: Pane, scale: Scale | None, fps: float, detail: float) -> None:
+        animations = [_animation(role) for role in pane.roles]
+        self._figures = [Figure(each, pane.view, detail) for each in animations]
+        ghost = pane.ghost and lay_over(_animation(pane.ghost, animations[0].rest), animations[0], fps)
+        self._ghosts = [Figure(ghost, pane.view, detail, girth=0.9)] if ghost else []
+        self._spots = [to_screen(each.pelvis * (1, 1, 0), pane.view)[:, :2] for each in animations]
+        super().__init__(pane, scale, fps, self._figures[0].joints[..., :2])
+        joints = [each.joints[..., :2] for each in (*self._figures, *self._ghosts)]
+        everything = np.concatenate([*joints, np.stack(self._spots, axis=1)], axis=1)
+        self.extent = Extent.of(everything, body_height(animations[0].rest[None], 1.7))
+
+    def _dancers(self, frame: int) -> "Image":
+        from PIL import Image, ImageDraw
+
+        picture = Image.new("RGB", (self._size[0] * OVERSAMPLING, self._size[1] * OVERSAMPLING), _WALL)
+        draw, crop = ImageDraw.Draw(picture), self._crops[frame]
+        scale, radii = picture.width / (crop[2] - crop[0]), 0.33 * self.extent.body_height * np.array([1, np.sin(TILT)])
+        for spot in self._spots:
+            draw.ellipse([*(spot[frame] - radii - crop[:2]) * scale, *(spot[frame] + radii - crop[:2]) * scale], FLOOR)
+        for ghost in self._ghosts:  # Behind the dancer, so that it hides no colours.
+            corners, colours = ghost.quads(frame, np.outer(_ALL, rgb(GHOST)))
+            draw_quads(draw, corners, 0.75 * colours + 0.25 * rgb(_WALL), crop[:2], scale)
+        bodies = zip(self._figures, self.pane.roles, strict=True)
+        quads = zip(*(figure.quads(frame, self._colours(role, frame)) for figure, role in bodies), strict=True)
+        corners, colours = map(np.concatenate, quads)
+        draw_quads(draw, corners, colours, crop[:2], scale)
+        return picture.reduce(OVERSAMPLING)
+
+
+class FootagePainter(Painter):
+    """Paints a dancer's own picture under their skeleton. A mirrored take's picture is mirrored too."""
+
+    _plain = INK
+
+    def __init__(self, pane: Pane, scale: Scale | None, fps: float) -> None:
+        (self._role,) = pane.roles
+        assert self._role.take.footage
+        self._footage = footage = self._role.take.footage
+        self._samples, self._source = footage.samples_at(self._role.times), Source(footage)
+        points = footage.points[self._samples]
+        super().__init__(pane, scale, fps, points[:, MIRRORED_JOINTS] if footage.mirrored else points)
+        self.extent = footage_extent(footage, self._samples)
+        self._latest: tuple[int, Image] | None = None
+
+    def fit(self, size: tuple[int, int], reach: float) -> None:
+        super().fit(size, reach)
+        self._ghost = self._place(self._ghost_points(self.pane.ghost)) if self.pane.ghost else None
+
+    def moment(self, frame: int) -> object:
+        return self._samples[frame], self.pane.ghost and self.pane.ghost.times[frame]
+
+    def close(self) -> None:
+        self._source.close()
+
+    def _crop(self, size: np.ndarray) -> np.ndarray:
+        crops = self.extent.crops(size, self._fps, self._footage.size)
+        _, first, which = np.unique(np.cumsum(np.diff(self._samples, prepend=0) != 0), True, True)
+        return crops[first[which]]  # A picture that is held keeps its crop, and is made only once.
+
+    def _place(self, points: np.ndarray) -> np.ndarray:
+        placed = super()._place(points)
+        return placed * (-1, 1) + (self._size[0], 0) if self._footage.mirrored else placed
+
+    def _ghost_points(self, ghost: Role) -> np.ndarray:
+        """Move the dancer's points by how far the standard's joints are from theirs, as this camera sees it."""
+        animation = _animation(self._role)
+        own, standard = (each.positions() for each in (animation, _animation(ghost, animation.rest)))
+        own, standard, points = (each - each[:, :1] for each in (own, standard, self._points))
+        seen = np.isfinite(points[..., 0])
+        camera = np.linalg.lstsq(own[seen], points[seen], rcond=1e-2)[0]
+        return self._points + (standard - own) @ camera
+
+    def _dancers(self, frame: int) -> "Image":
+        from PIL import ImageOps
+
+        sample = int(self._samples[frame])
+        if not self._latest or self._latest[0] != sample:
+            self._latest = sample, self._source.picture(sample, self._crops[frame], self._size, self.extent.body_height)
+        picture = ImageOps.mirror(self._latest[1]) if self._footage.mirrored else self._latest[1].copy()
+        if self._ghost is not None:
+            draw_skeleton(picture, self._ghost[frame], np.outer(_ALL, rgb(GHOST)), 1.3 * _ALL, self._height)
+        draw_skeleton(
+            picture, self._placed[frame], self._colours(self._role, frame), self._weights(frame), self._height
+        )
+        return picture
+
+    def _weights(self, frame: int) -> np.ndarray:
+        """Thicken what is being corrected; or, while nothing is, whatever is high on the scale."""
+        if self.pane.ringed:
+            return np.where(np.isin(PART_OF_SEGMENT, [PARTS.index(part) for part in self.pane.ringed]), 1.6, 0.7)
+        if (values := self._values(self._role, frame)) is None or not self._scale:
+            return 0.7 * _ALL
+        return 1 + 0.8 * np.minimum(nan_to_zero(values) / self._scale.stops[-1][0] * 2, 1)
+
+
+def painter_for(pane: Pane, scale: Scale | None, fps: float, detail: float = 2.0) -> Painter:
+    """Choose how to paint a pane. `detail` is how finely its figures are shaped."""
+    if len(pane.roles) == 1 and pane.roles[0].take.footage:
+        return FootagePainter(pane, scale, fps)
+    return FigurePainter(pane, scale, fps, detail)

@@ -1,0 +1,69 @@
+"""What a video shows, as plain data: shots, each of panes, each of dancers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion.take import Take
+from ..reports.palette import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """One take in one shot."""
+
+    take: Take
+    times: np.ndarray
+    """(frames,) the seconds of the take that each frame of the shot shows."""
+    values: np.ndarray | None = None
+    """(take's frames, segments) on the shot's scale; None for a plain body."""
+    turn: float = 0.0
+    """Radians by which its figure is turned, to its left."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pane:
+    """One dancer's part of the picture, or that of partners. A lone take with footage is shown by it."""
+
+    roles: Sequence[Role]
+    name: str = ""
+    result: str = ""
+    view: float = 0.0
+    """Where figures are seen from: degrees round from the front, toward their left."""
+    ghost: Role | None = None
+    """The standard, to lay over the dancer."""
+    ringed: tuple[str, ...] = ()
+    """The parts that a correction is about."""
+    ring_shown: np.ndarray | None = None
+    """(frames,) whether they are ringed; None for never."""
+
+
+class Sound(NamedTuple):
+    """A stretch of a shot in which the standard's music plays."""
+
+    start: float
+    end: float
+    """Seconds of the shot."""
+    moment: float
+    """Seconds into the standard at `start`."""
+    tempo: float = 1.0
+    """How many times faster than its own speed it plays."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """One continuous stretch of a video. Any of its words may be a `Message`."""
+
+    panes: Sequence[Pane]
+    title: str = ""
+    caption: str = ""
+    detail: str = ""
+    scale: Scale | None = None
+    running: Sequence[str] = ()
+    """For each frame, words that stand in for the `detail`, such as the phrase and the count."""
+    sounds: Sequence[Sound] = field(default_factory=tuple)
+
+    def __len__(self) -> int:
+        return len(self.panes[0].roles[0].times)

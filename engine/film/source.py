@@ -1,0 +1,117 @@
+"""Reads the pictures of a take's footage, cropped and with nobody else to be recognised in them."""
+
+import math
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..batch import Notify, ignore
+from ..compare.template import Template
+from ..errors import Refusal
+from ..messages import Message
+from ..motion.footage import Footage
+from ..motion.take import Take
+from ..video.decoding import Video, is_video, open_video, video_digest
+from .privacy import hide_others
+
+if TYPE_CHECKING:
+    from av import VideoFrame
+    from PIL.Image import Image
+
+
+def is_at_hand(footage: Footage) -> bool:
+    """Say whether the footage's file is still there, and is still the video that was tracked."""
+    path = Path(footage.path)
+    with suppress(OSError, ValueError):
+        if is_video(path) and path.is_file():
+            return _digest(path, path.stat().st_size, path.stat().st_mtime_ns) == footage.digest
+    return False
+
+
+@lru_cache(maxsize=256)
+def _digest(path: Path, size: int, modified: int) -> str:
+    return video_digest(path)
+
+
+def with_footage_at_hand(take: Take, note: Notify = ignore) -> Take:
+    """Return a take that has footage only if its video can be shown. Otherwise note why not."""
+    if not take.footage or is_at_hand(take.footage):
+        return take
+    note(missing_words(take.footage))
+    return replace(take, footage=None)
+
+
+def without_footage(template: Template) -> Template:
+    """Return a standard that is shown as a figure, and names no video."""
+    return replace(template, take=replace(template.take, footage=None))
+
+
+def missing_words(footage: Footage) -> str:
+    """Make the note for footage that is not at hand."""
+    name = footage.path.replace("\\", "/").rpartition("/")[2]
+    return Message("{file}: this video has been moved or changed, so only its figure is shown.", file=name)
+
+
+class Source:
+    """Gives the picture of any sample of some footage. It is quickest when they are asked for in order."""
+
+    def __init__(self, footage: Footage) -> None:
+        self._footage, self._sample = footage, math.inf
+        self._decoding: Generator[tuple[Video, VideoFrame], float, None] | None = None
+
+    def picture(self, sample: int, crop: np.ndarray, size: tuple[int, int], height: float) -> "Image":
+        """Return a crop, as stored and at `size`, of a dancer who stands `height` of the video's pixels tall."""
+        time = float(self._footage.times[sample])
+        if self._decoding and sample >= self._sample:
+            video, frame = self._decoding.send(time)
+        else:
+            self.close()
+            self._decoding = self._nearest_frames(time)
+            video, frame = next(self._decoding)
+        self._sample = sample
+        # Shrinking a large video as it is converted is far quicker than doing so afterwards.
+        whole = video.picture(frame, max(video.size) * size[0] / (crop[2] - crop[0]))
+        cropped = _crop(whole, crop * whole.width / self._footage.size[0], size)
+        return hide_others(cropped, self._footage, sample, crop, height)
+
+    def close(self) -> None:
+        """Let go of the file."""
+        if self._decoding:
+            self._decoding.close()
+        self._decoding = None
+
+    def _nearest_frames(self, time: float) -> Generator[tuple[Video, "VideoFrame"], float, None]:
+        """Yield the frame nearest to `time`, and then to each later time that is sent."""
+        with open_video(Path(self._footage.path)) as video:
+            frames = video.frames(max(time - 1, 0))
+            if not (current := next(frames, None)):
+                raise Refusal(missing_words(self._footage))
+            for following in frames:
+                while time <= (current[0] + following[0]) / 2:
+                    time = yield video, current[1]
+                current = following
+            while True:
+                yield video, current[1]
+
+
+def _crop(whole: "Image", crop: np.ndarray, size: tuple[int, int]) -> "Image":
+    """Cut a crop out at `size`. Whatever lies beyond the picture takes the colours of its edges."""
+    from PIL import Image
+
+    scale = np.tile(size / (crop[2:] - crop[:2]), 2)
+    inside = np.clip(crop, 0, whole.size * 2)
+    left, top, right, bottom = ((inside - np.tile(crop[:2], 2)) * scale).round().astype(int).tolist()
+    part = whole.resize((max(right - left, 1), max(bottom - top, 1)), Image.Resampling.BICUBIC, tuple(inside))
+    if part.size == size:
+        return part
+    step = 8
+    padding = np.array([[top, size[1] - bottom], [left, size[0] - right], [0, 0]]).clip(0) // step
+    surround = Image.fromarray(np.pad(np.asarray(part.reduce(step)), padding, "edge"))
+    surround = surround.resize(size, Image.Resampling.NEAREST)
+    surround.paste(part, (left, top))
+    return surround

@@ -1,0 +1,84 @@
+"""Draws a skeleton and rings with smooth edges. Lengths are shares of the dancer's height."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..motion.segments import SEGMENT, segment_ends
+from ..motion.series import interpolate_gaps, length, moving_mean
+from ..motion.skeleton import BONES, JOINT
+from .look import HIGHLIGHT, INK
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+    from PIL.ImageDraw import ImageDraw
+
+OVERSAMPLING = 2
+"""Pillow's shapes have hard edges, so they are drawn this much larger and shrunk."""
+LINE_RADIUS = 0.0055
+_SHADOW = (10, 12, 20, 130)
+_NECK = 0.4
+
+
+def skeleton_lines(points: np.ndarray) -> np.ndarray:
+    """Return the (..., segments, 2, 2) lines to draw over a dancer. That of the head stops short of the face."""
+    lines = segment_ends(points)
+    neck = lines[..., SEGMENT["head"], :, :]
+    neck[..., 1, :] += (1 - _NECK) * (neck[..., 0, :] - neck[..., 1, :])
+    return lines
+
+
+def ring_round(points: np.ndarray, parts: Sequence[str], height: float) -> tuple[np.ndarray, float]:
+    """Return the (frames, 2) centres and the radius of a ring that follows some parts of the body."""
+    joints = sorted({JOINT[name] for bone in BONES if bone.part in parts for name in (bone.head, bone.tail)})
+    points = points[:, joints]
+    centres = moving_mean(interpolate_gaps((np.fmin.reduce(points, 1) + np.fmax.reduce(points, 1)) / 2), 3)
+    reach = interpolate_gaps(np.fmax.reduce(length(points - centres[:, None]), axis=1))
+    return centres, float(np.percentile(reach, 80) + 0.05 * height)
+
+
+def stroke(draw: "ImageDraw", ends: np.ndarray, radius: float, colour: Any) -> None:
+    """Draw a line with round ends, unless one of them is NaN."""
+    (x0, y0), (x1, y1) = ends.tolist()
+    if abs(x0 + y0 + x1 + y1) < 1e6:
+        draw.line((x0, y0, x1, y1), colour, round(2 * radius))
+        for x, y in ((x0, y0), (x1, y1)):
+            draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
+
+
+@contextmanager
+def _layer(picture: "Image", points: np.ndarray, margin: float) -> Iterator[tuple["ImageDraw", np.ndarray]]:
+    """Yield a large, clear layer round some points, and their places on it. It is then laid on the picture."""
+    from PIL import Image, ImageDraw
+
+    flat = interpolate_gaps(points.reshape(-1, 2))
+    corners = np.clip([flat.min(axis=0) - margin, flat.max(axis=0) + margin], 0, picture.size).astype(int)
+    layer = Image.new("RGBa", tuple(np.maximum(corners[1] - corners[0], 1) * OVERSAMPLING))
+    yield ImageDraw.Draw(layer), (points - corners[0]) * OVERSAMPLING
+    small = layer.reduce(OVERSAMPLING).convert("RGBA")
+    picture.paste(small, tuple(corners[0].tolist()), small)
+
+
+def draw_skeleton(
+    picture: "Image", points: np.ndarray, colours: np.ndarray, weights: np.ndarray, height: float
+) -> None:
+    """Draw a line for each segment, in its colour from 0 to 1, and `weights` times as thick as usual."""
+    radius = max(LINE_RADIUS * height, 1.2) * OVERSAMPLING
+    with _layer(picture, skeleton_lines(points), 3 * radius) as (draw, lines):
+        for ends, weight in zip(lines, weights, strict=True):
+            stroke(draw, ends, radius * (weight + 0.45), _SHADOW)
+        for index in np.argsort(weights, kind="stable"):
+            stroke(draw, lines[index], radius * weights[index], (*(255 * colours[index]).astype(int).tolist(), 255))
+        for joint in lines[SEGMENT["shoulders"] :].reshape(-1, 1, 2):
+            stroke(draw, joint[[0, 0]], 0.75 * radius, INK)
+
+
+def draw_ring(picture: "Image", centre: np.ndarray, radius: float, height: float) -> None:
+    """Draw a ring that shows on a light picture as well as on a dark one."""
+    width = max(0.008 * height, 2) * OVERSAMPLING
+    with _layer(picture, centre, radius + 2 * width) as (draw, middle):
+        for colour, more in ((_SHADOW, 0.4 * width), (HIGHLIGHT, 0.0)):
+            outer = radius * OVERSAMPLING + more
+            draw.ellipse([*(middle - outer), *(middle + outer)], None, colour, round(width + 2 * more))

@@ -1,0 +1,116 @@
+import os
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from fake_footage import SIZE, filmed, frame_shown, frames_in, mark_at
+from hypothesis import given
+from hypothesis import strategies as st
+
+from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.errors import Refusal
+from choreoscope.engine.film.framing import Extent
+from choreoscope.engine.film.page import still
+from choreoscope.engine.film.proxy import Proxy, proxy_files
+from choreoscope.engine.film.shots import Pane, Role
+from choreoscope.engine.film.source import Source, with_footage_at_hand
+from choreoscope.engine.formats import SUFFIXES
+from choreoscope.engine.motion.skeleton import JOINT
+from support import CRANE, danced, frames_of
+
+WHOLE = np.array([0.0, 0, *SIZE])
+
+
+def wings():
+    return danced(CRANE).trimmed(2.5, 3.8)
+
+
+def sharpness(footage, sample):
+    """The share of the chequer's contrast that is left at each pixel."""
+    with closing(Source(footage)) as source:
+        red = np.asarray(source.picture(sample, WHOLE, SIZE, 170), float)[..., 0]
+    return np.abs(red - np.roll(red, 3, axis=1)) / 160
+
+
+def at(shares, point):
+    x, y = point.astype(int)
+    return shares[y - 3 : y + 3, x - 3 : x + 3].mean()
+
+
+def test_samples_come_in_any_order_from_a_video_of_variable_rate(tmp_path):
+    times = np.cumsum(np.random.default_rng(0).uniform(0.02, 0.06, 40))
+    footage = filmed(wings(), tmp_path / "a.mp4", times=times - times[0]).footage
+    with closing(Source(footage)) as source:
+        for sample in (0, 1, 2, 30, 30, 7, 39, 8):
+            nearest = np.abs(times - times[0] - footage.times[sample]).argmin()
+            assert frame_shown(source.picture(sample, WHOLE, (160, 120), 170)) == nearest
+
+
+def test_only_the_dancer_is_sharp_even_where_nobody_else_was_found(tmp_path):
+    footage = filmed(wings(), tmp_path / "a.mp4", chequered=True).footage
+    shares, points = sharpness(footage, 10), footage.points[10]
+    assert min(at(shares, points[JOINT[name]]) for name in ("head", "spine", "right_elbow", "left_knee")) > 0.7
+    rows, columns = np.indices(shares.shape)
+    far = np.hypot(columns[..., None] - points[:, 0], rows[..., None] - points[:, 1]).min(axis=2) > 45
+    assert shares[far].max() < 0.1
+    lost = replace(footage, points=footage.points * np.nan)
+    assert sharpness(lost, 10).max() < 0.1
+
+
+@pytest.mark.parametrize(("feet", "covers"), [(190, False), (236, True)])
+@pytest.mark.parametrize("lost", [False, True])
+def test_somebody_who_passes_is_blurred_beside_the_dancer_and_over_them_if_in_front(tmp_path, feet, covers, lost):
+    others = np.tile([120.0, 30, 200, feet], (40, 1, 1))
+    others[10:30] *= np.nan if lost else 1
+    footage = filmed(wings(), tmp_path / "a.mp4", others, chequered=True).footage
+    shares, head = sharpness(footage, 20), footage.points[20, JOINT["head"]]
+    beside = head + np.array([-16, -10])
+    assert at(shares, beside) < 0.1 < at(sharpness(replace(footage, others=others[:, :0]), 20), beside)
+    assert (at(shares, head) < 0.1) == covers
+
+
+def test_a_mirrored_take_has_a_mirrored_picture_with_its_skeleton_on_it(tmp_path):
+    take = filmed(wings(), tmp_path / "a.mp4").trimmed(0.5)
+    plain, mirrored = (still([Pane([Role(t, np.array([0.2]))])], None, (200, 200)) for t in (take, take.mirrored()))
+    assert (frame_shown(plain), frame_shown(mirrored)) == (21, 21)
+    assert mark_at(mirrored) == pytest.approx(1 - mark_at(plain), abs=0.01)
+    assert mark_at(plain) > 0.7
+    assert np.abs(np.asarray(plain, float)[:, ::-1] - np.asarray(mirrored)).mean() < 2
+
+
+@given(st.integers(0, 1000), st.floats(0, 3))
+def test_a_crop_holds_the_dancer_and_stands_still_if_they_stay_put(seed, speed):
+    sway = np.sin(np.arange(300) / 9 + seed)[:, None, None] * (0.03, 0)
+    points = np.array([[-0.4, 0], [0.4, 1.7]]) + sway + np.sin(np.arange(300) / 60 + seed)[:, None, None] * (speed, 0)
+    extent = Extent.of(points, 1.7)
+    crops = extent.crops(extent.size * (1.3, 1), 30)
+    assert ((crops[:, None, :2] < points) & (points < crops[:, None, 2:])).all()
+    assert np.abs(np.diff(crops, 2, axis=0)).max() < (0.01 if speed > 0.1 else 1e-9)
+
+
+def test_a_standard_keeps_the_footage_of_its_lead_on_its_own_clock(tmp_path):
+    take = danced(CRANE, fps=25).trimmed(0, 4)
+    lead = filmed(frames_of(take, [0] * 70, range(len(take))), tmp_path / "a.mp4", fps=25)
+    for takes in ([lead], [danced(CRANE, dancer=1).trimmed(0, 4), lead]):
+        template = make_template(takes, "Wings", lead=len(takes) - 1)
+        footage, wrist = template.take.footage, JOINT["right_wrist"]
+        assert footage.start == template.origin > 1
+        heights = footage.points[footage.samples_at(template.take.times), wrist, 1]
+        assert np.corrcoef(heights, template.take.positions[:, wrist, 2])[0, 1] < -0.99
+
+
+def test_a_proxy_is_each_persons_own_and_goes_with_its_video(tmp_path):
+    take = filmed(wings(), video := tmp_path / "a [1].mp4")
+    proxy, others = Proxy(take.footage), Proxy(replace(take.footage, points=take.footage.points + 9))
+    proxy.make()
+    assert (proxy_files(video), others.find(), proxy.find().suffix in SUFFIXES) == ([proxy.find()], None, False)
+    assert list(map(frame_shown, frames_in(proxy.find()))) == list(range(40))
+    filmed(danced(CRANE, dancer=1).trimmed(0, 1), video)
+    os.utime(video, ns=(later := proxy_files(video)[0].stat().st_mtime_ns + 10**9, later))
+    notes = []
+    assert (proxy.find(), with_footage_at_hand(take, notes.append).footage) == (None, None)
+    with pytest.raises(Refusal, match="moved or changed") as refusal:
+        proxy.make()
+    assert notes == [str(refusal.value)]
+    assert str(tmp_path) not in notes[0]
