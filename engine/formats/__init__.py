@@ -46,30 +46,34 @@ _MOST_BODY_SLOTS = 6
 
 
 def load_take(path: Path | str, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> Take:
-    """Load the main performer, or the body that `options` chooses, for as long as they are in view."""
+    """Load the main performer, or the body that `options` chooses, for as long as they are in view.
+
+    A video is tracked the first time, and the result is kept beside it.
+    """
     return load_together([path], options, progress)[0]
 
 
 def load_takes(path: Path | str, options: ReadOptions = _DEFAULTS, progress: Progress = silent) -> list[Take]:
     """Load everybody, the main performer first, in one space and on one clock. `options.body` narrows it to one."""
-    path = Path(path)
-    recording = _read(path, options, subprogress(progress, 0, 0.7))
+    reading = _reading_share([path := Path(path)])
+    recording = _read(path, options, subprogress(progress, 0, reading))
     if options.body is not None:
         recording = _select_body(recording, path.name, options.body)
-    return _finish_takes([recording], options, subprogress(progress, 0.7, 1))
+    return _finish_takes([recording], options, subprogress(progress, reading, 1))
 
 
 def load_together(
     paths: Sequence[Path | str], options: ReadOptions = _DEFAULTS, progress: Progress = silent
 ) -> list[Take]:
     """Load partners who were recorded in separate files, a take from each, placed as they stood to each other."""
-    recordings: list[Recording] = []
+    recordings, reading = list[Recording](), _reading_share(list(map(Path, paths)))
     for index, path in enumerate(map(Path, paths)):
-        share = subprogress(progress, 0.7 * index / len(paths), 0.7 * (index + 1) / len(paths))
+        share = subprogress(progress, reading * index / len(paths), reading * (index + 1) / len(paths))
         recording = _read(path, options, share, *recordings[:1])
         recordings.append(_select_body(recording, path.name, options.body, trim=len(paths) == 1))
     first = min(recording.first_frame for recording in recordings)
-    return _finish_takes([_starting_at(each, first) for each in recordings], options, subprogress(progress, 0.7, 1))
+    recordings = [_starting_at(each, first) for each in recordings]
+    return _finish_takes(recordings, options, subprogress(progress, reading, 1))
 
 
 def from_arrays(
@@ -118,7 +122,9 @@ def _each_is_a_frame(files: list[Path]) -> bool | None:
 
 def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recording | None = None) -> Recording:
     if is_video(path):
-        return Recording(video_takes(path, *_span(options), progress), None, None, 0)
+        notes = [Message("Kept the video's own frame rate.")] if options.fps else []
+        takes = [take.with_notes(*notes) for take in video_takes(path, *_span(options), progress)]
+        return Recording(takes, None, None, 0)
     name, files = (path.resolve().name, frame_files(path)) if path.is_dir() else (path.name, [path])
     take_name = name if len(files) > 1 else Path(name).stem
     with naming_file(name):
@@ -130,12 +136,20 @@ def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recor
         return assemble(take_name, tiers, options, progress, reference)
 
 
+def _reading_share(paths: list[Path]) -> float:
+    """Return how much of the time goes on reading, before cleaning."""
+    return 0.99 if any(map(is_video, paths)) else 0.7
+
+
 def _span(options: ReadOptions) -> tuple[float, float]:
     return options.start or 0.0, math.inf if options.end is None else options.end
 
 
 def _select_body(recording: Recording, name: str, body: int | None, trim: bool = True) -> Recording:
-    """Keep one person. `trim` leaves out the time before they enter and after they leave, which resets the clock."""
+    """Keep one person. `trim` leaves out the time before they enter and after they leave, which resets the clock.
+
+    A video keeps that time, so that its take runs with its pictures and its sound.
+    """
     count = len(recording.takes)
     if body and body > count:
         raise Refusal(

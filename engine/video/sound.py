@@ -101,7 +101,7 @@ def log_levels(magnitudes: np.ndarray) -> np.ndarray:
 
 def _first_picture(path: Path) -> float:
     with open_video(path) as video:
-        return video._origin
+        return video.origin
 
 
 def _samples(container: "InputContainer", start: float, end: float, rate: int, layout: str) -> Iterator[np.ndarray]:

@@ -9,26 +9,82 @@ import numpy as np
 from ..errors import Refusal
 from ..messages import Message
 from ..motion.footage import Footage
+from ..motion.skeleton import JOINTS
 from ..motion.take import Take
-from ..progress import Progress, silent
-from .decoding import video_digest
+from ..progress import Progress, silent, subprogress
+from .decoding import open_video, video_digest
 from .lifting import joints_in_picture, lift_people
 from .matching import video_fingerprint
-from .tracked import keep, load_kept
+from .tracked import Tracked, keep, load_kept
 from .tracking import track_video
+
+_ALWAYS_WHOLE = 120.0
+"""Seconds. A video this short is tracked whole, so that another trim of it costs nothing."""
+_CONTEXT = 10.0
+"""Seconds on each side of a trim that still help to find the floor."""
 
 
 def video_takes(path: Path, start: float = 0.0, end: float = math.inf, progress: Progress = silent) -> list[Take]:
-    """Return everybody from `start` to `end` seconds, the main performer first, in one space and on one clock."""
+    """Return everybody from `start` to `end` seconds, the main performer first, in one space and on one clock.
+
+    Somebody who is only seen outside that time has an empty take, so that people keep their numbers.
+    """
     digest = video_digest(path)
-    if (tracked := load_kept(path, digest)) is None:
-        keep(tracked := track_video(path, progress=progress), path, digest)
+    tracked = _track_once(path, digest, max(start, 0), end, subprogress(progress, 0, 0.95))
     if not tracked.people:
         raise Refusal("nobody was found in this video. Film the whole dancer, in good light.").about(path.name)
-    takes, sound = [], video_fingerprint(path, tracked.times[-1])
-    for index, (take, person) in enumerate(zip(lift_people(tracked.people, path.stem), tracked.people, strict=True)):
-        others = np.delete(tracked.boxes, index, axis=1)
-        footage = Footage(str(path.resolve()), digest, tracked.size, tracked.times, joints_in_picture(person), others)
-        layout = Message("video, {width} by {height} pixels", width=tracked.size[0], height=tracked.size[1])
-        takes.append(replace(take, layout=layout, bodies=len(tracked.people), footage=replace(footage, sound=sound)))
-    return [take.trimmed(start, end) for take in takes]
+    if start > tracked.times[-1] or end < max(start, 0):
+        raise _outside(path, tracked.times[-1])
+    progress(0.95, Message("Standing the dancers on the floor"))
+    tracked = tracked.between(start - _CONTEXT, end + _CONTEXT)
+    present = [each for each in tracked.people if each.visibility.any()]
+    lifted = dict(zip(present, lift_people(present, path.stem) if present else [], strict=True))
+    layout = Message("video, {width} by {height} pixels", width=tracked.size[0], height=tracked.size[1])
+    takes, first, sound = [], float(tracked.times[0]), video_fingerprint(path, tracked.times[-1])
+    for index, person in enumerate(tracked.people):
+        points, others = joints_in_picture(person), np.delete(tracked.boxes, index, axis=1)
+        footage = Footage(str(path.resolve()), digest, tracked.size, tracked.times, points, others, first, sound=sound)
+        take = lifted[person] if person in lifted else _empty_take(path.stem, len(tracked.times))
+        take = replace(take, times=tracked.times - first, layout=layout, footage=footage)
+        take = replace(take, bodies=len(tracked.people) + tracked.left_out, notes=(*_notes(tracked), *take.notes))
+        takes.append(take.trimmed(start - first, end - first))
+    return takes
+
+
+def _track_once(path: Path, digest: str, start: float, end: float, progress: Progress) -> Tracked:
+    """Return the oldest kept part that holds this time, so that a choice of body goes on meaning the same person."""
+    parts = load_kept(path, digest)
+    if part := next((each for each in parts if each.span[0] <= start and end <= each.span[1]), None):
+        return part
+    with open_video(path) as video:
+        seconds = video.seconds
+    if 0 < seconds <= _ALWAYS_WHOLE:
+        start, end = 0.0, math.inf
+    elif end < start or 0 < seconds <= start:
+        raise _outside(path, seconds)
+    part = track_video(path, max(start - 1, 0), end + 1, progress)
+    keep([*parts, part], path, digest)
+    return part
+
+
+def _outside(path: Path, seconds: float) -> Refusal:
+    problem = "the trim leaves nothing. Choose a start and a later end within its {seconds:.1f} s."
+    return Refusal(problem, seconds=float(seconds)).about(path.name)
+
+
+def _empty_take(name: str, frames: int) -> Take:
+    shape = frames, len(JOINTS)
+    return Take(name, np.zeros(frames), np.full((*shape, 3), np.nan), np.zeros(shape), one_camera=True)
+
+
+def _notes(tracked: Tracked) -> list[str]:
+    notes = {
+        Message("Part of the video is damaged or cut off. Only the rest was used."): tracked.damaged,
+        Message("The video has {count} cut(s). Nobody is tracked just beside one.", count=tracked.cuts): tracked.cuts,
+        Message("Left out {count} reflection(s).", count=tracked.reflections): tracked.reflections,
+        Message(
+            "{count} of the people have no take, as the video is too long for so many. Choose a start and an end.",
+            count=tracked.left_out,
+        ): tracked.left_out,
+    }
+    return [note for note, applies in notes.items() if applies]

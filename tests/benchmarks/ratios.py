@@ -1,6 +1,6 @@
 """Every speed ratio, each measured side by side with what a user would pick instead. All takes are synthetic.
 
-python build.py benchmark [import step compare video network]
+python build.py benchmark [import step compare video track network]
 """
 
 import os
@@ -17,6 +17,7 @@ os.environ["BLENDER_USER_RESOURCES"] = str(FOLDER / "profile")
 
 import bpy  # noqa: E402
 import numpy as np  # noqa: E402
+from filming import render_mannequin, write_video  # noqa: E402
 from in_blender import staged  # noqa: E402
 
 import choreoscope  # noqa: E402
@@ -30,6 +31,9 @@ from choreoscope.engine.compare.poses import poses_of  # noqa: E402
 from choreoscope.engine.formats.writing import write_take  # noqa: E402
 from choreoscope.engine.jobs.videos import make_video  # noqa: E402
 from choreoscope.engine.sample import choreographies, write_recording  # noqa: E402
+from choreoscope.engine.video import blazepose  # noqa: E402
+from choreoscope.engine.video.decoding import open_video  # noqa: E402
+from choreoscope.engine.video.tracking import track_video  # noqa: E402
 from support import HIP_HOP, danced, joined  # noqa: E402
 
 
@@ -112,6 +116,27 @@ def rendering():
     show("Render a frame of a 720-line feedback video", ours / frames, theirs / frames, "Workbench at its defaults")
 
 
+def plain_passes(path):
+    """Track as the mediapipe package does: the whole model once on every frame, after one detection."""
+    model = blazepose.Landmarker()
+    blazepose._Model.__init__(model, "pose_landmark_full.tflite")
+    with open_video(path) as clip:
+        region = None
+        for _, frame in clip.frames():
+            picture, (width, height) = clip.picture(frame), clip.size
+            whole = blazepose.Region(width / 2, height / 2, max(width, height))
+            region = model.estimate(picture, region or blazepose.Detector().find(picture, whole)[0].region).region
+
+
+def tracking():
+    """Hip-hop at 30 frames a second, in which hardly a frame can be skipped."""
+    pictures = render_mannequin(FOLDER).alone(range(90), (720, 1280), height=0.6) * 5
+    paths = [write_video(FOLDER / f"{number}.mp4", pictures) for number in range(2)]
+    ours, theirs = (best(lambda each=each: list(map(each, paths)), times=2) for each in (track_video, plain_passes))
+    frames = len(paths) * len(pictures)
+    show("Track a frame of a class's videos", ours / frames, theirs / frames, "one plain pass a frame on one thread")
+
+
 def network():
     sys.argv[1:] = []
     runpy.run_path(str(Path(__file__).with_name("network.py")), run_name="__main__")
@@ -120,6 +145,6 @@ def network():
 if __name__ == "__main__":
     choreoscope.register()
     jobs = {"import": importing, "step": stepping, "compare": comparing, "video": rendering}
-    jobs["network"] = network
+    jobs |= {"track": tracking, "network": network}
     for name in sys.argv[1:] or jobs:
         jobs[name]()
