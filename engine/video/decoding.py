@@ -121,8 +121,8 @@ class Video:
         steady = math.isclose(stream.average_rate or 0, stream.guessed_rate or -1, rel_tol=1e-3)
         self.fps = self._rate / math.ceil(self._rate / _FASTEST) if steady else _USUAL_RATE
         """How many pictures a second are worth looking at."""
-        self.seconds = float((stream.duration or 0) * (stream.time_base or 0) or (container.duration or 0) / 1e6)
-        """The length that the file states, or 0."""
+        self.seconds = self._length()
+        """The length that the file states. One that is cut off is shorter."""
         if self.seconds > MAX_VIDEO_SECONDS:
             too_long = Refusal("this video is over {limit} hours. Cut it into parts.", limit=MAX_VIDEO_SECONDS // 3600)
             raise too_long.about(name)
@@ -151,6 +151,16 @@ class Video:
         if turn := _TURNS[self._transposed][self._flipped]:
             image = image.transpose(Transpose[turn])
         return image.point(_pq_to_ordinary() * 3) if self._is_pq else image
+
+    def _length(self) -> float:
+        stream, tick = self._stream, self._stream.time_base or 0
+        if stream.duration:
+            return float(stream.duration * tick)
+        if self._container.duration:
+            return self._container.duration / 1e6 - self.origin
+        self._unread = None  # A browser's recording states no length, so it is read through.
+        last = max((packet.pts for packet in self._container.demux(stream) if packet.pts), default=0)
+        return max(float(last * tick) - self.origin, 0) + 1 / self._rate
 
     def _seek(self, start: float) -> Iterator[tuple[float, "VideoFrame"]]:
         """Decode from a key frame that is no later than `start`. A file's index can land late, so that is checked."""

@@ -58,9 +58,9 @@ def _track_once(path: Path, digest: str, start: float, end: float, progress: Pro
         return part
     with open_video(path) as video:
         seconds = video.seconds
-    if 0 < seconds <= _ALWAYS_WHOLE:
+    if seconds <= _ALWAYS_WHOLE:
         start, end = 0.0, math.inf
-    elif end < start or 0 < seconds <= start:
+    elif end < start or seconds <= start:
         raise _outside(path, seconds)
     part = track_video(path, max(start - 1, 0), end + 1, progress)
     keep([*parts, part], path, digest)

@@ -79,7 +79,7 @@ def _reflects(image: Candidate, dancer: Candidate) -> bool:
         return False
     # A mirror keeps every height, and gives it to the other side. A classmate in the same costume uses the same side.
     mine, theirs = (_lopsidedness(poses) for poses in (image.poses[seen], dancer.poses[same]))
-    return bool(theirs.std() > 0.015 and (mine * theirs).mean() < -0.8 * mine.std() * theirs.std())
+    return bool(theirs.std() > 0.015 and (mine * theirs).mean() < -0.9 * mine.std() * theirs.std())
 
 
 def _lopsidedness(poses: np.ndarray) -> np.ndarray:

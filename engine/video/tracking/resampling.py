@@ -14,6 +14,8 @@ from .sightings import POINTS, VISIBILITY, WORLD, Sighting, Tracklet
 
 _CUT_SECONDS = 0.2
 """Left empty on each side of a cut, which makes the gap too long for cleaning to fill."""
+_PIECE = 5000
+"""Sightings that are worked on at once, which bounds the memory."""
 _BIAS_RADIUS = 2
 _DISAGREEMENT = 0.04
 """Sides of a region between the two looks at a landmark, beyond which it is less and less believed."""
@@ -26,7 +28,10 @@ def resample_person(person: Person, times: np.ndarray, fps: float, size: tuple[i
         seen = np.array([each.time for each in run])
         mirrored, sides = np.array([each.mirrored for each in run]), np.array([each.region.side for each in run])
         found, leaps = reconcile_sides(seen, np.array([each.values for each in run]))
-        pieces = (np.split(each, leaps) for each in (seen, found, mirrored, sides))
+        pieces = (
+            np.split(each, np.union1d(leaps, np.arange(_PIECE, len(run), _PIECE)))
+            for each in (seen, found, mirrored, sides)
+        )
         found = np.concatenate(list(map(_cancel_bias, *pieces)))
         first, last = np.searchsorted(times, [seen[0] - 0.5 / fps, seen[-1] + 0.5 / fps])
         places = np.interp(times[first:last], seen, np.arange(len(seen)))
@@ -34,7 +39,8 @@ def resample_person(person: Person, times: np.ndarray, fps: float, size: tuple[i
         places[leaping] = np.round(places[leaping])
         steps = seen[np.ceil(places - 1e-3).astype(int)] - seen[np.floor(places + 1e-3).astype(int)]
         near = steps <= max(LONGEST_STEP, 1.5 / fps) + 1 / fps
-        values[first:last][near] = interpolate_at(found, places[near])
+        for frames in np.array_split(np.flatnonzero(near), len(near) // _PIECE + 1):
+            values[first + frames] = interpolate_at(found, places[frames])
     for before, after in pairwise(person):
         if _is_cut_between(before, after):
             cut = (before.end + after.start) / 2

@@ -68,20 +68,20 @@ def scan_video(path: Path, start: float, end: float, progress: Progress) -> Scan
     """Follow people from `start` to `end` seconds. An error from `progress` stops the work at once."""
     with ExitStack() as stack:
         video = stack.enter_context(open_video(path))
-        seconds, fps = min(end, video.seconds or math.inf) - start, video.fps
-        if MAX_TRACKED_SECONDS < seconds < math.inf:
+        seconds, fps = min(end, video.seconds) - start, video.fps
+        if seconds > MAX_TRACKED_SECONDS:
             raise _too_long(path)
-        # A stated length can be wrong or missing, so it only shares out the work.
+        # A stated length can be wrong, so it only shares out the work.
         edges = [start, min(end, start + MAX_TRACKED_SECONDS + 1)]
-        if 2 * _SHORTEST_HALF <= seconds < math.inf:
+        if seconds >= 2 * _SHORTEST_HALF:
             edges.insert(1, start + seconds / 2)
         videos = [video, *(stack.enter_context(open_video(path)) for _ in edges[2:])]
         stretches = [_Stretch(each, *span) for each, span in zip(videos, pairwise(edges), strict=True)]
-        _run_together(stretches, min(seconds, MAX_TRACKED_SECONDS), path, progress)
+        _run_together(stretches, seconds, path, progress)
     last = max(each.last for each in stretches)
     if last - start > MAX_TRACKED_SECONDS:
         raise _too_long(path)
-    cut_off = start + seconds < math.inf and last < start + seconds - max(_CUT_OFF_SECONDS, 2 / fps)
+    cut_off = last < start + seconds - max(_CUT_OFF_SECONDS, 2 / fps)
     followers = [each.follower for each in stretches]
     cuts = [cut for follower in followers for cut in follower.cuts]
     tracklets = [tracklet for follower in followers for tracklet in follower.tracklets]

@@ -53,6 +53,13 @@ def test_each_format_gives_its_pictures_in_order_from_any_start(tmp_path, name, 
         assert (video.size, video.fps, video.seconds) == (SMALL, pytest.approx(30), pytest.approx(3, abs=0.1))
 
 
+def test_a_recording_that_states_no_length_is_measured(tmp_path):
+    path = write_video(tmp_path / "a.webm", numbered(90), codec="libvpx-vp9", options={"live": "1"})
+    with open_video(path) as video:
+        assert video.seconds == pytest.approx(3, abs=0.01)
+    assert [len(read(path, start)[0]) for start in (0, 1.99)] == [90, 30]
+
+
 @pytest.mark.parametrize(("rate", "fps"), [(10, 10), (25, 25), (50, 25), (60, 30), (120, 30), (240, 30)])
 def test_a_fast_video_is_thinned_by_a_whole_number(tmp_path, rate, fps):
     with open_video(write_video(tmp_path / "a.mp4", numbered(20), rate)) as video:

@@ -102,6 +102,24 @@ def test_only_the_wanted_part_of_a_long_video_is_tracked(mannequin, tmp_path, tr
         load_take(path, ReadOptions(start=2000))
 
 
+@pytest.mark.parametrize(("frames", "size"), [(1, (480, 360)), (3, (480, 360)), (4, (2, 2)), (4, (2000, 16))])
+def test_a_video_too_short_or_small_to_show_a_dance_is_refused(mannequin, tmp_path, frames, size):
+    with pytest.raises(Refusal, match=r"nobody was found|analysis needs"):
+        load_take(write_video(tmp_path / "a.mp4", mannequin.alone(range(frames), size))).require_analysable()
+
+
+def test_too_many_people_for_too_long_are_refused_or_only_covered(late_pair, tmp_path, monkeypatch):
+    path = shutil.copy(late_pair, tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr("choreoscope.engine.video.tracking.scanning.MOST_SIGHTINGS", 1)
+        patch.setattr("choreoscope.engine.video.tracking.scanning._REPORT_SECONDS", 0.01)
+        with pytest.raises(Refusal, match="too many people"):
+            load_take(path)
+    monkeypatch.setattr("choreoscope.engine.video.tracking.MOST_PERSON_FRAMES", 40)
+    (take,) = load_takes(path)
+    assert (take.bodies, "have no take" in take.notes[0], np.isfinite(take.footage.others[30]).any()) == (2, True, True)
+
+
 def test_cancelling_stops_the_threads_and_keeps_nothing(late_pair, tmp_path):
     def cancel(share, text):
         if share > 0:
