@@ -19,6 +19,7 @@ from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
 from ..video.decoding import is_video
 from ..video.takes import video_takes
+from ..video.tracked import KEPT_SUFFIX
 from .assembly.recording import Recording, assemble
 from .candidate import Unreadable, naming_file
 from .joints.orders import JOINT_ORDERS, parse_joint_order
@@ -128,6 +129,8 @@ def _read(path: Path, options: ReadOptions, progress: Progress, reference: Recor
     name, files = (path.resolve().name, frame_files(path)) if path.is_dir() else (path.name, [path])
     take_name = name if len(files) > 1 else Path(name).stem
     with naming_file(name):
+        if path.suffix.lower() == KEPT_SUFFIX:
+            raise Unreadable("this only keeps the tracking of a video. Choose the video itself.")
         if path.is_dir() and (not files or _each_is_a_frame(files) is False):
             raise Unreadable(
                 "this folder does not hold a numbered file for each frame. Choose the recordings inside it."

@@ -58,10 +58,10 @@ def _track_once(path: Path, digest: str, start: float, end: float, progress: Pro
         return part
     with open_video(path) as video:
         seconds = video.seconds
+    if not start <= min(end, seconds):
+        raise _outside(path, seconds)
     if seconds <= _ALWAYS_WHOLE:
         start, end = 0.0, math.inf
-    elif end < start or seconds <= start:
-        raise _outside(path, seconds)
     part = track_video(path, max(start - 1, 0), end + 1, progress)
     keep([*parts, part], path, digest)
     return part

@@ -89,7 +89,10 @@ def read_kept(path: Path) -> tuple[str, int, list[Tracked]]:
 
 def _build_part(facts: Facts, arrays: Arrays, number: int) -> Tracked:
     times, boxes, seen = (arrays[f"{number}_{name}"] for name in ("times", "boxes", "seen"))
-    if boxes.shape[::2] != (len(times), 4) or boxes.shape[1] < len(seen) or seen.size > MOST_PERSON_FRAMES:
+    if times.dtype != float or times.ndim != 1 or not (np.diff(times, prepend=-1) > 1e-3).all():
+        raise ValueError("The times do not go forward.")
+    fitting = boxes.shape == (len(times), boxes.shape[1], 4) and boxes.shape[1] >= len(seen)
+    if not (fitting and boxes.dtype.kind == "f" and seen.dtype == bool and seen.size <= MOST_PERSON_FRAMES):
         raise ValueError("The arrays do not fit each other.")
     (width, height), people = map(int, facts["size"]), []
     for index, frames in enumerate(seen):
@@ -97,6 +100,8 @@ def _build_part(facts: Facts, arrays: Arrays, number: int) -> Tracked:
         values[frames] = arrays[f"{number}_person_{index}"]
         visibility = np.nan_to_num(values[..., 5])
         people.append(Keypoints(times, values[..., :2], values[..., 2:5], visibility, (width, height)))
+    if f"{number}_person_{len(people)}" in arrays or (people and not len(times)):
+        raise ValueError("Somebody is missing.")
     span = float(facts["start"]), math.inf if facts["end"] is None else float(facts["end"])
     counts = {key: int(facts[key]) for key in _COUNTS}
     return Tracked(span, times, (width, height), people, boxes, bool(facts["damaged"]), **counts)

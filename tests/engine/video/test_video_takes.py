@@ -59,6 +59,17 @@ def test_other_contents_or_another_tracker_are_tracked_again(mannequin, video, t
     assert len(trackings) == 2
 
 
+def test_a_kept_result_whose_arrays_misfit_counts_for_nothing(video):
+    with np.load(kept_file(video)) as stored:
+        arrays, digest = dict(stored), read_kept(kept_file(video))[0]
+    assert len(tracked.load_kept(video, digest)) == 1
+    for name in ("0_times", "0_boxes", "0_seen", "0_person_0"):
+        for spoilt in (arrays[name][1:], arrays[name][..., None], np.full(arrays[name].shape, "x")):
+            with kept_file(video).open("wb") as file:
+                np.savez(file, **arrays | {name: spoilt})
+            assert tracked.load_kept(video, digest) == [], name
+
+
 def test_a_video_opens_where_nothing_can_be_kept(mannequin, tmp_path):
     kept_file(path := write_video(tmp_path / "a.mp4", mannequin.alone(range(10)))).mkdir()
     assert (len(load_take(path)), len(list(tmp_path.iterdir()))) == (10, 2)
@@ -84,6 +95,8 @@ def test_a_body_keeps_the_videos_clock_and_its_number_under_any_trim(late_pair, 
     part = load_take(late_pair, ReadOptions(body=2, start=2.5, end=3, mirror=True, fps=25))
     assert (part.footage.start, part.seconds, part.footage.mirrored) == (2.5, 0.5, True)
     np.testing.assert_allclose(part.positions, converted.trimmed(2.5, 3).mirrored().positions, atol=1e-4)
+    with pytest.raises(Refusal, match="the trim leaves nothing"):
+        load_take(late_pair, ReadOptions(start=np.nan))
     assert len(load_takes(late_pair, ReadOptions(end=1.5))) == 1
     for options, cause in (({"body": 3}, "no body 3"), ({"body": 2, "end": 1}, "not tracked"), ({"start": 9}, "3.5 s")):
         with pytest.raises(Refusal, match=cause):
@@ -137,6 +150,8 @@ def test_numbered_videos_are_recordings_and_their_kept_results_are_not(video, cl
         (folder / f"IMG_{number}.MP4").write_bytes(video.read_bytes() + ending)
     shutil.copy(kept_file(video), kept_file(folder / "IMG_1.MP4"))
     assert not is_frame_folder(folder)
+    with pytest.raises(Refusal, match="Choose the video itself"):
+        load_take(kept_file(video))
     assert cli("studio", "add", tmp_path / "studio", folder).status == 0
     assert [row.file.name for row in Studio(tmp_path / "studio").rows()] == ["IMG_1.MP4", "IMG_2.MP4"]
 
