@@ -8,7 +8,7 @@ from ..motion.footage import Footage
 from ..motion.series import interpolate_gaps, length, moving_mean
 from ..motion.skeleton import JOINT, SIDES
 
-_MARGINS = np.array([[0.08, 0.11], [0.08, 0.08]])
+_MARGINS = np.array([[0.08, 0.13], [0.08, 0.08]])
 """Room to the left and above, then to the right and below, in body heights."""
 _MOST_SLACK = 1.1
 """A crop grows by up to this much in order to stand still."""

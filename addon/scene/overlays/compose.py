@@ -19,7 +19,7 @@ from .labels import draw_caption, draw_label, draw_legend, draw_phrases
 from .pointers import add_ring, add_trails
 from .screens import draw_screen, release_unused_movies
 
-_TRAIL_SECONDS, _TALLEST_ROW = 0.6, 5.0
+_TRAIL_SECONDS = 0.6
 
 
 def draw_overlays(
@@ -73,13 +73,11 @@ def draw_overlays(
 
 
 def _places_apart(screens: list[Screen], figures: Box) -> dict[Figure, Box]:
-    """Place footage to the left of a whole class: one above the other beside a grid, and abreast beside a row."""
-    stacked = figures.height > _TALLEST_ROW
-    places, right, top = {}, figures.left, figures.top
-    for screen in screens if stacked else reversed(screens):
-        height = figures.height / 2 if stacked else figures.height
-        places[screen.figure] = place = Box(right - height * screen.aspect, top - height, right, top)
-        right, top = (right, place.bottom) if stacked else (place.left, top)
+    """Place footage to the left of a whole class, and as tall as it."""
+    places, right = {}, figures.left
+    for screen in reversed(screens):
+        places[screen.figure] = figures._replace(left=right - figures.height * screen.aspect, right=right)
+        right = places[screen.figure].left
     return places
 
 
