@@ -1,6 +1,6 @@
 """Lays a shot out: its heading, its panes with their names, and the legend. What stands still is drawn once.
 
-Lengths are in units, of which the picture's shorter side has 720.
+Lengths are in pixels of a 720-line landscape picture. A portrait one is for a phone, and gets larger words.
 """
 
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,8 @@ def shot_frames(shot: Shot, size: tuple[int, int], fps: float, lettering: Letter
     with ExitStack() as files:
         detail = 2.0 if len(shot.panes) <= 4 else 1.0
         painters = [files.enter_context(closing(painter_for(pane, shot.scale, fps, detail))) for pane in shot.panes]
-        boxes, last = page.place(painters, top, bottom), None
+        boxes, spare = page.place(painters, top, bottom)
+        last = None
         for frame in range(len(shot)):
             running = shot.running[frame] if shot.running else ""
             now = [running, *(painter.moment(frame) for painter in painters)]
@@ -42,7 +43,7 @@ def shot_frames(shot: Shot, size: tuple[int, int], fps: float, lettering: Letter
                 for painter, box in zip(painters, boxes, strict=True):
                     page.show(painter.paint(frame), box)
                 if shot.running and (not last or running != last[0]):
-                    page.rewrite_detail(running, top)
+                    page.rewrite_detail(running, top + spare)
             yield None if now == last else page.picture
             last = now
 
@@ -67,7 +68,11 @@ class _Page:
     def __init__(self, size: tuple[int, int], lettering: Lettering) -> None:
         from PIL import Image
 
-        self.picture, self._lettering, self._unit = Image.new("RGB", size, BACKDROP), lettering, min(size) / 720
+        self.picture, self._lettering, self._unit = (
+            Image.new("RGB", size, BACKDROP),
+            lettering,
+            min(size) / (600 if size[0] < size[1] else 720),
+        )
         self._width, self._height = (side / self._unit for side in size)
         self._room = self._width - 2 * _EDGE
         radius = max(round(_CORNER * self._unit), 1)
@@ -118,8 +123,11 @@ class _Page:
         for value, words in scale.ticks:
             self._write(Message(words), left + width * (value - low) / (high - low), top + 23, 14, FAINT, 100)
 
-    def place(self, painters: Sequence[Painter], top: float, bottom: float) -> list[Box]:
-        """Fit the panes into the grid in which the dancers are largest, all to one scale, and name them."""
+    def place(self, painters: Sequence[Painter], top: float, bottom: float) -> tuple[list[Box], float]:
+        """Fit the panes into the grid in which the dancers are largest, all to one scale, and name them.
+
+        Returns their boxes, and how far the heading and the legend have been moved to stay next to them.
+        """
         count, (across, down) = len(painters), np.max([painter.extent.size for painter in painters], axis=0)
 
         def cell(columns: int) -> tuple[float, float]:
@@ -131,6 +139,9 @@ class _Page:
         width = min(width, max(_WIDEST * height, across * body))
         height = min(height, max(width / _TALLEST, down * body))
         boxes, rows = [], -(-count // columns)
+        spare = max((bottom - top - rows * (height + _NAMES)) / 2 - _EDGE, 0)
+        self._shift(0, top, spare)
+        self._shift(bottom, self._height, -spare)
         for index, painter in enumerate(painters):
             row, column = divmod(index, columns)
             x = self._width / 2 + (column - min(columns, count - row * columns) / 2) * (width + _GAP) + _GAP / 2
@@ -139,7 +150,12 @@ class _Page:
             painter.fit((wide, high), height / body)
             self._name(painter.pane.name, painter.pane.result, x + width / 2, y + height + _NAMES / 2, width)
             boxes.append((left, upper, wide, high))
-        return boxes
+        return boxes, spare
+
+    def _shift(self, top: float, bottom: float, down: float) -> None:
+        strip = self.picture.crop((0, round(top * self._unit), self.picture.width, round(bottom * self._unit)))
+        self._fill(BACKDROP, 0, top, self._width, bottom - top)
+        self.picture.paste(strip, (0, round((top + down) * self._unit)))
 
     def show(self, pane: "Image", box: Box) -> None:
         """Put a pane's picture in its box, with round corners."""

@@ -45,7 +45,9 @@ class Painter(ABC):
         """Return the picture for one frame of the shot."""
         picture = self._dancers(frame)
         if self._ring and self.pane.ring_shown is not None and self.pane.ring_shown[frame]:
-            draw_ring(picture, self._ring[0][frame], self._ring[1], self._height)
+            centres, radius = self._ring
+            inset = np.minimum(radius + 3, np.divide(self._size, 2))
+            draw_ring(picture, np.clip(centres[frame], inset, self._size - inset), radius, self._height)
         return picture
 
     def moment(self, frame: int) -> object:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..motion.footage import Footage
 from ..motion.segments import SEGMENTS, segment_ends
+from ..motion.series import moving_mean, nan_to_zero
 from ..motion.skeleton import JOINT, SIDES
 from .framing import body_heights, into_crop
 from .strokes import stroke
@@ -24,58 +25,67 @@ _SURROUNDINGS = 0.075
 _GIRTHS = {"head": 0.062, "torso": 0.08, "shoulders": 0.04, "hips": 0.06, "thigh": 0.05, "shin": 0.038}
 _RADII = [_GIRTHS.get(each.name.rpartition("_")[2], 0.032) for each in SEGMENTS]
 _HANDS = [[JOINT[f"{side}_wrist"], JOINT[f"{side}_hand_tip"]] for side in SIDES]
-_LINGERING_SECONDS, _CROSSING_SECONDS = 0.15, 1.5
-"""Somebody's box covers where they were and will be for this long; and for longer if they were lost, as in crossing."""
-_BOX_MARGIN, _NEARER = 0.1, 0.05
+_BOX_MARGIN = 0.04
+_FOLLOWED_SECONDS, _FOLLOWED_MOVES = 2.0, 2.0
+"""A box is following somebody if, this long before and after, it moves this many times a second."""
+_NEARER = 0.16
+"""Somebody whose box, with its own margin, ends this far below the dancer's feet is standing in front."""
 
 
-def hide_others(picture: "Image", footage: Footage, sample: int, crop: np.ndarray, height: float) -> "Image":
-    """Blur a crop of one sample's picture, except for the dancer, who usually stands `height` pixels tall in it."""
-    from PIL import Image, ImageFilter
+class Veil:
+    """Hides everybody but the dancer in one take's footage."""
 
-    scale = picture.width / (crop[2] - crop[0])
-    coarse = picture.reduce(max(round(height * scale * _GRAIN), 2))
-    coarse = coarse.resize((coarse.width * 4, coarse.height * 4), Image.Resampling.BILINEAR)
-    blurred = coarse.filter(ImageFilter.GaussianBlur(3)).resize(picture.size, Image.Resampling.BILINEAR)
-    mask = _dancer_mask(footage, sample, crop, height).resize(picture.size, Image.Resampling.BILINEAR)
-    blurred.paste(picture, mask=mask)
-    return blurred
+    def __init__(self, footage: Footage) -> None:
+        self._footage = footage
+        feet, heights = np.fmax.reduce(footage.points[..., 1], axis=1), body_heights(footage.points)
+        lower = nan_to_zero((footage.others[..., 3] - feet[:, None]) / np.maximum(heights, 1)[:, None])
+        # Steadied, or a neighbour who is about level would make the dancer flicker.
+        nearer = (moving_mean(lower, round(footage.fps / 2)) > _NEARER) | (lower > 1.5 * _NEARER)
+        followed = _is_followed(footage)
+        self._in_front = nearer & followed
+        self._tallest = float(
+            np.percentile(np.r_[0, nan_to_zero(np.diff(footage.others[followed][:, 1::2])[:, 0])], 90)
+        )
+
+    def hide_others(self, picture: "Image", sample: int, crop: np.ndarray, height: float) -> "Image":
+        """Blur a crop of one sample's picture, except for the dancer, who usually stands `height` pixels tall."""
+        from PIL import Image, ImageFilter
+
+        scale = picture.width / (crop[2] - crop[0])
+        # Somebody who is nearer the camera has a larger face to hide.
+        coarse = picture.reduce(max(round(np.clip(self._tallest, height, 4 * height) * scale * _GRAIN), 2))
+        coarse = coarse.resize((coarse.width * 4, coarse.height * 4), Image.Resampling.BILINEAR)
+        blurred = coarse.filter(ImageFilter.GaussianBlur(3)).resize(picture.size, Image.Resampling.BILINEAR)
+        blurred.paste(picture, mask=self._mask(sample, crop, height).resize(picture.size, Image.Resampling.BILINEAR))
+        return blurred
+
+    def _mask(self, sample: int, crop: np.ndarray, usual_height: float) -> "Image":
+        """Draw, small, how sharp each part of the crop may be."""
+        from PIL import Image, ImageChops, ImageDraw, ImageFilter
+
+        size = np.maximum((crop[2:] - crop[:2]) / (usual_height * _MASK_GRAIN), 1).round().astype(int).tolist()
+        points = into_crop(self._footage.points[sample], crop, size[0])
+        body, surroundings, allowed = (Image.new("L", size, fill) for fill in (0, 0, 255))
+        if not (height := float(body_heights(points[None])[0])) > 0:
+            return body
+        height = min(height, 2 / _MASK_GRAIN)
+        for mask, more in ((body, 0.0), (surroundings, _SURROUNDINGS)):
+            draw = ImageDraw.Draw(mask)
+            for ends, radius in zip([*segment_ends(points), *points[_HANDS]], [*_RADII, 0.032, 0.032], strict=True):
+                stroke(draw, ends, (radius + more) * height, 255)
+        boxes = into_crop(self._footage.others[sample].reshape(-1, 2, 2), crop, size[0]).reshape(-1, 4)
+        for index in np.flatnonzero((boxes[:, 2:] >= boxes[:, :2]).all(axis=1)):
+            corners = (boxes[index] + _BOX_MARGIN * height * np.array([-1, -1, 1, 1])).tolist()
+            for mask in (allowed, body) if self._in_front[sample, index] else (allowed,):
+                ImageDraw.Draw(mask).rectangle(corners, 0)
+        softened = surroundings.filter(ImageFilter.BoxBlur(4)), allowed.filter(ImageFilter.BoxBlur(3))
+        return ImageChops.lighter(ImageChops.multiply(*softened), body.filter(ImageFilter.GaussianBlur(0.7)))
 
 
-def _dancer_mask(footage: Footage, sample: int, crop: np.ndarray, usual_height: float) -> "Image":
-    """Draw, small, how sharp each part of the crop may be."""
-    from PIL import Image, ImageChops, ImageDraw, ImageFilter
+def _is_followed(footage: Footage) -> np.ndarray:
+    """Mark the (samples, people) boxes that move with somebody.
 
-    width, rows = np.maximum((crop[2:] - crop[:2]) / (usual_height * _MASK_GRAIN), 1).round().astype(int).tolist()
-    points = into_crop(footage.points[sample], crop, width)
-    body, surroundings, allowed = (Image.new("L", (width, rows), fill) for fill in (0, 0, 255))
-    if not (height := float(body_heights(points[None])[0])) > 0:
-        return body
-    height = min(height, 2 / _MASK_GRAIN)
-    for mask, more in ((body, 0.0), (surroundings, _SURROUNDINGS)):
-        draw = ImageDraw.Draw(mask)
-        for ends, radius in zip([*segment_ends(points), *points[_HANDS]], [*_RADII, 0.032, 0.032], strict=True):
-            stroke(draw, ends, (radius + more) * height, 255)
-    boxes, feet = _others_at(footage, sample), np.nanmax(footage.points[sample, :, 1])
-    # Whoever stands lower in the picture is nearer, and may be covering the dancer.
-    in_front = (boxes[:, 3] > feet + _NEARER * usual_height) | (boxes[:, 3] >= 0.98 * footage.size[1])
-    margins = _BOX_MARGIN * (boxes[:, 2:] - boxes[:, :2]).max(axis=1)[:, None] * (-1, -1, 1, 1)
-    for corners, is_in_front in zip(into_crop((boxes + margins).reshape(-1, 2, 2), crop, width), in_front, strict=True):
-        for mask in (allowed, body) if is_in_front else (allowed,):
-            ImageDraw.Draw(mask).rectangle(corners.ravel().tolist(), 0)
-    surroundings = ImageChops.multiply(
-        surroundings.filter(ImageFilter.BoxBlur(4)), allowed.filter(ImageFilter.BoxBlur(3))
-    )
-    return ImageChops.lighter(surroundings, body.filter(ImageFilter.GaussianBlur(0.7)))
-
-
-def _others_at(footage: Footage, sample: int) -> np.ndarray:
-    """Return the (people, 4) boxes in which anybody else may be."""
-
-    def swept(seconds: float) -> np.ndarray:
-        reach = round(seconds * footage.fps)
-        boxes = footage.others[max(sample - reach, 0) : sample + reach + 1]
-        return np.c_[np.fmin.reduce(boxes[..., :2]), np.fmax.reduce(boxes[..., 2:])]
-
-    boxes = np.where(np.isnan(footage.others[sample]), swept(_CROSSING_SECONDS), swept(_LINGERING_SECONDS))
-    return boxes[(boxes[:, 2:] >= boxes[:, :2]).all(axis=1)]
+    One that stands still marks where a detector once fired, often at the dancer. It says nothing of who is in front.
+    """
+    moves = np.abs(np.diff(footage.others, axis=0, prepend=footage.others[:1])).sum(axis=2) > 0
+    return moving_mean(moves, round(_FOLLOWED_SECONDS * footage.fps)) * footage.fps >= _FOLLOWED_MOVES

@@ -17,7 +17,7 @@ from ..messages import Message
 from ..motion.footage import Footage
 from ..motion.take import Take
 from ..video.decoding import Video, is_video, open_video, video_digest
-from .privacy import hide_others
+from .privacy import Veil
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -61,7 +61,7 @@ class Source:
     """Gives the picture of any sample of some footage. It is quickest when they are asked for in order."""
 
     def __init__(self, footage: Footage) -> None:
-        self._footage, self._sample = footage, math.inf
+        self._footage, self._sample, self._veil = footage, math.inf, Veil(footage)
         self._decoding: Generator[tuple[Video, VideoFrame], float, None] | None = None
 
     def picture(self, sample: int, crop: np.ndarray, size: tuple[int, int], height: float) -> "Image":
@@ -77,7 +77,7 @@ class Source:
         # Shrinking a large video as it is converted is far quicker than doing so afterwards.
         whole = video.picture(frame, max(video.size) * size[0] / (crop[2] - crop[0]))
         cropped = _crop(whole, crop * whole.width / self._footage.size[0], size)
-        return hide_others(cropped, self._footage, sample, crop, height)
+        return self._veil.hide_others(cropped, sample, crop, height)
 
     def close(self) -> None:
         """Let go of the file."""

@@ -58,11 +58,9 @@ def test_only_the_dancer_is_sharp_even_where_nobody_else_was_found(tmp_path):
     assert sharpness(lost, 10).max() < 0.1
 
 
-@pytest.mark.parametrize(("feet", "covers"), [(190, False), (236, True)])
-@pytest.mark.parametrize("lost", [False, True])
-def test_somebody_who_passes_is_blurred_beside_the_dancer_and_over_them_if_in_front(tmp_path, feet, covers, lost):
-    others = np.tile([120.0, 30, 200, feet], (40, 1, 1))
-    others[10:30] *= np.nan if lost else 1
+@pytest.mark.parametrize(("feet", "speed", "covers"), [(190, 5, False), (265, 5, True), (265, 0, False)])
+def test_others_are_blurred_beside_the_dancer_and_over_them_if_they_pass_in_front(tmp_path, feet, speed, covers):
+    others = np.array([[120.0, 30, 200, feet]]) + np.arange(-20, 20)[:, None, None] * (speed, 0, speed, 0)
     footage = filmed(wings(), tmp_path / "a.mp4", others, chequered=True).footage
     shares, head = sharpness(footage, 20), footage.points[20, JOINT["head"]]
     beside = head + np.array([-16, -10])
