@@ -105,7 +105,8 @@ def test(blender: str | None, words: list[str]) -> None:
     else:
         check(python)
     # A file stays on one core, so that its fixtures are made once.
-    run(python, "-m", "pytest", "-q", "-n", "auto", "--maxprocesses=4", "--dist=loadfile", *words, env=environment)
+    parallel = ["-n", "auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
+    run(python, "-m", "pytest", "-q", *parallel, *words, env=environment)
 
 
 def main() -> None:
