@@ -2,7 +2,7 @@
 
     python tools/lifting/fit.py --steps aist/takes.csv --solos aist-solos/takes.csv --exercises ui-prmd/takes.csv
 
-It takes about ten minutes on one core, and uses no video: the recordings are filmed by simulated cameras.
+It takes about five minutes on one core, and uses no video: the recordings are filmed by simulated cameras.
 """
 
 import argparse
@@ -68,7 +68,7 @@ def fit(sets: dict[str, Recordings], updates: int) -> dict[str, np.ndarray]:
     model = Lifter(next(examples)[0].shape[1])
     matrices = {name: each for name, each in model.named_parameters() if each.ndim == 2 and name != "last.weight"}
     others = [each for name, each in model.named_parameters() if name not in matrices]
-    optimisers = [torch.optim.Muon(list(matrices.values()), 0.015, 0.02, ns_steps=4), torch.optim.AdamW(others, 0.002)]
+    optimisers = [torch.optim.Muon(list(matrices.values()), 0.008, 0.02, ns_steps=4), torch.optim.AdamW(others, 0.0007)]
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(each, lambda step: min((step + 1) / 30, 1 - step / updates))
         for each in optimisers
@@ -79,6 +79,7 @@ def fit(sets: dict[str, Recordings], updates: int) -> dict[str, np.ndarray]:
         angles = (normalize(answer, dim=2) - normalize(truth, dim=2)).norm(dim=2)
         model.zero_grad()
         (angles.mean() + 0.5 * (answer - truth).norm(dim=2).mean()).backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         for schedule in schedules:
             schedule.optimizer.step()
             schedule.step()
@@ -91,7 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for kind in SHARES:
         parser.add_argument(f"--{kind}", type=Path, required=True, metavar="SHEET")
-    parser.add_argument("--updates", type=int, default=6000)
+    parser.add_argument("--updates", type=int, default=3000)
     options = parser.parse_args()
     sets = {
         kind: Recordings([load_take(row.file) for row in read_sheet(getattr(options, kind)).rows], kind == "exercises")

@@ -6,6 +6,7 @@ A window is (WINDOW, segments, 3) unit vectors, with Z up, and its dancer faces 
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from choreoscope.engine.motion.segments import SEGMENT, heading, mirrored_directions, segment_directions
 from choreoscope.engine.motion.series import cross, dot, rotate_z, unit
@@ -54,7 +55,7 @@ class Recordings:
     def draw(self, count: int, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Return windows at various tempi, and the (count, WINDOW, 3) metres that their dancers travel."""
         now = random.integers(len(self.fps), size=(count, 1))
-        steps = WINDOW * self.fps[now] * random.uniform(0.3, 1.2, (count, 1)) * random.choice([-1, 1], (count, 1))
+        steps = WINDOW * self.fps[now] * random.uniform(0.3, 1.7, (count, 1)) * random.choice([-1, 1], (count, 1))
         frames = np.clip(now + np.round(steps).astype(int), self.first[now], self.last[now])
         turn = -self.headings[now].astype(np.float32)
         windows = rotate_z(self.directions[frames], turn[..., None])
@@ -63,7 +64,7 @@ class Recordings:
 
 
 def varied(windows: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Give dancers each other's arms, draw them towards held poses, and lean their trunks."""
+    """Give dancers each other's arms, draw them towards held poses, lean them, nudge them and tip some over."""
     count = len(windows)
 
     def some(share: float) -> np.ndarray:
@@ -87,6 +88,15 @@ def varied(windows: np.ndarray, random: np.random.Generator) -> np.ndarray:
     upper[:, :, SHOULDERS] = unit(upper[:, :, SHOULDERS] - dot(upper[:, :, SHOULDERS], lean)[..., None] * (0, 0, 1))
     windows[chosen, :, : SHOULDERS + 1] = upper
     windows[:, :, ARMS] = arms @ chest_axes(windows)
+    chosen = some(0.25)
+    nudges = random.normal(0, 0.2, (len(chosen), 1, len(SEGMENT), 3))
+    nudges[:, :, LEGS] *= 0.5
+    nudges[:, :, : HIPS + 1] *= (1, 1, 0.3)
+    nudges[:, :, TORSO] = 0
+    windows[chosen] = unit(windows[chosen] + nudges)
+    chosen = some(0.04)  # Lying, leaning on the hands, or upside down.
+    axes = unit(random.normal(0, (1, 0.7, 0), (len(chosen), 3))) * random.normal(1.5, 0.6, (len(chosen), 1))
+    windows[chosen] = windows[chosen] @ Rotation.from_rotvec(axes).as_matrix()[:, None]
     return windows
 
 
@@ -106,7 +116,7 @@ def _held_arms(count: int, random: np.random.Generator) -> np.ndarray:
 
 
 def _stances(count: int, random: np.random.Generator) -> np.ndarray:
-    """Return (count, segments, 3) bodies that stand straight, stride, bend their knees, sit or lift a leg."""
+    """Return (count, segments, 3) bodies that stand straight, stride, bend their knees, sit, lift a leg or bow."""
     kind = random.choice(5, (count, 1), p=(0.35, 0.15, 0.2, 0.15, 0.15))
     striding, bending, sitting, lifting = (kind == each for each in range(1, 5))
 
@@ -130,6 +140,7 @@ def _stances(count: int, random: np.random.Generator) -> np.ndarray:
         stances[:, segments, 0] += apart
     stances[:, FEET] = rotate_z(_FLAT_FOOT, turnout) + lifted[..., None] * between(0, 2)[..., None] * stances[:, SHINS]
     lean = (between(-0.06, 0.06) + bend * between(0, 0.9) + sitting * between(-0.15, 0.2))[:, 0]
+    lean += (random.random(count) < 0.06) * random.uniform(0.3, 1.7, count)
     for segment, angle in ((TORSO, lean), (HEAD, lean + _HEAD_AHEAD)):
         stances[:, segment, 1:] = np.c_[-np.sin(angle), np.cos(angle)]
     stances[:, [SHOULDERS, HIPS], 0] = 1

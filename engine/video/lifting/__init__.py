@@ -1,6 +1,7 @@
 """Lifts people's keypoints into takes on one floor. docs/video-method.md gives the method and its errors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,28 +10,31 @@ from ...motion.cleaning import clean_take, level_and_place
 from ...motion.cleaning.floor import Floor
 from ...motion.cleaning.levelling import UP
 from ...motion.cleaning.repairs import REPAIRED
-from ...motion.series import nan_to_zero, unit
+from ...motion.series import interpolate_gaps, nan_to_zero, unit
 from ...motion.skeleton import BONE, JOINT, JOINTS, REST_LENGTHS, SIDES
 from ...motion.take import DEFAULT_FPS, Take
 from ..keypoints import Keypoints
 from .points import JOINT_OF_POINT, POINT, from_landmarks, pair
 from .pose import estimate_pose
 from .reversals import mend_reversals
-from .travel import place_in_room
+from .sighting import sight
+from .travel import find_travel, level_camera, share_floor
 
 
 def lift_people(people: Sequence[Keypoints], name: str) -> list[Take]:
     """Return each person's cleaned take, in one space and on one clock. The first decides the facing and the origin."""
     times, fps = people[0].times - people[0].times[0], _fps(people[0])
-    poses = [estimate_pose(person, fps) for person in people]
-    placed, viewpoint, axes = place_in_room(poses, fps)
+    sightings = [sight(person, fps) for person in people]
+    poses = [estimate_pose(sighting) for sighting in sightings]
+    rotation = level_camera(poses)
+    placed, viewpoint = share_floor([find_travel(pose, rotation) for pose in poses])
     takes = []
-    for pose, points in zip(poses, placed, strict=True):
-        positions, confidence = _whole_skeleton(points, pose.confidence, pose.wrist_bends @ axes)
+    for sighting, points in zip(sightings, placed, strict=True):
+        positions, confidence = _whole_skeleton(points, sighting.confidence, sighting.wrist_bends @ rotation.T)
         take = Take(name, times, positions, confidence, viewpoint=viewpoint, one_camera=True)
-        if count := pose.reversed_frames:
+        if count := sighting.reversed_frames:
             take = take.with_notes(Message("Swapped the left and right sides back in {count} frame(s).", count=count))
-        takes.append(clean_take(take) if confidence.any() else take)
+        takes.append(_cleaned(take) if confidence.any() else take)
     return level_and_place(takes, False, Floor(UP, 0)) if takes[0].confidence.any() else takes
 
 
@@ -42,6 +46,12 @@ def joints_in_picture(keypoints: Keypoints) -> np.ndarray:
 def _fps(keypoints: Keypoints) -> float:
     times = keypoints.times
     return float((len(times) - 1) / (times[-1] - times[0])) if len(times) > 1 else DEFAULT_FPS
+
+
+def _cleaned(take: Take) -> Take:
+    """Clean a take. What fills a gap between two guesses is still a guess."""
+    around, cleaned = interpolate_gaps(np.where(take.confidence > 0, take.confidence, np.nan)), clean_take(take)
+    return replace(cleaned, confidence=np.minimum(cleaned.confidence, around))
 
 
 def _whole_skeleton(points: np.ndarray, known: np.ndarray, wrist_bends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ...motion.segments import SEGMENT, SEGMENTS
-from ...motion.series import interpolate_at, length, unit
+from ...motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGMENTS, mirrored_directions
+from ...motion.series import length, unit
 from ...storage import Archive, Arrays
 
 ARCHIVE = Archive("lifting model", 1)
 SHIPPED = Path(__file__).parents[3] / "assets" / "models" / "lifting.npz"
 WINDOW = np.array([0, -0.5, -0.2, -1 / 15, 1 / 15, 0.2, 0.5])
 """The moments that it sees, in seconds from the one that it answers for."""
-LENGTHS = np.array([0.22, 0.49, 0.35, 0.18, *[0.28, 0.25, 0.42, 0.40, 0.14] * 2])
+LENGTHS = np.array([0.21, 0.52, 0.35, 0.18, *[0.28, 0.25, 0.40, 0.40, 0.14] * 2])
 """Each segment's metres in an adult. One camera cannot measure size, so every answer is about this big."""
 BLOCKS = 2
 _CHUNK = 2048
@@ -38,23 +38,33 @@ def features(windows: np.ndarray) -> np.ndarray:
     """Turn (frames, WINDOW, segments, 4) observations into the network's input, which opens with the 2D segments."""
     now = windows[:, 0]
     size = length(now[..., :2]).sum(axis=1) / np.maximum((now[..., 3] > 0) @ LENGTHS, 1e-6) + 1e-6
-    vectors = windows[..., :2] / size[:, None, None, None].astype(np.float32)
-    extents = length(vectors) / LENGTHS.astype(np.float32)
-    vectors = vectors / LENGTHS[:, None].astype(np.float32)
-    parts = [vectors, 2 * extents - 2, 2 * windows[..., 2], windows[..., 3] - 1]
+    vectors = windows[..., :2] / (size[:, None] * LENGTHS).astype(np.float32)[:, None, :, None]
+    parts = [vectors, 2 * length(vectors) - 2, 2 * windows[..., 2], windows[..., 3] - 1]
     for part in parts:
         part[:, 1:] -= part[:, :1]
-    return np.concatenate([*(part.reshape(len(now), -1) for part in parts), 3 * size[:, None]], axis=1, dtype="f4")
+    return np.concatenate(
+        [*(part.reshape(len(now), -1) for part in parts), 3 * size[:, None]], axis=1, dtype=np.float32
+    )
 
 
 def estimate(seen: np.ndarray, fps: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the (frames, segments, 3) vectors in metres and the (frames, 3) way up, from unbroken `observations`."""
+    """Return the (frames, segments, 3) vectors in metres and the (frames, 3) way up, from unbroken `observations`.
+
+    The answer is the mean of those for the picture and for its mirror image, so that neither side is favoured.
+    """
+    mirrored = np.dstack([mirrored_directions(seen[..., :3]), seen[:, MIRRORED_SEGMENTS, 3:]]).astype(np.float32)
+    answer, other = _answers(seen, fps), _answers(mirrored, fps)
+    vectors = (answer[:, :-1] + mirrored_directions(other[:, :-1])) / 2
+    return vectors * LENGTHS[:, None], unit(answer[:, -1] + other[:, -1] * (-1, 1, 1))
+
+
+def _answers(seen: np.ndarray, fps: float) -> np.ndarray:
     answers = []
     for start in range(0, len(seen), _CHUNK):
-        frames = np.arange(start, min(start + _CHUNK, len(seen)))[:, None] + WINDOW * fps
-        answers.append(_run(features(interpolate_at(seen, np.round(frames)).astype(np.float32))))
-    answer = np.concatenate(answers).astype(float)
-    return answer[:, :-1] * LENGTHS[:, None], unit(answer[:, -1])
+        frames = np.arange(start, min(start + _CHUNK, len(seen)))
+        windows = seen[np.round(frames[:, None] + WINDOW * fps).astype(int).clip(0, len(seen) - 1)]
+        answers.append(_run(features(windows)))
+    return np.concatenate(answers)
 
 
 def _run(inputs: np.ndarray) -> np.ndarray:

@@ -50,3 +50,9 @@ def least_of_ends(values: np.ndarray) -> np.ndarray:
     """Give each of the (..., segments) the least value among its (..., points)."""
     first, second, third, fourth = (values[..., end] for end in _ENDS.T)
     return np.minimum(np.minimum(first, second), np.minimum(third, fourth))
+
+
+def finite_quantile(values: np.ndarray, quantile: float = 0.5) -> float:
+    """Return a quantile of the finite values, however few of a long video's they are; or NaN."""
+    values = values[np.isfinite(values)]
+    return float(np.quantile(values, quantile)) if len(values) else np.nan

@@ -4,18 +4,19 @@ Either mistake exchanges left and right from one picture to the next, which no b
 """
 
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from ...motion.segments import SEGMENT
-from ...motion.series import length, moving_mean, nan_quantile, true_spans
+from ...motion.series import length, moving_mean, true_spans
+from ..blazepose import OTHER_SIDE
 from ..keypoints import Keypoints
 from .network import LENGTHS
-from .points import POINTS, from_landmarks, to_segments
+from .points import POINTS, finite_quantile, from_landmarks, to_segments
 
-_OTHER_SIDE = np.r_[0, 4, 5, 6, 1, 2, 3, np.arange(7, 33).reshape(-1, 2)[:, ::-1].ravel()]
-_OTHER_LEG = np.r_[:25, _OTHER_SIDE[25:]]
+_OTHER_LEG = np.r_[:25, OTHER_SIDE[25:]]
 _BODY, _LEGS = np.array([11, 11, 23, 23, 13, 15]), np.array([25, 27])
 """The left landmarks that show each mistake. The trunk's count double."""
 _COLLAPSED = 0.55
@@ -25,7 +26,9 @@ _LONGEST_GAP = 0.25
 _LEAP = 0.12
 """Metres by which an exchange must explain a step better than movement does."""
 _BODY_SECONDS, _LEG_SECONDS = 30.0, 1.0
-"""About how long a mistake can last and still be thought likelier than two impossible leaps."""
+"""A mistake that lasts this long is as unlikely as a leap of one metre."""
+_CLOSE_CALL = 0.08
+"""Metres of leap by which one explanation must beat the other."""
 _DOUBT_SECONDS = 0.25
 
 
@@ -46,10 +49,10 @@ def mend_reversals(keypoints: Keypoints, fps: float) -> Mended:
     extents = length(to_segments(from_landmarks(points, POINTS)))
     metres = LENGTHS.sum() / np.maximum(extents.sum(axis=1), 1e-9)
     widths = np.hypot(extents[:, SEGMENT["shoulders"]] * metres, world[:, 11, 2] - world[:, 12, 2])
-    lost = ~(widths > _COLLAPSED * nan_quantile(widths)) | ~np.isfinite(points).all(axis=(1, 2))
+    lost = ~(widths > _COLLAPSED * finite_quantile(widths)) | ~np.isfinite(points).all(axis=(1, 2))
     points[lost], world[lost], visibility[lost] = np.nan, np.nan, 0
     unsure, found = np.zeros(visibility.shape, bool), []
-    for left, other, seconds in ((_BODY, _OTHER_SIDE, _BODY_SECONDS), (_LEGS, _OTHER_LEG, _LEG_SECONDS)):
+    for left, other, seconds in ((_BODY, OTHER_SIDE, _BODY_SECONDS), (_LEGS, _OTHER_LEG, _LEG_SECONDS)):
         lines = (points[:, left] - points[:, left + 1]) * metres[:, None, None]
         exchanged, doubted = _exchanges(lines, fps, seconds)
         for values in (points, world, visibility):
@@ -71,28 +74,30 @@ def _exchanges(lines: np.ndarray, fps: float, seconds: float) -> tuple[np.ndarra
     # A spin also carries left past right, but it moves as fast just before and just after.
     beside = np.pad(np.minimum(kept, changed) / np.diff(frames), 1, "reflect")
     leaps = kept - changed - np.minimum(beside[:-2], beside[2:]) * np.diff(frames) - _LEAP
-    states = _cheapest_states(np.where(leaps > 0, -leaps - _LEAP, np.maximum(changed - kept, 0) + _LEAP), seconds * fps)
+    rent = 1 / min(seconds * fps, 2 * len(frames))  # However short the video is, most of it is probably right.
+    margins = _margins(np.where(leaps > 0, -leaps - _LEAP, np.maximum(changed - kept, 0) + _LEAP), rent)
+    states = margins < 0
     switches = states[1:] != states[:-1]
     exchanged[frames] = states
     explained = np.r_[True, leaps > 0, True] | np.r_[True, ~near, True]
     for start, end in true_spans(states):
         doubted[frames[start:end]] = not (explained[start] and explained[end])
+    doubted[frames] |= np.abs(margins) < _CLOSE_CALL
     unmended = np.zeros(len(exchanged), bool)
     unmended[frames[1:][(leaps > 0) & ~switches]] = True
     return exchanged, doubted | (moving_mean(unmended, round(_DOUBT_SECONDS * fps)) > 0)
 
 
-def _cheapest_states(switch_costs: np.ndarray, frames_for_a_metre: float) -> np.ndarray:
-    """Run the Viterbi algorithm on two states, of which the second costs a little in every frame."""
-    states = np.zeros(len(switch_costs) + 1, bool)
-    if switch_costs.min() >= 0:
-        return states
-    rent = 1 / frames_for_a_metre
-    first, second, choices = 0.0, rent, []
-    for cost in switch_costs.tolist():
-        choices.append((second + cost < first, second <= first + cost))
-        first, second = min(first, second + cost), min(second, first + cost) + rent
-    states[-1] = second < first
-    for frame in reversed(range(len(choices))):
-        states[frame] = choices[frame][int(states[frame + 1])]
-    return states
+def _margins(switch_costs: np.ndarray, rent: float) -> np.ndarray:
+    """Return how much more the cheapest explanation costs if each frame is exchanged than if it is not.
+
+    These are the min-marginals of a chain with two states, of which the exchanged one costs `rent` in every frame.
+    """
+
+    def sweep(costs: np.ndarray) -> np.ndarray:
+        def step(margin: float, cost: float) -> float:
+            return min(margin, cost) - min(0, margin + cost) + rent
+
+        return np.array(list(accumulate(costs.tolist(), step, initial=_LEAP + rent)))
+
+    return sweep(switch_costs) + sweep(switch_costs[::-1])[::-1] - rent

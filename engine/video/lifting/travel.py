@@ -5,106 +5,85 @@ they touch the floor, from feet that stay planted, and from their being unable t
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from ...motion.cleaning.levelling import rotation_to_z
-from ...motion.series import dot, interpolate_gaps, length, moving_mean, nan_quantile, nan_to_zero, unit
-from ...motion.skeleton import ANKLE_HEIGHT, BALL_HEIGHT
+from ...motion.cleaning.levelling import UP, rotation_to_z
+from ...motion.series import dot, interpolate_gaps, moving_mean, nan_to_zero, unit
 from ...motion.visibility import GUESSED
-from .points import POINT, POINTS, TRUNK, pair
-from .pose import Pose, unbroken_spans
+from . import footing
+from .footing import ANKLES, CLEARANCES, SOLE_ERROR, follow_floor
+from .points import TRUNK, finite_quantile
+from .pose import Pose
 
-_CAMERA_TO_ROOM = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
-_ANKLES, _TOES = pair("ankle"), pair("foot")
-_CLEARANCES = np.array([BALL_HEIGHT if name.endswith("foot") else ANKLE_HEIGHT for name in POINTS])
-_MASSES = np.zeros(len(POINTS))
-_MASSES[[POINT["head"], *TRUNK, *pair("knee")]] = 1 / 7
+_LEVEL_CAMERA = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 _STANDING_TRUNK = 1.15
 """Metres from the floor to the middle of an adult's trunk."""
-# Errors are averages over a second, so that the frame rate does not matter.
-_SIZE_ERROR = 0.03
-"""A share of the distance."""
-_FLOOR_ERROR, _SLIDING, _ACCELERATION = 0.02, 0.03, 0.6
-"""Metres, metres a second, and metres a second squared."""
-_PLANTED_SPEED, _FALLING, _LIFTED = 0.25, 4.5, 0.06
-"""Metres a second across the picture, metres a second squared, and metres above the other foot."""
+_SIZE_ERROR, _SLIDING, _ACCELERATION = 0.03, 0.04, 1.0
+"""A share of the distance, metres a second, and metres a second squared: each as a mean over about a second."""
+_STRIDE_ERROR = 0.5
+"""The share by which the pose misjudges how far the body moves over a planted foot."""
 _DRIFT_SECONDS, _SETTLING_SECONDS = 2.0, 0.2
+_RAISED = 0.2
+"""Metres above the floor beyond which somebody is on something else."""
 _BUILD_SPREAD, _CAMERA_HEIGHT_ERROR = 0.15, 0.06
+"""How much people's sizes differ, as a share; and metres."""
 
 
-def place_in_room(poses: Sequence[Pose], fps: float) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-    """Return each person's (frames, points, 3) with Z up from the floor, the camera's place, and its (3, 3) axes."""
-    up = sum(nan_to_zero(pose.up * pose.confidence.mean(axis=1, keepdims=True)).sum(axis=0) for pose in poses)
-    rotation = rotation_to_z(unit(_CAMERA_TO_ROOM @ up)) @ _CAMERA_TO_ROOM
-    placed, heights = zip(*(_place(pose, rotation, fps) for pose in poses), strict=True)
-    # Whoever seems to float, or to sink, is really smaller and nearer, or bigger and further away.
-    known = [height for height in heights if np.isfinite(height)]
-    camera = float(np.median(known)) if known else _STANDING_TRUNK
-    people: list[np.ndarray] = []
-    for points, height in zip(placed, heights, strict=True):
-        if not np.isfinite(height):
-            height = _STANDING_TRUNK - float(nan_to_zero(nan_quantile(points[:, TRUNK, 2].mean(axis=1))))
-            camera = camera if known or people else height
-        trust = (_BUILD_SPREAD / _CAMERA_HEIGHT_ERROR) ** 2
-        scale = np.clip((1 + trust * camera * height) / (1 + trust * height**2), 0.55, 1.45)
-        people.append((points + np.array([0, 0, height])) * scale)
-    return people, np.array([0, 0, camera]), rotation.T
+class Travel(NamedTuple):
+    """One person at an adult's size. NaN while they are not seen."""
+
+    points: np.ndarray
+    """(frames, points, 3) metres from the camera, on level axes."""
+    floors: np.ndarray
+    """(frames,): the height of whatever they stand on. NaN too where no foot is seen."""
 
 
-def _place(pose: Pose, rotation: np.ndarray, fps: float) -> tuple[np.ndarray, float]:
-    """Return the points from the camera on level axes, and its height above their feet: NaN if none was seen."""
-    placed = np.full(pose.points.shape, np.nan)
-    present, grounded, floors = np.isfinite(pose.distances), [], []
-    for start, end in unbroken_spans(present, fps):
-        span = slice(start, end)
-        body, sight, rays = (interpolate_gaps(each[span]) @ rotation.T for each in (pose.points, pose.sight, pose.rays))
-        distances, seen = interpolate_gaps(pose.distances[span]), pose.confidence[span] > GUESSED
-        reach = moving_mean(distances, round(fps))
-        lowest = (body[..., 2] - _CLEARANCES).min(axis=1)
-        support = _support(rays[..., 2] @ _MASSES * reach, fps) * seen[:, _ANKLES].any(axis=1)
-        planted = _planted(body, rays, reach, fps) * seen[:, _ANKLES] * support[:, None]
-        distances = _solve(distances, body, sight, lowest, support, planted, fps)
-        placed[span] = body + (sight * distances[:, None])[:, None]
-        if support.sum() > 1:
-            floor = _follow_floor(lowest + sight[:, 2] * distances, support, _SETTLING_SECONDS * fps)
-            placed[span, :, 2] -= floor[:, None]
-            grounded.append(span)
-            floors.append(floor[support > 0])
-    height = -float(np.median(np.concatenate(floors))) if floors else np.nan
-    for span in grounded:
-        placed[span, :, 2] -= height
-    placed[~present] = np.nan
-    return placed, height
+def level_camera(poses: Sequence[Pose]) -> np.ndarray:
+    """Return the rotation from the camera's axes to level ones, by how everybody stands in every frame."""
+    up = np.sum([nan_to_zero(pose.up).T @ pose.sighting.confidence.mean(axis=1) for pose in poses], axis=0)
+    return rotation_to_z(_LEVEL_CAMERA @ unit(up)) @ _LEVEL_CAMERA
 
 
-def _support(heights: np.ndarray, fps: float) -> np.ndarray:
-    """Weigh each frame from 0, where the body falls as freely as in a jump, to 1, where it rests on the floor."""
-    step = max(1, round(0.1 * fps))
-    heights = np.pad(moving_mean(heights, step // 2), step, "reflect", reflect_type="odd")
-    falling = -(heights[: -2 * step] - 2 * heights[step:-step] + heights[2 * step :]) * (fps / step) ** 2
-    # Averaging hides the first and last moments of a flight, so widen it again.
-    return np.clip(1 - 4 * moving_mean(falling > _FALLING, step), 0, 1)
+def find_travel(pose: Pose, rotation: np.ndarray) -> Travel:
+    """Place a person before the camera. `rotation` takes its axes to level ones."""
+    sighting, fps = pose.sighting, pose.sighting.fps
+    points, floors = np.full(pose.points.shape, np.nan), np.full(len(pose.points), np.nan)
+    for span in sighting.spans:
+        body, sight, rays = (
+            interpolate_gaps(each[span]) @ rotation.T for each in (pose.points, sighting.axes[:, 2], sighting.rays)
+        )
+        by_size, seen = interpolate_gaps(pose.distances[span]), sighting.confidence[span, ANKLES] > GUESSED
+        usual, lowest = moving_mean(by_size, round(fps)), (body[..., 2] - CLEARANCES).min(axis=1)
+        support = footing.support(rays, usual, fps) * seen.any(axis=1)
+        planted = footing.planted(body, rays, usual, fps) * seen * support[:, None]
+        distances = _solve(by_size, body, sight, lowest, support, planted, fps)
+        points[span] = body + (sight * distances[:, None])[:, None]
+        if support.any():
+            floors[span] = follow_floor(lowest + sight[:, 2] * distances, support, _SETTLING_SECONDS * fps)
+    points[~sighting.present] = np.nan
+    return Travel(points, floors)
 
 
-def _planted(body: np.ndarray, rays: np.ndarray, distances: np.ndarray, fps: float) -> np.ndarray:
-    """Weigh (frames, 2) feet from 0 to 1 by how surely they stand: still in the picture, and not above the other."""
-    frames, step = np.arange(len(body)), max(1, round(fps / 15))
-    feet = moving_mean(rays[:, _ANKLES] + rays[:, _TOES], step // 2) / 2
-    moves = length(feet[np.minimum(frames + step, len(body) - 1)] - feet[np.maximum(frames - step, 0)])
-    speeds = moves * distances[:, None] * fps / (2 * step)
-    lows = np.minimum(body[:, _ANKLES, 2] - ANKLE_HEIGHT, body[:, _TOES, 2] - BALL_HEIGHT)
-    return np.exp(-((speeds / _PLANTED_SPEED) ** 2) - ((lows - lows.min(axis=1, keepdims=True)) / _LIFTED) ** 2)
+def share_floor(people: Sequence[Travel]) -> tuple[list[np.ndarray], np.ndarray]:
+    """Return each person's points with the floor at 0, and the camera's place.
 
-
-def _follow_floor(soles: np.ndarray, support: np.ndarray, frames: float) -> np.ndarray:
-    """Return the height of the floor as it seems to wander, from that of the soles while they bear weight."""
-    radius, weights = round(frames), support
-    for _ in range(3):
-        total, count = (moving_mean(moving_mean(each, radius), radius) for each in (soles * weights, weights))
-        floor = interpolate_gaps(np.where(count > 0.02, total / np.maximum(count, 0.02), np.nan), np.median(soles))
-        weights = support / (1 + (np.maximum(soles - floor, 0) / _FLOOR_ERROR) ** 2)
-    return floor
+    Whoever seems to float or to sink is really smaller and nearer, or bigger and further away. Without feet to go by,
+    people are taken to be standing.
+    """
+    heights = -np.array([finite_quantile(each.floors, 0.3) for each in people])
+    # A floor that wanders is an error, or a camera that moves; unless it rises under one person, who is being lifted.
+    wandering = np.array([each.floors for each in people]) + heights[:, None]
+    raised = wandering - np.fmin.reduce(wandering)
+    wandering = nan_to_zero(wandering - raised * (1 - np.exp(-((raised / _RAISED) ** 4))))
+    standing = _STANDING_TRUNK - np.array([finite_quantile(each.points[:, TRUNK, 2].mean(axis=1)) for each in people])
+    camera = np.nan_to_num(finite_quantile(heights if np.isfinite(heights).any() else standing))
+    heights = np.where(np.isfinite(heights), heights, standing)
+    trust = (_BUILD_SPREAD / _CAMERA_HEIGHT_ERROR) ** 2
+    scales = np.clip((1 + trust * camera * heights) / (1 + trust * heights**2), 0.55, 1.45)
+    lifts = (heights[:, None] - wandering)[..., None, None] * UP
+    return [(each.points + lift) * scale for each, lift, scale in zip(people, lifts, scales, strict=True)], camera * UP
 
 
 def _solve(
@@ -135,11 +114,13 @@ def _solve(
     usual = moving_mean(by_size, round(fps))
     expect([1], by_size, 1 / (_SIZE_ERROR * usual) ** 2 / (1 + (10 * (by_size / usual - 1)) ** 2))
     expect([1, -2, 1], 0, (fps**2 / _ACCELERATION) ** 2)
-    floor = _follow_floor(lowest + sight[:, 2] * by_size, support, _DRIFT_SECONDS * fps)
-    expect([sight[:, 2]], floor - lowest, support / _FLOOR_ERROR**2)
+    soles = lowest + sight[:, 2] * by_size
+    floor = follow_floor(soles, support, _DRIFT_SECONDS * fps)
+    expect([sight[:, 2]], floor - lowest, support * np.exp(-((2 * (soles - floor) / _RAISED) ** 2)) / SOLE_ERROR**2)
     away = unit(sight[1:] * (1, 1, 0))
     for foot in range(2):
-        slide = dot(np.diff(body[:, _ANKLES[foot]], axis=0), away)
-        weight = np.minimum(planted[1:, foot], planted[:-1, foot]) * (fps / _SLIDING) ** 2
+        slide = dot(np.diff(body[:, ANKLES[foot]], axis=0), away)
+        error = np.hypot(_SLIDING / fps, _STRIDE_ERROR * moving_mean(slide, round(_SETTLING_SECONDS * fps)))
+        weight = np.minimum(planted[1:, foot], planted[:-1, foot]) / error**2
         expect([dot(sight[:-1], away), -dot(sight[1:], away)], slide, weight)
     return solveh_banded(bands, totals, lower=True)
