@@ -16,9 +16,11 @@ from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.scene.overlays.screens import free_played_frames
 from choreoscope.addon.scene.posing import clock_of
 from choreoscope.addon.scene.staging import staging_of
+from choreoscope.addon.ui.framework import listing
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.film.proxy import Proxy
+from choreoscope.engine.jobs.standards import export_standard
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.video.tracked import kept_file
@@ -111,3 +113,11 @@ def test_an_imported_video_plays_until_it_is_moved_and_again_once_it_is_back(dan
     shutil.copy(dance_video, video)
     bpy.ops.choreoscope.reload_footage()
     assert (len(screens(scene)), "video not available" in words(scene)) == (1, False)
+
+
+def test_a_standard_that_is_shared_or_received_names_no_video(scene, take, tmp_path):
+    (own := tmp_path / "own.standard").write_bytes(make_template([take], "Wings").pack())
+    export_standard(own, shared := tmp_path / "shared.standard")
+    bpy.ops.choreoscope.add_standard(filepath=str(own))
+    files = own, shared, listing.standard_path(scene)
+    assert [b"student.mp4" in each.read_bytes() for each in files] == [True, False, False]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.film.encoding import write_video
 from choreoscope.engine.film.framing import Extent
 from choreoscope.engine.film.page import still
 from choreoscope.engine.film.proxy import Proxy, proxy_files
@@ -112,3 +113,15 @@ def test_a_proxy_is_each_persons_own_and_goes_with_its_video(tmp_path):
         proxy.make()
     assert notes == [str(refusal.value)]
     assert str(tmp_path) not in notes[0]
+
+
+def test_a_proxy_that_cannot_lie_beside_its_video_goes_to_the_spare_folder(tmp_path, monkeypatch):
+    def write_unless_beside(path, *contents, **options):
+        if path.parent == tmp_path:
+            raise PermissionError
+        write_video(path, *contents, **options)
+
+    monkeypatch.setattr("choreoscope.engine.film.proxy.write_video", write_unless_beside)
+    proxy = Proxy(filmed(wings().trimmed(0, 0.1), tmp_path / "a.mp4").footage, tmp_path / "spare")
+    proxy.make()
+    assert proxy.find().parent == tmp_path / "spare"
