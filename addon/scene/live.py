@@ -13,6 +13,7 @@ from .body.rig import new_rig, set_pose
 from .body.skin import fill_table, new_body
 from .data import ensure_collection, remove_objects
 from .layout import draw_floor, floor_edge
+from .live_preview import new_preview, paint_preview
 from .overlays.drawing import SCREEN_AXES, Box, Drawing, set_text
 from .overlays.labels import draw_legend
 
@@ -74,6 +75,14 @@ def _add_warning(drawing: Drawing) -> None:
         banner[_ROLE], banner.hide_viewport = "banner", True
 
 
+def _add_preview(rig: bpy.types.Object, pixels: np.ndarray) -> bpy.types.Object:
+    x = rig.location.x
+    half = _SPACING if x else _NARROWEST / 2
+    screen = new_preview(rig.users_collection[0], pixels.shape, Box(x - half, _HEIGHT - 0.22, x + half, _HEIGHT + 2), 2)
+    screen[_ROLE] = "preview"
+    return screen
+
+
 def _set_visible(item: bpy.types.Object | None, visible: bool) -> None:
     if item and item.hide_viewport == visible:  # Even an idle change makes Blender rebuild its relations.
         item.hide_viewport = not visible
@@ -96,6 +105,11 @@ def show(scene: bpy.types.Scene, heading: str, picture: LivePicture | None) -> N
             set_text(parts[role].data, words)
     _set_visible(parts.get("banner"), bool(warning))
     dancer, standard, values = (picture["dancer"], picture["standard"], picture["values"]) if picture else (None,) * 3
+    preview = picture["preview"] if picture else None
+    _set_visible(parts.get("preview"), preview is not None)
+    if preview is not None and "dancer" in parts:
+        paint_preview(parts.get("preview") or _add_preview(parts["dancer"], preview), preview)
+        dancer = None  # The picture stands in its place.
     poses: dict[str, LivePose | None] = {"dancer": dancer, "standard": standard, "ghost": None}
     if dancer and standard:
         poses["ghost"] = {"pelvis": [*dancer["pelvis"][:2], standard["pelvis"][2]], "rotations": standard["rotations"]}

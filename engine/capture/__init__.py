@@ -1,1 +1,1 @@
-"""Records from a Kinect v2, or from a recording played in its place, and follows the dancer live."""
+"""Records from a Kinect v2 or a camera, or from a recording played in their place, and follows the dancer live."""

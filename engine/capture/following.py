@@ -18,9 +18,10 @@ _REMEMBERED = 4 * RATE
 """Frames of the dance so far from which the present is judged."""
 
 
-def take_of(positions: np.ndarray, confidence: np.ndarray, viewpoint: np.ndarray | None = None) -> Take:
-    """Wrap some live frames, at `RATE`, as a take."""
-    return Take("live", np.arange(len(positions)) / RATE, positions, confidence, viewpoint=viewpoint)
+def take_of(positions: np.ndarray, confidence: np.ndarray, one_camera: bool) -> Take:
+    """Wrap some live frames, at `RATE` and with the sensor at the origin, as a take."""
+    times = np.arange(len(positions)) / RATE
+    return Take("live", times, positions, confidence, viewpoint=np.zeros(3), one_camera=one_camera)
 
 
 class Follower:
@@ -41,7 +42,7 @@ class Follower:
         self._frames = due
         positions, confidence, moments = map(np.array, zip(self._danced[0], *self._danced, strict=True))
         alignment = Alignment(moments.astype(float), [(0, len(moments))], mirrored=False)
-        poses = poses_of(take_of(positions, confidence, recent.viewpoint))
+        poses = poses_of(take_of(positions, confidence, recent.one_camera))
         return judge_shape(measure_differences(poses, self._template.poses, alignment), self._template).excess()[-1]
 
     def _match_moment(self, recent: Take, seconds: float) -> int:

@@ -1,5 +1,6 @@
 """The Kinect v2, through the pykinect2024 package."""
 
+import ctypes.util
 import importlib
 import queue
 import time
@@ -10,16 +11,29 @@ import numpy as np
 
 from ..errors import Refusal
 from ..formats.joints.orders import JOINT_ORDERS
+from ..messages import Message
 from ..motion.skeleton import JOINTS
 from ..windows import is_windows
-from .frames import TICKS_PER_SECOND, Body, Frame
+from .frames import TICKS_PER_SECOND, Body, Edge, Frame, Traits
 
 WAKING_SECONDS, SILENT_SECONDS = 6.0, 10.0
 """How long to wait for the first frame, and for a sensor to reconnect. The package never says that none is there."""
 _PAUSE_SECONDS = 0.5
-"""How often a `silent` frame is given meanwhile, so that the dancer is told and Stop still works."""
+"""How often a `waiting` frame is given meanwhile, so that the dancer is told and Stop still works."""
 _FRAME_TICKS = TICKS_PER_SECOND // 30
 _SDK_INDICES = [JOINT_ORDERS["kinect-v2"].index("spine_shoulder" if joint == "chest" else joint) for joint in JOINTS]
+_TRACKED = 2
+"""A joint's state, where 1 is inferred and 0 is lost."""
+
+
+def swap_axes(points: np.ndarray) -> np.ndarray:
+    """Convert points from a Kinect's axes (Y up, Z away from it) to a take's, or back."""
+    return points[..., [0, 2, 1]] * (-1, 1, 1)
+
+
+def has_kinect_runtime() -> bool:
+    """Say whether this computer has been set up for a Kinect. Nothing is loaded or opened."""
+    return is_windows() and bool(ctypes.util.find_library("Kinect20"))
 
 
 def _runtime_module() -> ModuleType:
@@ -67,7 +81,8 @@ class _Feed:
             if step < 0 or abs(step - elapsed) > TICKS_PER_SECOND:
                 self._offset += elapsed - step
         plane, bodies = data.floor_clip_plane, tuple(_body(body) for body in data.bodies if body.is_tracked)
-        self._last = Frame(data.relative_time + self._offset, arrived, bodies, (plane.x, plane.y, plane.z, plane.w))
+        up = swap_axes(np.array([plane.x, plane.y, plane.z]))
+        self._last = Frame(data.relative_time + self._offset, arrived, bodies, up, plane.w)
         self.failures = 0
         self.frames.put(self._last)
 
@@ -75,7 +90,7 @@ class _Feed:
 class Kinect:
     """A `Sensor` that reads a Kinect v2. Opening one is refused with the cause if its software is missing."""
 
-    replayed = False
+    traits = Traits(Message("The Kinect"))
 
     def __init__(self) -> None:
         module = _runtime_module()
@@ -106,7 +121,7 @@ class Kinect:
             frames = [self._feed.frames.get(timeout=_PAUSE_SECONDS if self._last else WAKING_SECONDS)]
         except queue.Empty:
             if self._last and time.time() - self._last.arrived < SILENT_SECONDS:
-                return [Frame(self._last.ticks, time.time(), (), (0, 0, 0, 0), silent=True)]
+                return [Frame(self._last.ticks, time.time(), waiting=Message("Waiting for the Kinect"))]
             raise self._why_silent() from None
         frames += [self._feed.frames.get() for _ in range(self._feed.frames.qsize())]
         self._last = frames[-1]
@@ -131,8 +146,8 @@ def _body(body: Any) -> Body:
     joints = [body.joints[index] for index in _SDK_INDICES]
     return Body(
         tracking_id=body.tracking_id,
-        positions=np.array([(joint.Position.x, joint.Position.y, joint.Position.z) for joint in joints]),
-        states=np.array([joint.TrackingState for joint in joints]),
+        positions=swap_axes(np.array([(joint.Position.x, joint.Position.y, joint.Position.z) for joint in joints])),
+        confidence=np.array([joint.TrackingState for joint in joints]) / _TRACKED,
         hands=(body.hand_left_state, body.hand_right_state),
-        clipped=body.clipped_edges,
+        clipped=Edge(body.clipped_edges),
     )

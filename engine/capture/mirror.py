@@ -14,13 +14,13 @@ from ..motion.segments import segment_confidence
 from ..motion.series import length, unit
 from ..motion.skeleton import ANKLE_HEIGHT
 from ..motion.take import Take
+from .camera.pictures import preview_of
 from .following import Follower, take_of
-from .frames import LOST, TRACKED, Body, swap_axes
+from .frames import Body
 from .recorder import TrackedFrame
 
 MAX_OFFSET = 0.8
 """The furthest that a figure moves from the middle of its floor, in metres."""
-_SENSOR = np.zeros(3)
 _USUAL_DISTANCE = 2.8
 _JUDGED_FRAMES, _POSED_FRAMES = 20, 5
 _HISTORY_STEP_SECONDS, _HISTORY_LENGTH = 0.5, 40
@@ -45,6 +45,8 @@ class LivePicture(TypedDict):
     seconds: float | None
     """The time since `zero`, which is negative during the countdown."""
     warning: str
+    preview: np.ndarray | None
+    """(rows, columns, 3) bytes: a small copy of a camera's picture, until the take begins."""
 
 
 class Mirror:
@@ -56,7 +58,7 @@ class Mirror:
         self._recent: deque[tuple[float, Body]] = deque(maxlen=4 * _JUDGED_FRAMES)
         self._history: deque[tuple[float, Body]] = deque(maxlen=_HISTORY_LENGTH)
         """Occasional earlier poses, which give the dancer's build and the floor's height."""
-        self._levelling = q.IDENTITY
+        self._levelling, self._one_camera = q.IDENTITY, False
 
     def picture(self, moments: list[TrackedFrame]) -> LivePicture:
         """Take in these moments, and return the picture of the last."""
@@ -80,21 +82,23 @@ class Mirror:
             "zero": now.zero,
             "seconds": None if now.zero is None else now.seconds,
             "warning": now.warning,
+            "preview": preview_of(now.frame.picture) if now.frame.picture and now.seconds < 0 else None,
         }
 
     def _remember(self, moment: TrackedFrame) -> None:
-        if length(normal := swap_axes(np.array(moment.frame.floor[:3]))) > 0.5:
-            self._levelling = q.swing(unit(normal), UP)
+        self._one_camera = moment.traits.one_camera
+        if length(moment.frame.up) > 0.5:
+            self._levelling = q.swing(unit(moment.frame.up), UP)
         if moment.dancer:
             self._recent.append((moment.frame.arrived, moment.dancer))
             if not self._history or moment.frame.arrived - self._history[-1][0] > _HISTORY_STEP_SECONDS:
                 self._history.append(self._recent[-1])
 
     def _levelled_take(self, bodies: list[Body]) -> Take:
-        positions = q.rotate(self._levelling, swap_axes(np.array([body.positions for body in bodies])))
-        states = np.array([body.states for body in bodies])
-        lost = (states == LOST) | ~np.isfinite(positions).all(axis=2)
-        return take_of(np.where(lost[..., None], np.nan, positions), np.where(lost, 0, states / TRACKED), _SENSOR)
+        positions = q.rotate(self._levelling, np.array([body.positions for body in bodies]))
+        confidence = np.array([body.confidence for body in bodies])
+        lost = (confidence == 0) | ~np.isfinite(positions).all(axis=2)
+        return take_of(np.where(lost[..., None], np.nan, positions), np.where(lost, 0, confidence), self._one_camera)
 
     def _animate(self, bodies: list[Body]) -> Animation:
         """Put the last of these poses on the common body, standing on the floor that all of them give."""

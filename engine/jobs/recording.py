@@ -1,15 +1,18 @@
 """Recording and practising live. The job keeps the time, and its caller only shows what it is sent."""
 
+import math
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
 
 import numpy as np
 
 from ..batch import Notify, attempt, ignore
+from ..capture.camera import camera_sensor, video_sensor
+from ..capture.camera.devices import cameras
 from ..capture.frames import Sensor
 from ..capture.kinect import Kinect
 from ..capture.mirror import LivePicture, Mirror
@@ -18,6 +21,7 @@ from ..capture.replay import Replay
 from ..compare.comparison import compare
 from ..compare.result import Comparison
 from ..compare.template import Template
+from ..film.source import is_at_hand
 from ..formats import ReadOptions, load_take, load_takes
 from ..messages import Message
 from ..motion.skeleton import JOINT, SIDES
@@ -25,6 +29,7 @@ from ..motion.take import Take
 from ..progress import Progress, silent
 from ..studio.class_list import list_take, new_row
 from ..studio.studio import Studio
+from ..video.decoding import is_video
 from .takes import AUTOMATIC, TakeRef
 
 Show = Callable[[LivePicture | None], None]
@@ -39,10 +44,47 @@ class LiveOptions:
     seconds: float
     countdown: float
     replay: TakeRef | None = None
-    """What plays in the Kinect's place."""
+    """What plays in the sensor's place."""
     stop_file: Path | None = None
     """The take ends once this file exists."""
     reading: ReadOptions = AUTOMATIC
+    camera: str | None = None
+    """The camera to open, as `list_cameras` names it, or "" for the first. With None, no camera is ever opened."""
+
+    @property
+    def suffix(self) -> str:
+        """How the recorded file's name ends."""
+        is_filmed = self.camera is not None if self.replay is None else _replayed_video(self) is not None
+        return ".mp4" if is_filmed else ".csv"
+
+
+def list_cameras() -> list[str]:
+    """Name this computer's cameras, without turning any on."""
+    return list(cameras())
+
+
+def _replayed_video(options: LiveOptions) -> tuple[Path, float, float] | None:
+    """Return the video that a replay plays, if it is one, with the seconds at which to start and end."""
+    replay, reading = options.replay, options.reading
+    if isinstance(replay, bytes):
+        footage = (take := Take.unpack(replay)).footage
+        # With others in the picture, the live view might follow one of them and not this take's dancer.
+        if footage and take.bodies == 1 and not footage.mirrored and is_at_hand(footage):
+            return Path(footage.path), footage.start, footage.start + take.seconds
+    elif replay and is_video(replay):
+        return replay, reading.start or 0, math.inf if reading.end is None else reading.end
+    return None
+
+
+def _open_sensor(options: LiveOptions, progress: Progress) -> Sensor:
+    replay = options.replay
+    if replay is None:
+        progress(0, "Waking the Kinect" if options.camera is None else "Turning the camera on")
+        return Kinect() if options.camera is None else camera_sensor(options.camera)
+    progress(0, "Reading the recording")
+    if video := _replayed_video(options):
+        return video_sensor(*video)
+    return Replay([Take.unpack(replay)] if isinstance(replay, bytes) else load_takes(replay, options.reading))
 
 
 def record_file(
@@ -52,13 +94,9 @@ def record_file(
     on_start: Callable[[float], None] = lambda late: None,
     progress: Progress = silent,
 ) -> RecordingResult:
-    """Record one take as CSV. `on_start` gets the seconds from the countdown's end to the first frame."""
-    plan, replay, stop_file = RecordingPlan(path, options.seconds, options.countdown), options.replay, options.stop_file
-    progress(0, "Waking the Kinect" if replay is None else "Reading the recording")
-    if replay is None:
-        sensor: Sensor = Kinect()
-    else:
-        sensor = Replay([Take.unpack(replay)] if isinstance(replay, bytes) else load_takes(replay, options.reading))
+    """Record one take. `on_start` gets the seconds from the countdown's end to the first frame."""
+    plan = RecordingPlan(path, options.seconds, options.countdown, filmed=options.suffix == ".mp4")
+    sensor, stop_file = _open_sensor(options, progress), options.stop_file
     return Recorder(sensor, plan, on_start).run(on_frames, lambda: bool(stop_file and stop_file.exists()))
 
 
@@ -100,7 +138,7 @@ def record_into_studio(
 
     `music_start` is where in its music the caller will be when the countdown ends.
     """
-    row, ended = new_row(studio, dancer, action, date), Event()
+    row, ended = new_row(studio, dancer, action, date, options.suffix), Event()
     listings: list[Future[str]] = []
 
     def keep_listing(late: float) -> str:
@@ -146,10 +184,10 @@ def practise(
     """Dance against a standard and compare, storing nothing. Returns None if it was stopped before it began."""
     lateness: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "Practice.csv"
+        path = Path(folder) / f"Practice{options.suffix}"
         if not _record_mirrored(path, options, Mirror(standard), lateness.append, show, note, progress).ticks:
             return None
-        take = load_take(path)
+        take = replace(load_take(path, progress=progress), footage=None)  # Its video goes with the folder.
     return take, compare(take, standard, standard.music.start + lateness[0] if standard.music else None)
 
 

@@ -23,11 +23,11 @@ def next_dancer(names: Sequence[str], current: str, done: Mapping[str, int], wan
     return next((name for name in (*names[after:], *names[:after]) if done.get(name_key(name), 0) < wanted), "")
 
 
-def new_row(studio: Studio, dancer: str, action: str, date: str) -> SheetRow:
+def new_row(studio: Studio, dancer: str, action: str, date: str, suffix: str = ".csv") -> SheetRow:
     """Make a row with a free file name. It refuses now, and not in mid-dance, if the sheet cannot be written."""
     with studio.editing() as rows:
         stem = " - ".join(filter(None, (dancer, action, date)))
-        return SheetRow(studio.recording_names(rows).claim(stem, ".csv"), dancer, action, date)
+        return SheetRow(studio.recording_names(rows).claim(stem, suffix), dancer, action, date)
 
 
 def list_take(studio: Studio, row: SheetRow, music_start: float | None) -> None:

@@ -142,7 +142,11 @@ def test_the_live_figure_is_posed_as_in_a_mirror_and_coloured_and_leaves_nothing
     animation = animate(danced(CRANE)).retargeted(COMMON_REST).at(np.array([90]))
     pose = {"pelvis": animation.pelvis[0].tolist(), "rotations": animation.rotations[0].tolist()}
     live.open_stage(scene, "You", "Crane")
-    live.show(scene, "Go", {"dancer": pose, "standard": pose, "values": [30] * len(SEGMENTS), "warning": "Step back"})
+    live.show(
+        scene,
+        "Go",
+        {"dancer": pose, "standard": pose, "values": [30] * len(SEGMENTS), "warning": "Step back", "preview": None},
+    )
     parts, graph = live.objects_by_role(scene), bpy.context.evaluated_depsgraph_get()
     rig = parts["dancer"].evaluated_get(graph)
     joints = np.array([rig.matrix_world @ rig.pose.bones[bone.name].tail - rig.location for bone in BONES])
@@ -151,10 +155,38 @@ def test_the_live_figure_is_posed_as_in_a_mirror_and_coloured_and_leaves_nothing
     assert np.allclose(np.median(colours, axis=0), srgb_to_linear(DEVIATION.colours(np.array(30))), atol=1e-3)
     assert (parts["heading"].data.body, parts["warning"].data.body) == ("Go", "Step back")
 
-    live.show(scene, "Go", {"dancer": None, "standard": pose, "values": None, "warning": "Nobody in view"})
+    live.show(
+        scene, "Go", {"dancer": None, "standard": pose, "values": None, "warning": "Nobody in view", "preview": None}
+    )
     assert [parts[f"{role} body"].hide_viewport for role in ("dancer", "ghost", "standard")] == [True, True, False]
     live.close_stage(scene)
     assert not [each.name for each in (*bpy.data.objects, *bpy.data.meshes, *bpy.data.curves) if "Live" in each.name]
+
+
+def test_the_cameras_picture_is_mirrored_and_stands_in_the_figures_place_until_the_take(scene):
+    pose, pixels = {"pelvis": [0, 0, 1], "rotations": [[1, 0, 0, 0]] * len(BONES)}, np.zeros((6, 8, 3), np.uint8)
+    pixels[0, 0] = 255, 0, 0
+    picture = {"dancer": pose, "standard": None, "values": None, "warning": "", "preview": pixels}
+    live.open_stage(scene, "You")
+    live.show(scene, "", picture)
+    screen, body = (live.objects_by_role(scene)[role] for role in ("preview", "dancer body"))
+    lit = [index for index, each in enumerate(screen.data.attributes[COLOUR].data) if each.color[0] > 0.9]
+    assert [screen.data.vertices[index].co[:2] for index in lit] == [pytest.approx((7.5 / 8, 5.5 / 6))]
+    assert (screen.hide_viewport, body.hide_viewport) == (False, True)
+    meshes = len(bpy.data.meshes)
+    live.show(scene, "", picture | {"preview": None})
+    assert (screen.hide_viewport, body.hide_viewport, len(bpy.data.meshes)) == (True, False, meshes)
+    live.close_stage(scene)
+    assert "Footage" not in bpy.data.meshes
+
+
+def test_only_a_button_that_names_the_camera_asks_for_one(scene, settings):
+    settings.source, settings.camera = "CAMERA", "No such camera"
+    with pytest.raises(RuntimeError, match="To turn the camera on"):
+        bpy.ops.choreoscope.record()
+    with pytest.raises(RuntimeError, match=r"No camera was found|no camera called No such camera"):
+        bpy.ops.choreoscope.record(with_camera=True)
+    assert not listing.studio_of(scene).rows()
 
 
 def test_a_button_that_cannot_work_says_why(scene, settings, monkeypatch):

@@ -19,6 +19,11 @@ def test_a_replayed_take_scores_as_its_source(cli, replay, tmp_path):
     assert cli("compare", tmp_path / "out.csv", "--to", replay, "--json").rows[0]["score"] > 98
 
 
+def test_a_replayed_video_is_filmed(cli, replay, dance_video, tmp_path):
+    (row,) = cli("record", tmp_path / "out.mp4", "--replay", dance_video, "--seconds", 0.51, "--json").rows
+    assert [row[key] for key in ("frames", "fps", "missed", "bodies", "floor")] == [15, 30, 0, 1, None]
+
+
 def test_seconds_ends_the_take(cli, replay, tmp_path):
     done = cli("record", tmp_path / "out.csv", "--replay", replay, "--seconds", 2.01, "--countdown", 2)
     assert "60 frames" in done.out or "61 frames" in done.out
@@ -44,6 +49,9 @@ def test_the_check_names_the_raised_hand_and_keeps_nothing(cli, replay, tmp_path
         ("out.csv", ["--countdown", "-1"], "A countdown cannot last"),
         ("out.csv", ["--replay", "nowhere.csv"], "nowhere.csv"),
         ("out.csv", [], "only on Windows"),
+        ("out.mp4", [], "Add --camera"),
+        ("out.csv", ["--camera"], "End the name with .mp4"),
+        ("out.mp4", ["--camera-named", "No such camera"], "Plug"),
     ],
 )
 def test_refusals_say_why_and_change_nothing(cli, replay, tmp_path, monkeypatch, name, options, message):

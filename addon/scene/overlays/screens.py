@@ -28,7 +28,7 @@ def draw_screen(drawing: Drawing, screen: Screen, box: Box, clock: Clock, stagin
     points = screen.proxy.points(samples) / (width, -height) + (0, 1)
     table = drawing.link(bpy.data.objects.new("Footage frames", _table(samples, skeleton_lines(points), screen.aspect)))
     table.hide_viewport = table.hide_render = True
-    picture = drawing.link(bpy.data.objects.new("Footage", _grid(width, height)))
+    picture = drawing.link(bpy.data.objects.new("Footage", pixel_grid(width, height)))
     _modify(picture, screen_tree(), table, _movie(screen))
     skeleton = drawing.link(bpy.data.objects.new("Skeleton", _skeleton()))
     _modify(skeleton, skeleton_tree(), table)
@@ -44,7 +44,7 @@ def draw_screen(drawing: Drawing, screen: Screen, box: Box, clock: Clock, stagin
         )
 
 
-def _grid(width: int, height: int) -> bpy.types.Mesh:
+def pixel_grid(width: int, height: int) -> bpy.types.Mesh:
     """Make a unit square, whose vertices are also their places in the picture."""
     x, y = np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height)
     index = np.arange(x.size).reshape(x.shape)

@@ -160,7 +160,7 @@ class Lists(bpy.types.PropertyGroup):
             ("IDENTITY", "Who", "Name the dancer in a take"),
             ("SHARE", "Share", "Teaching videos and the class report"),
             ("TRIAL", "Trial", "Blind trials: can dancers pick out their own movement?"),
-            ("RECORD", "Record", "Record from a Kinect, or practise against the standard live"),
+            ("RECORD", "Record", "Record from a camera or a Kinect, or practise against the standard live"),
         ],
     )
     own_studio: StringProperty(description="The studio to go back to from the sample class")

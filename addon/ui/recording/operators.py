@@ -7,20 +7,22 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.props import BoolProperty
 
 from ....engine.batch import attempt
 from ....engine.capture.recorder import MAX_RECORDING_SECONDS
 from ....engine.compare.template import Template
-from ....engine.jobs.recording import LiveOptions, practise, record_into_studio
+from ....engine.errors import Refusal
+from ....engine.jobs.recording import LiveOptions, list_cameras, practise, record_into_studio
 from ....engine.jobs.takes import TakeRef
-from ....engine.messages import Message
+from ....engine.messages import Message, comma_list
 from ...language import translated
 from ...scene import live, stage
 from ...scene.figure import Figure, find_figure, standard_figure
 from ...scene.live_music import LiveMusic
 from ..framework import listing
 from ..framework.steps import leave_sample_class, put_on_stage, set_playing
-from ..framework.task import STATUS, Step, Steps, Task, in_worker
+from ..framework.task import HIDDEN, STATUS, Step, Steps, Task, in_worker
 from . import settings as capture
 from .settings import settings_of
 
@@ -41,15 +43,21 @@ def _template(scene: bpy.types.Scene, entry: Any) -> Template:
     return Template.unpack(listing.studio_of(scene).library.folder / entry.file)
 
 
-def _live_options(scene: bpy.types.Scene, seconds: float, replay: TakeRef | None) -> LiveOptions:
-    return LiveOptions(seconds or MAX_RECORDING_SECONDS, settings_of(scene).countdown, replay, _stop_file())
-
-
 class LiveTask(Task):
     """A task that shows the dancer live, with the standard's music."""
 
     timer_seconds = 1 / 30
     _music: LiveMusic | None = None
+
+    with_camera: BoolProperty(description="Set only by a button that says so", options=HIDDEN)
+
+    def live_options(self, scene: bpy.types.Scene, seconds: float, replay: TakeRef | None) -> LiveOptions:
+        """Gather how one take is danced. Blender's search menu, whose entries name no camera, cannot turn one on."""
+        settings = settings_of(scene)
+        camera = settings.camera if settings.source == "CAMERA" else None
+        if camera is not None and not self.with_camera:
+            raise Refusal("To turn the camera on, use the buttons in the Record tab.")
+        return LiveOptions(seconds or MAX_RECORDING_SECONDS, settings.countdown, replay, _stop_file(), camera=camera)
 
     def load_music(self, template: Template | None) -> float | None:
         """Load a standard's music, and return the seconds into it at which the dance starts."""
@@ -121,7 +129,7 @@ class CHOREOSCOPE_OT_record(LiveTask, bpy.types.Operator):
         settings, entry = settings_of(scene), capture.own_standard(scene)
         template = _template(scene, entry) if entry else None
         studio, music_start = listing.studio_of(scene), self.load_music(template)
-        options = _live_options(
+        options = self.live_options(
             scene, settings.seconds or (template.take.seconds + _OVERRUN if template else 0), replay
         )
         name = Message("{name}, take {number}", name=settings.dancer, number=capture.takes_done(scene) + 1)
@@ -157,12 +165,12 @@ class CHOREOSCOPE_OT_practise(LiveTask, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         self._standard = template = _template(scene, capture.standard_of(scene))
         settings = settings_of(scene)
-        options = _live_options(scene, template.take.seconds + _OVERRUN, capture.replay_of(scene))
+        options = self.live_options(scene, template.take.seconds + _OVERRUN, capture.replay_of(scene))
         label = Message(
             "{name} (synthetic standard)" if template.is_synthetic else "{name} (standard)", name=template.name
         )
         self.load_music(template)
-        with self.live_stage(scene, "You" if settings.source == "KINECT" else "Replay", label):
+        with self.live_stage(scene, "Replay" if settings.source == "REPLAY" else "You", label):
             practice = yield from in_worker(practise, template, options)
         if not practice:
             return
@@ -177,6 +185,18 @@ class CHOREOSCOPE_OT_practise(LiveTask, bpy.types.Operator):
         for correction in comparison.corrections[:1]:
             stage.focus_on(scene, figure, correction)
         set_playing(True)
+
+
+class CHOREOSCOPE_OT_find_cameras(Task, bpy.types.Operator):
+    """List this computer's cameras, without turning any on"""
+
+    bl_idname, bl_label = "choreoscope.find_cameras", "Find Cameras"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        capture.FOUND_CAMERAS[:] = names = yield from in_worker(list_cameras)
+        settings = settings_of(scene)
+        settings.camera = settings.camera if settings.camera in names else names[0]
+        STATUS.notice = Message("Cameras found: {names}.", names=comma_list(names))
 
 
 class CHOREOSCOPE_OT_stop_take(bpy.types.Operator):

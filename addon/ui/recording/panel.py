@@ -13,7 +13,13 @@ from ..framework import listing
 from ..framework.sidebar import Panel, as_sentence, button, paragraph
 from ..framework.task import STATUS, BaseOperator
 from . import settings as capture
-from .operators import CHOREOSCOPE_OT_practise, CHOREOSCOPE_OT_record, CHOREOSCOPE_OT_stop_take, latest_figure
+from .operators import (
+    CHOREOSCOPE_OT_find_cameras,
+    CHOREOSCOPE_OT_practise,
+    CHOREOSCOPE_OT_record,
+    CHOREOSCOPE_OT_stop_take,
+    latest_figure,
+)
 from .settings import settings_of
 
 
@@ -83,7 +89,11 @@ class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):
             return
         column = layout.column(align=True)
         column.row(align=True).prop(settings, "source", expand=True)
-        if settings.source == "REPLAY":
+        if settings.source == "CAMERA":
+            row = column.row(align=True)
+            row.prop(settings, "camera", text="", icon="CAMERA_DATA", placeholder="First camera")
+            row.operator(CHOREOSCOPE_OT_find_cameras.bl_idname, text="", icon="FILE_REFRESH")
+        elif settings.source == "REPLAY":
             hint = entry.name if (entry := listing.active_take(scene)) else translated("Recording")
             column.prop(settings, "replay", text="", placeholder=hint, translate=False)
         column = layout.column(align=True)
@@ -100,11 +110,16 @@ class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):
 def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     """Draw Record and Practise side by side, to save height, with each disabled reason given once."""
     number, wanted = capture.takes_done(context.scene) + 1, settings_of(context.scene).takes_each
-    row = layout.row(align=True)
+    with_camera = settings_of(context.scene).source == "CAMERA"
+    row = layout.column(align=True) if with_camera else layout.row(align=True)  # Those buttons' words are longer.
     row.scale_y = 1.4
     words = Message("Record {number}/{total}", number=number, total=wanted) if number <= wanted else "Record More"
-    row.operator(CHOREOSCOPE_OT_record.bl_idname, text=translated(words), icon="REC")
-    row.operator(CHOREOSCOPE_OT_practise.bl_idname, icon="MOD_MIRROR")
+    for operator, text, icon in (
+        (CHOREOSCOPE_OT_record, words, "REC"),
+        (CHOREOSCOPE_OT_practise, CHOREOSCOPE_OT_practise.bl_label, "MOD_MIRROR"),
+    ):
+        label = Message("{button} with Camera", button=translated(text)) if with_camera else text
+        row.operator(operator.bl_idname, text=translated(label), icon=icon).with_camera = with_camera
     if missing := capture.needs_source(context.scene):
         paragraph(layout, as_sentence(missing), faint=True)
         return

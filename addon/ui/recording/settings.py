@@ -8,12 +8,16 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
+from ....engine.capture.kinect import has_kinect_runtime
 from ....engine.capture.recorder import LONGEST_COUNTDOWN, MAX_RECORDING_SECONDS
 from ....engine.jobs.takes import TakeRef
 from ....engine.studio.class_list import names_in, next_dancer
 from ....engine.studio.names import name_key
 from ....engine.windows import is_windows
 from ..framework import listing
+
+FOUND_CAMERAS: list[str] = []
+"""The cameras' names, once the worker has been asked for them."""
 
 
 def settings_of(scene: bpy.types.Scene) -> Any:
@@ -74,14 +78,16 @@ def needs_source(scene: bpy.types.Scene) -> str:
     """Give the disabled reason of whatever needs a sensor or a replay."""
     settings = settings_of(scene)
     if settings.source == "KINECT":
-        return "" if is_windows() else "A Kinect works only on Windows. Press Replay to try this without one"
+        return "" if is_windows() else "A Kinect works only on Windows. Press Camera or Replay"
+    if settings.source == "CAMERA":
+        return ""
     return "" if settings.replay or listing.active_take(scene) else "Choose a recording to replay"
 
 
 def replay_of(scene: bpy.types.Scene) -> TakeRef | None:
     """Refer to what the worker plays in the sensor's place."""
     settings = settings_of(scene)
-    if settings.source == "KINECT":
+    if settings.source != "REPLAY":
         return None
     return (
         Path(bpy.path.abspath(settings.replay))
@@ -102,13 +108,21 @@ class CaptureSettings(bpy.types.PropertyGroup):
         name="Source",
         description="Where the movement comes from",
         items=[
-            ("KINECT", "Kinect", "A Kinect v2, on Windows"),
-            ("REPLAY", "Replay", "Play a recording in the sensor's place, to try this without one"),
+            ("CAMERA", "Camera", "A webcam. It is on only while you record or practise", 2),
+            ("KINECT", "Kinect", "A Kinect v2, on Windows", 0),
+            ("REPLAY", "Replay", "Play a recording in the sensor's place, to try this without one", 1),
         ],
+        default="KINECT" if has_kinect_runtime() else "CAMERA",
+    )
+    camera: StringProperty(
+        name="Camera",
+        description="Which camera to use. Leave it empty for the first",
+        search=lambda self, context, text: FOUND_CAMERAS,
+        search_options={"SUGGESTION"},
     )
     replay: StringProperty(
         name="Recording",
-        description="The recording to play in the sensor's place. Leave it empty for the take selected in the list",
+        description="The recording or video to play in the sensor's place. Leave it empty for the selected take",
         subtype="FILE_PATH",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )

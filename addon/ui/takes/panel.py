@@ -84,7 +84,7 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
             if users_armatures(scene):
                 button(layout, CHOREOSCOPE_OT_take_from_armature, icon="ARMATURE_DATA")
-            layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record from a Kinect", icon="REC")
+            layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record Live", icon="REC")
             if load_json(scene.choreoscope.people):
                 layout.menu("CHOREOSCOPE_MT_delete_dancer", icon="TRASH")
             return

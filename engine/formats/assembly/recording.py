@@ -75,7 +75,8 @@ def _recording(name: str, choice: Choice, options: ReadOptions, reference: Recor
         notes += [Message(_STRETCHED, aspect=aspect) for aspect in stretch.tolist() if aspect != 1]
 
     def flagged(column: str) -> bool:
-        return candidate.is_native and column in found.metadata and bool(nan_quantile(found.metadata[column]) == 1)
+        is_ours = candidate.is_native or CAPTURE_VERSION in found.metadata
+        return is_ours and column in found.metadata and bool(nan_quantile(found.metadata[column]) == 1)
 
     layout = Message("{kind}, {count} joints", kind=candidate.kind, count=len(choice.names))
     flat, space = found.joints.shape[2] == 2 or flagged("flat"), None

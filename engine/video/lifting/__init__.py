@@ -30,7 +30,7 @@ def lift_people(people: Sequence[Keypoints], name: str) -> list[Take]:
     placed, viewpoint = share_floor([find_travel(pose, rotation) for pose in poses])
     takes = []
     for sighting, points in zip(sightings, placed, strict=True):
-        positions, confidence = _whole_skeleton(points, sighting.confidence, sighting.wrist_bends @ rotation.T)
+        positions, confidence = whole_skeleton(points, sighting.confidence, sighting.wrist_bends @ rotation.T)
         take = Take(name, times, positions, confidence, viewpoint=viewpoint, one_camera=True)
         if count := sighting.reversed_frames:
             take = take.with_notes(Message("Swapped the left and right sides back in {count} frame(s).", count=count))
@@ -54,7 +54,7 @@ def _cleaned(take: Take) -> Take:
     return replace(cleaned, confidence=np.minimum(cleaned.confidence, around))
 
 
-def _whole_skeleton(points: np.ndarray, known: np.ndarray, wrist_bends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def whole_skeleton(points: np.ndarray, known: np.ndarray, wrist_bends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Add the spine, neck and hands to the points and their confidence. Fingers and thumbs are too small to track."""
     positions, confidence = np.zeros((len(points), len(JOINTS), 3)), np.zeros((len(points), len(JOINTS)))
     positions[:, JOINT_OF_POINT], confidence[:, JOINT_OF_POINT] = points, known

@@ -1,3 +1,4 @@
+import csv
 import importlib
 import sys
 import threading
@@ -9,6 +10,7 @@ from fake_kinect import plugged_in
 
 from choreoscope.engine.capture import kinect
 from choreoscope.engine.capture.kinect import Kinect
+from choreoscope.engine.capture.logfile import LogFile
 from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
 from choreoscope.engine.capture.tracking import warning_for
 from choreoscope.engine.errors import Refusal
@@ -39,18 +41,22 @@ def seen(pose, number=0, aside=0.0, **more):
     return {"id": FIRST_ID + number, "joints": joints, **more}
 
 
-def test_a_frame_keeps_everything_that_the_sensor_says(sensor):
+def test_the_file_keeps_everything_that_the_sensor_says(sensor, tmp_path):
     body = seen(danced(CRANE).positions[90], slot=4, hands=("Open", "Lasso"), clipped="Bottom")
     body["joints"]["left_knee"] = (0.1, -0.5, 2.4, 1)
+    body["joints"]["right_knee"] = (0.2, -0.5, 2.4, 0)
     source = Kinect()
     sensor.send(123_456_789_012, [body], floor=(0, 0.99, 0.14, 0.8))
     (frame,) = source.read()
     source.close()
-    (read,) = frame.bodies
-    assert (frame.ticks, read.tracking_id, read.hands) == (123_456_789_012, FIRST_ID, (2, 4))
-    assert np.allclose(frame.floor, (0, 0.99, 0.14, 0.8))
-    assert np.allclose(np.c_[read.positions, read.states], [body["joints"][name] for name in JOINTS], atol=1e-6)
-    assert "feet" in warning_for(read)
+    log = LogFile(tmp_path / "take.csv", source.traits)
+    log.write(frame)
+    log.close()
+    _, row = csv.reader((tmp_path / "take.csv").read_text().splitlines())
+    assert row[:3] == ["123456789012", "1", str(FIRST_ID)]
+    assert np.allclose(np.array(row[3:103], float), np.ravel([body["joints"][name] for name in JOINTS]), atol=6e-6)
+    assert row[103:] == ["2", "4", "8", "0.00000", "0.99000", "0.14000", "0.80000", "0", "1"]
+    assert "feet" in warning_for(frame.bodies[0], source.traits.reach)
     assert sensor.closed
 
 

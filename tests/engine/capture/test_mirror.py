@@ -61,12 +61,12 @@ class Tilted(Replay):
     """A sensor that looks down by 20°."""
 
     def read(self):
-        tilt = q.from_axis_angle(np.array([1.0, 0, 0]), np.radians(-20))
+        tilt = q.from_axis_angle(np.array([1.0, 0, 0]), np.radians(20))
         return [
             replace(
                 frame,
                 bodies=tuple(replace(body, positions=q.rotate(tilt, body.positions)) for body in frame.bodies),
-                floor=(*q.rotate(tilt, np.array(frame.floor[:3])), 0),
+                up=q.rotate(tilt, frame.up),
             )
             for frame in super().read()
         ]

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from replaying import own_clock
 
-from choreoscope.engine.capture.frames import EDGE_LEFT, EDGE_TOP, TICKS_PER_SECOND, Body, Frame
+from choreoscope.engine.capture.frames import TICKS_PER_SECOND, Body, Edge, Frame
+from choreoscope.engine.capture.kinect import Kinect
 from choreoscope.engine.capture.recorder import Recorder, RecordingPlan, RecordingResult
 from choreoscope.engine.capture.replay import Replay
 from choreoscope.engine.capture.tracking import DancerTracker, warning_for
@@ -158,13 +159,13 @@ def test_missed_frames_are_counted_from_the_sensors_clock():
 
 
 def body(number, x=0.0, z=2.5, clipped=0):
-    return Body(number, np.tile([x, 0, z], (25, 1)), np.full(25, 2), clipped=clipped)
+    return Body(number, np.tile([x, z, 0], (25, 1)), np.ones(25), clipped=clipped)
 
 
 def test_the_dancer_is_followed_through_a_new_id_and_never_swapped_for_a_bystander():
     tracker = DancerTracker()
     views = [[body(1, x=1.5), body(2)], [body(1), body(2, x=1.5)], [body(1)], [body(1), body(3, x=1)]]
-    dancers = [tracker.find_dancer(Frame(0, 0, tuple(bodies), ()), locked=True) for bodies in views]
+    dancers = [tracker.find_dancer(Frame(0, 0, tuple(bodies)), locked=True) for bodies in views]
     assert [dancer and dancer.tracking_id for dancer in dancers] == [2, 2, None, 3]
 
 
@@ -173,9 +174,9 @@ def test_the_dancer_is_followed_through_a_new_id_and_never_swapped_for_a_bystand
     [
         (body(1), ""),
         (body(1, z=4.4), "Come closer"),
-        (body(1, clipped=EDGE_LEFT), "Move to the middle"),
-        (body(1, clipped=EDGE_TOP), "Step back: head or hands out of view"),
+        (body(1, clipped=Edge.LEFT), "Move to the middle"),
+        (body(1, clipped=Edge.TOP), "Step back: head or hands out of view"),
     ],
 )
 def test_warnings_say_which_way_to_move(seen, words):
-    assert warning_for(seen) == words
+    assert warning_for(seen, Kinect.traits.reach) == words
