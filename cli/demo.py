@@ -7,13 +7,19 @@ from pathlib import Path
 
 from ..addon.render.fonts import fonts_folder
 from ..addon.render.jobs import make_picture, save_scene
+from ..engine.batch import Outcome
 from ..engine.classroom.videos import Cast, frame_size
+from ..engine.compare.result import Comparison
 from ..engine.errors import Refusal
+from ..engine.formats.sheet import SheetRow
 from ..engine.jobs.casting import cast_recordings
 from ..engine.jobs.classroom import report_on_studio
 from ..engine.jobs.identity import enrol_dancers, identify_takes
 from ..engine.jobs.network import train_network
 from ..engine.jobs.sample import make_sample_class
+from ..engine.jobs.sample_videos import FILMED, add_sample_videos
+from ..engine.jobs.standards import add_standard
+from ..engine.jobs.takes import LabelledTake
 from ..engine.jobs.videos import make_video
 from ..engine.ledger import Entry, Ledger, Origin
 from ..engine.messages import ENGLISH
@@ -26,6 +32,7 @@ from .worker import in_blender
 
 _PICTURE_AT = 6.6
 _RENDERED = ("class.blend", "class.png", "class.mp4")
+_FEEDBACK = "feedback.mp4"
 
 
 def add_commands(commands: Commands) -> None:
@@ -59,27 +66,31 @@ def _demo(options: argparse.Namespace) -> int:
     studio = _sample_studio(out / "studio")
     folder = OutputFolder(out, "demo", (), options.overwrite, note)
     models = [path.relative_to(out).as_posix() for path in (studio.roster, studio.network)[: 1 + has_torch()]]
-    folder.make_room([*models, *_RENDERED])
+    folder.make_room([*models, *_RENDERED, _FEEDBACK])
 
     def claim(model: Path) -> None:
         Ledger(out).add([Entry.of(model.relative_to(out).as_posix(), "demo", model, Origin())])
 
-    note("Making a synthetic class, and enrolling it")
+    note("Making two synthetic phone videos, and tracking them")
+    teacher, student = add_sample_videos(studio, terminal_progress())
+    filmed = add_standard(studio, [LabelledTake(teacher, teacher.dancer, FILMED)], FILMED, None, {}, overwrite=True)
+    performers, outcomes = cast_recordings([student.file], filmed, None)
+    rows = _scored([student], outcomes)
+
+    note("Making a synthetic Kinect class, and enrolling it")
     shown = make_sample_class(studio, terminal_progress())
     enrol_dancers(studio.sheet, studio.roster, overwrite=True, progress=terminal_progress())
     claim(studio.roster)
     unnamed = [row.file for row in studio.rows() if not row.dancer]
-    rows = file_rows(unnamed, identify_takes(unnamed, studio.roster), asdict)
+    rows += file_rows(unnamed, identify_takes(unnamed, studio.roster), asdict)
     if model := studio.network if has_torch() else None:
         note("Training the network")
         train_network(studio.sheet, model, effort=options.effort, overwrite=True, progress=terminal_progress())
         claim(model)
 
     template = next(each for each in studio.library.templates() if each.name == FEATURED)
-    files = [row.file for row in shown]
-    members, outcomes = cast_recordings(files, template, model)
-    for row, cells in zip(shown, file_rows(files, outcomes, lambda compared: compared[0][0].summary()), strict=True):
-        rows.append({"file": str(row.file), "dancer": row.dancer} | cells)
+    members, outcomes = cast_recordings([row.file for row in shown], template, model)
+    rows += _scored(shown, outcomes)
 
     note("Staging and rendering")
     cast = Cast(template.pack(), [replace(each, label=row.dancer) for each, row in zip(members, shown, strict=True)])
@@ -88,10 +99,19 @@ def _demo(options: argparse.Namespace) -> int:
         in_blender(save_scene, cast, blend)
         in_blender(make_picture, cast, picture, _PICTURE_AT, (1280, 480))
         in_blender(make_video, cast, video, "side-by-side", frame_size("landscape", "draft"), fonts_folder())
-        folder.write({path.name: path.read_bytes() for path in (blend, picture, video)}, whole=False)
+        cast, feedback = Cast(filmed.pack(), [replace(performers[0], label=student.dancer)]), Path(scratch, _FEEDBACK)
+        make_video(
+            cast, feedback, "feedback", frame_size("landscape", "draft"), fonts_folder(), progress=terminal_progress()
+        )
+        folder.write({path.name: path.read_bytes() for path in (blend, picture, video, feedback)}, whole=False)
     report_on_studio(studio, FEATURED, ENGLISH, progress=terminal_progress())
-    note(f"Saved class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
+    note(f"Saved feedback.mp4, class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
     return print_rows(rows, _describe, options.json)
+
+
+def _scored(takes: list[SheetRow], outcomes: list[Outcome[tuple[list[Comparison], int]]]) -> list[Row]:
+    found = file_rows([row.file for row in takes], outcomes, lambda compared: compared[0][0].summary())
+    return [{"file": str(row.file), "dancer": row.dancer} | cells for row, cells in zip(takes, found, strict=True)]
 
 
 def _describe(row: Row) -> str:

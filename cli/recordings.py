@@ -4,19 +4,21 @@ import argparse
 from pathlib import Path
 
 from ..engine.batch import attempt, try_each
-from ..engine.jobs.takes import convert_recording, load_people
+from ..engine.jobs.takes import convert_recording, file_progress, load_people
 from ..engine.motion.cleaning import verdict
 from ..engine.motion.take import Take
-from .inputs import reading_options
+from .inputs import file_paths, reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress
+
+_FILE_HELP = "a video, a recording, or a folder with a file for each frame"
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "info", _info, "Say what recordings hold, and whether each is worth keeping.")
-    parser.add_argument("files", nargs="+", metavar="FILE", help="a recording, or a folder with a file for each frame")
+    parser.add_argument("files", nargs="+", metavar="FILE", help=_FILE_HELP)
 
     parser = add_command(commands, "convert", _convert, "Write a recording, cleaned, as CSV or BVH.")
-    parser.add_argument("file", metavar="FILE", help="a recording, or a folder with a file for each frame")
+    parser.add_argument("file", metavar="FILE", help=_FILE_HELP)
     parser.add_argument("out", type=Path, metavar="OUT", help="the .csv or .bvh file to write")
     parser.add_argument("--all-bodies", action="store_true", help="also write the other people, as OUT-2, OUT-3, ...")
     parser.add_argument("--save-preset", type=Path, metavar="FILE", help="keep the reading options, for --preset")
@@ -24,9 +26,14 @@ def add_commands(commands: Commands) -> None:
 
 def _info(options: argparse.Namespace) -> int:
     reading, progress = reading_options(options), terminal_progress()
-    outcomes = try_each(
-        options.files, lambda f: _summary(load_people([Path(f)], reading, True, progress)), progress, "Reading file"
-    )
+    paths = file_paths(options)
+
+    def summarise(index: int) -> Row:
+        return _summary(
+            load_people([paths[index]], reading, True, file_progress(progress, paths[index], index, len(paths)))
+        )
+
+    outcomes = try_each(range(len(paths)), summarise, progress, "Reading file")
     return print_rows(file_rows(options.files, outcomes, dict), _describe, options.json)
 
 

@@ -16,7 +16,9 @@ def add_commands(commands: Commands) -> None:
     steps = commands.add_parser("studio", help=summary, description=summary).add_subparsers(
         required=True, metavar="STEP"
     )
-    add = add_command(steps, "add", _add, "copy a folder of recordings into a studio, which is made if need be")
+    add = add_command(
+        steps, "add", _add, "copy a folder of videos or recordings into a studio, which is made if need be"
+    )
     rename = add_command(steps, "rename", _rename, "rename a dancer")
     erase = add_command(steps, "erase", _erase, "delete a dancer, and all that was made from their takes")
     for parser in (add, rename, erase):
@@ -46,8 +48,16 @@ def _rename(options: argparse.Namespace) -> int:
 def _erase(options: argparse.Namespace) -> int:
     erasure = (erase_dancer if options.yes else plan_erasure)(options.studio, options.dancer)
     row: Row = {"dancer": erasure.dancer, "erased": options.yes, "takes": erasure.listed, "left": erasure.left}
-    kinds = {kind: getattr(erasure, kind) for kind in ("recordings", "standards", "remade", "trials", "files")}
+    kinds = {
+        kind: getattr(erasure, kind) for kind in ("recordings", "standards", "remade", "unfilmed", "trials", "files")
+    }
     opening = "Deleted:" if options.yes else "Nothing has been deleted. With --yes, this would delete:"
-    lines = [opening, *(f"  {line}" for line in erasure.summary(most=None)), *erasure.left, ORIGINALS_REMAIN]
-    row |= {kind: list(map(str, paths)) for kind, paths in kinds.items()}
+    lines = [
+        *erasure.shared_warning(),
+        opening,
+        *(f"  {line}" for line in erasure.summary(most=None)),
+        *erasure.left,
+        ORIGINALS_REMAIN,
+    ]
+    row |= {kind: list(map(str, paths)) for kind, paths in kinds.items()} | {"separated": erasure.separated}
     return print_rows([row], lambda row: "\n".join(lines), options.json)

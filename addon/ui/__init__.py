@@ -15,7 +15,7 @@ from .recording import panel as recording_panel
 from .recording import settings
 from .standards import operators as standard_operators
 from .standards import panel as standard_panel
-from .takes import armature, importing, people, revising
+from .takes import armature, importing, people, revising, who_is_who
 from .takes import operators as take_operators
 from .takes import panel as take_panel
 from .trials import choice, planning
@@ -23,8 +23,8 @@ from .trials import panel as trial_panel
 
 # Panels appear in the sidebar in this order.
 _MODULES = (
-    *(preferences, properties, task, sidebar, importing, armature, take_operators, revising, people, take_panel),
-    *(viewing, standard_operators, standard_panel, comparing, network, naming, style, sharing),
+    *(preferences, properties, task, sidebar, importing, armature, take_operators, revising, people, who_is_who),
+    *(take_panel, viewing, standard_operators, standard_panel, comparing, network, naming, style, sharing),
     *(choice, planning, trial_panel, settings, recording_operators, recording_panel),
 )
 CLASSES = [
@@ -72,6 +72,7 @@ def unregister() -> None:
     WORKER.stop()
     task.STATUS.task = ""
     trial_panel.OPEN_WINDOWS.clear()
+    who_is_who.PORTRAITS.drop()
     for timer in filter(bpy.app.timers.is_registered, (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window)):
         bpy.app.timers.unregister(timer)
     for event, handler in _HANDLERS:

@@ -21,12 +21,15 @@ from ..ledger import LEDGER_NAME, Entry, Ledger, digest_of
 from ..messages import Message, comma_list
 from ..storage import PARTIAL, write_atomically
 from ..studio.belongings import Belongings
+from ..studio.footage import video_of
 from ..studio.names import safe_name
-from ..studio.origins import source_id
-from ..studio.register import id_from_labels
+from ..studio.origins import ids_behind, source_id
+from ..studio.register import id_from_labels, recording_digest
 from ..studio.studio import Contents, Studio, delete
 from ..trials.plan import name_pattern
 from ..trials.withdrawal import withdraw
+from ..video.decoding import is_video
+from ..video.tracked import KEPT_SUFFIX, read_kept
 from .people import (
     dancers_of,
     figure_takes,
@@ -36,12 +39,14 @@ from .people import (
     required_person,
     trials_of,
 )
+from .separating import separate, sharing_rows
 from .standards import make_standard, with_settings_of
-from .takes import LabelledTake
+from .takes import LabelledTake, open_take
 
 _PROSE_SUFFIXES = (".txt", ".md")
 _MODEL_SUFFIXES = (".model", ".roster", ".checkpoint")
-_SEALED_SUFFIXES = (".blend", ".blend1", ".xlsx", ".zip", ".mp4", ".png", ".html", *_MODEL_SUFFIXES)
+_PICTURE_SUFFIXES = (".blend", ".mp4", ".png", ".html")
+_SEALED_SUFFIXES = (".blend1", ".xlsx", ".zip", *_PICTURE_SUFFIXES, *_MODEL_SUFFIXES)
 """These may hold somebody with no name, or under one that the studio never knew."""
 _LARGEST_TEXT = 2**22
 _MOST_NAMED = 6
@@ -73,6 +78,20 @@ class Erasure:
     """A message about each thing that may still hold them, and is not Choreoscope's to delete."""
     unnamed: list[str] = field(default_factory=list)
     """The files of those of their rows whose dancer has been left blank since."""
+    separated: list[str] = field(default_factory=list)
+    """The classmates who share a recording with them, and whose movement in it is kept as a file of its own."""
+    unfilmed: list[Path] = field(default_factory=list)
+    """The others' standards whose video shows them too, and which lose that video and its sound."""
+
+    def shared_warning(self) -> list[str]:
+        """Word what classmates lose, which is to be said before anything else."""
+        words = (
+            "{name} was recorded together with {others}. Those recordings are deleted, with any picture and sound. "
+            "The others' takes are kept, as movement only."
+        )
+        lines = [Message(words, name=self.dancer, others=comma_list(self.separated))] if self.separated else []
+        words = "The standard {name} loses its video and that video's sound."
+        return [*lines, *(Message(words, name=path.stem) for path in self.unfilmed)]
 
     def summary(self, most: int | None = _MOST_NAMED) -> list[str]:
         """Word what goes, with a line for each kind of thing. At `most` so many other files are named."""
@@ -117,18 +136,24 @@ def erase_dancer(studio: Studio, dancer: str) -> Erasure:
     """Delete a dancer and all that `plan_erasure` finds. If it is cut short, it can be done again."""
     dancers_of(studio)
     with studio.locked():
-        with studio.changing():  # A sheet that cannot be written stops it before anything has gone.
-            pass
-        with studio.changing() as contents:
+        with studio.changing() as contents:  # A sheet that cannot be written stops it before anything has gone.
             search = _Search(studio, contents, dancer)
-            for step in search.steps:
-                step()
+        for row in search.sharing:
+            open_take(row)  # And so does a classmate's take that could not be kept.
+        for step in search.steps:
+            step()
+        with studio.changing() as contents:
             # They leave the sheet and the register last, since everything else is found through those.
             contents.rows[:] = [row for row in contents.rows if row.take_id not in search.theirs.takes]
             for line in lines_without_takes(contents, dancer):
                 line.clear()
-            search.theirs.forget()
+            Belongings(contents.register, search.theirs.person).forget()
     return search.erasure
+
+
+def _without_video(template: Template) -> Template:
+    music = None if template.music and template.music.from_video else template.music
+    return replace(template, take=replace(template.take, footage=None), music=music)
 
 
 def _some(names: list[str], most: int | None = _MOST_NAMED) -> str:
@@ -149,7 +174,9 @@ class _Search:
         self._files = studio.all_files()
         self._unknown = set(self._files) - {studio.sheet, studio.facts_file}
         """The files that nothing has accounted for yet."""
-        self._needed = studio.files_of(self.others, contents.register)
+        self.sharing, self._shared = sharing_rows(studio, self.others, theirs)
+        self.erasure.separated.extend(dict.fromkeys(row.dancer or row.file.stem for row in self.sharing))
+        self._needed = [file for file in studio.files_of(self.others, contents.register) if file not in self._shared]
         self._account_for([*self._needed, studio.training_page])
         self._workbooks()
         for path in self._files:
@@ -159,6 +186,7 @@ class _Search:
         self._recorded_files()
         self._first_release_files()
         self._recordings()
+        self._companions()
         self._what_is_left()
 
     def _account_for(self, paths: Iterable[Path]) -> None:
@@ -202,18 +230,23 @@ class _Search:
         mention = name_pattern([*self.theirs.names, *self.theirs.stems]).search
         notes = tuple(note for note in old.take.notes if not mention(note))
         new = replace(old, sources=tuple(map(self._unlabelled, kept)), take=replace(old.take, notes=notes))
+        if is_filmed := self.theirs.is_filmed_in(ids_behind(old)):
+            new = _without_video(new)
         if len(kept) == len(old.sources):
-            if (new.sources, notes) != (old.sources, old.take.notes):
+            self.erasure.unfilmed.extend([path] if is_filmed else [])
+            if is_filmed or (new.sources, notes) != (old.sources, old.take.notes):
                 self.steps.append(partial(write_atomically, path, new.pack()))
         elif takes := self._takes_of(new):
             self.erasure.remade.append(path)
-            self.steps.append(partial(self._remake, path, new, takes))
+            self.steps.append(partial(self._remake, path, replace(new, music=old.music), takes))
         else:
             self._leave(_NOT_REMADE, name=path.stem)
             self.steps.append(partial(write_atomically, path, new.pack()))
 
     def _unlabelled(self, source: SourceTake) -> SourceTake:
-        """Drop their name from somebody else's take that had it by mistake."""
+        """Drop their name from somebody else's take that had it by mistake, or from a recording that they shared."""
+        if source.take_id in (row.take_id for row in self.sharing):
+            return source._replace(take="")
         is_mistake = self.theirs.is_called(source.dancer) and not self.theirs.may_have(source_id(source))
         return source._replace(dancer="") if is_mistake and source.key else source
 
@@ -228,7 +261,8 @@ class _Search:
         if not (new := attempt(lambda: with_settings_of(old, make_standard(takes, old.name))).value):
             self.erasure.remade.remove(path)
             self._leave(_NOT_REMADE, name=path.stem)
-        write_atomically(path, (new or old).pack())
+        is_filmed = not new or self.theirs.is_filmed_in(ids_behind(new))
+        write_atomically(path, (_without_video(new or old) if is_filmed else (new or old)).pack())
 
     def _trials(self) -> None:
         theirs = self.theirs
@@ -263,17 +297,22 @@ class _Search:
                 continue
             for entry in entries:
                 by_size.setdefault(entry.size, []).append(entry)
-            kept = [
-                replace(e, origin=self.theirs.left_out_of(e.origin)) for e in entries if not self.theirs.is_in(e.origin)
-            ]
+            kept = [replace(e, origin=self.theirs.left_out_of(e.origin)) for e in entries if not self._holds_them(e)]
             if kept != entries:
                 tidying.append(partial(ledger.save, kept) if kept else ledger.path.unlink)
         for path in sorted(self._unknown):
             if found := [entry for entry in by_size.get(path.stat().st_size, ()) if entry.describes(path)]:
                 self._account_for([path])
-                if any(self.theirs.is_in(entry.origin) for entry in found):
+                if any(map(self._holds_them, found)):
                     self._delete(path, self.erasure.files)
         self.steps += tidying
+
+    def _holds_them(self, entry: Entry) -> bool:
+        """A classmate's pictures count if they are cut from a video that shows both, although they are blurred."""
+        takes = self.contents.register.takes
+        videos = {d for take in self.theirs.takes.values() for key, d in take.digests.items() if is_video(Path(key))}
+        is_filmed = any(each in takes and videos & takes[each].contents for each in entry.origin.takes)
+        return self.theirs.is_in(entry.origin) or (is_filmed and Path(entry.name).suffix in _PICTURE_SUFFIXES)
 
     def _first_release_files(self) -> None:
         """Find the reports, videos and models that no ledger lists."""
@@ -318,9 +357,11 @@ class _Search:
     def _recordings(self) -> None:
         self._account_for(self.theirs.recordings)
         copies, shared = self._copies()
-        recordings = [*self.theirs.recordings, *filter(Path.is_dir, copies)]
+        recordings = [*self.theirs.recordings, *self._shared, *filter(Path.is_dir, copies)]
         deletable = [*self.studio.deletable(recordings, self._needed), *filter(Path.is_file, copies)]
-        for file in deletable:
+        if self.sharing:
+            self.steps.append(partial(separate, self.studio, self.sharing, self._shared))
+        for file in dict.fromkeys(deletable):
             self._delete(file, self.erasure.recordings)
         gone = {*deletable, *(file.parent for file in deletable)}
         if kept := [self.studio.key(file) for file in dict.fromkeys([*recordings, *shared]) if file not in gone]:
@@ -329,13 +370,29 @@ class _Search:
         self.steps += [partial(delete, path) for path in self.studio.folder.rglob(f"{PARTIAL}*")]
         self.steps.append(partial(shutil.rmtree, self.studio.cache, ignore_errors=True))
 
+    def _companions(self) -> None:
+        """Find their videos' kept tracking and proxies, and any that a video has left behind, which may be theirs."""
+        takes = self.theirs.takes.values()
+        named = {self.studio.folder / key for take in takes for key in take.digests}
+        digests = {digest for take in takes for digest in take.contents}
+        for path in self._files:
+            if not (video := video_of(path)):
+                continue
+            self._account_for([path])
+            is_theirs = video in self.erasure.recordings or not is_present(video)
+            if not is_theirs and video in named:  # It is shared, or another video has taken the name.
+                kept = attempt(partial(read_kept, path)).value if path.suffix == KEPT_SUFFIX else None
+                is_theirs = not kept or (kept[0] in digests and kept[0] != recording_digest(video))
+            if is_theirs:
+                self.steps.append(partial(delete, path))
+
     def _copies(self) -> tuple[list[Path], list[Path]]:
         """Find their recordings by contents, whatever they are now called: theirs alone, and those of others too."""
         register, owners = self.contents.register, defaultdict[str, set[str]](set)
         for take in register.takes.values():
             # A row may name a file that is no recording at all.
             digests = (d for key, d in take.digests.items() if Path(key).suffix.lower() in ("", *SUFFIXES))
-            for digest in (*digests, *take.converted):
+            for digest in {*digests, *take.sources, *take.converted} - self.theirs.shared_with(take):
                 if digest != digest_of(b""):
                     owners[digest].add(take.person)
         sizes = {size for take in self.theirs.takes.values() for size in take.sizes.values()}
@@ -343,10 +400,11 @@ class _Search:
         folders = filter(is_frame_folder, {path.parent for path in files} - {self.studio.folder})
         found = register.digests_of(map(self.studio.key, sorted([*files, *folders])))
         self._account_for(self.studio.folder / key for key, digest in found.items() if digest in owners)
-        found |= {key: each for row in self.others for key, each in register.takes[row.take_id].digests.items()}
+        listed = (register.takes[row.take_id] for row in self.others)
+        found |= {key: each for take in listed for key, each in take.digests.items() if key in take.files}
         whose, person = {self.studio.folder / key: owners[each] for key, each in found.items()}, {self.theirs.person}
         return (
-            [path for path in whose if whose[path] == person and path not in self._needed],
+            [path for path in whose if whose[path] == person and path not in (*self._needed, *self._shared)],
             [path for path in whose if whose[path] > person and is_present(path)],
         )
 

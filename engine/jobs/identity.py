@@ -12,6 +12,7 @@ from ..identity.enrolment import enrol, unique_takes
 from ..identity.roster import Identification, Roster
 from ..identity.signature import Signature, signature
 from ..messages import Message
+from ..motion.take import Take
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_file
 from ..studio.overwriting import require_free
@@ -27,6 +28,10 @@ from .takes import (
     open_sheet,
     open_take,
     try_each_take,
+)
+
+UNMEASURED = Message(
+    "Nobody has measured how well dancers are told apart on video. Check each name that comes from one."
 )
 
 
@@ -62,19 +67,34 @@ def enrol_dancers(
     takes = [(row.dancer, take) for row, take in loaded]
     roster = enrol(takes, method=method, features=features, progress=subprogress(progress, 0.3, 1))
     roster.save(out)
+    if any(take.one_camera for _, take in takes):
+        note(UNMEASURED)
     record_file(out, "enrol", origin_of(row for row, _ in loaded), inputs)
     return roster.dancers, len(takes)
 
 
 def identify_takes(
-    takes: Sequence[AnyTake], model: Path, reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+    takes: Sequence[AnyTake],
+    model: Path,
+    reading: ReadOptions = AUTOMATIC,
+    progress: Progress = silent,
+    note: Notify = ignore,
 ) -> list[Outcome[Identification]]:
     """Say which enrolled dancer each take shows. A model in a studio gives their present names."""
     roster = Roster.load(model)
     if studio := Studio.containing(model):
         names = studio.present_names(model, studio.register())
         roster = replace(roster, dancers=tuple(names.get(name, name) for name in roster.dancers))
-    return try_each_take(takes, roster.identify, reading, progress, "Identifying take")
+    filmed = []
+
+    def identify(take: Take) -> Identification:
+        filmed.append(take.one_camera)
+        return roster.identify(take)
+
+    outcomes = try_each_take(takes, identify, reading, progress, "Identifying take")
+    if any(filmed):
+        note(UNMEASURED)
+    return outcomes
 
 
 def find_signatures(

@@ -6,26 +6,31 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ..batch import Notify, ignore, try_each
 from ..errors import Refusal
-from ..formats import SUFFIXES, ReadOptions, is_frame_folder
+from ..formats import SUFFIXES, ReadOptions, is_frame_folder, load_take
 from ..formats.sheet import SheetRow, read_sheet
 from ..formats.sheet.grid import is_present
 from ..messages import Message, comma_list
 from ..progress import Progress, silent
 from ..storage import PARTIAL, replacing, retry_while_held
+from ..studio.footage import copy_video, date_filmed, move_kept_tracking, video_places
 from ..studio.names import FreeNames, guess_labels, in_counting_order
 from ..studio.studio import Studio, delete
-from .takes import AUTOMATIC
+from ..video.decoding import is_video, video_digest
+from .takes import AUTOMATIC, file_progress
 
 MOST_FILES = 20_000
 DEEPEST = 6
 _SHEET_NAMES = ("takes.csv", "takes.xlsx")
 _LISTING_SECONDS = 0.1
+_ABANDONED_SECONDS = 12 * 3600
+"""A scratch copy this old was left by a run that was cancelled."""
 
 
 def add_folder(
@@ -34,6 +39,7 @@ def add_folder(
     """Copy in a folder's new recordings. Returns their rows, which keep `reading`, and why any file was refused.
 
     Labels come from any takes.csv or takes.xlsx in the folder, or else from the files' names.
+    Each video is tracked, and one with no date takes it from its own tag.
     """
     if reading.start is not None or reading.end is not None:
         raise Refusal("A studio keeps whole recordings. Leave out --start and --end, and trim them there.")
@@ -52,17 +58,21 @@ def add_folder(
     files = [file for file in files if file.resolve() in listed or file not in originals]
     intake = _Intake(studio, note)
 
-    def add(file: Path) -> None:
-        within = file.relative_to(folder if file != folder else folder.parent)
+    def add(index: int) -> None:
+        within = (file := files[index]).relative_to(folder if files[index] != folder else folder.parent)
         rows = listed.get(file.resolve()) or [guess_labels(file, within, intake.actions)]
-        intake.add([replace(row, file=file, reading=replace(row, original=None).options(reading)) for row in rows])
+        rows = [replace(row, file=file, reading=replace(row, original=None).options(reading)) for row in rows]
+        intake.add(rows, file_progress(progress, file, index, len(files)))
 
     try:
-        outcomes = try_each(files, add, progress, "Adding recording")
+        outcomes = try_each(range(len(files)), add, progress, "Adding recording")
         intake.list_waiting()
     finally:
         intake.discard_waiting()
     problems = {file: outcome.problem for file, outcome in zip(files, outcomes, strict=True) if outcome.problem}
+    if intake.crowded:
+        words = "Several people were seen in {files}. Say who is who in each, or only its main performer is scored."
+        note(Message(words, files=comma_list(intake.crowded)))
     return intake.added, {**refused, **problems}
 
 
@@ -117,8 +127,15 @@ class _Intake:
         self._waiting: list[list[SheetRow]] = []
         self._scratches: dict[Path, Path] = {}
         self._held, self._seen = defaultdict[int, list[Path]](list), set[Path]()
-        with studio.editing() as rows:  # A sheet that cannot be written stops it before any copying.
-            self._notice(rows)
+        self.crowded: list[str] = []
+        """The videos that show several people, and whose rows do not say which is meant."""
+        with studio.changing() as contents:  # A sheet that cannot be written stops it before any copying.
+            self._notice(rows := contents.rows)
+        self._videos = video_places(contents.register)
+        for scratch in studio.recordings.glob(f"{PARTIAL}*"):
+            with suppress(OSError):
+                if scratch.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+                    delete(scratch)
         self.actions = [each.name for each in studio.library.contents().values()]
         self.actions += dict.fromkeys(row.action for row in rows if row.action)
         self._due = time.monotonic() + _LISTING_SECONDS
@@ -130,24 +147,33 @@ class _Intake:
                 self._held[_size(file)].append(file)
 
     def _is_held(self, file: Path) -> bool:
-        twin = next((other for other in self._held[_size(file)] if _is_same(file, other)), None)
+        copy = self._scratches.get(file, file)
+        twin = next((other for other in self._held[_size(file)] if _is_same(copy, other)), None)
+        if not twin and is_video(file) and self._held[_size(file)]:
+            twin = self._videos.get(video_digest(file), (None,))[0]
         if twin and not twin.stem.startswith(file.stem):
             self.note(
                 Message("{file}: the studio already has this recording, as {name}.", file=file.name, name=twin.name)
             )
         return bool(twin)
 
-    def add(self, rows: list[SheetRow]) -> None:
+    def add(self, rows: list[SheetRow], progress: Progress) -> None:
         """Copy the recording of some rows, unless the studio has it. Refuses one that cannot be read."""
         if self._is_held(rows[0].file):
             return
-        for row in rows:
-            row.load()
+        progress(0, Message("Copying"))
         for source in {file for row in rows for file in row.files} - self._scratches.keys():
             if not source.resolve().is_relative_to(self.studio.folder.resolve()):
-                self._scratches[source] = scratch = self.studio.recordings / f"{PARTIAL}{uuid.uuid4().hex[:8]}"
-                _copy(source, scratch)
-        self._waiting.append(rows)
+                self._scratches[source] = scratch = scratch_path(self.studio, source)
+                (copy_video if is_video(source) else _copy)(source, scratch)
+        for row in rows:
+            if row.problem or not is_video(row.file):
+                row.load()
+            # The copy is tracked, so that nothing is written beside the original.
+            elif load_take(self._scratches.get(row.file, row.file), row.options(), progress).bodies > 1:
+                self.crowded += [] if row.reading.body else [row.file.name]
+        date = date_filmed(rows[0].files[-1]) if is_video(rows[0].files[-1]) else ""
+        self._waiting.append([replace(row, date=row.date or date) for row in rows])
         if (began := time.monotonic()) > self._due:
             # Often enough for a cancelled run to keep its work, and never so often that a long sheet slows it.
             self.list_waiting()
@@ -155,8 +181,8 @@ class _Intake:
 
     def list_waiting(self) -> None:
         """Give the waiting copies their names and their rows, except any that have been added meanwhile."""
-        with self.studio.editing() as listed:
-            self._notice(listed)
+        with self.studio.changing() as contents:
+            self._notice(listed := contents.rows)
             names, places, new = self.studio.recording_names(listed), dict[Path, Path](), []
             for rows in self._waiting:
                 if not self._is_held(rows[0].file):
@@ -168,21 +194,38 @@ class _Intake:
             first = len(listed)
             listed += new
         self.added += listed[first:]
+        record_sources(self.studio, {copy: video_digest(source) for source, copy in places.items() if is_video(source)})
         self.discard_waiting()
 
     def _place(self, source: Path, names: FreeNames) -> Path:
         if source not in self._scratches:
             return self.studio.folder / self.studio.key(source)
-        unlisted = self.studio.recordings / source.name  # As a run that was cancelled may have left it.
-        if unlisted not in self._seen and unlisted.exists() and _is_same(source, unlisted):
-            return unlisted
-        return retry_while_held(partial(self._scratches[source].rename, names.claim(source.stem, source.suffix)))
+        scratch, place = self._scratches[source], self.studio.recordings / source.name
+        # A run that was cancelled may have left it there.
+        if place in self._seen or not place.exists() or not _is_same(scratch, place):
+            place = retry_while_held(partial(scratch.rename, names.claim(source.stem, source.suffix)))
+        move_kept_tracking(scratch, place)
+        return place
 
     def discard_waiting(self) -> None:
         """Delete the copies that have not been listed."""
         for scratch in self._scratches.values():
-            delete(scratch)
+            delete(scratch.parent)
         self._waiting, self._scratches = [], {}
+
+
+def scratch_path(studio: Studio, source: Path) -> Path:
+    """Name a place for a copy that is not listed yet. It is in a hidden folder of its own, so it keeps its name."""
+    return studio.recordings / f"{PARTIAL}{uuid.uuid4().hex[:8]}" / source.name
+
+
+def record_sources(studio: Studio, sources: dict[Path, str]) -> None:
+    """Record the digest of the video that each of a studio's copies was made from."""
+    if sources:
+        with studio.editing_register() as contents:
+            for row in (each for each in contents.rows if each.files[-1] in sources):
+                take, digest = contents.register.takes[row.take_id], sources[row.files[-1]]
+                take.sources += [] if digest in take.contents else [digest]
 
 
 def _size(path: Path) -> int:

@@ -1,4 +1,4 @@
-"""Changing one take: trimming it, turning it, following another person in it, or keeping it in a studio.
+"""Changing one take: trimming it, turning it, or following another person in it.
 
 A studio's take is changed in a copy. Its row and its id stay, and so does the original recording.
 """
@@ -9,7 +9,6 @@ import numpy as np
 
 from ..compare.angles import joint_angle
 from ..errors import Refusal
-from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..formats.writing import write_take
 from ..messages import Message
@@ -17,6 +16,8 @@ from ..motion.segments import segment_directions
 from ..motion.skeleton import SIDES
 from ..motion.take import Take
 from ..motion.turning import level_take_at
+from ..progress import Progress, silent
+from ..studio.footage import load_row
 from ..studio.studio import Studio
 
 _MOST_BEND = 45
@@ -34,7 +35,7 @@ def trim_take(whole: Take, start: float, end: float, studio: Studio, key: str) -
 def keep_copy(studio: Studio, key: str, take: Take, change: str, start: float = 0.0) -> None:
     """Point a row at a changed copy of its take, which begins `start` seconds into what the row had."""
     with studio.changing() as contents:
-        row = _row(studio, rows := contents.rows, key)
+        row = required_row(studio, rows := contents.rows, key)
         path = studio.recording_names(rows).claim(f"{row.files[-1].stem} {change}", ".csv")
         write_take(take, path)
         contents.register.takes[row.take_id].files.append(studio.key(path))  # Or it would count as another recording.
@@ -58,29 +59,26 @@ def level_take(take: Take, seconds: float) -> Take:
     return level_take_at(take, seconds)
 
 
-def restore_original(studio: Studio, key: str, body: int | None = None) -> Take:
+def restore_original(studio: Studio, key: str, body: int | None = None, progress: Progress = silent) -> Take:
     """Undo every trim and turn of a row, and return its take. With `body`, it then follows that person."""
     with studio.editing() as rows:
-        new = row = _row(studio, rows, key)
+        new = unchanged(row := required_row(studio, rows, key))
         if body:
-            new = replace(row, reading=replace(row.reading, body=None if body == 1 else body))
-        if row.original:
-            start = None if row.music_start is None or row.trim_start is None else row.music_start - row.trim_start
-            new = replace(new, file=row.original, original=None, trim_start=None, music_start=start)
+            new = replace(new, reading=replace(row.reading, body=None if body == 1 else body))
         rows[rows.index(row)] = new
-        return new.load()
+        return load_row(new, progress=progress)
 
 
-def keep_take(studio: Studio, take: Take, row: SheetRow) -> SheetRow:
-    """Store a take as it now is, under `row`'s labels, so that it reads back the same."""
-    with studio.editing() as rows:
-        path = studio.recording_names(rows).claim(take.name, ".csv")
-        write_take(take, path)
-        rows.append(replace(row, file=path, reading=ReadOptions(clean=take.cleaned)))
-    return rows[-1]
+def unchanged(row: SheetRow) -> SheetRow:
+    """Return a row as it was before any trim or turn."""
+    if not row.original:
+        return row
+    start = None if row.music_start is None or row.trim_start is None else row.music_start - row.trim_start
+    return replace(row, file=row.original, original=None, trim_start=None, music_start=start)
 
 
-def _row(studio: Studio, rows: list[SheetRow], key: str) -> SheetRow:
-    if not (row := studio.by_key(rows).get(key)):
+def required_row(studio: Studio, rows: list[SheetRow], key: str) -> SheetRow:
+    """Return the row with this key or id, or refuse."""
+    if not (row := studio.by_key(rows).get(key) or next((each for each in rows if each.take_id == key), None)):
         raise Refusal("This take is no longer in the studio's list. Select it again.")
     return row

@@ -6,15 +6,17 @@ from pathlib import Path
 
 from ..batch import Notify, Outcome, Value, ignore, successes, try_each
 from ..errors import Refusal
-from ..formats import ReadOptions, load_take, load_takes, load_together, save_preset
+from ..formats import ReadOptions, load_takes, load_together, save_preset
 from ..formats.sheet import Sheet, SheetRow, read_sheet
 from ..formats.writing import write_take
 from ..messages import Message
 from ..motion.take import Take
 from ..progress import Progress, silent
+from ..studio.footage import load_row
 from ..studio.origins import origin_of, record_conversion, row_of
 from ..studio.overwriting import require_free
 from ..studio.studio import Studio
+from ..video.decoding import is_video
 
 TakeRef = Path | bytes
 """The path of a recording, or a packed take as a figure stores it, which Blender passes on without unpacking."""
@@ -40,9 +42,19 @@ def as_row(ref: Path | SheetRow, reading: ReadOptions = AUTOMATIC) -> SheetRow:
     return row if row.original or not reading.body else replace(row, reading=replace(row.reading, body=reading.body))
 
 
-def open_take(ref: AnyTake, reading: ReadOptions = AUTOMATIC) -> Take:
+def open_take(ref: AnyTake, reading: ReadOptions = AUTOMATIC, progress: Progress = silent) -> Take:
     """Load or unpack a take."""
-    return Take.unpack(ref) if isinstance(ref, bytes) else as_row(ref, reading).load(reading)
+    return Take.unpack(ref) if isinstance(ref, bytes) else load_row(as_row(ref, reading), reading, progress)
+
+
+def file_progress(progress: Progress, file: Path, index: int, total: int) -> Progress:
+    """Make the report for one of several files, which says which it is."""
+
+    def report(share: float, text: str) -> None:
+        words = "{file} ({number} of {total}): {step}"
+        progress((index + share) / total, Message(words, file=file.name, number=index + 1, total=total, step=text))
+
+    return report
 
 
 def open_sheet(path: Path, reading: ReadOptions, note: Notify) -> Sheet:
@@ -64,16 +76,23 @@ def try_each_take(
     takes: Sequence[AnyTake], work: Callable[[Take], Value], reading: ReadOptions, progress: Progress, doing: str
 ) -> list[Outcome[Value]]:
     """Open and work on one take at a time, so that a large class is never in memory at once."""
-    return try_each(takes, lambda ref: work(open_take(ref, reading)), progress, doing)
+
+    def work_on(index: int) -> Value:
+        ref = takes[index]
+        file = ref.file if isinstance(ref, SheetRow) else ref if isinstance(ref, Path) else Path()
+        report = file_progress(progress, file, index, len(takes)) if is_video(file) else silent
+        return work(open_take(ref, reading, report))
+
+    return try_each(range(len(takes)), work_on, progress, doing)
 
 
 def load_people(paths: Sequence[Path], reading: ReadOptions, everyone: bool, progress: Progress = silent) -> list[Take]:
     """Load takes that share a space: everyone in one file, or the main performer of each of several."""
     if len(paths) == 1:
-        own = as_row(paths[0], reading).options(reading)
-        if everyone:
-            return load_takes(paths[0], replace(own, body=reading.body), progress)
-        return [load_take(paths[0], own, progress)]
+        row = replace(as_row(paths[0], reading), problem="")
+        if everyone and not row.original:
+            return load_takes(paths[0], replace(row.options(reading), body=reading.body), progress)
+        return [load_row(row, reading, progress)]
     return load_together(paths, reading, progress)
 
 

@@ -9,6 +9,7 @@ from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
 from ..messages import Message, comma_list
 from ..storage import write_atomically
+from .footage import open_template
 from .names import free_path, name_key
 
 
@@ -30,7 +31,7 @@ class Library:
             note(Message(words, problem=problem, folder=self.folder))
 
         paths, namesakes = self.files(), defaultdict[str, list[Path]](list)
-        templates = dict(successes(paths, try_each(paths, Template.unpack), damaged))
+        templates = dict(successes(paths, try_each(paths, open_template), damaged))
         for path, template in templates.items():
             namesakes[name_key(template.name)].append(path)
         for first, *others in namesakes.values():

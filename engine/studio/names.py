@@ -9,10 +9,16 @@ from pathlib import Path, PurePath
 
 from ..formats.parsing.dates import iso_date
 from ..formats.sheet import SheetRow
+from ..video.decoding import VIDEO_SUFFIXES
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _DATE = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)([ _T-]\d\d[-.:h]?\d\d([-.:m]?\d\d)?)?(?!\d)")
 _COUNTER = re.compile(r"(take|try|rec|recording|v|lesson|week|day|class)?[\s-]*\(?\d*\)?", re.IGNORECASE)
+_CAMERAS_NAME = re.compile(
+    r"(?<![A-Za-z])(IMG|VID|PXL|MOV|MVI|DSCF?|DJI|GOPR|G[HX]|WIN|(WhatsApp )?[Vv]ideo|(mmexport|wx_camera))"
+    r"[-_ ]?E?\d([-_. ]{0,2}(\d|(WA|at|Pro|TS|AM|PM)(?![a-z])))*"
+)
+"""What a phone calls a video, such as IMG_0042. It names nobody, and a class must not become one dancer called IMG."""
 _STANDARD_WORDS = {"standard", "teacher", "reference"}
 _LONGEST_BYTES = 120
 
@@ -66,7 +72,9 @@ def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetR
     texts = [unicodedata.normalize("NFC", text) for text in (within.stem, *reversed(within.parent.parts))]
     date = action = ""
     for index, text in enumerate(texts):
-        if found := _DATE.search(text):
+        found = _DATE.search(text)
+        text = _CAMERAS_NAME.sub("_", text) if within.suffix.lower() in VIDEO_SUFFIXES and not index else text
+        if found:
             text, date = text.replace(found[0], "_"), date or iso_date("-".join(found.groups()[:3]))
         for known in () if action else sorted(actions, key=len, reverse=True):
             pattern = r"[\W_]*".join(map(re.escape, name_key(known)))

@@ -9,8 +9,8 @@ from pathlib import Path
 from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..formats.sheet import SheetRow
-from ..ledger import Entry, Ledger, Origin, digest_of
-from .register import TakeRecord, id_from_contents, id_from_labels
+from ..ledger import Entry, Ledger, Origin
+from .register import FOOTAGE_ID, TakeRecord, id_from_contents, id_from_labels, recording_digest
 from .studio import Studio
 
 
@@ -49,7 +49,7 @@ def with_ids(row: SheetRow, body: int | None = None) -> SheetRow:
     if (listed := row_of(row.file, body)).take_id or row.take_id:
         return replace(row, take_id=listed.take_id or row.take_id, person_id=listed.person_id)
     with suppress(OSError, ValueError):
-        return replace(row, take_id=id_from_contents(digest_of(row.file), body))
+        return replace(row, take_id=id_from_contents(recording_digest(row.file), body))
     return row
 
 
@@ -58,12 +58,18 @@ def source_id(source: SourceTake) -> str:
     return source.take_id or id_from_labels(source.dancer, source.take, source.key)
 
 
+def ids_behind(standard: Template) -> list[str]:
+    """List the ids of a standard's takes, and of any footage that it shows."""
+    footage = standard.take.footage
+    return [*map(source_id, standard.sources), *([FOOTAGE_ID + footage.digest] if footage else [])]
+
+
 def origin_of(rows: Iterable[SheetRow], standards: Iterable[Template] = ()) -> Origin:
     """Describe something that is made from these takes, and shows these standards."""
     rows = list(map(with_ids, rows))
     takes = list(dict.fromkeys(row.take_id for row in rows if row.take_id))
     people = {row.dancer: row.person_id for row in rows if row.dancer}
-    return Origin(takes, people, [list(map(source_id, each.sources)) for each in dict.fromkeys(standards)])
+    return Origin(takes, people, list(map(ids_behind, dict.fromkeys(standards))))
 
 
 def register_imports(studio: Studio, dancers: dict[str, str]) -> None:
@@ -87,7 +93,7 @@ def record_conversion(path: Path, origin: Origin, source: Path) -> None:
     record_file(path, "convert", origin, [source])
     for studio in filter(None, set(map(Studio.containing, (path, source)))):
         with suppress(Refusal, OSError), studio.editing_register() as contents:
-            register, digest = contents.register, digest_of(path)
+            register, digest = contents.register, recording_digest(path)
             register.hash_new_files()
             for key in {key for each in origin.takes for key in register.takes_meant(each, converted=True)}:
                 register.takes[key].converted = list(dict.fromkeys([*register.takes[key].converted, digest]))

@@ -7,14 +7,26 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from ..batch import attempt
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..formats.sheet.grid import is_present, normalise
 from ..formats.sheet.merging import RowKey, match_rows
 from ..ledger import Origin, digest_of
-from ..storage import Facts
+from ..storage import Facts, JsonFormat
+from ..video.decoding import video_digest
 
+FACTS_NAME = "studio.json"
+FACTS_FORMAT = JsonFormat("studio", 2, "Restore it from a backup, or delete it.")
+"""Version 1 had no ids, and listed the names that each model learned from."""
+FOOTAGE_ID = "footage\n"
+"""Before a video's digest, this stands in for the id of whichever take a standard shows on film."""
 _BY_LABELS = "labels\n"
+
+
+def recording_digest(path: Path) -> str:
+    """Hash a recording. A large one is sampled as its footage is, so that a class's videos keep nobody waiting."""
+    return digest_of(path) if path.is_dir() else video_digest(path)
 
 
 def id_from_labels(dancer: str, take: str = "", key: str = "") -> str:
@@ -62,6 +74,13 @@ class TakeRecord:
     """Of those files, so that one is hashed again only when it has changed, as a live recording does."""
     converted: list[str] = field(default_factory=list)
     """The digests of the files that it has been converted to."""
+    sources: list[str] = field(default_factory=list)
+    """The digest of the video that was added, whose copy differs from it if a location was blanked."""
+
+    @property
+    def contents(self) -> set[str]:
+        """The digests by which its recordings are known."""
+        return {*self.digests.values(), *self.sources}
 
 
 @dataclass
@@ -87,6 +106,7 @@ class Register:
         takes = {
             key: {"person": t.person, "files": [*t.files], "body": t.body, "listed": t.listed, "digests": {**t.digests}}
             | {"sizes": {**t.sizes}, "converted": [*t.converted]}
+            | ({"sources": [*t.sources]} if t.sources else {})
             | ({"first_name": t.first_name, "first_files": [*t.first_files]} if t.first_files else {})
             for key, t in self.takes.items()
         }
@@ -114,9 +134,9 @@ class Register:
             )
             person = t["person"] if t["person"] in register.people else ""
             digests, sizes = {k: str(v) for k, v in t["digests"].items()}, dict(t.get("sizes", {}))
-            converted = list(map(str, t.get("converted", ())))
+            converted, sources = (list(map(str, t.get(name, ()))) for name in ("converted", "sources"))
             register.takes[key] = TakeRecord(
-                person, files, t["body"], bool(t["listed"]), digests, *first, sizes, converted
+                person, files, t["body"], bool(t["listed"]), digests, *first, sizes, converted, sources
             )
         register.erased = list(map(str, facts.get("erased", ())))
         register.elsewhere = {path: Origin.from_json(each) for path, each in facts.get("elsewhere", {}).items()}
@@ -264,7 +284,7 @@ class Register:
         for key in keys:
             with suppress(OSError, ValueError):
                 if (path := self.folder / key).is_file() or path.is_dir():
-                    digests[key] = digest_of(path)
+                    digests[key] = recording_digest(path)
         return digests
 
     def known_digests(self, take: TakeRecord) -> dict[str, str]:
@@ -275,6 +295,12 @@ class Register:
         """Record what the listed recordings hold. It waits for saving, so that merely reading hashes nothing."""
         for take in self.takes.values():
             take.digests = self.known_digests(take)
+        # Everybody in one video has the same source.
+        sources = {digest: each.sources for each in self.takes.values() if each.sources for digest in each.contents}
+        for take in self.takes.values() if sources else ():
+            take.sources = sorted(
+                {*take.sources, *(each for d in take.digests.values() for each in sources.get(d, ()))}
+            )
 
     def recordings_of(self, take: TakeRecord) -> list[Path]:
         """List a take's files that are there, and have not been replaced since its row named them."""
@@ -294,7 +320,7 @@ class Register:
             alike = {
                 key
                 for key, take in self.takes.items()
-                if any(id_from_contents(digest, take.body) == take_id for digest in take.digests.values())
+                if any(id_from_contents(digest, take.body) == take_id for digest in take.contents)
                 or (converted and any(id_from_contents(digest, None) == take_id for digest in take.converted))
             }
             return {key for key in alike if self.takes[key].listed} or alike
@@ -321,6 +347,12 @@ class Register:
         """Add the dancer of an `id_from_labels` whose takes were all deleted before the studio had ids."""
         if take_id.startswith(_BY_LABELS) and not self.owners(take_id) and not self.takes_meant(take_id):
             self.add_person(_labels(take_id)[2])
+
+
+def stored_register(folder: Path) -> Register | None:
+    """Read a folder's register as it was last saved, if it has one that can be read."""
+    path = folder / FACTS_NAME
+    return attempt(lambda: FACTS_FORMAT.load(path, lambda facts, _: Register.from_json(folder, facts))).value
 
 
 def _body(followed: TakeRecord | ReadOptions) -> str:

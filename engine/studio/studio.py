@@ -21,14 +21,13 @@ from ..formats.sheet.grid import is_present
 from ..formats.sheet.rows import ID_COLUMN, LABELS, parse_sheet
 from ..ledger import Entry, Ledger, Origin
 from ..messages import Message
-from ..storage import Facts, InFolder, JsonFormat, retry_while_held, write_atomically
+from ..storage import Facts, InFolder, retry_while_held, write_atomically
+from .footage import companions_of, follow_renamed_videos
 from .library import Library
 from .names import FreeNames
-from .register import Register, id_from_labels
+from .register import FACTS_FORMAT, FACTS_NAME, Register, id_from_labels
 from .workbooks import Workbooks
 
-_FORMAT = JsonFormat("studio", 2, "Restore it from a backup, or delete it.")
-"""Version 1 had no ids, and listed the names that each model learned from."""
 _ALWAYS_SHOWN = ("file", *LABELS[:6])
 _LOCK_SECONDS = 10
 
@@ -52,7 +51,7 @@ class Studio:
     folder: Path
 
     sheet = InFolder("takes.csv")
-    facts_file = InFolder("studio.json")
+    facts_file = InFolder(FACTS_NAME)
     recordings = InFolder("recordings")
     network = InFolder("models/network.model")
     training_page = InFolder("models/training.html")
@@ -127,7 +126,8 @@ class Studio:
             facts["learned_from"] = {str(k): list(map(str, v)) for k, v in facts.get("learned_from", {}).items()}
             return facts, Register.from_json(self.folder, facts)
 
-        return _FORMAT.load(self.facts_file, build) if self.facts_file.exists() else build({}, _FORMAT.version)
+        is_stored = self.facts_file.exists()
+        return FACTS_FORMAT.load(self.facts_file, build) if is_stored else build({}, FACTS_FORMAT.version)
 
     def _migrate(self, rows: list[SheetRow], register: Register, facts: Facts) -> None:
         """Find the copies that version 1 lost track of when a take was trimmed twice, and record its models."""
@@ -146,8 +146,9 @@ class Studio:
 
     def _save_facts(self, contents: Contents) -> None:
         contents.register.hash_new_files()
+        follow_renamed_videos(contents.register)
         facts = contents.facts | contents.register.to_json()
-        _FORMAT.save(self.facts_file, {key: value for key, value in facts.items() if key != "learned_from"})
+        FACTS_FORMAT.save(self.facts_file, {key: value for key, value in facts.items() if key != "learned_from"})
 
     def uid(self) -> str:
         """Return an id that differs for every studio, and survives moving or renaming the folder."""
@@ -271,7 +272,8 @@ class Studio:
             files = (file for take_id in gone for file in register.recordings_of(register.takes[take_id]))
             for file in self.deletable(files, self.files_of(contents.rows, register)):
                 if file.resolve().is_relative_to(self.recordings.resolve()):
-                    delete(file)
+                    for each in (*companions_of(file), file):
+                        delete(each)
 
     def files_of(self, rows: Sequence[SheetRow], register: Register) -> list[Path]:
         """List the files that some rows name, and those that their takes had earlier."""

@@ -1,6 +1,7 @@
 """Keeps deleted dancers out of the scene, although an undo or a saved file can bring them back."""
 
 import json
+from pathlib import Path
 
 import bpy
 
@@ -28,7 +29,9 @@ def forget_erased(studio: Studio, register: Register) -> None:
             sources = list(map(source_id, template.sources))
             # Some standards name their takes without ids, and then all that shows is that they are now nobody's.
             is_orphan = is_behind and not all(map(register.owners, sources))
-            if (is_orphan or any(map(register.is_erased, sources))) and all(
+            # Or it has lost a video that showed them, and so that video's sound.
+            is_unfilmed = is_behind and template.take.footage and not Path(template.take.footage.path).exists()
+            if (is_orphan or is_unfilmed or any(map(register.is_erased, sources))) and all(
                 each.pack() != template.pack() for each in studio.library.contents().values()
             ):
                 stage.set_standard(scene, None)

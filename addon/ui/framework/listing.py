@@ -18,6 +18,7 @@ from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.people import dancers_of, update_trial_names
 from ....engine.jobs.takes import LabelledTake, TakeRef
 from ....engine.messages import Message, comma_list
+from ....engine.studio.footage import open_template
 from ....engine.studio.names import name_key
 from ....engine.studio.studio import Studio
 from ...language import current_language, translated
@@ -25,6 +26,7 @@ from ...scene import stage
 from ...scene.data import dump_json
 from ...scene.figure import Figure, dancers, figures, find_figure, standard_figure
 from .erased import erasures_stamp, forget_erased
+from .footage import relink_figures
 from .preferences import default_studio, sample_studio
 from .sidebar import TAB
 from .task import STATUS, open_areas, redraw
@@ -79,6 +81,14 @@ def needs_dancers(scene: bpy.types.Scene) -> str:
     return "" if any(entry.figure for entry in scene.choreoscope.takes) else "Put a take on stage first"
 
 
+def needs_several_people(scene: bpy.types.Scene) -> str:
+    """Give the disabled reason of whatever chooses among the people in the selected take's recording."""
+    entry = active_take(scene)
+    if not active_figure(scene) or entry.bodies < 2:
+        return "Select a take on stage in which several people were seen"
+    return "" if entry.can_follow else "Import its recording again to choose another person"
+
+
 def needs_standard(scene: bpy.types.Scene) -> str:
     """Give the disabled reason of whatever works on the selected standard."""
     return "" if active_standard(scene) else "Make a standard first"
@@ -104,7 +114,7 @@ def standard_path(scene: bpy.types.Scene) -> Path:
 
 def chosen_template(scene: bpy.types.Scene) -> Template:
     """Open the selected standard."""
-    return Template.unpack(standard_path(scene))
+    return open_template(standard_path(scene))
 
 
 def listed_takes(scene: bpy.types.Scene) -> list[Any]:
@@ -199,6 +209,8 @@ def _read_sheet(lists: Any, studio: Studio) -> tuple[dict[str, SheetRow], str]:
         lists.sheet_problems, lists.people = dump_json([explain(error)]), "[]"
         return {}, ""
     forget_erased(studio, contents.register)
+    for figure in relink_figures(lists.id_data, contents.register):
+        _mark_outdated(lists, figure.uid, figure)  # Its proxy is to be made again.
     lists.erasures = erasures_stamp(contents.register)
     lists.sheet_problems, lists.enrolled = (
         dump_json(contents.sheet.problems()[:_MOST_PROBLEMS]),
@@ -216,6 +228,10 @@ def _read_sheet(lists: Any, studio: Studio) -> tuple[dict[str, SheetRow], str]:
     return studio.by_key(contents.rows), uid
 
 
+def _mark_outdated(lists: Any, key: str, figure: Figure) -> None:
+    lists.outdated = json.dumps(json.loads(lists.outdated) | {key: figure.order})
+
+
 def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: str) -> dict[str, Figure]:
     """Find each row's figure. One that shows its take as the row no longer reads it is to be replaced."""
     keys, staged = {row.take_id: key for key, row in rows.items()}, {}
@@ -228,8 +244,7 @@ def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: 
         if labels.get("reading") in (None, "", reading):
             figure.source, figure.labels, staged[key] = key, labels | {"reading": reading}, figure
         else:
-            outdated = json.loads(scene.choreoscope.outdated) | {rows[key].take_id: figure.order}
-            scene.choreoscope.outdated = json.dumps(outdated)
+            _mark_outdated(scene.choreoscope, rows[key].take_id, figure)
             figure.remove()
     return staged
 
@@ -245,12 +260,13 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
         stored, source = figure.labels, figure.labels.get("import")
         labels = {name: stored[name] for name in LABELS if name in stored}
         labels |= {"take_id": stored.get("take_id") or f"t{figure.uid[:12]}", "can_follow": bool(source)}
-        labels |= {"body": source["reading"]["body"] or 1} if source else {}
+        body = source and source["reading"]["body"]
+        labels |= {"body": body or 1, "is_chosen": bool(body)}
         _add_entry(lists, "", figure, figure.summary("take")["name"], labels)
     for key, row in rows.items():
         labels = {name: getattr(row, name) for name in (*LABELS, "grade", "note", "take_id", "person_id")}
         labels |= {"body": row.reading.body or 1, "can_follow": True, "problem": bool(row.problem)}
-        labels |= {"has_original": bool(row.original)}
+        labels |= {"has_original": bool(row.original), "is_chosen": bool(row.reading.body)}
         _add_entry(lists, key, staged.get(key), row.file.stem, labels)
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):

@@ -54,6 +54,7 @@ class TakeEntry(bpy.types.PropertyGroup):
     body: IntProperty(description="Which person in its recording is followed", default=1)
     bodies: IntProperty(description="How many people its recording showed, once it is on stage", default=1)
     can_follow: BoolProperty(description="Whether another of those can be followed")
+    is_chosen: BoolProperty(description="Whether somebody has said which of those it is")
     has_original: BoolProperty(description="Whether it is a trimmed or turned copy")
     problem: BoolProperty(description="Whether its row has a bad cell")
     figure: StringProperty(description="Its figure, while it is on stage")

@@ -72,7 +72,9 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
     rows = studio.by_key(studio.rows()) if keys else {}
     for number, key in enumerate(keys, 1):
         row = rows.get(key) or SheetRow(studio.folder / key)
-        if take := (yield from attempt_in_worker(open_take, row)).value_or_note(STATUS.note):
+        with STATUS.working_on(row.file, number - 1, len(keys)):
+            outcome = yield from attempt_in_worker(open_take, row)
+        if take := outcome.value_or_note(STATUS.note):
             figure = stage.add_take(scene, take, row.dancer)
             figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
             figure.labels = {"take_id": row.take_id}

@@ -1,7 +1,8 @@
 """The base classes of our operators, which say why they cannot run, show progress, and can be cancelled."""
 
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ParamSpec
@@ -11,6 +12,7 @@ import bpy
 from ....engine.batch import Outcome, Value, attempt
 from ....engine.capture.mirror import LivePicture
 from ....engine.errors import Refusal, explain
+from ....engine.jobs.takes import file_progress
 from ....engine.messages import Message
 from ...language import translated
 from ...worker import WORKER, Callbacks, Request
@@ -48,6 +50,8 @@ class Status:
     task: str = ""
     share: float = 0.0
     text: str = ""
+    file: tuple[Path, int, int] | None = None
+    """The video that the worker is on, its index, and how many files there are."""
     cancelled: bool = False
     problems: list[str] = field(default_factory=list)
     notice: str = ""
@@ -57,7 +61,19 @@ class Status:
     picture: LivePicture | None = None
 
     def progress(self, share: float, text: str) -> None:
-        self.share, self.text = share, text
+        def keep(share: float, text: str) -> None:
+            self.share, self.text = share, text
+
+        (file_progress(keep, *self.file) if self.file else keep)(share, text)
+
+    @contextmanager
+    def working_on(self, file: Path, index: int, total: int) -> Iterator[None]:
+        """Have the worker's progress count as that of one of several files, and say which."""
+        self.file = file, index, total
+        try:
+            yield
+        finally:
+            self.file = None
 
     def note(self, problem: str) -> None:
         self.problems.append(problem)

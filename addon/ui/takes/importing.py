@@ -18,6 +18,7 @@ from ....engine.messages import Message
 from ....engine.studio.names import safe_name
 from ....engine.studio.origins import record_conversion
 from ....engine.studio.overwriting import require_free
+from ....engine.video.decoding import is_video
 from ...scene import stage
 from ..framework import listing
 from ..framework.preferences import own_folder
@@ -86,7 +87,7 @@ class ReadingSettings:
 
 
 class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.Operator):
-    """Put recordings from a Kinect or another body tracker on stage"""
+    """Put videos, or recordings from a Kinect or another body tracker, on stage"""
 
     bl_idname, bl_label = "choreoscope.import_takes", "Import Takes"
     switches = ("everyone", "together")
@@ -113,11 +114,14 @@ class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.O
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         paths, reading, newest = self._paths(), self.reading(), ""
+        open_sidebar()  # It shows the progress, and Cancel.
         batches = [paths] if self.together else [[path] for path in paths]
         for index, batch in enumerate(batches):
             yield index / len(batches), Message("Importing {name}", name=batch[0].name)
-            if self.is_modal and sum(path.stat().st_size for path in batch if path.is_file()) > _QUICK_BYTES:
-                outcome = yield from attempt_in_worker(load_people, batch, reading, self.everyone)
+            is_large = sum(path.stat().st_size for path in batch if path.is_file()) > _QUICK_BYTES
+            if any(map(is_video, batch)) or (self.is_modal and is_large):
+                with STATUS.working_on(batch[0], index, len(batches)):
+                    outcome = yield from attempt_in_worker(load_people, batch, reading, self.everyone)
             else:
                 outcome = attempt(partial(load_people, batch, reading, self.everyone))
             if people := outcome.value_or_note(STATUS.note):
@@ -169,7 +173,7 @@ class CHOREOSCOPE_OT_export_take(FileDialog, BaseOperator, bpy.types.Operator):
 
 def draw_import_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     """Add our line to File > Import."""
-    menu.layout.operator(CHOREOSCOPE_OT_import_takes.bl_idname, text="Kinect Recording (Choreoscope)")
+    menu.layout.operator(CHOREOSCOPE_OT_import_takes.bl_idname, text="Video or Kinect Recording (Choreoscope)")
 
 
 def draw_export_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:

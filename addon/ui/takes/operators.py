@@ -11,18 +11,31 @@ from ....engine.classroom.chronology import in_date_order
 from ....engine.errors import Refusal
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.intake import add_folder
-from ....engine.jobs.revising import keep_take
+from ....engine.jobs.keeping import keep_take
 from ....engine.jobs.sample import make_sample_class
+from ....engine.jobs.sample_videos import FILMED, add_sample_videos
 from ....engine.messages import Message
 from ....engine.studio.starter import FEATURED
 from ....engine.studio.studio import Studio
 from ...language import translated
 from ...scene.figure import find_figure
 from ..framework import listing
+from ..framework.footage import footage_closed
 from ..framework.preferences import sample_studio
 from ..framework.sidebar import open_sidebar
-from ..framework.steps import change_studio, leave_sample_class, put_on_stage
-from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, in_worker, redraw
+from ..framework.steps import change_studio, leave_sample_class, prepare_staged_footage, put_on_stage
+from ..framework.task import (
+    HIDDEN,
+    ONCE,
+    STATUS,
+    BaseOperator,
+    FileDialog,
+    Steps,
+    Task,
+    attempt_in_worker,
+    in_worker,
+    redraw,
+)
 from .importing import ReadingSettings
 
 _MOST_SHOWN = 60
@@ -34,20 +47,36 @@ class CHOREOSCOPE_OT_load_sample_class(Task, bpy.types.Operator):
     bl_idname, bl_label = "choreoscope.load_sample_class", "Load Sample Class"
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        sample = Studio(sample_studio())
-        keys = [sample.key(row.file) for row in (yield from in_worker(make_sample_class, sample))]
-        if not listing.is_sample(scene):
-            scene.choreoscope.own_studio = scene.choreoscope.studio
-            change_studio(scene, str(sample_studio()))
-        listing.refresh(scene)
-        scene.choreoscope.action, scene.choreoscope.step = FEATURED, "COMPARE"
-        open_sidebar()
-        staged = {entry.key for entry in scene.choreoscope.takes if entry.figure}
-        yield from put_on_stage(scene, [key for key in keys if key not in staged])
+        rows = yield from in_worker(make_sample_class, Studio(sample_studio()))
+        yield from _show_sample(scene, rows, FEATURED, "COMPARE")
+
+
+class CHOREOSCOPE_OT_load_sample_videos(Task, bpy.types.Operator):
+    """Try two synthetic phone videos, of a teacher and a student. Your own studio is not touched"""
+
+    bl_idname, bl_label = "choreoscope.load_sample_videos", "Load Sample Videos"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        rows = yield from in_worker(add_sample_videos, Studio(sample_studio()))
+        yield from _show_sample(scene, rows, FILMED, "STANDARD")
+
+
+def _show_sample(scene: bpy.types.Scene, rows: list[SheetRow], action: str, step: str) -> Steps:
+    lists, keys = scene.choreoscope, [Studio(sample_studio()).key(row.file) for row in rows]
+    if not listing.is_sample(scene):
+        lists.own_studio = lists.studio
+        change_studio(scene, str(sample_studio()))
+    elif lists.action != action:
+        change_studio(scene, lists.studio)
+    listing.refresh(scene)
+    lists.action, lists.step = action, step
+    open_sidebar()
+    staged = {entry.key for entry in lists.takes if entry.figure}
+    yield from put_on_stage(scene, [key for key in keys if key not in staged])
 
 
 class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Operator):
-    """Copy a folder of recordings into your studio. Dancer, action and date are read from the files' names"""
+    """Copy a folder of videos or recordings into your studio. Dancer, action and date are read from the files' names"""
 
     bl_idname, bl_label = "choreoscope.add_folder", "Add Folder"
 
@@ -126,11 +155,18 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
         yield from leave_sample_class(scene)
         studio = listing.studio_of(scene)
         for index, uid in enumerate(labels):
-            if figure := find_figure(scene, uid):
-                row = keep_take(studio, figure.take(), SheetRow(Path(), **labels[uid]))
+            if not (figure := find_figure(scene, uid)):
+                continue
+            with STATUS.working_on(Path(figure.summary("take")["name"]), index, len(labels)):
+                outcome = yield from attempt_in_worker(
+                    keep_take, studio, figure.take(), SheetRow(Path(), **labels[uid])
+                )
+            if (row := outcome.value_or_note(STATUS.note)) and (figure := find_figure(scene, uid)):
                 figure.source, figure.studio = studio.key(row.file), studio.uid()
                 figure.labels = {"take_id": row.take_id}
-            yield index / len(labels), "Saving takes"
+            yield (index + 1) / len(labels), "Saving takes"
+        listing.refresh(scene)
+        yield from prepare_staged_footage(scene)
         listing.update_scene(scene)
 
 
@@ -152,7 +188,8 @@ class CHOREOSCOPE_OT_delete_take(BaseOperator, bpy.types.Operator):
     def run(self, scene: bpy.types.Scene) -> None:
         entry = listing.active_take(scene)
         if entry.key:
-            listing.studio_of(scene).remove([entry.take_id or entry.key])
+            with footage_closed(scene):
+                listing.studio_of(scene).remove([entry.take_id or entry.key])
         listing.remove_figures(scene, [entry])
         listing.update_scene(scene)
 

@@ -19,6 +19,7 @@ from . import operators as takes
 from .armature import CHOREOSCOPE_OT_take_from_armature
 from .importing import CHOREOSCOPE_OT_import_takes
 from .revising import draw_others_seen
+from .who_is_who import draw_who_is_who
 
 _MOST_PROBLEMS, _MOST_SHEET_PROBLEMS = 4, 2
 _HOW_TO_GET = {
@@ -78,8 +79,9 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             _draw_sheet_problems(layout, problems)
         if not scene.choreoscope.takes:
             paragraph(layout, "See how each dancer differs from the standard.")
+            button(layout, takes.CHOREOSCOPE_OT_load_sample_videos, icon="FILE_MOVIE", big=True)
             button(layout, takes.CHOREOSCOPE_OT_load_sample_class, icon="COMMUNITY", big=True)
-            paragraph(layout, "Or drop recordings on the stage, or:")
+            paragraph(layout, "Or drop your own videos or recordings on the stage, or:")
             button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
             button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
             if users_armatures(scene):
@@ -126,9 +128,11 @@ class CHOREOSCOPE_MT_takes(bpy.types.Menu):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        menu_items(layout, "import_takes", "take_from_armature", "load_sample_class", "open_sheet")
+        menu_items(
+            layout, "import_takes", "take_from_armature", "load_sample_videos", "load_sample_class", "open_sheet"
+        )
         layout.separator()
-        menu_items(layout, "trim_take", "turn_take", "restore_take", "export_take")
+        menu_items(layout, "who_is_who", "follow_other", "trim_take", "turn_take", "restore_take", "export_take")
         layout.separator()
         menu_items(layout, "rename_dancer", "delete_take")
         layout.menu("CHOREOSCOPE_MT_delete_dancer")
@@ -153,6 +157,7 @@ class CHOREOSCOPE_PT_takes(Panel, bpy.types.Panel):
             row = layout.row(align=True)
             row.operator("choreoscope.show_takes", text="Show Class").which = "LISTED"
             row.operator("choreoscope.show_takes", text="Clear Stage").which = "NONE"
+        draw_who_is_who(layout, context.scene)
         if not lists.takes[0].key:
             button(layout, takes.CHOREOSCOPE_OT_keep_takes, "Keep Imports in Studio", "FILE_TICK")
         figure = listing.active_figure(context.scene)

@@ -15,6 +15,7 @@ from ....engine.studio.origins import register_imports
 from ...language import translated
 from ...scene.figure import find_figure
 from ..framework import listing
+from ..framework.footage import footage_closed
 from ..framework.sidebar import paragraph
 from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
 
@@ -94,6 +95,9 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
         self._erasure = plan_erasure(listing.studio_of(scene), self.dancer)
 
     def draw(self, context: bpy.types.Context) -> None:
+        for line in self._erasure.shared_warning():
+            paragraph(self.layout, line, "COMMUNITY")
+            self.layout.separator()
         paragraph(self.layout, "This cannot be undone. It deletes:", "ERROR")
         for line in self._erasure.summary():
             paragraph(self.layout, line, "DOT")
@@ -104,7 +108,8 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         dancer = _chosen(scene, self.dancer)
         listing.refresh(scene)  # So that the scene knows the studio as it was, and sees who has gone.
-        erasure = yield from in_worker(erase_dancer, listing.studio_of(scene), dancer)
+        with footage_closed(scene):
+            erasure = yield from in_worker(erase_dancer, listing.studio_of(scene), dancer)
         STATUS.problems += erasure.left
         listing.update_scene(scene)
         self.inform(Message("Deleted {name}", name=erasure.dancer))

@@ -20,7 +20,7 @@ from ...scene.figure import dancers
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
 from ..framework import listing
-from ..framework.sidebar import button, paragraph
+from ..framework.sidebar import paragraph
 from ..framework.steps import put_on_stage, set_playing, show_new_dancers
 from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
 
@@ -166,12 +166,7 @@ class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.follow_other", "Follow Someone Else"
 
-    @staticmethod
-    def disabled_reason(scene: bpy.types.Scene) -> str:
-        entry, figure = listing.active_take(scene), listing.active_figure(scene)
-        if not figure or entry.bodies < 2:
-            return "Select a take on stage in which several people were seen"
-        return "" if entry.can_follow else "Import its recording again to choose another person"
+    disabled_reason = staticmethod(listing.needs_several_people)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         entry, labels = listing.active_take(scene), listing.required_figure(scene).labels
@@ -187,10 +182,7 @@ class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
 
 
 def draw_others_seen(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
-    """Say that the selected take's recording showed several people, if it did, and offer another of them."""
+    """Say that the selected take's recording showed several people, unless it is known who is who."""
     entry = listing.active_take(scene)
-    for warning in others_seen(entry.bodies if entry else 1):
-        box = layout.box()
-        paragraph(box, warning, "COMMUNITY")
-        words = Message("Follow Person {number} Instead", number=entry.body % entry.bodies + 1)
-        button(box, CHOREOSCOPE_OT_follow_other, words)
+    for warning in others_seen(entry.bodies if entry and not entry.is_chosen else 1):
+        paragraph(layout, warning, "COMMUNITY")
