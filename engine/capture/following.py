@@ -16,6 +16,8 @@ from ..motion.take import Take
 _FURTHEST_LAG = 0.8 * RATE
 _REMEMBERED = 4 * RATE
 """Frames of the dance so far from which the present is judged."""
+_REVISED = 12
+"""The latest frames, which are taken afresh each time. A camera's newest poses shake, and would all be doubted."""
 
 
 def take_of(positions: np.ndarray, confidence: np.ndarray, one_camera: bool) -> Take:
@@ -40,6 +42,8 @@ class Follower:
         for back in reversed(range(np.clip(due - self._frames, 1, len(recent)))):
             self._danced.append((recent.positions[-1 - back], recent.confidence[-1 - back], max(moment - back, 0)))
         self._frames = due
+        for back in range(-min(_REVISED, len(self._danced), len(recent)), 0):
+            self._danced[back] = recent.positions[back], recent.confidence[back], self._danced[back][2]
         positions, confidence, moments = map(np.array, zip(self._danced[0], *self._danced, strict=True))
         alignment = Alignment(moments.astype(float), [(0, len(moments))], mirrored=False)
         poses = poses_of(take_of(positions, confidence, recent.one_camera))

@@ -31,6 +31,8 @@ class Body:
     """Left, then right, as a recorded file has them: 0 unknown, 1 not tracked, 2 open, 3 closed, 4 pointing."""
     clipped: Edge = Edge.NONE
     """The edges that cut the body off."""
+    hindsight: tuple["Body", ...] = ()
+    """The poses just before this one, 30 to a second, from a sensor that knows them better now than it did then."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,6 +73,7 @@ class Mirror:
             times = np.array([time for time, _ in self._recent])
             wanted = times[-1] - np.arange(_JUDGED_FRAMES)[::-1] / RATE
             bodies = [self._recent[index][1] for index in np.abs(times - wanted[:, None]).argmin(axis=1)]
+            bodies = [*bodies[:-1], *now.dancer.hindsight, now.dancer][-_JUDGED_FRAMES:]
             dancer = _last_pose(self._animate([body for _, body in self._history] + bodies[-_POSED_FRAMES:]))
             values = self._segment_values(self._levelled_take(bodies), now.seconds)
         return {

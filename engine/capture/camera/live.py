@@ -60,7 +60,8 @@ class LiveTracker:
         for frame in frames:
             time = frame.ticks / TICKS_PER_SECOND
             index = int(np.abs(now + _WINDOW - time).argmin())
-            bodies = tuple(each[index] for each in people if each[index].confidence.any())
+            seen = (each for each in people if each[index].confidence.any())
+            bodies = tuple(replace(each[index], hindsight=tuple(each[:index])) for each in seen)
             # The follower lets go at any doubt, and finds the dancer again a moment later.
             if bodies or time - self._held[0] > _HELD_SECONDS:
                 self._held = time, bodies

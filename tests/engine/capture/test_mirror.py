@@ -80,6 +80,28 @@ def test_the_figure_stands_on_the_floor_in_the_dancers_pose(tmp_path, source):
     assert np.abs(shown[:, ANKLES, 2].min(axis=1) - ANKLE_HEIGHT).max() < 0.05
 
 
+class Shaky(Replay):
+    """A sensor whose newest pose shakes, as a camera's does, and which knows the earlier ones exactly."""
+
+    def __init__(self, takes):
+        super().__init__(takes)
+        self.past, self.random = [], np.random.default_rng(0)
+
+    def read(self):
+        return list(map(self.shaken, super().read()))
+
+    def shaken(self, frame):
+        (body,) = frame.bodies
+        shaken = replace(body, positions=self.random.normal(body.positions, 0.02), hindsight=tuple(self.past[-24:]))
+        self.past.append(body)
+        return replace(frame, bodies=(shaken,))
+
+
+def test_shaking_that_hindsight_removes_leaves_the_limbs_judged(tmp_path):
+    live = values(pictures(danced(CRANE).trimmed(0, 2), tmp_path / "out.csv", standard(CRANE), Shaky))
+    assert np.isnan(live[30:]).mean() < 0.05
+
+
 def test_the_standard_keeps_the_clock_whatever_the_dancer_does(tmp_path):
     still = frames_of(danced(CRANE), [0] * 100)
     shown = positions(pictures(still, tmp_path / "out.csv", standard(CRANE)), "standard")
