@@ -105,7 +105,7 @@ def open_device(device: Device) -> "InputContainer":
     code: int | None = None
     for options in _MODES.get(device.driver, [{}]):
         try:
-            return av.open(device.address, "r", device.driver, options, metadata_errors="ignore")
+            return av.open(device.address, "r", device.driver, options)
         except av.FFmpegError as error:
             code = error.errno
     raise _why_closed(code).about(device.name)

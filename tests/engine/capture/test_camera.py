@@ -116,7 +116,7 @@ def test_a_silent_camera_is_waited_for_then_given_up_and_released(tmp_path, monk
 def test_a_camera_that_will_not_open_in_any_mode_says_why(monkeypatch, code, words):
     tried = []
 
-    def refuse(address, mode, driver, options, **more):
+    def refuse(address, mode, driver, options):
         tried.append(options.get("video_size"))
         raise av.FFmpegError(code, "No")
 
