@@ -18,6 +18,7 @@ from ..progress import Progress, silent
 from ..storage import retry_while_held
 from ..studio.footage import companions_of, copy_video, date_filmed, move_kept_tracking, video_places
 from ..studio.origins import record_elsewhere
+from ..studio.register import FOOTAGE_ID
 from ..studio.studio import Studio, delete
 from .intake import record_sources, scratch_path
 from .revising import keep_copy, required_row
@@ -62,8 +63,8 @@ def _keep_video(studio: Studio, take: Take, footage: Footage, row: SheetRow, pro
         delete(scratch.parent)
     take_id = rows[-1].take_id
     record_sources(studio, {file: footage.digest})
-    for path in companions_of(source):
-        record_elsewhere(path, Origin([take_id]), [file])
+    for path in companions_of(source):  # They hold everybody in the video, as a standard's footage does.
+        record_elsewhere(path, Origin(standards=[[FOOTAGE_ID + footage.digest]]), [file])
     if len(whole) != len(take) or not np.allclose(whole.positions, take.positions, atol=1e-4, equal_nan=True):
         assert whole.footage
         keep_copy(studio, take_id, take, "changed", footage.start - whole.footage.start)

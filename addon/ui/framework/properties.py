@@ -11,7 +11,8 @@ from ....engine.errors import Refusal, explain
 from ....engine.formats.parsing.dates import iso_date
 from ....engine.formats.sheet.rows import parse_grade
 from ...scene import stage
-from ...scene.figure import find_figure
+from ...scene.figure import figures, find_figure
+from ...scene.footage import MOST_BESIDE, has_footage
 from ...scene.staging import staging_of, update_staging
 from . import listing
 from .task import STATUS
@@ -113,10 +114,13 @@ def _choice(field: str, name: str, description: str, *options: tuple[Any, str, s
 def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
     scene = lists.id_data
     if not listing.is_filling() and (figure := listing.active_figure(scene)):
+        # In a class, the selected take's video stands beside everybody, and needs room when it first appears.
+        last = find_figure(scene, staging_of(scene).active)
+        is_wider = has_footage(figure) and not (last and has_footage(last)) and len(figures(scene)) > MOST_BESIDE
         if update_staging(scene, active=figure.uid).focus:
             stage.end_focus(scene)
         else:
-            stage.arrange(scene, move_view=False)
+            stage.arrange(scene, move_view=is_wider)
 
 
 def _action_chosen(lists: Any, context: bpy.types.Context) -> None:

@@ -75,16 +75,21 @@ def _imports_of(scene: bpy.types.Scene, file: str) -> dict[int, Figure]:
 
 
 def _known_names(person: Any, context: bpy.types.Context, text: str) -> list[str]:
-    lists = context.scene.choreoscope
+    """Offer what has been typed first, or Enter would choose whichever known name is faintly like it."""
+    lists, typed = context.scene.choreoscope, text.strip()
     names = {*json.loads(lists.people), *names_in(context.scene.choreoscope_capture.class_list)}
-    return sorted((names | {entry.dancer for entry in lists.takes}) - {""}, key=str.casefold)
+    known = sorted(names | {entry.dancer for entry in lists.takes}, key=str.casefold)
+    return list(filter(None, dict.fromkeys([typed, *known])))
 
 
 class PersonEntry(bpy.types.PropertyGroup):
     """One of the people in a recording."""
 
     dancer: StringProperty(
-        name="Dancer", description="Choose a name or type a new one. Leave it empty for nobody", search=_known_names
+        name="Dancer",
+        description="Choose a name or type a new one. Leave it empty for nobody",
+        search=_known_names,
+        search_options={"SUGGESTION"},
     )
 
 

@@ -184,6 +184,13 @@ def test_a_kept_import_and_its_standard_keep_their_video_through_a_rename_and_a_
     assert is_at_hand(moved.library.templates()[0].take.footage)
 
 
+def test_what_a_drop_left_beside_the_original_is_named_for_anybody_in_it(studio, duet_video, tmp_path):
+    source = tagged(duet_video, tmp_path / "IMG_1.mp4")
+    for body, name in enumerate(NAMES[:2], 1):
+        keep_take(studio, load_take(source, ReadOptions(body=body)), SheetRow(Path(), name))
+    assert all(kept_file(source).name in plan_erasure(studio, name).left[0] for name in NAMES[:2])
+
+
 def test_an_import_whose_video_has_gone_is_kept_as_movement_and_says_so(studio, dance_video, tmp_path):
     take, notes = load_take(source := tagged(dance_video, tmp_path / "a.mp4")), []
     source.unlink()
