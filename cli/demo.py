@@ -111,11 +111,14 @@ def _demo(options: argparse.Namespace) -> int:
 
 def _scored(takes: list[SheetRow], outcomes: list[Outcome[tuple[list[Comparison], int]]]) -> list[Row]:
     found = file_rows([row.file for row in takes], outcomes, lambda compared: compared[0][0].summary())
-    return [{"file": str(row.file), "dancer": row.dancer} | cells for row, cells in zip(takes, found, strict=True)]
+    return [
+        {"file": str(row.file), "dancer": row.dancer, "action": row.action} | cells
+        for row, cells in zip(takes, found, strict=True)
+    ]
 
 
 def _describe(row: Row) -> str:
     if "probability" in row:
         return f"{Path(row['file']).stem} is {row['dancer']} ({row['probability']:.0%})"
     advice = "; ".join(each["cue"] for each in row["corrections"]) or "nothing to correct"
-    return f"{row['dancer']} scores {row['score']:.0f}: {advice}"
+    return f"{row['dancer']}, {row['action']}, scores {row['score']:.0f}: {advice}"

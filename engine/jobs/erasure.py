@@ -171,7 +171,7 @@ class _Search:
         self.erasure = Erasure(studio, theirs.names[0], list(theirs.takes), len(contents.rows) - len(self.others))
         self.erasure.unnamed.extend(r.file.name for r in contents.rows if not r.dancer and r.take_id in theirs.takes)
         self.steps: list[Callable[[], object]] = []
-        self._files = studio.all_files()
+        self._files = [path for path in studio.all_files() if not path.parent.name.startswith(PARTIAL)]
         self._unknown = set(self._files) - {studio.sheet, studio.facts_file}
         """The files that nothing has accounted for yet."""
         self.sharing, self._shared = sharing_rows(studio, self.others, theirs)

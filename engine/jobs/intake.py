@@ -161,16 +161,16 @@ class _Intake:
         """Copy the recording of some rows, unless the studio has it. Refuses one that cannot be read."""
         if self._is_held(rows[0].file):
             return
+        for row in (each for each in rows if each.problem or not is_video(each.file)):
+            row.load()
         progress(0, Message("Copying"))
         for source in {file for row in rows for file in row.files} - self._scratches.keys():
             if not source.resolve().is_relative_to(self.studio.folder.resolve()):
                 self._scratches[source] = scratch = scratch_path(self.studio, source)
                 (copy_video if is_video(source) else _copy)(source, scratch)
-        for row in rows:
-            if row.problem or not is_video(row.file):
-                row.load()
+        for row in (each for each in rows if is_video(each.file)):
             # The copy is tracked, so that nothing is written beside the original.
-            elif load_take(self._scratches.get(row.file, row.file), row.options(), progress).bodies > 1:
+            if load_take(self._scratches.get(row.file, row.file), row.options(), progress).bodies > 1:
                 self.crowded += [] if row.reading.body else [row.file.name]
         date = date_filmed(rows[0].files[-1]) if is_video(rows[0].files[-1]) else ""
         self._waiting.append([replace(row, date=row.date or date) for row in rows])

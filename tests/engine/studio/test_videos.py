@@ -18,7 +18,7 @@ from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.jobs.erasure import erase_dancer, plan_erasure
 from choreoscope.engine.jobs.identity import UNMEASURED, enrol_dancers, identify_takes
-from choreoscope.engine.jobs.intake import add_folder
+from choreoscope.engine.jobs.intake import add_folder, scratch_path
 from choreoscope.engine.jobs.keeping import keep_take
 from choreoscope.engine.jobs.people import dancers_of
 from choreoscope.engine.jobs.revising import keep_copy, restore_original, trim_take
@@ -189,6 +189,12 @@ def test_what_a_drop_left_beside_the_original_is_named_for_anybody_in_it(studio,
     for body, name in enumerate(NAMES[:2], 1):
         keep_take(studio, load_take(source, ReadOptions(body=body)), SheetRow(Path(), name))
     assert all(kept_file(source).name in plan_erasure(studio, name).left[0] for name in NAMES[:2])
+
+
+def test_the_copy_that_a_cancelled_run_left_goes_with_anybody(studio, dance_video):
+    row = added(studio, dance_video, "Quill")
+    tagged(dance_video, scratch_path(studio, row.file))
+    assert (erase_dancer(studio, "Quill").left, list(studio.recordings.iterdir())) == ([], [])
 
 
 def test_an_import_whose_video_has_gone_is_kept_as_movement_and_says_so(studio, dance_video, tmp_path):
