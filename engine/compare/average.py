@@ -98,14 +98,17 @@ def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Tak
     positions += np.c_[path[:, :2], path[:, 2] - positions[:, ANKLES, 2].min(axis=1)][:, None]
     confidence = np.max(weights, axis=0)
     positions[confidence == 0] = np.nan
+    one_camera = members[lead].take.one_camera
     return Take(
         name,
         np.arange(count) / RATE,
         positions,
         confidence,
         f"average of {len(members)}",
+        viewpoint=members[lead].take.viewpoint if one_camera else None,
         hip_centred=members[lead].take.hip_centred,
         footage=members[lead].take.footage,
+        one_camera=one_camera,
     )
 
 

@@ -11,6 +11,7 @@ from ..motion.take import Take
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
 from .attempts import align_attempts
+from .camera_notes import camera_notes
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .music import start_by_sound
@@ -134,6 +135,7 @@ def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool, u
         return Message(
             "Too little is tracked in both this take and the standard to give a score. Record it again."
         ), *notes
+    notes[:0] = camera_notes(judgement.shape, mirrored)
     if mirrored:
         notes.insert(0, Message("Danced with the other side, and scored as its mirror image."))
     clock = Message("Timing counts from the music." if on_music else "Timing counts from the take's own start.")

@@ -50,25 +50,29 @@ class Poses:
     """(frames, 4) in leg lengths: X, Y and Z of the hips, and Z of the lower ankle. NaN where untracked."""
     leg_length: float = _USUAL_LEG
     """Metres."""
+    sight: np.ndarray | None = None
+    """(3,): the direction in the room from a single camera to the dancer. None where depth was measured."""
 
     def __len__(self) -> int:
         return len(self.heading)
 
     def __getitem__(self, frames: slice | np.ndarray | list[Any]) -> "Poses":
         directions, confidence = self.directions[frames], self.confidence[frames]
-        return Poses(directions, confidence, self.heading[frames], self.path[frames], self.leg_length)
+        return Poses(directions, confidence, self.heading[frames], self.path[frames], self.leg_length, self.sight)
 
     def at(self, frames: np.ndarray) -> "Poses":
         """Interpolate at fractional frame numbers."""
         directions, heading, path = (
             interpolate_at(each, frames) for each in (self.directions, self.heading, self.path)
         )
-        return Poses(unit(directions), interpolate_confidence(self.confidence, frames), heading, path, self.leg_length)
+        confidence = interpolate_confidence(self.confidence, frames)
+        return Poses(unit(directions), confidence, heading, path, self.leg_length, self.sight)
 
     def mirrored(self) -> "Poses":
         """Return the same poses done with the other side."""
         directions, confidence = mirrored_directions(self.directions), self.confidence[:, MIRRORED_SEGMENTS]
-        return Poses(directions, confidence, -self.heading, self.path * (-1, 1, 1, 1), self.leg_length)
+        sight = None if self.sight is None else self.sight * (-1, 1, 1)
+        return Poses(directions, confidence, -self.heading, self.path * (-1, 1, 1, 1), self.leg_length, sight)
 
     def of_parts(self, parts: tuple[str, ...]) -> "Poses":
         """Return the same poses with every other part untracked."""
@@ -85,6 +89,12 @@ def frames_at_rate(take: Take) -> np.ndarray:
     return np.arange(round(take.seconds * RATE) + 1) * take.fps / RATE
 
 
+def _line_of_sight(take: Take) -> np.ndarray | None:
+    if not take.one_camera or take.viewpoint is None or not take.confidence.any():
+        return None
+    return unit(np.nanmedian(subsample(take.positions, 100), axis=(0, 1)) - take.viewpoint)
+
+
 def poses_of(take: Take) -> Poses:
     """Turn each frame of a take to face front, and resample it to `RATE`."""
     directions = segment_directions(take.positions)
@@ -99,5 +109,5 @@ def poses_of(take: Take) -> Poses:
     path = np.c_[(hips[:, 0] + hips[:, 1]) / 2, lower_ankle] / max(leg_length, 1e-3)
     if take.hip_centred:
         path[:] = np.nan
-    poses = Poses(front, confidence, facing, path, leg_length)
+    poses = Poses(front, confidence, facing, path, leg_length, _line_of_sight(take))
     return poses if abs(take.fps - RATE) < 1e-6 else poses.at(frames_at_rate(take))

@@ -1,13 +1,14 @@
 """Lays an aligned take against a standard, frame by frame."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...motion.series import degrees_between, interpolate_gaps, moving_mean, rotate_z
 from ..aligning.alignment import Alignment
 from ..poses import ACROSS, Poses
+from .depth import beyond_doubt, toward_in_depth
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,12 @@ def measure_differences(take: Poses, standard: Poses, alignment: Alignment, star
     confidence = np.minimum(take.confidence, matched.confidence) * (frame_weights > 0)[:, None]
     turns = take.heading - matched.heading
     facing = _circular_median(turns[frame_weights > 0])
-    directions = take.directions.copy()
-    directions[:, ACROSS] = rotate_z(directions[:, ACROSS], (turns - facing)[:, None])
+    directions, turns = take.directions.copy(), np.angle(np.exp(1j * (turns - facing)))
+    directions[:, ACROSS] = rotate_z(directions[:, ACROSS], turns[:, None])
+    if take.sight is not None or standard.sight is not None:
+        directions, matched = _with_depth_doubted(replace(take, directions=directions), matched, turns, facing)
     path = np.c_[rotate_z(take.path[:, :3], -facing)[:, :2], take.path[:, 2:]]
-    turned = Poses(directions, take.confidence, take.heading, path, take.leg_length)
+    turned = replace(take, directions=directions, path=path)
     degrees = degrees_between(directions, matched.directions)
     return Differences(
         turned,
@@ -56,6 +59,23 @@ def measure_differences(take: Poses, standard: Poses, alignment: Alignment, star
         facing,
         np.searchsorted(starts, np.arange(len(take)), side="right"),
     )
+
+
+def _with_depth_doubted(take: Poses, standard: Poses, turns: np.ndarray, facing: float) -> tuple[np.ndarray, Poses]:
+    """Return the take's directions and the standard, with what one camera may have got wrong taken out."""
+    # Which way a body faces is read from depth too, and an error there would swing every limb round.
+    directions = rotate_z(take.directions, (turns - beyond_doubt(turns))[:, None])
+    directions[:, ACROSS] = take.directions[:, ACROSS]
+    sights = [
+        rotate_z(np.tile(each.sight, (len(take), 1)), -standard.heading - turn)
+        for each, turn in ((take, facing), (standard, 0))
+        if each.sight is not None
+    ]
+    if take.sight is not None:
+        directions = toward_in_depth(directions, standard.directions, sights[0])
+    if standard.sight is not None:
+        standard = replace(standard, directions=toward_in_depth(standard.directions, directions, sights[-1]))
+    return directions, standard
 
 
 def weighted_moving_mean(values: np.ndarray, confidence: np.ndarray, radius: int) -> np.ndarray:
