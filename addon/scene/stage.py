@@ -44,7 +44,7 @@ def add_take(scene: bpy.types.Scene, take: Take, label: str = "", group: str = "
     quality = verdict(take)
     summary = {"name": take.name, "seconds": take.seconds, "fps": take.fps, "layout": take.layout, "notes": take.notes}
     summary["video"] = take.footage is not None
-    analysable = not take.flat and len(take) >= FEWEST_ANALYSED_FRAMES
+    analysable = len(take) >= FEWEST_ANALYSED_FRAMES
     figure.store(
         "take",
         take,

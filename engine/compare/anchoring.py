@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import Refusal
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
+from ..video.lifting.flat import with_depth
 from .comparison import align_and_judge
 from .judge.shape import Shape
 from .poses import poses_of
@@ -31,7 +32,7 @@ def anchor_on_grades(template: Template, graded: Sequence[tuple[Take, float]], p
     """Set the leniency at which some takes' scores come nearest to their grades, which run from 0 to 100."""
     scores, grades = [], []
     for take, grade in with_progress(graded, progress, "Comparing take"):
-        take.require_analysable()
+        with_depth(take).require_analysable()
         _, judgement = align_and_judge(poses_of(take), template)
         if judgement.seen() >= SETTINGS.least_seen:
             shapes = (replace(judgement.shape, leniency=each) for each in _LENIENCIES)

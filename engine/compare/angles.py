@@ -6,6 +6,7 @@ from ..motion.segments import SEGMENT, segment_directions
 from ..motion.series import degrees_between, interpolate_at, interpolate_gaps
 from ..motion.skeleton import SIDES
 from ..motion.take import Take
+from ..video.lifting.flat import with_depth
 from .poses import RATE
 from .result import Comparison
 from .template import Template
@@ -44,4 +45,4 @@ def angle_curves(take: Take, template: Template, comparison: Comparison, joint: 
     standard = np.c_[joint_angle(segment_directions(template.take.positions), joint), band]
     aligned = interpolate_at(standard, interpolate_gaps(comparison.moments) * RATE)
     aligned[np.isnan(comparison.moments)] = np.nan
-    return np.vstack([joint_angle(segment_directions(take.positions), joint), aligned.T])
+    return np.vstack([joint_angle(segment_directions(with_depth(take).positions), joint), aligned.T])

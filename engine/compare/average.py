@@ -12,6 +12,7 @@ from ..motion.skeleton import bone_vectors, join_bones
 from ..motion.take import Take
 from ..motion.visibility import GUESSED, trusted_confidence
 from ..progress import Progress, silent, with_progress
+from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
 from .aligning.costs import cost_matrix
 from .poses import RATE, Poses, interpolate_confidence, poses_of
@@ -31,6 +32,7 @@ class AlignedTake(NamedTuple):
 
 def average_take(takes: Sequence[Take], name: str, lead: int | None = None, progress: Progress = silent) -> Take:
     """Average some takes, in the timing of `takes[lead]`, which by default is the most typical of them."""
+    takes = [with_depth(take) for take in takes]
     for take in takes:
         take.require_analysable()
     if len(takes) == 1 and abs(takes[0].fps - RATE) < 1e-6:
@@ -109,6 +111,7 @@ def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Tak
         hip_centred=members[lead].take.hip_centred,
         footage=members[lead].take.footage,
         one_camera=one_camera,
+        flat=members[lead].take.flat,
     )
 
 

@@ -16,16 +16,16 @@ _FURTHEST_ROUND = 40.0
 _MOSTLY, _MOVES = 0.5, np.radians(8) ** 2
 
 
-def camera_notes(shape: Shape, mirrored: bool) -> Iterator[str]:
+def camera_notes(shape: Shape, mirrored: bool) -> Iterator[Message]:
     """Yield a note for a picture that may be a mirror image, and for parts that the two cameras' angles hide."""
     take, standard, weights = shape.differences.take, shape.differences.standard, shape.differences.frame_weights
-    if take.sight is None:
+    if not take.sight:
         return
     if mirrored:
         yield Message("If a selfie camera mirrored this video, open it with Mirror, so that left and right are true.")
-    if standard.sight is None:
+    if not standard.sight:
         return
-    sights = rotate_z(take.sight, -shape.differences.facing), standard.sight
+    sights = rotate_z(take.sight.direction, -shape.differences.facing), standard.sight.direction
     degrees = float(np.degrees(np.arccos(min(abs(sights[0] @ sights[1]), 1))))
     movement = standard.directions - np.average(standard.directions, axis=0, weights=weights)
     movement = rotate_z(movement, standard.heading[:, None])

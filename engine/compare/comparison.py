@@ -8,6 +8,7 @@ from ..messages import Message, comma_list
 from ..motion.series import interpolate_at
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
+from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
 from .attempts import align_attempts
@@ -32,6 +33,7 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     `music_start` is how many seconds into the standard's music the take began, where that is known. Otherwise a
     take from a video is placed on the music by its sound.
     """
+    take = with_depth(take)
     take.require_analysable()
     comparison = _compare(take, template, music_start)
     if lies_down(take) and not lies_down(template.take):

@@ -12,6 +12,7 @@ from ..motion.series import degrees_between, interpolate_gaps, length, moving_me
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
+from ..video.lifting.flat import with_depth
 from .anchoring import leniency_for_good_takes
 from .average import AlignedTake, align_take, average_aligned, average_take, most_typical
 from .comparison import is_same_movement
@@ -57,6 +58,7 @@ def make_template(
             limit=MOST_TAKES,
             number=len(takes),
         )
+    takes = [with_depth(take) for take in takes]
     for take in takes:
         take.require_analysable()
     spans = [_danced_span(take) for take in takes]

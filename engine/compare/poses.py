@@ -1,7 +1,7 @@
 """A take as comparison sees it: the same for any body size, place, facing, sensor and frame rate."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ..motion.series import interpolate_at, interpolate_gaps, length, rotate_z, 
 from ..motion.skeleton import JOINT, PARTS, SIDES
 from ..motion.take import Take
 from ..motion.visibility import trusted_segments
+from ..video.lifting.flat import with_depth
 
 RATE = 30
 """Frames a second at which all takes are compared."""
@@ -36,6 +37,15 @@ _SHINS = [SEGMENT[f"{side}_shin"] for side in SIDES]
 _USUAL_LEG = 0.82
 
 
+class Sight(NamedTuple):
+    """How a single camera saw a dancer."""
+
+    direction: np.ndarray
+    """(3,): from the camera to the dancer, in the room."""
+    flat: bool
+    """Only keypoints in the picture were kept, so its depth is a far poorer guess."""
+
+
 @dataclass(frozen=True, eq=False)
 class Poses:
     """The directions of a take's segments and the path of its body, at `RATE`."""
@@ -50,8 +60,8 @@ class Poses:
     """(frames, 4) in leg lengths: X, Y and Z of the hips, and Z of the lower ankle. NaN where untracked."""
     leg_length: float = _USUAL_LEG
     """Metres."""
-    sight: np.ndarray | None = None
-    """(3,): the direction in the room from a single camera to the dancer. None where depth was measured."""
+    sight: Sight | None = None
+    """None where depth was measured."""
 
     def __len__(self) -> int:
         return len(self.heading)
@@ -71,7 +81,7 @@ class Poses:
     def mirrored(self) -> "Poses":
         """Return the same poses done with the other side."""
         directions, confidence = mirrored_directions(self.directions), self.confidence[:, MIRRORED_SEGMENTS]
-        sight = None if self.sight is None else self.sight * (-1, 1, 1)
+        sight = self.sight and self.sight._replace(direction=self.sight.direction * (-1, 1, 1))
         return Poses(directions, confidence, -self.heading, self.path * (-1, 1, 1, 1), self.leg_length, sight)
 
     def of_parts(self, parts: tuple[str, ...]) -> "Poses":
@@ -89,14 +99,16 @@ def frames_at_rate(take: Take) -> np.ndarray:
     return np.arange(round(take.seconds * RATE) + 1) * take.fps / RATE
 
 
-def _line_of_sight(take: Take) -> np.ndarray | None:
+def _line_of_sight(take: Take) -> Sight | None:
     if not take.one_camera or take.viewpoint is None or not take.confidence.any():
         return None
-    return unit(np.nanmedian(subsample(take.positions, 100), axis=(0, 1)) - take.viewpoint)
+    dancer = np.median(subsample(take.positions[take.confidence > 0], 1000), axis=0)
+    return Sight(unit(dancer - take.viewpoint), take.flat)
 
 
 def poses_of(take: Take) -> Poses:
     """Turn each frame of a take to face front, and resample it to `RATE`."""
+    take = with_depth(take)
     directions = segment_directions(take.positions)
     facing = heading(directions)
     confidence = trusted_segments(take)
@@ -109,5 +121,7 @@ def poses_of(take: Take) -> Poses:
     path = np.c_[(hips[:, 0] + hips[:, 1]) / 2, lower_ankle] / max(leg_length, 1e-3)
     if take.hip_centred:
         path[:] = np.nan
+    elif take.flat:
+        path[:, :2] = np.nan  # Travel toward the camera does not show, and would be called missing.
     poses = Poses(front, confidence, facing, path, leg_length, _line_of_sight(take))
     return poses if abs(take.fps - RATE) < 1e-6 else poses.at(frames_at_rate(take))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..motion.take import Take
 from ..progress import Progress, silent, with_progress
+from ..video.lifting.flat import with_depth
 from .aligning.alignment import block_size
 from .aligning.costs import cost_matrix, motion_scale
 from .aligning.dtw import subsequence_dtw
@@ -34,6 +35,7 @@ def find_actions(
     take: Take, templates: Sequence[Template], progress: Progress = silent
 ) -> tuple[list[Occurrence], list[str]]:
     """Return what was danced, in order of time, and the names of the standards that were not."""
+    take = with_depth(take)
     take.require_analysable()
     poses, candidates = poses_of(take), []
     for template in with_progress(templates, progress, "Looking for action"):

@@ -8,6 +8,7 @@ from ..formats.sheet import spreadsheet_bytes
 from ..motion.segments import SEGMENTS, segment_directions
 from ..motion.take import Take
 from ..motion.visibility import trusted_segments
+from ..video.lifting.flat import with_depth
 from .angles import ANGLES, joint_angle
 from .result import Comparison
 from .template import Template
@@ -18,6 +19,7 @@ def frame_table(take: Take, template: Template, comparison: Comparison, start: f
 
     Times are seconds of the two recordings as they were given, so `start` is what was trimmed from the take.
     """
+    take = with_depth(take)
     directions = np.where(trusted_segments(take)[..., None] > 0, segment_directions(take.positions), np.nan)
     columns = {"time": take.times + start, "standard_time": comparison.moments + template.origin}
     columns["lag"] = np.where(np.isnan(comparison.moments), np.nan, comparison.lags)

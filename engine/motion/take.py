@@ -115,8 +115,8 @@ class Take:
 
     def require_analysable(self) -> None:
         """Refuse a take from which no comparison, score or identity could be trusted."""
-        if self.flat:
-            refusal = Refusal("this take is flat (2D), and analysis needs 3D. Record it with a depth sensor.")
+        if self.flat and not self.one_camera:
+            refusal = Refusal("this take is flat (2D). It can be compared with a standard, but this needs 3D.")
             raise refusal.about(self.name)
         if (frames := int(self.confidence.any(axis=1).sum())) < FEWEST_ANALYSED_FRAMES:
             raise Refusal(

@@ -7,6 +7,7 @@ genre, and exercises have a score of 100 for a right take and 0 for a wrong one.
 """
 
 import argparse
+from functools import partial
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from pairs import Example, Lessons, Recording, examples_of
 from training import fit
 
 from choreoscope import load_take
-from choreoscope.engine.compare.judge.variation import ARCHIVE, SHIPPED
+from choreoscope.engine.compare.judge.variation import ARCHIVE, SHIPPED, SHIPPED_FOR_CAMERA
 from choreoscope.engine.formats.sheet import read_sheet
 
 CREDIT = (
@@ -38,11 +39,11 @@ def _read_folds(sheets: dict[str, Path]) -> None:
     _folds[:] = map(Lessons, folds)
 
 
-def _generate(seed: int) -> list[tuple[Example, int, bool]]:
+def _generate(one_camera: bool, seed: int) -> list[tuple[Example, int, bool]]:
     """Return one lesson's examples, each with its fold and whether it is of an exercise."""
     random = np.random.default_rng(seed)
     kind, lesson = _folds[seed % FOLDS].draw(random)
-    return [(example, seed % FOLDS, kind == "exercise") for example in examples_of(lesson, random)]
+    return [(example, seed % FOLDS, kind == "exercise") for example in examples_of(lesson, random, one_camera)]
 
 
 def main() -> None:
@@ -52,6 +53,7 @@ def main() -> None:
     parser.add_argument("--lessons", type=int, default=2800, help="how many standards to draw")
     parser.add_argument("--examples", type=Path, metavar="X.npz", help="keep the examples here, or reuse them")
     parser.add_argument("--held-out", type=Path, metavar="FOLDER", help="also write fits that leave data out")
+    parser.add_argument("--camera", action="store_true", help="fit variation-camera.npz, for video and flat takes")
     options = parser.parse_args()
 
     if options.examples and options.examples.exists():
@@ -59,14 +61,13 @@ def main() -> None:
     else:
         sheets = {"step": options.steps, "solo": options.solos, "exercise": options.exercises}
         with Pool(initializer=_read_folds, initargs=(sheets,)) as pool:
-            rows = [
-                (*example, *tags) for each in pool.imap(_generate, range(options.lessons), 8) for example, *tags in each
-            ]
+            lessons = pool.imap(partial(_generate, options.camera), range(options.lessons), 8)
+            rows = [(*example, *tags) for each in lessons for example, *tags in each]
         *examples, fold, is_exercise = map(np.array, zip(*rows, strict=True))
         if options.examples:
             np.savez(options.examples, *examples, fold, is_exercise)
 
-    fits = {SHIPPED: np.ones(len(fold), bool)}
+    fits = {SHIPPED_FOR_CAMERA if options.camera else SHIPPED: np.ones(len(fold), bool)}
     if options.held_out:
         left_out = {f"without-fold-{each}": fold == each for each in range(FOLDS)} | {"without-exercises": is_exercise}
         fits |= {options.held_out / f"{name}.npz": ~unseen for name, unseen in left_out.items()}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from filming import Filming, draw_filming, film
 from faults import Random, inject_faults, mistrack, retime, simplify, tilt, vary
 
 from choreoscope.engine.compare.aligning.alignment import align
@@ -150,31 +151,33 @@ def _joined(takes: Sequence[Take]) -> Take:
     return replace(takes[0], times=np.arange(len(positions)) / takes[0].fps, positions=positions, confidence=confidence)
 
 
-def examples_of(lesson: Lesson, random: Random) -> Iterator[Example]:
-    """Judge a lesson's takes, as they were danced and with faults put in."""
-    template = plain_template(
-        [mistrack(take, random) if random.random() < 0.15 else take for take in lesson.standard], ""
-    )
+def examples_of(lesson: Lesson, random: Random, one_camera: bool = False) -> Iterator[Example]:
+    """Judge a lesson's takes, as danced and with faults put in. `one_camera` films them, the standard or both."""
+    of_takes, of_standard = draw_filming(random) if one_camera else (None, None)
+    standard = [mistrack(take, random) if random.random() < 0.15 else take for take in lesson.standard]
+    template = plain_template([film(take, of_standard, random) for take in standard], "")
     for _ in range(_TAKES_A_LESSON):
         take = lesson.right[random.integers(len(lesson.right))]
         if random.random() < 0.3:
             take = retime(take, np.exp(random.normal(0, 0.15)), random.uniform(0, 0.15), random)
         count = random.choice(4, p=[0.25, 0.6, 0.12, 0.03])
         take, degrees = inject_faults(take, count, random)
-        yield _example(take, degrees, template, SPOILT if count else RIGHT, random)
+        yield _example(take, degrees, template, SPOILT if count else RIGHT, of_takes, random)
     for label, takes in ((ACTED_WRONG, lesson.wrong), (OTHER_MOVEMENT, lesson.other)):
         for take in takes:
-            yield _example(take, np.zeros((len(take), len(PARTS))), template, label, random)
+            yield _example(take, np.zeros((len(take), len(PARTS))), template, label, of_takes, random)
 
 
-def _example(take: Take, degrees: np.ndarray, template: Template, label: int, random: Random) -> Example:
+def _example(
+    take: Take, degrees: np.ndarray, template: Template, label: int, filming: Filming | None, random: Random
+) -> Example:
     if random.random() < 0.25:
         take = vary(take, random.uniform(0, 0.7), random)
     if random.random() < 0.25:
         take = mistrack(take, random)
     # Levelling sees the faults too, and takes some of a lean for the sensor's tilt.
     (levelled,) = level_and_place([tilt(take, random)], level=True)
-    poses = poses_of(levelled)
+    poses = poses_of(film(levelled, filming, random))
     alignment = align(poses, template.poses)
     standard = template.mirror_image if alignment.mirrored else template
     differences = measure_differences(poses, standard.poses, alignment)

@@ -52,10 +52,8 @@ def measure_closeness(differences: Differences, template: Template, excused: np.
 
 
 def _compare_movement(differences: Differences, weights: np.ndarray) -> tuple[float, np.ndarray]:
-    take, standard = (
-        each.directions - np.einsum("fs,fsv->sv", weights / weights.sum(axis=0), each.directions)
-        for each in (differences.take, differences.standard)
-    )
+    shares = weights / weights.sum(axis=0)
+    take, standard = (each - np.einsum("fs,fsv->sv", shares, each) for each in differences.as_tracked)
     pairs = (take, take), (standard, standard), (take, standard)
     products = np.array([(dot(*pair) * weights).sum(axis=0) + _STILL * weights.sum(axis=0) for pair in pairs])
     (own, wanted, shared), by_part = products.sum(axis=1), products @ (IN_PART > 0)

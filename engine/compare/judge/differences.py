@@ -8,7 +8,7 @@ import numpy as np
 from ...motion.series import degrees_between, interpolate_gaps, moving_mean, rotate_z
 from ..aligning.alignment import Alignment
 from ..poses import ACROSS, Poses
-from .depth import beyond_doubt, toward_in_depth
+from .depth import doubt_depth
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,13 @@ class Differences:
     """Radians by which the whole take is turned from the standard."""
     repetition: np.ndarray
     """(frames,): counts up where a new repetition begins. Each is judged by itself."""
+    as_tracked: tuple[np.ndarray, np.ndarray]
+    """The take's and the standard's directions before any doubt about depth drew them together."""
+
+    @property
+    def by_one_camera(self) -> bool:
+        """Whether the take's depth, or the standard's, was only estimated."""
+        return bool(self.take.sight or self.standard.sight)
 
 
 def measure_differences(take: Poses, standard: Poses, alignment: Alignment, starts: Sequence[int] = ()) -> Differences:
@@ -44,8 +51,9 @@ def measure_differences(take: Poses, standard: Poses, alignment: Alignment, star
     facing = _circular_median(turns[frame_weights > 0])
     directions, turns = take.directions.copy(), np.angle(np.exp(1j * (turns - facing)))
     directions[:, ACROSS] = rotate_z(directions[:, ACROSS], turns[:, None])
-    if take.sight is not None or standard.sight is not None:
-        directions, matched = _with_depth_doubted(replace(take, directions=directions), matched, turns, facing)
+    as_tracked = directions, matched.directions
+    if take.sight or standard.sight:
+        directions, matched = doubt_depth(replace(take, directions=directions), matched, turns, facing)
     path = np.c_[rotate_z(take.path[:, :3], -facing)[:, :2], take.path[:, 2:]]
     turned = replace(take, directions=directions, path=path)
     degrees = degrees_between(directions, matched.directions)
@@ -58,24 +66,8 @@ def measure_differences(take: Poses, standard: Poses, alignment: Alignment, star
         degrees,
         facing,
         np.searchsorted(starts, np.arange(len(take)), side="right"),
+        as_tracked,
     )
-
-
-def _with_depth_doubted(take: Poses, standard: Poses, turns: np.ndarray, facing: float) -> tuple[np.ndarray, Poses]:
-    """Return the take's directions and the standard, with what one camera may have got wrong taken out."""
-    # Which way a body faces is read from depth too, and an error there would swing every limb round.
-    directions = rotate_z(take.directions, (turns - beyond_doubt(turns))[:, None])
-    directions[:, ACROSS] = take.directions[:, ACROSS]
-    sights = [
-        rotate_z(np.tile(each.sight, (len(take), 1)), -standard.heading - turn)
-        for each, turn in ((take, facing), (standard, 0))
-        if each.sight is not None
-    ]
-    if take.sight is not None:
-        directions = toward_in_depth(directions, standard.directions, sights[0])
-    if standard.sight is not None:
-        standard = replace(standard, directions=toward_in_depth(standard.directions, directions, sights[-1]))
-    return directions, standard
 
 
 def weighted_moving_mean(values: np.ndarray, confidence: np.ndarray, radius: int) -> np.ndarray:

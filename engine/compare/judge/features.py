@@ -4,6 +4,8 @@ A part is four lines, such as the upper arm, the forearm, the elbow's bend, and 
 line's error, range and speed are summarised over several lengths of window, since a fault may last a moment or a dance.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...motion.segments import SEGMENT
@@ -44,12 +46,24 @@ _KINDS = np.eye(4, dtype=np.float32)[[0, 1, 2, 2, 3, 3]]
 def part_features(differences: Differences, spread: np.ndarray, takes: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the (rows, parts, features), and whether each part is tracked well enough to judge in each row.
 
-    `spread` is the (standard frames, segments) degrees by which the standard's own `takes` differ.
+    `spread` is the (standard frames, segments) degrees by which the standard's own `takes` differ. Where one camera
+    saw either side there are more features: the same again with depth believed, and how each side was seen.
     """
+    pair = differences.take, differences.standard
+    features, seen = _features(differences, [each.directions for each in pair], spread, takes)
+    if differences.by_one_camera:
+        kinds = [flag for each in pair for flag in (bool(each.sight), bool(each.sight and each.sight.flat))]
+        believed = _features(differences, differences.as_tracked, spread, takes)[0]
+        features = np.dstack([features, believed, np.broadcast_to(np.array(kinds, np.float32), (*seen.shape, 4))])
+    return features, seen
+
+
+def _features(
+    differences: Differences, directions: Sequence[np.ndarray], spread: np.ndarray, takes: int
+) -> tuple[np.ndarray, np.ndarray]:
     frames = np.arange(0, -(-len(differences.moments) // STEP) * STEP, _SAMPLED_EVERY)
     frames = np.minimum(frames, len(differences.moments) - 1)
-    pair = (each.directions[frames].astype(np.float32) for each in (differences.take, differences.standard))
-    take, standard = _lines(*pair)
+    take, standard = _lines(*(each[frames].astype(np.float32) for each in directions))
     weights = differences.confidence[frames][:, _RESTS_ON].min(axis=2).astype(np.float32)
     spreads = np.radians(interpolate_at(spread, differences.moments[frames])[:, _RESTS_ON].mean(axis=2))
 

@@ -142,7 +142,7 @@ def judge_shape(differences: Differences, template: Template) -> Shape:
     """Weigh a take's differences from a standard, which is already mirrored if the take is."""
     features, present = part_features(differences, template.spread, template.take_count)
     matters = np.isin(PARTS, template.parts)
-    evidence = weigh_evidence(features, present & matters)
+    evidence = weigh_evidence(features, present & matters, differences.by_one_camera)
     evidence = _with_plain_cases(evidence, differences, template.spread)
     excused, slack = template.unjudged_at(differences.moments), STRICTNESS[template.strictness]
     closeness = measure_closeness(differences, template, excused)

@@ -1,7 +1,8 @@
 """The fitted model of how right takes differ, which tells a fault from ordinary variation.
 
 It is a small multilayer perceptron that all parts share. Each part is read by itself, and then beside its opposite
-limb, the trunk and the body as a whole. tools/variation/fit.py fits it.
+limb, the trunk and the body as a whole. tools/variation/fit.py fits it, once for measured depth and once for a
+single camera.
 """
 
 import os
@@ -16,6 +17,7 @@ from ...storage import Archive
 
 ARCHIVE = Archive("variation model", 1)
 SHIPPED = Path(__file__).parents[3] / "assets" / "models" / "variation.npz"
+SHIPPED_FOR_CAMERA = SHIPPED.with_stem("variation-camera")
 _TRUNK = PARTS.index("trunk")
 
 
@@ -46,11 +48,13 @@ def forward(weights: dict[str, Any], features: Any, present: Any) -> Any:
 
 
 @cache
-def _weights() -> dict[str, np.ndarray]:
-    """Load the shipped model, or the one that CHOREOSCOPE_VARIATION names, as when testing on held-out dancers."""
-    return ARCHIVE.load(Path(os.environ.get("CHOREOSCOPE_VARIATION", SHIPPED)), lambda facts, arrays, version: arrays)
+def _weights(one_camera: bool) -> dict[str, np.ndarray]:
+    """Load the shipped model, or the one that an environment variable names, as when testing on held-out dancers."""
+    name, shipped = ("CAMERA_VARIATION", SHIPPED_FOR_CAMERA) if one_camera else ("VARIATION", SHIPPED)
+    return ARCHIVE.load(Path(os.environ.get(f"CHOREOSCOPE_{name}", shipped)), lambda facts, arrays, version: arrays)
 
 
-def weigh_evidence(features: np.ndarray, present: np.ndarray) -> Evidence:
+def weigh_evidence(features: np.ndarray, present: np.ndarray, one_camera: bool) -> Evidence:
     """Run the model on `part_features`."""
-    return Evidence(*np.moveaxis(forward(_weights(), features, present.astype(np.float32)).astype(float), -1, 0))
+    outputs = forward(_weights(one_camera), features, present.astype(np.float32))
+    return Evidence(*np.moveaxis(outputs.astype(float), -1, 0))

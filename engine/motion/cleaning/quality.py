@@ -27,8 +27,6 @@ class Verdict(NamedTuple):
 
 def verdict(take: Take) -> Verdict:
     """Judge a take by its limbs, since every sensor gives them and every analysis reads them."""
-    if take.flat:
-        return _keep("Keep it for viewing only: it is flat (2D), and analysis needs 3D.")
     if len(take) < FEWEST_ANALYSED_FRAMES:
         return _reject("Record it again: analysis needs at least {limit} frames.", limit=FEWEST_ANALYSED_FRAMES)
     if take.fps < _SLOWEST_USEFUL_FPS:
