@@ -52,12 +52,16 @@ class Table:
         if self.widths is None or not np.ptp(widths := self.widths[rows]):
             return self
         odd, indices = ragged_rows(self.values[rows], widths, len(self.header)), np.arange(len(self.values))[rows]
-        if not odd.any():
+        return self.emptied(indices[odd], usual_width(widths, len(self.header)))
+
+    def emptied(self, rows: np.ndarray, width: int) -> "Table":
+        """Give some ragged rows `width` empty cells, and note how many there were."""
+        if self.widths is None or not len(rows):
             return self
         values, mended = self.values.copy(), self.widths.copy()
-        values[indices[odd]], mended[indices[odd]] = np.nan, usual_width(widths, len(self.header))
+        values[rows], mended[rows] = np.nan, width
         labels = {column: texts for column, texts in self.labels.items() if column < mended.max()}
-        note = Message("Left out {count} row(s) with too few or too many cells.", count=odd.sum())
+        note = Message("Left out {count} row(s) with too few or too many cells.", count=len(rows))
         return replace(self, values=values[:, : mended.max()], labels=labels, widths=mended, notes=(*self.notes, note))
 
 

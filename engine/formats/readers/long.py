@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...motion.series import subsample
+from ...motion.series import nan_to_zero, subsample
 from ..candidate import Candidate, require_cell_limit
 from ..joints.names import compact_name, point_from_name
 from ..parsing.columns import ID_NAME, group_until_repeat, is_time_or_frame
@@ -33,9 +33,12 @@ def long_candidates(
         yield from _candidates(table.without_ragged_rows(rows), rows, slots[rows], names, column, owners)
         return
     if table.widths is not None:
-        rows = rows[table.widths == np.argmax(np.bincount(table.widths) * np.arange(table.widths.max() + 1))]
-    if numbered := _numbered_joints(table.values[rows]):
-        yield from _candidates(table, rows, numbered[1], None, numbered[0], owners)
+        usual = int(np.argmax(np.bincount(table.widths) * np.arange(table.widths.max() + 1)))
+        table = table.emptied(_ragged_joint_rows(table.widths, usual), usual)
+        rows = rows[table.widths == usual]
+    filled = rows[np.isfinite(table.values[rows]).any(axis=1)]
+    if numbered := _numbered_joints(table.values[filled]):
+        yield from _candidates(table, filled, numbered[1], None, numbered[0], owners)
         return
     if owners is None and table.values.shape[1] > _WIDEST_UNMARKED_ROW:
         return
@@ -45,11 +48,32 @@ def long_candidates(
         yield from _candidates(table, rows, slots, None, None, owners)
     block = int(slots.max()) + 1
     if block not in sizes:
+        # With nothing to mark frames, a shorter skeleton also fits now and then, and would pass for several people.
+        whole = block if starts[1:].any() else _period(table.values[rows])
         for size in sizes:
-            if block > size and (block % size == 0 or not starts[1:].any()):
+            if block > size and whole % size == 0:
                 yield from _candidates(table, rows, slots % size, None, None, None)
             if block == 2 * size:  # A line in space, and then one in the picture, for each joint.
                 yield from _candidates(table, rows[slots % 2 == 0], slots[slots % 2 == 0] // 2, None, None, None)
+
+
+def _period(values: np.ndarray) -> int:
+    """Return the fewest rows after which the numbers come round again, or 0 if there are too few to tell."""
+    values = values[: 20 * _MOST_JOINTS]
+    # A clock or a count of rows only ever grows.
+    values = values[:, (np.diff(values, axis=0) < 0).mean(axis=0) > 0.1]
+    lags = np.arange(FEWEST_JOINTS, min(len(values) // 2, 3 * _MOST_JOINTS) + 1)
+    changes = np.array([nan_to_zero(np.abs(values[lag:] - values[:-lag])).sum(axis=1).mean() for lag in lags])
+    if not len(lags) or changes.min() > 0.5 * np.median(changes):
+        return 0
+    return int(lags[np.argmax(changes <= 1.5 * changes.min())])
+
+
+def _ragged_joint_rows(widths: np.ndarray, usual: int) -> np.ndarray:
+    """Find the rows among joints' rows whose width is too rare for them to be the lines that open each frame."""
+    rare = np.bincount(widths)[widths] < len(widths) / (2 * _MOST_JOINTS)
+    among_joints = np.pad((widths[:-2] == usual) & (widths[2:] == usual), 1)
+    return np.flatnonzero(rare & among_joints & (widths != usual) & (widths > usual / 2))
 
 
 def _rows_since(starts: np.ndarray) -> np.ndarray:

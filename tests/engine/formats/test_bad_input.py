@@ -179,6 +179,17 @@ def test_a_ragged_row_of_one_joint_costs_only_that_joint(tmp_path):
     assert np.argwhere(take.confidence == 0).tolist() == [[7, JOINT["left_elbow"]]]
 
 
+@pytest.mark.parametrize("marks", [0, 1, 2], ids=["bare", "with frames", "with frames and joints"])
+@pytest.mark.parametrize("change", [lambda row: row[:-1], lambda row: [*row, 1, 2]], ids=["short", "long"])
+def test_a_ragged_row_of_an_unnamed_joint_costs_only_that_joint(marks, change, tmp_path):
+    seen = kinect(dance(90))
+    table = [[*(frame, joint)[:marks], *seen[frame, joint]] for frame, joint in np.ndindex(seen.shape[:2])]
+    table[25 * 7 + 5] = change(table[25 * 7 + 5])
+    take = load_take(saved(tmp_path, lines(table)), ReadOptions(clean=False))
+    assert (len(take), take.bodies, np.argwhere(take.confidence == 0).tolist()) == (90, 1, [[7, JOINT["left_elbow"]]])
+    assert "Left out 1 row(s) with too few or too many cells." in take.notes
+
+
 def test_rows_that_leave_out_their_empty_last_cells_are_whole(tmp_path):
     text = wide_csv().splitlines()
     text[5:8] = [line.rsplit(",", 3)[0] for line in text[5:8]]
