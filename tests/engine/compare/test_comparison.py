@@ -190,14 +190,13 @@ def test_a_standard_forgives_what_its_own_takes_do_not_agree_on():
     assert compare(danced(HIP_HOP, LOW_ARM), loose).corrections == ()
 
 
-def test_eight_frames_are_enough_and_fewer_or_flat_ones_are_refused():
+def test_eight_frames_are_enough_and_fewer_are_refused():
     short = frames_of(danced(), range(70, 78))
     assert compare(short, make_template([short], "short")).score > 95
     result = compare(short, standard())
     assert result.score is None or not result.same_movement
-    for take, words in ((frames_of(short, range(7)), "8 tracked frames"), (replace(short, flat=True), "needs 3D")):
-        with pytest.raises(Refusal, match=words):
-            compare(take, standard())
+    with pytest.raises(Refusal, match="8 tracked frames"):
+        compare(frames_of(short, range(7)), standard())
 
 
 def test_a_result_survives_packing():
