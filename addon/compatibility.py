@@ -7,8 +7,6 @@ from pathlib import Path
 from ..engine.errors import Refusal
 
 _WHEELS = Path(__file__).parents[1] / "wheels"
-_OLDEST_MACOS = (12, 3)
-"""What scipy's binaries need. A wheel's name gives only the major version."""
 
 
 def require_supported_blender(version: tuple[int, ...]) -> None:
@@ -25,17 +23,10 @@ def require_supported_macos(wheels: Path = _WHEELS) -> None:
     if not (tags and (release := platform.mac_ver()[0])):
         return
     found = (*map(int, release.split(".")), 0)
-    needed = max(_OLDEST_MACOS, *((int(major), int(minor)) for major, minor in tags))
-    if found < _OLDEST_MACOS:
-        raise Refusal(
-            "Choreoscope needs macOS {needed} or later, and this is {found}. Update macOS.",
-            needed=_dotted(needed),
-            found=release,
-        )
+    needed = max((int(major), int(minor)) for major, minor in tags)
     if found < needed:
         raise Refusal(
-            "Choreoscope's full edition needs macOS {needed} or later, and this is {found}. "
-            "Install the light edition, or update macOS.",
+            "Choreoscope needs macOS {needed} or later, and this is {found}. Update macOS.",
             needed=_dotted(needed),
             found=release,
         )

@@ -46,7 +46,7 @@ found["can_train"] = ops.train.poll()
 ops.import_takes(filepath=video)
 filmed = [figure.take() for figure in sys.modules[f"{NAME}.addon.scene.figure"].dancers(scene)][len(figures) :]
 found["tracked"] = [bool(take.footage and take.confidence.any(axis=1).mean() > 0.9) for take in filmed]
-found["heavy"] = sorted({"torch", "sklearn"} & set(sys.modules))
+found["heavy"] = sorted({"torch", "sklearn", "av", "ai_edge_litert", "PIL"} & set(sys.modules))
 found["unchanged"] = files == sorted(path for path in package.rglob("*") if "__pycache__" not in path.parts)
 
 worker, studio = sys.modules[f"{NAME}.addon.worker"].WORKER, Path(scene.choreoscope.studio)

@@ -12,8 +12,8 @@ from choreoscope.addon.ui.framework import preferences
 from choreoscope.engine.errors import Refusal
 
 STUDIO = "Choreoscope Studio"
-LIGHT = ["scipy-1.17.1-cp311-cp311-macosx_12_0_arm64.whl", "joblib-1.6.0-py3-none-any.whl"]
-FULL = [*LIGHT, "torch-2.13.0-cp311-cp311-macosx_14_0_arm64.whl"]
+LIGHT = ["scipy-1.17.1-cp311-cp311-macosx_12_0_arm64.whl", "av-18.1.1-cp311-abi3-macosx_14_0_arm64.whl"]
+FULL = [*LIGHT, "joblib-1.6.0-py3-none-any.whl", "torch-2.13.0-cp311-cp311-macosx_14_0_arm64.whl"]
 
 
 @pytest.mark.parametrize("version", [(4, 5, 0), (4, 5, 18), (5, 2, 0), (5, 3, 1)])
@@ -39,13 +39,12 @@ def test_another_blender_is_refused_before_anything_is_registered(monkeypatch, v
 @pytest.mark.parametrize(
     ("wheels", "release", "words"),
     [
-        (LIGHT, "12.3", ""),
+        (LIGHT, "14.0", ""),
         (FULL, "14.0", ""),
         (FULL, "26", ""),
         ([], "11.7", ""),
-        (LIGHT, "12.2.1", r"needs macOS 12\.3 or later, and this is 12\.2\.1"),
+        (LIGHT, "13.6.1", r"needs macOS 14\.0 or later, and this is 13\.6\.1\. Update"),
         (FULL, "11.7", r"needs macOS 14\.0 or later, and this is 11\.7\. Update"),
-        (FULL, "13.6.1", r"needs macOS 14\.0 .* Install the light edition"),
     ],
 )
 def test_a_macos_that_is_too_old_for_the_zips_libraries_is_refused(tmp_path, monkeypatch, wheels, release, words):
