@@ -188,7 +188,8 @@ class Feedback:
 
     def replay_panes(self, correction: Correction, replay: Replay) -> list[Pane]:
         """Show a correction's replay, with its part ringed in the dancer and in the standard."""
-        mirrored, parts = self.comparison.mirrored and correction.kind != "side", corrected_parts(correction)
+        is_wrong_side = (correction.kind, correction.direction) == ("side", "")
+        mirrored, parts = self.comparison.mirrored and not is_wrong_side, corrected_parts(correction)
         panes = self._panes(replay.times, replay.moments, mirrored, correction.view if parts else None)
         return [replace(pane, ringed=parts, ring_shown=replay.seen) for pane in panes]
 

@@ -84,6 +84,13 @@ class Poses:
         sight = self.sight and self.sight._replace(direction=self.sight.direction * (-1, 1, 1))
         return Poses(directions, confidence, -self.heading, self.path * (-1, 1, 1, 1), self.leg_length, sight)
 
+    def mirrored_during(self, frames: np.ndarray) -> "Poses":
+        """Return the same poses, done with the other side in the frames that are true in a mask. The path is kept."""
+        other, own = self.mirrored(), (self.directions.copy(), self.confidence.copy(), self.heading.copy())
+        for values, mirrored in zip(own, (other.directions, other.confidence, other.heading), strict=True):
+            values[frames] = mirrored[frames]
+        return Poses(*own, self.path, self.leg_length, self.sight)
+
     def of_parts(self, parts: tuple[str, ...]) -> "Poses":
         """Return the same poses with every other part untracked."""
         return replace(self, confidence=self.confidence * np.isin(PARTS, parts)[PART_OF_SEGMENT])

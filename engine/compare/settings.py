@@ -45,6 +45,8 @@ class Settings:
     """Tolerances by which lateness or tempo must be out to be corrected."""
 
     least_jump: float = 0.15
+    least_jump_on_camera: float = 0.22
+    """One camera cannot tell a small hop from a step away from it."""
     jump_share: float = 0.35
     """A jump is corrected when it reaches less than this share of the standard's."""
     height_price: float = 0.4
@@ -55,6 +57,8 @@ class Settings:
     hold_share: float = 0.55
     hold_price: float = 0.45
     side_price: float = 0.3
+    shortest_other_side: float = 0.8
+    """Seconds."""
 
 
 SETTINGS = Settings()

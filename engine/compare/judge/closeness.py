@@ -15,6 +15,7 @@ from .differences import Differences
 
 _SLIGHT = 5.0
 """Degrees that are added before a geometric mean, so that neither an exact moment nor a glitch rules it."""
+_IS_LEG = np.char.endswith(PARTS, "leg")
 _STILL = np.radians(3) ** 2
 """Added to every variance, so that two held poses agree."""
 
@@ -29,7 +30,7 @@ class Closeness(NamedTuple):
     correlation: float
     """Between the two movements, each about its own mean pose, from -1 to 1."""
     extent: np.ndarray
-    """(parts,): how far each moves, against the standard; or how far the whole body does, if that is more."""
+    """(parts,): how far each moves, against the standard; or how far the body or both legs do, if that is more."""
 
 
 def measure_closeness(differences: Differences, template: Template, excused: np.ndarray) -> Closeness:
@@ -57,4 +58,7 @@ def _compare_movement(differences: Differences, weights: np.ndarray) -> tuple[fl
     pairs = (take, take), (standard, standard), (take, standard)
     products = np.array([(dot(*pair) * weights).sum(axis=0) + _STILL * weights.sum(axis=0) for pair in pairs])
     (own, wanted, shared), by_part = products.sum(axis=1), products @ (IN_PART > 0)
-    return float(shared / np.sqrt(own * wanted)), np.sqrt(np.maximum(own / wanted, by_part[0] / by_part[1]))
+    # Arms may be free, but two legs that both move little are not dancing, whatever the arms do.
+    of_legs = by_part[0, _IS_LEG].sum() / by_part[1, _IS_LEG].sum()
+    together = np.where(_IS_LEG, min(of_legs, own / wanted), own / wanted)
+    return float(shared / np.sqrt(own * wanted)), np.sqrt(np.maximum(together, by_part[0] / by_part[1]))

@@ -39,13 +39,16 @@ class Differences:
         return bool(self.take.sight or self.standard.sight)
 
 
-def measure_differences(take: Poses, standard: Poses, alignment: Alignment, starts: Sequence[int] = ()) -> Differences:
+def measure_differences(
+    take: Poses, standard: Poses, alignment: Alignment, starts: Sequence[int] = (), other_side: np.ndarray | None = None
+) -> Differences:
     """Pair each of the take's frames with its moment of the standard, which is already mirrored if the take is.
 
-    `starts` are the take's frames at which its second and later repetitions begin.
+    `starts` are the take's frames at which its second and later repetitions begin. Those that are true in `other_side`
+    are paired with the standard's mirror image.
     """
     moments, frame_weights = interpolate_gaps(alignment.moments), alignment.frame_weights()
-    matched = standard.at(moments)
+    matched = standard.at(moments) if other_side is None else standard.at(moments).mirrored_during(other_side)
     confidence = np.minimum(take.confidence, matched.confidence) * (frame_weights > 0)[:, None]
     turns = take.heading - matched.heading
     facing = _circular_median(turns[frame_weights > 0])

@@ -19,6 +19,7 @@ from .coverage import find_left_out, sequence_faults
 from .differences import measure_differences
 from .faults import Fault, correction_at
 from .shape import Shape, judge_shape
+from .sides import find_other_side, side_faults
 from .timing import Timing, judge_timing, timing_faults
 from .whole_dance import height_faults, hold_faults, travel_faults
 
@@ -162,10 +163,14 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
     cycles = [(0, len(template.take))] if template.keeps_time else template.cycles
     starts = [start for start, _ in find_repetitions(alignment, cycles)[1:]]
     differences = measure_differences(take, sided.poses, alignment, starts)
+    other_side = find_other_side(take, sided.poses, differences, np.isin(PARTS, sided.parts)[PART_OF_SEGMENT])
+    if other_side.any():  # Or one wrong side would be told as a fault of every limb.
+        differences = measure_differences(take, sided.poses, alignment, starts, other_side)
     shape, timing = judge_shape(differences, sided), judge_timing(template, alignment, start)
     left_out = find_left_out(take.of_parts(sided.parts), template, alignment)
     faults = [
         *shape_faults(shape, sided),
+        *side_faults(differences, sided, other_side),
         *sequence_faults(differences, sided, alignment, left_out, repeats=len(template.cycles) > 1),
         *hold_faults(differences, sided, template.holds, timing.pace),
         *timing_faults(differences, template, timing),

@@ -33,7 +33,8 @@ def height_faults(differences: Differences, template: Template) -> Iterator[Faul
     if not np.nanmax(np.abs(np.diff(differences.take.path[:, 2])), initial=0) > 1e-4:
         return  # Positions that are centred on the hips show no height.
     jumps = true_spans((standard > SETTINGS.least_jump / 2) & (differences.frame_weights > 0))
-    jumps = [span for span in jumps if standard[slice(*span)].max() > SETTINGS.least_jump]
+    least = SETTINGS.least_jump_on_camera if differences.by_one_camera else SETTINGS.least_jump
+    jumps = [span for span in jumps if standard[slice(*span)].max() > least]
     for start, end in jumps:
         span = max(start - _NEARBY, 0), min(end + _NEARBY, len(take))
         wanted, reached = standard[start:end].max(), max(take[slice(*span)].max(), 0)

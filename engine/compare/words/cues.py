@@ -15,6 +15,7 @@ _BY_KIND = {
     ("travel", "far"): "Stay on your spot",
     ("hold", "short"): "Hold it longer",
     ("side", ""): "Dance it on the other side",
+    ("side", "passage"): "Dance it on the other side",
     ("left_out", ""): "Dance all of it",
     ("order", ""): "Check the order",
     ("other_movement", ""): "Check which dance this is",

@@ -23,6 +23,7 @@ _OTHER_FAULTS = {
     ("travel", "far"): ("travelled too far", "travelled {amount:.1f} m too far"),
     ("hold", "short"): ("hold too short", "hold {amount:.1f} s too short"),
     ("side", ""): ("wrong side", "danced as the mirror image throughout"),
+    ("side", "passage"): ("wrong side", "danced as the mirror image"),
     ("left_out", ""): ("left out", "{passage} left out"),
     ("order", ""): ("danced out of order", "{passage} danced out of order"),
     ("other_movement", ""): ("another movement", "this looks like another movement, not {standard}"),
@@ -75,7 +76,7 @@ def sentence(finding: Finding) -> Message:
     if kind == "other_movement":
         return Message(template, standard=comma_list(finding.names))
     fault = Message(template, amount=_duration(amount, finding.in_beats) if kind == "timing" else amount)
-    return fault if kind in ("tempo", "side") else _with_time(fault, finding)
+    return fault if kind == "tempo" or (kind, finding.direction) == ("side", "") else _with_time(fault, finding)
 
 
 def _subject(finding: Finding) -> Message:

@@ -19,7 +19,7 @@ from choreoscope.engine.video.lifting.flat import with_depth
 from support import CRANE, HIP_HOP, danced, standard
 
 IN_FRONT = np.array([0, -4.0, 1.0])
-LOW_ARM = Fault("lower", 45, "Wings")
+LOW_ARM = Fault("lower", 45, "Crane stance")
 
 
 def filmed(take, degrees=0):

@@ -85,6 +85,19 @@ def test_the_other_side_is_a_fault_only_where_sides_are_fixed():
     assert compare(danced(), replace(standard(), sides="fixed")).corrections == ()
 
 
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_one_passage_on_the_other_side_is_one_correction(mirrored):
+    def routine(last_side, **who):
+        crane = danced(CRANE, **who)
+        return joined(crane, danced(**who), crane.mirrored() if last_side else crane)
+
+    template, take = make_template([routine(False, dancer=None)], "routine"), routine(True)
+    (found,) = compare(take.mirrored() if mirrored else take, template).corrections
+    assert (found.kind, found.cue, found.end - found.start > 3) == ("side", "Dance it on the other side", True)
+    assert found.start > take.seconds - danced(CRANE).seconds - 1
+    assert compare(routine(False), template).corrections == ()
+
+
 @pytest.mark.parametrize("in_the_standard", [1, 4])
 def test_repetitions_are_counted_and_scored_however_many_there_are(in_the_standard):
     template = make_template([joined(*[squat(dancer=None)] * in_the_standard)], "squats")

@@ -1,0 +1,48 @@
+"""Finds the passages that are danced on the other side, in a take that is otherwise on the standard's."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...motion.series import degrees_between, moving_mean, rotate_z, true_spans
+from ..poses import RATE, SEGMENT_WEIGHTS, Poses
+from ..settings import SETTINGS
+from ..template import Template
+from .differences import Differences
+from .faults import Fault, correction_at
+
+_RADIUS = RATE // 3
+_PLAINLY, _STILL = 0.55, 0.9
+"""The mirror image's error as a share of the standard's: somewhere in a passage, and throughout it."""
+_LEAST_GAIN = 14.0
+"""Degrees, on the average segment."""
+
+
+def find_other_side(take: Poses, standard: Poses, differences: Differences, counted: np.ndarray) -> np.ndarray:
+    """Mark the frames that fit the standard's mirror image far better, going by the segments that are `counted`."""
+    in_room = rotate_z(take.directions, (take.heading - differences.facing)[:, None])
+    errors = []
+    for side in (matched := standard.at(differences.moments), matched.mirrored()):
+        weights = np.minimum(take.confidence, side.confidence) * SEGMENT_WEIGHTS * counted
+        degrees = degrees_between(in_room, rotate_z(side.directions, side.heading[:, None]))
+        total, count = (moving_mean(each.sum(axis=1), _RADIUS) for each in (degrees * weights, weights))
+        errors.append(total / np.maximum(count, 1e-6))
+    (own, mirrored), found, least = errors, np.zeros(len(take), bool), SETTINGS.shortest_other_side * RATE
+    on_this_side, on_the_other = (
+        (better < _PLAINLY * worse) & (worse - better > _LEAST_GAIN) for better, worse in (errors, errors[::-1])
+    )
+    # Unless some of it is plainly on this side, there is no change of side to point out.
+    if on_this_side.sum() >= least:
+        for start, end in true_spans((mirrored < _STILL * own) & (differences.frame_weights > 0)):
+            found[start:end] = on_the_other[start:end].sum() >= least
+    return found
+
+
+def side_faults(differences: Differences, template: Template, other_side: np.ndarray) -> Iterator[Fault]:
+    """Yield each of those passages. Half the dance on the wrong side costs as much as all of it."""
+    total = differences.frame_weights.sum()
+    share = differences.frame_weights[other_side].sum() / total
+    for start, end in true_spans(other_side):
+        own = differences.frame_weights[start:end].sum() / total
+        found = correction_at(differences, template, (start, end), "side", "passage")
+        yield Fault(found, 1 + 8 * own, float(SETTINGS.side_price * min(2 * share, 1) * own / share), template.parts)
