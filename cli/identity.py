@@ -45,13 +45,14 @@ def _enrol(options: argparse.Namespace) -> int:
 
 
 def _identify(options: argparse.Namespace) -> int:
-    outcomes = identify_takes(file_paths(options), options.model, reading_options(options), terminal_progress())
+    outcomes = identify_takes(file_paths(options), options.model, reading_options(options), terminal_progress(), note)
     return print_rows(file_rows(options.files, outcomes, asdict), _describe_guess, options.json)
 
 
 def _describe_guess(row: Row) -> str:
     if row["known"]:
-        return f"{row['file']}: {row['dancer']} ({min(row['probability'], 0.99):.0%})"
+        doubt = "; from video, which is unmeasured" if row["from_video"] else ""
+        return f"{row['file']}: {row['dancer']} ({min(row['probability'], 0.99):.0%}{doubt})"
     return f"{row['file']}: nobody I know (nearest: {row['dancer']})"
 
 

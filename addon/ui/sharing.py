@@ -18,7 +18,7 @@ from ...engine.jobs.videos import make_videos
 from ...engine.ledger import Origin
 from ...engine.messages import Message
 from ...engine.studio.names import safe_name
-from ...engine.studio.origins import register_imports, source_id
+from ...engine.studio.origins import ids_behind, register_imports
 from ..language import current_language, translated
 from ..render.fonts import fonts_folder
 from ..scene import stage
@@ -93,7 +93,7 @@ class CHOREOSCOPE_OT_make_videos(Dialog, Task, bpy.types.Operator):
             if not listing.active_standard(scene):
                 raise Refusal("There is no standard to demonstrate. Make one first.")
             shown, title = [], listing.active_standard(scene).name
-            standard: bytes | None = listing.standard_path(scene).read_bytes()
+            standard: bytes | None = listing.chosen_template(scene).pack()
         else:
             if reason := listing.needs_dancers(scene):
                 raise Refusal(as_sentence(reason))
@@ -103,7 +103,7 @@ class CHOREOSCOPE_OT_make_videos(Dialog, Task, bpy.types.Operator):
         entries = [entry for entry in scene.choreoscope.takes if entry.figure in {figure.uid for figure in shown}]
         register_imports(listing.studio_of(scene), {entry.take_id: entry.dancer for entry in entries if not entry.key})
         takes = [take for figure in shown for take in figure.labels.get("made_from", ())]
-        behind = [list(map(source_id, Template.unpack(standard).sources))] if standard else []
+        behind = [ids_behind(Template.unpack(standard))] if standard else []
         people = {entry.dancer: entry.person_id for entry in entries if entry.person_id}
         origin = Origin([*takes, *(entry.take_id for entry in entries)], people, behind)
         return Video(

@@ -115,7 +115,8 @@ class _Writer:
             tag("h3", self._title(result.template), f", {row.date}" if row.date else ""),
             table(header, [[self._score(result), *map(_mark, scores)]]),
         ]
-        blocks += [tag("p", self.say(warning)) for warning in others_seen(result.take.bodies)]
+        unchosen = 1 if row.reading.body else result.take.bodies
+        blocks += [tag("p", self.say(warning)) for warning in others_seen(unchosen)]
         if row.note:
             blocks.append(tag("blockquote", self.say("Teacher's note: {note}", note=row.note)))
         figures = []

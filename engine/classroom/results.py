@@ -21,6 +21,7 @@ from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..progress import Progress, silent
+from ..studio.footage import load_row
 from ..studio.names import distinct_names, name_key
 from ..studio.origins import origin_of
 from .chronology import in_date_order
@@ -94,7 +95,7 @@ def assess_class(
         if not (template := standard_for(row, templates, only_action)):
             cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
             raise cause.about(row.file.name)
-        take = row.load(reading)
+        take = load_row(row, reading)
         take = oriented_for(take, comparison := compare(take, template, row.music_start))
         return StudentResult(row, take, template, comparison, assess and assess(take))
 

@@ -33,6 +33,8 @@ class Identification:
     """False when the take probably shows nobody enrolled."""
     probabilities: dict[str, float]
     """For every dancer, the likeliest first."""
+    from_video: bool = False
+    """The take came from one camera, for which no accuracy has been measured."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ class Roster:
             chances[name] += chance
         ranked = dict(sorted(chances.items(), key=lambda pair: -pair[1]))
         dancer, probability = next(iter(ranked.items()))
-        return Identification(dancer, probability, bool(margin >= self.model.min_margin), ranked)
+        return Identification(dancer, probability, bool(margin >= self.model.min_margin), ranked, take.one_camera)
 
     def save(self, path: Path) -> None:
         """Write the roster to a file of plain arrays."""

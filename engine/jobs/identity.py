@@ -12,7 +12,6 @@ from ..identity.enrolment import enrol, unique_takes
 from ..identity.roster import Identification, Roster
 from ..identity.signature import Signature, signature
 from ..messages import Message
-from ..motion.take import Take
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_file
 from ..studio.overwriting import require_free
@@ -85,14 +84,8 @@ def identify_takes(
     if studio := Studio.containing(model):
         names = studio.present_names(model, studio.register())
         roster = replace(roster, dancers=tuple(names.get(name, name) for name in roster.dancers))
-    filmed = []
-
-    def identify(take: Take) -> Identification:
-        filmed.append(take.one_camera)
-        return roster.identify(take)
-
-    outcomes = try_each_take(takes, identify, reading, progress, "Identifying take")
-    if any(filmed):
+    outcomes = try_each_take(takes, roster.identify, reading, progress, "Identifying take")
+    if any(each.value and each.value.from_video for each in outcomes):
         note(UNMEASURED)
     return outcomes
 

@@ -22,6 +22,7 @@ from ..messages import Message
 from ..motion.series import interpolate_gaps
 from ..progress import Progress, silent, subprogress, with_progress
 from ..storage import write_atomically
+from ..studio.footage import open_template
 from ..studio.library import Library
 from ..studio.names import guess_labels
 from ..studio.origins import register_imports, with_ids
@@ -179,7 +180,7 @@ def open_standard(
         raise Refusal(
             "{file}: a saved standard stands alone. Give either it or recordings after --to.", file=saved[0].name
         )
-    return Template.unpack(saved[0])
+    return open_template(saved[0])
 
 
 def open_class_standards(
@@ -195,7 +196,7 @@ def open_class_standards(
         if path.is_dir() and (saved := Library(path).templates()):
             templates += saved
         elif is_saved_standard(path):
-            templates.append(Template.unpack(path))
+            templates.append(open_template(path))
         else:
             action = listed.get(path.resolve()) or guess_labels(path, PurePath(path.name), list(actions)).action
             action = action if action in actions else next(iter(actions)) if len(actions) == 1 else "Standard"

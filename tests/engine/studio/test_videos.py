@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from filming import BLUE, RED, room, write_video
 
+from choreoscope.engine.classroom.results import assess_class
 from choreoscope.engine.compare.template import Music, Template
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.film.proxy import Proxy
@@ -22,7 +23,7 @@ from choreoscope.engine.jobs.intake import add_folder, scratch_path
 from choreoscope.engine.jobs.keeping import keep_take
 from choreoscope.engine.jobs.people import dancers_of
 from choreoscope.engine.jobs.revising import keep_copy, restore_original, trim_take
-from choreoscope.engine.jobs.standards import add_standard
+from choreoscope.engine.jobs.standards import add_standard, open_standard
 from choreoscope.engine.jobs.takes import LabelledTake, open_take
 from choreoscope.engine.jobs.trials import plan_from_sheet
 from choreoscope.engine.jobs.who_is_who import name_people, portraits
@@ -195,6 +196,14 @@ def test_the_copy_that_a_cancelled_run_left_goes_with_anybody(studio, dance_vide
     row = added(studio, dance_video, "Quill")
     tagged(dance_video, scratch_path(studio, row.file))
     assert (erase_dancer(studio, "Quill").left, list(studio.recordings.iterdir())) == ([], [])
+
+
+def test_a_moved_studios_class_and_commands_have_the_footage_of_a_trimmed_take(studio, dance_video, tmp_path):
+    standard_from(studio, "Wave", row := added(studio, dance_video, "Mei_Wave"))
+    trim_take(open_take(row), 0.1, 9, studio, row.take_id)
+    moved = Studio(studio.folder.rename(tmp_path / "moved"))
+    (result,), _ = assess_class(moved.rows(), [open_standard(moved.library.files())], ReadOptions())
+    assert (is_at_hand(result.take.footage), is_at_hand(result.template.take.footage)) == (True, True)
 
 
 def test_an_import_whose_video_has_gone_is_kept_as_movement_and_says_so(studio, dance_video, tmp_path):
