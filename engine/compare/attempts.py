@@ -1,20 +1,22 @@
-"""Aligns each time through a standard by itself, when a take dances it several times."""
+"""Aligns again, each by itself, the stretches of a take that one alignment of the whole does not do justice to."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ..motion.series import moving_mean
+from ..motion.series import moving_mean, true_spans
 from .aligning.alignment import Alignment, align
 from .aligning.costs import costs_between, speeds
 from .aligning.repetitions import find_repetitions
-from .poses import Poses
+from .poses import RATE, Poses
 
 _SHORTEST_ATTEMPT, _LONGEST_ATTEMPT, _LONGEST_STRETCH = 0.4, 1.8, 20
 """As shares of a usual repetition's length."""
 _SMALLEST_ATTEMPT, _SMALLEST_SWING, _COMES_BACK = 0.15, 0.12, 0.55
 """As shares of the furthest that a repetition goes from its first pose."""
+_PLAINLY_MIRRORED = 0.6
+"""The cost against a passage's mirror image, as a share of that against the passage."""
 
 
 def align_attempts(
@@ -64,6 +66,24 @@ def align_attempts(
             pieces += attempts_in(start, end) if _extent(take[start:end]) > least else []
     if is_gesture and len(spans) + len(pieces) > 1:
         pieces += [each[0] for span in spans if len(each := list(repetitions_in(*span))) == 1]
+    return _with_pieces(whole, pieces)
+
+
+def align_other_side(take: Poses, standard: Poses, whole: Alignment) -> Alignment:
+    """Find the passages that seem left out while the dancer waits, but were danced on the other side."""
+    side, pieces = standard.mirrored() if whole.mirrored else standard, []
+    for start, end in true_spans(np.isnan(whole.moments)):
+        first = round(whole.moments[start - 1]) if start else 0
+        last = round(whole.moments[end]) if end < len(take) else len(standard)
+        if min(last - first, 2 * (end - start)) < RATE or end - start < 0.5 * (last - first):
+            continue
+        piece, passage = take[start:end], side[first:last].mirrored()
+        own = align(piece, passage, may_mirror=False)
+        danced = ~np.isnan(own.moments)
+        matched = passage.at(own.moments[danced])
+        mirrored, same = (costs_between(piece[danced], each).mean() for each in (matched, matched.mirrored()))
+        if np.ptp(own.moments[danced]) > 0.6 * len(passage) and mirrored < _PLAINLY_MIRRORED * same:
+            pieces.append((start, replace(own, moments=own.moments + first)))
     return _with_pieces(whole, pieces)
 
 

@@ -11,7 +11,7 @@ from ..motion.take import Take
 from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
-from .attempts import align_attempts
+from .attempts import align_attempts, align_other_side
 from .camera_notes import camera_notes
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
@@ -96,7 +96,7 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
         return is_same_movement(judgement) or judgement.shape.closeness.correlation > _LIKE_AN_ATTEMPT
 
     standard = template.poses.of_parts(template.parts)
-    alignment = align(poses, standard)
+    alignment = align_other_side(poses, standard, align(poses, standard))
     if len(template.cycles) == 1 or not template.keeps_time:
         alignment = align_attempts(poses, standard, template.cycles, alignment, is_attempt)
     alignment = alignment.within(*template.without_bows)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from filming import Filming, draw_filming, film
 from faults import Random, inject_faults, mistrack, retime, simplify, tilt, vary
+from filming import Filming, draw_filming, film
 
 from choreoscope.engine.compare.aligning.alignment import align
 from choreoscope.engine.compare.judge.differences import measure_differences, weighted_moving_mean

@@ -58,7 +58,8 @@ def _compare_movement(differences: Differences, weights: np.ndarray) -> tuple[fl
     pairs = (take, take), (standard, standard), (take, standard)
     products = np.array([(dot(*pair) * weights).sum(axis=0) + _STILL * weights.sum(axis=0) for pair in pairs])
     (own, wanted, shared), by_part = products.sum(axis=1), products @ (IN_PART > 0)
-    # Arms may be free, but two legs that both move little are not dancing, whatever the arms do.
+    # Arms may be free, but two legs that both move little are not dancing, whatever the arms do. Legs bend
+    # mostly in depth, which a flat take does not show.
     of_legs = by_part[0, _IS_LEG].sum() / by_part[1, _IS_LEG].sum()
-    together = np.where(_IS_LEG, min(of_legs, own / wanted), own / wanted)
+    together = np.where(_IS_LEG & (not differences.is_flat), min(of_legs, own / wanted), own / wanted)
     return float(shared / np.sqrt(own * wanted)), np.sqrt(np.maximum(together, by_part[0] / by_part[1]))

@@ -44,6 +44,7 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
                     side = "both"
             # The moment that is shown is where the fault is near its worst.
             worst = np.flatnonzero(deviation[start:end] > 0.5 * deviation[start:end].max())[[0, -1]] + start
+            heading = float(np.median(differences.take.heading[core]))
             correction = replace(
                 correction_at(differences, template, (worst[0], worst[1] + 1), "shape", found.direction),
                 part=part,
@@ -51,7 +52,7 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
                 subject=found.subject,
                 size=round(found.degrees, 1),
                 stated_size=found.degrees,
-                view=_best_view(part, found.axis, float(np.median(differences.take.heading[core]))),
+                view=0.0 if differences.is_flat else _best_view(part, found.axis, heading),
             )
             lasting = min((end - start) / RATE, 4) / 2
             yield Fault(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...motion.series import dot, rotate_z, unit
+from ...motion.series import dot, length, rotate_z, unit
 from ..poses import ACROSS, Poses, Sight
 from ..settings import SETTINGS
 
@@ -30,6 +30,20 @@ def doubt_depth(take: Poses, standard: Poses, turns: np.ndarray, facing: float) 
         tipped = _tipped(standard.directions, directions, standard.sight, standard.heading, standard_doubt)
         standard = replace(standard, directions=tipped)
     return directions, standard
+
+
+def degrees_in_picture(take: Poses, standard: Poses, facing: float) -> np.ndarray | None:
+    """Return the (frames, segments) degrees by which two poses differ as a flat one shows them; None if neither is.
+
+    Looking shorter counts half, since a bone's full length is only guessed.
+    """
+    for sight, turn in ((take.sight, facing), (standard.sight, 0)):
+        if sight and sight.flat:
+            along = rotate_z(sight.direction, -standard.heading - turn)[:, None]
+            own, other = (each.directions - dot(each.directions, along)[..., None] * along for each in (take, standard))
+            squared = length(own - other) ** 2 - 0.75 * (length(own) - length(other)) ** 2
+            return np.degrees(2 * np.arcsin(np.minimum(np.sqrt(np.abs(squared)) / 2, 1)))
+    return None
 
 
 def _doubt(sight: Sight | None) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from ...motion.series import degrees_between, interpolate_gaps, moving_mean, rotate_z
 from ..aligning.alignment import Alignment
 from ..poses import ACROSS, Poses
-from .depth import doubt_depth
+from .depth import degrees_in_picture, doubt_depth
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,11 @@ class Differences:
         """Whether the take's depth, or the standard's, was only estimated."""
         return bool(self.take.sight or self.standard.sight)
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether either has only two dimensions."""
+        return any(each.sight and each.sight.flat for each in (self.take, self.standard))
+
 
 def measure_differences(
     take: Poses, standard: Poses, alignment: Alignment, starts: Sequence[int] = (), other_side: np.ndarray | None = None
@@ -59,7 +64,8 @@ def measure_differences(
         directions, matched = doubt_depth(replace(take, directions=directions), matched, turns, facing)
     path = np.c_[rotate_z(take.path[:, :3], -facing)[:, :2], take.path[:, 2:]]
     turned = replace(take, directions=directions, path=path)
-    degrees = degrees_between(directions, matched.directions)
+    if (degrees := degrees_in_picture(turned, matched, facing)) is None:
+        degrees = degrees_between(directions, matched.directions)
     return Differences(
         turned,
         matched,

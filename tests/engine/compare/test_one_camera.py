@@ -44,7 +44,7 @@ def flat(take):
 @pytest.mark.parametrize(("axis", "camera", "corrected"), [(1, 0, False), (0, 0, True), (1, 80, True)])
 def test_a_small_error_counts_across_the_picture_and_not_in_depth(axis, camera, corrected):
     template = make_template([arm_swung(danced(CRANE, dancer=None), 0, 0)], "still arm")
-    take = arm_swung(danced(CRANE), axis, 24)
+    take = arm_swung(danced(CRANE), axis, 20)
     assert [each.part for each in compare(take, template).corrections] == ["left_arm"]
     assert [each.part for each in compare(filmed(take, camera), template).corrections] == ["left_arm"] * corrected
 

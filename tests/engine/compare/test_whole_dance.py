@@ -85,17 +85,17 @@ def test_the_other_side_is_a_fault_only_where_sides_are_fixed():
     assert compare(danced(), replace(standard(), sides="fixed")).corrections == ()
 
 
+@pytest.mark.parametrize("place", range(3))
 @pytest.mark.parametrize("mirrored", [False, True])
-def test_one_passage_on_the_other_side_is_one_correction(mirrored):
-    def routine(last_side, **who):
-        crane = danced(CRANE, **who)
-        return joined(crane, danced(**who), crane.mirrored() if last_side else crane)
-
-    template, take = make_template([routine(False, dancer=None)], "routine"), routine(True)
+def test_one_passage_on_the_other_side_is_one_correction(place, mirrored):
+    names = [HIP_HOP, "Bow stance"]
+    names.insert(place, CRANE)
+    template = make_template([joined(*(danced(name, dancer=None) for name in names))], "routine")
+    take = joined(*(danced(name).mirrored() if name == CRANE else danced(name) for name in names))
     (found,) = compare(take.mirrored() if mirrored else take, template).corrections
-    assert (found.kind, found.cue, found.end - found.start > 3) == ("side", "Dance it on the other side", True)
-    assert found.start > take.seconds - danced(CRANE).seconds - 1
-    assert compare(routine(False), template).corrections == ()
+    start = sum(danced(name).seconds for name in names[:place])
+    assert (found.kind, found.cue) == ("side", "Dance it on the other side")
+    assert start - 1 < found.start < found.end - 3 < start + danced(CRANE).seconds - 2
 
 
 @pytest.mark.parametrize("in_the_standard", [1, 4])
