@@ -239,7 +239,10 @@ class Template:
     @staticmethod
     def unpack(source: Path | bytes) -> "Template":
         """Read a .standard file, or its bytes."""
-        return _ARCHIVE.load(source, _build)
+        template = _ARCHIVE.load(source, _build)
+        if isinstance(source, Path) and (footage := template.take.footage):
+            return replace(template, take=replace(template.take, footage=footage.as_named_in(source)))
+        return template
 
 
 def _beat_record(beat: Beat | None) -> Facts | None:

@@ -1,6 +1,7 @@
 """The video that a take was tracked in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
@@ -49,6 +50,15 @@ class Footage:
         """Return the sample that is nearest to each of some seconds of the take."""
         samples = np.round((seconds + self.start - self.times[0]) * self.fps)
         return np.clip(samples, 0, len(self.times) - 1).astype(int)
+
+    def as_named_in(self, file: Path) -> "Footage":
+        """Return what may be believed of footage that a file names. It cannot send us to another network share.
+
+        Windows signs in to any server that a path names, so a file from a stranger could learn who opened it.
+        """
+        own, of_file = PureWindowsPath(self.path), PureWindowsPath(file.absolute())
+        is_remote = self.path.replace("/", "\\").startswith(("\\\\", "\\??"))
+        return replace(self, path=own.name) if is_remote and own.drive.lower() != of_file.drive.lower() else self
 
     def parts(self) -> tuple[Facts, Arrays]:
         """Return what a take's archive stores of it."""
