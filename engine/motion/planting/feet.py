@@ -9,6 +9,7 @@ from ..kinematics import ANKLES
 from ..series import cross, dot, moving_mean, nan_quantile, rotate_z, unit
 from ..skeleton import ANKLE_HEIGHT, REST_DIRECTIONS
 from .legs import FEET, SHINS
+from .signals import moving_median
 from .tracking import BALLS
 
 _X, _Z = np.eye(3)[::2]
@@ -17,6 +18,8 @@ _HEEL, TOE = 0.035, 0.16
 _REST_PITCH = np.arcsin(-REST_DIRECTIONS[FEET[0], 2])
 _STEEPEST_FLAT = np.radians(42)
 """Skeletons differ in how steeply a flat foot's bone points down, up to this."""
+_TOES_BEND = 1.25
+"""A rigid foot lifts its ankle up to this many times as far as a real one does."""
 _TURNOUTS = np.radians([[-5, -50], [50, 5]])
 
 
@@ -38,6 +41,19 @@ def measured_feet(positions: np.ndarray, world: np.ndarray, upright: np.ndarray)
     lowest = upright & (heights < nan_quantile(np.where(upright, heights, np.nan), 0.2) + 0.01)
     flat = np.nan_to_num(nan_quantile(np.where(lowest, pitch, np.nan)), nan=_REST_PITCH).clip(0, _STEEPEST_FLAT)
     return Feet(q.product(world[:, FEET], q.from_axis_angle(_X, _REST_PITCH - flat)), _heading(forward), pitch - flat)
+
+
+def limit_pitch(feet: Feet, ankles: np.ndarray, upright: np.ndarray, error: float, fps: float) -> Feet:
+    """Let a foot point down only as far as its ankle has risen, or one that flips would jack the dancer up.
+
+    `ankles` are their heights on an average adult, and the floor wavers by the tracker's `error`.
+    """
+    depths = sole_depth(on_floor(feet.heading, feet.pitch), 1)
+    soles = (ankles - depths).min(axis=1)
+    usual = min(float(nan_quantile(soles)), 0.05 + error)
+    floor = moving_median(soles, round(0.5 * fps)).clip(usual, usual + error)
+    shares = _TOES_BEND * (ankles - ANKLE_HEIGHT - floor[:, None]) / np.maximum(depths - ANKLE_HEIGHT, 1e-6)
+    return feet._replace(pitch=feet.pitch * np.where(upright & (feet.pitch > 0), shares.clip(0, 1), 1))
 
 
 def steadied_feet(world: np.ndarray, local: np.ndarray, fps: float) -> Feet:

@@ -9,7 +9,7 @@ from .. import quaternions as q
 from ..kinematics import Animation, leg_length, rest_pose
 from ..series import length, moving_mean, unit
 from ..skeleton import BONE, bone_vectors
-from .signals import moving_max
+from .signals import moving_max, moving_median
 from .tracking import HIPS
 
 _PELVISES, _THIGHS, SHINS, FEET = (
@@ -107,7 +107,7 @@ def reach_for(
     pelvises, legs = q.product(roll, world[:, _PELVISES]), targets - q.rotate(roll, hips)
     # On straight legs the pelvis rides at their length; and it comes down, gently, wherever they cannot reach.
     drop = ((length(legs) - knees.span) * stiffness).sum(axis=1) / np.maximum(stiffness.sum(axis=1), 1)
-    drop = drop.clip(-4 * slack.mean(), 4 * slack.mean())
+    drop = _without_hops(drop.clip(-4 * slack.mean(), 4 * slack.mean()), animation.pelvis[:, 2], fps)
     shortfall = (np.maximum(length(legs + _Z * drop[:, None, None]) - knees.reach - slack, 0) * bearing).max(axis=1)
     radius = round(0.13 * fps)
     drop += moving_mean(moving_max(shortfall, radius), radius)
@@ -124,6 +124,12 @@ def reach_for(
     rotations[:, FEET] = q.product(q.inverse(q.product(thighs, rotations[:, SHINS])), feet)
     rotations[:, SHINS + FEET] = q.continuous(rotations[:, SHINS + FEET])
     return Animation(animation.rest, animation.pelvis - np.outer(drop, _Z), rotations)
+
+
+def _without_hops(drop: np.ndarray, pelvis: np.ndarray, fps: float) -> np.ndarray:
+    """Keep a brief change in the `drop` only as far as it steadies the height of the `pelvis`."""
+    radius = round(0.2 * fps)
+    return np.median([drop, moving_median(drop, radius), pelvis - moving_median(pelvis - drop, radius)], axis=0)
 
 
 def _past(values: np.ndarray, slack: np.ndarray | float) -> np.ndarray:

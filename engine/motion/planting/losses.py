@@ -7,11 +7,14 @@ import numpy as np
 from ..kinematics import ANKLES
 from ..series import dot, length, moving_mean, nan_quantile, unit
 from ..skeleton import ANKLE_HEIGHT
+from ..take import Take
+from ..visibility import GUESSED, trusted_confidence
 from .contacts import find_falls
 from .signals import change, drop_short, moving_median, widen
 from .tracking import HIPS, IMPOSSIBLE_SNAP, KNEES, ankle_snaps
 
 _SNAP = 0.15
+_CLEAR_LIFT, _UNEVEN_FLOOR = 0.13, 0.02
 _SELDOM, _MOSTLY = 0.1, 0.45
 
 
@@ -21,22 +24,28 @@ class Losses(NamedTuple):
     lost: np.ndarray
     unsteadiness: np.ndarray
     """How often it fails round about then, from 0 to 1. What it draws between its failures is the less certain."""
+    lifted: np.ndarray
+    """A camera shows the foot well off the floor. It sees height well, even where it has to guess at depth."""
 
 
-def find_losses(positions: np.ndarray, doubted: np.ndarray, fps: float) -> Losses:
-    """Take a leg as lost where it is `doubted` or snaps, unless the rest of the body shows that it really moves."""
+def find_losses(positions: np.ndarray, take: Take) -> Losses:
+    """Take a leg as lost where it is doubted or snaps, unless the rest of the body shows that it really moves."""
+    doubted, fps = trusted_confidence(take)[:, [KNEES, ANKLES]].min(axis=1) == 0, take.fps
     snaps, margin = ankle_snaps(positions, fps), round(0.3 * fps)
     walking = widen(_travelling(positions, fps) | _striding(positions, fps), margin)[:, None]
     jumping = widen(_jumping(positions, fps), margin)[:, None]
     doubted = (doubted | widen(snaps > _SNAP, round(0.2 * fps))) & ~walking & ~jumping
     raised = widen(_raised(positions, doubted, fps), margin)
-    doubted = (doubted & ~raised) | widen(snaps > IMPOSSIBLE_SNAP, round(0.2 * fps))
+    snapped = widen(snaps > IMPOSSIBLE_SNAP, round(0.2 * fps))
+    lifted = take.one_camera & _lifted(take, snapped, standing_hips(positions))
+    kicking = widen(lifted, margin)
+    doubted = ((doubted & ~raised) | snapped) & ~kicking
     # One failure may fill most of a short take, and says little about the rest of it.
     shares = moving_mean(doubted, round(10 * fps)) * min(len(doubted) / fps / 6, 1)
     # A leg that is lost again so soon was never found.
     between = ~drop_short(~doubted, round(0.6 * fps)) & ~raised & ~jumping
-    lost = doubted | ((between | (shares > _MOSTLY)) & ~walking)
-    return Losses(lost, np.maximum(np.maximum(shares, shares.mean(axis=1, keepdims=True)) - _SELDOM, 0))
+    lost = doubted | ((between | (shares > _MOSTLY)) & ~walking & ~kicking)
+    return Losses(lost, np.maximum(np.maximum(shares, shares.mean(axis=1, keepdims=True)) - _SELDOM, 0), lifted)
 
 
 def standing_hips(positions: np.ndarray) -> float:
@@ -61,6 +70,16 @@ def _striding(positions: np.ndarray, fps: float) -> np.ndarray:
 def _jumping(positions: np.ndarray, fps: float) -> np.ndarray:
     """Say in which frames the hips fall freely, higher than the legs could hold them."""
     return find_falls(positions[:, 0, 2], fps) & (positions[:, HIPS, 2].min(axis=1) > standing_hips(positions) + 0.08)
+
+
+def _lifted(take: Take, snapped: np.ndarray, adult_hips: float) -> np.ndarray:
+    """Say when each foot was measured well above the other or the floor, for longer than a glitch lasts.
+
+    A guessed ankle counts, unless it `snapped` there.
+    """
+    soles = (take.positions[:, ANKLES, 2] - ANKLE_HEIGHT) * adult_hips / standing_hips(take.positions)
+    high = soles > np.fmin(soles[:, ::-1], _UNEVEN_FLOOR) + _CLEAR_LIFT
+    return drop_short(high & (take.confidence[:, ANKLES] > GUESSED * snapped), round(0.04 * take.fps))
 
 
 def _raised(positions: np.ndarray, doubted: np.ndarray, fps: float) -> np.ndarray:

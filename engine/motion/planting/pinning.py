@@ -9,9 +9,8 @@ from ..kinematics import ANKLES, Animation, animate, body_scale
 from ..series import moving_mean
 from ..skeleton import ANKLE_HEIGHT, JOINTS, bone_vectors
 from ..take import Take
-from ..visibility import trusted_confidence
 from .contacts import Contacts, find_contacts, find_flights, find_slips, lower_sole, upright_legs
-from .feet import TOE, Feet, measured_feet, on_floor, sole_depth, steadied_feet
+from .feet import TOE, Feet, limit_pitch, measured_feet, on_floor, sole_depth, steadied_feet
 from .legs import FEET, balance, even_legs, plain_legs, reach_for
 from .losses import find_losses
 from .signals import blend_out, fade, mean_of_feet, stance_means, widen, within
@@ -44,9 +43,12 @@ def _plant(animation: Animation, take: Take) -> Animation:
     upright, flying = upright_legs(adult, fps), find_flights(adult[:, 0, 2], lower_sole(adult), fps, sunken=True)
     error, noisy = measure_tracking(adult, upright.any(axis=1) & ~flying, take.one_camera, fps)
     followed = has_feet and not noisy
-    feet = measured_feet(adult, world, upright) if followed else steadied_feet(world, animation.rotations, fps)
+    if followed:
+        feet = limit_pitch(measured_feet(adult, world, upright), adult[:, ANKLES, 2], upright, error, fps)
+    else:
+        feet = steadied_feet(world, animation.rotations, fps)
     if noisy:
-        losses = find_losses(adult, trusted_confidence(take)[:, [KNEES, ANKLES]].min(axis=1) == 0, fps)
+        losses = find_losses(adult, take)
         contacts, slips = find_steps(adult, upright, losses, error, fps)
         guessed, rotations = losses.lost & contacts.still, _turn_feet(feet, contacts, followed, fps)
     else:

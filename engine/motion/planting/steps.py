@@ -18,7 +18,7 @@ _PLACE_ERROR, _LIFT_ERROR = 0.03, 0.025
 _LOST_ERROR = 0.35
 """How far from under its hip a foot may well be."""
 _MOVING, _SWITCHING = 0.5, 0.2
-_UNEXPLAINED_MOVING, _UNEXPLAINED_SWITCHING, _IMPOSSIBLE_STANCE = 40, 25, 30
+_UNEXPLAINED_MOVING, _UNEXPLAINED_SWITCHING, _IMPOSSIBLE_STANCE, _LIFTED_STANCE = 40, 25, 30, 1000
 """Costs, where 1 is a second of standing at the usual error from where the foot was seen."""
 
 
@@ -26,11 +26,12 @@ def find_steps(
     positions: np.ndarray, upright: np.ndarray, losses: Losses, error: float, fps: float
 ) -> tuple[Contacts, np.ndarray]:
     """Find the contacts, and what takes each still ankle back to its place on the floor."""
-    lost, unsteadiness = losses
+    lost, unsteadiness, lifted = losses
     upright = np.where(lost, _on_feet(positions, fps)[:, None], upright)
     soles = positions[:, ANKLES, 2] - ANKLE_HEIGHT
     lowest = _lowest_sole(positions, soles, lost)
     flying = find_flights(positions[:, 0, 2], lowest, fps, sunken=True)
+    flying |= widen(lifted.all(axis=1), round(0.15 * fps))
     ground = find_ground(positions, lowest, upright.any(axis=1) & ~flying, error, fps)
     leaps = drop_short(find_leaps(lowest - ground, flying, min(error, 0.06), fps), round(0.1 * fps))[:, None] & ~lost
     lifts, radius = soles - ground[:, None], round(0.07 * fps)
@@ -45,11 +46,13 @@ def find_steps(
     blur = 0.7 * depth + 0.3 * unsteadiness
     doubt = _doubt_steps(positions[:, 0, :2], ankles, heights, lost, 1 + 6 * depth + 8 * unsteadiness, fps)
     doubt = np.maximum(-moving_max(-doubt * ~leaps, round(0.15 * fps)), lost & upright)
+    doubt *= ~widen(lifted, round(0.2 * fps))
     evidence = Evidence(
         places=np.where(lost[..., None], hips + (hips - hips[:, ::-1]) / 4, ankles),
         weights=np.where(lost, _LOST_ERROR, _PLACE_ERROR + blur) ** -2,
         standing=(heights / (_LIFT_ERROR + blur)) ** 2
-        + _IMPOSSIBLE_STANCE * (~upright | leaps) / (1 + 8 * unsteadiness) ** 2,
+        + _IMPOSSIBLE_STANCE * (~upright | leaps) / (1 + 8 * unsteadiness) ** 2
+        + _LIFTED_STANCE * lifted,
         moving=_MOVING + _UNEXPLAINED_MOVING * doubt * (upright & ~lost),
         switching=_SWITCHING + _UNEXPLAINED_SWITCHING * doubt,
     )

@@ -274,3 +274,45 @@ def test_the_stances_are_the_cheapest_of_all(frames, seed):
 
     cheapest = min(cost(np.array(still)) for still in product([False, True], repeat=frames))
     assert cost(decode_stances(evidence, 15)[:, 0]) == pytest.approx(cheapest)
+
+
+@given(RATES, st.floats(0, 3.5), st.floats(0.05, 1), st.floats(20, 65), st.floats(0, 0.015))
+def test_a_foot_that_flips_down_does_not_lift_a_standing_dancer(fps, start, seconds, degrees, hover):
+    times = np.arange(20 * fps) / fps
+    positions = on_legs(np.zeros((len(times), 3)), np.zeros((2, 3))) + hover * Z
+    flips = np.radians(degrees) * (ease(times, start, start + 0.05) - ease(times - seconds, start, start + 0.05))
+    foot = COMMON_REST[BALLS[0]] - COMMON_REST[ANKLES[0]]
+    positions[:, BALLS[0]] = positions[:, ANKLES[0]] + q.rotate(q.from_axis_angle(X, flips), foot)
+    assert np.ptp(shown(as_take(positions, fps))[:, [0, *ANKLES], 2], axis=0).max() < 0.005
+
+
+def test_a_knee_that_twitches_does_not_bob_the_pelvis():
+    take = tracked_badly(as_take(on_legs(np.zeros((len(TIMES), 3)), np.zeros((2, 3)))), drift=0)
+    take.positions[60:63, KNEES] -= 0.07 * Y
+    assert np.ptp(shown(take)[:, 0, 2]) < 0.01
+
+
+@given(RATES, SIZES, st.floats(0.35, 0.8), st.floats(0.3, 0.5), st.sampled_from([1, 0.2]), st.booleans())
+def test_a_camera_keeps_a_kick_even_if_it_guessed_at_the_legs(fps, size, seconds, height, confidence, throughout):
+    times = np.arange(4 * fps) / fps
+    up = ease(times, 2 - seconds / 2, 2) - ease(times, 2, 2 + seconds / 2)
+    foot = np.outer(up, height * Z + 0.35 * Y)
+    take = as_children(as_take(on_legs(0 * foot - 0.05 * Z, np.stack([foot, 0 * foot], axis=1)), fps), size)
+    take.confidence[np.ix_((up > 0) | throughout, ANKLES)] = confidence
+    left, right = np.moveaxis(shown(replace(take, one_camera=True))[:, ANKLES], 1, 0)
+    assert left[2 * fps, 2] == pytest.approx(take.positions[2 * fps, ANKLES[0], 2], abs=0.05)
+    assert max(wander(left[times < 1]), wander(left[times > 3]), wander(right[:, 2:])) < 0.02
+
+
+def test_a_camera_keeps_a_jump_that_the_end_of_the_video_cuts_short():
+    flight = np.maximum(0.2 - 9.81 / 2 * (TIMES - 3.93) ** 2, 0)
+    take = replace(as_take(on_legs(np.outer(flight, Z), flight[:, None, None] * Z)), one_camera=True)
+    assert shown(take)[-3, ANKLES, 2] - ANKLE_HEIGHT == pytest.approx(0.2, abs=0.05)
+
+
+@pytest.mark.parametrize(("frames", "confidence"), [(2, 1), (8, 0.2)])
+def test_an_ankle_that_a_camera_flings_up_stays_put(frames, confidence):
+    take = replace(squats(), one_camera=True)
+    take.positions[80 : 80 + frames, [ANKLES[0], BALLS[0]]] += 0.5 * Z + 0.3 * Y
+    take.confidence[80 : 80 + frames, ANKLES[0]] = confidence
+    assert wander(shown(take)[:, ANKLES]) < 0.03
