@@ -23,6 +23,7 @@ from ..engine.jobs.standards import (
 )
 from ..engine.jobs.takes import AUTOMATIC, LabelledTake, files_of, open_sheet
 from ..engine.ledger import Origin
+from ..engine.motion.damage import damage_notes
 from ..engine.motion.skeleton import PARTS
 from ..engine.storage import write_atomically
 from ..engine.studio.origins import record_elsewhere, source_id
@@ -119,6 +120,7 @@ def _describe_comparison(row: Row) -> str:
     if row["score"] is None:
         return "\n  ".join([f"{row['file']}: no score", *row["notes"]])
     lines = [f"{row['file']}: {row['score']:.0f} of 100 (shape {row['shape']:.0f}, timing {row['timing']:.0f})"]
+    lines += (damage := damage_notes(row["notes"]))
     lines += [f"{n}. {each['cue']}: {each['text']}" for n, each in enumerate(row["corrections"], 1)] or [
         "No corrections."
     ]
@@ -129,7 +131,7 @@ def _describe_comparison(row: Row) -> str:
         lines.append(f"{len(row['repetitions'])} repetitions: {', '.join(scores)}.")
     if row["seen"] < WELL_SEEN:
         lines.append(f"Only {row['seen']:.0%} of it was tracked, and the score rests on that.")
-    return "\n  ".join([*lines, *row["notes"]])
+    return "\n  ".join([*lines, *(each for each in row["notes"] if each not in damage)])
 
 
 def _find(options: argparse.Namespace) -> int:

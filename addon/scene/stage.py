@@ -27,6 +27,7 @@ from .footage import MOST_BESIDE, screens_for
 from .layout import place_figures
 from .overlays.compose import draw_overlays
 from .overlays.drawing import SCREEN_AXES, Drawing
+from .overlays.screens import release_unused_movies
 from .posing import clock_of, key_own_motion, update_ghost, update_pose
 from .staging import Staging, staging_of, update_staging
 
@@ -79,7 +80,8 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
     """Store a comparison on its figure, for `arrange` to show. A take that was judged upright is stood up."""
     if comparison.stood_up:
-        figure.store("take", take := oriented_for(figure.take(), comparison), figure.summary("take"))
+        quality = verdict(take := oriented_for(figure.take(), comparison))
+        figure.store("take", take, figure.summary("take") | {"keep": quality.keep, "verdict": quality.text})
         key_own_motion(figure, take, animate_planted(take), figure.own_fps)
         figure.pose_stamp = ""
     figure.store("comparison", comparison, comparison.to_record())
@@ -114,12 +116,15 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
         camera.fit_camera(scene, box, depth, move_view)
     for item in set(collection.objects) - users_objects:
         item["choreoscope"] = _OVERLAY
+    release_unused_movies()
 
 
 def _update_figures(everyone: list[Figure], template: Template | None, staging: Staging, fps: float) -> list[Figure]:
     """Pose and colour the figures that are to be seen, hide the rest, and return those shown."""
     has_ghost = staging.ghosts and any(figure.has("comparison") for figure in everyone)
     shown = [f for f in everyone if (f.uid == staging.focus if staging.focus else not (has_ghost and f.is_standard))]
+    if template and not (has_ghost or staging.focus):
+        shown = [f for f in shown if f.uid == staging.active or not is_the_standard(f, template)]
     for figure in everyone:
         if figure in shown or not figure.pose_stamp:
             update_pose(figure, staging, fps)
@@ -128,6 +133,12 @@ def _update_figures(everyone: list[Figure], template: Template | None, staging: 
         for item in (figure.rig, figure.body):
             item.hide_viewport = item.hide_render = figure not in shown
     return shown
+
+
+def is_the_standard(figure: Figure, template: Template) -> bool:
+    """Say whether a dancer's take is the only one behind a standard, so that showing both would show it twice."""
+    sources = [source.take_id for source in template.sources]
+    return figure.has("comparison") and sources == [figure.labels.get("take_id") or None]
 
 
 def _mark_phrases(scene: bpy.types.Scene, shown: list[Figure], template: Template | None, staging: Staging) -> None:

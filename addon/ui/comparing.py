@@ -8,13 +8,14 @@ from bpy.props import IntProperty
 from ...engine.compare.words.wording import main_losses
 from ...engine.jobs.comparing import find_in_takes
 from ...engine.messages import Message, comma_list
+from ...engine.motion.damage import damage_notes
 from ..language import translated
 from ..scene import stage
 from ..scene.figure import Figure, dancers, find_figure
 from ..scene.staging import staging_of
 from .framework import listing
 from .framework.sidebar import Panel, as_sentence, button, lines_of, paragraph
-from .framework.steps import compare_with_staged_standard, set_playing, staged_doubts
+from .framework.steps import action_of, compare_with_staged_standard, set_playing, staged_doubts
 from .framework.task import HIDDEN, BaseOperator, Steps, Task, in_worker
 from .takes.revising import draw_others_seen
 
@@ -29,13 +30,13 @@ class CHOREOSCOPE_OT_compare(Task, bpy.types.Operator):
         return listing.needs_dancers(scene) or listing.needs_standard(scene)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        stage.set_standard(scene, listing.chosen_template(scene))
-        yield from compare_with_staged_standard(scene)
+        stage.set_standard(scene, template := listing.chosen_template(scene))
+        yield from compare_with_staged_standard(scene, map(action_of, dancers(scene)))
         listing.update_scene(scene, colouring="DEVIATION", focus="")
         figure = listing.active_figure(scene)
-        corrected = [each for each in dancers(scene) if each.corrections()]
-        if corrected and figure not in corrected:
-            listing.select_take(scene, figure=corrected[0].uid)
+        others = [each for each in dancers(scene) if not stage.is_the_standard(each, template)]
+        if (wanted := [each for each in others if each.corrections()] or others) and figure not in wanted:
+            listing.select_take(scene, figure=wanted[0].uid)
 
 
 class CHOREOSCOPE_OT_loop_correction(BaseOperator, bpy.types.Operator):
@@ -94,12 +95,18 @@ def _marks_row(layout: bpy.types.UILayout, name: str, *cells: Any) -> None:
         row.label(text=translated(cell) if isinstance(cell, str) else "–" if cell is None else f"{cell:.0f}")
 
 
-def draw_score(layout: bpy.types.UILayout, figure: Figure, score: float | None) -> None:
-    """Draw a dancer's name and score."""
-    if score is None:
+def draw_score(layout: bpy.types.UILayout, figure: Figure, standard: str = "") -> None:
+    """Draw a dancer's name and score, with its standard unless that is this `standard`, and any damage to the file."""
+    comparison = figure.summary("comparison")
+    if (score := comparison["score"]) is None:
         paragraph(layout, Message("{name}: too poorly tracked to score. Record it again.", name=figure.label), "ERROR")
-    else:
+    elif comparison["standard"] == standard:
         paragraph(layout, Message("{name}: {score:.0f} of 100", name=figure.label, score=score), "USER")
+    else:
+        words = "{name}: {score:.0f} of 100, against {standard}"
+        paragraph(layout, Message(words, name=figure.label, score=score, standard=comparison["standard"]), "USER")
+    for note in damage_notes(comparison["notes"]):
+        paragraph(layout, note, "ERROR")
 
 
 def draw_corrections(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Figure) -> None:
@@ -124,9 +131,11 @@ class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
         button(layout, CHOREOSCOPE_OT_compare, words, big=not (standard and standard.on_stage))
         figure, staging = listing.active_figure(scene), staging_of(scene)
         if figure and (comparison := figure.summary("comparison")):
-            draw_score(layout, figure, comparison["score"])
+            draw_score(layout, figure, standard.name if standard else "")
             draw_others_seen(layout, scene)
             draw_corrections(layout, scene, figure)
+            for note in (each for each in comparison["notes"] if not damage_notes([each])):
+                paragraph(layout, note, "INFO")
         if staging.focus:
             button(layout, CHOREOSCOPE_OT_end_loop, icon="BACK")
         for index, doubt in enumerate(staged_doubts(scene) if standard and standard.on_stage else ()):
@@ -160,7 +169,6 @@ class CHOREOSCOPE_PT_marks(Panel, bpy.types.Panel):
             table.separator()
             for number, each in enumerate(repetitions, 1):
                 _marks_row(table, translated(Message("Repetition {number}", number=number)), each["score"], "")
-        paragraph(self.layout, "\n".join(map(translated, comparison["notes"])), faint=True, translate=False)
 
 
 class CHOREOSCOPE_PT_search(Panel, bpy.types.Panel):

@@ -156,7 +156,7 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
         template = listing.chosen_template(scene)
         if not listing.active_standard(scene).on_stage:
             stage.set_standard(scene, template)
-            yield from compare_with_staged_standard(scene)
+        yield from compare_with_staged_standard(scene, [e.action for e in lists.takes if e.key == self.key])
         yield from put_on_stage(scene, [e.key for e in scene.choreoscope.takes if e.key == self.key and not e.figure])
         listing.select_take(scene, key=self.key)
         figure = listing.required_figure(scene)

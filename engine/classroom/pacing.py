@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from ..compare.result import Comparison, Correction
+from ..compare.template import Template
 from ..film.shots import Sound
-from ..motion.segments import SEGMENTS
-from ..motion.series import interpolate_at, interpolate_gaps, moving_mean, nan_to_zero, true_spans
-from ..motion.skeleton import other_side
+from ..motion.series import interpolate_at, interpolate_gaps, moving_mean, true_spans
 from ..motion.take import Take
+from .key_frames import seen_frames, worst_frame
 
 _JUMP = 0.5
 """Seconds by which an alignment leaps in one frame where it skips or starts again."""
@@ -19,7 +19,6 @@ _SHORTEST, _BRIEF, _LONGEST, _LONGEST_AT_TRUE_SPEED = 0.6, 1.2, 2.6, 8.0
 _FREEZE_SECONDS = 2.0
 _OWN_PACE = ("tempo", "hold", "left_out", "order")
 """The kinds of fault that show only if the standard goes its own way."""
-_BONES_OF_SUBJECT = {"elbow": ("upper_arm", "forearm"), "knee": ("thigh", "shin"), "body": ("torso",)}
 
 
 def steady_seconds(start: float, end: float, step: float) -> np.ndarray:
@@ -88,37 +87,6 @@ def music_under(take: Take, comparison: Comparison, start: float, end: float) ->
     return sounds
 
 
-def corrected_parts(correction: Correction) -> tuple[str, ...]:
-    """Name the parts that a correction is about; none if it is about the whole dance."""
-    if correction.kind != "shape":
-        return ()
-    return (correction.part, other_side(correction.part)) if correction.side == "both" else (correction.part,)
-
-
-def _excess(comparison: Comparison, correction: Correction) -> np.ndarray:
-    """Return (frames,) degrees of fault in the segments that a correction names. NaN where they are not all judged."""
-    within = [index for index, each in enumerate(SEGMENTS) if each.part in corrected_parts(correction)]
-    within = [index for index in within if not SEGMENTS[index].name.endswith("foot")]
-    bones = _BONES_OF_SUBJECT.get(correction.subject, (correction.subject or "-",))
-    return comparison.excess[:, [i for i in within if SEGMENTS[i].name.endswith(bones)] or within].mean(axis=1)
-
-
-def seen_frames(comparison: Comparison, correction: Correction) -> np.ndarray:
-    """Mark the take's frames at which a correction's part is judged; or all of them, if it never is during it."""
-    if correction.kind != "shape" or np.isnan(excess := _excess(comparison, correction)).all():
-        return np.ones(len(comparison.excess), bool)
-    return ~np.isnan(excess)
-
-
-def worst_frame(take: Take, comparison: Comparison, correction: Correction) -> int:
-    """Find the frame that shows a correction best: where its part is most wrong, in a stretch where it is well seen."""
-    first, last = _frames(take, np.array([correction.start, correction.end]))
-    if correction.kind != "shape":
-        return int(first + last) // 2
-    excess = nan_to_zero(_excess(comparison, correction) + 1e-3)
-    return int(first + (excess * moving_mean(excess, round(0.4 * take.fps)))[first : last + 1].argmax())
-
-
 @dataclass(frozen=True, eq=False)
 class Replay:
     """The seconds of a take and of its standard that each frame of a correction's replay shows."""
@@ -137,9 +105,9 @@ class Replay:
         return Replay(self.times[key], self.moments[key], self.seen[key], self.speed, 0)
 
 
-def replay_of(take: Take, comparison: Comparison, correction: Correction, fps: float) -> Replay:
+def replay_of(take: Take, template: Template, comparison: Comparison, correction: Correction, fps: float) -> Replay:
     """Plan a correction's replay. One of shape is slow, keeps to where its part is seen, and stops at its worst."""
-    worst, seen = worst_frame(take, comparison, correction), seen_frames(comparison, correction)
+    worst, seen = worst_frame(take, template, comparison, correction), seen_frames(comparison, correction)
     at, (first, last) = float(take.times[worst]), correction.standard_span
     start, end, speed = max(correction.start - _MARGIN, 0), correction.end + _MARGIN, 1.0
     if correction.kind == "shape":

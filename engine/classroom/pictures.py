@@ -14,7 +14,8 @@ from ..motion.kinematics import COMMON_REST, animate
 from ..motion.series import interpolate_gaps, rotate_z
 from ..motion.skeleton import BONE_HEADS, BONES, JOINT
 from ..reports.page import Markup, tag
-from .pacing import replay_of, worst_frame
+from .key_frames import worst_frame
+from .pacing import replay_of
 from .results import StudentResult
 from .scripts import Feedback, Performer
 
@@ -38,7 +39,7 @@ def _photograph(result: StudentResult, correction: Correction, title: str) -> Ma
     take, comparison = result.take, result.comparison
     template = replace(result.template, take=with_footage_at_hand(result.template.take))
     feedback = Feedback(dancer := Performer("", take, comparison), comparison, template, take.fps)
-    panes = feedback.replay_panes(correction, replay_of(take, comparison, correction, take.fps).key_moment())
+    panes = feedback.replay_panes(correction, replay_of(take, template, comparison, correction, take.fps).key_moment())
     still(panes, dancer.scale, _PANE_SIZE).save(jpeg := io.BytesIO(), "JPEG", quality=75, optimize=True)
     source = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
     return tag("img", src=source, alt=title, style="width:100%;border-radius:4px")
@@ -47,7 +48,7 @@ def _photograph(result: StudentResult, correction: Correction, title: str) -> Ma
 def _drawing(result: StudentResult, correction: Correction, title: str) -> Markup:
     """Draw the dancer over the standard as SVG, with the part to correct picked out."""
     take, comparison = result.take, result.comparison
-    frame = np.array([worst_frame(take, comparison, correction)])
+    frame = np.array([worst_frame(take, result.template, comparison, correction)])
     late = comparison.lags[frame] if correction.kind == "timing" else 0
     template = result.template.mirror_image if comparison.mirrored else result.template
     moment = interpolate_gaps(comparison.moments)[frame] + late

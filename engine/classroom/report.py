@@ -12,6 +12,7 @@ from ..compare.template import Template
 from ..compare.words.wording import body_words, main_losses
 from ..formats.sheet import spreadsheet_bytes
 from ..messages import ENGLISH, Message, comma_list, translate
+from ..motion.damage import damage_notes
 from ..motion.skeleton import PARTS
 from ..progress import Progress, silent, with_progress
 from ..reports.charts import bar_chart
@@ -117,6 +118,7 @@ class _Writer:
         ]
         unchosen = 1 if row.reading.body else result.take.bodies
         blocks += [tag("p", self.say(warning)) for warning in others_seen(unchosen)]
+        blocks.append(tag("ul", *(tag("li", self.say(note)) for note in comparison.notes)))
         if row.note:
             blocks.append(tag("blockquote", self.say("Teacher's note: {note}", note=row.note)))
         figures = []
@@ -142,12 +144,13 @@ class _Writer:
         if len(scored) > 1:
             history = {f"{n}. {row.date or row.file.stem}": score for n, (row, score) in enumerate(scored, 1)}
             charts.append(bar_chart(self.say("Progress, as measured"), history, digits=0, top=100))
-        return tag("article", *blocks, tag("div", *charts), tag("small", " ".join(map(self.say, comparison.notes))))
+        return tag("article", *blocks, tag("div", *charts))
 
     def _score(self, result: StudentResult) -> Markup:
         score, seen, bodies = result.comparison.score, result.comparison.seen, result.take.bodies
         remarks = [self.say("only {share:.0%} tracked", share=seen)] if seen < WELL_SEEN else []
         remarks += [self.say("{count} people in view", count=bodies)] if bodies > 1 else []
+        remarks += [self.say("file damaged or cut off")] if damage_notes(result.comparison.notes) else []
         if result.row.grade and score is not None:
             remarks.insert(0, self.say("teacher's; measured {score:.0f}", score=score))
         small = tag("small", " ", "; ".join(remarks)) if remarks else ""
@@ -174,6 +177,7 @@ def _spreadsheet(results: Sequence[StudentResult]) -> bytes:
         cells |= {f"correction {number + 1}": texts[number] for number in range(3)}
         cells |= {f"deviation {part}": value for part, value in comparison.parts.items()}
         cells |= {f"points lost {name}": points for name, points in comparison.lost.items()}
+        cells |= {"damaged file": "yes"} if damage_notes(comparison.notes) else {}
         if network := result.assessment:
             cells |= {"network score": round(network.score, 2)}
             cells |= {f"attention {part}": round(share, 3) for part, share in network.parts.items()}

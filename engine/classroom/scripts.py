@@ -17,7 +17,8 @@ from ..motion.segments import segment_confidence
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..reports import palette
-from .pacing import Replay, corrected_parts, danced_span, in_step, music_under, replay_of, seconds_at, steady_seconds
+from .key_frames import corrected_parts
+from .pacing import Replay, danced_span, in_step, music_under, replay_of, seconds_at, steady_seconds
 
 SLOW = 0.5
 _SCALES = {"DEVIATION": palette.DEVIATION, "ATTENTION": palette.ATTENTION, "CONFIDENCE": palette.CONFIDENCE}
@@ -180,7 +181,7 @@ class Feedback:
         title, sounds = Message("The standard keeps in step with you"), music_under(take, comparison, start, end)
         shots = [Shot(panes, title, verdict, scale=scale, running=_phrases(self.template, moments), sounds=sounds)]
         for number, correction in enumerate(corrections, 1):
-            replay = replay_of(take, comparison, correction, self.fps)
+            replay = replay_of(take, self.template, comparison, correction, self.fps)
             words = "Correction {number} of {total}" if replay.speed == 1 else "Correction {number} of {total}, slowly"
             title = Message(words, number=number, total=len(corrections))
             shots.append(Shot(self.replay_panes(correction, replay), title, correction.cue, correction.text, scale))

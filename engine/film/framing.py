@@ -51,15 +51,16 @@ class Extent:
     def crops(self, size: np.ndarray, fps: float, picture: tuple[int, int] | None = None) -> np.ndarray:
         """Return each frame's left, top, right and bottom, for a crop of `size` body heights.
 
-        It moves only when the dancer would leave it, and leaves the `picture` only if it is the larger.
+        It moves only when the dancer would leave it, and goes above or below the `picture` only if it is the taller.
+        It does pass the picture's sides, or somebody at the end of a row would be shown beside all the others.
         """
         half = size * self.body_height / 2
         centres = np.zeros_like(self.low) + (self.low.min(axis=0) + self.high.max(axis=0)) / 2
         for seconds in _SMOOTHING_SECONDS:
             centres = _smooth(np.clip(centres, self.high - half, self.low + half), round(seconds * fps / 1.5))
         if picture:
-            middle = np.divide(picture, 2)
-            centres = np.clip(centres, np.minimum(half, middle), np.maximum(picture - half, middle))
+            margin = min(half[1], picture[1] / 2)
+            centres[:, 1] = np.clip(centres[:, 1], margin, picture[1] - margin)
         return np.c_[centres - half, centres + half]
 
 

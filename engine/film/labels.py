@@ -2,6 +2,7 @@
 
 from ..compare.result import WELL_SEEN
 from ..messages import Message
+from ..motion.damage import damage_notes
 from ..storage import Facts
 
 
@@ -39,4 +40,6 @@ def _compared(comparison: Facts) -> tuple[str, list[str]]:
     remarks: list[str] = [Message("mirrored")] if comparison["mirrored"] else []
     if comparison["seen"] < WELL_SEEN:
         remarks.append(Message("partly untracked"))
+    if damage_notes(comparison["notes"]):
+        remarks.append(Message("file damaged or cut off"))
     return Message("Score {score:.0f}", score=comparison["score"]), remarks

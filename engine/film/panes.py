@@ -16,7 +16,7 @@ from .framing import Extent, body_height, footage_extent, into_crop
 from .look import FLOOR, GHOST, INK, PLAIN, TILT
 from .shots import Pane, Role
 from .source import Source
-from .strokes import OVERSAMPLING, draw_ring, draw_skeleton, ring_round
+from .strokes import OVERSAMPLING, draw_ring, draw_skeleton, ring_round, seen_joints
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -124,6 +124,7 @@ class FootagePainter(Painter):
         points = footage.points[self._samples]
         super().__init__(pane, scale, fps, points[:, MIRRORED_JOINTS] if footage.mirrored else points)
         self.extent = footage_extent(footage, self._samples)
+        self._seen = seen_joints(self._role.take, self._role.times)
         self._latest: tuple[int, Image] | None = None
 
     def fit(self, size: tuple[int, int], reach: float) -> None:
@@ -163,9 +164,8 @@ class FootagePainter(Painter):
         picture = ImageOps.mirror(self._latest[1]) if self._footage.mirrored else self._latest[1].copy()
         if self._ghost is not None:
             draw_skeleton(picture, self._ghost[frame], np.outer(_ALL, rgb(GHOST)), 1.3 * _ALL, self._height)
-        draw_skeleton(
-            picture, self._placed[frame], self._colours(self._role, frame), self._weights(frame), self._height
-        )
+        points = np.where(self._seen[frame, :, None], self._placed[frame], np.nan)
+        draw_skeleton(picture, points, self._colours(self._role, frame), self._weights(frame), self._height)
         return picture
 
     def _weights(self, frame: int) -> np.ndarray:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _SUFFIX = ".proxy"
-_VERSION = b"1"
+_VERSION = b"2"
 """Change it when a proxy's pictures change, and every proxy is made again."""
 _PIXELS = 64_000
 _SHAPES = (0.6, 1.4)

@@ -65,7 +65,7 @@ class Source:
         self._decoding: Generator[tuple[Video, VideoFrame], float, None] | None = None
 
     def picture(self, sample: int, crop: np.ndarray, size: tuple[int, int], height: float) -> "Image":
-        """Return a crop, as stored and at `size`, of a dancer who stands `height` of the video's pixels tall."""
+        """Return a crop, unmirrored and at `size`, of a dancer who stands `height` of the video's pixels tall."""
         time = float(self._footage.times[sample])
         if self._decoding and sample >= self._sample:
             video, frame = self._decoding.send(time)
@@ -76,6 +76,7 @@ class Source:
         self._sample = sample
         # Shrinking a large video as it is converted is far quicker than doing so afterwards.
         whole = video.picture(frame, max(video.size) * size[0] / (crop[2] - crop[0]))
+        whole = whole.rotate(-90 * self._footage.turns, expand=True) if self._footage.turns else whole
         cropped = _crop(whole, crop * whole.width / self._footage.size[0], size)
         return self._veil.hide_others(cropped, sample, crop, height)
 

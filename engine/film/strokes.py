@@ -9,6 +9,8 @@ import numpy as np
 from ..motion.segments import SEGMENT, segment_ends
 from ..motion.series import interpolate_gaps, length, moving_mean
 from ..motion.skeleton import BONES, JOINT
+from ..motion.take import Take
+from ..motion.visibility import GUESSED
 from .look import HIGHLIGHT, INK
 
 if TYPE_CHECKING:
@@ -28,6 +30,11 @@ def skeleton_lines(points: np.ndarray) -> np.ndarray:
     neck = lines[..., SEGMENT["head"], :, :]
     neck[..., 1, :] += (1 - _NECK) * (neck[..., 0, :] - neck[..., 1, :])
     return lines
+
+
+def seen_joints(take: Take, seconds: np.ndarray) -> np.ndarray:
+    """Mark the (seconds, joints) to draw over footage. A limb that was only guessed would lie on the empty floor."""
+    return take.confidence[np.clip(np.round(seconds * take.fps), 0, len(take) - 1).astype(int)] > GUESSED
 
 
 def ring_round(points: np.ndarray, parts: Sequence[str], height: float) -> tuple[np.ndarray, float]:

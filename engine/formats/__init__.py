@@ -29,6 +29,7 @@ from .readers.files import SUFFIXES, candidate_tiers, frame_files
 
 __all__ = [
     "JOINT_ORDERS",
+    "MIRRORED_NOTE",
     "SUFFIXES",
     "UNITS",
     "UP_AXES",
@@ -41,6 +42,7 @@ __all__ = [
     "load_together",
     "save_preset",
 ]
+MIRRORED_NOTE = Message("Mirrored, as asked.")
 _DEFAULTS = ReadOptions()
 _LARGEST_FRAME_BYTES = 500_000
 _MOST_BODY_SLOTS = 6
@@ -200,4 +202,4 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
     if any(recording.space or (options.clean and not recording.takes[0].cleaned) for recording in recordings):
         takes = level_and_place(takes, options.clean and options.level, recordings[0].floor)
-    return [take.mirrored().with_notes(Message("Mirrored, as asked.")) for take in takes] if options.mirror else takes
+    return [take.mirrored().with_notes(MIRRORED_NOTE) for take in takes] if options.mirror else takes

@@ -14,7 +14,6 @@ NATIVE_VERSION = "choreoscope_format"
 FLOOR_COLUMNS = ("floor_x", "floor_y", "floor_z", "floor_w")
 """The metadata that hold a Kinect's floor plane: its normal, and the sensor's height above it in metres."""
 NOBODY_TRACKED = Message("nobody is tracked in it. Check that the sensor sees the whole dancer, and record again.")
-CUT_OFF = Message("Left out the end of the file, which is cut off.")
 Metadata = Mapping[str, np.ndarray]
 """Columns that are not coordinates, by their headings."""
 

@@ -121,6 +121,9 @@ class Erasure:
                 others.append(studio.key(path))
             elif kind not in lines:
                 lines.append(kind)
+        pages = [path.stem for path in self.files if path.parent == studio.report / "students"]
+        if pages := [name for name in pages if name != safe_name(self.dancer)]:
+            lines.append(Message("these other pages of the report, which show them: {names}", names=_some(pages, most)))
         if others:
             lines.append(Message("the files that hold them: {names}", names=_some(others, most)))
         return lines

@@ -75,6 +75,8 @@ def _reading_of(take: Take, footage: Footage, video: Path, progress: Progress) -
     """Work out how a video is read to give this take, by where its dancer is in the picture."""
     people = load_takes(video, ReadOptions(clean=False), progress)
     for body, each in enumerate(people, 1):
-        if each.footage and np.array_equal(each.footage.points, footage.points, equal_nan=True):
+        assert each.footage
+        found = each.footage.turned(footage.turns - each.footage.turns).points
+        if found.shape == footage.points.shape and np.allclose(found, footage.points, atol=0.01, equal_nan=True):
             return ReadOptions(mirror=footage.mirrored, clean=take.cleaned, body=body if len(people) > 1 else None)
     return None

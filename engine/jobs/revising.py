@@ -1,4 +1,4 @@
-"""Changing one take: trimming it, turning it, or following another person in it.
+"""Changing one take: trimming, turning or mirroring it, or following another person in it.
 
 A studio's take is changed in a copy. Its row and its id stay, and so does the original recording.
 """
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..compare.angles import joint_angle
 from ..errors import Refusal
+from ..formats import MIRRORED_NOTE
 from ..formats.sheet import SheetRow
 from ..formats.writing import write_take
 from ..messages import Message
@@ -47,6 +48,19 @@ def keep_copy(studio: Studio, key: str, take: Take, change: str, start: float = 
             trim_start=None if earlier is None else earlier + start,
             music_start=None if row.music_start is None else row.music_start + start,
         )
+
+
+def mirror_take(take: Take, studio: Studio, key: str) -> Take:
+    """Flip a take's left and right. If it has a `key` in the studio, that row is read so from now on."""
+    notes = tuple(note for note in take.notes if note != MIRRORED_NOTE)
+    take = replace(take.mirrored(), notes=notes if notes != take.notes else (*notes, MIRRORED_NOTE))
+    if key:
+        with studio.editing() as rows:
+            row = required_row(studio, rows, key)
+            rows[rows.index(row)] = replace(row, reading=replace(row.reading, mirror=not row.reading.mirror))
+        if row.original:  # A copy is read as it was written.
+            keep_copy(studio, key, take, "mirrored")
+    return take
 
 
 def level_take(take: Take, seconds: float) -> Take:

@@ -92,9 +92,12 @@ class Take:
         )
 
     def rotated(self, matrix: np.ndarray) -> "Take":
-        """Return the take turned about the origin by a (3, 3) rotation."""
+        """Return the take turned about the origin by a (3, 3) rotation. If that stands it up, its picture follows."""
         positions = (self.positions.reshape(-1, 3) @ matrix.T).reshape(self.positions.shape)
-        return replace(self, positions=positions, viewpoint=None if self.viewpoint is None else matrix @ self.viewpoint)
+        footage, viewpoint = self.footage, None if self.viewpoint is None else matrix @ self.viewpoint
+        if footage and matrix[2, 2] < np.cos(np.pi / 4):
+            footage = footage.upright_for(self.times, positions)
+        return replace(self, positions=positions, viewpoint=viewpoint, footage=footage)
 
     def trimmed(self, start: float = 0.0, end: float = np.inf) -> "Take":
         """Return the frames from `start` to `end` seconds, with time counted from the first of them."""

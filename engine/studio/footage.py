@@ -13,6 +13,7 @@ from ..errors import Refusal
 from ..formats import ReadOptions, load_take
 from ..formats.sheet import SheetRow
 from ..formats.sheet.grid import is_present
+from ..motion.damage import damage_notes
 from ..motion.take import Take
 from ..progress import Progress, silent
 from ..storage import retry_while_held
@@ -87,7 +88,8 @@ def load_row(row: SheetRow, reading: ReadOptions = _AUTOMATIC, progress: Progres
     if not (whole and (footage := whole.footage)):
         return take
     start = footage.start + row.trim_start + (options.start or 0)
-    return replace(take, footage=replace(footage, start=start, mirrored=footage.mirrored != options.mirror))
+    footage = replace(footage, start=start, mirrored=footage.mirrored != options.mirror)
+    return replace(take, footage=footage.upright_for(take.times, take.positions)).with_notes(*damage_notes(whole.notes))
 
 
 def video_places(register: Register) -> Places:

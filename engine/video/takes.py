@@ -8,13 +8,18 @@ import numpy as np
 
 from ..errors import Refusal
 from ..messages import Message
+from ..motion.damage import DAMAGED_VIDEO
 from ..motion.footage import Footage
 from ..motion.skeleton import JOINTS
 from ..motion.take import Take
+from ..motion.visibility import GUESSED
 from ..progress import Progress, silent, subprogress
 from .decoding import open_video, video_digest
+from .keypoints import Keypoints
 from .lifting import joints_in_picture, lift_people
+from .lifting.points import from_landmarks
 from .matching import video_fingerprint
+from .orientation import turn_tracked, turns_to_upright
 from .tracked import Tracked, keep, load_kept
 from .tracking import track_video
 
@@ -36,17 +41,20 @@ def video_takes(path: Path, start: float = 0.0, end: float = math.inf, progress:
     if start > tracked.times[-1] or end < max(start, 0):
         raise _outside(path, tracked.times[-1])
     progress(0.95, Message("Standing the dancers on the floor"))
-    tracked = tracked.between(start - _CONTEXT, end + _CONTEXT)
+    turns = turns_to_upright(tracked.people)
+    tracked = turn_tracked(tracked.between(start - _CONTEXT, end + _CONTEXT), turns)
     present = [each for each in tracked.people if each.visibility.any()]
     lifted = dict(zip(present, lift_people(present, path.stem) if present else [], strict=True))
     layout = Message("video, {width} by {height} pixels", width=tracked.size[0], height=tracked.size[1])
     takes, first, sound = [], float(tracked.times[0]), video_fingerprint(path, tracked.times[-1])
+    spines, notes = np.stack(list(map(_spine, tracked.people)), axis=1), _notes(tracked, turns)
     for index, person in enumerate(tracked.people):
         points, others = joints_in_picture(person), np.delete(tracked.boxes, index, axis=1)
         footage = Footage(str(path.resolve()), digest, tracked.size, tracked.times, points, others, first, sound=sound)
+        footage = replace(footage, spines=np.delete(spines, index, axis=1), turns=turns)
         take = lifted[person] if person in lifted else _empty_take(path.stem, len(tracked.times))
         take = replace(take, times=tracked.times - first, layout=layout, footage=footage)
-        take = replace(take, bodies=len(tracked.people) + tracked.left_out, notes=(*_notes(tracked), *take.notes))
+        take = replace(take, bodies=len(tracked.people) + tracked.left_out, notes=(*notes, *take.notes))
         takes.append(take.trimmed(start - first, end - first))
     return takes
 
@@ -77,9 +85,16 @@ def _empty_take(name: str, frames: int) -> Take:
     return Take(name, np.zeros(frames), np.full((*shape, 3), np.nan), np.zeros(shape), one_camera=True)
 
 
-def _notes(tracked: Tracked) -> list[str]:
+def _spine(person: Keypoints) -> np.ndarray:
+    """Return the (frames, 2, 2) places of somebody's head and pelvis, while their head is plainly seen."""
+    seen = from_landmarks(person.visibility, ("head",)) > GUESSED
+    return np.where(seen[..., None], from_landmarks(person.points, ("head", "pelvis")), np.nan).astype(np.float32)
+
+
+def _notes(tracked: Tracked, turns: int) -> list[str]:
     notes = {
-        Message("Part of the video is damaged or cut off. Only the rest was used."): tracked.damaged,
+        DAMAGED_VIDEO: tracked.damaged,
+        Message("Turned the picture upright by {degrees}°.", degrees=90 * min(turns, 4 - turns)): turns,
         Message("The video has {count} cut(s). Nobody is tracked just beside one.", count=tracked.cuts): tracked.cuts,
         Message("Left out {count} reflection(s).", count=tracked.reflections): tracked.reflections,
         Message(

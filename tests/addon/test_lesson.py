@@ -70,7 +70,40 @@ def test_from_a_folder_to_a_looping_correction(scene, lesson):
     assert (scene.frame_preview_start, scene.frame_preview_end) == pytest.approx((100, 185), abs=10)
     assert [each.label for each in dancers(scene) if not each.body.hide_render] == ["B"]
     OPS.end_loop()
-    assert (scene.use_preview_range, any(each.body.hide_render for each in dancers(scene))) == (False, False)
+    # The teacher's take is the standard, and stands beside it only while it is selected.
+    assert (scene.use_preview_range, [each.label for each in dancers(scene) if each.body.hide_render]) == (
+        False,
+        ["Teacher"],
+    )
+    lesson.take_index = 3
+    assert not any(each.body.hide_render for each in dancers(scene))
+
+
+def test_a_standard_and_its_scores_keep_to_one_action(scene, tmp_path):
+    lists = scene.choreoscope
+
+    def scored():
+        return {
+            e.dancer or e.name: dancers(scene)[i].summary("comparison")["standard"]
+            for i, e in enumerate(lists.takes)
+            if e.score
+        }
+
+    OPS.import_takes(filepath=str(recorded(tmp_path / "old.csv", CRANE)))
+    lists.takes[0].standard = True
+    OPS.make_standard()
+    OPS.compare()
+    for name in ("A", "Teacher"):
+        recorded(tmp_path / "next" / f"{name}_horse_2026-09-14.csv", HORSE)
+    OPS.add_folder(directory=str(tmp_path / "next"))
+    assert scored() == {"old": "old"}
+    OPS.make_standard()
+    template = listing.chosen_template(scene)
+    assert (template.name, [each.take for each in template.sources]) == ("horse", ["Teacher_horse_2026-09-14"])
+    listing.select_standard(scene, "old")
+    OPS.compare()
+    OPS.trim_take(start=0.2)
+    assert list(scored().values()) == ["old"] * 3  # This time it was asked for.
 
 
 def test_the_list_and_the_spreadsheet_follow_each_other(scene, lesson):

@@ -9,6 +9,7 @@ from choreoscope.addon.scene.footage import unprepared
 from choreoscope.addon.ui.framework import listing
 from choreoscope.addon.ui.takes.who_is_who import PORTRAITS
 from choreoscope.engine.formats import ReadOptions, load_take
+from choreoscope.engine.studio.footage import load_row
 from choreoscope.engine.video.tracked import kept_file
 from support import two_people
 
@@ -40,6 +41,7 @@ def test_a_dropped_video_keeps_its_footage_until_its_dancer_is_deleted(dance_vid
     assert dancers(scene)[0].take().footage.start == pytest.approx(0.2)
     OPS.delete_dancer(dancer="Quill")
     assert (figures(scene), list(listing.studio_of(scene).recordings.iterdir())) == ([], [])
+    assert [each for each in bpy.data.images if each.source == "MOVIE"] == []
 
 
 @pytest.mark.parametrize("way_in", ["studio", "import"])
@@ -54,3 +56,22 @@ def test_each_person_who_is_named_becomes_a_take(scene, tmp_path, way_in):
         assert found == [(name, body, True) for body, name in enumerate(names, 1) if name]
     (figure,) = dancers(scene)
     assert figure.take().positions == pytest.approx(load_take(path, ReadOptions(body=2)).positions, nan_ok=True)
+
+
+@pytest.mark.parametrize("order", [("keep", "mirror"), ("keep", "trim", "mirror"), ("mirror", "keep")])
+def test_the_mirror_switch_flips_a_take_and_its_footage_and_is_kept_in_its_row(dance_video, scene, tmp_path, order):
+    video, _ = (shutil.copy(each, tmp_path) for each in (dance_video, kept_file(dance_video)))
+    OPS.import_takes(filepath=video)
+    steps = {"keep": OPS.keep_takes, "trim": OPS.trim_take, "mirror": lambda: OPS.turn_take(mirror=True)}
+    for step in order:
+        steps[step]()
+    plain, studio = load_take(video), listing.studio_of(scene)
+    for mirror, right in ((True, plain.mirrored()), (False, plain)):
+        (row,) = studio.rows()
+        assert (row.reading.mirror, listing.active_take(scene).mirror) == (mirror, mirror)
+        for take in (load_row(row), dancers(scene)[0].take()):
+            assert take.footage.mirrored == mirror
+            assert take.positions == pytest.approx(right.positions, abs=1e-4, nan_ok=True)
+        OPS.turn_take(mirror=False) if mirror else None
+    OPS.show_takes(which="NONE")
+    assert [each for each in bpy.data.images if each.source == "MOVIE"] == []

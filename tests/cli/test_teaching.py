@@ -82,3 +82,15 @@ def test_dates_that_leave_the_latest_take_in_doubt_are_refused(report, tmp_path)
     sheet.write_bytes(sheet.read_bytes().replace(b"2026-09-14", b"01/10/2026").replace(b"2026-09-07", b"07/09/2026"))
     assert "01/10/2026 could be two days" in report().err
     assert len(list((tmp_path / "out" / "students").iterdir())) == 2
+
+
+def test_a_file_that_is_cut_off_is_named_wherever_its_score_is(cli, tmp_path):
+    whole, cut = recorded(tmp_path / "teacher.csv", CRANE), tmp_path / "cut.csv"
+    lines = whole.read_text().splitlines()
+    cut.write_text("\n".join([*lines[:120], lines[120][:60]]))
+    (sheet := tmp_path / "class.csv").write_text("file,dancer\ncut.csv,Mei\n")
+    assert "cut off" in cli("compare", cut, "--to", whole).out.splitlines()[1]
+    cli("report", sheet, "--to", whole, "--out", report := tmp_path / "report")
+    assert "which is cut off" in (report / "students" / "Mei.html").read_text("utf-8")
+    assert "file damaged or cut off" in (report / "index.html").read_text("utf-8")
+    assert "damaged file" in (report / "scores.csv").read_text("utf-8")

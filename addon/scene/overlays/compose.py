@@ -17,7 +17,7 @@ from .charts import attention_charts, deviation_charts, draw_similarity, draw_st
 from .drawing import SCREEN_AXES, Box, Drawing
 from .labels import draw_caption, draw_label, draw_legend, draw_phrases
 from .pointers import add_ring, add_trails
-from .screens import draw_screen, release_unused_movies
+from .screens import draw_screen
 
 _TRAIL_SECONDS = 0.6
 
@@ -50,7 +50,6 @@ def draw_overlays(
         places[figure] = Box(place.left + inset, place.bottom + 1.6 * size, place.right - inset, place.top)
     for screen in filter(None, screens.values()):
         draw_screen(drawing, screen, places[screen.figure], clock_of(screen.figure, staging, fps), staging)
-    release_unused_movies()
     for figure in shown if staging.trails or staging.part else ():
         positions = to_world(figure, shown_animation(figure, staging, fps).positions())
         if staging.trails:

@@ -4,10 +4,12 @@ Solid view shows textures or colour attributes but never both, and the figures n
 grid with a vertex for each pixel, which Geometry Nodes colours from the proxy.
 """
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 
-from ....engine.film.strokes import skeleton_lines
+from ....engine.film.strokes import seen_joints, skeleton_lines
 from ....engine.motion.series import unit
 from ..body.nodes import COLUMN, FRAME, SKELETON_VERTICES, colour_tree, material, screen_tree, skeleton_tree
 from ..compat import set_modifier_input
@@ -26,7 +28,8 @@ def draw_screen(drawing: Drawing, screen: Screen, box: Box, clock: Clock, stagin
     footage, (width, height) = screen.proxy.footage, screen.proxy.size
     samples = footage.samples_at(clock.times)
     points = screen.proxy.points(samples) / (width, -height) + (0, 1)
-    table = drawing.link(bpy.data.objects.new("Footage frames", _table(samples, skeleton_lines(points), screen.aspect)))
+    lines = skeleton_lines(np.where(seen_joints(screen.figure.take(), clock.times)[..., None], points, np.nan))
+    table = drawing.link(bpy.data.objects.new("Footage frames", _table(samples, lines, screen.aspect)))
     table.hide_viewport = table.hide_render = True
     picture = drawing.link(bpy.data.objects.new("Footage", pixel_grid(width, height)))
     _modify(picture, screen_tree(), table, _movie(screen))
@@ -96,8 +99,8 @@ def _modify(item: bpy.types.Object, tree: bpy.types.NodeTree, *inputs: object) -
 
 
 def release_unused_movies() -> None:
-    """Close the proxies that no screen plays, which lets Windows delete their files."""
-    if unused := [each for each in _movies() if not each.users]:
+    """Close the proxies that no screen plays, which lets Windows delete their files, and any that have been deleted."""
+    if unused := [each for each in _movies() if not each.users or not Path(bpy.path.abspath(each.filepath)).exists()]:
         bpy.data.batch_remove(unused)
 
 

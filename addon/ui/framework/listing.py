@@ -13,7 +13,7 @@ import bpy
 from ....engine.batch import attempt
 from ....engine.compare.template import Template
 from ....engine.errors import Refusal, explain
-from ....engine.formats import ReadOptions
+from ....engine.formats import MIRRORED_NOTE, ReadOptions
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.people import dancers_of, update_trial_names
 from ....engine.jobs.takes import LabelledTake, TakeRef
@@ -121,6 +121,18 @@ def listed_takes(scene: bpy.types.Scene) -> list[Any]:
     """List the entries that the choice of action leaves in view."""
     action = scene.choreoscope.action
     return [entry for entry in scene.choreoscope.takes if not action or entry.action == action or not entry.key]
+
+
+def starred_takes(scene: bpy.types.Scene) -> list[Any]:
+    """List the starred entries of one action, the selected take first: its action, or else the one above the list."""
+    listed, selected = listed_takes(scene), active_take(scene)
+    starred = sorted((entry for entry in listed if entry.standard), key=lambda entry: entry != selected)
+    chosen = [selected.action] if selected in listed else []
+    if not any(chosen):
+        actions = {entry.action for entry in starred}
+        chosen += [scene.choreoscope.action] if scene.choreoscope.action else list(actions) if len(actions) == 1 else []
+    groups = ([entry for entry in starred if entry.action == action] for action in chosen)
+    return next(filter(None, groups), [])
 
 
 def take_ref(scene: bpy.types.Scene, entry: Any) -> TakeRef:
@@ -261,12 +273,20 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
         labels = {name: stored[name] for name in LABELS if name in stored}
         labels |= {"take_id": stored.get("take_id") or f"t{figure.uid[:12]}", "can_follow": bool(source)}
         body = source and source["reading"]["body"]
-        labels |= {"body": body or 1, "is_chosen": bool(body)}
+        labels |= {
+            "body": body or 1,
+            "is_chosen": bool(body),
+            "mirror": MIRRORED_NOTE in figure.summary("take")["notes"],
+        }
         _add_entry(lists, "", figure, figure.summary("take")["name"], labels)
     for key, row in rows.items():
         labels = {name: getattr(row, name) for name in (*LABELS, "grade", "note", "take_id", "person_id")}
         labels |= {"body": row.reading.body or 1, "can_follow": True, "problem": bool(row.problem)}
-        labels |= {"has_original": bool(row.original), "is_chosen": bool(row.reading.body)}
+        labels |= {
+            "has_original": bool(row.original),
+            "is_chosen": bool(row.reading.body),
+            "mirror": row.reading.mirror,
+        }
         _add_entry(lists, key, staged.get(key), row.file.stem, labels)
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):
@@ -298,7 +318,7 @@ def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
     for path, template in sorted(templates.items(), key=lambda item: item[1].is_synthetic):
         entry = lists.standards.add()
         entry.name = path.stem if namesakes[name_key(template.name)] > 1 else template.name
-        entry.file, entry.synthetic = path.name, template.is_synthetic
+        entry.file, entry.synthetic, entry.action = path.name, template.is_synthetic, template.action
         entry.on_stage = bool(
             on_stage and on_stage.label == template.name and on_stage.packed("template") == template.pack()
         )

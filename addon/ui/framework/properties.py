@@ -57,6 +57,7 @@ class TakeEntry(bpy.types.PropertyGroup):
     can_follow: BoolProperty(description="Whether another of those can be followed")
     is_chosen: BoolProperty(description="Whether somebody has said which of those it is")
     has_original: BoolProperty(description="Whether it is a trimmed or turned copy")
+    mirror: BoolProperty(description="Whether it is the mirror image of its recording")
     problem: BoolProperty(description="Whether its row has a bad cell")
     figure: StringProperty(description="Its figure, while it is on stage")
     score: StringProperty()
@@ -80,6 +81,7 @@ class StandardEntry(bpy.types.PropertyGroup):
 
     file: StringProperty()
     about: StringProperty()
+    action: StringProperty()
     synthetic: BoolProperty()
     on_stage: BoolProperty()
 

@@ -6,15 +6,16 @@ import bpy
 
 from ....engine.batch import Outcome, Value, successes
 from ....engine.compare.doubts import Doubt, find_doubts
-from ....engine.compare.template import Place
+from ....engine.compare.template import Place, Template
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.comparing import compare_takes
 from ....engine.jobs.sample import add_starter_library
 from ....engine.jobs.takes import open_take
 from ....engine.jobs.videos import prepare_footage
 from ....engine.messages import Message
+from ....engine.studio.names import name_key
 from ...scene import stage
-from ...scene.figure import Figure, dancers, find_figure, standard_figure
+from ...scene.figure import Figure, dancers, find_figure, staged_template, standard_figure
 from ...scene.footage import spare_folder, unprepared
 from ...scene.staging import LONGEST_ROW, staging_of, update_staging
 from . import listing
@@ -36,13 +37,35 @@ def prepare_staged_footage(scene: bpy.types.Scene) -> Steps:
         yield from in_worker(prepare_footage, takes, spare_folder())
 
 
-def compare_with_staged_standard(scene: bpy.types.Scene) -> Steps:
-    """Compare every dancer who has not been compared yet, and get any new footage ready to play."""
-    yield from prepare_staged_footage(scene)
-    waiting = {figure.uid: figure.packed("take") for figure in dancers(scene) if not figure.has("comparison")}
-    if not (standard := standard_figure(scene)) or not (template := standard.template()):
-        return
-    if waiting:
+def action_of(figure: Figure) -> str:
+    """Return the action that a figure's take is listed under, if any."""
+    return str(figure.labels.get("action", ""))
+
+
+def asked_actions(scene: bpy.types.Scene) -> list[str]:
+    """List the actions that the user has chosen to compare with the standard on stage."""
+    return standard.labels.get("asked", []) if (standard := standard_figure(scene)) else []
+
+
+def _to_be_scored(scene: bpy.types.Scene, template: Template) -> list[Figure]:
+    """List the dancers of the staged standard's action, of none, or of one that the user has asked for."""
+    served = set(map(name_key, ("", template.name, template.action, *asked_actions(scene))))
+    return [figure for figure in dancers(scene) if name_key(action_of(figure)) in served]
+
+
+def compare_with_staged_standard(scene: bpy.types.Scene, asked: Iterable[str] = ()) -> Steps:
+    """Compare the dancers who have not been yet, and get any new footage ready to play.
+
+    A take of another action than the standard's waits, unless that action is `asked` for now or was earlier.
+    """
+    if (standard := standard_figure(scene)) and (template := standard.template()):
+        standard.labels |= {"asked": sorted({*asked_actions(scene), *asked})}
+        yield from _compare_waiting(scene, template)
+    yield from prepare_staged_footage(scene)  # Last, because comparing can turn a picture upright.
+
+
+def _compare_waiting(scene: bpy.types.Scene, template: Template) -> Steps:
+    if waiting := {f.uid: f.packed("take") for f in _to_be_scored(scene, template) if not f.has("comparison")}:
         starts = listing.music_starts(scene)
         outcomes = yield from in_worker(compare_takes, list(waiting.values()), template, list(map(starts.get, waiting)))
         for figure, (comparison, _) in figure_results(scene, waiting, outcomes):
@@ -77,10 +100,12 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
         if take := outcome.value_or_note(STATUS.note):
             figure = stage.add_take(scene, take, row.dancer)
             figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
-            figure.labels = {"take_id": row.take_id}
+            figure.labels = {"take_id": row.take_id, "action": row.action}
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
         update_staging(scene, layout="GRID")
+    if first and (template := staged_template(scene)) and not _to_be_scored(scene, template):
+        stage.set_standard(scene, None)  # It is left over from another action.
     yield from show_new_dancers(scene, first)
 
 

@@ -132,7 +132,7 @@ def _draw_buttons(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
 def _draw_result(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Figure) -> None:
     take, comparison = figure.summary("take"), figure.summary("comparison")
     if comparison and comparison["same_movement"]:
-        draw_score(layout, figure, comparison["score"])
+        draw_score(layout, figure)
     else:
         paragraph(layout, Message("{name}: {seconds:.0f} s", name=figure.label, seconds=take["seconds"]), "USER")
     if figure.source:

@@ -11,21 +11,17 @@ from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat
 from ....engine.errors import Refusal
 from ....engine.film.source import without_footage
 from ....engine.jobs.standards import add_standard, anchor_in_studio, export_standard, with_music
-from ....engine.messages import Message
+from ....engine.messages import Message, comma_list
 from ....engine.motion.skeleton import PARTS
 from ....engine.studio.names import safe_name
-from ...language import translated
 from ...scene import stage, timeline
 from ...scene.figure import Figure, find_figure, standard_figure
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
 from ..framework import listing
-from ..framework.steps import compare_with_staged_standard, leave_sample_class, staged_doubts
+from ..framework.sidebar import paragraph
+from ..framework.steps import asked_actions, compare_with_staged_standard, leave_sample_class, staged_doubts
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, FileDialog, Steps, Task, in_worker
-
-
-def _starred(scene: bpy.types.Scene) -> list[Any]:
-    return [entry for entry in listing.listed_takes(scene) if entry.standard]
 
 
 def _marker_times(scene: bpy.types.Scene, figure: Figure, markers: dict[int, str]) -> dict[float, str]:
@@ -47,8 +43,9 @@ def _save_changes(scene: bpy.types.Scene, template: Template) -> Steps:
 def _show_changed(scene: bpy.types.Scene, old_name: str, template: Template) -> Steps:
     """Show a changed standard. If it is on stage, the dancers are compared with it again."""
     if (figure := standard_figure(scene)) and figure.label == old_name:
+        asked = asked_actions(scene)
         stage.set_standard(scene, template)
-        yield from compare_with_staged_standard(scene)
+        yield from compare_with_staged_standard(scene, asked)
     listing.update_scene(scene, focus="")
     listing.select_standard(scene, template.name)
 
@@ -60,7 +57,7 @@ class OnStandard:
 
 
 class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
-    """Average the starred takes in the list into a standard. Timeline markers (press M there) name its phrases"""
+    """Average one action's starred takes into a standard. Timeline markers (press M there) name its phrases"""
 
     bl_idname, bl_label = "choreoscope.make_standard", "Make Standard"
     verb = "Make"
@@ -72,25 +69,28 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
-        actions = {entry.action for entry in _starred(scene)}
-        if len(actions - {""}) > 1:
-            return "The starred takes are of several actions, so choose one above the list"
-        return "" if actions else "Star one or more good takes in the list"
+        if listing.starred_takes(scene):
+            return ""
+        if any(entry.standard for entry in listing.listed_takes(scene)):
+            return "Select a starred take, or star one of this action"
+        return "Star one or more good takes in the list"
 
     def prepare(self, scene: bpy.types.Scene) -> None:
-        self.name = _starred(scene)[0].action or _starred(scene)[0].name
+        first = listing.starred_takes(scene)[0]
+        self.name = first.action or first.name
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "name")
-        count = Message("From {number} starred take(s).", number=len(_starred(context.scene)))
-        self.layout.label(text=translated(count))
+        names = [entry.dancer or entry.name for entry in listing.starred_takes(context.scene)]
+        words = "From {number} starred take(s): {names}."
+        paragraph(self.layout, Message(words, number=len(names), names=comma_list(names)))
         if (taken := context.scene.choreoscope.standards.get(self.name)) and not taken.synthetic:
             self.layout.prop(self, "overwrite")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        if listing.is_sample(scene) and any(not entry.key for entry in _starred(scene)):
+        if listing.is_sample(scene) and any(not entry.key for entry in listing.starred_takes(scene)):
             yield from leave_sample_class(scene)
-        entries, studio = _starred(scene), listing.studio_of(scene)
+        entries, studio = listing.starred_takes(scene), listing.studio_of(scene)
         name = self.name.strip() or entries[0].action or entries[0].name
         # The markers were placed while watching one take, so the standard keeps that take's time.
         watched = [entry for entry in (listing.active_take(scene), *entries) if entry in entries and entry.figure]

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ....engine.messages import Message
+from ....engine.studio.names import name_key
 from ...language import translated
 from ...scene.armatures import users_armatures
 from ...scene.colouring import NEEDS
@@ -33,11 +34,14 @@ def _next_step(scene: bpy.types.Scene) -> str:
     on_stage, lists, standard = dancers(scene), scene.choreoscope, listing.active_standard(scene)
     if not on_stage:
         return "Open a take's eye to show it"
-    if standard and standard.on_stage and any(figure.has("comparison") for figure in on_stage):
+    action = getattr(listing.active_take(scene), "action", "")
+    compared = [figure for figure in on_stage if figure.has("comparison")]
+    if standard and standard.on_stage and any(action in ("", each.labels.get("action")) for each in compared):
         return "Looping one correction" if staging_of(scene).focus else "Select a take, then a correction"
-    if standard and (not standard.synthetic or standard.name == lists.action):
+    is_for_it = standard and (not action or name_key(action) in map(name_key, (standard.name, standard.action)))
+    if is_for_it and (not standard.synthetic or standard.name == lists.action):
         return "Next: press Compare"
-    if any(entry.standard for entry in listing.listed_takes(scene)):
+    if listing.starred_takes(scene):
         return "Next: press Make Standard"
     return "Next: star the best takes"
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ....engine.classroom.results import others_seen
 from ....engine.formats import ReadOptions
-from ....engine.jobs.revising import keep_copy, level_take, restore_original, trim_take
+from ....engine.jobs.revising import keep_copy, level_take, mirror_take, restore_original, trim_take
 from ....engine.jobs.takes import open_take
 from ....engine.messages import Message
 from ....engine.motion.take import Take
@@ -72,11 +72,12 @@ def _quarter_turns(angle: str) -> Any:
 
 
 class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
-    """Make a copy of the selected take that stands upright or faces another way. The recording is not changed"""
+    """Make a copy of the selected take that is upright, turned or mirrored. The recording is not changed"""
 
     bl_idname, bl_label = "choreoscope.turn_take", "Turn or Level"
     verb = "Apply"
 
+    mirror: BoolProperty(name="Mirror", description="Swap left and right, as for a selfie camera", options=ONCE)
     how: EnumProperty(
         name="How",
         description="How to find the new direction",
@@ -97,9 +98,17 @@ class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
 
     def prepare(self, scene: bpy.types.Scene) -> None:
         set_playing(False)
+        self.mirror = listing.active_take(scene).mirror
+
+    def _flips(self, scene: bpy.types.Scene) -> bool:
+        return bool(self.properties.is_property_set("mirror") and self.mirror != listing.active_take(scene).mirror)
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
+        layout.prop(self, "mirror")
+        if self._flips(context.scene):
+            paragraph(layout, "Left and right are swapped, in its video too. Nothing else changes.")
+            return
         layout.row().prop(self, "how", expand=True)
         if self.how == "FRAME":
             words = "The dancer must be standing upright at frame {frame}. If not, cancel and move to such a frame."
@@ -111,6 +120,13 @@ class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         figure, key = listing.required_figure(scene), listing.active_take(scene).key
+        if self._flips(scene):
+            labels = figure.labels
+            if "import" in labels:
+                labels["import"]["reading"]["mirror"] = self.mirror
+                figure.labels = labels
+            yield from _show_instead(scene, mirror_take(figure.take(), listing.studio_of(scene), key))
+            return
         given = self.tip or self.roll or self.turn
         if self.how == "FRAME" and (self.properties.is_property_set("how") or not given):
             clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))

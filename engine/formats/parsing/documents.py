@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 from xml.parsers.expat import errors
 
-from ..candidate import CUT_OFF, Unreadable
+from ...motion.damage import CUT_OFF
+from ..candidate import Unreadable
 
 MAX_CHARACTERS = 150 * 2**20
 MAX_DEPTH = 16

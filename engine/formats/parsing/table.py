@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...messages import Message
+from ...motion.damage import CUT_OFF_ROW
 from ...progress import Progress, silent
 from ..candidate import Unreadable, require_cell_limit
 from ..joints.names import point_from_name
@@ -88,7 +89,7 @@ def parse_table(lines: list[str], progress: Progress = silent) -> Table:
     values, labels, widths = _parse_rows(lines, separator, progress)
     if len(widths) > 1 and widths[-1] < widths[-2] and widths[-1] not in widths[:-1] and np.isfinite(values[-1]).any():
         labels = {column: texts[:-1] for column, texts in labels.items()}
-        return Table(header, values[:-1], labels, widths[:-1], (Message("Left out the last row, which is cut off."),))
+        return Table(header, values[:-1], labels, widths[:-1], (CUT_OFF_ROW,))
     return Table(header, values, labels, widths)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...messages import Message
+from ...motion.damage import damaged_files
 from ...progress import Progress, with_progress
 from ...video.decoding import VIDEO_SUFFIXES
 from ..candidate import Candidate, Unreadable
@@ -144,7 +145,7 @@ def _tree_tier(texts: list[str], is_xml: bool, sizes: Sequence[int]) -> Tier:
     if len(failures) > len(texts) / 2:
         raise failures[0]
     if failures:
-        notes = (Message("Left out {count} of the files, as damaged.", count=len(failures)),)
+        notes = (damaged_files(len(failures)),)
     if len(texts) == 1:
         return _labelled(tree_candidates(documents[0], sizes), kind, notes)
     return _labelled(tree_candidates(documents, sizes), Message("{kind} file for each frame", kind=kind), notes)

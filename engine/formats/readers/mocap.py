@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...messages import Message
+from ...motion.damage import CUT_OFF
 from ...progress import Progress
-from ..candidate import CUT_OFF, Candidate, Metadata, Unreadable, require_cell_limit
+from ..candidate import Candidate, Metadata, Unreadable, require_cell_limit
 from ..joints.markers import joint_centres
 from ..joints.rigs import points_from_names
 from ..parsing.cells import parse_cell

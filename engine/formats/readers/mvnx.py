@@ -6,8 +6,9 @@ import re
 import numpy as np
 
 from ...messages import Message
+from ...motion.damage import CUT_OFF
 from ...progress import Progress
-from ..candidate import CUT_OFF, Candidate, Unreadable
+from ..candidate import Candidate, Unreadable
 from ..parsing.cells import parse_cell
 from ..parsing.documents import xml_events
 

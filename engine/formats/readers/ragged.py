@@ -5,13 +5,13 @@ import re
 import numpy as np
 
 from ...messages import Message
+from ...motion.damage import CUT_OFF_FRAME
 from ..candidate import Candidate
 from ..joints.orders import JOINT_ORDERS
 from ..parsing.cells import parse_cell
 
 NTU_OPENING = re.compile(r"\s*\d+\s+(?:0\s+)*[1-6]\s*[\r\n]\s*\d+(?: \S+){9} *[\r\n]\s*25\s")
 INTEROP_LINE = re.compile(r"([\d.,]+)\|(kb|k4b)([,;])")
-_CUT_OFF = Message("Left out the last frame, which is cut off.")
 
 
 def _make_candidate(kind: str, order: str, headings: list[str], rows: list[list[float]], whole: bool) -> Candidate:
@@ -20,7 +20,7 @@ def _make_candidate(kind: str, order: str, headings: list[str], rows: list[list[
     columns = np.arange(len(names) * 4).reshape(1, -1, 4)
     table = np.array(rows).reshape(-1, lead + columns.size)
     frames, metadata = table[:, 0].astype(int), dict(zip(headings, table[:, 1:lead].T, strict=True))
-    values, notes = table[:, lead:], () if whole else (_CUT_OFF,)
+    values, notes = table[:, lead:], () if whole else (CUT_OFF_FRAME,)
     return Candidate(values, columns[..., :3], names, [columns[..., 3]], metadata, frames, kind=kind, notes=notes)
 
 

@@ -11,6 +11,7 @@ from fake_footage import filmed, frame_shown, frames_in, heard_at
 from PIL import Image
 
 from choreoscope.addon.render.fonts import fonts_folder
+from choreoscope.engine.classroom.key_frames import worst_frame
 from choreoscope.engine.classroom.pacing import playable
 from choreoscope.engine.classroom.report import report_files
 from choreoscope.engine.classroom.results import StudentResult
@@ -18,6 +19,7 @@ from choreoscope.engine.classroom.scripts import Performer, script
 from choreoscope.engine.classroom.videos import KINDS, Cast, CastMember
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.result import Correction
 from choreoscope.engine.compare.template import Beat, Music
 from choreoscope.engine.film.encoding import soundtrack, write_video
 from choreoscope.engine.film.lettering import Lettering
@@ -163,3 +165,20 @@ def test_a_students_page_has_the_real_frame_beside_the_standards(lesson, tmp_pat
     assert comparison.moments[of_student] * 30 == pytest.approx(of_standard, abs=2)
     assert np.nanmax(comparison.excess[of_student]) > 20
     assert take.footage.path not in page
+
+
+@pytest.mark.parametrize(("direction", "peak"), [("low", 30), ("high", 80)])
+def test_a_replay_stops_where_the_part_is_furthest_out_as_its_words_say(direction, peak):
+    template = standard(CRANE)
+    take, frames = template.take, np.arange(len(template.take))
+    comparison, positions = compare(take, template), take.positions.copy()
+    drop = 0.2 * np.exp(-(((frames - 30) / 8) ** 2)) - 0.3 * np.exp(-(((frames - 80) / 8) ** 2))
+    positions[:, JOINT["left_wrist"]] = positions[:, JOINT["left_elbow"]] + np.array([0.25, 0, 0])
+    template = replace(template, take=replace(take, positions=positions.copy()))
+    positions[:, JOINT["left_wrist"], 2] -= drop
+    degrees = np.zeros_like(comparison.excess) + np.degrees(np.arctan(np.abs(drop) / 0.25))[:, None]
+    comparison = replace(comparison, moments=take.times, degrees=degrees, excess=np.ones_like(degrees))
+    correction = Correction("left_arm", 0, 4, "shape", direction, "left", "forearm")
+    assert worst_frame(replace(take, positions=positions), template, comparison, correction) == pytest.approx(
+        peak, abs=2
+    )

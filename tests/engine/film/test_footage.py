@@ -17,7 +17,10 @@ from choreoscope.engine.film.proxy import Proxy, proxy_files
 from choreoscope.engine.film.shots import Pane, Role
 from choreoscope.engine.film.source import Source, with_footage_at_hand
 from choreoscope.engine.formats import SUFFIXES
+from choreoscope.engine.motion.cleaning import verdict
 from choreoscope.engine.motion.skeleton import JOINT
+from choreoscope.engine.motion.take import Take
+from choreoscope.engine.motion.turning import level_take_at, turn_take
 from support import CRANE, danced, frames_of
 
 WHOLE = np.array([0.0, 0, *SIZE])
@@ -125,3 +128,33 @@ def test_a_proxy_that_cannot_lie_beside_its_video_goes_to_the_spare_folder(tmp_p
     proxy = Proxy(filmed(wings().trimmed(0, 0.1), tmp_path / "a.mp4").footage, tmp_path / "spare")
     proxy.make()
     assert proxy.find().parent == tmp_path / "spare"
+
+
+def test_somebody_in_front_hides_only_what_their_head_and_trunk_cover(tmp_path):
+    others = np.array([[150.0, 30, 290, 265]]) + np.arange(-20, 20)[:, None, None] * (1, 0, 1, 0)
+    footage = filmed(wings(), tmp_path / "a.mp4", others, chequered=True).footage
+    elbow, knee = footage.points[20, [JOINT["left_elbow"], JOINT["left_knee"]]]
+    for face, is_hidden in ((elbow + np.array([50, 0]), False), (elbow, True)):
+        spines = np.tile([face, face + np.array([30, 80])], (40, 1, 1, 1))
+        shares = sharpness(replace(footage, spines=spines), 20)
+        assert (at(shares, face) < 0.1, at(shares, elbow) < 0.1, at(shares, knee) > 0.7) == (True, is_hidden, True)
+
+
+def test_a_dancer_at_the_side_of_the_picture_is_in_the_middle_of_the_crop():
+    extent = Extent.of(np.tile([[10.0, 40], [50, 200]], (9, 1, 1)), 160)
+    assert extent.crops(np.array([1.2, 1.3]), 30, SIZE)[:, ::2].mean() == pytest.approx(30)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_picture_follows_its_take_when_that_is_stood_up(tmp_path, turns, mirrored):
+    upright = filmed(wings().trimmed(0, 0.3), tmp_path / "a.mp4")
+    upright = upright.mirrored() if mirrored else upright
+    fallen = Take.unpack(turn_take(upright, roll=90 * turns).pack())
+    assert fallen.footage.turns == (4 - turns if mirrored else turns)
+    assert "upside down or lying down" in verdict(replace(fallen, one_camera=True)).text
+    for take in (upright, fallen):
+        with closing(Source(take.footage)) as source:
+            picture = source.picture(3, np.r_[0.0, 0, take.footage.size], take.footage.size, 170)
+        assert picture.getpixel(tuple(take.footage.points[3, JOINT["left_wrist"]]))[2] > 200
+    assert level_take_at(fallen, 0).footage.points == pytest.approx(upright.footage.points, nan_ok=True)

@@ -1,0 +1,21 @@
+"""The notes which say that a take's file is damaged or cut off. They go with its score, which may blame the dancer."""
+
+from collections.abc import Iterable
+
+from ..messages import Message
+
+DAMAGED_VIDEO = Message("Part of the video is damaged or cut off. Only the rest was used.")
+CUT_OFF = Message("Left out the end of the file, which is cut off.")
+CUT_OFF_FRAME = Message("Left out the last frame, which is cut off.")
+CUT_OFF_ROW = Message("Left out the last row, which is cut off.")
+
+
+def damaged_files(count: int) -> Message:
+    """Make the note for a recording that has a file for each frame."""
+    return Message("Left out {count} of the files, as damaged.", count=count)
+
+
+def damage_notes(notes: Iterable[str]) -> list[str]:
+    """Pick these out from the notes of a take or a comparison."""
+    templates = {each.template for each in (DAMAGED_VIDEO, CUT_OFF, CUT_OFF_FRAME, CUT_OFF_ROW, damaged_files(0))}
+    return [note for note in notes if Message(note).template in templates]
