@@ -93,8 +93,8 @@ def test_a_standard_and_its_scores_keep_to_one_action(scene, tmp_path):
     lists.takes[0].standard = True
     OPS.make_standard()
     OPS.compare()
-    for name in ("A", "Teacher"):
-        recorded(tmp_path / "next" / f"{name}_horse_2026-09-14.csv", HORSE)
+    for number, name in enumerate(["A", "Teacher"]):
+        recorded(tmp_path / "next" / f"{name}_horse_2026-09-14.csv", HORSE, dancer=number)
     OPS.add_folder(directory=str(tmp_path / "next"))
     assert scored() == {"old": "old"}
     OPS.make_standard()

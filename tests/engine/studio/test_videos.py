@@ -254,7 +254,11 @@ def test_erasing_one_of_two_in_a_video_keeps_only_the_others_movement(
     shutil.copy(studio.folder.parent / "Quill and Wren" / "Quill and Wren.mp4", studio.folder / "spare.mp4")
     gone = [made(studio, "a.mp4", [row], [own]), made(studio, "b.html", [other], [shared])]
     kept = [made(studio, "c.mp4", [other], [own]), made(studio, "d.csv", [row], []), *companions_of(other.file)]
-    assert stays in plan_erasure(studio, erased).shared_warning()[0]
+    (studio.report / "students").mkdir(parents=True)
+    gone.append(made(studio, f"report/students/{stays}.html", [row], [own]))
+    plan = plan_erasure(studio, erased)
+    assert stays in plan.shared_warning()[0]
+    assert f"these other pages of the report, which show them: {stays}" in plan.summary()
 
     erasure = erase_dancer(studio, erased)
     saved, _ = sorted(studio.rows(), key=lambda each: each.dancer)
