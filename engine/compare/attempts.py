@@ -7,7 +7,7 @@ import numpy as np
 
 from ..motion.series import moving_mean, true_spans
 from .aligning.alignment import Alignment, align
-from .aligning.costs import costs_between, speeds
+from .aligning.costs import cost_matrix, costs_between, speeds
 from .aligning.repetitions import find_repetitions
 from .poses import RATE, Poses
 
@@ -15,6 +15,9 @@ _SHORTEST_ATTEMPT, _LONGEST_ATTEMPT, _LONGEST_STRETCH = 0.4, 1.8, 20
 """As shares of a usual repetition's length."""
 _SMALLEST_ATTEMPT, _SMALLEST_SWING, _COMES_BACK = 0.15, 0.12, 0.55
 """As shares of the furthest that a repetition goes from its first pose."""
+_IN_PLACE = 0.25
+"""The same, for being in the opening pose."""
+_SHORTEST_WAIT = 1.2 * RATE
 _PLAINLY_MIRRORED = 0.6
 """The cost against a passage's mirror image, as a share of that against the passage."""
 
@@ -67,6 +70,41 @@ def align_attempts(
     if is_gesture and len(spans) + len(pieces) > 1:
         pieces += [each[0] for span in spans if len(each := list(repetitions_in(*span))) == 1]
     return _with_pieces(whole, pieces)
+
+
+def align_in_place(take: Poses, standard: Poses, cycles: list[tuple[int, int]], whole: Alignment) -> Alignment:
+    """Align a gesture or a drill again, without the time before the dancer is in its opening pose and after they leave.
+
+    Standing with the arms down, where it starts with them raised, is otherwise taken for a very poor repetition.
+    """
+    if not (spans := find_repetitions(whole, cycles)):
+        return whole
+    cycle = (standard.mirrored() if whole.mirrored else standard)[slice(*cycles[len(cycles) // 2])]
+    near, limits = _IN_PLACE * _extent(cycle), []
+    for own, wanted, step in (([a for a, _ in spans[1:]], 0, 1), ([b - 1 for _, b in spans[:-1]], -1, -1)):
+        # The dancer's own pose between repetitions is a surer guide than the standard's.
+        poses = [take[[frame]] for frame in own[:: len(own) // 5 + 1]] or [cycle[[wanted]]]
+        costs = np.median([costs_between(take, pose) for pose in poses], axis=0)[::step]
+        outside = int(np.argmax(costs < costs.min() + near))
+        limits.append(outside)
+    inner = take[limits[0] : len(take) - limits[1]]
+    if len(inner) < _SHORTEST_ATTEMPT * len(cycle):
+        return whole
+    inner = inner[:: len(inner) // 200 + 1]
+
+    def is_elsewhere(poses: Poses) -> bool:
+        if len(poses) < _SHORTEST_WAIT:
+            return False
+        return bool(np.median(cost_matrix(poses[:: len(poses) // 50 + 1], inner).min(axis=1)) > near / 2)
+
+    start = limits[0] if is_elsewhere(take[: limits[0]]) else 0
+    end = len(take) - limits[1] if is_elsewhere(take[len(take) - limits[1] :]) else len(take)
+    if (start, end) == (0, len(take)):
+        return whole
+    inside = align(take[start:end], standard)
+    if np.isnan(inside.take_frames(len(standard))).mean() > np.isnan(whole.take_frames(len(standard))).mean() + 0.1:
+        return whole
+    return _with_pieces(Alignment(np.full(len(take), np.nan), [], inside.mirrored), [(start, inside)])
 
 
 def align_other_side(take: Poses, standard: Poses, whole: Alignment) -> Alignment:

@@ -11,7 +11,7 @@ from ..motion.take import Take
 from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
-from .attempts import align_attempts, align_other_side
+from .attempts import align_attempts, align_in_place, align_other_side
 from .camera_notes import camera_notes
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
@@ -56,7 +56,9 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
     same_movement = not scored or is_same_movement(judgement)
     if not scored:
         judgement = replace(judgement, faults=[])
-    corrections = (Correction("trunk", 0.0, round(take.seconds, 2), "other_movement", names=(template.name,)),)
+    corrections = choose_corrections(judgement.priced_faults(), judgement.points_per_loss)
+    if not same_movement:
+        corrections = (Correction("trunk", 0.0, round(take.seconds, 2), "other_movement", names=(template.name,)),)
     own_frames = take.times * RATE
     judged = (differences.confidence > 0) & scored
     return Comparison(
@@ -75,7 +77,7 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
         phrase_marks=judgement.phrase_marks()
         if scored
         else tuple(Marks(each.name, None, None, None) for each in template.phrases),
-        corrections=choose_corrections(judgement.faults, judgement.points_per_loss) if same_movement else corrections,
+        corrections=corrections,
         notes=_notes(judgement, alignment.mirrored, start is not None, scored, unplaced),
         moments=interpolate_at(alignment.moments, own_frames) / RATE,
         lags=interpolate_at(judgement.timing.lags, own_frames),
@@ -97,6 +99,8 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
 
     standard = template.poses.of_parts(template.parts)
     alignment = align_other_side(poses, standard, align(poses, standard))
+    if not template.keeps_time:
+        alignment = align_in_place(poses, standard, template.cycles, alignment)
     if len(template.cycles) == 1 or not template.keeps_time:
         alignment = align_attempts(poses, standard, template.cycles, alignment, is_attempt)
     alignment = alignment.within(*template.without_bows)

@@ -16,7 +16,7 @@ from ..storage import Archive, Arrays, Facts
 from ..video.matching import fingerprint
 from ..video.sound import music_spectrogram
 from .aligning.alignment import ONE_GESTURE
-from .aligning.costs import count_swings
+from .aligning.costs import count_swings, speeds
 from .aligning.repetitions import between_bows, find_cycles, find_holds
 from .poses import RATE, Poses, poses_of
 
@@ -26,6 +26,8 @@ STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
 SIDES = ("either", "fixed")
 _BRISK = 1.4
 """Swings a second."""
+_SLOW_DEGREES, _SLOW_CYCLE = 30.0, 1.8
+"""A second, for the body as a whole; and the seconds of one repetition."""
 MOST_SPREAD = 30.0
 """Degrees. Takes that differ by more than this are not doing one thing in several ways."""
 MUSIC_SUFFIXES = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".opus", ".flac")
@@ -175,7 +177,11 @@ class Template:
     def keeps_time(self) -> bool:
         """Whether a moment can be early or late. A single gesture, or a slow drill, goes at the dancer's own pace."""
         swings = count_swings(self.poses)
-        is_slow_drill = len(self.cycles) > 1 and swings < _BRISK * self.take.seconds
+        # A gesture of one arm has many swings for its size, and is slow all the same.
+        is_slow = swings < _BRISK * self.take.seconds or (
+            speeds(self.poses).mean() * RATE < _SLOW_DEGREES and np.diff(self.cycles).mean() > _SLOW_CYCLE * RATE
+        )
+        is_slow_drill = len(self.cycles) > 1 and bool(is_slow)
         # Music with no beat may only have been playing in the room, unless the teacher chose it.
         is_to_music = bool(self.beat or (self.music and not self.music.from_video))
         return is_to_music or (swings > ONE_GESTURE and not is_slow_drill)

@@ -198,6 +198,8 @@ def _orientation(frame: "VideoFrame") -> tuple[bool, int]:
     matrix: Any = frame.side_data.get("DISPLAYMATRIX")
     a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else struct.unpack_from("5i", matrix)
     across, down = (c, b) if abs(b) > abs(a) else (a, d)
+    if a * d < b * c:  # A selfie camera asks for a mirror image, in which the dancer's left and right would be swapped.
+        across = -across
     return abs(b) > abs(a), (across < 0) + 2 * (down < 0)
 
 

@@ -8,7 +8,7 @@ from ...motion.series import interpolate_at, moving_mean, true_spans
 from ..poses import RATE, Poses
 from .costs import Features, cost_matrix, costs_between, count_swings, feature_costs, motion_features, motion_scale
 from .dtw import Penalties, accumulate, cheapest_end, trace
-from .steady import moving_span, steady_path
+from .steady import matching_span, moving_span, steady_path
 
 _QUICK_SIDE, _LARGEST_SIDE = 450, 1200
 _COARSEST_FINAL_STEP = 4
@@ -92,7 +92,8 @@ def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
         tracked = features[0][0].weights.any(axis=1)
         most = slack * _mean_cost(costs[:, int(mirrored)], np.concatenate(paths), tracked)
         for side in range(1 + mirrored):
-            moments, cells = _steady_moments(*features[side], spans, step, len(take))
+            ends = matching_span(costs[:, side], tracked, spans, step), spans[1]
+            moments, cells = _steady_moments(*features[side], ends, step, len(take))
             if _mean_cost(costs[:, side], cells, tracked) < most:
                 danced = np.flatnonzero((moments > -1) & (moments < len(standard)))
                 moments = np.where(
@@ -119,7 +120,7 @@ def _steady_moments(
     """Return the standard's frame at each of the take's along a steady path, and the (row, column) cells of it."""
     (start, end), (first, last) = spans
     slope, middle = (last - first) / max(end - start, 1), (step - 1) / 2
-    rows = np.arange(start // step, end // step + 1)
+    rows = np.arange(max(start, 0) // step, min(end, length - 1) // step + 1)
     line = (first + (rows * step + middle - start) * slope - middle) / step
     columns = steady_path(take, standard, rows, line, step)
     frames = np.arange(length)

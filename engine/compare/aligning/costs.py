@@ -15,6 +15,8 @@ _TURN_WEIGHT, _FACING_WEIGHT = 1.6, 6.0
 """Degrees of cost for each radian a second by which two frames differ in turning, and for each radian of facing."""
 _OFFSET_SHARE, _GAIN_POWER = 0.7, 0.7
 """How much of a difference in mean pose, and in range, is taken out. The rest still tells similar passages apart."""
+_OFTEN_LOST = 0.6, 0.8
+"""Shares of the take for which a segment is tracked."""
 _VELOCITY_SHARE = 0.3
 
 
@@ -62,12 +64,14 @@ def motion_features(take: Poses, sides: list[Poses], step: int, pace: float = 1)
     """
     own = pose_features(take, step)
     take_mean, take_range, _ = _mean_and_range(own)
+    # A limb that is often lost may have gone anywhere meanwhile, so its mean and range are not known.
+    known = np.interp((take.confidence > 0).mean(axis=0), _OFTEN_LOST, (0, 1))[:, None]
     pairs = []
     for side in sides:
         other = pose_features(side, step)
         mean, extent, speed = _mean_and_range(other)
-        gain = np.clip((extent + 0.05) / (take_range + 0.05), 0.7, 2.5)[:, None] ** _GAIN_POWER
-        moved = (own.vectors - take_mean) * gain + take_mean + _OFFSET_SHARE * (mean - take_mean)
+        gain = np.clip((extent + 0.05) / (take_range + 0.05), 0.7, 2.5)[:, None] ** (_GAIN_POWER * known)
+        moved = (own.vectors - take_mean) * gain + take_mean + _OFFSET_SHARE * known * (mean - take_mean)
         # Velocities count for about as much in a slow exercise as in a fast dance.
         blocks = float(
             np.clip(_VELOCITY_SHARE * np.sqrt(2 * extent**2 @ _SEGMENT_WEIGHTS) / speed, 1 / step, 15 / step)

@@ -16,6 +16,7 @@ _PULL, _STIFFNESS, _TEMPERATURE, _END_PULL = 0.006, 0.7, 2.0, 0.3
 """Penalties for each frame: for its squared distance from the line, a change in that distance, and at either end."""
 _OVER_JITTER, _LEAST_SPEED, _MOST_SPEED = 0.65, 0.02, 0.25
 _SHORTEST_MOVE = 4
+_FURTHEST_END, _END_STEP, _LINE_SAMPLES, _CLEARLY_BETTER = 30, 3, 120, 0.88
 
 
 def moving_span(poses: Poses) -> tuple[int, int]:
@@ -33,6 +34,33 @@ def moving_span(poses: Poses) -> tuple[int, int]:
         return 0, len(poses) - 1
     first, last = moving[0][0], moving[-1][1]
     return first + (first > 0), last - (last < len(speed))  # The smoothing spreads each end by a frame.
+
+
+def matching_span(
+    costs: np.ndarray, tracked: np.ndarray, spans: tuple[tuple[int, int], ...], step: int
+) -> tuple[int, int]:
+    """Return the take's frames that match the ends of the standard's movement, given both takes' `moving_span`.
+
+    They are the take's own, unless a line through the (blocks, blocks) `costs` from nearby ends fits clearly better.
+    Somebody who fidgets before the music, or whose video starts in mid-step, is moving from the first frame.
+    """
+    (start, end), (first, last) = spans
+    shifts = np.arange(-_FURTHEST_END, _FURTHEST_END + 1, _END_STEP)
+    starts, ends = (each.reshape(-1, 1) for each in np.meshgrid(start + shifts, end + shifts))
+    along = np.linspace(0, 1, _LINE_SAMPLES)
+    rows, columns = (starts + along * (ends - starts)) // step, (first + along * (last - first)) // step
+    inside = (rows >= 0) & (rows < len(costs))
+    rows = rows.clip(0, len(costs) - 1).astype(int)
+    weights = inside * tracked[rows] + 1e-6
+    means = np.average(costs[rows, columns.astype(int)], axis=1, weights=weights)
+    means[(inside.mean(axis=1) < 0.85) | ((ends - starts)[:, 0] < (end - start) / 2)] = np.inf
+    moved = np.c_[np.abs(starts - start), np.abs(ends - end)] > _END_STEP
+    # An end with stillness beyond it is good evidence by itself.
+    after_stillness = np.array([start, (len(costs) - 1) * step - end]) > _SHORTEST_MOVE
+    means[(moved & after_stillness).any(axis=1)] /= _CLEARLY_BETTER**2
+    near = ~moved.any(axis=1)
+    best = means.argmin()
+    return (starts.item(best), ends.item(best)) if means[best] < _CLEARLY_BETTER * means[near].min() else (start, end)
 
 
 def steady_path(take: Features, standard: Features, rows: np.ndarray, line: np.ndarray, step: int) -> np.ndarray:

@@ -5,17 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...motion.series import true_spans
+from ...motion.series import moving_mean, true_spans
 from ...motion.skeleton import MIRRORED_PARTS, PARTS, other_side
 from ..poses import IN_PART, RATE
 from ..result import Correction
 from ..template import Template
+from .differences import Differences
 from .faults import Fault, correction_at
-from .misplacement import find_misplacement, knee_errors
+from .misplacement import Misplacement, find_misplacement, knee_errors
 from .shape import Shape
 
 MOST = 3
-_DEARER = 3
+_DEARER, _MOMENT = 3, 3
+_VIEWS = {"in": 0, "out": 0, "left": 0, "right": 0, "forward": 80, "back": 80}
 _BOTH_KNEES = 12.0
 """Degrees by which each knee must be out, the same way, for a fault of one leg to be one of depth."""
 
@@ -33,7 +35,14 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
                 strength >= 0.8 * np.percentile(strength[strength >= 0.1 * strength.max()], 75)
             )
             pair, side = (differences.take.directions, differences.standard.directions), part.rpartition("_")[0]
-            found = find_misplacement(part, *pair, differences.confidence, core, slice(start, end))
+            found = _misplacement(differences, index, core, slice(start, end))
+            # The moment that is shown is where the fault is near its worst.
+            worst = np.flatnonzero(deviation[start:end] > 0.5 * deviation[start:end].max())[[0, -1]] + start
+            if found.direction == "path":  # That gives a dancer nothing to do, so say what is wrong at its worst.
+                peak = start + int(moving_mean(strength, _MOMENT).argmax())
+                core = np.arange(max(peak - _MOMENT, start), min(peak + _MOMENT + 1, end))
+                found = _misplacement(differences, index, core, slice(core[0], core[-1] + 1))
+                worst = np.clip([peak - RATE // 3, peak + RATE // 3], start, end - 1)
             if part.endswith("leg") and shape.seen[core, MIRRORED_PARTS[index]].mean() > 0.5:
                 knees = knee_errors(pair[0][core], pair[1][core])
                 if (knees * np.sign(knees[0])).min() > max(_BOTH_KNEES, 0.6 * np.abs(knees).max(), 0.5 * found.degrees):
@@ -42,8 +51,6 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
                         subject="knee", direction=way, degrees=float(np.abs(knees).mean()), axis=np.eye(3)[0]
                     )
                     side = "both"
-            # The moment that is shown is where the fault is near its worst.
-            worst = np.flatnonzero(deviation[start:end] > 0.5 * deviation[start:end].max())[[0, -1]] + start
             heading = float(np.median(differences.take.heading[core]))
             correction = replace(
                 correction_at(differences, template, (worst[0], worst[1] + 1), "shape", found.direction),
@@ -52,7 +59,7 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
                 subject=found.subject,
                 size=round(found.degrees, 1),
                 stated_size=found.degrees,
-                view=0.0 if differences.is_flat else _best_view(part, found.axis, heading),
+                view=0.0 if differences.is_flat else _best_view(part, found, heading),
             )
             lasting = min((end - start) / RATE, 4) / 2
             yield Fault(
@@ -62,10 +69,21 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
             )
 
 
-def _best_view(part: str, axis: np.ndarray, heading: float) -> float:
-    """Look along the axis of the error: from the front if that shows it, and from the part's own side if not."""
+def _misplacement(differences: Differences, index: int, worst: np.ndarray, span: slice) -> Misplacement:
+    """Say how a part is out. In a flat take, only bones that are out in the picture count, and by no more than that."""
+    pair, confidence = (differences.take.directions, differences.standard.directions), differences.confidence
+    if not differences.is_flat:
+        return find_misplacement(PARTS[index], *pair, confidence, worst, span)
+    shown = np.median((differences.degrees * (confidence > 0))[worst], axis=0) * IN_PART[:, index]
+    found = find_misplacement(PARTS[index], *pair, confidence * (shown >= shown.max() / 2), worst, span)
+    return found._replace(degrees=min(found.degrees, float(shown.max())))
+
+
+def _best_view(part: str, found: Misplacement, heading: float) -> float:
+    """Look from where the fault shows as it is worded: from the front if that does, and else from the part's side."""
     side = -1 if part.startswith("right") else 1
-    angle = (np.degrees(np.arctan2(axis[0], -axis[1])) * side + 45) % 180 - 45
+    angle = (np.degrees(np.arctan2(found.axis[0], -found.axis[1])) * side + 45) % 180 - 45
+    angle = _VIEWS.get(found.direction, angle)
     return round(float(np.clip(angle, -30, 90) * side + np.degrees(heading)))
 
 

@@ -90,17 +90,22 @@ class Judgement:
         importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2]) * self.shape.closeness.emphasis
         return float(self._weights @ self.shape.seen @ importance / importance.sum())
 
-    def movement_seen(self) -> float:
-        """Return the share of the standard's movement that the take shows. A squat seen only at its top shows none."""
-        standard = self.shape.differences.standard
+    def can_be_scored(self) -> bool:
+        """Say whether enough was seen. A squat that was tracked only at its top cannot pass, nor fail on its legs."""
+        if self.seen() < SETTINGS.least_seen:
+            return False
+        standard, least = self.shape.differences.standard, SETTINGS.least_movement_seen
         away = standard.directions - unit(standard.directions[np.flatnonzero(self._weights)[[0, -1]]].sum(axis=0))
         movement = (dot(away, away) * (standard.confidence > 0) + 1e-6) @ IN_PART * self.shape.matters
-        return float(self._weights @ (movement * self.shape.seen).sum(axis=1) / (self._weights @ movement.sum(axis=1)))
+        wanted, shown = self._weights @ movement, self._weights @ (movement * self.shape.seen)
+        fails_anyway = 100 * np.exp(-self.shape.losses[:, shown >= least * wanted].sum()) < PASS_MARK
+        return bool(fails_anyway or shown.sum() >= least * wanted.sum())
 
-    def can_be_scored(self) -> bool:
-        """Say whether enough was seen. Faults in what was seen can fail a take, but a pass needs the movement too."""
-        may_pass = self.movement_seen() >= SETTINGS.least_movement_seen
-        return self.seen() >= SETTINGS.least_seen and (may_pass or self.score < PASS_MARK)
+    def priced_faults(self) -> list[Fault]:
+        """Return the faults, with what timing costs shared among those of timing, which have no price of their own."""
+        of_time = [each for each in self.faults if each.correction.kind in ("timing", "tempo")]
+        price = float(self._losses["timing"].sum()) / max(sum(each.priority for each in of_time), 1e-9)
+        return [replace(each, loss=price * each.priority) if each in of_time else each for each in self.faults]
 
     def marks(self, name: str, frames: np.ndarray | None = None) -> Marks:
         """Mark the whole take, or those of its frames that are true in a mask, as if they were the whole."""

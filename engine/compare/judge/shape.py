@@ -22,6 +22,8 @@ _NEARBY, _MOMENT = 9, 3
 """Frames on either side over which an error is measured: to bound a fault, and to colour it."""
 _EXACT, _PLAINLY_OUT = 3.5, 1.2
 """Where a take's median error is within these degrees, a part that measures this many tolerances is wrong."""
+_GROSS, _GROSS_TIMES = 85.0, 5.0
+"""So is, in a set routine, a part that is this many degrees out, and this many times the median error."""
 _ON_TRUNK = np.isin(PARTS, ("head", "left_arm", "right_arm"))
 _WITHIN_SPREAD_ODDS = 3.0
 _STRANGER_ODDS = 1.0
@@ -143,26 +145,29 @@ def judge_shape(differences: Differences, template: Template) -> Shape:
     features, present = part_features(differences, template.spread, template.take_count)
     matters = np.isin(PARTS, template.parts)
     evidence = weigh_evidence(features, present & matters, differences.by_one_camera)
-    evidence = _with_plain_cases(evidence, differences, template.spread)
+    evidence = _with_plain_cases(evidence, differences, template)
     excused, slack = template.unjudged_at(differences.moments), STRICTNESS[template.strictness]
     closeness = measure_closeness(differences, template, excused)
     return Shape(differences, closeness, evidence, present, matters, excused, slack, template.leniency)
 
 
-def _with_plain_cases(evidence: Evidence, differences: Differences, spread: np.ndarray) -> Evidence:
+def _with_plain_cases(evidence: Evidence, differences: Differences, template: Template) -> Evidence:
     """Settle two cases by measurement, since the model has seen too few of them.
 
-    In a take that is otherwise very exact, a part that is well out is a fault. Where the standard's own takes are as
+    In a take that is otherwise very exact, a part that is well out is a fault, and in a set routine one that is
+    grossly out. Where the standard's own takes are as
     far apart as this one is, it is none.
     """
     degrees, weights = differences.degrees[::STEP], differences.confidence[::STEP] * SEGMENT_WEIGHTS
     usual = np.median(degrees[weights > 0.1]) if (weights > 0.1).any() else 0
     totals = moving_mean(weights @ (IN_PART > 0), 1) + 1e-6
-    spread = interpolate_at(spread, differences.moments[::STEP])
+    spread = interpolate_at(template.spread, differences.moments[::STEP])
     allowed, measured = (moving_mean((each * weights) @ (IN_PART > 0), 1) / totals for each in (spread, degrees))
     worst = 0.8 * _worst_in_part(weighted_moving_mean(degrees, weights, 1) * SEGMENT_WEIGHTS)
     own = np.maximum(np.maximum(measured, worst) - degrees[:, [SEGMENT["torso"]]] * _ON_TRUNK, 1)
     plain = np.minimum((own - _PLAINLY_OUT * np.array(SETTINGS.tolerances)) / 3, 2) - 4 * max(usual - _EXACT, 0)
+    if template.keeps_time and len(template.cycles) == 1:  # A repeating step often leaves the arms free.
+        plain = np.maximum(plain, np.minimum((measured - max(_GROSS, _GROSS_TIMES * usual)) / 3, 2))
     share = 1 / (1 + np.exp(np.clip(evidence.fault - plain, -30, 30)))
     size = evidence.size + share * np.maximum(np.log(own / 30) - evidence.size, 0)
     within = np.interp(allowed / (measured + 1e-6), (0.6, 1), (0, _WITHIN_SPREAD_ODDS))

@@ -14,17 +14,20 @@ from .faults import Fault, correction_at
 _RADIUS = RATE // 3
 _PLAINLY, _STILL = 0.55, 0.9
 """The mirror image's error as a share of the standard's: somewhere in a passage, and throughout it."""
-_LEAST_GAIN = 14.0
-"""Degrees, on the average segment."""
+_LEAST_GAIN, _TELLING = 20.0, 45.0
+"""Degrees: gained on the average segment that tells, and between a segment's two sides for it to tell in full."""
 
 
 def find_other_side(take: Poses, standard: Poses, differences: Differences, counted: np.ndarray) -> np.ndarray:
     """Mark the frames that fit the standard's mirror image far better, going by the segments that are `counted`."""
     in_room = rotate_z(take.directions, (take.heading - differences.facing)[:, None])
-    errors = []
-    for side in (matched := standard.at(differences.moments), matched.mirrored()):
-        weights = np.minimum(take.confidence, side.confidence) * SEGMENT_WEIGHTS * counted
-        degrees = degrees_between(in_room, rotate_z(side.directions, side.heading[:, None]))
+    sides = (matched := standard.at(differences.moments)), matched.mirrored()
+    poses = [rotate_z(side.directions, side.heading[:, None]) for side in sides]
+    # Segments that are the same on both sides would only drown the few that tell them apart.
+    telling, errors = np.minimum(degrees_between(*poses) / _TELLING, 1) ** 2 + 0.1, []
+    for side, directions in zip(sides, poses, strict=True):
+        weights = np.minimum(take.confidence, side.confidence) * SEGMENT_WEIGHTS * counted * telling
+        degrees = degrees_between(in_room, directions)
         total, count = (moving_mean(each.sum(axis=1), _RADIUS) for each in (degrees * weights, weights))
         errors.append(total / np.maximum(count, 1e-6))
     (own, mirrored), found, least = errors, np.zeros(len(take), bool), SETTINGS.shortest_other_side * RATE

@@ -26,6 +26,7 @@ _BURST_SPEED = 12.0
 """Metres a second, as the mean of all joints."""
 _UPWARD = 0.6
 _IN_LEG = np.array([name.endswith(("knee", "ankle", "foot")) for name in JOINTS])
+_IN_FOOT = np.array([name.endswith(("ankle", "foot")) for name in JOINTS])
 _LONG_BONES = np.array([bone.name.startswith(("upper_arm", "forearm", "thigh", "shin")) for bone in BONES])
 _OUTER_BONES = [
     index for index, bone in enumerate(BONES) if bone.head.endswith(("elbow", "wrist", "hand", "knee", "ankle"))
@@ -127,7 +128,7 @@ def drop_frozen(take: Take) -> Take:
     """Untrack a joint that an exporter holds at its last place while the body goes on.
 
     Its bone stretches, or it leaps back when it is found, or it is perfectly still while its parent trembles.
-    Only the first shows in a leg, since a planted foot in clean motion capture is as still. The whole body is lost
+    Only the first shows in a foot, since a planted foot in clean motion capture is as still. The whole body is lost
     where it stops dead in mid-movement.
     """
     steps = length(np.diff(take.positions, axis=0))
@@ -143,11 +144,12 @@ def drop_frozen(take: Take) -> Take:
             stretches = not take.flat and np.ptp(lengths[start : end + 1, joint]) > max(0.2 * usual[joint], 0.03)
             jump, after = np.r_[steps[end : end + 2, joint], np.nan, np.nan][:2]
             leaps = jump > _SMALLEST_SPIKE and jump > 3 * after
-            alone = end - start > 4 * shortest and still[start:end, parent].mean() < 0.2
+            alone = end - start > 4 * shortest and still[start:end, parent].mean() < 0.6
             is_whole_body = not joint and still[start:end].all(where=steps[start:end] >= 0)
             stops_dead = is_whole_body and _was_moving(steps[:start], lengths[: start + 1], take.fps)
             follows = lost[held, parent].mean() > 0.8
-            lost[held, joint] = stretches or follows or stops_dead or ((leaps or alone) and not _IN_LEG[joint])
+            lost[held, joint] = stretches or follows or stops_dead or (leaps and not _IN_LEG[joint])
+            lost[held, joint] |= alone and not _IN_FOOT[joint]
     if not lost.any():
         return take
     note = Message(

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.result import Comparison
+from choreoscope.engine.compare.template import Beat, Music
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.cleaning.measures import midpoint
 from choreoscope.engine.motion.series import interpolate_at, length, rotate_z, unit
-from choreoscope.engine.motion.skeleton import bone_vectors, join_bones
+from choreoscope.engine.motion.skeleton import JOINT, bone_vectors, join_bones
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
 
@@ -190,6 +191,53 @@ def test_a_pass_needs_the_movement_itself_to_be_seen(lost, passes):
     result = compare(take, make_template([frames_of(squat(dancer=None), *down_and_up)], "squat"))
     assert result.seen > 0.45
     assert result.score > 80 if passes else result.score is None
+
+
+def test_standing_about_before_and_after_a_set_is_no_repetition():
+    def there_and_back(**who):
+        start, end = choreography(CRANE).phrases["Crane stance"]
+        up = danced(CRANE, **who).trimmed(start + 0.3, end + 1.5)
+        return frames_of(up, range(len(up)), range(len(up))[::-1])
+
+    template, good = make_template([there_and_back(dancer=None)], "drill"), [there_and_back()] * 3
+    standing = frames_of(danced(CRANE), [0] * 120)
+    plain, padded = (compare(joined(*takes), template) for takes in (good, [standing, *good, standing]))
+    assert (len(padded.repetitions), padded.corrections) == (3, ())
+    assert padded.score == pytest.approx(plain.score, abs=3)
+
+
+@pytest.mark.parametrize("fidget", [12, 24])
+def test_moving_about_before_the_dance_does_not_drag_the_alignment(fidget):
+    dance = danced(HIP_HOP).trimmed(2, 12)
+    template = make_template([danced(HIP_HOP, dancer=None).trimmed(2, 12)], "cut")
+    plain = compare(dance, template).moments
+    late = compare(joined(frames_of(danced(CRANE), range(45, 45 + fidget)), dance), template).moments
+    assert np.nanmedian(np.abs(late[fidget:] - plain)[:90]) < 0.07
+
+
+def test_a_lost_limb_is_not_blamed_for_the_peak_that_it_was_lost_in():
+    down_and_up = [0] * 10, np.arange(48) // 4, np.arange(48)[::-1] // 4, [0] * 10
+    take, limbs = frames_of(squat(), *down_and_up), [JOINT[name] for name in JOINT if name.endswith(("knee", "elbow"))]
+    take.positions[29:87, limbs], take.confidence[29:87, limbs] = np.nan, 0
+    result = compare(take, make_template([frames_of(squat(dancer=None), *down_and_up)], "squat"))
+    assert (result.score, result.corrections) == (None, ())
+
+
+def test_lateness_is_corrected_with_its_cost_when_it_costs_most():
+    template = replace(standard(), music=Music("a.wav", b""), beat=Beat(100))
+    faults = [Fault("lower", 30, "Leg raise", arm) for arm in ("left_arm", "right_arm")] + [Fault("lean", 20, "Squat")]
+    result = compare(danced(HIP_HOP, *faults), template, music_start=0.6)
+    (late,) = [each for each in result.corrections if each.kind == "timing"]
+    assert late.points == pytest.approx(result.lost["timing"], abs=0.2)
+
+
+def test_a_fault_that_goes_both_ways_is_still_told_as_something_to_do():
+    take, arm = danced(HIP_HOP), [JOINT[f"left_{name}"] for name in ("elbow", "wrist", "hand")]
+    reach = take.positions[:, arm] - take.positions[:, [JOINT["left_shoulder"]]]
+    take.positions[:, arm] += np.roll(reach, 20, axis=0) - reach
+    corrections = compare(take, standard()).corrections
+    assert {each.part for each in corrections} == {"left_arm"}
+    assert "path" not in {each.direction for each in corrections}
 
 
 def test_a_dancer_who_stops_early_on_is_late_afterwards_and_not_early_before():

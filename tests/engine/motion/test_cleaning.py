@@ -242,6 +242,18 @@ def test_a_joint_frozen_at_its_last_place_is_untracked(joints):
     assert not lost[:29].any() and not lost[61:].any()
 
 
+def test_a_leg_frozen_under_a_trembling_hip_is_lost_and_a_planted_foot_is_not():
+    take = copied(standing(dance(90)))
+    take.positions[...] += np.random.default_rng(0).normal(0, 0.001, take.positions.shape)
+    leg, foot = (
+        [JOINT[f"left_{name}"] for name in ("knee", "ankle", "foot")],
+        [JOINT["right_ankle"], JOINT["right_foot"]],
+    )
+    take.positions[30:, leg + foot] = take.positions[29, leg + foot]
+    lost = clean_take(take).confidence[31:] == 0
+    assert (lost[:, leg].all(), lost[:, foot].any()) == (True, False)
+
+
 @pytest.mark.parametrize("noise", [0, 0.001])
 def test_a_tracked_body_that_stops_dead_is_lost_and_a_keyframed_one_is_not(noise):
     take = copied(standing(dance(90)))

@@ -83,14 +83,15 @@ def tagged(path, a, b, c, d):
 
 
 @pytest.mark.parametrize("matrix", [(0, 1, -1, 0), (0, -1, 1, 0), (-1, 0, 0, -1), (-1, 0, 0, 1), (0, 1, 1, 0)])
-def test_a_picture_is_turned_as_its_tag_says(tmp_path, matrix):
+def test_a_picture_is_turned_as_its_tag_says_but_never_mirrored(tmp_path, matrix):
     stored = Image.new("RGB", SMALL)
     stored.paste("white", (64, 8, 80, 24))
     with open_video(tagged(write_video(tmp_path / "a.mp4", [stored]), *matrix)) as video:
         shown = np.asarray(video.picture(next(video.frames())[1]).convert("L"))
     assert video.size == shown.shape[::-1] == (SMALL[::-1] if matrix[1] else SMALL)
     from_middle = np.argwhere(shown > 128).mean(axis=0)[::-1] + 0.5 - np.divide(video.size, 2)
-    assert from_middle == pytest.approx(np.array([24, -16]) @ np.reshape(matrix, (2, 2)), abs=1)
+    turn = np.reshape(matrix, (2, 2))
+    assert from_middle == pytest.approx(np.array([24, -16]) @ turn * (np.linalg.det(turn), 1), abs=1)
 
 
 @pytest.mark.parametrize(("curve", "stored", "shown"), [(16, 148, 212), (18, 190, 190)])
