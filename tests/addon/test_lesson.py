@@ -431,3 +431,11 @@ def test_a_demonstration_of_a_dancers_own_standard_goes_with_them(scene, lesson)
     assert path.exists()
     OPS.delete_dancer(dancer="Teacher")
     assert (path.exists(), standard_figure(scene)) == (False, None)
+
+
+def test_show_class_does_not_score_against_the_last_actions_standard(scene, lesson):
+    OPS.show_takes(which="NONE")
+    lesson.takes[0].action = "turn"
+    lesson.action = "turn"
+    OPS.show_takes(which="LISTED")
+    assert ([each.has("comparison") for each in dancers(scene)], standard_figure(scene)) == ([False], None)

@@ -119,6 +119,7 @@ def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
         # In a class, the selected take's video stands beside everybody, and needs room when it first appears.
         last = find_figure(scene, staging_of(scene).active)
         is_wider = has_footage(figure) and not (last and has_footage(last)) and len(figures(scene)) > MOST_BESIDE
+        is_wider |= figure.body.hide_viewport  # The take that is the standard comes back on stage.
         if update_staging(scene, active=figure.uid).focus:
             stage.end_focus(scene)
         else:
