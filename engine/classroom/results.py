@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
@@ -17,7 +17,6 @@ from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..messages import Message
-from ..motion.damage import damage_notes
 from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
@@ -66,11 +65,6 @@ def others_seen(bodies: int) -> list[str]:
     return [Message(words, count=bodies)] if bodies > 1 else []
 
 
-def with_damage_noted(comparison: Comparison, take: Take) -> Comparison:
-    """Begin a comparison's notes with any that say that the take's file is damaged or cut off."""
-    return replace(comparison, notes=(*damage_notes(take.notes), *comparison.notes))
-
-
 def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool) -> Template | None:
     """Choose the standard of a row's action, the teacher's own before a starter.
 
@@ -102,7 +96,7 @@ def assess_class(
             cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
             raise cause.about(row.file.name)
         take = load_row(row, reading)
-        comparison = with_damage_noted(compare(take, template, row.music_start), take)
+        comparison = compare(take, template, row.music_start)
         take = oriented_for(take, comparison)
         return StudentResult(row, take, template, comparison, assess and assess(take))
 

@@ -22,7 +22,7 @@ def camera_notes(shape: Shape, mirrored: bool) -> Iterator[Message]:
     if not take.sight:
         return
     if mirrored:
-        yield Message("If a selfie camera mirrored this video, open it with Mirror, so that left and right are true.")
+        yield Message("If a selfie camera mirrored this video, tick Mirror under Turn or Level, or give --mirror.")
     if not standard.sight:
         return
     sights = rotate_z(take.sight.direction, -shape.differences.facing), standard.sight.direction

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..messages import Message, comma_list
+from ..motion.damage import damage_notes
 from ..motion.series import interpolate_at
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
@@ -52,7 +53,9 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
     if by_sound is not None:
         start, judgement = by_sound, judge(poses, template, alignment, by_sound)
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
-    scored = judgement.can_be_scored()
+    # What a damaged file lacks was not left out by the dancer.
+    damage = damage_notes(take.notes)
+    scored = judgement.can_be_scored() and not (damage and judgement.left_out.any())
     same_movement = not scored or is_same_movement(judgement)
     if not scored:
         judgement = replace(judgement, faults=[])
@@ -78,7 +81,7 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
         if scored
         else tuple(Marks(each.name, None, None, None) for each in template.phrases),
         corrections=corrections,
-        notes=_notes(judgement, alignment.mirrored, start is not None, scored, unplaced),
+        notes=(*damage, *_notes(judgement, alignment.mirrored, start is not None, scored, unplaced)),
         moments=interpolate_at(alignment.moments, own_frames) / RATE,
         lags=interpolate_at(judgement.timing.lags, own_frames),
         aligned_times=alignment.take_frames(len(template.poses)) / RATE,

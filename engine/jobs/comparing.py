@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from ..batch import Outcome, try_each
-from ..classroom.results import with_damage_noted
 from ..compare.average import average_take
 from ..compare.comparison import compare
 from ..compare.result import Comparison
@@ -43,7 +42,7 @@ def compare_takes(
 
     def compare_one(pair: tuple[TakeRef, float | None]) -> tuple[Comparison, int]:
         take = open_take(pair[0], reading)
-        comparison = with_damage_noted(compare(take, standard, pair[1]), take)
+        comparison = compare(take, standard, pair[1])
         if tables:
             if (name := safe_name(take.name)).casefold() in written:
                 raise Refusal("{file}: another take has this name, and so would its table. Rename one.", file=take.name)

@@ -1,4 +1,4 @@
-"""The notes which say that a take's file is damaged or cut off. They go with its score, which may blame the dancer."""
+"""The notes which say that a take's file is damaged or cut off. They go with its comparison."""
 
 from collections.abc import Iterable
 

@@ -89,7 +89,8 @@ def test_a_file_that_is_cut_off_is_named_wherever_its_score_is(cli, tmp_path):
     lines = whole.read_text().splitlines()
     cut.write_text("\n".join([*lines[:120], lines[120][:60]]))
     (sheet := tmp_path / "class.csv").write_text("file,dancer\ncut.csv,Mei\n")
-    assert "cut off" in cli("compare", cut, "--to", whole).out.splitlines()[1]
+    said = cli("compare", cut, "--to", whole).out
+    assert ("cut off" in said.splitlines()[1], "Dance all of it" in said) == (True, False)
     cli("report", sheet, "--to", whole, "--out", report := tmp_path / "report")
     assert "which is cut off" in (report / "students" / "Mei.html").read_text("utf-8")
     assert "file damaged or cut off" in (report / "index.html").read_text("utf-8")
