@@ -26,8 +26,8 @@ STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
 SIDES = ("either", "fixed")
 _BRISK = 1.4
 """Swings a second."""
-_SLOW_DEGREES, _SLOW_CYCLE = 30.0, 1.8
-"""A second, for the body as a whole; and the seconds of one repetition."""
+_OUT_AND_BACK, _SLOW_DEGREES, _SLOW_CYCLE = 5.5, 30.0, 1.8
+"""Swings in a repetition, degrees a second for the body as a whole, and seconds in a repetition."""
 MOST_SPREAD = 30.0
 """Degrees. Takes that differ by more than this are not doing one thing in several ways."""
 MUSIC_SUFFIXES = (".mp3", ".m4a", ".aac", ".wav", ".ogg", ".opus", ".flac")
@@ -177,11 +177,13 @@ class Template:
     def keeps_time(self) -> bool:
         """Whether a moment can be early or late. A single gesture, or a slow drill, goes at the dancer's own pace."""
         swings = count_swings(self.poses)
-        # A gesture of one arm has many swings for its size, and is slow all the same.
-        is_slow = swings < _BRISK * self.take.seconds or (
-            speeds(self.poses).mean() * RATE < _SLOW_DEGREES and np.diff(self.cycles).mean() > _SLOW_CYCLE * RATE
+        # One arm's gesture has many swings for its size, and is slow all the same.
+        repeats_slow_gesture = (
+            swings < _OUT_AND_BACK * len(self.cycles)
+            and speeds(self.poses).mean() * RATE < _SLOW_DEGREES
+            and np.diff(self.cycles).mean() > _SLOW_CYCLE * RATE
         )
-        is_slow_drill = len(self.cycles) > 1 and bool(is_slow)
+        is_slow_drill = len(self.cycles) > 1 and (swings < _BRISK * self.take.seconds or bool(repeats_slow_gesture))
         # Music with no beat may only have been playing in the room, unless the teacher chose it.
         is_to_music = bool(self.beat or (self.music and not self.music.from_video))
         return is_to_music or (swings > ONE_GESTURE and not is_slow_drill)
