@@ -41,12 +41,12 @@ def matching_span(
 ) -> tuple[int, int]:
     """Return the take's frames that match the ends of the standard's movement, given both takes' `moving_span`.
 
-    They are the take's own, unless a line through the (blocks, blocks) `costs` from nearby ends fits clearly better.
-    Somebody who fidgets before the music, or whose video starts in mid-step, is moving from the first frame.
+    They are the take's own, unless a line through the (blocks, blocks) `costs` from inside them fits clearly better.
+    Somebody who fidgets before the music is moving from the first frame.
     """
     (start, end), (first, last) = spans
-    shifts = np.arange(-_FURTHEST_END, _FURTHEST_END + 1, _END_STEP)
-    starts, ends = (each.reshape(-1, 1) for each in np.meshgrid(start + shifts, end + shifts))
+    shifts = np.arange(-_END_STEP, _FURTHEST_END + 1, _END_STEP)
+    starts, ends = (each.reshape(-1, 1) for each in np.meshgrid(start + shifts, end - shifts))
     along = np.linspace(0, 1, _LINE_SAMPLES)
     rows, columns = (starts + along * (ends - starts)) // step, (first + along * (last - first)) // step
     inside = (rows >= 0) & (rows < len(costs))
