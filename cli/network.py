@@ -4,7 +4,9 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from ..engine.compare.result import WELL_SEEN
 from ..engine.jobs.network import score_takes, train_network
+from ..engine.network.abstaining import doubt_about
 from ..engine.network.assessment import Assessment
 from ..engine.network.presets import PRESETS
 from .inputs import file_paths, reading_options
@@ -50,18 +52,18 @@ def _score(options: argparse.Namespace) -> int:
 
 
 def _score_cells(assessment: Assessment) -> Row:
-    names = ("action", "score", "uncertainty", "familiar", "mirrored", "next_action")
-    return {name: getattr(assessment, name) for name in names} | {"attention": assessment.parts}
+    return assessment.summary() | {"attention": assessment.parts}
 
 
 def _score_line(row: Row) -> str:
-    if not row["familiar"]:
-        return f"{row['file']}: unlike anything that the network was trained on, so any score would be a guess"
+    if doubt := doubt_about(row):
+        return f"{row['file']}: {doubt}"
     part = max(row["attention"], key=row["attention"].get)
     digits = 0 if row["uncertainty"] >= 3 else 1 if row["uncertainty"] >= 0.3 else 2
     pieces = [
         f"{row['action']} {row['score']:.{digits}f} ± {row['uncertainty']:.{digits}f}".lstrip(),
         "danced with the other side" if row["mirrored"] else "",
+        f"only {row['seen']:.0%} tracked" if row["seen"] < WELL_SEEN else "",
         f"most attention on the {part.replace('_', ' ')} ({row['attention'][part]:.0%})",
         f"likely next: {row['next_action']}" if row["next_action"] else "",
     ]

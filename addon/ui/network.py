@@ -6,6 +6,7 @@ from bpy.props import EnumProperty, FloatProperty
 from ...engine.compare.words.wording import body_words
 from ...engine.jobs.network import score_takes, train_network
 from ...engine.messages import Message
+from ...engine.network.abstaining import doubt_about
 from ..scene import stage
 from ..scene.figure import dancers
 from .framework import listing
@@ -64,7 +65,7 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
         takes = {figure.uid: figure.packed("take") for figure in dancers(scene)}
         outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
         for figure, (assessment, _) in figure_results(scene, takes, outcomes):
-            stage.keep_assessment(figure, assessment)
+            figure.store("assessment", assessment, assessment.summary() | {"parts": assessment.parts})
         stage.arrange(scene, colouring="ATTENTION")
 
 
@@ -84,8 +85,8 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
             return
         paragraph(layout, figure.label, "USER", translate=False)
         draw_others_seen(layout, context.scene)
-        if not found["familiar"]:
-            paragraph(layout, "This take is unlike anything that the network was trained on.", "ERROR")
+        if doubt := doubt_about(found):
+            paragraph(layout, doubt, "ERROR")
             return
         part, share = max(found["parts"].items(), key=lambda item: item[1])
         paragraph(layout, "{action}: {score:.0f} ± {uncertainty:.0f}".format_map(found), translate=False)

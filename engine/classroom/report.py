@@ -14,6 +14,7 @@ from ..formats.sheet import spreadsheet_bytes
 from ..messages import ENGLISH, Message, comma_list, translate
 from ..motion.damage import damage_notes
 from ..motion.skeleton import PARTS
+from ..network.abstaining import doubt_about
 from ..progress import Progress, silent, with_progress
 from ..reports.charts import bar_chart
 from ..reports.page import Markup, page_bytes, table, tag
@@ -137,14 +138,15 @@ class _Writer:
         charts = []
         if comparison.same_movement and (lost := {self.say(name): v for name, v in main_losses(comparison.lost)}):
             charts.append(bar_chart(self.say("Where the points went"), lost, digits=0, top=20))
-        if result.assessment:
+        if result.assessment and result.assessment.familiar:
             shares = {self._part(part): 100 * share for part, share in result.assessment.parts.items()}
             charts.append(bar_chart(self.say("The network's attention, per cent"), shares, digits=0, top=100))
         scored = [(each.row, each.comparison.score) for each in takes if each.comparison.score is not None]
         if len(scored) > 1:
             history = {f"{n}. {row.date or row.file.stem}": score for n, (row, score) in enumerate(scored, 1)}
             charts.append(bar_chart(self.say("Progress, as measured"), history, digits=0, top=100))
-        return tag("article", *blocks, tag("div", *charts))
+        doubt = doubt_about(result.assessment.summary()) if result.assessment else ""
+        return tag("article", *blocks, tag("div", *charts), tag("small", self.say(doubt)) if doubt else "")
 
     def _score(self, result: StudentResult) -> Markup:
         score, seen, bodies = result.comparison.score, result.comparison.seen, result.take.bodies
@@ -178,9 +180,11 @@ def _spreadsheet(results: Sequence[StudentResult]) -> bytes:
         cells |= {f"deviation {part}": value for part, value in comparison.parts.items()}
         cells |= {f"points lost {name}": points for name, points in comparison.lost.items()}
         cells |= {"damaged file": "yes"} if damage_notes(comparison.notes) else {}
-        if network := result.assessment:
+        if (network := result.assessment) and network.familiar:
             cells |= {"network score": round(network.score, 2)}
             cells |= {f"attention {part}": round(share, 3) for part, share in network.parts.items()}
+        elif network:
+            cells |= {"network score": None}
         rows.append(cells | {f"phrase {n} {m.name}": m.score for n, m in enumerate(comparison.phrase_marks, 1)})
     header = list(dict.fromkeys(name for cells in rows for name in cells))
     return spreadsheet_bytes([header, *([cells.get(name) for name in header] for cells in rows)])

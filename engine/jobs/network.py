@@ -164,7 +164,8 @@ def score_takes(
 
     def assess(take: Take) -> tuple[Assessment, int]:
         assessment = network.assess(take, after=danced if routine else ())
-        danced.append(assessment.action)
+        if not assessment.withheld:
+            danced.append(assessment.action)
         return assessment, take.bodies
 
     return try_each_take(takes, assess, reading, progress, "Scoring take")

@@ -1,5 +1,6 @@
 """What a network says about one take."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import numpy as np
 from ..motion.segments import PART_OF_SEGMENT
 from ..motion.skeleton import PARTS
 from ..storage import Archive, Arrays, Facts
+from .abstaining import REASONS
 
-_ARCHIVE = Archive("assessment", 1)
-_STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored")
+_ARCHIVE = Archive("assessment", 2)
+_STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored", "seen", "withheld")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +21,11 @@ class Assessment:
 
     action: str
     score: float
-    """On the teacher's scale, or from 0 to 100 when the network learnt from standards alone."""
+    """On the teacher's scale, or from 0 to 100 when the network learnt from standards alone. NaN if `withheld`."""
     uncertainty: float
     """The typical size of the score's error, on the same scale."""
     familiar: bool
-    """False for a take unlike anything in training, whose action and score are guesses."""
+    """False for a take unlike anything in training, and for any that has no score. Its action is a guess."""
     next_action: str | None
     scores_over_time: np.ndarray
     """(frames,) on the take's own frames."""
@@ -31,17 +33,33 @@ class Assessment:
     """(frames, segments): where the points were lost, as a multiple of an even share."""
     mirrored: bool = False
     """The take was danced with the other side, and was judged as its mirror image."""
+    seen: float = 1.0
+    """The share of the body, over the take, that was tracked."""
+    withheld: str = ""
+    """Why it has no score and no attention, as one of `abstaining.REASONS`; empty when it has them."""
+
+    @staticmethod
+    def without_score(action: str, frames: int, seen: float, withheld: str) -> "Assessment":
+        """Return the result for a take whose score would be a guess."""
+        scores, attention = np.full(frames, np.nan), np.full((frames, len(PART_OF_SEGMENT)), np.nan)
+        return Assessment(action, math.nan, math.nan, False, None, scores, attention, False, seen, withheld)
 
     @property
     def parts(self) -> dict[str, float]:
-        """Each body part's share of the attention."""
+        """Each body part's share of the attention. There are none if the score is `withheld`."""
+        if self.withheld:
+            return {}
         totals = np.bincount(PART_OF_SEGMENT, self.attention.sum(axis=0, dtype=float))
         return dict(zip(PARTS, (totals / totals.sum()).tolist(), strict=True))
 
+    def summary(self) -> Facts:
+        """Return everything but the arrays, ready for JSON. What is withheld is None."""
+        facts = {key: getattr(self, key) for key in _STORED_KEYS}
+        return facts | dict.fromkeys(("score", "uncertainty") if self.withheld else ())
+
     def pack(self) -> bytes:
         """Return the assessment as the bytes of an archive."""
-        facts = {key: getattr(self, key) for key in _STORED_KEYS}
-        return _ARCHIVE.pack(facts, {"scores_over_time": self.scores_over_time, "attention": self.attention})
+        return _ARCHIVE.pack(self.summary(), {"scores_over_time": self.scores_over_time, "attention": self.attention})
 
     @staticmethod
     def unpack(source: Path | bytes) -> "Assessment":
@@ -50,5 +68,11 @@ class Assessment:
 
 
 def _build_assessment(facts: Facts, arrays: Arrays, version: int) -> Assessment:
+    if version == 1:
+        facts |= {"seen": 1.0, "withheld": ""}
+    if facts["withheld"]:
+        if facts["withheld"] not in REASONS:
+            raise ValueError("No score is withheld for this reason.")
+        facts |= {"score": math.nan, "uncertainty": math.nan}
     summary = {key: facts[key] for key in _STORED_KEYS}
     return Assessment(scores_over_time=arrays["scores_over_time"], attention=arrays["attention"], **summary)

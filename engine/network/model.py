@@ -9,12 +9,13 @@ import torch
 from torch import Tensor, nn
 
 from ..errors import Refusal
-from ..motion.segments import MIRRORED_SEGMENTS
+from ..motion.segments import MIRRORED_SEGMENTS, segment_confidence
 from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
+from .abstaining import STILL, UNFAMILIAR, UNTRACKED, has_lost_a_limb, is_still, likeness, share_seen
 from .assessment import Assessment
-from .data.clips import CLIP_FRAMES, Clip, make_clip
+from .data.clips import CLIP_FRAMES, STANDING, Clip, make_clip
 from .data.dataset import MAX_ACTIONS
 from .data.novelty import NoveltyDetector
 from .nn.architecture import Architecture, version_1_architecture
@@ -39,6 +40,10 @@ _EVIDENCE_TO_LOGITS = 3.0
 _ENOUGH_SCORES = 10
 """With fewer of the teacher's scores for an action, the filter bank counts for less in its grade."""
 _UNFAMILIAR_ERROR = 0.3
+_ANOTHER_DANCE = 1.25
+"""The novelty beyond which there is no score. About one real take in a hundred lies between 1 and this."""
+_LIKENESS = (0.2, 0.7)
+"""Over this range of `likeness` the highest possible grade rises from 0 to 1. Its lower half is unfamiliar."""
 
 
 @dataclass(frozen=True)
@@ -81,26 +86,49 @@ class Network:
     def assess(self, take: Take, after: Sequence[str] = ()) -> Assessment:
         """Name a take's action, score it, and find where the points were lost.
 
-        `after` names the actions danced before this take, which sharpens `next_action`.
+        `after` names the actions danced before this take, which sharpens `next_action`. A take that has lost a limb,
+        hardly moves or is of another dance gets no score.
         """
         clip, mirrored, novelty_score = self.preprocess(take)
         action, grade, penalties = self.predict(clip)
+        tracked = (segment_confidence(take) > 0).mean(axis=0)[MIRRORED_SEGMENTS if mirrored else slice(None)]
+        wanted, still, alike = self._beside_standards(clip, action)
+        seen = share_seen(tracked, wanted)
+        strange = UNFAMILIAR if novelty_score > _ANOTHER_DANCE or alike < _LIKENESS[0] else ""
+        if withheld := UNTRACKED if has_lost_a_limb(tracked, wanted) else STILL if still else strange:
+            return Assessment.without_score(self.info.actions[action], len(take), seen, withheld)
+        # A head or a foot that was never tracked costs as much as the average segment that was.
+        grade **= wanted.sum() / max((wanted & clip.tracked).sum(), 1)
+        grade = min(grade, float(np.interp(alike, _LIKENESS, (0, 1))))
+        familiar = bool(novelty_score <= 1 and alike >= np.mean(_LIKENESS))
         penalties = interpolate_at(penalties, (np.arange(len(take)) + 0.5) * len(penalties) / len(take) - 0.5)
         attention = (penalties[:, MIRRORED_SEGMENTS] if mirrored else penalties) / penalties.mean()
         low, high = self.info.scale
         error = float(np.interp(grade, (0, 1), self.info.errors))
-        if novelty_score > 1:
+        if not familiar:
             error = max(2 * error, _UNFAMILIAR_ERROR)
         return Assessment(
             action=self.info.actions[action],
             score=low + (high - low) * grade,
             uncertainty=(high - low) * error,
-            familiar=novelty_score <= 1,
+            familiar=familiar,
             next_action=self.routines.next_action([*after, self.info.actions[action]]),
             scores_over_time=low + (high - low) * grade ** attention.mean(axis=1),
             attention=attention,
             mirrored=mirrored,
+            seen=seen,
         )
+
+    def _beside_standards(self, clip: Clip, action: int) -> tuple[np.ndarray, bool, float]:
+        """Return the segments that an action is judged by, whether the clip is still, and its `likeness`."""
+        if not (reference := self.hgcn.reference):
+            return np.array(self.info.tracked), False, 1.0
+        standards = reference.directions(action)
+        # A segment that a standard never tracked is stored as in `STANDING`.
+        wanted = (np.abs(standards - STANDING) > 1e-5).any(axis=(0, 1, 3))
+        own = clip.directions.reshape(standards.shape[1], -1, *STANDING.shape).mean(axis=1) * wanted[:, None]
+        standards = standards * clip.tracked[:, None]
+        return wanted, is_still(own, standards), likeness(own, standards)
 
     def preprocess(self, take: Take) -> tuple[Clip, bool, float]:
         """Return the take's clip, whether that is its mirror image, and its novelty: above 1 is unfamiliar."""

@@ -56,6 +56,8 @@ def test_a_sheet_with_neither_column_is_all_standards_and_says_so(cli, folder, t
     assert "every take counts as a standard" in trained.err
     assert "from 0 to 100" in trained.out
     assert "unlike anything" in cli("score", tmp_path / "model", folder / "0-1.csv").out
+    (row,) = cli("score", tmp_path / "model", folder / "0-1.csv", "--json").rows
+    assert [row[key] for key in ("score", "uncertainty", "attention", "withheld")] == [None, None, {}, "unfamiliar"]
 
 
 @needs_torch

@@ -78,6 +78,8 @@ def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predict
         predictions.actions[index] = truth.action_names.index(assessment.action)
         predictions.familiar[index] = assessment.familiar
         predictions.scores[index] = offset + factor * assessment.score
+        if assessment.withheld:  # Or a method would gain by refusing the hard takes.
+            predictions.scores[index] = truth.scale[0]
         if network.info.bank_share:  # Only the bank measures its error against a teacher.
             predictions.uncertainties[index] = factor * assessment.uncertainty
 

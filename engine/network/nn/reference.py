@@ -28,6 +28,10 @@ class StoredStandards(nn.Module):
         self.poses[action, : len(standards)] = self._downsample(torch.from_numpy(np.array(standards, np.float32)))
         self.kept[action, : len(standards)] = 1
 
+    def directions(self, action: int) -> np.ndarray:
+        """Return an action's standards, as (standards, moments, segments, 3)."""
+        return self.poses[action, self.kept[action] > 0].unflatten(2, (-1, 3)).numpy()
+
     @torch.no_grad()
     def forward(self, directions: Tensor, tracked: Tensor, actions: Tensor, usable: Tensor | None) -> Tensor:
         """Return how each step differs from the standards' matching moments, as (clips, segments, steps, features)."""

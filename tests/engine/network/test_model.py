@@ -18,7 +18,7 @@ from choreoscope.engine.network.hypergraph import PART_SEGMENTS
 from choreoscope.engine.network.model import Network
 from choreoscope.engine.sample import Fault, choreography
 from choreoscope.engine.storage import Archive
-from support import CRANE, HIP_HOP, HORSE, danced, frames_of
+from support import CRANE, HORSE, danced, frames_of
 
 STRANGER = 7
 
@@ -81,12 +81,6 @@ def test_the_map_depends_on_the_weights(network, dropped_arm):
     assert faithfulness.attention_correlation(network, shuffled, network.preprocess(dropped_arm)[0]) < 0.4
 
 
-def test_another_dance_is_flagged_and_not_confidently_scored(network):
-    strange, known = network.assess(danced(HIP_HOP)), network.assess(danced(HORSE))
-    assert not strange.familiar
-    assert strange.uncertainty >= 2 * known.uncertainty
-
-
 def test_the_other_side_is_judged_as_its_mirror_image(network):
     take = danced(CRANE, Fault("lower", 30, "Look"), dancer=STRANGER)
     plain, other = network.assess(take), network.assess(take.mirrored())
@@ -116,7 +110,7 @@ def test_a_skeleton_without_feet_is_scored_and_its_feet_get_no_attention(network
 
 
 def test_eight_frames_are_scored_and_seven_refused(network, dropped_arm):
-    assert 0 <= network.assess(frames_of(dropped_arm, range(8))).score <= 100
+    assert 0 <= network.assess(frames_of(dropped_arm, np.linspace(0, len(dropped_arm) - 1, 8, dtype=int))).score <= 100
     with pytest.raises(Refusal, match="8 tracked frames"):
         network.assess(frames_of(dropped_arm, range(7)))
 
