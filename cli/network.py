@@ -5,11 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..engine.compare.result import WELL_SEEN
-from ..engine.jobs.network import score_takes, train_network
+from ..engine.errors import Refusal
+from ..engine.jobs.network import score_against, score_takes, train_network
+from ..engine.network import require_torch
 from ..engine.network.abstaining import doubt_about
 from ..engine.network.assessment import Assessment
 from ..engine.network.presets import PRESETS
-from .inputs import file_paths, reading_options
+from .comparing import add_standard_options, chosen_standard
+from .inputs import reading_options
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress, with_others_seen
 
 
@@ -20,9 +23,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--seed", type=int, default=0)
     add_training_options(parser)
 
-    parser = add_command(commands, "score", _score, "name each take's action, score it and say where points were lost")
-    parser.add_argument("model", type=Path, help="a network made by train")
-    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser = add_command(commands, "score", _score, "score takes with a network, and say where points were lost")
+    words = "a network made by train; with --to, the ready-trained one is used, and this is the first recording"
+    parser.add_argument("model", metavar="MODEL", help=words)
+    # With nargs="*", an option could not stand between the two.
+    parser.add_argument("files", nargs="+", default=[], metavar="FILE").required = False
+    add_standard_options(parser)
     parser.add_argument("--routine", action="store_true", help="the files are one routine in order, for next_action")
 
 
@@ -45,9 +51,18 @@ def _train(options: argparse.Namespace) -> int:
 
 
 def _score(options: argparse.Namespace) -> int:
-    paths = file_paths(options)
-    outcomes = score_takes(paths, options.model, options.routine, reading_options(options), terminal_progress())
-    rows = file_rows(options.files, outcomes, lambda found: _score_cells(found[0]) | {"bodies": found[1]})
+    files, reading = [options.model, *options.files] if options.to else options.files, reading_options(options)
+    paths = list(map(Path, files))
+    if options.to and options.routine:
+        raise Refusal("--routine needs a network made by train. Name one first, and leave out --to.")
+    if options.to:
+        require_torch()
+        outcomes = score_against(paths, chosen_standard(options), reading, terminal_progress())
+    elif not files or options.strictness or options.parts or options.sides or options.unjudged:
+        raise Refusal("Name a standard with --to, or else a trained network and then only recordings.")
+    else:
+        outcomes = score_takes(paths, Path(options.model), options.routine, reading, terminal_progress())
+    rows = file_rows(files, outcomes, lambda found: _score_cells(found[0]) | {"bodies": found[1]})
     return print_rows(rows, lambda row: with_others_seen(_score_line(row), row), options.json)
 
 

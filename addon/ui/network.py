@@ -4,7 +4,7 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty
 
 from ...engine.compare.words.wording import body_words
-from ...engine.jobs.network import score_takes, train_network
+from ...engine.jobs.network import score_against, score_takes, train_network
 from ...engine.messages import Message
 from ...engine.network.abstaining import doubt_about
 from ..scene import stage
@@ -51,7 +51,7 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
 
 
 class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
-    """Have the network name each dancer's action and score it, and colour what its score rests on"""
+    """Score everyone on stage with the studio's network, or until one is trained, against the selected standard"""
 
     bl_idname, bl_label = "choreoscope.score", "Score"
 
@@ -59,11 +59,14 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
     def disabled_reason(scene: bpy.types.Scene) -> str:
         if not worker_has_torch():
             return "Scoring needs PyTorch too"
-        return listing.needs_dancers(scene) if scene.choreoscope.has_network else "Train the network first"
+        return listing.needs_dancers(scene) or ("" if scene.choreoscope.has_network else listing.needs_standard(scene))
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = {figure.uid: figure.packed("take") for figure in dancers(scene)}
-        outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
+        if scene.choreoscope.has_network:
+            outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
+        else:
+            outcomes = yield from in_worker(score_against, list(takes.values()), listing.chosen_template(scene))
         for figure, (assessment, _) in figure_results(scene, takes, outcomes):
             figure.store("assessment", assessment, assessment.summary() | {"parts": assessment.parts})
         stage.arrange(scene, colouring="ATTENTION")
@@ -74,9 +77,11 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
-        button(layout, CHOREOSCOPE_OT_train, "Train Again" if context.scene.choreoscope.has_network else "", "NODETREE")
-        button(layout, CHOREOSCOPE_OT_score, icon="LIGHT")
-        if context.scene.choreoscope.has_network:
+        trained, standard = context.scene.choreoscope.has_network, listing.active_standard(context.scene)
+        words = Message("Score against {name}", name=standard.name) if standard and not trained else ""
+        button(layout, CHOREOSCOPE_OT_score, words, "LIGHT")
+        button(layout, CHOREOSCOPE_OT_train, "Train Again" if trained else "", "NODETREE")
+        if trained:
             row, page = layout.row(), listing.studio_of(context.scene).training_page
             row.prop(context.scene.choreoscope, "charts")
             open_button(row, page, "See how training went, in your browser", "Training Curves")

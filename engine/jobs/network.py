@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..batch import Notify, Outcome, ignore
+from ..compare.template import Template
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import Sheet
@@ -169,3 +170,14 @@ def score_takes(
         return assessment, take.bodies
 
     return try_each_take(takes, assess, reading, progress, "Scoring take")
+
+
+def score_against(
+    takes: Sequence[TakeRef], standard: Template, reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+) -> list[Outcome[tuple[Assessment, int]]]:
+    """Score each take against a standard with the ready-trained network, and count the people whom it showed."""
+    require_torch()
+    from ..network.ready import ReadyNetwork
+
+    network = ReadyNetwork.load()
+    return try_each_take(takes, lambda t: (network.assess(t, standard), t.bodies), reading, progress, "Scoring take")

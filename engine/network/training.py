@@ -109,7 +109,11 @@ def _errors_on_faults(hgcn: HGCNAttention, dataset: TrainingSet, rng: np.random.
     batch = Batch.from_clips(samples.clips)
     maps = hgcn(batch, lambda _: torch.from_numpy(samples.actions), torch.from_numpy(samples.usable))[1]
     predicted = grade_from_penalties(torch.sigmoid(maps[..., FAULT]) * batch.tracked[:, None])
-    errors = (predicted - grade_from_penalties(torch.from_numpy(samples.faults))).abs().numpy()
-    intercept, slope = nnls(np.stack([np.ones(len(errors)), 1 - predicted.numpy()], axis=1), errors)[0]
+    return typical_errors(predicted.numpy(), grade_from_penalties(torch.from_numpy(samples.faults)).numpy())
+
+
+def typical_errors(predicted: np.ndarray, true: np.ndarray) -> tuple[float, float]:
+    """Return the typical error of a predicted grade of 0 and of 1."""
+    intercept, slope = nnls(np.stack([np.ones(len(true)), 1 - predicted], axis=1), np.abs(predicted - true))[0]
     # The standard deviation of a normal error is 1.25 times its mean size.
     return min(1.25 * float(intercept + slope), _MAX_ERROR), max(1.25 * float(intercept), _MIN_ERROR)

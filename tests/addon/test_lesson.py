@@ -215,7 +215,11 @@ def test_the_sample_class_is_compared_identified_searched_and_kept_apart(scene, 
 
 
 @pytest.mark.skipif(not worker_has_torch(), reason="needs PyTorch")
-def test_the_network_trains_and_scores_in_the_worker(scene, lesson):
+def test_the_network_scores_at_once_and_trains_in_the_worker(scene, lesson):
+    OPS.score()
+    found = {figure.label: figure.summary("assessment") for figure in dancers(scene)}
+    assert found["B"]["score"] < min(found["A"]["score"], found["C"]["score"]) - 5
+    assert max(found["B"]["parts"], key=found["B"]["parts"].get) == "left_arm"
     OPS.train(effort=0.03)
     OPS.score()
     assert {figure.summary("assessment")["action"] for figure in dancers(scene)} == {"wings"}

@@ -67,6 +67,9 @@ def test_a_sheet_with_neither_column_is_all_standards_and_says_so(cli, folder, t
         (["train", "blank.csv", "--out", "model"], "blank.csv: no take is marked standard or has a score"),
         (["train", "plain.csv", "--out", "plain.csv"], "one of the inputs"),
         (["score", "plain.csv", "0-0.csv"], "plain.csv: this is not a Choreoscope network"),
+        (["score", "0-0.csv"], "Name a standard with --to"),
+        (["score", "model", "--strictness", "easy", "0-0.csv"], "Name a standard with --to"),
+        (["score", "0-0.csv", "--routine", "--to", "1-0.csv"], "--routine needs a network"),
         (["evaluate", "plain.csv", "--what", "network"], "at least two folds"),
     ],
 )
@@ -77,7 +80,9 @@ def test_refusals(cli, folder, monkeypatch, words, message):
     assert message in refused.err
 
 
-@pytest.mark.parametrize("words", [["train", "takes.csv", "--out", "model"], ["score", "model", "take.csv"]])
+@pytest.mark.parametrize(
+    "words", [["train", "takes.csv", "--out", "model"], ["score", "model", "take.csv"], ["score", "a", "--to", "b"]]
+)
 def test_without_torch_it_says_how_to_get_it(cli, monkeypatch, words):
     monkeypatch.setattr(network, "find_spec", lambda name: None)
     refused = cli(*words)
@@ -96,3 +101,14 @@ def test_evaluate_compares_every_design_and_writes_the_report(cli, folder, tmp_p
     assert "Missed faults" in page
     assert "<b>" not in page
     assert "ST-GCN,spearman" in (tmp_path / "figures.csv").read_text()
+
+
+@needs_torch
+def test_the_ready_trained_network_scores_against_a_standard(cli, folder):
+    files = [folder / name for name in ("1-0.csv", "gone.csv", "3-0.csv", "0-1.csv")]
+    good, bad, poor, other = cli("score", *files, "--to", folder / "0-0.csv", "--json").rows
+    assert (good["file"], "gone.csv" in bad["error"]) == (str(files[0]), True)
+    assert good["score"] > poor["score"] > 0
+    assert max(poor["attention"], key=poor["attention"].get) == "left_arm"
+    assert (other["score"], other["withheld"]) == (None, "other_movement")
+    assert "most attention on the left arm" in cli("score", files[2], "--to", folder / "0-0.csv").out

@@ -1,0 +1,126 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.settings import PASS_MARK
+from choreoscope.engine.compare.template import Place
+from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS
+from choreoscope.engine.motion.series import rotate_z
+from choreoscope.engine.motion.skeleton import JOINTS, PARTS
+from choreoscope.engine.network.ready import SHIPPED, ReadyNetwork
+from choreoscope.engine.sample import Fault, choreography
+from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
+
+assess = ReadyNetwork.load().assess
+DROPPED = danced(HORSE, Fault("lower", 45, "Punches", "right_arm"), dancer=3)
+
+
+def top_part(found):
+    return max(found.parts, key=found.parts.get)
+
+
+def hidden(take, *endings, frames=slice(None)):
+    positions, confidence, joints = take.positions.copy(), take.confidence.copy(), [n.endswith(endings) for n in JOINTS]
+    positions[frames, joints], confidence[frames, joints] = np.nan, 0
+    return replace(take, positions=positions, confidence=confidence)
+
+
+def test_the_weights_are_small():
+    assert SHIPPED.stat().st_size < 5e6
+
+
+@pytest.mark.parametrize("dance", [HORSE, CRANE, HIP_HOP])
+def test_a_good_dancer_passes_and_the_standard_itself_loses_nothing(dance):
+    found = assess(danced(dance, dancer=3), standard(dance))
+    assert (found.action, found.familiar, found.score > 90) == (standard(dance).name, True, True)
+    assert assess(standard(dance).take, standard(dance)).score > 99.5
+
+
+def test_a_fault_is_found_in_its_part_and_at_its_time_and_a_worse_one_costs_more():
+    found, (start, end) = assess(DROPPED, standard(HORSE)), choreography(HORSE).phrases["Punches"]
+    assert top_part(found) == "right_arm"
+    assert start - 0.3 < DROPPED.times[found.scores_over_time.argmin()] < end + 0.3
+    lesser = [danced(HORSE, Fault("lower", size, "Punches", "right_arm"), dancer=3) for size in (25, 0)]
+    assert found.score < assess(lesser[0], standard(HORSE)).score < assess(lesser[1], standard(HORSE)).score
+
+
+def test_the_score_is_made_of_the_losses_that_are_shown():
+    found = assess(DROPPED, standard(HORSE))
+    assert found.attention.mean() == pytest.approx(1)
+    assert np.exp(np.log(found.scores_over_time).mean()) == pytest.approx(found.score)
+    # Not judging a part gives back about its share of the loss.
+    excused = assess(DROPPED, replace(standard(HORSE), parts=tuple(p for p in PARTS if p != "right_arm")))
+    assert excused.parts["right_arm"] == 0
+    assert excused.score == pytest.approx(100 * (found.score / 100) ** (1 - found.parts["right_arm"]), abs=2)
+
+
+def test_the_teachers_settings_count():
+    plain = assess(DROPPED, standard(HORSE)).score
+    assert assess(DROPPED, replace(standard(HORSE), strictness="strict")).score < plain - 2
+    assert assess(DROPPED, replace(standard(HORSE), unjudged=(Place("right_arm", 0, 99),))).score > plain + 5
+    other_side = danced(CRANE, dancer=3).mirrored()
+    either, fixed = (assess(other_side, replace(standard(CRANE), sides=sides)) for sides in ("either", "fixed"))
+    assert (either.mirrored, fixed.mirrored) == (True, False)
+    assert fixed.score < PASS_MARK < either.score
+
+
+def test_side_build_heading_and_frame_rate_change_little():
+    take = danced(CRANE, Fault("lower", 40, "Look"), dancer=3)
+    plain, other = assess(take, standard(CRANE)), assess(take.mirrored(), standard(CRANE))
+    np.testing.assert_allclose(other.attention[:, MIRRORED_SEGMENTS], plain.attention, atol=0.05)
+    moved = replace(take, positions=rotate_z(0.7 * take.positions, 1.0))
+    quick = danced(CRANE, Fault("lower", 40, "Look"), dancer=3, fps=60)
+    scores = [assess(each, standard(CRANE)).score for each in (moved, quick)]
+    assert [other.score, *scores] == pytest.approx([plain.score] * 3, abs=2)
+
+
+def test_a_long_dance_is_read_as_closely_as_a_short_one():
+    dances = [HORSE, CRANE, HIP_HOP] * 3
+    template = make_template([joined(*(danced(dance, dancer=0) for dance in dances))], "Long")
+    pieces = [danced(dance, dancer=3) for dance in dances]
+    take = joined(*pieces[:6], DROPPED, *pieces[7:])
+    found, start = assess(take, template), sum(map(len, pieces[:6]))
+    assert take.seconds > 60
+    assert start < found.scores_over_time.argmin() < start + len(DROPPED)
+    assert top_part(found) == "right_arm"
+
+
+def test_leaving_out_half_of_the_dance_fails():
+    take = danced(HORSE, dancer=3)
+    assert not assess(frames_of(take, range(len(take) // 2)), standard(HORSE)).score >= PASS_MARK
+
+
+@pytest.mark.parametrize(
+    ("take", "reason"),
+    [
+        (frames_of(DROPPED, [0] * len(DROPPED)), "still"),
+        (danced(HIP_HOP), "other_movement"),
+        (hidden(DROPPED, "right_elbow", "right_wrist"), "untracked"),
+        (hidden(DROPPED, "knee", "ankle"), "untracked"),
+        (hidden(DROPPED, *(name for name in JOINTS if name != "head")), "untracked"),
+    ],
+)
+def test_stillness_another_dance_and_lost_limbs_get_no_score(take, reason):
+    found = assess(take, standard(HORSE))
+    assert (found.withheld, found.summary()["score"], found.parts) == (reason, None, {})
+
+
+def test_hiding_a_wrong_arm_for_some_of_the_time_earns_nothing():
+    take = danced(HORSE, *(Fault("lower", 40, name, "right_arm") for name in choreography(HORSE).phrases), dancer=3)
+    whole = assess(take, standard(HORSE))
+    half = assess(hidden(take, "right_elbow", "right_wrist", frames=slice(len(take) // 2)), standard(HORSE))
+    assert half.seen < whole.seen - 0.05
+    assert half.score < min(whole.score + 3, PASS_MARK)
+
+
+def test_a_take_from_one_camera_is_scored():
+    def filmed(take):
+        return replace(take, one_camera=True, viewpoint=np.array([0, -3.0, 1]))
+
+    good, faulty = (assess(filmed(take), standard(HORSE)) for take in (danced(HORSE, dancer=3), DROPPED))
+    assert good.score > max(faulty.score + 5, 90)
+    assert top_part(faulty) == "right_arm"

@@ -1,0 +1,73 @@
+"""Turns the variation model's lessons into examples for the ready-trained network."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from faults import Random, inject_faults, mistrack, retime, tilt, vary
+from filming import draw_filming, film
+from pairs import ACTED_WRONG, OTHER_MOVEMENT, RIGHT, SPOILT, Lesson
+
+from choreoscope.engine.compare.aligning.alignment import align
+from choreoscope.engine.compare.learning import plain_template
+from choreoscope.engine.compare.poses import frames_at_rate, poses_of
+from choreoscope.engine.motion.cleaning import level_and_place
+from choreoscope.engine.motion.segments import PART_OF_SEGMENT, SEGMENTS, segment_directions
+from choreoscope.engine.motion.series import degrees_between, interpolate_at, moving_mean
+from choreoscope.engine.motion.take import Take
+from choreoscope.engine.network.data.pairs import Pair, by_step, pair_up
+
+_TAKES_A_LESSON, _FILMED, _STILL = 10, 0.25, 0.2
+
+
+class Example(NamedTuple):
+    """One take against one standard."""
+
+    pair: Pair
+    faults: np.ndarray
+    """(steps, segments) degrees of generated fault."""
+    label: int
+
+
+def examples_of(lesson: Lesson, random: Random) -> Iterator[Example]:
+    """Pair a lesson's takes with its standard. Some lessons are filmed by one camera."""
+    of_takes, of_standard = draw_filming(random) if random.random() < _FILMED else (None, None)
+    template = plain_template([film(_tracked(take, random), of_standard, random) for take in lesson.standard], "")
+    for take, faults, label in _performances(lesson, random):
+        (levelled,) = level_and_place([tilt(_tracked(take, random), random)], level=True)
+        poses = poses_of(film(levelled, of_takes, random))
+        alignment = align(poses, template.poses)
+        pair = pair_up(poses, template.mirror_image if alignment.mirrored else template, alignment)
+        # A fault of range shows at both ends of a swing, and is one fault between them too.
+        faults = np.sqrt(np.maximum(moving_mean(interpolate_at(faults, frames_at_rate(take)) ** 2, 6), 0))
+        if len(pair.steps):
+            yield Example(pair._replace(channels=pair.channels.astype(np.float16)), by_step(faults)[pair.steps], label)
+
+
+def _tracked(take: Take, random: Random) -> Take:
+    return mistrack(take, random) if random.random() < 0.2 else take
+
+
+def _performances(lesson: Lesson, random: Random) -> Iterator[tuple[Take, np.ndarray, int]]:
+    """Yield takes, each with its (frames, segments) degrees of generated fault and its label."""
+    for index in random.integers(len(lesson.right), size=_TAKES_A_LESSON):
+        take = lesson.right[index]
+        if random.random() < 0.3:
+            take = retime(take, np.exp(random.normal(0, 0.15)), random.uniform(0, 0.15), random)
+        if random.random() < 0.25:
+            take = vary(take, random.uniform(0, 0.7), random)
+        count = random.choice(4, p=[0.2, 0.62, 0.14, 0.04])
+        spoilt, by_part = inject_faults(take, count, random)
+        moved = np.nan_to_num(degrees_between(*(segment_directions(each.positions) for each in (take, spoilt))))
+        # Arms that a leaning trunk carries along have moved, but are not to blame.
+        yield spoilt, moved * by_part.any(axis=0)[PART_OF_SEGMENT], SPOILT if count else RIGHT
+    others = [*lesson.other, *([_frozen(lesson.right[0], random)] if random.random() < _STILL else [])]
+    for label, takes in ((ACTED_WRONG, lesson.wrong), (OTHER_MOVEMENT, others)):
+        for take in takes:
+            yield take, np.zeros((len(take), len(SEGMENTS))), label
+
+
+def _frozen(take: Take, random: Random) -> Take:
+    frames = np.full(len(take), random.integers(len(take)))
+    return replace(take, positions=take.positions[frames], confidence=take.confidence[frames])
