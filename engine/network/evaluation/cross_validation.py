@@ -10,6 +10,7 @@ from ...errors import Refusal
 from ...messages import Message
 from ...progress import Progress, silent, subprogress
 from ..data.dataset import TrainingSet
+from ..data.novelty import describe_clip
 from ..examples import Example
 from ..model import Network
 from ..presets import DESIGNS, HGCN_ATTENTION
@@ -68,9 +69,13 @@ def _variants(network: Network, design: str) -> dict[str, Network]:
     return {WHOLE_MODEL: network, BANK_ALONE: network.with_bank_share(1), HGCN_ATTENTION: network.with_bank_share(0)}
 
 
+def _to_sheets_scale(network: Network, truth: TrainingSet) -> tuple[float, float]:
+    """Return an offset and a factor. A fold with no grades scores from 0 to 100, whatever the sheet's scale."""
+    return (0, 1) if network.info.graded else (truth.scale[0], (truth.scale[1] - truth.scale[0]) / 100)
+
+
 def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predictions: Predictions) -> None:
-    # A fold whose training takes had no grades scores from 0 to 100, whatever the sheet's scale.
-    offset, factor = (0, 1) if network.info.graded else (truth.scale[0], (truth.scale[1] - truth.scale[0]) / 100)
+    offset, factor = _to_sheets_scale(network, truth)
     for index in np.flatnonzero(held_out):
         started = time.perf_counter()
         assessment = network.assess(truth.takes[index])
@@ -95,5 +100,8 @@ def _probe(
         if truth.good[index]:
             predictions.found_fault[index] = faithfulness.finds_fault(network, clip, rng)
         if len(standards := np.flatnonzero(~held_out & truth.good & (truth.actions == truth.actions[index]))):
-            clips = [network.preprocess(truth.takes[standard])[0] for standard in standards[:_MAX_STANDARDS]]
-            predictions.replacement_changes[index] = faithfulness.replacement_changes(network, clip, clips)
+            descriptors = np.array([describe_clip(truth.clips[each]) for each in standards[:_MAX_STANDARDS]])
+            nearest = standards[np.square(descriptors - describe_clip(clip)).sum(axis=(1, 2)).argmin()]
+            repaired = faithfulness.repaired_takes(truth.takes[index], truth.takes[nearest])
+            predictions.repair_gains[index] = faithfulness.repair_gains(network.assess, truth.takes[index], repaired)
+            predictions.repair_gains[index, :2] *= _to_sheets_scale(network, truth)[1]

@@ -1,15 +1,21 @@
-"""Tests of whether a network's attention can be trusted. Each takes one clip that the network never learnt from."""
+"""Tests of whether a network's attention can be trusted. Each is given a take or clip that the network never learnt from."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 import torch
 
+from ...compare.aligning.alignment import align
+from ...compare.poses import RATE, poses_of
+from ...motion.segments import heading, segment_directions
+from ...motion.series import interpolate_at, interpolate_gaps, length, rotate_z, unit
+from ...motion.skeleton import BONES, PARTS, bone_vectors, join_bones
+from ...motion.take import Take
+from ..assessment import Assessment
 from ..data.clips import Clip
 from ..data.faults import inject_fault
-from ..data.novelty import describe_clip
 from ..hypergraph import PART_SEGMENTS
 from ..model import Network
 
@@ -28,19 +34,38 @@ def finds_fault(network: Network, clip: Clip, rng: np.random.Generator) -> bool:
     return _most_attended_part(network, inject_fault(clip, "offset", limb, size, rng)) == limb
 
 
-def replacement_changes(network: Network, clip: Clip, standards: Sequence[Clip]) -> tuple[float, float]:
-    """Return how far the grade moves when a part gets the nearest standard's motion: the most attended, and any."""
-    descriptor = describe_clip(clip)
-    standard = min(standards, key=lambda standard: np.square(describe_clip(standard) - descriptor).sum())
-    grade = network.predict(clip)[1]
+def repaired_takes(take: Take, standard: Take) -> dict[str, Take]:
+    """Return the take once for each part, with that part moving as the standard's does at the aligned moments."""
+    poses = poses_of(take)
+    alignment = align(poses, poses_of(standard))
+    standard = standard.mirrored() if alignment.mirrored else standard
+    moments = interpolate_at(interpolate_gaps(alignment.moments), take.times * RATE) * standard.fps / RATE
+    matched = interpolate_at(standard.positions, moments)
+    turns = heading(segment_directions(take.positions)) - heading(segment_directions(matched))
+    own = np.nan_to_num(bone_vectors(take.positions))
+    wanted = unit(rotate_z(bone_vectors(matched), turns[:, None])) * length(own)[..., None]
 
-    def change(segments: list[int]) -> float:
-        directions = clip.directions.copy()
-        directions[:, segments] = standard.directions[:, segments]
-        return abs(network.predict(replace(clip, directions=directions).masked())[1] - grade)
+    def repaired(part: str) -> Take:
+        mended = np.array([bone.part == part for bone in BONES])[:, None] & np.isfinite(wanted)
+        # Only the change is added, so that an untracked joint does not displace those beyond it.
+        return replace(take, positions=take.positions + join_bones(np.zeros(3), np.where(mended, wanted - own, 0)))
 
-    changes = [change(segments) for segments in PART_SEGMENTS.values()]
-    return change(_most_attended_part(network, clip)), float(np.mean(changes))
+    return {part: repaired(part) for part in PARTS}
+
+
+def repair_gains(
+    assess: Callable[[Take], Assessment], take: Take, repaired: Mapping[str, Take]
+) -> tuple[float, float, float]:
+    """Return the points gained by repairing the most attended part and the mean other, and 1 if none gains more.
+
+    A repair that lowers the score is a negative gain. All are NaN if the take or any of its repairs has no score.
+    """
+    found = assess(take)
+    gains = {part: assess(each).score - found.score for part, each in repaired.items()}
+    if not np.isfinite(list(gains.values())).all():
+        return np.nan, np.nan, np.nan
+    attended = gains.pop(max(found.parts, key=found.parts.__getitem__))
+    return attended, float(np.mean(list(gains.values()))), float(attended > max(0, *gains.values()))
 
 
 @torch.no_grad()

@@ -17,8 +17,8 @@ class Predictions:
         self.actions = np.zeros(takes, int)
         self.scores, self.uncertainties, self.familiar, self.seconds = np.full((4, takes), np.nan)
         self.found_fault, self.shuffled_correlation = np.full((2, takes), np.nan)
-        self.replacement_changes = np.full((takes, 2), np.nan)
-        """For the most attended part, and for a random one."""
+        self.repair_gains = np.full((takes, 3), np.nan)
+        """As `faithfulness.repair_gains` gives them, on the sheet's scale."""
         self.curves: list[list[dict[str, float]]] = []
         """One for each fold."""
 
@@ -79,8 +79,9 @@ def _metrics_of(predictions: Predictions, truth: TrainingSet, rows: np.ndarray, 
         "within_uncertainty": _finite_mean(np.heaviside(predictions.uncertainties[scored] - errors, 1)),
         "familiar": _finite_mean(predictions.familiar[rows]),
         "faults_found": _finite_mean(predictions.found_fault[rows]),
-        "change_attended": (high - low) * _finite_mean(predictions.replacement_changes[rows, 0]),
-        "change_random": (high - low) * _finite_mean(predictions.replacement_changes[rows, 1]),
+        "change_attended": _finite_mean(predictions.repair_gains[rows, 0]),
+        "change_random": _finite_mean(predictions.repair_gains[rows, 1]),
+        "best_repair": _finite_mean(predictions.repair_gains[rows, 2]),
         "scrambled_likeness": _finite_mean(predictions.shuffled_correlation[rows]),
         "milliseconds": 1000 * float(np.median(predictions.seconds[rows])),
     }

@@ -36,12 +36,13 @@ _SECTIONS = {
     (
         "Attention",
         "Faults found: a limb of a sound take is moved by a generated fault, of a kind also used in training. "
-        "Change: how far the score moves when one part is given a standard's motion; it should move further for the "
-        "most attended part. The map should lose its likeness when the weights are shuffled.",
+        "Gain: how far the score rises when one part is given a standard's aligned motion; the most attended part "
+        "should gain the most. The map should lose its likeness when the weights are shuffled.",
     ): {
         "faults_found": "Faults found",
-        "change_attended": "Change, most attended part",
-        "change_random": "Change, random part",
+        "change_attended": "Gain, most attended part",
+        "change_random": "Gain, another part",
+        "best_repair": "It is the best repair",
         "scrambled_likeness": "Likeness after shuffling",
     },
     ("Evaluation time", "The median for one take, already read, on this computer."): {"milliseconds": "Milliseconds"},

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 pytest.importorskip("torch")
 
 from choreoscope.engine.errors import Refusal
-from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGMENTS
-from choreoscope.engine.motion.series import rotate_z
+from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGMENTS, segment_directions
+from choreoscope.engine.motion.series import degrees_between, rotate_z
 from choreoscope.engine.motion.skeleton import JOINT, PARTS
 from choreoscope.engine.network.assessment import Assessment
 from choreoscope.engine.network.data.faults import FAULTS, inject_fault
@@ -71,9 +71,27 @@ def test_a_worse_fault_scores_lower(network, kind):
 
 
 def test_mending_the_most_attended_part_matters_most(network, standards, dropped_arm):
-    clips = [network.preprocess(example.take)[0] for example in standards]
-    attended, anywhere = faithfulness.replacement_changes(network, network.preprocess(dropped_arm)[0], clips)
-    assert attended > 2 * anywhere
+    repaired = faithfulness.repaired_takes(dropped_arm, standards[0].take)
+    attended, other, best = faithfulness.repair_gains(network.assess, dropped_arm, repaired)
+    assert (attended > max(3 * other, 3), best) == (True, 1)
+
+
+def test_a_repair_that_does_damage_is_no_success(network, dropped_arm):
+    worse = danced(HORSE, Fault("lower", 70, "Punches", "right_arm"), dancer=STRANGER)
+    attended, _, best = faithfulness.repair_gains(
+        network.assess, dropped_arm, faithfulness.repaired_takes(dropped_arm, worse)
+    )
+    assert (attended < 0, best) == (True, 0)
+
+
+def test_a_repair_follows_the_takes_own_timing_and_moves_only_its_part():
+    standard = danced(HORSE)
+    late = frames_of(standard, [0] * 45, range(len(standard)))
+    for repaired in faithfulness.repaired_takes(late, standard).values():
+        assert np.nanmean(degrees_between(*(segment_directions(each.positions) for each in (late, repaired)))) < 0.5
+    mended = faithfulness.repaired_takes(late, danced(HORSE, dancer=1))["left_leg"]
+    moved = degrees_between(*(segment_directions(each.positions) for each in (late, mended))).mean(axis=0) > 0.01
+    assert np.flatnonzero(moved).tolist() == PART_SEGMENTS["left_leg"]
 
 
 def test_the_map_depends_on_the_weights(network, dropped_arm):

@@ -11,6 +11,7 @@ from choreoscope.engine.compare.template import Place
 from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINTS, PARTS
+from choreoscope.engine.network.evaluation.faithfulness import repair_gains, repaired_takes
 from choreoscope.engine.network.ready import SHIPPED, ReadyNetwork
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
@@ -56,6 +57,12 @@ def test_the_score_is_made_of_the_losses_that_are_shown():
     excused = assess(DROPPED, replace(standard(HORSE), parts=tuple(p for p in PARTS if p != "right_arm")))
     assert excused.parts["right_arm"] == 0
     assert excused.score == pytest.approx(100 * (found.score / 100) ** (1 - found.parts["right_arm"]), abs=2)
+
+
+def test_repairing_the_most_attended_part_gains_by_far_the_most():
+    repaired = repaired_takes(DROPPED, standard(HORSE).take)
+    attended, other, best = repair_gains(lambda take: assess(take, standard(HORSE)), DROPPED, repaired)
+    assert (attended > max(3 * other, 5), best) == (True, 1)
 
 
 def test_the_teachers_settings_count():
