@@ -3,6 +3,7 @@
 import bpy
 from bpy.props import EnumProperty, FloatProperty
 
+from ...engine.compare.result import WELL_SEEN
 from ...engine.compare.words.wording import body_words
 from ...engine.jobs.network import score_against, score_takes, train_network
 from ...engine.messages import Message
@@ -95,6 +96,11 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
             return
         part, share = max(found["parts"].items(), key=lambda item: item[1])
         paragraph(layout, "{action}: {score:.0f} ± {uncertainty:.0f}".format_map(found), translate=False)
+        if found.get("seen", 1) < WELL_SEEN:
+            paragraph(layout, Message("only {share:.0%} tracked", share=found["seen"]), "ERROR")
         paragraph(layout, Message("Most attention: {part} ({share:.0%})", part=body_words(part), share=share))
         if found["next_action"]:
             paragraph(layout, Message("Likely next: {name}", name=found["next_action"]))
+        paragraph(
+            layout, "This is a second opinion. The report gives the score from Compare, or your grade.", faint=True
+        )

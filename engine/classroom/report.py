@@ -28,6 +28,9 @@ FILES = ("index.html", "scores.csv")
 _MARK_COLOURS = Scale("", ((40, "#f08c3c"), (70, "#ffd9a0"), (90, "#eef3fb"), (100, "#d3e3fa")))
 _DRAWING_KEY = Message("In the pictures, grey is the standard, blue the dancer, and orange the part to correct.")
 _PHOTOGRAPH_KEY = Message("In each picture the standard is on the left, and the ring is round the part to correct.")
+_ATTENTION_KEY = Message(
+    "The network's attention is a second opinion on where the take is weakest. It does not change the score."
+)
 _TITLE_PREFIX = "Choreoscope: "
 
 
@@ -145,8 +148,8 @@ class _Writer:
         if len(scored) > 1:
             history = {f"{n}. {row.date or row.file.stem}": score for n, (row, score) in enumerate(scored, 1)}
             charts.append(bar_chart(self.say("Progress, as measured"), history, digits=0, top=100))
-        doubt = doubt_about(result.assessment.summary()) if result.assessment else ""
-        return tag("article", *blocks, tag("div", *charts), tag("small", self.say(doubt)) if doubt else "")
+        remark = (doubt_about(result.assessment.summary()) or _ATTENTION_KEY) if result.assessment else ""
+        return tag("article", *blocks, tag("div", *charts), tag("small", self.say(remark)) if remark else "")
 
     def _score(self, result: StudentResult) -> Markup:
         score, seen, bodies = result.comparison.score, result.comparison.seen, result.take.bodies

@@ -93,7 +93,7 @@ def pair_up(poses: Poses, standard: Template, alignment: Alignment) -> Pair:
     channels = np.dstack(columns) * (seen > 0)[..., None]
     degrees = np.degrees(np.sqrt(np.maximum(means(_squares(take - matched))[1][..., 0], 0)))
     asked = by_step((differences.standard.confidence > 0) & judged & (differences.frame_weights > 0)[:, None])
-    return Pair(*(each[steps].astype(np.float32) for each in (channels, degrees, seen, asked, weights)), steps)
+    return Pair._make([*(each[steps].astype(np.float32) for each in (channels, degrees, seen, asked, weights)), steps])
 
 
 def _without_inherited_error(take: np.ndarray, standard: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Tests of whether a network's attention can be trusted. Each is given a take or clip that the network never learnt from."""
+"""Tests of whether a network's attention can be trusted, on takes that it never learnt from."""
 
 import copy
 from collections.abc import Callable, Mapping

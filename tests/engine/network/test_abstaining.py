@@ -105,7 +105,8 @@ def test_the_report_gives_the_reason_and_no_figure(network, tmp_path):
     assert {row["dancer"]: bool(row["network score"]) for row in rows} == {"A": False, "B": True}
     still, good = ((studio.report / "students" / f"{name}.html").read_text("utf-8") for name in "AB")
     assert [REASONS["still"] in page for page in (still, good)] == [True, False]
-    assert ["attention, per cent" in page for page in (still, good)] == [False, True]
+    for words in ("attention, per cent", "a second opinion"):
+        assert [words in page for page in (still, good)] == [False, True]
 
 
 def test_packed_assessments_of_both_versions_open():
