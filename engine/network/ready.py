@@ -10,6 +10,7 @@ from ..compare.comparison import align_and_judge, compare, is_same_movement
 from ..compare.poses import RATE, poses_of
 from ..compare.template import STRICTNESS, Template
 from ..compare.upright import lies_down, oriented_for
+from ..motion.damage import damage_notes
 from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS, segment_confidence
 from ..motion.series import interpolate_at
 from ..motion.take import Take
@@ -53,7 +54,9 @@ class ReadyNetwork:
 
         danced = interpolate_at(alignment.frame_weights(), take.times * RATE)
         tracked = np.average(segment_confidence(take) > GUESSED, axis=0, weights=danced + 1e-9)
-        if has_lost_a_limb(tracked, wanted) or not judgement.can_be_scored():
+        # What a damaged file lacks was not left out by the dancer.
+        cut_short = damage_notes(take.notes) and judgement.left_out.any()
+        if cut_short or has_lost_a_limb(tracked, wanted) or not judgement.can_be_scored():
             return Assessment.without_score(template.name, len(take), seen, UNTRACKED)
         if not is_same_movement(judgement):
             reason = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT

@@ -8,6 +8,7 @@ pytest.importorskip("torch")
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.settings import PASS_MARK
 from choreoscope.engine.compare.template import Place
+from choreoscope.engine.motion.damage import CUT_OFF
 from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINTS, PARTS
@@ -131,3 +132,12 @@ def test_a_take_from_one_camera_is_scored():
     good, faulty = (assess(filmed(take), standard(HORSE)) for take in (danced(HORSE, dancer=3), DROPPED))
     assert good.score > max(faulty.score + 5, 90)
     assert top_part(faulty) == "right_arm"
+
+
+def test_what_a_damaged_file_lacks_is_not_charged_to_the_dancer():
+    half = frames_of(DROPPED, range(len(DROPPED) // 2))
+    assert (
+        assess(half.with_notes(CUT_OFF), standard(HORSE)).withheld
+        == "untracked"
+        != assess(half, standard(HORSE)).withheld
+    )
