@@ -12,7 +12,8 @@ from ..motion.take import Take
 from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
-from .attempts import align_attempts, align_in_place, align_other_side
+from .aligning.waiting import align_in_place, align_other_side
+from .attempts import align_attempts
 from .camera_notes import camera_notes
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
