@@ -15,8 +15,10 @@ from choreoscope.engine.compare.poses import frames_at_rate, poses_of
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.segments import PART_OF_SEGMENT, SEGMENTS, segment_directions
 from choreoscope.engine.motion.series import degrees_between, interpolate_at, moving_mean
+from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.motion.take import Take
 from choreoscope.engine.network.data.pairs import Pair, by_step, pair_up
+from choreoscope.engine.network.evaluation.faithfulness import repaired_takes
 
 _TAKES_A_LESSON, _FILMED, _STILL = 10, 0.25, 0.2
 
@@ -30,11 +32,19 @@ class Example(NamedTuple):
     label: int
 
 
-def examples_of(lesson: Lesson, random: Random) -> Iterator[Example]:
-    """Pair a lesson's takes with its standard. Some lessons are filmed by one camera."""
+def examples_of(lesson: Lesson, random: Random, repairs: bool = False) -> Iterator[Example]:
+    """Pair a lesson's takes with its standard. Some lessons are filmed by one camera.
+
+    With `repairs`, each take has a part that follows the standard exactly, which must not make the others look wrong.
+    """
     of_takes, of_standard = draw_filming(random) if random.random() < _FILMED else (None, None)
     template = plain_template([film(_tracked(take, random), of_standard, random) for take in lesson.standard], "")
     for take, faults, label in _performances(lesson, random):
+        if repairs:
+            if label == ACTED_WRONG:  # It would no longer be known whether anything is wrong.
+                continue
+            part = _part_to_repair(faults, random)
+            take, faults = repaired_takes(take, template.take)[PARTS[part]], faults * (part != PART_OF_SEGMENT)
         (levelled,) = level_and_place([tilt(_tracked(take, random), random)], level=True)
         poses = poses_of(film(levelled, of_takes, random))
         alignment = align(poses, template.poses)
@@ -43,6 +53,11 @@ def examples_of(lesson: Lesson, random: Random) -> Iterator[Example]:
         faults = np.sqrt(np.maximum(moving_mean(interpolate_at(faults, frames_at_rate(take)) ** 2, 6), 0))
         if len(pair.steps):
             yield Example(pair._replace(channels=pair.channels.astype(np.float16)), by_step(faults)[pair.steps], label)
+
+
+def _part_to_repair(faults: np.ndarray, random: Random) -> int:
+    at_fault = np.unique(PART_OF_SEGMENT[faults.any(axis=0)])
+    return int(random.choice(at_fault if len(at_fault) and random.random() < 0.2 else len(PARTS)))
 
 
 def _tracked(take: Take, random: Random) -> Take:

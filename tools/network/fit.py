@@ -2,7 +2,7 @@
 
     python tools/network/fit.py --steps aist/takes.csv --solos aist-solos/takes.csv --exercises ui-prmd/takes.csv
 
-It takes about eight minutes on one core. The sheets are those of tools/variation/fit.py, whose lessons it shares.
+It takes about ten minutes on one core. The sheets are those of tools/variation/fit.py, whose lessons it shares.
 """
 
 import argparse
@@ -21,6 +21,8 @@ from choreoscope.engine.compare.judge.variation import ARCHIVE, SHIPPED_FOR_CAME
 from choreoscope.engine.formats.sheet import read_sheet
 from choreoscope.engine.network.ready import SHIPPED
 
+_REPAIRED = 0.3
+"""The share of the lessons in which one part of each take is repaired."""
 _FRESH_LESSONS = 40
 """These are kept out of the fit, to measure its error."""
 
@@ -37,21 +39,22 @@ def _read_halves(sheets: dict[str, Path]) -> list[Lessons]:
     return list(map(Lessons, halves))
 
 
-def _generate(halves: list[Lessons], seed: int) -> list[Example]:
+def _generate(halves: list[Lessons], seed: int, repairs: bool) -> list[Example]:
     random = np.random.default_rng(seed)
-    return list(examples_of(halves[seed % 2].draw(random)[1], random))
+    return list(examples_of(halves[seed % 2].draw(random)[1], random, repairs))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("steps", "solos", "exercises"):
         parser.add_argument(f"--{name}", type=Path, required=True, metavar="SHEET")
-    parser.add_argument("--lessons", type=int, default=800, help="how many standards to draw")
+    parser.add_argument("--lessons", type=int, default=1143, help="how many standards to draw")
     parser.add_argument("--held-out", type=Path, metavar="FOLDER", help="also write a fit without each half")
     options = parser.parse_args()
 
     halves = _read_halves({"step": options.steps, "solo": options.solos, "exercise": options.exercises})
-    lessons = [_generate(halves, seed) for seed in range(options.lessons + _FRESH_LESSONS)]
+    repaired = range(round(options.lessons * (1 - _REPAIRED)), options.lessons)
+    lessons = [_generate(halves, seed, seed in repaired) for seed in range(options.lessons + _FRESH_LESSONS)]
     fresh = [example for lesson in lessons[options.lessons :] for example in lesson]
     fits = {SHIPPED: lessons[: options.lessons]}
     if options.held_out:
