@@ -89,8 +89,7 @@ def keep_comparison(figure: Figure, comparison: Comparison) -> None:
 
 def keep_assessment(figure: Figure, assessment: Assessment) -> None:
     """Store the network's assessment on its figure, for `arrange` to show."""
-    names = ("action", "score", "uncertainty", "familiar", "mirrored", "next_action", "parts")
-    figure.store("assessment", assessment, {name: getattr(assessment, name) for name in names})
+    figure.store("assessment", assessment, assessment.summary() | {"parts": assessment.parts})
 
 
 def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> None:

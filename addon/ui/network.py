@@ -69,7 +69,7 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
         else:
             outcomes = yield from in_worker(score_against, list(takes.values()), listing.chosen_template(scene))
         for figure, (assessment, _) in figure_results(scene, takes, outcomes):
-            figure.store("assessment", assessment, assessment.summary() | {"parts": assessment.parts})
+            stage.keep_assessment(figure, assessment)
         stage.arrange(scene, colouring="ATTENTION")
 
 

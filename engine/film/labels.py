@@ -25,6 +25,10 @@ def result_words(
 
 
 def _assessed(assessment: Facts) -> tuple[str, list[str]]:
+    if (withheld := assessment.get("withheld")) == "untracked":
+        return Message("Too poorly tracked to score"), []
+    if withheld in ("still", "other_movement"):
+        return Message("Another movement"), []
     if not assessment["familiar"]:
         return Message("Unlike anything trained on"), []
     score, uncertainty = assessment["score"], assessment["uncertainty"]
