@@ -15,7 +15,7 @@ from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.cleaning.measures import midpoint
-from choreoscope.engine.motion.series import interpolate_at, length, rotate_z, unit
+from choreoscope.engine.motion.series import interpolate_at, length, moving_mean, rotate_z, unit
 from choreoscope.engine.motion.skeleton import JOINT, bone_vectors, join_bones
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
@@ -193,33 +193,48 @@ def test_a_pass_needs_the_movement_itself_to_be_seen(lost, passes):
     assert result.score > 80 if passes else result.score is None
 
 
+def gesture(left, right, dancer=0):
+    """Somebody who stands still, with their straight arms raised sideways by these degrees at each frame."""
+    take = frames_of(danced(CRANE, dancer=dancer), [0] * len(left))
+    for side, outward, degrees in (("left", 1, left), ("right", -1, right)):
+        along = np.c_[outward * np.sin(np.radians(degrees)), np.zeros(len(take)), -np.cos(np.radians(degrees))]
+        for joint, reach in (("elbow", 0.28), ("wrist", 0.53)):
+            take.positions[:, JOINT[f"{side}_{joint}"]] = take.positions[:, JOINT[f"{side}_shoulder"]] + reach * along
+    return take
+
+
+SWING = np.sin(np.linspace(0, np.pi, 75)) ** 2
+
+
 def test_standing_about_before_and_after_a_set_is_no_repetition():
-    def there_and_back(**who):
-        start, end = choreography(CRANE).phrases["Crane stance"]
-        up = danced(CRANE, **who).trimmed(start + 0.3, end + 1.5)
-        return frames_of(up, range(len(up)), range(len(up))[::-1])
+    def with_arms_down_around(degrees):
+        return np.r_[[10] * 120, np.linspace(10, degrees[0], 25), degrees, np.linspace(degrees[0], 10, 25), [10] * 120]
 
-    template, good = make_template([there_and_back(dancer=None)], "drill"), [there_and_back()] * 3
-    standing = frames_of(danced(CRANE), [0] * 120)
-    plain, padded = (compare(joined(*takes), template) for takes in (good, [standing, *good, standing]))
-    assert (len(padded.repetitions), padded.corrections) == (3, ())
-    assert padded.score == pytest.approx(plain.score, abs=3)
+    left, right = np.tile(60 + 60 * SWING, 4), np.full(300, 90)
+    template = make_template([gesture(left[:75], right[:75], None)], "drill")
+    result = compare(gesture(with_arms_down_around(left), with_arms_down_around(right)), template)
+    assert (len(result.repetitions), result.corrections, result.score > 90) == (4, (), True)
 
 
-@pytest.mark.parametrize("fidget", [12, 24])
+@pytest.mark.parametrize("fidget", [12, 18])
 def test_moving_about_before_the_dance_does_not_drag_the_alignment(fidget):
-    dance = danced(HIP_HOP).trimmed(2, 12)
-    template = make_template([danced(HIP_HOP, dancer=None).trimmed(2, 12)], "cut")
-    plain = compare(dance, template).moments
-    late = compare(joined(frames_of(danced(CRANE), range(45, 45 + fidget)), dance), template).moments
-    assert np.nanmedian(np.abs(late[fidget:] - plain)[:90]) < 0.07
+    def dance(dancer, seed):
+        # Arms that are free make every alignment a little poor, as in real dance, so a steady one is preferred.
+        take, arms = danced(HIP_HOP, dancer=dancer).trimmed(2, 14), [JOINT["left_wrist"], JOINT["right_wrist"]]
+        free = moving_mean(moving_mean(np.random.default_rng(seed).normal(0, 1, (len(take), 2, 3)), 5), 5)
+        take.positions[:, arms] += free
+        return take
+
+    template, take = make_template([dance(None, 0)], "cut"), dance(0, 1)
+    plain, late = (compare(each, template) for each in (take, frames_of(take, range(fidget, 0, -1), range(len(take)))))
+    assert np.nanmedian(np.abs(late.moments[fidget:] - plain.moments)[:120]) < 0.05
 
 
 def test_a_lost_limb_is_not_blamed_for_the_peak_that_it_was_lost_in():
-    down_and_up = [0] * 10, np.arange(48) // 4, np.arange(48)[::-1] // 4, [0] * 10
-    take, limbs = frames_of(squat(), *down_and_up), [JOINT[name] for name in JOINT if name.endswith(("knee", "elbow"))]
-    take.positions[29:87, limbs], take.confidence[29:87, limbs] = np.nan, 0
-    result = compare(take, make_template([frames_of(squat(dancer=None), *down_and_up)], "squat"))
+    lift, still = 10 + 140 * np.sqrt(SWING), np.full(75, 10)
+    take, arm = gesture(lift, still), [JOINT["left_elbow"], JOINT["left_wrist"]]
+    take.positions[19:56, arm], take.confidence[19:56, arm] = np.nan, 0
+    result = compare(take, make_template([gesture(lift, still, None)], "lift"))
     assert (result.score, result.corrections) == (None, ())
 
 
