@@ -1,0 +1,36 @@
+import pytest
+
+from choreoscope.engine.motion.skeleton import PARTS
+from choreoscope.engine.network.opinion import second_opinion
+
+COMPARED = {
+    "corrections": [{"part": part, "kind": "shape"} for part in ("head", "left_arm")]
+    + [{"part": "trunk", "kind": "timing"}],
+    "lost": {"head": 3, "left_arm": 9, "trunk": 12},
+}
+
+
+def assessed(**shares):
+    rest = (1 - sum(shares.values())) / (len(PARTS) - len(shares))
+    return {"familiar": True, "score": 41.2, "uncertainty": 4.0, "parts": dict.fromkeys(PARTS, rest) | shares}
+
+
+@pytest.mark.parametrize(
+    ("shares", "words"),
+    [
+        ({"left_arm": 0.6}, "agrees that the left arm is the weakest"),
+        ({"right_arm": 0.4, "left_arm": 0.38}, "agrees that the left arm is the weakest"),
+        ({"head": 0.6}, "would start with the head"),
+        ({"trunk": 0.6}, "points to the trunk"),
+        ({"trunk": 0.2}, "singles out no part"),
+    ],
+)
+def test_one_line_says_what_the_network_adds_and_gives_no_second_score(shares, words):
+    line = second_opinion(assessed(**shares), COMPARED)
+    assert words in line and "41" not in line
+
+
+def test_only_a_network_that_learnt_grades_and_trusts_itself_expects_one():
+    graded = assessed(head=0.6) | {"graded": True}
+    assert second_opinion(graded, None).endswith("worth a look. From your grades, it expects 41 ± 4.")
+    assert "41" not in second_opinion(graded | {"familiar": False}, COMPARED)
