@@ -61,10 +61,10 @@ def make_template(
     takes = [with_depth(take) for take in takes]
     for take in takes:
         take.require_analysable()
-    spans = [_danced_span(take) for take in takes]
+    spans = [danced_span(take) for take in takes]
     takes = [take.trimmed(*span) for take, span in zip(takes, spans, strict=True)]
     lead = _choose_lead(takes) if lead is None else lead
-    template, notes, kept = _from_one(takes[lead], name), {}, [lead]
+    template, notes, kept = template_of_one(takes[lead], name), {}, [lead]
     if len(takes) > 1:
         aligning = with_progress(takes, subprogress(progress, 0, 0.8), "Aligning take")
         members = [align_take(take, template.poses) for take in aligning]
@@ -75,11 +75,16 @@ def make_template(
             template = _anchored(_from_several(members, kept.index(lead), name), members)
     sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
     template = replace(template, take=template.take.with_notes(*notes.values()), sources=sources, origin=spans[lead][0])
+    require_limbs(template)
+    return with_music_of(template, takes[lead])
+
+
+def require_limbs(template: Template) -> None:
+    """Refuse a standard that shows too little to judge by."""
     limbs = ((template.poses.confidence[:, within] > 0).any(axis=1).mean() for within in SEGMENTS_OF_PART[2:])
     if max(limbs) < SETTINGS.least_seen:
         words = "{standard}: no arm or leg is tracked for long enough to judge anybody by. Record it again."
-        raise Refusal(words, standard=name)
-    return with_music_of(template, takes[lead])
+        raise Refusal(words, standard=template.name)
 
 
 def _choose_lead(takes: Sequence[Take]) -> int:
@@ -88,7 +93,7 @@ def _choose_lead(takes: Sequence[Take]) -> int:
     return among[most_typical([takes[index] for index in among])]
 
 
-def _danced_span(take: Take) -> tuple[float, float]:
+def danced_span(take: Take) -> tuple[float, float]:
     """Return the seconds from a little before the first movement to a little after the last. A held pose is kept."""
     step = max(1, round(take.fps / 10))
     directions = interpolate_gaps(segment_directions(take.positions[::step]))[:, SEGMENT_WEIGHTS == 1]
@@ -101,7 +106,8 @@ def _danced_span(take: Take) -> tuple[float, float]:
     return float(start) if start > _MARGIN else 0.0, float(end) if end < take.seconds - _MARGIN else take.seconds
 
 
-def _from_one(take: Take, name: str) -> Template:
+def template_of_one(take: Take, name: str) -> Template:
+    """Make a standard of one take, as it is."""
     average = average_take([take], name)
     spread, lag_tolerance = np.zeros((len(average), len(SEGMENTS))), np.full(len(average), _LEAST_LAG_TOLERANCE)
     return Template(name, average, spread, 1, lag_tolerance, _LEAST_TEMPO_TOLERANCE)
@@ -147,7 +153,7 @@ def _odd_takes(members: Sequence[AlignedTake], lead: int, alone: Template) -> di
 
 def plain_template(takes: Sequence[Take], name: str) -> Template:
     """Make a standard from all of some takes, timed like the first, without asking the variation model anything."""
-    alone = _from_one(takes[0].trimmed(*_danced_span(takes[0])), name)
+    alone = template_of_one(takes[0].trimmed(*danced_span(takes[0])), name)
     return (
         _from_several([align_take(take, alone.poses) for take in (alone.take, *takes[1:])], 0, name)
         if takes[1:]
@@ -184,7 +190,7 @@ def _anchored(template: Template, members: Sequence[AlignedTake]) -> Template:
 
 def _from_several(members: Sequence[AlignedTake], lead: int, name: str) -> Template:
     average, count = average_aligned(members, lead, name), len(members)
-    template = _from_one(average, name)
+    template = template_of_one(average, name)
     spread = _spread(_in_step(members, len(average)), template.poses.directions)
     timings = [measure_timing(template.poses, member.alignment) for member in members]
     widening = (count + 1) / (count - 1)

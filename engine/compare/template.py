@@ -144,6 +144,12 @@ class Template:
     """Its `leniency` comes from a teacher's grades, and not from its own takes."""
     heard: Heard | None = None
     """None unless its video had music."""
+    roles: tuple[str, ...] = ()
+    """The names of a team's roles, the first of which is `take`. Empty for a soloist."""
+    partners: tuple[Take, ...] = ()
+    """The roles after the first, on the floor and the clock of `take`."""
+    prop: str = ""
+    """What the roles carry, in their order from its head."""
 
     def __post_init__(self) -> None:
         shape = len(self.take), len(SEGMENTS)
@@ -155,6 +161,13 @@ class Template:
             raise ValueError(f"Choose sides from {SIDES}, a leniency under 10, and places in the parts {PARTS}.")
         if self.strictness not in STRICTNESS or not self.parts or not set(self.parts) <= set(PARTS):
             raise ValueError(f"Choose a strictness from {list(STRICTNESS)}, and one or more parts from {PARTS}.")
+        if len(self.partners) != len(self.roles[1:]) or any(len(each) != len(self.take) for each in self.partners):
+            raise ValueError("A team's standard needs a take of the same length for each role.")
+
+    @cached_property
+    def role_templates(self) -> tuple["Template", ...]:
+        """Each of a team's roles as a soloist's standard, with the same settings."""
+        return tuple(replace(self, take=take, roles=(), partners=()) for take in (self.take, *self.partners))
 
     @cached_property
     def poses(self) -> Poses:
@@ -211,7 +224,8 @@ class Template:
         """The same standard, danced with the other side."""
         unjudged = tuple(place._replace(part=other_side(place.part)) for place in self.unjudged)
         parts, spread = tuple(map(other_side, self.parts)), self.spread[:, MIRRORED_SEGMENTS]
-        return replace(self, take=self.take.mirrored(), spread=spread, parts=parts, unjudged=unjudged)
+        take, *partners = (each.mirrored() for each in (self.take, *self.partners))
+        return replace(self, take=take, partners=tuple(partners), spread=spread, parts=parts, unjudged=unjudged)
 
     @property
     def is_synthetic(self) -> bool:
@@ -232,13 +246,14 @@ class Template:
     def pack(self) -> bytes:
         """Return the bytes of a .standard file."""
         keys = ("name", "tempo_tolerance", "parts", "strictness", "action", "origin", "take_count", "sides", "leniency")
-        facts = {key: getattr(self, key) for key in (*keys, "matches_grades")}
+        facts = {key: getattr(self, key) for key in (*keys, "matches_grades", "roles", "prop")}
         facts["sources"] = [[each.take, each.dancer, each.key, each.take_id] for each in self.sources]
         facts["phrases"] = [[each.name, each.start, each.end] for each in self.phrases]
         facts["unjudged"] = [[each.part, each.start, each.end] for each in self.unjudged]
         facts["beat"] = _beat_record(self.beat)
         facts["heard"] = self.heard and {"beat": _beat_record(self.heard.beat)}
         arrays = {"take": np.frombuffer(self.take.pack(), np.uint8)}
+        arrays |= {f"partner_{at}": np.frombuffer(each.pack(), np.uint8) for at, each in enumerate(self.partners)}
         if self.music:
             facts["music"] = {key: getattr(self.music, key) for key in ("file_name", "start", "from_video")}
             arrays["music"] = np.frombuffer(self.music.content, np.uint8)
@@ -268,6 +283,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
     if version == 1:
         facts |= {"take_count": _version_1_count(take, facts), "sides": "either", "leniency": 0, "unjudged": []}
         arrays["spread"] = _version_1_spread(arrays["tolerance"], facts["take_count"])
+    roles = tuple(map(str, facts.get("roles", ())))
     return Template(
         name=str(facts["name"]),
         take=take,
@@ -288,6 +304,9 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         beat=_beat_from(facts["beat"]),
         music=music or None,
         heard=Heard(_beat_from(heard["beat"])) if heard else None,
+        roles=roles,
+        partners=tuple(Take.unpack(arrays[f"partner_{at}"].tobytes()) for at in range(len(roles) - 1)),
+        prop=str(facts.get("prop", "")),
     )
 
 

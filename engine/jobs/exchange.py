@@ -25,9 +25,11 @@ from ..formats.sheet import SheetRow
 from ..identity.roster import Identification
 from ..identity.signature import Signature
 from ..ledger import Origin
+from ..motion.group import Group
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..studio.studio import Studio
+from ..teams.result import TeamComparison
 from ..trials.folder import Trial
 from ..trials.protocol import Protocol
 from .erasure import Erasure
@@ -36,7 +38,7 @@ from .recording import LiveOptions
 from .styles import Match, StyleSearch
 from .takes import LabelledTake
 
-_PACKED = (Take, Template, Comparison, Assessment, Signature)
+_PACKED = (Take, Template, Comparison, Assessment, Signature, Group, TeamComparison)
 """These travel in their stored formats."""
 _RECORDS = (
     *(Outcome, Studio, SheetRow, ReadOptions, LabelledTake, Occurrence, Identification, Match, StyleSearch),

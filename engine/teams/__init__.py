@@ -1,0 +1,1 @@
+"""Judges a team: roles, one alignment for all, unison, formation and waves."""
