@@ -7,15 +7,15 @@ import bpy
 from ..scene.camera import follow_undo
 from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
-from . import comparing, network, sharing, viewing
-from .framework import listing, preferences, properties, sidebar, task, translations
+from . import comparing, lesson, network, sharing, viewing
+from .framework import background, listing, preferences, properties, sidebar, task, translations
 from .identity import naming, style
 from .recording import operators as recording_operators
 from .recording import panel as recording_panel
 from .recording import settings
 from .standards import operators as standard_operators
 from .standards import panel as standard_panel
-from .takes import armature, importing, people, revising, who_is_who
+from .takes import armature, class_list, importing, people, revising, who_is_who
 from .takes import operators as take_operators
 from .takes import panel as take_panel
 from .trials import choice, planning
@@ -23,8 +23,12 @@ from .trials import panel as trial_panel
 
 # Panels appear in the sidebar in this order.
 _MODULES = (
-    *(preferences, properties, task, sidebar, importing, armature, take_operators, revising, people, who_is_who),
-    *(take_panel, viewing, standard_operators, standard_panel, comparing, network, naming, style, sharing),
+    *(preferences, properties, task, background, sidebar, lesson),
+    *(importing, armature, take_operators, revising, people, who_is_who, class_list, take_panel),
+    *(standard_operators, standard_panel),
+    *(comparing, viewing),
+    *(network, naming, style),
+    sharing,
     *(choice, planning, trial_panel, settings, recording_operators, recording_panel),
 )
 CLASSES = [
@@ -70,10 +74,12 @@ def register() -> None:
 def unregister() -> None:
     """Remove every trace of the sidebar. A trial's open window is left to its participant."""
     WORKER.stop()
+    background.BACKGROUND.stop()
     task.STATUS.task = ""
     trial_panel.OPEN_WINDOWS.clear()
     who_is_who.PORTRAITS.drop()
-    for timer in filter(bpy.app.timers.is_registered, (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window)):
+    timers = (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window, background.watch)
+    for timer in filter(bpy.app.timers.is_registered, timers):
         bpy.app.timers.unregister(timer)
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)

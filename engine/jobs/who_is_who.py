@@ -96,7 +96,9 @@ def name_people(studio: Studio, key: str, names: Sequence[str]) -> list[str]:
             own = rows_of_recording(rows, first := required_row(studio, rows, key))
             spare = [row for row in own if len(names) >= (row.reading.body or 1) not in named]
             whole, places = unchanged(first), []
-            blank = SheetRow(whole.file, "", whole.action, whole.date, music_start=whole.music_start)
+            blank = SheetRow(
+                whole.file, "", whole.action, whole.date, music_start=whole.music_start, class_name=whole.class_name
+            )
             for body, name in named.items():
                 old = next((row for row in own if (row.reading.body or 1) == body), None)
                 new = old or blank

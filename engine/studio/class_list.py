@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..formats.sheet import SheetRow
+from ..formats.sheet.grid import normalise
 from .names import name_key
 from .studio import Studio
 
@@ -14,6 +15,11 @@ def names_in(text: str) -> list[str]:
     parts = text.splitlines() if "\n" in text.strip() else re.split("[,;，、]", text)
     names = (" ".join(re.sub("[,;，、]", " ", part).split()) for part in parts)
     return list(dict.fromkeys(filter(None, names)))
+
+
+def in_class(row: SheetRow, class_name: str) -> bool:
+    """Say whether a take is among a class's. Every class shares the starred takes, and no name means all classes."""
+    return row.standard or not class_name or normalise(row.class_name) == normalise(class_name)
 
 
 def next_dancer(names: Sequence[str], current: str, done: Mapping[str, int], wanted: int) -> str:

@@ -135,7 +135,7 @@ def test_what_is_written_for_the_screen_has_an_entry(spoken):
     shown = []
     for node in syntax_of("addon"):
         if isinstance(node, ast.FunctionDef) and re.match(
-            "disabled_reason|lacks|_?needs_|_next_step|_result", node.name
+            "disabled_reason|lacks|_?needs_|next_step|_result", node.name
         ):
             shown += [each.value for each in ast.walk(node) if isinstance(each, ast.Return)]
         elif isinstance(node, ast.Call):

@@ -18,6 +18,7 @@ from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.people import dancers_of, update_trial_names
 from ....engine.jobs.takes import LabelledTake, TakeRef
 from ....engine.messages import Message, comma_list
+from ....engine.studio.class_list import in_class
 from ....engine.studio.footage import open_template
 from ....engine.studio.names import name_key
 from ....engine.studio.studio import Studio
@@ -31,7 +32,7 @@ from .preferences import default_studio, sample_studio
 from .sidebar import TAB
 from .task import STATUS, open_areas, redraw
 
-LABELS = ("dancer", "action", "date", "standard")
+LABELS = ("dancer", "action", "class_name", "date", "standard")
 _WATCH_SECONDS = 0.7
 _MOST_PROBLEMS = 50
 _filling: list[bool] = []
@@ -118,9 +119,9 @@ def chosen_template(scene: bpy.types.Scene) -> Template:
 
 
 def listed_takes(scene: bpy.types.Scene) -> list[Any]:
-    """List the entries that the choice of action leaves in view."""
-    action = scene.choreoscope.action
-    return [entry for entry in scene.choreoscope.takes if not action or entry.action == action or not entry.key]
+    """List the entries that the choices of class and action leave in view."""
+    lists = scene.choreoscope
+    return [e for e in lists.takes if not e.key or (lists.action in ("", e.action) and in_class(e, lists.class_name))]
 
 
 def starred_takes(scene: bpy.types.Scene) -> list[Any]:
@@ -295,6 +296,8 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
             lists.take_index = index
     if lists.action not in {entry.action for entry in lists.takes}:
         lists.action = ""
+    if lists.class_name not in {entry.class_name for entry in lists.takes}:
+        lists.class_name = ""
 
 
 def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: dict[str, Any]) -> None:

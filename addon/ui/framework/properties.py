@@ -17,6 +17,21 @@ from ...scene.staging import staging_of, update_staging
 from . import listing
 from .task import STATUS
 
+LESSON = ("TAKE", "STANDARD", "COMPARE", "SHARE")
+"""The steps of a lesson, in order. The others are in a menu."""
+STEPS = [
+    ("TAKE", "Class", "Bring in the takes, name them, and see what was repaired in each"),
+    ("STANDARD", "Standard", "Make a standard from good takes, or choose one"),
+    ("COMPARE", "Review", "Score the dancers, and see their corrections"),
+    ("STAGE", "Stage", "Set dancers side by side: ghosts, views, slow motion and charts"),
+    ("NETWORK", "Network", "Train the network, and score with it"),
+    ("IDENTITY", "Who", "Name the dancer in a take"),
+    ("SHARE", "Send", "Teaching videos and the class report"),
+    ("TRIAL", "Trial", "Blind trials: can dancers pick out their own movement?"),
+    ("RECORD", "Record", "Record from a camera or a Kinect, or practise against the standard live"),
+]
+"""A .blend file stores a step by its place here, so a new one goes at the end."""
+
 
 def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
     def update(entry: Any, context: bpy.types.Context) -> None:
@@ -64,6 +79,9 @@ class TakeEntry(bpy.types.PropertyGroup):
     suggestion: StringProperty()
     dancer: StringProperty(name="Dancer", description="Who is dancing", update=_relabel("dancer"))
     action: StringProperty(name="Action", description="What they are dancing", update=_relabel("action"))
+    class_name: StringProperty(
+        name="Class", description="Which of your classes it is from, if you have several", update=_relabel("class_name")
+    )
     date: StringProperty(name="Date", description="When it was recorded, as in 2026-09-21", update=_relabel("date"))
     grade: StringProperty(
         name="Grade",
@@ -152,25 +170,16 @@ class Lists(bpy.types.PropertyGroup):
         search=lambda self, context, text: sorted({entry.action for entry in self.takes} - {""}),
         update=_action_chosen,
     )
+    class_name: StringProperty(
+        name="Class",
+        description="Work with only one class's takes",
+        search=lambda self, context, text: sorted({entry.class_name for entry in self.takes} - {""}),
+    )
     takes: CollectionProperty(type=TakeEntry)
     take_index: IntProperty(name="Take", description="The take that the panels below are about", update=_take_chosen)
     standards: CollectionProperty(type=StandardEntry)
     standard_index: IntProperty(name="Standard", description="The standard to compare with")
-    step: EnumProperty(
-        name="Step",
-        description="What to work on",
-        items=[
-            ("TAKE", "Take", "Name the selected take, and see what was repaired in it"),
-            ("STANDARD", "Standard", "Make a standard from good takes, or choose one"),
-            ("COMPARE", "Compare", "Score the dancers, and see their corrections"),
-            ("STAGE", "Stage", "Set dancers side by side: ghosts, views, slow motion and charts"),
-            ("NETWORK", "Network", "Train the network, and score with it"),
-            ("IDENTITY", "Who", "Name the dancer in a take"),
-            ("SHARE", "Share", "Teaching videos and the class report"),
-            ("TRIAL", "Trial", "Blind trials: can dancers pick out their own movement?"),
-            ("RECORD", "Record", "Record from a camera or a Kinect, or practise against the standard live"),
-        ],
-    )
+    step: EnumProperty(name="Step", description="What to work on", items=STEPS)
     own_studio: StringProperty(description="The studio to go back to from the sample class")
     has_network: BoolProperty()
     has_roster: BoolProperty()

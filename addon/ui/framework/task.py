@@ -53,6 +53,8 @@ class Status:
     file: tuple[Path, int, int] | None = None
     """The video that the worker is on, its index, and how many files there are."""
     cancelled: bool = False
+    background: str = ""
+    """The task that was left running, and greys out only what would disturb it."""
     problems: list[str] = field(default_factory=list)
     notice: str = ""
     """Something to know, which is no problem."""
@@ -103,6 +105,8 @@ class BaseOperator:
     bl_options = {"UNDO"}
     bl_label: str
     report: Any
+    waits_for_background = False
+    """Whether it changes what a task that was left running reads or writes."""
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
@@ -111,8 +115,8 @@ class BaseOperator:
 
     @classmethod
     def poll(cls: Any, context: bpy.types.Context) -> bool:
-        if STATUS.task:
-            reason: str = Message("Wait for {task} to finish, or cancel it", task=Message(STATUS.task))
+        if task := STATUS.task or (cls.waits_for_background and STATUS.background):
+            reason: str = Message("Wait for {task} to finish, or cancel it", task=Message(task))
         else:
             reason = cls.disabled_reason(context.scene)
         cls.poll_message_set(translated(reason))

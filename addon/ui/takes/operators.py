@@ -174,6 +174,7 @@ class CHOREOSCOPE_OT_delete_take(BaseOperator, bpy.types.Operator):
     """Delete the selected take, and the studio's copy of its recording"""
 
     bl_idname, bl_label = "choreoscope.delete_take", "Delete Take"
+    waits_for_background = True
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:

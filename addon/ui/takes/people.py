@@ -42,7 +42,7 @@ class CHOREOSCOPE_OT_rename_dancer(Dialog, bpy.types.Operator):
     """Give the selected take's dancer another name, in all of their takes and trials"""
 
     bl_idname, bl_label = "choreoscope.rename_dancer", "Rename Dancer"
-    verb = "Rename"
+    verb, waits_for_background = "Rename", True
 
     name: StringProperty(name="New Name", description="What they are to be called", options={*ONCE, "TEXTEDIT_UPDATE"})
     merge: BoolProperty(name="They Are One Person", description="Put the two dancers' takes together", options=ONCE)
@@ -84,7 +84,7 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
     """Delete all of this dancer's takes, and what was made from them"""
 
     bl_idname, bl_label = "choreoscope.delete_dancer", "Delete Dancer"
-    verb = "Delete"
+    verb, waits_for_background = "Delete", True
 
     dancer: StringProperty(description="By default, the selected take's", options=ONCE)
 

@@ -18,7 +18,10 @@ from ..parsing.dates import iso_dates
 from .grid import Grid, is_present, normalise
 
 ID_COLUMN = "choreoscope_id"
-LABELS = ("dancer", "action", "date", "standard", "score", "note", "experience", "routine", "step", "body")
+LABELS = (
+    *("dancer", "action", "date", "standard", "score", "note"),
+    *("class", "language", "experience", "routine", "step", "body"),
+)
 """The columns that people fill in themselves."""
 _NUMBERS = ("experience", "step", "music_start", "trim_start")
 _READING = {"body": "body"} | {
@@ -62,6 +65,10 @@ class SheetRow:
     """The recording, where `file` is a trimmed or turned copy of it."""
     trim_start: float | None = None
     """Seconds into the original at which that copy starts."""
+    class_name: str = ""
+    """The column headed "class"."""
+    language: str = ""
+    """The student's, as it was typed."""
     take_id: str = ""
     person_id: str = ""
     """A studio gives these two, and they outlast any change of name or file."""
@@ -96,6 +103,7 @@ class SheetRow:
     def cells(self, spell_path: Callable[[Path], str]) -> dict[str, str]:
         """Spell it as cells, by heading."""
         cells = {name: _spelt(getattr(self, name)) for name in ("dancer", "action", "date", "routine", "note")}
+        cells |= {"class": self.class_name, "language": self.language}
         cells |= {"file": spell_path(self.file), "standard": "yes" if self.standard else "", "score": self.grade}
         cells |= {name: _spelt(getattr(self, name)) for name in _NUMBERS}
         cells |= {"untrimmed": spell_path(self.original) if self.original else "", ID_COLUMN: self.take_id}
@@ -240,7 +248,7 @@ class _Parser:
             # An unquoted decimal comma shifts the rest of its row, and would be read as another number.
             words = "{file}, row {row}: it has more cells than the header. Quote any that hold a comma."
             problems.append(Message(words, file=self.path.name, row=self.grid.row_number(index)))
-        values: dict[str, Any] = {name: self.grid.get(line, name) for name in ("date", "note")}
+        values: dict[str, Any] = {name: self.grid.get(line, name) for name in ("date", "note", "language")}
         values |= {name: self._name(name, self.grid.get(line, name)) for name in ("dancer", "action", "routine")}
         values |= {name: read(name, _number) for name in _NUMBERS}
         score, worded_grade = read("score", parse_grade, (None, ""))
@@ -249,6 +257,7 @@ class _Parser:
         return SheetRow(
             file=read("file", self._file),
             standard=bool(read("standard", _switch)),
+            class_name=self._name("class", self.grid.get(line, "class")),
             score=score,
             worded_grade=worded_grade,
             others={name: line[at] for at, name in self._others.items() if at < len(line) and line[at]},
