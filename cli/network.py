@@ -67,7 +67,7 @@ def _score(options: argparse.Namespace) -> int:
 
 
 def _score_cells(assessment: Assessment) -> Row:
-    return assessment.summary() | {"attention": assessment.parts}
+    return assessment.summary() | {"attention": assessment.parts, "hyperedges": assessment.hyperedges}
 
 
 def _score_line(row: Row) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from ..motion.segments import PART_OF_SEGMENT
-from ..motion.skeleton import PARTS
 from ..storage import Archive, Arrays, Facts
 from .abstaining import REASONS
+from .hypergraph import HYPEREDGES, hyperedge_totals
 
 _ARCHIVE = Archive("assessment", 2)
 _STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored", "seen", "withheld")
@@ -47,10 +47,15 @@ class Assessment:
     @property
     def parts(self) -> dict[str, float]:
         """Each body part's share of the attention. There are none if the score is `withheld`."""
+        return self.hyperedges.get("parts", {})
+
+    @property
+    def hyperedges(self) -> dict[str, dict[str, float]]:
+        """Each named hyperedge's weight, by group: its share of the points lost. A group's weights add up to 1."""
         if self.withheld:
             return {}
-        totals = np.bincount(PART_OF_SEGMENT, self.attention.sum(axis=0, dtype=float))
-        return dict(zip(PARTS, (totals / totals.sum()).tolist(), strict=True))
+        totals = self.attention.sum(axis=0, dtype=float)
+        return {group: hyperedge_totals(totals / totals.sum(), edges) for group, edges in HYPEREDGES.items()}
 
     def summary(self) -> Facts:
         """Return everything but the arrays, ready for JSON. What is withheld is None."""

@@ -19,20 +19,21 @@ def _both_sides(name: str) -> list[int]:
 PART_SEGMENTS = {part: np.flatnonzero(index == PART_OF_SEGMENT).tolist() for index, part in enumerate(PARTS)}
 """The indices of each body part's segments."""
 _CORE = PART_SEGMENTS["head"] + PART_SEGMENTS["trunk"]
+_PLURALS = {"upper_arm": "upper_arms", "forearm": "forearms", "thigh": "thighs", "shin": "shins", "foot": "feet"}
 
 HYPEREDGES = {
-    "parts": list(PART_SEGMENTS.values()),
-    "pairs": [_CORE, *map(_both_sides, ("upper_arm", "forearm", "thigh", "shin", "foot"))],
-    "halves": [
-        _indices("head", "torso", "shoulders") + PART_SEGMENTS["left_arm"] + PART_SEGMENTS["right_arm"],
-        _indices("torso", "hips") + PART_SEGMENTS["left_leg"] + PART_SEGMENTS["right_leg"],
-    ],
-    "diagonals": [
-        _CORE + PART_SEGMENTS["left_arm"] + PART_SEGMENTS["right_leg"],
-        _CORE + PART_SEGMENTS["right_arm"] + PART_SEGMENTS["left_leg"],
-    ],
+    "parts": PART_SEGMENTS,
+    "pairs": {"head_and_trunk": _CORE} | {plural: _both_sides(name) for name, plural in _PLURALS.items()},
+    "halves": {
+        "upper_body": _indices("head", "torso", "shoulders") + PART_SEGMENTS["left_arm"] + PART_SEGMENTS["right_arm"],
+        "lower_body": _indices("torso", "hips") + PART_SEGMENTS["left_leg"] + PART_SEGMENTS["right_leg"],
+    },
+    "diagonals": {
+        "left_arm_and_right_leg": _CORE + PART_SEGMENTS["left_arm"] + PART_SEGMENTS["right_leg"],
+        "right_arm_and_left_leg": _CORE + PART_SEGMENTS["right_arm"] + PART_SEGMENTS["left_leg"],
+    },
 }
-"""Groups of hyperedges. A hyperedge lists segments that work together."""
+"""Groups of named hyperedges. A hyperedge lists segments that work together, and each group covers the body."""
 
 _CHAINS = [
     _indices("torso", "head"),
@@ -44,9 +45,19 @@ PARENTS = np.array([_PARENT_OF.get(segment, segment) for segment in range(len(SE
 """The segment that each one hangs from. The torso is its own."""
 
 
-def propagation_matrix(hyperedges: list[list[int]]) -> np.ndarray:
+def _incidence_matrix(hyperedges: dict[str, list[int]]) -> np.ndarray:
+    return np.array([[segment in edge for edge in hyperedges.values()] for segment in range(len(SEGMENTS))], np.float32)
+
+
+def hyperedge_totals(values: np.ndarray, hyperedges: dict[str, list[int]]) -> dict[str, float]:
+    """Add up each segment's value over a group's hyperedges. A segment that is in two gives half to each."""
+    incidence = _incidence_matrix(hyperedges)
+    return dict(zip(hyperedges, (values / incidence.sum(axis=1) @ incidence).tolist(), strict=True))
+
+
+def propagation_matrix(hyperedges: dict[str, list[int]]) -> np.ndarray:
     """Return the weighted plain graph that stands for a group of hyperedges: Dv^-1/2 H De^-1 H^T Dv^-1/2."""
-    incidence = np.array([[segment in edge for edge in hyperedges] for segment in range(len(SEGMENTS))], np.float32)
+    incidence = _incidence_matrix(hyperedges)
     scaled = incidence / np.sqrt(incidence.sum(axis=1, keepdims=True))
     return scaled / incidence.sum(axis=0) @ scaled.T
 

@@ -46,7 +46,7 @@ def test_train_and_then_score_a_batch_with_a_bad_file(cli, folder, tmp_path):
     assert "gone.csv" in bad["error"]
     assert (best["action"], best["next_action"], worst["next_action"]) == (f"<b>{HORSE}", f"<b>{CRANE}", None)
     assert 20 <= worst["score"] < best["score"] <= 50
-    assert list(best["attention"]) == list(PARTS)
+    assert list(best["attention"]) == list(best["hyperedges"]["parts"]) == list(PARTS)
     assert f"likely next: <b>{CRANE}" in cli("score", tmp_path / "model", folder / "0-0.csv", "--routine").out
 
 

@@ -102,7 +102,8 @@ def _random_filter(frames: int, max_span: float, level: bool, rng: np.random.Gen
 
 def _random_mixtures(tracked: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Draw weights (responses, channels), each over a few channels of one segment or one hyperedge."""
-    edges = [[segment] for segment in range(len(SEGMENTS))] + [edge for group in HYPEREDGES.values() for edge in group]
+    edges = [[segment] for segment in range(len(SEGMENTS))]
+    edges += [edge for group in HYPEREDGES.values() for edge in group.values()]
     members = [np.flatnonzero(np.isin(_SEGMENT_OF_CHANNEL, edge) & tracked[_SEGMENT_OF_CHANNEL]) for edge in edges]
     members = [channels for channels in members if len(channels)]
     mixtures = np.zeros((RESPONSES, len(_SEGMENT_OF_CHANNEL)))

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choreoscope.engine.motion.segments import SEGMENT
+from choreoscope.engine.motion.segments import SEGMENT, SEGMENTS
 from choreoscope.engine.motion.series import degrees_between, length
+from choreoscope.engine.network.assessment import Assessment
 from choreoscope.engine.network.data.augment import augment, rotation_matrices
 from choreoscope.engine.network.data.clips import STANDING, make_clip
 from choreoscope.engine.network.data.dataset import TrainingSet
@@ -17,6 +18,18 @@ from choreoscope.engine.network.hypergraph import HYPEREDGES, PART_SEGMENTS, end
 from support import CRANE, HORSE, danced
 
 CLIP = make_clip(danced(CRANE), 64)
+
+
+def test_hyperedge_weights_share_out_the_points_lost():
+    attention = np.zeros((5, len(SEGMENTS)))
+    attention[:, [SEGMENT["left_forearm"], SEGMENT["torso"]]] = 3, 1
+    weights = Assessment("", 50, 1, True, None, np.full(5, 50), attention).hyperedges
+    assert {group: {name: share for name, share in each.items() if share} for group, each in weights.items()} == {
+        "parts": {"trunk": 0.25, "left_arm": 0.75},
+        "pairs": {"head_and_trunk": 0.25, "forearms": 0.75},
+        "halves": {"upper_body": 0.875, "lower_body": 0.125},
+        "diagonals": {"left_arm_and_right_leg": 0.875, "right_arm_and_left_leg": 0.125},
+    }
 
 
 @pytest.mark.parametrize("group", HYPEREDGES)
