@@ -162,7 +162,7 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
         figure = listing.required_figure(scene)
         if not (comparison := figure.comparison()):
             return
-        name, start, end = phrase_in_take(template, comparison, self.phrase)
+        name, start, end, _ = phrase_in_take(template, comparison, self.phrase)
         if faults := [each for each in comparison.corrections if name and each.phrase == name]:
             stage.focus_on(scene, figure, faults[0])
         else:

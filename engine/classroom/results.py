@@ -141,7 +141,7 @@ def score_grids(results: Sequence[StudentResult], keys: Mapping[str, str]) -> di
 
 def phrase_in_take(template: Template, comparison: Comparison, index: int) -> Phrase:
     """Find when a phrase was danced, in seconds of the take. An `index` of no phrase gives the whole dance, unnamed."""
-    name, *span = template.phrases[index] if 0 <= index < len(template.phrases) else ("", 0, np.inf)
+    name, *span = template.phrases[index][:3] if 0 <= index < len(template.phrases) else ("", 0, np.inf)
     moments = np.linspace(0, template.take.seconds, len(comparison.aligned_times))
     return Phrase(name, *np.interp(span, moments, interpolate_gaps(comparison.aligned_times)))
 

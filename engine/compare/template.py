@@ -44,6 +44,8 @@ class Phrase(NamedTuple):
     name: str
     start: float
     end: float
+    scored: bool = True
+    """False for one in which nobody is scored or corrected, such as an improvisation."""
 
 
 class Place(NamedTuple):

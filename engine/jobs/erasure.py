@@ -25,6 +25,7 @@ from ..studio.footage import video_of
 from ..studio.names import safe_name
 from ..studio.origins import ids_behind, source_id
 from ..studio.register import id_from_labels, recording_digest
+from ..studio.review.files import read_review
 from ..studio.studio import Contents, Studio, delete
 from ..trials.plan import name_pattern
 from ..trials.withdrawal import withdraw
@@ -114,6 +115,7 @@ class Erasure:
             studio.roster: Message("what Enrol Dancers has learnt"),
             studio.report: Message("their page of the report, and the class's"),
             studio.videos: Message("the videos that show them"),
+            studio.reviews: Message("your reviews of their takes"),
             studio.workbooks.folder: Message("the list's copy for spreadsheets"),
         }
         for path in self.files:
@@ -182,6 +184,7 @@ class _Search:
         self._needed = [file for file in studio.files_of(self.others, contents.register) if file not in self._shared]
         self._account_for([*self._needed, studio.training_page])
         self._workbooks()
+        self._reviews()
         for path in self._files:
             if path.suffix.lower() == SUFFIX and path in self._unknown and not path.name.startswith("."):
                 self._standard(path)
@@ -215,6 +218,19 @@ class _Search:
                 self._delete(path, self.erasure.files)
         for base in workbooks.folder.glob(workbooks.base_of(Path("*")).name):
             self._delete(base, [])
+
+    def _reviews(self) -> None:
+        """Their reviews go, with any copy from a sync conflict. A classmate's stays, but may mention them."""
+        self._account_for([self.studio.marking])
+        theirs = tuple(self.studio.review_file(take_id).stem for take_id in self.theirs.takes)
+        whose = {self.studio.review_file(row.take_id): row.dancer or row.file.name for row in self.others}
+        for path in (each for each in self._files if each.suffix == self.studio.review_file("").suffix):
+            if path.stem.startswith(theirs) and path not in whose:
+                self._delete(path, self.erasure.files)
+            elif (review := attempt(partial(read_review, path)).value_or_note(self.erasure.left.append)) and any(
+                map(self._names_them, review.words())
+            ):
+                self._leave("Your review of {name} mentions them. Reword it.", name=whose.get(path, path.name))
 
     def _standard(self, path: Path) -> None:
         if not (old := attempt(partial(Template.unpack, path)).value_or_note(self.erasure.left.append)):

@@ -47,7 +47,8 @@ def with_ids(row: SheetRow, body: int | None = None) -> SheetRow:
         return row
     body = body or row.reading.body
     if (listed := row_of(row.file, body)).take_id or row.take_id:
-        return replace(row, take_id=listed.take_id or row.take_id, person_id=listed.person_id)
+        take_id, studio = listed.take_id or row.take_id, listed.studio or row.studio
+        return replace(row, take_id=take_id, person_id=listed.person_id, studio=studio)
     with suppress(OSError, ValueError):
         return replace(row, take_id=id_from_contents(recording_digest(row.file), body))
     return row

@@ -208,7 +208,8 @@ class Register:
             left = [take.listed for take in self.takes.values() if take.person == person]
             if heir in self.people and (not left or (not any(left) and self.people[heir].split_from == person)):
                 self.merge(person, heir)  # They were renamed one take at a time.
-        return [replace(r, take_id=key, person_id=self.takes[key].person) for r, key in zip(followed, ids, strict=True)]
+        pairs = zip(followed, ids, strict=True)
+        return [replace(row, take_id=key, person_id=self.takes[key].person, studio=self.folder) for row, key in pairs]
 
     def _follow_files(self, take: TakeRecord, keys: list[str]) -> None:
         """Give a take its row's files. Those that it had before stay its own."""

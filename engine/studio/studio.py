@@ -24,7 +24,7 @@ from ..messages import Message
 from ..storage import Facts, InFolder, retry_while_held, write_atomically
 from .footage import companions_of, follow_renamed_videos
 from .library import Library
-from .names import FreeNames
+from .names import FreeNames, safe_name
 from .register import FACTS_FORMAT, FACTS_NAME, Register, id_from_labels
 from .workbooks import Workbooks
 
@@ -59,6 +59,8 @@ class Studio:
     report = InFolder("report")
     videos = InFolder("videos")
     trials = InFolder("trials")
+    reviews = InFolder("reviews")
+    marking = InFolder("reviews/marking.json")
     cache = InFolder(".cache")
     """The folder for what can be worked out again."""
 
@@ -82,6 +84,10 @@ class Studio:
     @property
     def workbooks(self) -> Workbooks:
         return Workbooks(self.folder / "spreadsheet")
+
+    def review_file(self, take_id: str) -> Path:
+        """Return where what the teacher says about a take is kept."""
+        return self.reviews / f"{safe_name(take_id)}.review"
 
     def key(self, file: Path) -> str:
         """Return what the sheet calls a recording: its path from the studio, so that the folder can move."""
@@ -259,7 +265,7 @@ class Studio:
             rows[:] = [replace(row, **labels) if key in (row.take_id, self.key(row.file)) else row for row in rows]
 
     def remove(self, keys: Iterable[str]) -> None:
-        """Delete takes, and the studio's own copies of their recordings, unless another row needs them.
+        """Delete takes, their reviews, and the studio's own copies of their recordings, unless another row needs them.
 
         A recording that is not in `recordings` is left alone.
         """
@@ -274,6 +280,8 @@ class Studio:
                 if file.resolve().is_relative_to(self.recordings.resolve()):
                     for each in (*companions_of(file), file):
                         delete(each)
+            for take_id in gone:
+                delete(self.review_file(take_id))
 
     def files_of(self, rows: Sequence[SheetRow], register: Register) -> list[Path]:
         """List the files that some rows name, and those that their takes had earlier."""
@@ -287,7 +295,7 @@ class Studio:
         files = [file for row in sheet.rows for file in row.files] if sheet else []
         takes = register.takes.values() if register else ()
         files += [self.folder / key for take in takes if take.listed for key in take.files]
-        return [self.sheet, self.facts_file, *self.workbooks.with_base(), *files]
+        return [self.sheet, self.facts_file, *self.workbooks.with_base(), *self.reviews.glob("*"), *files]
 
     def deletable(self, files: Iterable[Path], others: Iterable[Path]) -> list[Path]:
         """Keep the recordings that are inside the studio, and that neither the `others` nor the studio itself need."""

@@ -53,7 +53,7 @@ def sequence_faults(
         loss = -np.log(1 - min(frames.mean(), 0.99) * (1 if kind == "left_out" else 0.5))
         for start, end in true_spans(frames):
             first, last = start / RATE, end / RATE
-            names = tuple(name for name, a, b in template.phrases if min(b, last) - max(a, first) > 0.6 * (b - a))
+            names = tuple(name for name, a, b, _ in template.phrases if min(b, last) - max(a, first) > 0.6 * (b - a))
             moments = differences.moments[dancing]
             at = dancing[np.minimum(np.abs(moments - start), np.abs(moments - end)).argmin()] / RATE
             span = round(max(at - 0.5, 0), 2), round(min(at + 0.5, (len(differences.moments) - 1) / RATE), 2)

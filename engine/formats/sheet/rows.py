@@ -76,6 +76,8 @@ class SheetRow:
     """Names a bad cell, which keeps the take from being analysed."""
     line: int = field(default=-1, compare=False)
     """Its index among the grid's lines."""
+    studio: Path | None = field(default=None, compare=False)
+    """The folder of the studio that gave it its ids."""
 
     @property
     def grade(self) -> str:
