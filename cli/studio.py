@@ -24,6 +24,7 @@ def add_commands(commands: Commands) -> None:
     for parser in (add, rename, erase):
         parser.add_argument("studio", type=lambda path: Studio(Path(path)), metavar="STUDIO")
     add.add_argument("folder", type=Path, metavar="FOLDER")
+    add.add_argument("--class", dest="class_name", default="", metavar="NAME", help="the class that danced these takes")
     add_reading_options(add)
     rename.add_argument("old", metavar="OLD")
     rename.add_argument("new", metavar="NEW")
@@ -33,7 +34,9 @@ def add_commands(commands: Commands) -> None:
 
 
 def _add(options: argparse.Namespace) -> int:
-    added, refused = add_folder(options.studio, options.folder, reading_options(options), note, terminal_progress())
+    added, refused = add_folder(
+        options.studio, options.folder, reading_options(options), note, terminal_progress(), options.class_name
+    )
     note(f"Added {len(added)} take(s) to {options.studio.sheet}.")
     rows = [*map(take_cells, added), *({"file": str(file), "error": problem} for file, problem in refused.items())]
     return print_rows(rows, lambda row: "  ".join(filter(None, row.values())), options.json)

@@ -34,12 +34,17 @@ _ABANDONED_SECONDS = 12 * 3600
 
 
 def add_folder(
-    studio: Studio, folder: Path, reading: ReadOptions = AUTOMATIC, note: Notify = ignore, progress: Progress = silent
+    studio: Studio,
+    folder: Path,
+    reading: ReadOptions = AUTOMATIC,
+    note: Notify = ignore,
+    progress: Progress = silent,
+    class_name: str = "",
 ) -> tuple[list[SheetRow], dict[Path, str]]:
     """Copy in a folder's new recordings. Returns their rows, which keep `reading`, and why any file was refused.
 
-    Labels come from any takes.csv or takes.xlsx in the folder, or else from the files' names.
-    Each video is tracked, and one with no date takes it from its own tag.
+    Labels come from any takes.csv or takes.xlsx in the folder, or else from the files' names. A take that has
+    no class there is put in `class_name`. Each video is tracked, and one with no date takes it from its own tag.
     """
     if reading.start is not None or reading.end is not None:
         raise Refusal("A studio keeps whole recordings. Leave out --start and --end, and trim them there.")
@@ -62,6 +67,7 @@ def add_folder(
         within = (file := files[index]).relative_to(folder if files[index] != folder else folder.parent)
         rows = listed.get(file.resolve()) or [guess_labels(file, within, intake.actions)]
         rows = [replace(row, file=file, reading=replace(row, original=None).options(reading)) for row in rows]
+        rows = [replace(row, class_name=row.class_name or class_name.strip()) for row in rows]
         intake.add(rows, file_progress(progress, file, index, len(files)))
 
     try:
@@ -136,8 +142,7 @@ class _Intake:
             with suppress(OSError):
                 if scratch.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     delete(scratch)
-        self.actions = [each.name for each in studio.library.contents().values()]
-        self.actions += dict.fromkeys(row.action for row in rows if row.action)
+        self.actions = known_actions(studio, rows)
         self._due = time.monotonic() + _LISTING_SECONDS
 
     def _notice(self, rows: Iterable[SheetRow]) -> None:
@@ -212,6 +217,12 @@ class _Intake:
         for scratch in self._scratches.values():
             delete(scratch.parent)
         self._waiting, self._scratches = [], {}
+
+
+def known_actions(studio: Studio, rows: Iterable[SheetRow]) -> list[str]:
+    """List the actions that a file's name may hold: the studio's standards, and those of its rows."""
+    standards = (each.name for each in studio.library.contents().values())
+    return [*standards, *dict.fromkeys(row.action for row in rows if row.action)]
 
 
 def scratch_path(studio: Studio, source: Path) -> Path:

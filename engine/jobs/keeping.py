@@ -17,17 +17,22 @@ from ..motion.take import Take
 from ..progress import Progress, silent
 from ..storage import retry_while_held
 from ..studio.footage import companions_of, copy_video, date_filmed, move_kept_tracking, video_places
+from ..studio.names import guess_labels
 from ..studio.origins import record_elsewhere
 from ..studio.register import FOOTAGE_ID
 from ..studio.studio import Studio, delete
-from .intake import record_sources, scratch_path
+from .intake import known_actions, record_sources, scratch_path
 from .revising import keep_copy, required_row
 
 
 def keep_take(
     studio: Studio, take: Take, row: SheetRow, note: Notify = ignore, progress: Progress = silent
 ) -> SheetRow:
-    """Store a take as it now is, under `row`'s labels, so that it reads back the same."""
+    """Store a take as it now is, under `row`'s labels, so that it reads back the same.
+
+    Labels that are blank are read from its name, if that gives a dancer and an action.
+    """
+    row = _with_named_labels(studio, take, row)
     if take.footage and (kept := _keep_video(studio, take, take.footage, row, progress)):
         return kept
     if take.footage:
@@ -37,6 +42,18 @@ def keep_take(
         write_take(take, path)
         rows.append(replace(row, file=path, reading=ReadOptions(clean=take.cleaned)))
     return rows[-1]
+
+
+def _with_named_labels(studio: Studio, take: Take, row: SheetRow) -> SheetRow:
+    name = Path(take.name + (Path(take.footage.path).suffix if take.footage else ".csv"))
+    guess = guess_labels(name, name, known_actions(studio, studio.rows()))
+    row = replace(row, date=row.date or guess.date)
+    if not (guess.dancer and guess.action):
+        return row
+    row = replace(row, action=row.action or guess.action)
+    # Where several people were seen, the name does not say which of them this is.
+    is_theirs = not row.dancer and take.bodies == 1
+    return replace(row, dancer=guess.dancer, standard=row.standard or guess.standard) if is_theirs else row
 
 
 def _keep_video(studio: Studio, take: Take, footage: Footage, row: SheetRow, progress: Progress) -> SheetRow | None:

@@ -1,5 +1,6 @@
 """Making file names from people's words, and reading labels from file names."""
 
+import datetime
 import re
 import unicodedata
 import zlib
@@ -7,12 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
-from ..formats.parsing.dates import iso_date
 from ..formats.sheet import SheetRow
+from ..formats.sheet.grid import is_present
 from ..video.decoding import VIDEO_SUFFIXES
+from .name_dates import NameDate, find_date
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
-_DATE = re.compile(r"(?<!\d)(20\d\d)[-_.]?(\d\d)[-_.]?(\d\d)([ _T-]\d\d[-.:h]?\d\d([-.:m]?\d\d)?)?(?!\d)")
 _COUNTER = re.compile(r"(take|try|rec|recording|v|lesson|week|day|class)?[\s-]*\(?\d*\)?", re.IGNORECASE)
 _CAMERAS_NAME = re.compile(
     r"(?<![A-Za-z])(IMG|VID|PXL|MOV|MVI|DSCF?|DJI|GOPR|G[HX]|WIN|(WhatsApp )?[Vv]ideo|(mmexport|wx_camera))"
@@ -70,18 +71,31 @@ def name_key(text: str) -> str:
 def guess_labels(file: Path, within: PurePath, actions: Sequence[str]) -> SheetRow:
     """Read a file's name as dancer, then action. The folders of `within` supply what the name lacks, nearest first."""
     texts = [unicodedata.normalize("NFC", text) for text in (within.stem, *reversed(within.parent.parts))]
-    date = action = ""
-    for index, text in enumerate(texts):
-        found = _DATE.search(text)
-        text = _CAMERAS_NAME.sub("_", text) if within.suffix.lower() in VIDEO_SUFFIXES and not index else text
+    written = datetime.date.fromtimestamp(file.stat().st_mtime) if is_present(file) else datetime.date.today()
+    dates, is_video = [find_date(text, written) for text in texts], within.suffix.lower() in VIDEO_SUFFIXES
+    row = _read_labels(file, texts, dates, actions, is_video)
+    # May_2_wave is May's second take: without that word it would be nobody's.
+    leads = any(found and text.startswith(found.words) for text, found in zip(texts, dates, strict=True))
+    if not row.dancer or (leads and not row.action):
+        dates = [None if found and found.may_be_a_name else found for found in dates]
+        row = _read_labels(file, texts, dates, actions, is_video)
+    return row
+
+
+def _read_labels(
+    file: Path, names: Sequence[str], dates: Sequence[NameDate | None], actions: Sequence[str], is_video: bool
+) -> SheetRow:
+    texts, date, action = [], "", ""
+    for index, (text, found) in enumerate(zip(names, dates, strict=True)):
+        text = _CAMERAS_NAME.sub("_", text) if is_video and not index else text
         if found:
-            text, date = text.replace(found[0], "_"), date or iso_date("-".join(found.groups()[:3]))
+            text, date = text.replace(f"({found.words})", "_").replace(found.words, "_"), date or found.date
         for known in () if action else sorted(actions, key=len, reverse=True):
             pattern = r"[\W_]*".join(map(re.escape, name_key(known)))
             if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
                 text, action = text.replace(match[0], "_"), known
                 break
-        texts[index] = text
+        texts.append(text)
     own, *folders = ([word.strip(" -,") for word in re.split(r"_|\s-\s", text)] for text in texts)
     named = [word for word in own if not _COUNTER.fullmatch(word)]
     outer = [word for words in folders for word in words if not _COUNTER.fullmatch(word) and word not in named]

@@ -8,8 +8,8 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 
 from ....engine.compare.angles import ANGLES
 from ....engine.errors import Refusal, explain
-from ....engine.formats.parsing.dates import iso_date
 from ....engine.formats.sheet.rows import parse_grade
+from ....engine.studio.name_dates import typed_date
 from ...scene import stage
 from ...scene.figure import figures, find_figure
 from ...scene.footage import MOST_BESIDE, has_footage
@@ -56,7 +56,7 @@ def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
 
 def _sheet_labels(name: str, value: Any) -> dict[str, Any]:
     if name != "grade":
-        return {name: iso_date(value) if name == "date" else value}
+        return {name: typed_date(value) if name == "date" else value}
     score, worded_grade = parse_grade(value)
     return {"score": score, "worded_grade": worded_grade}
 
