@@ -28,6 +28,7 @@ def add_commands(commands: Commands) -> None:
     group = parser.add_argument_group("evaluating the network")
     add_training_options(group)
     group.add_argument("--folds", type=int, default=3, help="how many groups of dancers are held out; default: 3")
+    group.add_argument("--seeds", type=int, default=1, metavar="N", help="repeat it all with N seeds, from --seed on")
     group.add_argument("--design", action="append", choices=DESIGNS, help="only this one, or these; default: all")
     group.add_argument("--pass-mark", type=float, help="a lower score is a fault; default: the middle of the scale")
 
@@ -39,7 +40,7 @@ def _evaluate(options: argparse.Namespace) -> int:
         rows = cross_validate_identity(options.sheet, options.out, methods, unseen, options.groups_of, *shared)
     else:
         designs = list(dict.fromkeys(options.design or DESIGNS))
-        training = designs, options.folds, options.recipe, options.effort, options.pass_mark
+        training = designs, options.folds, options.recipe, options.effort, options.pass_mark, options.seeds
         rows = cross_validate_network(options.sheet, options.out, *training, *shared)
     if options.out:
         note(f"Saved {options.out / 'index.html'}.")

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..batch import Notify
 from ..errors import Refusal
 from ..formats import ReadOptions, load_together
@@ -23,8 +25,8 @@ from .identity import load_named_takes
 from .network import sheet_examples
 from .takes import files_of, open_sheet
 
-_FILES = ("index.html", "figures.csv", "losses.csv")
-_LARGEST_SEED = 2**32 - 1
+_FILES = ("index.html", "figures.csv", "losses.csv", "curves.csv", "predictions.csv", "differences.csv")
+_LARGEST_SEED, _MOST_SEEDS = 2**32 - 1, 100
 
 
 def _begin(
@@ -115,6 +117,7 @@ def cross_validate_network(
     preset: str,
     effort: float,
     pass_mark: float | None,
+    repeats: int,
     seed: int,
     reading: ReadOptions,
     overwrite: bool,
@@ -123,33 +126,41 @@ def cross_validate_network(
 ) -> list[dict[str, Any]]:
     """Train and test each design with whole dancers held out, and write the report into `out`.
 
-    A score below `pass_mark`, by default the middle of the scale, counts as a fault.
+    A score below `pass_mark`, by default the middle of the scale, counts as a fault. It is all done `repeats` times,
+    with the seeds from `seed` on, each of which deals the folds afresh.
     """
     require_torch()
     if pass_mark is not None and not math.isfinite(pass_mark):
         raise Refusal("--pass-mark cannot be {mark}. Give a score on the sheet's scale.", mark=pass_mark)
+    if not 1 <= repeats <= _MOST_SEEDS:
+        raise Refusal("--seeds cannot be {count}. Choose from 1 to {limit}.", count=repeats, limit=_MOST_SEEDS)
     contents, folder = _begin(sheet, out, "network", seed, reading, overwrite, note)
     examples, origin = sheet_examples(contents, reading, note, progress)
     if len({example.dancer for example in examples}) < 2 or not all(example.dancer for example in examples):
         note("Dancers are unnamed, or there is only one, so single takes are held out. The figures will be too good.")
     from ..network.evaluation.cross_validation import evaluate_network
-    from ..network.evaluation.metrics import compute_metrics
+    from ..network.evaluation.experiment import Experiment
     from ..network.evaluation.report import network_report
 
-    truth, answers = evaluate_network(
-        examples, designs=designs, folds=folds, preset=preset, effort=effort, seed=seed, progress=progress
+    seeds = range(seed, seed + repeats)
+    truth, predictions = evaluate_network(
+        examples, designs=designs, folds=folds, preset=preset, effort=effort, seeds=seeds, progress=progress
     )
     pass_mark = sum(truth.scale) / 2 if pass_mark is None else pass_mark
-    metrics = {method: compute_metrics(each, truth, pass_mark, seed) for method, each in answers.items()}
+    experiment = Experiment(examples, truth, predictions, seeds, pass_mark)
     if folder:
         protocol = (
-            f"{len(examples)} takes from {sheet.name}, in {len(next(iter(answers.values())).curves)} folds "
-            f"with no named dancer on both sides. Every design had the {preset} recipe at effort "
-            f"{effort:g} and seed {seed}, and the same number of batches."
+            f"{len(examples)} takes from {sheet.name}, in {predictions[experiment.reference][0].folds.max()} folds "
+            f"with no named dancer on both sides. Every design had the {preset} recipe at effort {effort:g}, and the "
+            f"same number of batches. Seeds: {', '.join(map(str, seeds))}."
         ) + (f" The pass mark is {pass_mark:g}." if truth.graded else "")
-        _write(folder, network_report(metrics, answers, truth, protocol), origin)
-    return [
-        {"method": method, "losses": answers[method].mean_losses()}
-        | {name + end: number for name in found for end, number in zip(("", "_low", "_high"), found[name], strict=True)}
-        for method, found in metrics.items()
-    ]
+        _write(folder, network_report(experiment, protocol), origin)
+    rows = []
+    for method, metrics in experiment.metrics.items():
+        losses = np.mean([fold for run in predictions[method] for fold in run.losses], axis=0).tolist()
+        row = {"method": method, "losses": losses}
+        for name, metric in metrics.items():
+            row |= {name: metric.value, f"{name}_low": metric.low, f"{name}_high": metric.high}
+        tests = (each for each in experiment.differences if each.method == method)
+        rows.append(row | {f"{each.figure}_p_holm": each.p_holm for each in tests})
+    return rows

@@ -144,7 +144,8 @@ def train_network(
         curves = {name: [epoch[name] for epoch in info.curves] for name in info.curves[0] if name != "epoch"}
         about = tag("p", f"{summary.sentence()}. Lower is better.")
         write_atomically(
-            home.training_page, page_bytes("Choreoscope: training", about, line_chart("Losses", curves, "Epoch"))
+            home.training_page,
+            page_bytes("Choreoscope: training", about, line_chart("Losses", curves, "Epoch", "Loss")),
         )
     return summary
 

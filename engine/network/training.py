@@ -29,6 +29,7 @@ _VALIDATION_CLIPS = 128
 _MIN_ERROR, _MAX_ERROR = 0.02, 0.25
 
 OnEpoch = Callable[[dict[str, float]], None]
+Watch = Callable[[HGCNAttention, TrainingSet], None]
 
 
 def train(
@@ -41,12 +42,14 @@ def train(
     progress: Progress = silent,
     on_epoch: OnEpoch | None = None,
     design: str = HGCN_ATTENTION,
+    watch: Watch | None = None,
 ) -> Network:
     """Train a network on the examples that are standards or have a score.
 
     `effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end.
     `on_epoch` gets each epoch's number and mean losses, those from before a resumption included.
     A `design` other than the usual one is a baseline, and has no filter bank.
+    `watch` gets the layers after each epoch, so that it can test them on other takes.
     """
     if not 0 < effort <= MAX_EFFORT:
         raise Refusal(
@@ -59,7 +62,14 @@ def train(
     progress(0, Message("Preparing the takes"))
     dataset = TrainingSet.from_examples(examples)
     trainer = Trainer(dataset, PRESETS[preset], DESIGNS[design], seed, effort)
-    curves = _run_epochs(trainer, checkpoint, subprogress(progress, 0, _EPOCHS_SHARE), on_epoch or (lambda _: None))
+
+    def after_epoch(losses: dict[str, float]) -> None:
+        if on_epoch:
+            on_epoch(losses)
+        if watch:
+            watch(trainer.hgcn, dataset)
+
+    curves = _run_epochs(trainer, checkpoint, subprogress(progress, 0, _EPOCHS_SHARE), after_epoch)
     hgcn = trainer.hgcn.cpu().eval()
 
     progress(_EPOCHS_SHARE, Message("Fitting the filter bank, a few seconds left"))

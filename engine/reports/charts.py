@@ -9,31 +9,35 @@ from .page import Markup, tag
 from .palette import SERIES, Scale
 
 _CHARACTER, _TITLE_CHARACTER = 6.8, 8.2
+_INK, _GRID = "#1c2330", "#d9dde4"
 _BLUES = Scale("", ((0, "#f7fbff"), (0.5, "#6baed6"), (1, "#08306b")))
 
 
-def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str) -> Markup:
-    """Plot each series against 1, 2, 3 and so on."""
+def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str, y_label: str) -> Markup:
+    """Plot each series against 1, 2, 3 and so on. The vertical axis covers the values, and need not reach zero."""
     values = np.concatenate([np.asarray(line, float) for line in series.values()])
-    ticks = _ticks(min(0.0, np.nanmin(values)), np.nanmax(values))
+    ticks = _ticks(np.nanmin(values), np.nanmax(values))
     steps = max(2, *map(len, series.values()))
 
     def x(step: float) -> float:
-        return round(50 + 380 * (step - 1) / (steps - 1), 1)
+        return round(62 + 250 * (step - 1) / (steps - 1), 1)
 
     def y(value: float) -> float:
-        return round(250 - 210 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
+        return round(220 - 180 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
-    marks = [_text(240, 288, x_label, "middle")]
+    marks = [_text(187, 256, x_label, "middle")]
+    marks.append(tag("text", y_label, transform="translate(12,130) rotate(-90)", text_anchor="middle", fill=_INK))
     for tick in ticks:
-        marks += [_line(50, y(tick), 430, y(tick), "#d9dde4"), _text(44, y(tick) + 4, f"{tick:g}", "end")]
-    marks += [_text(x(step), 268, step, "middle") for step in np.unique(np.linspace(1, steps, 6).round().astype(int))]
+        marks += [_line(x(1), y(tick), x(steps), y(tick), _GRID), _text(56, y(tick) + 4, f"{tick:g}", "end")]
+    for step in np.unique(np.clip(_ticks(0, steps), 1, None).astype(int)):
+        marks += [_text(x(step), 239, step, "middle"), _line(x(step), 220, x(step), 225, _INK)] if step <= steps else []
+    marks += [_line(x(1), 40, x(1), 220, _INK), _line(x(1), 220, x(steps), 220, _INK)]
     for index, (name, line) in enumerate(series.items()):
         colour, row = SERIES[index % len(SERIES)], 46 + 18 * index
         points = " ".join(f"{x(step)},{y(value)}" for step, value in enumerate(line, 1) if np.isfinite(value))
         marks.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=2))
-        marks += [_line(442, row - 4, 460, row - 4, colour, 3), _text(466, row, name)]
-    return _svg(title, 476 + _widest(series), 296, marks)
+        marks += [_line(324, row - 4, 342, row - 4, colour, 3), _text(348, row, name)]
+    return _svg(title, 358 + _widest(series), 264, marks)
 
 
 def bar_chart(
@@ -46,19 +50,21 @@ def bar_chart(
     """Draw horizontal bars from zero, with their values and any intervals. The axis reaches at least `top`."""
     intervals = intervals or {}
     values = [0.0, top, *bars.values(), *(end for interval in intervals.values() for end in interval)]
-    low, left = np.nanmin(values), 12 + _widest(bars)
+    ticks, left, bottom = _ticks(np.nanmin(values), np.nanmax(values)), 12 + _widest(bars), 32 + 26 * len(bars)
 
     def x(value: float) -> float:
-        return round(left + 260 * (np.nan_to_num(value) - low) / (np.nanmax(values) - low or 1), 1)
+        return round(left + 260 * (np.nan_to_num(value) - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
-    marks = []
+    marks = [_line(left, bottom, left + 260, bottom, _INK)]
+    for tick in ticks:
+        marks += [_line(x(tick), 30, x(tick), bottom, _GRID), _text(x(tick), bottom + 15, f"{tick:g}", "middle")]
     for index, (name, value) in enumerate(bars.items()):
         y, ends = 34 + 26 * index, sorted((x(0), x(value)))
         marks += [_text(left - 6, y + 13, name, "end"), _text(left + 268, y + 13, f"{value:.{digits}f}")]
         marks.append(tag("rect", x=ends[0], y=y, width=ends[1] - ends[0], height=18, fill=SERIES[4]))
         if name in intervals:
-            marks.append(_line(x(intervals[name][0]), y + 9, x(intervals[name][1]), y + 9, "#1c2330", 1.5))
-    return _svg(title, left + 330, 40 + 26 * len(bars), marks)
+            marks.append(_line(x(intervals[name][0]), y + 9, x(intervals[name][1]), y + 9, _INK, 1.5))
+    return _svg(title, left + 330, bottom + 22, marks)
 
 
 def heat_map(
@@ -78,7 +84,7 @@ def heat_map(
         fill = "#" + colours[i, j].tobytes().hex()
         marks.append(tag("rect", tag("title", label), x=x, y=y, width=width, height=height, fill=fill))
         if roomy:
-            marks.append(_text(x + width / 2, y + 16, label, "middle", "#fff" if shares[i, j] > 0.6 else "#1c2330"))
+            marks.append(_text(x + width / 2, y + 16, label, "middle", "#fff" if shares[i, j] > 0.6 else _INK))
     return _svg(title, left + width * len(columns) + 8, top + height * len(rows) + 8, marks)
 
 
@@ -99,10 +105,10 @@ def _ticks(low: float, high: float) -> np.ndarray:
     rough = (high - low or 1) / 5
     step = min(size for size in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if size >= rough)
     first = np.floor(low / step)
-    return np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
+    return (np.arange(first, max(np.ceil(high / step - 1e-9), first + 1) + 1) * step).round(12)
 
 
-def _text(x: float, y: float, text: object, anchor: str = "start", fill: str = "#1c2330") -> Markup:
+def _text(x: float, y: float, text: object, anchor: str = "start", fill: str = _INK) -> Markup:
     return tag("text", text, x=round(x, 1), y=round(y, 1), text_anchor=anchor, fill=fill)
 
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..errors import Refusal
+from ..statistics import holm
 from .folder import Trial
 from .plan import EVERYONE, PRACTICE, Answer, Plan, Reasons
 from .protocol import CONTROLS
 from .scores import Scorecard, classifier_ballot, participant_ballot, scorecard
-from .statistics import Interval, difference_p, holm, mean_interval, proportion_interval, recognition_p
+from .statistics import Interval, difference_p, mean_interval, proportion_interval, recognition_p
 
 
 @dataclass(frozen=True)

@@ -49,13 +49,6 @@ def _permutation_p(shuffled: np.ndarray, observed: float) -> float:
     return (1 + int((shuffled >= observed - 1e-9).sum())) / (1 + len(shuffled))
 
 
-def holm(values: Sequence[float | None]) -> list[float | None]:
-    """Correct p values for multiple comparisons, by Holm's method."""
-    ascending = sorted(value for value in values if value is not None)
-    corrected = np.minimum(np.maximum.accumulate([p * (len(ascending) - rank) for rank, p in enumerate(ascending)]), 1)
-    return [None if value is None else float(corrected[ascending.index(value)]) for value in values]
-
-
 def mean_interval(values: Sequence[float], most: float) -> Interval | None:
     """Return Student's 95% interval for the mean, kept from 0 to `most`; None for fewer than two values."""
     from scipy import stats

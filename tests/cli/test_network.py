@@ -1,3 +1,4 @@
+import csv
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -101,6 +102,24 @@ def test_evaluate_compares_every_design_and_writes_the_report(cli, folder, tmp_p
     assert "Missed faults" in page
     assert "<b>" not in page
     assert "ST-GCN,spearman" in (tmp_path / "figures.csv").read_text()
+    assert "RMSE (Fig. 9a)" in page
+    assert "GCN,HGCN-Attention,mae" in (tmp_path / "differences.csv").read_text()
+
+
+@needs_torch
+def test_the_figures_can_be_worked_out_again_from_each_seeds_predictions(cli, folder, tmp_path):
+    words = ["--what", "network", "--design", "GCN", "--folds", 2, "--seed", 4, "--seeds", 2]
+    (row,) = cli("evaluate", folder / "graded.csv", *words, "--out", tmp_path, "--json").rows
+    takes, curves = (
+        list(csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines()))
+        for name in ("predictions.csv", "curves.csv")
+    )
+    assert len({(take["seed"], take["take"]) for take in takes}) == len(takes) == 16
+    assert len({(take["seed"], take["dancer"], take["fold"]) for take in takes}) == 8
+    errors = [abs(float(take["predicted"] or 20) - float(take["score"])) for take in takes]
+    assert sum(errors) / 16 == pytest.approx(row["mae"], abs=0.001)
+    last = {each["seed"]: float(each["value"]) for each in curves if each["figure"] == "accuracy"}
+    assert (list(last), sum(last.values()) / 2) == (["4", "5"], pytest.approx(row["accuracy"]))
 
 
 @needs_torch

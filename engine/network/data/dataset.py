@@ -86,6 +86,11 @@ class TrainingSet:
         return len(self.clips[0].directions)
 
     @property
+    def scores(self) -> np.ndarray:
+        """Each take's grade on the teacher's scale."""
+        return (self.scale[0] + (self.scale[1] - self.scale[0]) * self.grades).round(9)
+
+    @property
     def graded(self) -> bool:
         """Whether any take has the teacher's score."""
         return bool(self.scored.any())

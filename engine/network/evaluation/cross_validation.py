@@ -1,13 +1,14 @@
 """The paper's comparison by cross-validation: each design has one budget, and is tested on dancers it never saw."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from ...errors import Refusal
-from ...messages import Message
 from ...progress import Progress, silent, subprogress
 from ..data.dataset import TrainingSet
 from ..data.novelty import describe_clip
@@ -16,11 +17,12 @@ from ..model import Network
 from ..presets import DESIGNS, HGCN_ATTENTION
 from ..training import train
 from . import faithfulness
+from .curves import Watcher
 from .metrics import Predictions
 
 WHOLE_MODEL, BANK_ALONE = "HGCN-Attention with filter bank", "Filter bank alone"
 _PROBED_TAKES = 60
-"""In each fold, attention is tested on about this many."""
+"""In each fold, attention is tested on about this many, which the seeds share among them."""
 _MAX_STANDARDS = 8
 
 
@@ -31,36 +33,66 @@ def evaluate_network(
     folds: int = 3,
     preset: str = "default",
     effort: float = 1.0,
-    seed: int = 0,
+    seeds: Sequence[int] = (0,),
     progress: Progress = silent,
-) -> tuple[TrainingSet, dict[str, Predictions]]:
-    """Cross-validate each design. Return the dataset, and each method's predictions for its takes."""
+) -> tuple[TrainingSet, dict[str, list[Predictions]]]:
+    """Cross-validate each design. Return the dataset, and each method's predictions for its takes from each seed."""
     truth = TrainingSet.from_examples(examples)
-    dancers = truth.dancers.max() + 1
-    if min(folds, dancers) < 2:
+    if (folds := min(folds, truth.dancers.max() + 1)) < 2:
         raise Refusal("Holding dancers out needs at least two folds and two takes. Add takes, or raise --folds.")
-    folds = min(folds, dancers)
-    fold_of = np.random.default_rng(abs(seed)).permutation(dancers)[truth.dancers] % folds
-    predictions: dict[str, Predictions] = defaultdict(lambda: Predictions(len(examples)))
-    runs = [(fold, design) for fold in range(folds) for design in designs]
-    for run, (fold, design) in enumerate(runs):
-        held_out = fold_of == fold
+    fold_of = {seed: deal_folds(truth.dancers, truth.actions, folds, seed) for seed in seeds}
+    found: dict[str, dict[int, Predictions]] = defaultdict(lambda: {seed: Predictions(len(examples)) for seed in seeds})
+    runs = list(product(seeds, range(folds), designs))
+    for run, (seed, fold, design) in enumerate(runs):
+        held_out = fold_of[seed] == fold
         training = [examples[index] for index in np.flatnonzero(~held_out)]
-        report = _fold_progress(subprogress(progress, run / len(runs), (run + 1) / len(runs)), fold + 1, design)
-        network = train(training, preset=preset, seed=seed, effort=effort, design=design, progress=report)
+        report = _run_progress(subprogress(progress, run / len(runs), (run + 1) / len(runs)), seed, fold + 1, design)
+        watcher = Watcher([truth.takes[index] for index in np.flatnonzero(held_out)])
+        network = train(
+            training, preset=preset, seed=seed, effort=effort, design=design, watch=watcher, progress=report
+        )
         for method, variant in _variants(network, design).items():
-            predictions[method].curves.append(network.info.curves)
-            _predict(variant, truth, held_out, predictions[method])
+            predictions = found[method][seed]
+            predictions.folds[held_out] = fold + 1
+            predictions.losses.append([epoch["loss"] for epoch in network.info.curves])
+            _predict(variant, truth, held_out, predictions)
             if method != BANK_ALONE:
-                _probe(variant, truth, held_out, predictions[method], np.random.default_rng([seed, fold]))
-    return truth, dict(predictions)
+                rng = np.random.default_rng([seed, fold])
+                _probe(variant, truth, held_out, predictions, math.ceil(_PROBED_TAKES / len(seeds)), rng)
+        _keep_epochs(watcher, network, truth, held_out, found[design][seed])
+    return truth, {method: list(by_seed.values()) for method, by_seed in found.items()}
 
 
-def _fold_progress(progress: Progress, fold: int, design: str) -> Progress:
+def deal_folds(dancers: np.ndarray, actions: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Return each take's fold. A dancer's takes stay together, and each action is spread over the folds.
+
+    Dealt purely at random, all the dancers of an action could be held out at once, and nobody would have taught it.
+    """
+    counts = np.zeros((dancers.max() + 1, actions.max() + 1))
+    np.add.at(counts, (dancers, actions), 1)
+    dealt, fold_of = np.zeros((folds, counts.shape[1])), np.zeros(len(counts), int)
+    for dancer in np.random.default_rng(seed).permutation(len(counts)):
+        fold_of[dancer] = np.lexsort((dealt.sum(axis=1), dealt @ counts[dancer]))[0]
+        dealt[fold_of[dancer]] += counts[dancer]
+    return fold_of[dancers]
+
+
+def _run_progress(progress: Progress, seed: int, fold: int, design: str) -> Progress:
     def report(share: float, step: str) -> None:
-        progress(share, Message("Fold {fold}, {design}: {step}", fold=fold, design=design, step=step))
+        progress(share, f"Seed {seed}, fold {fold}, {design}: {step}")
 
     return report
+
+
+def _keep_epochs(
+    watcher: Watcher, network: Network, truth: TrainingSet, held_out: np.ndarray, predictions: Predictions
+) -> None:
+    (offset, factor), (low, high) = _to_sheets_scale(network, truth), network.info.scale
+    predictions.epochs = predictions.epochs or [Predictions(len(held_out)) for _ in watcher.actions]
+    for number, epoch in enumerate(predictions.epochs):
+        epoch.actions[held_out] = list(map(truth.action_names.index, watcher.actions[number]))
+        epoch.scores[held_out] = offset + factor * (low + (high - low) * watcher.grades[number])
+        epoch.seconds[held_out] = watcher.seconds[number]
 
 
 def _variants(network: Network, design: str) -> dict[str, Network]:
@@ -81,7 +113,7 @@ def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predict
         assessment = network.assess(truth.takes[index])
         predictions.seconds[index] = time.perf_counter() - started
         predictions.actions[index] = truth.action_names.index(assessment.action)
-        predictions.familiar[index] = assessment.familiar
+        predictions.familiar[index], predictions.withheld[index] = assessment.familiar, assessment.withheld
         predictions.scores[index] = offset + factor * assessment.score
         if assessment.withheld:  # Or a method would gain by refusing the hard takes.
             predictions.scores[index] = truth.scale[0]
@@ -90,11 +122,16 @@ def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predict
 
 
 def _probe(
-    network: Network, truth: TrainingSet, held_out: np.ndarray, predictions: Predictions, rng: np.random.Generator
+    network: Network,
+    truth: TrainingSet,
+    held_out: np.ndarray,
+    predictions: Predictions,
+    count: int,
+    rng: np.random.Generator,
 ) -> None:
     """Put the attention to the tests in `faithfulness`, on a sample of the held-out takes."""
     shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
-    for index in rng.permutation(np.flatnonzero(held_out))[:_PROBED_TAKES]:
+    for index in rng.permutation(np.flatnonzero(held_out))[:count]:
         clip = network.preprocess(truth.takes[index])[0]
         predictions.shuffled_correlation[index] = faithfulness.attention_correlation(network, shuffled, clip)
         if truth.good[index]:

@@ -1,5 +1,6 @@
 """The metrics of a method's held-out predictions, with bootstrap intervals over the dancers."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,47 +9,75 @@ from scipy.stats import rankdata
 from ..data.dataset import TrainingSet
 
 _RESAMPLES = 300
+CURVES = ("accuracy", "recall", "f1", "rmse", "mae", "spearman", "agreement", "milliseconds")
+"""The figures that are followed from epoch to epoch, beside the training loss."""
+
+Resampled = dict[str, np.ndarray]
+"""For each figure, its value and then its value in each bootstrap sample. Every method has the same samples."""
 
 
 class Predictions:
-    """One method's held-out results, with a row for each take. NaN where a take was not put to a test."""
+    """One method's held-out results from one seed, with a row for each take. NaN where a take was not put to a test."""
 
     def __init__(self, takes: int) -> None:
-        self.actions = np.zeros(takes, int)
+        self.actions, self.folds = np.zeros((2, takes), int)
         self.scores, self.uncertainties, self.familiar, self.seconds = np.full((4, takes), np.nan)
+        self.withheld = np.full(takes, "", object)
         self.found_fault, self.shuffled_correlation = np.full((2, takes), np.nan)
         self.repair_gains = np.full((takes, 3), np.nan)
         """As `faithfulness.repair_gains` gives them, on the sheet's scale."""
-        self.curves: list[list[dict[str, float]]] = []
-        """One for each fold."""
-
-    def mean_losses(self) -> list[float]:
-        """Return each epoch's training loss, as a mean over the folds."""
-        return np.mean([[epoch["loss"] for epoch in curve] for curve in self.curves], axis=0).tolist()
+        self.losses: list[list[float]] = []
+        """For each fold, each epoch's training loss."""
+        self.epochs: list[Predictions] = []
+        """What the learnt layers alone said after each epoch."""
 
 
 class Metric(NamedTuple):
-    """A measured value and its uncertainty."""
+    """A measured value, as a mean over the seeds, and its uncertainty."""
 
     value: float
     low: float
     high: float
-    """With `low`, the 95% interval."""
+    """With `low`, the 95% interval from resampling the dancers."""
+    lowest: float
+    highest: float
+    """With `lowest`, its range over the seeds."""
 
 
-def compute_metrics(predictions: Predictions, truth: TrainingSet, pass_mark: float, seed: int = 0) -> dict[str, Metric]:
-    """Compute every metric that these takes can give. A take scored under the `pass_mark` counts as faulty."""
-    rng = np.random.default_rng(seed)
+def resample_figures(runs: Sequence[Predictions], truth: TrainingSet, pass_mark: float, seed: int = 0) -> Resampled:
+    """Compute every figure that these takes can give. A take scored under the `pass_mark` counts as faulty."""
     takes = [np.flatnonzero(truth.dancers == dancer) for dancer in np.unique(truth.dancers)]
-    draws = rng.integers(len(takes), size=(_RESAMPLES, len(takes)))
-    samples = [np.concatenate([takes[dancer] for dancer in draw]) for draw in draws]
-    overall = _metrics_of(predictions, truth, np.concatenate(takes), pass_mark)
-    resampled = [_metrics_of(predictions, truth, rows, pass_mark) for rows in samples]
-    return {
-        name: Metric(value, *np.nanpercentile([each[name] for each in resampled], [2.5, 97.5]).tolist())
-        for name, value in overall.items()
-        if np.isfinite(value)
+    draws = np.random.default_rng(seed).integers(len(takes), size=(_RESAMPLES, len(takes)))
+    samples = [np.concatenate([takes[dancer] for dancer in draw]) for draw in (range(len(takes)), *draws)]
+    figures = [[_metrics_of(run, truth, rows, pass_mark) for run in runs] for rows in samples]
+    means = {
+        name: np.array([_finite_mean(np.array([run[name] for run in sample])) for sample in figures])
+        for name in figures[0][0]
     }
+    return {name: values for name, values in means.items() if np.isfinite(values[0])}
+
+
+def compute_metrics(
+    runs: Sequence[Predictions], resampled: Resampled, truth: TrainingSet, pass_mark: float
+) -> dict[str, Metric]:
+    """Give each figure its interval, and its range over the seeds."""
+    by_seed = [_metrics_of(run, truth, np.arange(len(truth.takes)), pass_mark) for run in runs]
+    return {
+        name: Metric(
+            float(values[0]),
+            *np.nanpercentile(values[1:], [2.5, 97.5]).tolist(),
+            *np.nanpercentile([each[name] for each in by_seed], [0, 100]).tolist(),
+        )
+        for name, values in resampled.items()
+    }
+
+
+def learning_curves(run: Predictions, truth: TrainingSet, pass_mark: float) -> dict[str, list[float]]:
+    """Return the training loss after each epoch, as a mean over the folds, and those `CURVES` that the takes give."""
+    epochs = [_metrics_of(each, truth, np.arange(len(truth.takes)), pass_mark) for each in run.epochs]
+    curves = {name: [each[name] for each in epochs] for name in CURVES}
+    known = {name: curve for name, curve in curves.items() if np.isfinite(curve).any()}
+    return {"loss": np.mean(run.losses, axis=0).tolist()} | known
 
 
 def confusion_matrix(true: np.ndarray, predicted: np.ndarray, actions: int) -> np.ndarray:
@@ -60,9 +89,8 @@ def _metrics_of(predictions: Predictions, truth: TrainingSet, rows: np.ndarray, 
     counts = confusion_matrix(truth.actions[rows], predictions.actions[rows], len(truth.action_names))
     present = counts.any(axis=1)
     correct, true, predicted = counts.diagonal()[present], counts.sum(axis=1)[present], counts.sum(axis=0)[present]
-    low, high = truth.scale
     scored = rows[truth.scored[rows]]
-    scores, true_scores = predictions.scores[scored], (low + (high - low) * truth.grades[scored]).round(9)
+    scores, true_scores = predictions.scores[scored], truth.scores[scored]
     errors, failed, faulty = np.abs(scores - true_scores), scores < pass_mark, true_scores < pass_mark
     actions = truth.actions[scored]
     spearmans = [_spearman(scores[actions == action], true_scores[actions == action]) for action in set(actions)]

@@ -1,13 +1,16 @@
-"""The comparison of designs as a page of tables and charts, and as a spreadsheet."""
+"""The comparison of designs as a page of tables and charts, and as spreadsheets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map, line_chart
 from ...reports.page import Markup, page_bytes, table, tag
-from ..data.dataset import TrainingSet
-from .cross_validation import BANK_ALONE, WHOLE_MODEL
-from .metrics import Metric, Predictions, confusion_matrix
+from .cross_validation import WHOLE_MODEL
+from .experiment import Experiment
+from .metrics import Metric, confusion_matrix
+from .paired import Difference
 
 Metrics = Mapping[str, Mapping[str, Metric]]
 """By method, and then by name."""
@@ -47,33 +50,100 @@ _SECTIONS = {
     },
     ("Evaluation time", "The median for one take, already read, on this computer."): {"milliseconds": "Milliseconds"},
 }
+_LABELS = {name: label for labels in _SECTIONS.values() for name, label in labels.items()}
+_CURVES = {
+    "accuracy": ("Accuracy (Fig. 7a)", "Share of takes"),
+    "recall": ("Recall (Fig. 7b)", "Mean over the actions"),
+    "f1": ("F1 (Fig. 7c)", "Mean over the actions"),
+    "loss": ("Training loss (Fig. 8)", "Loss"),
+    "rmse": ("RMSE (Fig. 9a)", "Points"),
+    "mae": ("MAE (Fig. 9b)", "Points"),
+    "spearman": ("Rank correlation with the sheet", "Spearman"),
+    "agreement": ("Same side of the pass mark (Fig. 10a)", "Share of takes"),
+    "milliseconds": ("Evaluation time (Fig. 10b)", "Milliseconds a take, in batches"),
+}
+"""Each curve's title, with the paper's figure, and the label of its axis."""
 _MAX_CONFUSION_ACTIONS = 60
 
 
-def network_report(
-    metrics: Metrics, predictions: Mapping[str, Predictions], truth: TrainingSet, protocol: str
-) -> dict[str, bytes]:
-    """Make index.html, figures.csv and losses.csv. `protocol` is a paragraph on how the methods were tested."""
-    losses = {name: each.mean_losses() for name, each in predictions.items() if name not in (WHOLE_MODEL, BANK_ALONE)}
-    blocks = [tag("p", protocol, " Brackets and whiskers are 95% intervals from resampling the dancers.")]
+def network_report(experiment: Experiment, protocol: str) -> dict[str, bytes]:
+    """Make the page and its spreadsheets. `protocol` is a paragraph on how the methods were tested."""
+    metrics, truth = experiment.metrics, experiment.truth
+    remark = " Figures are means over the seeds. Brackets and whiskers are 95% intervals from resampling the dancers."
+    blocks = [tag("p", protocol, remark)]
     for (title, explanation), labels in _SECTIONS.items():
         blocks += _section(title, explanation, labels, metrics)
-    blocks += [
-        tag("h2", "Training"),
-        tag("p", "Means over the folds. A network with no generated takes has an easier task, and so a lower loss."),
-        line_chart("Loss", losses, "Epoch"),
-    ]
-    if WHOLE_MODEL in predictions and 1 < len(names := truth.action_names) <= _MAX_CONFUSION_ACTIONS:
-        counts = confusion_matrix(truth.actions, predictions[WHOLE_MODEL].actions, len(names))
-        title = "Takes of each action (rows), by the action named"
-        blocks += [tag("h2", WHOLE_MODEL), heat_map(title, counts, names, names, digits=0)]
+    blocks += [*_differences(experiment), *_curves(experiment)]
+    if (runs := experiment.predictions.get(WHOLE_MODEL)) and 1 < len(
+        names := truth.action_names
+    ) <= _MAX_CONFUSION_ACTIONS:
+        counts = sum(confusion_matrix(truth.actions, run.actions, len(names)) for run in runs)
+        title = "Takes of each action (rows), by the action named, over all seeds"
+        blocks += [tag("h2", WHOLE_MODEL), heat_map(title, np.asarray(counts), names, names, digits=0)]
     figures = [[method, name, *metric] for method, values in metrics.items() for name, metric in values.items()]
+    losses = experiment.mean_curves("loss")
     epochs = [[method, epoch, loss] for method, curve in losses.items() for epoch, loss in enumerate(curve, 1)]
-    return {
-        "index.html": page_bytes("The network against its baselines", *blocks),
-        "figures.csv": spreadsheet_bytes([["method", "figure", "value", "low", "high"], *figures]),
-        "losses.csv": spreadsheet_bytes([["method", "epoch", "loss"], *epochs]),
+    tests = [[each.method, experiment.reference, *each[1:]] for each in experiment.differences]
+    tables: dict[str, Sequence[Sequence[object]]] = {
+        "figures.csv": [["method", "figure", "value", "low", "high", "lowest seed", "highest seed"], *figures],
+        "losses.csv": [["method", "epoch", "loss"], *epochs],
+        "curves.csv": [["method", "seed", "epoch", "figure", "value"], *_curve_rows(experiment)],
+        "predictions.csv": list(_prediction_rows(experiment)),
+        "differences.csv": [["method", "minus", "figure", "value", "low", "high", "p", "p (Holm)"], *tests],
     }
+    page = page_bytes("The network against its baselines", *blocks)
+    return {"index.html": page} | {name: spreadsheet_bytes(rows) for name, rows in tables.items()}
+
+
+def _differences(experiment: Experiment) -> Iterator[Markup]:
+    if not experiment.differences:
+        return
+    yield tag("h2", f"Each method minus {experiment.reference}")
+    yield tag(
+        "p",
+        "Both are tested on the same takes. The p value is from a two-sided permutation test that swaps the two "
+        "methods within each dancer, and Holm's correction covers the methods compared on one figure. The test takes "
+        "the trained networks as given: figures.csv has each figure's range over the seeds.",
+    )
+    header = ["Method", "Figure", "Difference", "p, uncorrected", "p, Holm"]
+    yield table(header, map(_difference_cells, experiment.differences))
+
+
+def _difference_cells(found: Difference) -> list[str]:
+    span = f"{found.value:+.3f} ({found.low:+.3f} to {found.high:+.3f})"
+    return [found.method, _LABELS[found.figure], span, f"{found.p:.2g}", f"{found.p_holm:.2g}"]
+
+
+def _curves(experiment: Experiment) -> Iterator[Markup]:
+    yield tag("h2", "Epoch by epoch")
+    yield tag(
+        "p",
+        "The learnt layers alone, on the held-out takes, and as means over the seeds. No take is refused a score here, "
+        "so the last epoch can differ a little from the tables. The loss is on the training takes: a network with no "
+        "generated takes has an easier task, and so a lower one.",
+    )
+    for name, (title, axis) in _CURVES.items():
+        if curves := experiment.mean_curves(name):
+            yield line_chart(title, curves, "Epoch", axis)
+
+
+def _curve_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
+    for method, runs in experiment.curves.items():
+        for seed, curves in zip(experiment.seeds, runs, strict=True):
+            for name, curve in curves.items():
+                yield from ([method, seed, epoch, name, value] for epoch, value in enumerate(curve, 1))
+
+
+def _prediction_rows(experiment: Experiment) -> Iterator[Sequence[object]]:
+    truth, scores = experiment.truth, experiment.truth.scores
+    yield ["method", "seed", "fold", "take", "dancer", "action", "named", "score", "predicted", "withheld"]
+    for method, runs in experiment.predictions.items():
+        for seed, run in zip(experiment.seeds, runs, strict=True):
+            for index, example in enumerate(experiment.examples):
+                who = [method, seed, run.folds[index], example.take.name, example.dancer]
+                predicted = None if run.withheld[index] else round(run.scores[index], 3)
+                marks = [scores[index] if truth.scored[index] else None, predicted, run.withheld[index]]
+                yield [*who, example.action, truth.action_names[run.actions[index]], *marks]
 
 
 def _section(title: str, explanation: str, labels: Mapping[str, str], metrics: Metrics) -> Iterator[Markup]:
@@ -90,4 +160,4 @@ def _section(title: str, explanation: str, labels: Mapping[str, str], metrics: M
 
 
 def _cell(metric: Metric | None) -> str:
-    return "{:.3f} ({:.2f} to {:.2f})".format(*metric) if metric else ""
+    return "{:.3f} ({:.3f} to {:.3f})".format(*metric) if metric else ""

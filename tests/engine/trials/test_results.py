@@ -6,6 +6,7 @@ import pytest
 from participants import CODES, Clock, guessing, name_of, papers_trial, perfect, planned, take_part, with_favourite
 
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.statistics import holm
 from choreoscope.engine.trials import statistics
 from choreoscope.engine.trials.report import write_results
 from choreoscope.engine.trials.scores import Ballot, scorecard
@@ -57,7 +58,7 @@ def test_a_scorecard_worked_on_paper():
 
 
 def test_corrections_and_intervals_worked_on_paper():
-    assert statistics.holm([0.04, None, 0.01, 0.03]) == pytest.approx([0.06, None, 0.03, 0.06])
+    assert holm([0.04, None, 0.01, 0.03]) == pytest.approx([0.06, None, 0.03, 0.06])
     assert statistics.mean_interval([1, 2, 3, 2], 5) == pytest.approx((0.7008, 3.2992), abs=1e-4)
     assert statistics.difference_p([4, 5, 6], [1, 2, 3]) == pytest.approx(2 / 20, abs=0.01)
 
