@@ -6,10 +6,19 @@ from functools import cache
 import numpy as np
 
 from choreoscope.engine.motion.skeleton import JOINTS
-from choreoscope.engine.sample import Dancer, choreography, perform, sample_dancer, write_recording
+from choreoscope.engine.sample import (
+    Dancer,
+    choreography,
+    perform,
+    perform_team,
+    sample_dancer,
+    team_choreography,
+    write_recording,
+)
 from choreoscope.engine.studio.starter import starter_template
 
 HIP_HOP, HORSE, CRANE = "Hip-hop phrase", "Horse stance", "Crane stance"
+DRAGON, LION = "Dragon team", "Lion pair"
 
 
 @cache
@@ -51,3 +60,9 @@ def joined(*takes):
     positions = np.concatenate([take.positions for take in takes])
     confidence = np.concatenate([take.confidence for take in takes])
     return replace(takes[0], times=np.arange(len(positions)) / takes[0].fps, positions=positions, confidence=confidence)
+
+
+def team_danced(dance=DRAGON, faults=None, seed=0, first=0):
+    """A take for each role, by the sample dancers from number `first` on."""
+    dance = team_choreography(dance)
+    return perform_team(dance, [sample_dancer(first + role) for role in range(len(dance.roles))], seed, faults)

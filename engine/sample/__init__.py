@@ -8,15 +8,21 @@ from .choreography import Choreography, choreographies, choreography
 from .dancers import Dancer, sample_dancer
 from .faults import Fault
 from .performance import perform
-from .sensor import write_recording
+from .sensor import write_recording, write_team_recording
+from .teams import TeamChoreography, perform_team, team_choreographies, team_choreography
 
 __all__ = [
     "Choreography",
     "Dancer",
     "Fault",
+    "TeamChoreography",
     "choreographies",
     "choreography",
     "perform",
+    "perform_team",
     "sample_dancer",
+    "team_choreographies",
+    "team_choreography",
     "write_recording",
+    "write_team_recording",
 ]

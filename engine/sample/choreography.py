@@ -4,10 +4,11 @@ import tomllib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-_FOLDER = Path(__file__).parents[2] / "assets" / "choreographies"
+FOLDER = Path(__file__).parents[2] / "assets" / "choreographies"
 STANDING: dict[str, object] = {
     "hips": (0, 0, -0.02),
     "left_foot": (0.13, 0, 0),
@@ -42,7 +43,7 @@ class Choreography:
 @cache
 def choreographies() -> tuple[Choreography, ...]:
     """Return every choreography that ships."""
-    return tuple(_read(path) for path in sorted(_FOLDER.glob("*.toml")))
+    return tuple(map(from_document, read_documents(FOLDER)))
 
 
 def choreography(name: str) -> Choreography:
@@ -50,8 +51,13 @@ def choreography(name: str) -> Choreography:
     return {each.name: each for each in choreographies()}[name]
 
 
-def _read(path: Path) -> Choreography:
-    document = tomllib.loads(path.read_text(encoding="utf-8"))
+def read_documents(folder: Path) -> list[dict[str, Any]]:
+    """Parse each choreography's file in a folder."""
+    return [tomllib.loads(path.read_text(encoding="utf-8")) for path in sorted(folder.glob("*.toml"))]
+
+
+def from_document(document: dict[str, Any]) -> Choreography:
+    """Make a choreography from what its file holds."""
     poses = [STANDING]
     for key in document["keys"]:
         both = dict.fromkeys(("left_hand", "right_hand"), key["hands"]) if "hands" in key else {}

@@ -1,5 +1,6 @@
 """Mistakes of known place and size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,9 +19,10 @@ class Fault:
 
     `lower` drops a limb and `straighten` opens its elbow or knee, by `size` degrees; a negative size does the
     opposite. `lean` tips the trunk forward by degrees, `shallow` sinks less by a share, `late` lags by seconds.
+    `sag` holds both hands too low, and in a team `close` is too near the dancer in front, by metres.
     """
 
-    kind: Literal["lower", "straighten", "lean", "shallow", "late"]
+    kind: Literal["lower", "straighten", "lean", "shallow", "late", "sag", "close"]
     size: float
     phrase: str
     part: str = "left_arm"
@@ -29,9 +31,16 @@ class Fault:
     def amount(self, times: np.ndarray, phrases: dict[str, tuple[float, float]]) -> np.ndarray:
         """Return its size at each time: full throughout the phrase, easing in and out just beyond it."""
         start, end = phrases[self.phrase]
-        ease = _EASE_SECONDS + (2 * abs(self.size) if self.kind == "late" else 0)
+        ease = _EASE_SECONDS + (2 * abs(self.size) if self.kind in ("late", "close") else 0)
         share = np.interp(times, [start - ease, start, end, end + ease], [0, 1, 1, 0])
         return self.size * share**2 * (3 - 2 * share)
+
+
+def total_amount(
+    faults: Sequence[Fault], kind: str, times: np.ndarray, phrases: dict[str, tuple[float, float]]
+) -> np.ndarray:
+    """Add up the faults of one kind at each time."""
+    return sum((fault.amount(times, phrases) for fault in faults if fault.kind == kind), np.zeros(len(times)))
 
 
 def misplace_limb(positions: np.ndarray, fault: Fault, degrees: np.ndarray) -> None:

@@ -8,14 +8,20 @@ import numpy as np
 from ..motion.take import DEFAULT_FPS, Take
 from .choreography import Choreography
 from .dancers import Dancer
-from .faults import Fault, misplace_limb
-from .puppet import pose
+from .faults import Fault, misplace_limb, total_amount
+from .puppet import pose, size_of
+from .walking import Walk
 
 _DRIFT = {"lean": 1.0, "tilt": 0.8, "twist": 1.5, "nod": 1.5, "left_hand": 0.008, "right_hand": 0.008, "hips": 0.004}
 
 
 def perform(
-    dance: Choreography, dancer: Dancer, seed: int = 0, faults: Sequence[Fault] = (), fps: float = DEFAULT_FPS
+    dance: Choreography,
+    dancer: Dancer,
+    seed: int = 0,
+    faults: Sequence[Fault] = (),
+    fps: float = DEFAULT_FPS,
+    walk: Walk | None = None,
 ) -> Take:
     """Make a noise-free take, placed as a loaded one would be. Each seed is another take by the same dancer."""
     from scipy.interpolate import PchipInterpolator
@@ -28,7 +34,7 @@ def perform(
         return np.sin(2 * np.pi * (np.multiply.outer(times, rates) + phases)).sum(axis=1) * 0.8 * dancer.looseness
 
     def total(kind: str, clock: np.ndarray) -> np.ndarray:
-        return sum((fault.amount(clock, dance.phrases) for fault in faults if fault.kind == kind), np.zeros(len(times)))
+        return total_amount(faults, kind, clock, dance.phrases)
 
     clock = times + 0.02 * drift() - total("late", times)
     controls = {}
@@ -41,6 +47,10 @@ def perform(
     controls["hips"][:, 2] -= dance.bounce * dancer.bounce * (1 + np.cos(2 * np.pi * clock * dance.tempo / 60)) / 2
     controls["tilt"] += dancer.sway[0] * np.sin(2 * np.pi * (dancer.sway[1] * times + rng.uniform()))
     controls["lean"] += total("lean", clock)
+    for hand in ("left_hand", "right_hand"):
+        controls[hand][:, 2] -= total("sag", clock)
+    if walk:
+        controls |= walk.carry(controls, times, total("close", times), size_of(dancer))
     positions = pose(controls, dancer, fps)
     for fault in faults:
         if fault.kind in ("lower", "straighten"):

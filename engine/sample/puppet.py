@@ -13,10 +13,14 @@ _FORWARD_IS_MINUS_Y = np.array([1, -1, 1])
 _REFERENCE_ARM_LENGTH = 0.53
 
 
+def size_of(dancer: Dancer) -> float:
+    """Return the length of a dancer's legs, where those that choreographies are written for are 1."""
+    return leg_length(rest_pose(dancer.build)) / leg_length(COMMON_REST)
+
+
 def pose(controls: dict[str, np.ndarray], dancer: Dancer, fps: float) -> np.ndarray:
     """Return joint positions (frames, joints, 3) for each frame's controls."""
-    rest = rest_pose(dancer.build)
-    size = leg_length(rest) / leg_length(COMMON_REST)
+    rest, size = rest_pose(dancer.build), size_of(dancer)
     turn, lean, tilt, twist, nod, look = (
         np.radians(controls[name]) for name in ("turn", "lean", "tilt", "twist", "nod", "look")
     )

@@ -1,6 +1,7 @@
-"""Writes a synthetic take as a Kinect v2 logger would: tilted camera space, uneven times, noise and hidden joints."""
+"""Writes synthetic takes as a sensor would. A Kinect's log has tilt, uneven times, noise and hidden joints."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,20 @@ def write_recording(take: Take, path: Path, seed: int = 0) -> None:
     joints = np.concatenate([camera, np.where(hidden, 1, 2)[..., None]], axis=2).reshape(len(take), -1)
     milliseconds = 1000 * (take.times + 60) + rng.uniform(-1, 1, len(take))
     header = ["Timestamp", *(f"{_kinect_name(name)}_{column}" for name in JOINTS for column in (*"XYZ", "State"))]
+    _write_table(path, header, np.c_[milliseconds, joints], ["%.1f", *["%.4f", "%.4f", "%.4f", "%d"] * len(JOINTS)])
+
+
+def write_team_recording(takes: Sequence[Take], path: Path, seed: int = 0) -> None:
+    """Write a team as one table, as motion capture would give it: no Kinect sees nine people."""
+    positions = np.stack([take.positions for take in takes], axis=1)
+    positions += moving_mean(np.random.default_rng(seed).normal(0, 0.002, positions.shape), 1)
+    times, bodies = np.meshgrid(takes[0].times, np.arange(len(takes)) + 1, indexing="ij")
+    header = ["time", "body_id", *(f"{name}_{axis}" for name in JOINTS for axis in "xyz")]
+    table = np.c_[times.ravel(), bodies.ravel(), positions.reshape(times.size, -1)]
+    _write_table(path, header, table, ["%.4f", "%d", *["%.3f"] * 3 * len(JOINTS)])
+
+
+def _write_table(path: Path, header: list[str], table: np.ndarray, formats: list[str]) -> None:
     text = io.BytesIO()
-    formats = ["%.1f", *["%.4f", "%.4f", "%.4f", "%d"] * len(JOINTS)]
-    np.savetxt(text, np.c_[milliseconds, joints], formats, ",", header=",".join(header), comments="")
+    np.savetxt(text, table, formats, ",", header=",".join(header), comments="")
     write_atomically(path, text.getvalue())
