@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from ...errors import Refusal
+from ...messages import Message
 from ...progress import Progress, silent, subprogress
 from ..data.dataset import TrainingSet
 from ..data.novelty import describe_clip
@@ -79,7 +80,8 @@ def deal_folds(dancers: np.ndarray, actions: np.ndarray, folds: int, seed: int) 
 
 def _run_progress(progress: Progress, seed: int, fold: int, design: str) -> Progress:
     def report(share: float, step: str) -> None:
-        progress(share, f"Seed {seed}, fold {fold}, {design}: {step}")
+        words = "Seed {seed}, fold {fold}, {design}: {step}"
+        progress(share, Message(words, seed=seed, fold=fold, design=design, step=step))
 
     return report
 
