@@ -1,5 +1,7 @@
 """A standard: an average performance, how far a good one may differ from it, and what the teacher says about it."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import Refusal
-from ..messages import comma_list
+from ..messages import Message, comma_list
 from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
 from ..motion.skeleton import PARTS, other_side
 from ..motion.take import Take
@@ -46,6 +48,19 @@ class Phrase(NamedTuple):
     end: float
     scored: bool = True
     """False for one in which nobody is scored or corrected, such as an improvisation."""
+
+
+def phrase_name(number: int) -> Message:
+    """Word the name of a phrase that the teacher has not named."""
+    return Message("Phrase {number}", number=number)
+
+
+def _named(phrases: Iterable[Phrase]) -> tuple[Phrase, ...]:
+    """Number each phrase that has no name, or only the one that Blender gives a new marker."""
+    return tuple(
+        each._replace(name=str(phrase_name(number))) if re.fullmatch(r"(F_-?\d+)?", each.name.strip()) else each
+        for number, each in enumerate(phrases, 1)
+    )
 
 
 class Place(NamedTuple):
@@ -177,10 +192,19 @@ class Template:
         return poses_of(self.take)
 
     def unjudged_at(self, moments: np.ndarray) -> np.ndarray:
-        """Mark the (moments, parts) that are `unjudged`, given fractional frame numbers."""
+        """Mark the (moments, parts) that are `unjudged` or `unscored`, given fractional frame numbers."""
         marked = np.zeros((len(moments), len(PARTS)), bool)
+        marked[self.unscored[np.clip(np.nan_to_num(moments).round().astype(int), 0, len(self.take) - 1)]] = True
         for part, start, end in self.unjudged:
             marked[np.abs(moments - (start + end) / 2 * RATE) <= (end - start) / 2 * RATE + 1, PARTS.index(part)] = True
+        return marked
+
+    @cached_property
+    def unscored(self) -> np.ndarray:
+        """(frames,): true in each phrase that is not scored."""
+        marked = np.zeros(len(self.take), bool)
+        for phrase in (each for each in self.phrases if not each.scored):
+            marked[round(phrase.start * RATE) : round(phrase.end * RATE) + 1] = True
         return marked
 
     @cached_property
@@ -213,8 +237,22 @@ class Template:
     @cached_property
     def without_bows(self) -> tuple[int, int]:
         """The frames that count. A brief, unnamed gesture before or after a drill's repetitions is not part of it."""
-        is_drill = len(self.cycles) > 1 and not self.phrases and not self.keeps_time
-        return between_bows(self.poses, self.cycles) if is_drill else (0, len(self.take))
+        is_drill = len(self.cycles) > 1 and not self.keeps_time
+        return self._with_named(*between_bows(self.poses, self.cycles)) if is_drill else (0, len(self.take))
+
+    @cached_property
+    def required_frames(self) -> tuple[int, int]:
+        """The frames that are its own. What is unnamed and left over beside its repetitions is only part of one."""
+        (first, _), (_, last), count = self.cycles[0], self.cycles[-1], len(self.take)
+        brief, (after_bow, before_bow) = np.diff(self.cycles).mean(), self.without_bows
+        first, last = first if first < brief else after_bow, last if count - last < brief else before_bow
+        return self._with_named(first, last)
+
+    def _with_named(self, first: int, last: int) -> tuple[int, int]:
+        """Widen some frames to either end of the standard where a phrase reaches beyond them."""
+        before = any(round(phrase.start * RATE) < first for phrase in self.phrases)
+        after = any(round(phrase.end * RATE) > last for phrase in self.phrases)
+        return 0 if before else first, len(self.take) if after else last
 
     @cached_property
     def holds(self) -> list[tuple[int, int]]:
@@ -243,7 +281,7 @@ class Template:
         starts = {max(time, 0.0): name for time, name in sorted(starts.items())}
         times = [time for time in starts if time < self.take.seconds]
         ends = [*times[1:], self.take.seconds]
-        return replace(self, phrases=tuple(Phrase(starts[at], at, end) for at, end in zip(times, ends, strict=False)))
+        return replace(self, phrases=_named(Phrase(starts[at], at, end) for at, end in zip(times, ends, strict=False)))
 
     def pack(self) -> bytes:
         """Return the bytes of a .standard file."""
@@ -251,6 +289,7 @@ class Template:
         facts = {key: getattr(self, key) for key in (*keys, "matches_grades", "roles", "prop")}
         facts["sources"] = [[each.take, each.dancer, each.key, each.take_id] for each in self.sources]
         facts["phrases"] = [[each.name, each.start, each.end] for each in self.phrases]
+        facts["unscored"] = [index for index, each in enumerate(self.phrases) if not each.scored]
         facts["unjudged"] = [[each.part, each.start, each.end] for each in self.unjudged]
         facts["beat"] = _beat_record(self.beat)
         facts["heard"] = self.heard and {"beat": _beat_record(self.heard.beat)}
@@ -298,7 +337,10 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> Template:
         unjudged=tuple(Place(part, float(start), float(end)) for part, start, end in facts["unjudged"]),
         tempo_tolerance=facts["tempo_tolerance"],
         sources=tuple(SourceTake(*map(str, [each] if isinstance(each, str) else each)) for each in facts["sources"]),
-        phrases=tuple(Phrase(str(name), float(start), float(end)) for name, start, end in facts["phrases"]),
+        phrases=_named(
+            Phrase(str(name), float(start), float(end), index not in facts.get("unscored", ()))
+            for index, (name, start, end) in enumerate(facts["phrases"])
+        ),
         parts=tuple(facts["parts"]),
         strictness=facts["strictness"],
         action=str(facts["action"]),

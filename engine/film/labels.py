@@ -4,6 +4,9 @@ from ..compare.result import WELL_SEEN
 from ..messages import Message
 from ..motion.damage import damage_notes
 from ..storage import Facts
+from ..studio.review.marking import Marking
+
+_USUAL = Marking()
 
 
 def standard_words(synthetic: bool) -> str:
@@ -12,19 +15,19 @@ def standard_words(synthetic: bool) -> str:
 
 
 def result_words(
-    comparison: Facts | None, assessment: Facts | None, colouring: str, bodies: int
+    comparison: Facts | None, assessment: Facts | None, colouring: str, bodies: int, marking: Marking = _USUAL
 ) -> tuple[str, list[str]]:
     """Word a dancer's result and the remarks on it, from the summaries of whichever results they have."""
     if assessment and (colouring == "ATTENTION" or not comparison):
-        text, remarks = _assessed(assessment)
+        text, remarks = _assessed(assessment, marking)
     elif comparison:
-        text, remarks = _compared(comparison)
+        text, remarks = _compared(comparison, marking)
     else:
         return "", []
     return text, [*remarks, Message("{count} people in view", count=bodies)] if bodies > 1 else remarks
 
 
-def _assessed(assessment: Facts) -> tuple[str, list[str]]:
+def _assessed(assessment: Facts, marking: Marking) -> tuple[str, list[str]]:
     if (withheld := assessment.get("withheld")) == "untracked":
         return Message("Too poorly tracked to score"), []
     if withheld in ("still", "other_movement"):
@@ -33,10 +36,10 @@ def _assessed(assessment: Facts) -> tuple[str, list[str]]:
         return Message("Unlike anything trained on"), []
     score, uncertainty = assessment["score"], assessment["uncertainty"]
     text = Message("Network score {score:.0f} ± {uncertainty:.0f}", score=score, uncertainty=uncertainty)
-    return text, [Message("mirrored")] if assessment["mirrored"] else []
+    return "" if marking.hide_numbers else text, [Message("mirrored")] if assessment["mirrored"] else []
 
 
-def _compared(comparison: Facts) -> tuple[str, list[str]]:
+def _compared(comparison: Facts, marking: Marking) -> tuple[str, list[str]]:
     if comparison["score"] is None:
         return Message("Too poorly tracked to score"), []
     if not comparison["same_movement"]:
@@ -46,4 +49,5 @@ def _compared(comparison: Facts) -> tuple[str, list[str]]:
         remarks.append(Message("partly untracked"))
     if damage_notes(comparison["notes"]):
         remarks.append(Message("file damaged or cut off"))
-    return Message("Score {score:.0f}", score=comparison["score"]), remarks
+    mark = marking.mark(comparison["score"])
+    return Message("Score {score:.0f}", score=comparison["score"]) if mark.text == mark.number else mark.text, remarks

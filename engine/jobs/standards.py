@@ -83,7 +83,8 @@ def with_settings_of(old: Template, new: Template) -> Template:
     new = replace(new, unjudged=places, action=new.action or old.action)
     if old.matches_grades:
         new = replace(new, leniency=old.leniency, matches_grades=True)
-    return new if new.phrases else new.with_phrases({float(moved(each.start)): each.name for each in old.phrases})
+    phrases = (each._replace(start=float(moved(each.start)), end=float(moved(each.end))) for each in old.phrases)
+    return replace(new, phrases=new.phrases or tuple(each for each in phrases if each.start < each.end))
 
 
 def _has_beat_as_heard(template: Template) -> bool:

@@ -48,7 +48,14 @@ class Alignment:
 
     def within(self, first: int, last: int) -> "Alignment":
         """Count as waiting whatever lies outside some of the standard's frames, unless that is everything."""
-        kept = (self.moments >= first) & (self.moments < last)
+        return self._only((self.moments >= first) & (self.moments < last))
+
+    def without(self, frames: np.ndarray) -> "Alignment":
+        """Count as waiting whatever dances the standard's frames that are true in a mask, unless that is everything."""
+        marked = frames[np.nan_to_num(self.moments).round().astype(int)]
+        return self._only(np.isfinite(self.moments) & ~marked) if frames.any() else self
+
+    def _only(self, kept: np.ndarray) -> "Alignment":
         passes = [(start + a, start + b) for start, end in self.passes for a, b in true_spans(kept[start:end])]
         return Alignment(np.where(kept, self.moments, np.nan), passes, self.mirrored) if kept.sum() > _EDGE else self
 

@@ -32,12 +32,10 @@ def find_left_out(take: Poses, template: Template, alignment: Alignment) -> np.n
     for first, last in template.holds:  # Cutting a hold short is a fault of its own.
         left_out[first:last] &= np.isnan(time_spent[first:last]).all()
     if len(cycles) > 1 and find_repetitions(alignment, cycles):
-        # What is left over at either end is only part of a repetition.
-        brief = 0 if template.phrases else np.diff(cycles).mean()
-        first, last = cycles[0][0], cycles[-1][1]
-        left_out[0 if first < brief else first : len(standard) if len(standard) - last < brief else last] = False
+        first, last = template.required_frames
+        left_out[:first] = left_out[cycles[0][0] : cycles[-1][1]] = left_out[last:] = False
     left_out[: template.without_bows[0]] = left_out[template.without_bows[1] :] = False
-    return _drop_repeats(standard, left_out, ~left_out)
+    return _drop_repeats(standard, left_out & ~template.unscored, ~left_out)
 
 
 def sequence_faults(
@@ -47,7 +45,7 @@ def sequence_faults(
     dancing, count = np.flatnonzero(differences.frame_weights), len(left_out)
     passages = {"left_out": left_out}
     if not repeats:
-        passages["order"] = _find_out_of_order(template.poses.of_parts(template.parts), alignment)
+        passages["order"] = _find_out_of_order(template.poses.of_parts(template.parts), alignment) & ~template.unscored
     for kind, frames in passages.items():
         # Leaving out a fifth of the dance costs a fifth of the score, and dancing it out of order half as much.
         loss = -np.log(1 - min(frames.mean(), 0.99) * (1 if kind == "left_out" else 0.5))

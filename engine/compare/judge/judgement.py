@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...motion.segments import PART_OF_SEGMENT
-from ...motion.series import dot, unit
+from ...motion.series import dot, moving_mean, unit
 from ...motion.skeleton import PARTS
 from ..aligning.alignment import Alignment
 from ..aligning.repetitions import find_repetitions
@@ -25,6 +25,8 @@ from .whole_dance import height_faults, hold_faults, travel_faults
 
 _LEGS = [PARTS.index("left_leg"), PARTS.index("right_leg")]
 _MOST_UNCORRECTED_TIMING = 0.04
+_INTO_UNSCORED = RATE // 3
+"""Frames beside an unscored phrase that are let off too. Alignment lingers there while a dancer does something else."""
 _WHOLE_BODY_COLOUR = 12.0
 """Degrees of colour for a fault that is not an angle."""
 
@@ -125,6 +127,7 @@ class Judgement:
             frames, missing = of_frame == index, self.left_out[of_moment == index]
             loss = sum(each[frames].sum() for kind, each in self._losses.items() if kind != "left_out")
             found = self._marks(phrase.name, frames, loss, 1 - missing.sum() / max(len(missing), 1))
+            found = found if phrase.scored else Marks(phrase.name, None, None, None)
             marks.append(replace(found, lost=round(float(loss + skipped * missing.sum()) * self.points_per_loss, 2)))
         return tuple(marks)
 
@@ -167,17 +170,19 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
     # A step on the beat is judged as a whole, since one bar of it is too little to go by.
     cycles = [(0, len(template.take))] if template.keeps_time else template.cycles
     starts = [start for start, _ in find_repetitions(alignment, cycles)[1:]]
+    whole_dance, alignment = alignment, alignment.without(moving_mean(template.unscored, _INTO_UNSCORED) > 0)
+    holds = [(first, last) for first, last in template.holds if not template.unscored[first:last].any()]
     differences = measure_differences(take, sided.poses, alignment, starts)
     other_side = find_other_side(take, sided.poses, differences, np.isin(PARTS, sided.parts)[PART_OF_SEGMENT])
     if other_side.any():  # Or one wrong side would be told as a fault of every limb.
         differences = measure_differences(take, sided.poses, alignment, starts, other_side)
     shape, timing = judge_shape(differences, sided), judge_timing(template, alignment, start)
-    left_out = find_left_out(take.of_parts(sided.parts), template, alignment)
+    left_out = find_left_out(take.of_parts(sided.parts), template, whole_dance)
     faults = [
         *shape_faults(shape, sided),
         *side_faults(differences, sided, other_side),
-        *sequence_faults(differences, sided, alignment, left_out, repeats=len(template.cycles) > 1),
-        *hold_faults(differences, sided, template.holds, timing.pace),
+        *sequence_faults(differences, sided, whole_dance, left_out, repeats=len(template.cycles) > 1),
+        *hold_faults(differences, sided, holds, timing.pace),
         *timing_faults(differences, template, timing),
     ]
     if shape.matters[_LEGS].any():

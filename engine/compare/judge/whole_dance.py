@@ -52,9 +52,13 @@ def travel_faults(differences: Differences, template: Template) -> Iterator[Faul
     take, standard = (interpolate_gaps(each.path[dancing, :2]) for each in (differences.take, differences.standard))
     if min(np.ptp(take, axis=0).max(), np.ptp(standard, axis=0).max()) < 0.01:
         return  # Positions that are centred on the hips show no travel.
-    # Where the alignment jumps, the standard's place does too.
+    # Where the alignment jumps, the standard's place does too. In an unscored phrase a dancer may go anywhere.
     leaps = np.abs(np.diff(differences.moments[dancing], prepend=differences.moments[dancing[0]])) > RATE / 2
-    standard = np.cumsum(np.diff(standard, axis=0, prepend=standard[:1]) * ~leaps[:, None], axis=0)
+    unscored = np.diff(np.cumsum(template.unscored)[differences.moments[dancing].astype(int)], prepend=0) > 0
+    take, standard = (
+        np.cumsum(np.diff(path, axis=0, prepend=path[:1]) * ~skipped[:, None], axis=0)
+        for path, skipped in ((take, unscored), (standard, leaps | unscored))
+    )
     least, worst = SETTINGS.least_travel * STRICTNESS[template.strictness], None
     for seconds in _TRAVEL_SECONDS:
         frames = min(seconds * RATE, len(dancing) - 1)
