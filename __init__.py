@@ -16,8 +16,13 @@ if TYPE_CHECKING:
     from .engine.formats.sheet import read_sheet
     from .engine.formats.writing import write_take
     from .engine.jobs.classroom import class_report
+    from .engine.jobs.teams import load_group
+    from .engine.motion.group import Group
     from .engine.motion.take import Take
     from .engine.studio.studio import Studio
+    from .engine.teams.comparison import compare_team
+    from .engine.teams.result import TeamComparison
+    from .engine.teams.standard import make_team_template
 
 _HOMES = {
     "compare.comparison": ["compare"],
@@ -29,21 +34,31 @@ _HOMES = {
     "formats.sheet": ["read_sheet"],
     "formats.writing": ["write_take"],
     "jobs.classroom": ["class_report"],
+    "jobs.teams": ["load_group"],
+    "motion.group": ["Group"],
     "motion.take": ["Take"],
     "studio.studio": ["Studio"],
+    "teams.comparison": ["compare_team"],
+    "teams.result": ["TeamComparison"],
+    "teams.standard": ["make_team_template"],
 }
 __all__ = [
     "Comparison",
+    "Group",
     "ReadOptions",
     "Refusal",
     "Studio",
     "Take",
+    "TeamComparison",
     "Template",
     "class_report",
     "compare",
+    "compare_team",
     "from_arrays",
+    "load_group",
     "load_take",
     "load_takes",
+    "make_team_template",
     "make_template",
     "read_sheet",
     "write_take",

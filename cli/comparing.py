@@ -22,6 +22,7 @@ from ..engine.jobs.standards import (
     with_music,
 )
 from ..engine.jobs.takes import AUTOMATIC, LabelledTake, files_of, open_sheet
+from ..engine.jobs.teams import make_team_standard
 from ..engine.ledger import Origin
 from ..engine.motion.damage import damage_notes
 from ..engine.motion.skeleton import PARTS
@@ -53,7 +54,17 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--music-start", type=float, metavar="SECONDS", help="where FILE 1 starts in it")
     parser.add_argument("--grades", type=Path, metavar="SHEET", help="anchor the scale on the takes that it scores")
     parser.add_argument("--out-of", type=float, default=100.0, metavar="N", help="full marks there; default: 100")
+    parser.add_argument("--team", action="store_true", help="the files are partners, or one holds everybody")
+    add_team_options(parser, "with --team: a name for each file or body, in order; default: numbers along the line")
+    parser.add_argument("--prop", default="", help="with --team: what they carry")
     _add_judging_options(parser)
+
+
+def add_team_options(parser: argparse.ArgumentParser, about_roles: str) -> None:
+    """Add --roles and --bodies."""
+    parser.add_argument("--roles", nargs="+", default=[], metavar="ROLE", help=about_roles)
+    words = "those in one file who are in the team; default: all but passers-by"
+    parser.add_argument("--bodies", nargs="+", default=[], type=int, metavar="N", help=words)
 
 
 def add_standard_options(parser: argparse.ArgumentParser, required: bool = False) -> None:
@@ -163,7 +174,12 @@ def _standard(options: argparse.Namespace) -> int:
     is_timed = phrases or options.tempo or options.music or options.first_beat is not None
     takes, lead = list(map(LabelledTake, options.files)), 0 if is_timed else None
     name = options.name or out.stem
-    template = make_standard(takes, name, lead, phrases, reading, note, terminal_progress())
+    if options.team or options.roles or options.bodies:
+        team = options.roles, options.prop, options.bodies
+        template = make_team_standard(options.files, name, *team, reading, note, terminal_progress())
+        template = template.with_phrases({start - template.origin: phrase for start, phrase in phrases.items()})
+    else:
+        template = make_standard(takes, name, lead, phrases, reading, note, terminal_progress())
     if late := [phrase for start, phrase in phrases.items() if not start - template.origin < template.take.seconds]:
         words = "The phrase {phrase} starts after the dance in {file} has ended. Check its time."
         raise Refusal(words, phrase=late[0], file=template.sources[0].take)
@@ -178,4 +194,6 @@ def _standard(options: argparse.Namespace) -> int:
     record_elsewhere(out, Origin(list(map(source_id, template.sources))), options.files)
     row = {"file": str(out), "name": name, "takes": len(template.sources), "seconds": round(template.take.seconds, 2)}
     row |= {"music": bool(template.music), "tempo": template.beat and template.beat.tempo}
-    return print_rows([row], "Saved {name} as {file}: {seconds} s, from {takes} take(s).".format_map, options.json)
+    made = f"with the roles {', '.join(template.roles)}" if template.roles else f"from {row['takes']} take(s)"
+    saved = f"Saved {name} as {out}: {row['seconds']} s, {made}."
+    return print_rows([row | {"roles": template.roles}], lambda _: saved, options.json)

@@ -20,6 +20,7 @@ from . import (
     staging,
     studio,
     teaching,
+    teams,
     trials,
     worker,
 )
@@ -29,6 +30,7 @@ from .output import note
 _MODULES = (
     recordings,
     comparing,
+    teams,
     network,
     identity,
     evaluate,

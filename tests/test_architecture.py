@@ -16,7 +16,8 @@ JOBS = "import " + ", ".join(f"choreoscope.engine.jobs.{path.stem}" for path in 
 """A background Blender imports them, and has only numpy."""
 ORDER = {
     "": "engine addon cli",
-    "engine": "motion video formats compare teams sample reports studio capture network identity trials film classroom jobs",
+    "engine": "motion video formats compare teams sample reports studio"
+    " capture network identity trials film classroom jobs",
     "engine.formats": "joints parsing readers assembly sheet",
     "engine.compare": "aligning words judge",
     "engine.network": "data nn rocket evaluation",

@@ -1,9 +1,11 @@
 """Compares a take with a standard."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ..errors import Refusal
 from ..messages import Message, comma_list
 from ..motion.damage import damage_notes
 from ..motion.series import interpolate_at
@@ -35,6 +37,8 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     `music_start` is how many seconds into the standard's music the take began, where that is known. Otherwise a
     take from a video is placed on the music by its sound.
     """
+    if template.roles:
+        raise Refusal("{standard} is a team's standard. Compare the whole team with it.", standard=template.name)
     take = with_depth(take)
     take.require_analysable()
     comparison = _compare(take, template, music_start)
@@ -53,6 +57,13 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
     by_sound, unplaced = start_by_sound(take, template, alignment) if start is None else (None, "")
     if by_sound is not None:
         start, judgement = by_sound, judge(poses, template, alignment, by_sound)
+    clock = Message("Timing counts from the take's own start." if start is None else "Timing counts from the music.")
+    return summarise(take, alignment, judgement, [*filter(None, [unplaced]), clock])
+
+
+def summarise(take: Take, alignment: Alignment, judgement: Judgement, timing_notes: Sequence[str]) -> Comparison:
+    """Turn a judgement into marks, corrections and notes, with its arrays at the take's own frames."""
+    template = judgement.template
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
     # What a damaged file lacks was not left out by the dancer.
     damage = damage_notes(take.notes)
@@ -82,7 +93,7 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
         if scored
         else tuple(Marks(each.name, None, None, None) for each in template.phrases),
         corrections=corrections,
-        notes=(*damage, *_notes(judgement, alignment.mirrored, start is not None, scored, unplaced)),
+        notes=(*damage, *_notes(judgement, alignment.mirrored, scored, timing_notes)),
         moments=interpolate_at(alignment.moments, own_frames) / RATE,
         lags=interpolate_at(judgement.timing.lags, own_frames),
         aligned_times=alignment.take_frames(len(template.poses)) / RATE,
@@ -137,7 +148,7 @@ def _repetitions(judgement: Judgement, alignment: Alignment, template: Template)
     )
 
 
-def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool, unplaced: str) -> tuple[str, ...]:
+def _notes(judgement: Judgement, mirrored: bool, scored: bool, timing_notes: Sequence[str]) -> tuple[str, ...]:
     seen = judgement.shape.seen[judgement.shape.differences.frame_weights > 0].mean(axis=0)
     hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < WELL_SEEN]
     notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
@@ -148,5 +159,4 @@ def _notes(judgement: Judgement, mirrored: bool, on_music: bool, scored: bool, u
     notes[:0] = camera_notes(judgement.shape, mirrored)
     if mirrored:
         notes.insert(0, Message("Danced with the other side, and scored as its mirror image."))
-    clock = Message("Timing counts from the music." if on_music else "Timing counts from the take's own start.")
-    return *notes, *filter(None, [unplaced]), clock
+    return *notes, *timing_notes

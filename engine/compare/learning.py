@@ -72,7 +72,7 @@ def make_template(
         kept = [index for index in range(len(takes)) if index not in notes]
         if len(kept) > 1:
             members = [members[index] for index in kept]
-            template = _anchored(_from_several(members, kept.index(lead), name), members)
+            template = _anchored(template_of_several(members, kept.index(lead), name), members)
     sources = tuple(sources[index] if sources else SourceTake(takes[index].name) for index in kept)
     template = replace(template, take=template.take.with_notes(*notes.values()), sources=sources, origin=spans[lead][0])
     require_limbs(template)
@@ -155,7 +155,7 @@ def plain_template(takes: Sequence[Take], name: str) -> Template:
     """Make a standard from all of some takes, timed like the first, without asking the variation model anything."""
     alone = template_of_one(takes[0].trimmed(*danced_span(takes[0])), name)
     return (
-        _from_several([align_take(take, alone.poses) for take in (alone.take, *takes[1:])], 0, name)
+        template_of_several([align_take(take, alone.poses) for take in (alone.take, *takes[1:])], 0, name)
         if takes[1:]
         else alone
     )
@@ -188,7 +188,8 @@ def _anchored(template: Template, members: Sequence[AlignedTake]) -> Template:
     return replace(template, leniency=leniency_for_good_takes(shapes))
 
 
-def _from_several(members: Sequence[AlignedTake], lead: int, name: str) -> Template:
+def template_of_several(members: Sequence[AlignedTake], lead: int, name: str) -> Template:
+    """Make a standard of all of some takes that are aligned to `members[lead]`."""
     average, count = average_aligned(members, lead, name), len(members)
     template = template_of_one(average, name)
     spread = _spread(_in_step(members, len(average)), template.poses.directions)

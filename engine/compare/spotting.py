@@ -34,7 +34,8 @@ class Occurrence:
 def find_actions(
     take: Take, templates: Sequence[Template], progress: Progress = silent
 ) -> tuple[list[Occurrence], list[str]]:
-    """Return what was danced, in order of time, and the names of the standards that were not."""
+    """Return what was danced, in order of time, and the names of the standards that were not. Teams' are skipped."""
+    templates = [each for each in templates if not each.roles]
     take = with_depth(take)
     take.require_analysable()
     poses, candidates = poses_of(take), []

@@ -49,6 +49,12 @@ def make_standard(
     sources = [SourceTake(take.name, take_id=take_id) for take, take_id in zip(opened, ids, strict=True)]
     name = name or (opened[0].name if len(opened) == 1 else f"average of {len(opened)} takes")
     template = make_template(opened, name, sources, lead, subprogress(progress, 0.3, 1))
+    for take in (each for each in opened if each.bodies > 1):
+        words = (
+            "{file}: it shows {count} people, and this standard has only one of them."
+            " For a role for each, make a team standard."
+        )
+        note(Message(words, file=take.name, count=take.bodies))
     for message in template.take.notes:
         note(message)
     starts = {seconds - template.origin: phrase for seconds, phrase in (phrases or {}).items()}

@@ -3,26 +3,33 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..compare.average import average_take
 from ..compare.learning import danced_span, require_limbs, template_of_one
 from ..compare.music import with_music_of
+from ..compare.poses import poses_of
 from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..motion.group import Group
+from ..motion.take import Take
 from ..video.lifting.flat import with_depth
+from .places import floor_places, line_order, nan_mean
 
 
 def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = (), prop: str = "") -> Template:
-    """Make a standard from one good take of a team. Its roles are in the order of the members.
+    """Make a standard from one good take of a team. The time in which everybody waits is cut from either end.
 
-    A member with no role gives one named by its number. The time in which everybody waits is cut from either end.
+    Roles that have names keep the members' order. Otherwise they are numbered along the line in which people stand.
     """
-    roles = tuple(role.strip() or str(number) for number, role in enumerate(group.roles, 1))
+    members = [with_depth(each) for each in group.members]
+    for member in members:
+        member.require_analysable()
+    order = range(len(group)) if any(group.roles) else _along_the_line(members)
+    group = replace(group, members=tuple(members[index] for index in order))
+    roles = tuple(group.roles[index].strip() or str(number) for number, index in enumerate(order, 1))
     if len({role.casefold() for role in roles}) < len(roles):
         raise Refusal("{standard}: two roles have the same name. Give each its own.", standard=name)
-    group = replace(group, members=tuple(map(with_depth, group.members)))
-    for member in group.members:
-        member.require_analysable()
     starts, ends = zip(*map(danced_span, group.members), strict=True)
     first, *others = group.trimmed(min(starts), max(ends)).members
     template = replace(
@@ -31,9 +38,18 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
         # Only the first role's footage is shown, and a standard keeps no more of anybody than it needs.
         partners=tuple(replace(average_take([each], name), footage=None) for each in others),
         prop=prop,
-        sources=tuple(sources or (SourceTake(each.name) for each in group.members)),
+        sources=tuple(sources[index] if sources else SourceTake(members[index].name) for index in order),
         origin=min(starts),
     )
     for role in template.role_templates:
         require_limbs(role)
     return with_music_of(template, first)
+
+
+def _along_the_line(members: Sequence[Take]) -> list[int]:
+    """Order people from the front of a file, or from the left of a row as the audience sees it."""
+    poses = list(map(poses_of, members))
+    order = line_order(places := floor_places(poses))
+    steps = np.diff(places[:, order], axis=1) * np.exp(-1j * np.array([poses[each].heading for each in order[1:]]).T)
+    along = complex(nan_mean(steps.ravel()))  # Real toward the dancers' left, and imaginary toward their back.
+    return order[::-1] if (along.real if abs(along.real) > abs(along.imag) else along.imag) < 0 else order

@@ -79,8 +79,14 @@ def steady_path(take: Features, standard: Features, rows: np.ndarray, line: np.n
     frames = (columns - line[:, None]) * step
     energy = step * (costs / (costs.min(axis=1).mean() + 1e-6) / _TEMPERATURE + _PULL * frames**2)
     energy[[0, -1]] += _END_PULL * frames[[0, -1]] ** 2
+    return np.maximum.accumulate((offset_posterior(energy, _STIFFNESS * step) * columns).sum(axis=1))
+
+
+def offset_posterior(energy: np.ndarray, stiffness: float) -> np.ndarray:
+    """Return how likely each of (rows, offsets) is, where changing the offset by one costs `stiffness`."""
+    offsets = np.arange(energy.shape[1])
     likelihood = np.exp(energy.min(axis=1, keepdims=True) - energy) + 1e-30
-    moves = np.exp(-_STIFFNESS * step * np.abs(offsets[:, None] - offsets))
+    moves = np.exp(-stiffness * np.abs(offsets[:, None] - offsets))
     # Forward and backward at once, since the moves are the same both ways.
     both = np.stack([likelihood, likelihood[::-1]], axis=1)
     beliefs = np.ones(both.shape)
@@ -88,4 +94,4 @@ def steady_path(take: Features, standard: Features, rows: np.ndarray, line: np.n
         belief = (beliefs[row - 1] * both[row - 1]) @ moves
         beliefs[row] = belief / belief.sum(axis=1, keepdims=True)
     posterior = beliefs[:, 0] * likelihood * beliefs[::-1, 1]
-    return np.maximum.accumulate((posterior * columns).sum(axis=1) / posterior.sum(axis=1))
+    return posterior / posterior.sum(axis=1, keepdims=True)

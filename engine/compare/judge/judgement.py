@@ -17,9 +17,9 @@ from ..template import Template
 from .corrections import shape_faults
 from .coverage import find_left_out, sequence_faults
 from .differences import measure_differences
-from .faults import Fault, correction_at
+from .faults import Fault
 from .shape import Shape, judge_shape
-from .sides import find_other_side, side_faults
+from .sides import find_other_side, mirror_image_fault, side_faults
 from .timing import Timing, judge_timing, timing_faults
 from .whole_dance import height_faults, hold_faults, travel_faults
 
@@ -51,7 +51,8 @@ class Judgement:
     def _losses(self) -> dict[str, np.ndarray]:
         """What each part, and each other kind of fault, costs at each of the take's frames."""
         losses = dict(zip(PARTS, self.shape.losses.T, strict=True))
-        share = SETTINGS.timing_share_with_beat if self.template.beat else SETTINGS.timing_share
+        has_agreed_clock = self.template.beat or self.timing.behind is not None
+        share = SETTINGS.timing_share_with_beat if has_agreed_clock else SETTINGS.timing_share
         total = -np.log(1 - share * (1 - self.timing.mark(self._weights)))
         if not any(fault.correction.kind in ("timing", "tempo") for fault in self.faults):
             total = min(total, _MOST_UNCORRECTED_TIMING)
@@ -189,6 +190,5 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
         of_legs = (*height_faults(differences, template), *travel_faults(differences, template))
         faults += [each for each in of_legs if shape.excused[each.frames][:, _LEGS].any(axis=1).mean() < 0.5]
     if alignment.mirrored and template.sides == "fixed":
-        whole = correction_at(differences, template, (alignment.passes[0][0], alignment.passes[-1][1]), "side")
-        faults.append(Fault(replace(whole, phrase=""), 100, SETTINGS.side_price, sided.parts))
+        faults.append(mirror_image_fault(differences, sided, alignment))
     return Judgement(template, shape, timing, left_out, faults)

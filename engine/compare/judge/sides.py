@@ -1,10 +1,12 @@
 """Finds the passages that are danced on the other side, in a take that is otherwise on the standard's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from ...motion.series import degrees_between, moving_mean, rotate_z, true_spans
+from ..aligning.alignment import Alignment
 from ..poses import RATE, SEGMENT_WEIGHTS, Poses
 from ..settings import SETTINGS
 from ..template import Template
@@ -49,3 +51,9 @@ def side_faults(differences: Differences, template: Template, other_side: np.nda
         own = differences.frame_weights[start:end].sum() / total
         found = correction_at(differences, template, (start, end), "side", "passage")
         yield Fault(found, 1 + 8 * own, float(SETTINGS.side_price * min(2 * share, 1) * own / share), template.parts)
+
+
+def mirror_image_fault(differences: Differences, template: Template, alignment: Alignment) -> Fault:
+    """Make the fault of a take that is on the wrong side throughout."""
+    whole = correction_at(differences, template, (alignment.passes[0][0], alignment.passes[-1][1]), "side")
+    return Fault(replace(whole, phrase=""), 100, SETTINGS.side_price, template.parts)

@@ -38,12 +38,15 @@ class Timing:
     """Time taken, against the standard's."""
     lag_tolerance: np.ndarray | float = 1.0
     tempo_tolerance: float = 1.0
+    behind: np.ndarray | None = None
+    """In a team: the tolerances by which this dancer trails it. The rest is then the timing of the team as one."""
 
     @property
     def nearness(self) -> np.ndarray:
         """How nearly each frame is on time and at the right tempo, from 0 to 1."""
-        on_time = _nearness(np.abs(self.lags) / self.lag_tolerance)
-        return on_time * _nearness(np.abs(np.log(self.pace)) / self.tempo_tolerance)
+        on_time = nearness_of(np.abs(self.lags) / self.lag_tolerance)
+        on_time = on_time if self.behind is None else on_time * nearness_of(np.abs(self.behind))
+        return on_time * nearness_of(np.abs(np.log(self.pace)) / self.tempo_tolerance)
 
     def mark(self, weights: np.ndarray) -> float:
         """Average the nearness over some frames."""
@@ -71,7 +74,7 @@ def measure_timing(
     Those are frames of the standard. Where the take's `start` on the standard's clock is known, in seconds, the first
     pass counts from that instead.
     """
-    clarity, frame_weights = _clarity(standard), alignment.frame_weights()
+    clarity, frame_weights = timing_clarity(standard), alignment.frame_weights()
     for first, last in holds:  # How long a pose is held says nothing about the pace of the rest.
         clarity[first:last] = 0
     lags, clear = np.zeros((2, len(frame_weights)))
@@ -127,12 +130,12 @@ def timing_faults(differences: Differences, template: Template, timing: Timing) 
                 yield Fault(found, 0.8 * (peak / threshold) ** 0.3, 0)
 
 
-def _nearness(tolerances: np.ndarray) -> np.ndarray:
+def nearness_of(tolerances: np.ndarray) -> np.ndarray:
     """Return 1 well within tolerance, a half at 1.8 tolerances, and on toward 0."""
     return 1 / (1 + (np.maximum(tolerances - 0.6, 0) / 1.2) ** 2)
 
 
-def _clarity(standard: Poses) -> np.ndarray:
+def timing_clarity(standard: Poses) -> np.ndarray:
     """Say how clearly each frame shows timing. In a held pose there is no telling early from late."""
     speed = length(np.gradient(moving_mean(standard.directions, 2), axis=0)).mean(axis=1)
     speed += np.abs(np.gradient(moving_mean(standard.heading, 4))) / 2

@@ -13,7 +13,7 @@ class Finding:
     end: float
     """Seconds into the take."""
     kind: str
-    """shape, height, travel, hold, side, timing, tempo, left_out, order or other_movement."""
+    """shape, height, travel, hold, side, timing, tempo, formation, left_out, order or other_movement."""
     direction: str = ""
     """Which way it is wrong: a key of `wording.SHAPE_DIRECTIONS` for shape, or else such as late, slow or short."""
     side: str = ""
@@ -21,7 +21,7 @@ class Finding:
     subject: str = ""
     """For shape: arm, elbow, upper_arm, forearm, leg, knee, thigh, shin, head, body, shoulders or hips."""
     size: float = 0.0
-    """Degrees for shape, metres for height and travel, the share slower for tempo, and otherwise seconds."""
+    """Degrees for shape, metres for height, travel and formation, the share slower for tempo, and otherwise seconds."""
     phrase: str = ""
     view: float = 0.0
     """Where it shows best from: degrees round from the take's front, toward the dancer's left."""

@@ -15,6 +15,17 @@ SHAPE_DIRECTIONS = (
 _OTHER_FAULTS = {
     ("timing", "late"): ("late", "{amount} late"),
     ("timing", "early"): ("early", "{amount} early"),
+    ("timing", "behind"): ("behind the team", "{amount} behind the team"),
+    ("timing", "ahead"): ("ahead of the team", "{amount} ahead of the team"),
+    ("formation", "forward"): ("out of place", "{amount:.1f} m too far forward"),
+    ("formation", "back"): ("out of place", "{amount:.1f} m too far back"),
+    ("formation", "left"): ("out of place", "{amount:.1f} m too far left"),
+    ("formation", "right"): ("out of place", "{amount:.1f} m too far right"),
+    **{
+        ("formation", f"gap_{where}"): ("gap too wide", "gap {amount:.1f} m too wide")
+        for where in ("in_front", "behind", "on_left", "on_right")
+    },
+    ("formation", "near"): ("too close", "{amount:.1f} m too close to the next dancer"),
     ("tempo", "slow"): ("too slow", "{amount:.0%} too slow throughout"),
     ("tempo", "fast"): ("too fast", "{amount:.0%} too fast throughout"),
     ("height", "low"): ("jump too low", "jump {amount:.0f} cm too low"),
@@ -30,7 +41,7 @@ _OTHER_FAULTS = {
 }
 """The fault and the sentence, by a correction's kind and direction."""
 _LOSSES = {"timing": "Timing", "height": "Jumps", "travel": "Travel", "hold": "Holds", "side": "Wrong side"}
-_LOSSES |= {"left_out": "Passages left out", "order": "Wrong order"}
+_LOSSES |= {"left_out": "Passages left out", "order": "Wrong order", "formation": "Place in the team"}
 _FRACTIONS = {0.25: "a quarter of a", 0.5: "half a", 0.75: "three quarters of a", 1.0: "a"}
 
 

@@ -1,0 +1,69 @@
+"""`team`."""
+
+import argparse
+from collections.abc import Sequence
+
+from ..engine.compare.template import Template
+from ..engine.jobs.teams import open_people, open_team_standard
+from ..engine.motion.group import Group
+from ..engine.studio.origins import row_of
+from ..engine.teams.comparison import compare_team
+from ..engine.teams.result import Member, TeamComparison
+from ..engine.teams.words import lag_words, mark_words
+from .comparing import add_standard_options, add_team_options, as_judged, explaining_settings
+from .inputs import file_paths, reading_options
+from .output import Commands, Row, add_command, note, print_rows, terminal_progress
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(commands, "team", _team, "judge a pair or a team: each dancer, unison and formation")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="one that holds everybody, or one for each partner")
+    parser.add_argument("--names", nargs="+", default=[], metavar="NAME", help="for the files or bodies, in order")
+    add_team_options(parser, "the role that each dances, in order, with - for one that is to be matched")
+    words = "with no standard: whether each is meant to trail the one before; default: worked out"
+    parser.add_argument("--wave", action=argparse.BooleanOptionalAction, help=words)
+    add_standard_options(parser)
+
+
+def _chosen_standard(options: argparse.Namespace) -> Template | None:
+    if not options.to:
+        return None
+    with explaining_settings(options):
+        return as_judged(open_team_standard(options.to, note, terminal_progress()), options)
+
+
+def _team(options: argparse.Namespace) -> int:
+    standard, paths = _chosen_standard(options), file_paths(options)
+    people = open_people(paths, reading_options(options), options.bodies, note, terminal_progress())
+    names = options.names or [row_of(file, body).dancer for file, body, _ in people]
+    roles = ["" if role == "-" else role for role in options.roles]
+    group = Group.of([take for _, _, take in people], dancers=names, roles=roles)
+    result = compare_team(group, standard, options.wave, terminal_progress())
+    files, team = options.files if len(paths) > 1 else options.files * len(group), result.summary(group.dancers)
+    rows = [
+        {"file": file, "body": body, "dancer": dancer} | _member_cells(member) | {"team": team}
+        for file, (_, body, _), dancer, member in zip(files, people, group.dancers, result.members, strict=True)
+    ]
+    if not options.json:
+        print(_describe_team(result, group.dancers))
+    return print_rows(rows, _describe_member, options.json)
+
+
+def _member_cells(member: Member) -> Row:
+    found = member.comparison.summary() if member.comparison else {"score": None, "corrections": []}
+    return {"role": member.role_name or None, "lag": member.lag} | found
+
+
+def _describe_team(result: TeamComparison, dancers: Sequence[str]) -> str:
+    cues = [f"{number}. {cue.called(dancers)}: {cue.measured}" for number, cue in enumerate(result.cues, 1)]
+    return "\n  ".join([", ".join(mark_words(result)) or "No score", *(cues or ["No cues."]), *result.notes])
+
+
+def _describe_member(row: Row) -> str:
+    facts = [
+        row["role"] and f"role {row['role']}",
+        "no score" if row["score"] is None else f"{row['score']:.0f} of 100",
+        lag_words(row["lag"]),
+    ]
+    corrections = [f"{each['cue']}: {each['text']}" for each in row["corrections"]]
+    return "\n  ".join([f"{row['dancer']}: {', '.join(filter(None, facts))}", *corrections])

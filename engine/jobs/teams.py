@@ -1,0 +1,81 @@
+"""Opening a group, and making a team's standard from it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..batch import Notify, ignore
+from ..compare.template import SourceTake, Template
+from ..errors import Refusal
+from ..formats import ReadOptions, load_takes, load_together
+from ..messages import Message, comma_list
+from ..motion.group import Group
+from ..motion.take import Take
+from ..progress import Progress, silent
+from ..studio.origins import row_of, with_ids
+from ..teams.standard import make_team_template
+from .standards import is_saved_standard, open_standard
+from .takes import AUTOMATIC
+
+_PASSER_BY = 0.4
+"""Somebody who is in view for less than this share of the main performer's time is not in the team."""
+
+
+def open_people(
+    paths: Sequence[Path],
+    reading: ReadOptions = AUTOMATIC,
+    bodies: Sequence[int] = (),
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> list[tuple[Path, int, Take]]:
+    """Open a team, as each member's file, body and take: a partner from each file, or the `bodies` of one.
+
+    By default those are everybody in it but passers-by.
+    """
+    if len(paths) > 1:
+        if bodies:
+            raise Refusal("Bodies are chosen from one file that holds everybody. Give only that file.")
+        return [
+            (path, reading.body or 1, take)
+            for path, take in zip(paths, load_together(paths, reading, progress), strict=True)
+        ]
+    people = dict(enumerate(load_takes(paths[0], replace(reading, body=None), progress), 1))
+    if len(set(bodies)) < len(bodies) or not set(bodies) <= set(people):
+        words = "it shows {count} people. Choose bodies from 1 to {last}, each once."
+        raise Refusal(words, count=len(people), last=len(people)).about(paths[0].name)
+    in_view = {body: take.confidence.any(axis=1).sum() for body, take in people.items()}
+    if not bodies and (passing := [body for body in people if in_view[body] < _PASSER_BY * in_view[1]]):
+        words = "{file}: left out these bodies, which are only briefly in view: {bodies}."
+        note(Message(words, file=paths[0].name, bodies=comma_list(map(str, passing))))
+        bodies = [body for body in people if body not in passing]
+    return [(paths[0], body, people[body]) for body in bodies or people]
+
+
+def load_group(paths: Path | str | Sequence[Path | str], options: ReadOptions = AUTOMATIC) -> Group:
+    """Load a team from one recording that holds everybody, or from a file for each partner."""
+    files = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
+    return Group.of([take for _, _, take in open_people(files, options)])
+
+
+def make_team_standard(
+    paths: Sequence[Path],
+    name: str,
+    roles: Sequence[str] = (),
+    prop: str = "",
+    bodies: Sequence[int] = (),
+    reading: ReadOptions = AUTOMATIC,
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> Template:
+    """Make a standard from a team's recordings. `roles` names the files, or the bodies, in their order."""
+    people = open_people(paths, reading, bodies, note, progress)
+    group = Group.of([take for _, _, take in people], roles=roles)
+    sources = [SourceTake(take.name, take_id=with_ids(row_of(file, body), body).take_id) for file, body, take in people]
+    return make_team_template(group, name, sources, prop)
+
+
+def open_team_standard(paths: Sequence[Path], note: Notify = ignore, progress: Progress = silent) -> Template:
+    """Open a saved standard, or make one from a team's recordings. One soloist's serves for everybody."""
+    if any(map(is_saved_standard, paths)) or (len(paths) == 1 and len(open_people(paths, progress=progress)) == 1):
+        return open_standard(paths, note, progress)
+    return make_team_standard(paths, paths[0].stem, note=note, progress=progress)

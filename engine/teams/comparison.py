@@ -1,0 +1,155 @@
+"""Compares a team with a team's standard, or its dancers with each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..batch import attempt
+from ..compare.aligning.costs import speeds
+from ..compare.judge.differences import Differences
+from ..compare.music import start_by_sound
+from ..compare.poses import RATE, Poses, poses_of
+from ..compare.settings import SETTINGS
+from ..compare.template import STRICTNESS, Template
+from ..errors import Refusal
+from ..messages import Message, comma_list
+from ..motion.group import Group
+from ..motion.series import interpolate_at
+from ..progress import Progress, silent, subprogress, with_progress
+from ..video.lifting.flat import with_depth
+from .aligning import align_team
+from .cues import choose_cues
+from .formation import Formation, against_opening, against_standard
+from .members import judge_member
+from .parts import AlignedTeam
+from .peers import align_peers
+from .places import as_points, floor_places, nan_mean
+from .result import Member, TeamComparison
+from .roles import given_roles
+from .unison import lag_tolerance, measure_unison, usual_speed
+
+_WORTH_SAYING = 0.2
+"""The logarithm of the ratio by which a team stands wider or closer than the standard."""
+
+
+def compare_team(
+    group: Group, template: Template | None = None, wave: bool | None = None, progress: Progress = silent
+) -> TeamComparison:
+    """Judge each member against their role, and the team's unison and formation.
+
+    With no standard, the dancers are held against each other. `wave` then says whether each is meant to trail the one
+    before; by default that is worked out.
+    """
+    takes = [with_depth(each) for each in group.members]
+    seen = [index for index, each in enumerate(takes) if not attempt(each.require_analysable).problem]
+    if len(seen) < 2:
+        raise Refusal("fewer than two of its dancers are tracked. Record them again.").about(group.name)
+    progress(0, Message("Aligning the team"))
+    poses = {index: poses_of(takes[index]) for index in seen}
+    if template:
+        template = template if template.roles else _for_everybody(template, len(seen))
+        given = given_roles([group.roles[index] for index in seen], template.roles, template.name)
+        team = align_team(list(poses.values()), template, given)
+    else:
+        team = align_peers([takes[index] for index in seen], list(poses.values()), wave)
+    team = _in_group(team, seen)
+    dancers, slack = [poses[index] for index in team.parts], STRICTNESS[template.strictness if template else "normal"]
+    formation = _judge_formation(dancers, team, template, slack)
+    speed = usual_speed(dancers)
+    tolerance = lag_tolerance(speed) * slack
+    start = start_by_sound(takes[seen[0]], template, team.clock)[0] if template else None
+
+    members, differences, corrections = [Member(None, "", None, None)] * len(takes), list[Differences](), {}
+    lags = np.full((len(team.clock.moments), len(takes)), np.nan)
+    judging = with_progress(list(enumerate(team.parts.items())), subprogress(progress, 0.5, 1), "Comparing take")
+    for column, (index, part) in judging:
+        judged = judge_member(takes[index], poses[index], part, tolerance, start, formation, column)
+        lags[:, index], corrections[index] = judged.lags, judged.corrections
+        differences += filter(None, [judged.differences])
+        name = template.roles[part.role] if template and part.role is not None else ""
+        lag = None if np.isnan(judged.lags).all() else round(part.lag.usual / RATE, 3) + 0.0
+        members[index] = Member(part.role, name, lag, judged.comparison)
+
+    in_unison, in_formation = measure_unison(lags / tolerance, differences, speed, slack), formation.frame_marks()
+    moving = np.minimum(np.mean([speeds(each) for each in dancers], axis=0) / speed, 1) + 1e-3
+    scores = [each.comparison.score for each in members if each.comparison and each.comparison.score is not None]
+
+    def at_own_frames(values: np.ndarray, columns: Sequence[int] | None = None) -> np.ndarray:
+        if columns is not None:
+            values, known = np.full((len(values), len(takes), *values.shape[2:]), np.nan), values
+            values[:, columns] = known
+        return interpolate_at(values, group.times * RATE).astype(np.float32)
+
+    return TeamComparison(
+        standard=template.name if template else "",
+        score=_mark(np.array(scores)),
+        unison=_mark(in_unison, moving),
+        formation=_mark(in_formation),
+        members=tuple(members),
+        cues=choose_cues(members, corrections, team.wave, tolerance * SETTINGS.timing_threshold),
+        notes=tuple(_notes(members, team, template, formation)),
+        wave=team.wave,
+        mirrored=team.clock.mirrored,
+        times=group.times,
+        moments=at_own_frames(team.clock.moments / RATE),
+        in_unison=at_own_frames(in_unison),
+        in_formation=at_own_frames(in_formation),
+        lags=at_own_frames(lags),
+        paths=at_own_frames(as_points(floor_places(list(poses.values()))), seen),
+        marks=at_own_frames(as_points(formation.marks), list(team.parts)),
+        off_mark=at_own_frames(formation.off_mark, list(team.parts)),
+    )
+
+
+def _for_everybody(template: Template, count: int) -> Template:
+    """Give a soloist's standard to each of a team. All its roles stand on one spot, so it has no formation."""
+    return replace(template, roles=("",) * count, partners=(template.take,) * (count - 1))
+
+
+def _in_group(team: AlignedTeam, seen: Sequence[int]) -> AlignedTeam:
+    """Number the members as the group does, which also holds those who were never tracked."""
+    wave = team.wave and team.wave._replace(order=tuple(seen[each] for each in team.wave.order))
+    return team._replace(parts={seen[index]: part for index, part in team.parts.items()}, wave=wave)
+
+
+def _judge_formation(dancers: Sequence[Poses], team: AlignedTeam, template: Template | None, slack: float) -> Formation:
+    if not template or not any(template.roles) or team.marks is None or team.turns is None:
+        return against_opening(dancers, slack)
+    leg_length = float(np.median([each.poses.leg_length for each in template.role_templates]))
+    return against_standard(dancers, team.marks, team.turns, leg_length, slack)
+
+
+def _mark(values: np.ndarray, weights: np.ndarray | float = 1.0) -> float | None:
+    return None if np.isnan(mean := float(nan_mean(values, 0, weights))) else round(mean, 2)
+
+
+def _notes(
+    members: Sequence[Member], team: AlignedTeam, template: Template | None, formation: Formation
+) -> Iterator[str]:
+    unscored = sum(each.comparison is None for each in members)
+    if template and (missing := set(range(len(template.roles))) - {each.role for each in members}):
+        yield Message(
+            "Nobody dances these roles: {roles}.", roles=comma_list(template.roles[r] for r in sorted(missing))
+        )
+    if not template and unscored == len(members):
+        yield Message(
+            "Each dancer has a part of their own, so only their timing is compared."
+            " To judge each part, make a team standard from a good take."
+        )
+    elif unscored:
+        yield Message("Not scored, as they are hardly seen or dance something else: {count} of them.", count=unscored)
+    if not template and len(members) - unscored == 2:
+        yield Message("Two dancers are held against each other, and a difference may be either's fault.")
+    if team.clock.mirrored:
+        yield Message("The whole team danced the mirror image of the standard.")
+    if team.wave and team.wave.meant is None:
+        words = "A wave passes down the line, {seconds:.2f} s from one dancer to the next. That lag is taken as meant."
+        yield Message(words, seconds=team.wave.step)
+    if np.isnan(formation.off_mark).all():
+        yield Message("Places on the floor are not judged. That needs a team standard, and dancers whose travel shows.")
+    elif not template or not any(template.roles):
+        yield Message("Places count from how the team stood at the start.")
+    elif abs(np.log(formation.scale)) > _WORTH_SAYING:
+        words = "The team's spacing is {share:.0%} of the standard's. That is put down to the room, and costs nothing."
+        yield Message(words, share=formation.scale)

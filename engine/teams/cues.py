@@ -1,0 +1,69 @@
+"""Chooses what a teacher would call out to a team, from its members' corrections."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..compare.result import Correction
+from ..messages import Message
+from .result import Cue, Member, Wave
+
+MOST = 6
+_OF_THE_TEAM = ("timing", "formation")
+_TEAM_FIRST = 2.0
+"""What only a team can get wrong is said before a limb that costs as much."""
+
+
+def choose_cues(
+    members: Sequence[Member], found: Mapping[int, Sequence[Correction]], wave: Wave | None, tolerance: float
+) -> tuple[Cue, ...]:
+    """Say each fault once, to all who have it. `tolerance` is the seconds of lag that are corrected."""
+    shared = defaultdict[tuple[str, ...], dict[int, Correction]](dict)
+    for index, corrections in found.items():
+        for each in corrections:
+            shared[each.kind, each.cue, each.fault].setdefault(index, each)
+    on_wave = _on_wrong_wave(members, wave, tolerance)
+    of_wave = [
+        alike.pop(index)
+        for alike in shared.values()
+        for index in on_wave
+        if index in alike and alike[index].direction in ("behind", "ahead")
+    ]
+    cues = [_cue(alike, len(found)) for alike in shared.values() if alike]
+    if wave and of_wave:
+        cues.append(_wave_cue(wave, of_wave, len(found)))
+    cues.sort(key=lambda each: (-each.points * (_TEAM_FIRST if each.kind in _OF_THE_TEAM else 1), each.advice))
+    return tuple(cues[:MOST])
+
+
+def _cue(found: dict[int, Correction], count: int) -> Cue:
+    """Word the dearest of some members' like corrections, with their mean size and their whole time."""
+    dearest = max(found.values(), key=lambda each: each.points)
+    typical = replace(dearest, stated_size=float(np.mean([each.stated_size for each in found.values()])))
+    if len(found) > 1:
+        phrases = {each.phrase for each in found.values()}
+        start, end = min(each.start for each in found.values()), max(each.end for each in found.values())
+        typical = replace(typical, start=start, end=end, phrase=typical.phrase if len(phrases) == 1 else "")
+    who = () if len(found) == count > 1 else tuple(sorted(found))
+    points = round(sum(each.points for each in found.values()) / count, 1)
+    return Cue(who, typical.kind, typical.cue, typical.text, typical.start, typical.end, points)
+
+
+def _on_wrong_wave(members: Sequence[Member], wave: Wave | None, tolerance: float) -> list[int]:
+    """List those who are only out of time because the whole wave runs too fast or too slowly."""
+    if not wave or wave.meant is None or abs(wave.step - wave.meant) * (len(wave.order) - 1) < 2 * tolerance:
+        return []
+    offsets = np.array([members[each].lag or 0 for each in wave.order])
+    offsets -= (wave.step - wave.meant) * np.arange(len(offsets))
+    return [each for each, off in zip(wave.order, offsets - np.median(offsets), strict=True) if abs(off) < tolerance]
+
+
+def _wave_cue(wave: Wave, corrections: Sequence[Correction], count: int) -> Cue:
+    is_slow = wave.step > (wave.meant or 0)
+    advice = Message("Pass the wave on sooner" if is_slow else "Let the wave reach you first")
+    words = "the wave takes {danced:.2f} s from one dancer to the next, and should take {meant:.2f} s"
+    start, end = min(each.start for each in corrections), max(each.end for each in corrections)
+    points = round(sum(each.points for each in corrections) / count, 1)
+    return Cue((), "wave", advice, Message(words, danced=wave.step, meant=wave.meant), start, end, points)

@@ -1,0 +1,155 @@
+"""Measures how far one dancer trails a movement that is on the same clock. Lags here are in frames at `RATE`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compare.aligning.alignment import Alignment
+from ..compare.aligning.costs import motion_features, speeds
+from ..compare.aligning.steady import offset_posterior
+from ..compare.poses import IN_PART, SEGMENT_WEIGHTS, Poses
+from ..motion.series import dot, interpolate_gaps, moving_mean
+
+REACH = 20
+"""The most by which a dancer is looked for on either side of the team."""
+_RHYTHM_REACH = 6
+"""Under half a beat, since one beat is much like the next."""
+_NEARER = 0.06
+"""The share by which a lag of `REACH` must fit better than none. A step that repeats fits again a beat later."""
+_TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
+_LEAST_CONTRAST = 0.06
+_MIRROR_GAIN = 0.2
+
+
+class Lag(NamedTuple):
+    """How far a dancer trails."""
+
+    usual: float
+    frames: np.ndarray
+    """(frames,)."""
+    clear: bool
+    """Whether any lag fits plainly better than the rest. If not, the others are 0."""
+    likeness: float = 0.0
+    """The correlation of the two movements, once the lag is taken out."""
+    mirrored: bool = False
+
+    def less(self, usual: float, frames: np.ndarray) -> "Lag":
+        """Count from a clock that itself trails by so much."""
+        return self._replace(usual=self.usual - usual, frames=self.frames - frames) if self.clear else self
+
+
+def movement(poses: Poses) -> np.ndarray:
+    """Return each frame's departure from the mean pose as one vector. What is untracked has none."""
+    weights = ((poses.confidence > 0) * SEGMENT_WEIGHTS)[..., None]
+    mean = (poses.directions * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)
+    return ((poses.directions - mean) * weights).reshape(len(poses), -1).astype(np.float32)
+
+
+def likeness(first: Poses, second: Poses) -> float:
+    """Return the correlation of two movements, over the frames in which both are tracked."""
+    both = first.confidence.any(axis=1) & second.confidence.any(axis=1)
+    a, b = movement(first[both]), movement(second[both])
+    return float(np.vdot(a, b) / (np.sqrt(np.vdot(a, a) * np.vdot(b, b)) + 1e-6))
+
+
+def measure_lag(dancer: Poses, reference: Poses, may_mirror: bool = True) -> Lag:
+    """Measure a dancer against poses of the same length, or against their mirror image if that is far more like."""
+    own = _lag_on_side(dancer, reference)
+    if may_mirror and own.likeness < 1 - 2 * _MIRROR_GAIN:
+        other = _lag_on_side(dancer, reference.mirrored())
+        if other.likeness > max(own.likeness, _MIRROR_GAIN) + _MIRROR_GAIN:
+            return other._replace(mirrored=True)
+    return own
+
+
+def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
+    ((own, other),) = motion_features(dancer, [reference], 1)
+    earlier, tracked = _earlier_frames(dancer, reference, REACH)
+    in_part, parts = (IN_PART > 0).astype(np.float32), []
+    for frames in earlier.T:
+        steps = own.vectors - other.vectors[frames]
+        parts.append(np.sqrt((dot(steps, steps) * own.weights * other.weights.any(axis=0)) @ in_part))
+    by_part = np.stack(parts, axis=1)
+    # A part that matches poorly at every lag, such as a free arm, says little about time.
+    usual = by_part.min(axis=1).mean(axis=0)
+    lag = _lag_from_costs(by_part @ (1 / (usual + 0.2 * usual.mean() + 1e-3)), tracked)
+    return lag._replace(likeness=likeness(dancer, reference.at(np.arange(len(dancer)) - lag.usual)))
+
+
+def measure_rhythm_lag(dancer: Poses, reference: Poses) -> Lag:
+    """Measure a dancer against one who does something else, by when each speeds up and slows down."""
+    own, other = (
+        speed - moving_mean(speed, 15) for speed in (np.sqrt(speeds(each, 1)) for each in (dancer, reference))
+    )
+    earlier, tracked = _earlier_frames(dancer, reference, _RHYTHM_REACH)
+    return _lag_from_costs(np.abs(own[:, None] / (own.std() + 1e-6) - other[earlier] / (other.std() + 1e-6)), tracked)
+
+
+def _earlier_frames(dancer: Poses, reference: Poses, reach: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the reference's frame at each of (frames, lags), and whether both are tracked there."""
+    earlier = np.arange(len(dancer))[:, None] - np.arange(-reach, reach + 1)
+    inside = np.clip(earlier, 0, len(dancer) - 1)
+    tracked = dancer.confidence.any(axis=1)[:, None] & reference.confidence.any(axis=1)[inside]
+    return inside, tracked & (earlier == inside)
+
+
+def _lag_from_costs(costs: np.ndarray, tracked: np.ndarray) -> Lag:
+    """Find the usual lag from (frames, lags) costs, and then each frame's by a hidden Markov model about it."""
+    lags = np.arange(costs.shape[1]) - costs.shape[1] // 2
+    if not tracked.any(axis=0).all():
+        return Lag(0.0, np.zeros(len(costs)), False)
+    means = (costs * tracked).sum(axis=0) / tracked.sum(axis=0)
+    if means.min() >= (1 - _LEAST_CONTRAST) * np.percentile(means, 75):
+        return Lag(0.0, np.zeros(len(costs)), False)
+    best = lags[(means + _NEARER * np.median(means) * np.abs(lags) / REACH).argmin()]
+    # Where a lag cannot be tried, it is taken to fit as it usually does.
+    costs = np.where(tracked, costs, means)
+    energy = costs / (costs.min(axis=1).mean() + 0.1 * np.median(means)) / _TEMPERATURE + _PULL * np.abs(lags - best)
+    frames = offset_posterior(energy, _STIFFNESS) @ lags
+    telling = np.ptp(costs, axis=1) * tracked.any(axis=1)
+    return Lag(float(weighted_median(frames, telling)), frames, True)
+
+
+def weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return the weighted median along the last axis. It is always one of the values."""
+    order = np.argsort(values, axis=-1)
+    totals = np.take_along_axis(np.broadcast_to(weights, values.shape), order, axis=-1).cumsum(axis=-1)
+    middle = (totals < totals[..., -1:] / 2).sum(axis=-1, keepdims=True)
+    return np.take_along_axis(values, np.take_along_axis(order, middle, axis=-1), axis=-1)[..., 0]
+
+
+def team_lag(lags: Sequence[Lag], dancers: Sequence[Poses], leader: int) -> tuple[float, np.ndarray]:
+    """Return the usual lag of most of a team, and each frame's. Where it is split evenly, the `leader` decides."""
+    votes = np.array([each.clear + 0.01 * (index == leader) + 1e-6 for index, each in enumerate(lags)])
+    usual = np.array([each.usual for each in lags])
+    tracked = np.stack([each.confidence.any(axis=1) for each in dancers], axis=1) + 1e-3
+    departures = np.stack([each.frames for each in lags], axis=1) - usual
+    middle = float(weighted_median(usual, votes))
+    return middle, middle + moving_mean(weighted_median(departures, votes * tracked), 3)
+
+
+def delayed(alignment: Alignment, lags: np.ndarray, mirrored: bool) -> Alignment:
+    """Return the alignment of somebody who trails another by `lags`, which has a value for each frame."""
+    moments, passes, free = np.full(len(lags), np.nan), [], 0
+    for start, end in alignment.passes:
+        first, last = max(round(start + lags[start]), free), min(round(end + lags[end - 1]), len(lags))
+        if last - first > 1:
+            frames, free = np.arange(first, last), last
+            own = np.interp(frames - lags[frames], np.arange(start, end), alignment.moments[start:end])
+            moments[frames] = np.maximum.accumulate(own)
+            passes.append((first, last))
+    return Alignment(moments, passes, mirrored) if passes else Alignment(alignment.moments, alignment.passes, mirrored)
+
+
+def advanced(poses: Poses, frames: np.ndarray) -> Poses:
+    """Take poses at other frames. Beyond either end they are untracked."""
+    moved = poses.at(frames)
+    return replace(moved, confidence=moved.confidence * ((frames > -1) & (frames < len(poses)))[:, None])
+
+
+def expected_poses(role: Poses, alignment: Alignment) -> Poses:
+    """Return a role at each frame of an alignment. It is untracked while the team waits."""
+    poses = role.at(interpolate_gaps(alignment.moments))
+    return replace(poses, confidence=poses.confidence * ~np.isnan(alignment.moments)[:, None])

@@ -1,0 +1,73 @@
+"""Judges one member of a team: with a soloist's judge, and for their lateness and their place."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compare.comparison import summarise
+from ..compare.judge.corrections import choose_corrections
+from ..compare.judge.differences import Differences
+from ..compare.judge.faults import Fault, correction_at
+from ..compare.judge.judgement import judge
+from ..compare.judge.sides import mirror_image_fault
+from ..compare.judge.timing import judge_timing, timing_faults
+from ..compare.poses import RATE, Poses
+from ..compare.result import Comparison, Correction
+from ..compare.template import Template
+from ..messages import Message
+from ..motion.series import interpolate_at
+from ..motion.take import Take
+from .formation import Formation, formation_faults
+from .lags import delayed
+from .parts import Part
+from .unison import lag_faults
+
+
+class JudgedMember(NamedTuple):
+    """One member's result. The last two are None for somebody who is only held to the team's timing."""
+
+    lags: np.ndarray
+    """(frames,) seconds at `RATE`, or NaN."""
+    corrections: tuple[Correction, ...]
+    comparison: Comparison | None = None
+    differences: Differences | None = None
+
+
+def judge_member(
+    take: Take, poses: Poses, part: Part, tolerance: float, start: float | None, formation: Formation, column: int
+) -> JudgedMember:
+    """Judge shape at the member's own moment, so that being late is not also a fault of every limb.
+
+    `tolerance` is in seconds of lag, `start` is as for `judge`, and `column` is the member's in `formation`.
+    """
+    is_timed = part.lag.clear & poses.confidence.any(axis=1) & ~np.isnan(part.on_time.moments)
+    lags = np.where(is_timed, part.lag.frames / RATE, np.nan)
+    of_time = list(lag_faults(poses, lags, tolerance, template := part.template))
+    of_place = list(formation_faults(formation, column, poses.heading))
+    if not template:
+        return JudgedMember(lags, choose_corrections([*of_time, *of_place], 0))
+
+    alignment = delayed(part.on_time, part.lag.frames, part.on_time.mirrored)
+    judgement = judge(poses, template, alignment)
+    differences = judgement.shape.differences
+    timing = replace(judge_timing(template, part.on_time, start), behind=np.nan_to_num(lags) / tolerance)
+    # The others' travel is no model for somebody in another place.
+    replaced = ("timing", "tempo", *(["travel"] if of_place or part.role is None else []))
+    faults = [each for each in judgement.faults if each.correction.kind not in replaced]
+    faults += timing_faults(differences, template, timing)
+    faults += [_in_phrase(each, differences, template) for each in (*of_time, *of_place)]
+    faults += [mirror_image_fault(differences, template, alignment)] if part.wrong_side else []
+    judgement = replace(judgement, timing=timing, faults=faults)
+    comparison = summarise(take, alignment, judgement, [Message("Timing counts from the rest of the team.")])
+    if not comparison.same_movement:
+        return JudgedMember(np.full(len(lags), np.nan), comparison.corrections, comparison, differences)
+    own = interpolate_at(np.nan_to_num(lags), take.times * RATE)
+    return JudgedMember(lags, comparison.corrections, replace(comparison, lags=comparison.lags + own), differences)
+
+
+def _in_phrase(fault: Fault, differences: Differences, template: Template) -> Fault:
+    """Say which of the standard a fault concerns. One that runs through most of the dance is in no one phrase."""
+    placed = correction_at(differences, template, (fault.frames.start, fault.frames.stop), fault.correction.kind)
+    phrase = placed.phrase if np.ptp(placed.standard_span) < 0.6 * template.take.seconds else ""
+    return replace(fault, correction=replace(fault.correction, phrase=phrase, standard_span=placed.standard_span))

@@ -1,0 +1,35 @@
+"""What each member of a team is held to: the outcome of aligning it, with a standard or without."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compare.aligning.alignment import Alignment
+from ..compare.template import Template
+from .lags import Lag
+from .result import Wave
+
+
+class Part(NamedTuple):
+    """One member's part in the dance."""
+
+    template: Template | None
+    """Their role, or the others' average. None for somebody who can only be held to the others' rhythm."""
+    on_time: Alignment
+    """Where in it they would be if they kept with the team."""
+    lag: Lag
+    wrong_side: bool = False
+    role: int | None = None
+
+
+class AlignedTeam(NamedTuple):
+    """A team on one clock."""
+
+    parts: dict[int, Part]
+    """By member. Somebody with no part in the dance has none."""
+    clock: Alignment
+    wave: Wave | None
+    marks: np.ndarray | None = None
+    """(frames, parts): the standard's places, on its own floor, at the moment that each member has reached."""
+    turns: np.ndarray | None = None
+    """(parts,): how each member's facing is turned from the standard's, as a mean of unit complex numbers."""

@@ -1,0 +1,106 @@
+"""Holds a team's dancers against each other, where there is no standard."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..compare.aligning.alignment import Alignment
+from ..compare.average import AlignedTake
+from ..compare.learning import template_of_one, template_of_several
+from ..compare.poses import RATE, Poses, poses_of
+from ..compare.template import Template
+from ..messages import Message
+from ..motion.series import interpolate_at
+from ..motion.take import Take
+from .lags import REACH, Lag, advanced, delayed, measure_lag, measure_rhythm_lag, movement, team_lag
+from .parts import AlignedTeam, Part
+from .places import floor_places, nan_mean
+from .settings import TEAM_SETTINGS
+from .waves import find_wave
+
+_MOST_AVERAGED = 4
+_TRAVELS = 0.8
+"""Metres by which a dancer is usually away from their mean place."""
+
+
+def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: bool | None) -> AlignedTeam:
+    """Give each member the average of those who do the same, and their lag behind most of them."""
+    frames = np.arange(len(members[0]), dtype=float)
+    clock = Alignment(frames, [(0, len(frames))], False)
+    wave = None if wave_is_meant is False else find_wave(members, bool(wave_is_meant))
+    # A line that travels is at a different step and a different bend of its way as the wave reaches each dancer.
+    places = floor_places(members)
+    if is_winding := wave and np.median(nan_mean(np.abs(places - nan_mean(places)))) > _TRAVELS:
+        members = [each.of_parts(("left_arm", "right_arm")) for each in members]
+    meant = np.zeros(len(members))
+    if wave:
+        meant[list(wave.order)] = (np.arange(len(members)) - (len(members) - 1) / 2) * wave.step * RATE
+    in_step = [advanced(each, frames + lag) for each, lag in zip(members, meant, strict=True)]
+    sets, parts = list(_alike_sets(in_step)), {}
+    for alike in (each for each in sets if len(each) > 1):
+        lags = _lags_among([in_step[member] for member in alike], measure_lag)
+        models = [_model(takes[m], frames + meant[m] + lag.frames, lag) for m, lag in zip(alike, lags, strict=True)]
+        others = cache(lambda chosen, models=models: _average([models[each] for each in chosen], clock))
+        sides = np.array([each.mirrored for each in lags])
+        for index, (member, lag) in enumerate(zip(alike, lags, strict=True)):
+            chosen = tuple(each for each in range(len(alike)) if each != index)[:_MOST_AVERAGED]
+            template = None if is_winding else others(chosen)
+            on_time = delayed(clock, np.full(len(frames), meant[member]), lag.mirrored)
+            lag = lag._replace(frames=interpolate_at(lag.frames, frames - meant[member]))
+            # Partners often mirror each other, and so do the two halves of a team.
+            parts[member] = Part(template, on_time, lag, (sides == lag.mirrored).mean() < 0.34)
+    if not parts:
+        lags = _lags_among(in_step, measure_rhythm_lag)
+        return AlignedTeam({member: Part(None, clock, lag) for member, lag in enumerate(lags)}, clock, wave)
+    typical = sets[0][0]
+    for member in set(range(len(members))) - set(parts):
+        lag = measure_rhythm_lag(in_step[member], advanced(in_step[typical], frames + parts[typical].lag.frames))
+        parts[member] = Part(None, clock, lag)
+    return AlignedTeam(dict(sorted(parts.items())), clock, wave)
+
+
+def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
+    """Yield the sets of members who do the same thing on either side, the largest first and its most typical first."""
+    own, mirrored = (np.array([movement(each) for each in side]) for side in (members, map(Poses.mirrored, members)))
+    size, count, width = np.linalg.norm(own, axis=(1, 2)) + 1e-6, len(members), own.shape[2]
+    first, second = own.reshape(count, -1), np.concatenate([own, mirrored]).reshape(2 * count, -1)
+    lags = range(min(REACH, own.shape[1] - 1) + 1)
+    products = np.max([first[:, lag * width :] @ second[:, : second.shape[1] - lag * width].T for lag in lags], axis=0)
+    likeness = np.maximum(products[:, :count], products[:, count:]) / size / size[:, None]
+    likeness = np.maximum(likeness, likeness.T)
+    np.fill_diagonal(likeness, 1)
+    left = np.arange(count)
+    while len(left):
+        among = likeness[np.ix_(left, left)]
+        is_alike = among > TEAM_SETTINGS.least_likeness
+        typical = (is_alike * (1 + among / count)).sum(axis=1)
+        chosen = np.flatnonzero(is_alike[typical.argmax()])
+        yield left[chosen[np.argsort(-typical[chosen], kind="stable")]].tolist()
+        left = np.delete(left, chosen)
+
+
+def _lags_among(members: Sequence[Poses], measure: Callable[[Poses, Poses], Lag]) -> list[Lag]:
+    """Measure everybody against the first, and count from most of them. Of two, the one who is ahead is followed."""
+    lags = [measure(each, members[0]) for each in members[1:]]
+    lags.insert(0, Lag(0.0, np.zeros(len(members[0])), any(each.clear for each in lags), 1.0))
+    usual, frames = team_lag(lags, members, int(np.argmin([each.usual for each in lags])))
+    return [each.less(usual, frames) for each in lags]
+
+
+def _model(take: Take, frames: np.ndarray, lag: Lag) -> Take:
+    """Retime a member's take to the team's clock and side, as a model for the others."""
+    own = frames * take.fps / RATE
+    positions = np.where(((own > -1) & (own < len(take)))[:, None, None], interpolate_at(take.positions, own), np.nan)
+    confidence = np.where(np.isnan(positions[..., 0]), 0, interpolate_at(take.confidence, own))
+    times = np.arange(len(frames)) / RATE
+    take = replace(take, times=times, positions=positions, confidence=confidence, hand_states=None, footage=None)
+    return take.mirrored() if lag.mirrored else take
+
+
+def _average(models: Sequence[Take], clock: Alignment) -> Template:
+    name = Message("the team")
+    if len(models) == 1:
+        return template_of_one(models[0], name)
+    return template_of_several([AlignedTake(each, poses_of(each), clock) for each in models], 0, name)

@@ -1,0 +1,34 @@
+"""The thresholds and prices of a team's judging, in one place. Prices are losses, as in `compare.settings`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TeamSettings:
+    """Lengths are in leg lengths."""
+
+    lag_tolerances: tuple[float, float] = (0.06, 0.2)
+    """The least and the most seconds. As for a soloist, `timing_threshold` tolerances are corrected."""
+    visible_degrees: float = 3.0
+    """Between those, the tolerance is the time in which the body moves this far, so a slow dance has more."""
+    shortest_lag: float = 1.0
+    """Seconds for which somebody must be out of time."""
+    least_likeness: float = 0.4
+    """The correlation from which two dancers are doing the same thing."""
+
+    place_share: float = 0.33
+    place_tolerances: tuple[float, float] = (0.3, 1.0)
+    """A dancer may be this share of the way to the next from their mark, within this least and most."""
+    shortest_off_mark: float = 1.0
+    """Seconds."""
+    within_reach: float = 1.4
+    """Dancers who stand this near in the standard are spaced by their bodies, and not by the room."""
+    depth_share: float = 0.5
+    """How much a distance along one camera's line of sight counts."""
+    formation_price: float = 0.4
+
+    least_wave_step: float = 0.07
+    """Seconds from one dancer to the next."""
+
+
+TEAM_SETTINGS = TeamSettings()
