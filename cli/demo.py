@@ -8,6 +8,7 @@ from pathlib import Path
 from ..addon.render.fonts import fonts_folder
 from ..addon.render.jobs import make_picture, save_scene
 from ..engine.batch import Outcome
+from ..engine.classroom.results import Selection
 from ..engine.classroom.videos import Cast, frame_size
 from ..engine.compare.result import Comparison
 from ..engine.errors import Refusal
@@ -104,7 +105,7 @@ def _demo(options: argparse.Namespace) -> int:
             cast, feedback, "feedback", frame_size("landscape", "draft"), fonts_folder(), progress=terminal_progress()
         )
         folder.write({path.name: path.read_bytes() for path in (blend, picture, video, feedback)}, whole=False)
-    report_on_studio(studio, FEATURED, ENGLISH, progress=terminal_progress())
+    report_on_studio(studio, Selection(action=FEATURED), ENGLISH, progress=terminal_progress())
     note(f"Saved feedback.mp4, class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
     return print_rows(rows, _describe, options.json)
 

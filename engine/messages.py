@@ -57,6 +57,11 @@ def translate(text: str, language: str) -> str:
     return str(Message(catalogue(language).get(message.template, message.template), **values))
 
 
+def for_reader(text: str, language: str) -> str:
+    """Translate a message, and leave any other text, such as a teacher's own words, as it is."""
+    return translate(text, language) if isinstance(text, Message) else text
+
+
 @cache
 def catalogue(language: str) -> dict[str, str]:
     """Every translation into a language, by its English."""

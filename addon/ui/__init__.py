@@ -7,12 +7,14 @@ import bpy
 from ..scene.camera import follow_undo
 from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
-from . import comparing, lesson, network, sharing, viewing
+from . import comparing, lesson, network, viewing
 from .framework import background, listing, preferences, properties, sidebar, task, translations
 from .identity import naming, style
 from .recording import operators as recording_operators
 from .recording import panel as recording_panel
 from .recording import settings
+from .sharing import panel as sharing_panel
+from .sharing import player, report, sending, videos
 from .standards import operators as standard_operators
 from .standards import panel as standard_panel
 from .takes import armature, class_list, importing, people, revising, who_is_who
@@ -28,7 +30,7 @@ _MODULES = (
     *(standard_operators, standard_panel),
     *(comparing, viewing),
     *(network, naming, style),
-    sharing,
+    *(player, videos, sending, report, sharing_panel),
     *(choice, planning, trial_panel, settings, recording_operators, recording_panel),
 )
 CLASSES = [
@@ -78,6 +80,7 @@ def unregister() -> None:
     task.STATUS.task = ""
     trial_panel.OPEN_WINDOWS.clear()
     who_is_who.PORTRAITS.drop()
+    player.PLAYER.close()
     timers = (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window, background.watch)
     for timer in filter(bpy.app.timers.is_registered, timers):
         bpy.app.timers.unregister(timer)

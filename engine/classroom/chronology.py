@@ -1,5 +1,6 @@
 """Which of a dancer's takes is the latest."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,6 +32,12 @@ def in_date_order(rows: Sequence[SheetRow]) -> list[SheetRow]:
                 problem = Message(words, file=rows[index].file.name, date=unclear[0])
                 ordered[index] = replace(rows[index], problem=rows[index].problem or problem)
     return [ordered[index] for index in sorted(range(len(rows)), key=days.__getitem__)]
+
+
+def day_of(date: str) -> datetime.date | None:
+    """Read a sheet's date, unless it is no day or could be two."""
+    days = set(interpretations(date).values())
+    return datetime.date.fromisoformat(days.pop()) if len(days) == 1 else None
 
 
 def _days(dates: Sequence[str], order: str) -> list[str]:

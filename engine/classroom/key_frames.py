@@ -17,6 +17,7 @@ from ..motion.series import (
 )
 from ..motion.skeleton import other_side
 from ..motion.take import Take
+from ..studio.review.feedback import Advice
 
 _BONES_OF_SUBJECT = {"elbow": ("upper_arm", "forearm"), "knee": ("thigh", "shin"), "body": ("torso",)}
 _WAYS = {"right": (0, -1), "left": (0, 1), "in": (0, -1), "out": (0, 1)}
@@ -32,6 +33,11 @@ def corrected_parts(correction: Correction) -> tuple[str, ...]:
     if correction.kind != "shape":
         return ()
     return (correction.part, other_side(correction.part)) if correction.side == "both" else (correction.part,)
+
+
+def ringed_parts(advice: Advice) -> tuple[str, ...]:
+    """Name the parts that the judge's correction or the teacher's own is about."""
+    return corrected_parts(advice.correction) if advice.correction else tuple(filter(None, [advice.part]))
 
 
 def _segments(correction: Correction) -> list[int]:

@@ -54,8 +54,11 @@ def seconds_at(seconds: np.ndarray, fps: float, times: np.ndarray) -> np.ndarray
 
 
 def in_step(take: Take, comparison: Comparison, times: np.ndarray) -> np.ndarray:
-    """Return the seconds of the standard that the dancer was dancing at some seconds of their take."""
-    return seconds_at(comparison.moments, take.fps, times)
+    """Return the seconds of the standard that the dancer was dancing at some seconds of their take.
+
+    Beside another movement it goes at its own pace.
+    """
+    return seconds_at(comparison.moments, take.fps, times) if comparison.same_movement else times
 
 
 def _frames(take: Take, times: np.ndarray) -> np.ndarray:
@@ -99,11 +102,6 @@ class Replay:
     key_frame: int
     """The one that shows the fault best."""
 
-    def key_moment(self) -> "Replay":
-        """Return only the frame that shows the fault best."""
-        key = [self.key_frame]
-        return Replay(self.times[key], self.moments[key], self.seen[key], self.speed, 0)
-
 
 def replay_of(take: Take, template: Template, comparison: Comparison, correction: Correction, fps: float) -> Replay:
     """Plan a correction's replay. One of shape is slow, keeps to where its part is seen, and stops at its worst."""
@@ -122,16 +120,28 @@ def replay_of(take: Take, template: Template, comparison: Comparison, correction
         end = min(max(end, correction.start + last - first + _MARGIN), start + _LONGEST_AT_TRUE_SPEED)
     else:
         start, end = _round(at, start, end, min(end - start, _LONGEST_AT_TRUE_SPEED))
-    times = np.arange(max(start, 0), end + 1e-6, speed / fps)
-    key = int(np.abs(times - at).argmin())
-    if correction.kind == "shape":
-        times = np.r_[times[:key], np.full(round(_FREEZE_SECONDS * fps), at), times[key + 1 :]]
+    times, key = _played(start, end, speed, fps, at, stops=correction.kind == "shape")
     moments = in_step(take, comparison, times)
     if correction.kind == "timing":
         moments = seconds_at(comparison.moments + comparison.lags / comparison.pace, take.fps, times)
     elif correction.kind in _OWN_PACE:
         moments = np.maximum(first + times - correction.start, 0)
     return Replay(np.minimum(times, take.seconds), moments, seen[_frames(take, times)], speed, key)
+
+
+def replay_at(take: Take, comparison: Comparison, start: float, end: float, fps: float) -> Replay:
+    """Plan the replay of seconds that the teacher chose. A short one is slow, and stops in the middle."""
+    at, is_short = (start + end) / 2, end - start <= _LONGEST
+    start, end = _round(at, 0, take.seconds, min(max(end - start, _BRIEF), _LONGEST_AT_TRUE_SPEED, take.seconds))
+    times, key = _played(start, end, speed := 0.5 if is_short else 1.0, fps, at, stops=is_short)
+    return Replay(times, in_step(take, comparison, times), np.ones(len(times), bool), speed, key)
+
+
+def _played(start: float, end: float, speed: float, fps: float, at: float, stops: bool) -> tuple[np.ndarray, int]:
+    """Return the second that each frame shows, and the frame that shows `at`, where it may stop for a while."""
+    times = np.arange(max(start, 0), end + 1e-6, speed / fps)
+    key = int(np.abs(times - at).argmin())
+    return np.r_[times[:key], np.full(round(_FREEZE_SECONDS * fps), at), times[key + 1 :]] if stops else times, key
 
 
 def _round(at: float, start: float, end: float, seconds: float) -> tuple[float, float]:

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
 
-from ..batch import try_each
+from ..batch import Notify, ignore, try_each
 from ..compare.comparison import compare
-from ..compare.result import Comparison, Correction
+from ..compare.result import Comparison
 from ..compare.template import Phrase, Template
 from ..compare.upright import oriented_for
 from ..errors import Refusal
@@ -21,10 +22,18 @@ from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..progress import Progress, silent
+from ..studio.class_list import in_class
 from ..studio.footage import load_row
 from ..studio.names import distinct_names, name_key
 from ..studio.origins import origin_of
+from ..studio.review.feedback import Feedback, apply_review
+from ..studio.review.files import marking_for, review_of
+from ..studio.review.marking import Marking
+from ..studio.review.remarks import Review
 from .chronology import in_date_order
+from .languages import with_languages
+from .strengths import Strength, find_strengths
+from .verdict import why_set_apart
 from .videos import Cast, CastMember, Video
 
 
@@ -37,6 +46,18 @@ class StudentResult:
     template: Template
     comparison: Comparison
     assessment: Assessment | None
+    review: Review = field(default_factory=Review)
+    marking: Marking = field(default_factory=Marking)
+
+    @cached_property
+    def feedback(self) -> Feedback:
+        """What there is to say, once the teacher has had the last word."""
+        return apply_review(self.review, self.comparison.corrections, self.take.seconds)
+
+    @cached_property
+    def strengths(self) -> list[Strength]:
+        """What went well, the most telling first."""
+        return find_strengths(self.take, self.template, self.comparison, self.feedback.advice)
 
     @property
     def dancer(self) -> str:
@@ -46,6 +67,23 @@ class StudentResult:
     def score(self) -> float | None:
         """The teacher's own score where they gave one, and otherwise the measured one."""
         return self.comparison.score if self.row.score is None else self.row.score
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some of a sheet's takes. What is left empty leaves nobody out."""
+
+    class_name: str = ""
+    action: str = ""
+    dancer: str = ""
+
+    def includes(self, row: SheetRow) -> bool:
+        """Say whether a take is among them."""
+        is_theirs = self.dancer in ("", row.dancer or row.file.stem)
+        return is_theirs and self.action in ("", row.action) and in_class(row, self.class_name)
+
+
+EVERYBODY = Selection()
 
 
 class GridRow(TypedDict):
@@ -86,10 +124,19 @@ def assess_class(
     reading: ReadOptions,
     assess: Callable[[Take], Assessment] | None = None,
     progress: Progress = silent,
+    chosen: Selection = EVERYBODY,
+    marking: Marking | None = None,
+    note: Notify = ignore,
 ) -> tuple[list[StudentResult], dict[Path, str]]:
-    """Compare the students' takes, in order of date, with a message for each that was left out."""
-    rows = in_date_order([row for row in rows if not row.standard])
+    """Compare the students' takes, in order of date, with a message for each that was left out.
+
+    Each has its studio's review, and its studio's marking unless another is given.
+    """
+    marking = marking or (marking_for(rows[0]) if rows else Marking())
+    rows = in_date_order(with_languages([row for row in rows if not row.standard], note))
     only_action = len({row.action for row in rows}) == 1
+    if rows and not (rows := list(filter(chosen.includes, rows))):
+        raise Refusal("No student's take is of this class and action. Choose others.")
 
     def result_of(row: SheetRow) -> StudentResult:
         if not (template := standard_for(row, templates, only_action)):
@@ -98,7 +145,7 @@ def assess_class(
         take = load_row(row, reading)
         comparison = compare(take, template, row.music_start)
         take = oriented_for(take, comparison)
-        return StudentResult(row, take, template, comparison, assess and assess(take))
+        return StudentResult(row, take, template, comparison, assess and assess(take), review_of(row, reading), marking)
 
     outcomes = try_each(rows, result_of, progress, "Comparing take")
     problems = {row.file: outcome.problem for row, outcome in zip(rows, outcomes, strict=True) if outcome.problem}
@@ -117,26 +164,20 @@ def by_student(results: Sequence[StudentResult]) -> dict[tuple[str, str], list[S
     return dict(sorted(groups.items(), key=lambda item: [name.casefold() for name in item[0]]))
 
 
-def shared_faults(latest: Sequence[StudentResult]) -> list[tuple[Correction, list[str]]]:
-    """List the faults that two or more students have in the same phrase, the commonest first."""
-    groups: dict[tuple[str, str], tuple[Correction, list[str]]] = {}
-    for result in latest:
-        for correction in result.comparison.corrections:
-            groups.setdefault((correction.fault, correction.phrase), (correction, []))[1].append(result.dancer)
-    return sorted((group for group in groups.values() if len(group[1]) > 1), key=lambda group: -len(group[1]))
-
-
 def score_grids(results: Sequence[StudentResult], keys: Mapping[str, str]) -> dict[str, list[GridRow]]:
-    """Tabulate each student's latest take by phrase, for each standard, the lowest score first. `keys` are by id."""
+    """Tabulate each student's latest take by phrase, from the lowest score to the unranked. `keys` are by id."""
     grids = defaultdict[str, list[GridRow]](list)
     for (standard, dancer), (*_, latest) in by_student(results).items():
-        row, score = latest.row, latest.comparison.score
-        phrases = [(marks.name, marks.score) for marks in latest.comparison.phrase_marks]
+        row, is_ranked = latest.row, not why_set_apart(latest.comparison)
+        score = latest.comparison.score if is_ranked else None
+        phrases = [(marks.name, marks.score if is_ranked else None) for marks in latest.comparison.phrase_marks]
         grade, bodies = row.worded_grade or row.score, latest.take.bodies
         grids[standard].append(
             GridRow(key=keys[row.take_id], dancer=dancer, grade=grade, bodies=bodies, score=score, phrases=phrases)
         )
-    return {standard: sorted(rows, key=lambda row: row["score"] or 0) for standard, rows in grids.items()}
+    return {
+        standard: sorted(rows, key=lambda row: (row["score"] is None, row["score"])) for standard, rows in grids.items()
+    }
 
 
 def phrase_in_take(template: Template, comparison: Comparison, index: int) -> Phrase:
@@ -152,12 +193,18 @@ def class_videos(results: Sequence[StudentResult], kind: str) -> list[Video]:
     if not groups:
         raise Refusal("A progress video needs two takes of one action by one dancer. Name the takes, or record more.")
     names = distinct_names([f"{dancer} - {standard} - {kind}" for standard, dancer in groups])
-    videos = []
+    videos, packed = [], cache(Template.pack)
     for (standard, dancer), takes in groups.items():
         shown = [takes[0], takes[-1]] if kind == "progress" else takes[-1:]
         labels = [f"{dancer}, {each.row.date}" if kind == "progress" and each.row.date else dancer for each in shown]
-        members = [CastMember.of(label, each.take, each.comparison) for label, each in zip(labels, shown, strict=True)]
+        members = [
+            CastMember.of(label, each.take, each.comparison).with_teachers_words(
+                each.review, each.row.grade, each.row.note
+            )
+            for label, each in zip(labels, shown, strict=True)
+        ]
         name, template = names[f"{dancer} - {standard} - {kind}"], takes[-1].template
         origin = origin_of([each.row for each in shown], [template])
-        videos.append(Video(f"{name}.mp4", kind, Cast(template.pack(), members), origin))
+        cast = Cast(packed(template), members, marking=takes[-1].marking.to_json())
+        videos.append(Video(f"{name}.mp4", kind, cast, origin, takes[-1].row.language))
     return videos

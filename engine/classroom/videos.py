@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ from ..compare.result import Comparison
 from ..ledger import Entry, Ledger, Origin
 from ..motion.take import Take
 from ..network.assessment import Assessment
-from ..storage import InFolder, JsonFormat
+from ..storage import Facts, InFolder, JsonFormat
+from ..studio.review.remarks import Review
 
 KINDS = ("demonstration", "feedback", "feedback-over", "side-by-side", "progress")
 SHAPES = ("landscape", "portrait", "square")
@@ -41,6 +42,10 @@ class CastMember:
     assessment: bytes | None = None
     group: str = ""
     """Shared by partners, who keep their places to each other."""
+    review: Facts | None = None
+    grade: str = ""
+    note: str = ""
+    """These three are the teacher's."""
 
     @staticmethod
     def of(
@@ -50,6 +55,10 @@ class CastMember:
         packed = [each.pack() if each else None for each in (comparison, assessment)]
         return CastMember(label, take.pack(), packed[0], packed[1], group)
 
+    def with_teachers_words(self, review: Review, grade: str, note: str) -> "CastMember":
+        """Add what the teacher has said about the take."""
+        return replace(self, review=review.to_json(), grade=grade, note=note)
+
 
 @dataclass(frozen=True)
 class Cast:
@@ -58,6 +67,8 @@ class Cast:
     standard: bytes | None
     dancers: list[CastMember]
     staging: dict[str, str | float | bool] = field(default_factory=dict)
+    marking: Facts | None = None
+    """How scores are shown, where that is not the usual way."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +79,12 @@ class Video:
     kind: str
     cast: Cast
     origin: Origin
+    language: str = ""
+    """The student's, where it is not the teacher's."""
 
     def fingerprint(self, size: tuple[int, int], language: str) -> str:
         """Hash all that decides how it looks."""
-        contents = astuple(self.cast), self.kind, size, language
+        contents = astuple(self.cast), self.kind, size, self.language or language
         text = json.dumps(contents, default=lambda packed: hashlib.sha256(packed).hexdigest(), sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()
 

@@ -1,5 +1,6 @@
 """Writes pictures and music as an H.264 MP4 that phones and browsers play, holding only a frame at a time."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
@@ -57,6 +58,15 @@ def write_video(
                 heard += samples.shape[1]
         for stream in filter(None, (video, audio)):
             container.mux(stream.encode())
+
+
+def first_frame(path: Path) -> bytes:
+    """Return a video's first frame as a JPEG file, for a page to show before it is played."""
+    import av
+
+    with av.open(f"file:{path}") as container:
+        next(container.decode(video=0)).to_image().save(jpeg := io.BytesIO(), "JPEG", quality=70)
+    return jpeg.getvalue()
 
 
 def soundtrack(music: Music, sounds: Sequence[Sound], seconds: float) -> Iterator[np.ndarray]:

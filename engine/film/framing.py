@@ -48,14 +48,18 @@ class Extent:
         pose, path = np.percentile(self.high - self.low, 99, axis=0), self.high.max(axis=0) - self.low.min(axis=0)
         return np.minimum(path, _MOST_SLACK * pose) / self.body_height
 
-    def crops(self, size: np.ndarray, fps: float, picture: tuple[int, int] | None = None) -> np.ndarray:
+    def crops(
+        self, size: np.ndarray, fps: float, picture: tuple[int, int] | None = None, tallest: float = 0.0
+    ) -> np.ndarray:
         """Return each frame's left, top, right and bottom, for a crop of `size` body heights.
 
         It moves only when the dancer would leave it, and goes above or below the `picture` only if it is the taller.
         It does pass the picture's sides, or somebody at the end of a row would be shown beside all the others.
+        Dancers who are given the same `tallest`, in body heights, stand level with each other.
         """
         half = size * self.body_height / 2
         centres = np.zeros_like(self.low) + (self.low.min(axis=0) + self.high.max(axis=0)) / 2
+        centres[:, 1] -= max(tallest - self.size[1], 0) * self.body_height / 2
         for seconds in _SMOOTHING_SECONDS:
             centres = _smooth(np.clip(centres, self.high - half, self.low + half), round(seconds * fps / 1.5))
         if picture:

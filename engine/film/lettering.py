@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..messages import Message, translate
+from ..messages import for_reader
 from .wrapping import wrap_text
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Lettering:
 
     def words(self, text: str) -> str:
         """Return text as it will be written."""
-        return (translate(text, self._language) if isinstance(text, Message) else text)[:_MOST_LETTERS]
+        return for_reader(text, self._language)[:_MOST_LETTERS]
 
     def width(self, text: str, size: float, bold: bool = False) -> float:
         """Measure a line in pixels."""

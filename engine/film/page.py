@@ -23,12 +23,18 @@ if TYPE_CHECKING:
 _EDGE, _GAP, _NAMES, _LEGEND, _CORNER = 14, 12, 38, 50, 12
 _WIDEST, _TALLEST = 1.0, 0.6
 """The limits of a pane's width over its height, unless its dancer needs another shape."""
+_MOST_HEADING = 0.36
+"""The share of the picture's height beyond which long words are set smaller."""
+_STACKING_GAIN = 1.15
+"""How much larger a further row must make the dancers. They are easier to compare side by side."""
 Box = tuple[int, int, int, int]
 """Left, top, width and height."""
 
 
-def shot_frames(shot: Shot, size: tuple[int, int], fps: float, lettering: Lettering) -> Iterator["Image | None"]:
-    """Yield each frame, drawn over the last; or None for one that is the same as the last."""
+def shot_frames(
+    shot: Shot, size: tuple[int, int], fps: float, lettering: Lettering, every: int = 1
+) -> Iterator["Image | None"]:
+    """Yield each frame, or one in `every` so many, drawn over the last; or None for one that is the same."""
     page = _Page(size, lettering)
     top, bottom = page.heading(shot), page.legend(shot)
     with ExitStack() as files:
@@ -36,7 +42,7 @@ def shot_frames(shot: Shot, size: tuple[int, int], fps: float, lettering: Letter
         painters = [files.enter_context(closing(painter_for(pane, shot.scale, fps, detail))) for pane in shot.panes]
         boxes, spare = page.place(painters, top, bottom)
         last = None
-        for frame in range(len(shot)):
+        for frame in range(0, len(shot), every):
             running = shot.running[frame] if shot.running else ""
             now = [running, *(painter.moment(frame) for painter in painters)]
             if now != last:
@@ -57,7 +63,7 @@ def still(panes: Sequence[Pane], scale: Scale | None, size: tuple[int, int]) -> 
         painters = [files.enter_context(closing(painter_for(pane, scale, DEFAULT_FPS))) for pane in panes]
         reach = size[1] * np.max([painter.extent.size / size for painter in painters])
         for index, painter in enumerate(painters):
-            painter.fit(size, reach)
+            painter.fit(size, reach, max(each.extent.size[1] for each in painters))
             picture.paste(painter.paint(0), (index * (size[0] + 4), 0))
     return picture
 
@@ -81,14 +87,22 @@ class _Page:
         self._corners = {place: corner.rotate(90 * n) for n, place in enumerate([(0, 0), (0, 1), (1, 1), (1, 0)])}
 
     def heading(self, shot: Shot) -> float:
-        """Write the title, caption and detail, and return where they end."""
+        """Write all the words above the panes, and return where they end."""
+        texts = [(shot.title, 21, FAINT, False), (shot.caption, 38, HIGHLIGHT, True), (shot.detail, 23, INK, False)]
+        texts += [(text, 28, INK, False) for text in shot.listed]
+        for shrunk in (1.0, 0.85, 0.72, 0.6, 0.5):
+            lines = [
+                (line, max(size * shrunk, 17), colour, bold)
+                for text, size, colour, bold in texts
+                for line in self._lettering.wrap(text, max(size * shrunk, 17), self._room, bold)
+            ]
+            if 1.24 * sum(size for _, size, *_ in lines) <= _MOST_HEADING * self._height:
+                break
         y = 8.0
-        lines = (shot.title, 19, FAINT, False), (shot.caption, 35, HIGHLIGHT, True), (shot.detail, 21, INK, False)
-        for text, size, colour, bold in lines:
-            for line in self._lettering.wrap(text, size, self._room, bold)[:3]:
-                self._write(line, self._width / 2, y + 0.62 * size, size, colour, self._room, bold)
-                y += 1.24 * size
-        return y + 8 + (34 if shot.running else 0)
+        for line, size, colour, bold in lines:
+            self._write(line, self._width / 2, y + 0.62 * size, size, colour, self._room, bold)
+            y += 1.24 * size
+        return y + 10 + (34 if shot.running else 0)
 
     def rewrite_detail(self, text: str, below: float) -> None:
         """Replace the running words, which stand last in the heading."""
@@ -101,7 +115,7 @@ class _Page:
             return self._height - _EDGE / 2
         keys = [(UNKNOWN, Message("not judged"))] + [(GHOST, Message("standard")) for p in shot.panes[:1] if p.ghost]
         title, top, bar = Message(shot.scale.title), self._height - _LEGEND, 280
-        wide, titled = bar + 110 * len(keys), self._lettering.width(title, 16) + 40
+        wide, titled = bar + 110 * len(keys), self._lettering.width(title, 16) + (40 if title else 0)
         if wide + titled > self._room:
             self._write(title, self._width / 2, top - 6, 16, FAINT, self._room)
             start, titled = top - 22, 0
@@ -111,9 +125,9 @@ class _Page:
         left = (self._width - wide + titled) / 2
         self._bar(shot.scale, left, top + 10, bar)
         for index, (colour, words) in enumerate(keys):
-            middle = left + bar + 80 + 110 * index
+            middle = left + bar + 92 + 110 * index
             self._fill(colour, middle - 18, top + 10, 36, 11)
-            self._write(words, middle, top + 33, 14, FAINT, 104)
+            self._write(words, middle, top + 33, 15, FAINT, 104)
         return start
 
     def _bar(self, scale: Scale, left: float, top: float, width: float) -> None:
@@ -121,7 +135,7 @@ class _Page:
         for step, colour in enumerate(255 * scale.colours(np.linspace(low, high, round(width)))):
             self._fill(tuple(colour.astype(int).tolist()), left + step, top, 2, 11)
         for value, words in scale.ticks:
-            self._write(Message(words), left + width * (value - low) / (high - low), top + 23, 14, FAINT, 100)
+            self._write(Message(words), left + width * (value - low) / (high - low), top + 23, 15, FAINT, 130)
 
     def place(self, painters: Sequence[Painter], top: float, bottom: float) -> tuple[list[Box], float]:
         """Fit the panes into the grid in which the dancers are largest, all to one scale, and name them.
@@ -133,7 +147,10 @@ class _Page:
         def cell(columns: int) -> tuple[float, float]:
             return (self._room + _GAP) / columns - _GAP, max((bottom - top) / -(-count // columns) - _NAMES, 1)
 
-        columns = max(range(1, count + 1), key=lambda n: min(cell(n)[0] / across, cell(n)[1] / down))
+        def merit(columns: int) -> float:
+            return float(min(cell(columns) / np.array([across, down]))) * (_STACKING_GAIN if columns == count else 1)
+
+        columns = max(range(1, count + 1), key=merit)
         width, height = cell(columns)
         body = min(width / across, height / down)
         width = min(width, max(_WIDEST * height, across * body))
@@ -147,7 +164,7 @@ class _Page:
             x = self._width / 2 + (column - min(columns, count - row * columns) / 2) * (width + _GAP) + _GAP / 2
             y = (top + bottom) / 2 + (row - rows / 2) * (height + _NAMES)
             left, upper, wide, high = (max(round(each * self._unit), 1) for each in (x, y, width, height))
-            painter.fit((wide, high), height / body)
+            painter.fit((wide, high), height / body, down)
             self._name(painter.pane.name, painter.pane.result, x + width / 2, y + height + _NAMES / 2, width)
             boxes.append((left, upper, wide, high))
         return boxes, spare

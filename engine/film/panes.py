@@ -1,6 +1,7 @@
 """Paints one pane of a shot, frame by frame: from the dancer's footage if they have some, and otherwise as figures."""
 
 from abc import ABC, abstractmethod
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,13 +11,15 @@ from ..motion.planting import animate_planted, lay_over
 from ..motion.segments import PART_OF_SEGMENT, SEGMENTS
 from ..motion.series import interpolate_at, nan_to_zero
 from ..motion.skeleton import MIRRORED_JOINTS, PARTS
+from ..motion.take import Take
 from ..reports.palette import Scale, rgb
+from ..studio.review.lines import place_lines
 from .figures import Figure, draw_quads, to_screen
 from .framing import Extent, body_height, footage_extent, into_crop
 from .look import FLOOR, GHOST, INK, PLAIN, TILT
 from .shots import Pane, Role
 from .source import Source
-from .strokes import OVERSAMPLING, draw_ring, draw_skeleton, ring_round, seen_joints
+from .strokes import OVERSAMPLING, draw_lines, draw_ring, draw_skeleton, ring_round, seen_joints
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -34,9 +37,12 @@ class Painter(ABC):
     def __init__(self, pane: Pane, scale: Scale | None, fps: float, points: np.ndarray) -> None:
         self.pane, self._scale, self._fps, self._points = pane, scale, fps, points
 
-    def fit(self, size: tuple[int, int], reach: float) -> None:
-        """Choose the pane's size in pixels, and how many of the dancer's heights it spans from top to bottom."""
-        self._size, self._height = size, size[1] / reach
+    def fit(self, size: tuple[int, int], reach: float, tallest: float) -> None:
+        """Choose the pane's size in pixels, and how many of the dancer's heights it spans from top to bottom.
+
+        `tallest` is the most that any pane of the shot needs.
+        """
+        self._size, self._height, self._tallest = size, size[1] / reach, tallest
         self._crops = self._crop(np.divide(size, self._height))
         self._placed = self._place(self._points)
         self._ring = ring_round(self._placed, self.pane.ringed, self._height) if self.pane.ringed else None
@@ -46,19 +52,24 @@ class Painter(ABC):
         picture = self._dancers(frame)
         if self._ring and self.pane.ring_shown is not None and self.pane.ring_shown[frame]:
             centres, radius = self._ring
-            inset = np.minimum(radius + 3, np.divide(self._size, 2))
-            draw_ring(picture, np.clip(centres[frame], inset, self._size - inset), radius, self._height)
+            inset = min(radius + 3, min(self._size) / 2)
+            draw_ring(picture, np.clip(centres[frame], inset, np.subtract(self._size, inset)), inset - 3, self._height)
+        if self._has_lines(frame):
+            draw_lines(picture, place_lines(self.pane.lines, self._placed[frame]), self._height)
         return picture
 
     def moment(self, frame: int) -> object:
         """Return what is the same for any two frames that look the same."""
         return [role.times[frame] for role in (*self.pane.roles, self.pane.ghost) if role]
 
+    def _has_lines(self, frame: int) -> bool:
+        return bool(self.pane.lines) and self.pane.roles[0].times[frame] == self.pane.lines_at
+
     def close(self) -> None:  # noqa: B027
         """Let go of any file."""
 
     def _crop(self, size: np.ndarray) -> np.ndarray:
-        return self.extent.crops(size, self._fps)
+        return self.extent.crops(size, self._fps, tallest=self._tallest)
 
     def _place(self, points: np.ndarray) -> np.ndarray:
         return into_crop(points, self._crops, self._size[0])
@@ -75,8 +86,15 @@ class Painter(ABC):
     def _dancers(self, frame: int) -> "Image": ...
 
 
+@lru_cache(maxsize=3)
+def _planted(take: Take) -> Animation:
+    """Plant a take's feet once, for all the shots of a video."""
+    return animate_planted(take)
+
+
 def _animation(role: Role, rest: np.ndarray | None = None) -> Animation:
-    return animate_planted(role.take, rest).at(role.times * role.take.fps).rotated_z(role.turn)
+    whole = _planted(role.take) if rest is None else animate_planted(role.take, rest)
+    return whole.at(role.times * role.take.fps).rotated_z(role.turn)
 
 
 class FigurePainter(Painter):
@@ -90,6 +108,9 @@ class FigurePainter(Painter):
         self._spots = [to_screen(each.pelvis * (1, 1, 0), pane.view)[:, :2] for each in animations]
         super().__init__(pane, scale, fps, self._figures[0].joints[..., :2])
         joints = [each.joints[..., :2] for each in (*self._figures, *self._ghosts)]
+        if pane.lines:
+            ends = place_lines(pane.lines, self._points[np.abs(pane.roles[0].times - pane.lines_at).argmin()])
+            joints.append(np.tile(ends.reshape(1, -1, 2), (len(self._points), 1, 1)))
         everything = np.concatenate([*joints, np.stack(self._spots, axis=1)], axis=1)
         self.extent = Extent.of(everything, body_height(animations[0].rest[None], 1.7))
 
@@ -127,12 +148,12 @@ class FootagePainter(Painter):
         self._seen = seen_joints(self._role.take, self._role.times)
         self._latest: tuple[int, Image] | None = None
 
-    def fit(self, size: tuple[int, int], reach: float) -> None:
-        super().fit(size, reach)
+    def fit(self, size: tuple[int, int], reach: float, tallest: float) -> None:
+        super().fit(size, reach, tallest)
         self._ghost = self._place(self._ghost_points(self.pane.ghost)) if self.pane.ghost else None
 
     def moment(self, frame: int) -> object:
-        return self._samples[frame], self.pane.ghost and self.pane.ghost.times[frame]
+        return self._samples[frame], self.pane.ghost and self.pane.ghost.times[frame], self._has_lines(frame)
 
     def close(self) -> None:
         self._source.close()
@@ -179,6 +200,6 @@ class FootagePainter(Painter):
 
 def painter_for(pane: Pane, scale: Scale | None, fps: float, detail: float = 2.0) -> Painter:
     """Choose how to paint a pane. `detail` is how finely its figures are shaped."""
-    if len(pane.roles) == 1 and pane.roles[0].take.footage:
+    if len(pane.roles) == 1 and pane.roles[0].take.footage and not pane.as_figure:
         return FootagePainter(pane, scale, fps)
     return FigurePainter(pane, scale, fps, detail)

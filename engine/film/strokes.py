@@ -1,4 +1,4 @@
-"""Draws a skeleton and rings with smooth edges. Lengths are shares of the dancer's height."""
+"""Draws a skeleton, rings and the teacher's lines with smooth edges. Lengths are shares of the dancer's height."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +22,7 @@ OVERSAMPLING = 2
 LINE_RADIUS = 0.0055
 _SHADOW = (10, 12, 20, 130)
 _NECK = 0.4
+_PEN = "#5dffb0"
 
 
 def skeleton_lines(points: np.ndarray) -> np.ndarray:
@@ -80,6 +81,15 @@ def draw_skeleton(
             stroke(draw, lines[index], radius * weights[index], (*(255 * colours[index]).astype(int).tolist(), 255))
         for joint in lines[SEGMENT["shoulders"] :].reshape(-1, 1, 2):
             stroke(draw, joint[[0, 0]], 0.75 * radius, INK)
+
+
+def draw_lines(picture: "Image", lines: np.ndarray, height: float) -> None:
+    """Draw (lines, 2, 2) in a colour that no scale has."""
+    radius = max(0.007 * height, 1.5) * OVERSAMPLING
+    with _layer(picture, lines, 3 * radius) as (draw, placed):
+        for colour, more in ((_SHADOW, 1.6), (_PEN, 1.0)):
+            for ends in placed:
+                stroke(draw, ends, radius * more, colour)
 
 
 def draw_ring(picture: "Image", centre: np.ndarray, radius: float, height: float) -> None:

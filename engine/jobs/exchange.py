@@ -16,10 +16,12 @@ import numpy as np
 
 from .. import messages
 from ..batch import Outcome
+from ..classroom.results import Selection
 from ..classroom.videos import Cast, CastMember, Video
 from ..compare.result import Comparison
 from ..compare.spotting import Occurrence
 from ..compare.template import Template
+from ..film.preview import Preview
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..identity.roster import Identification
@@ -43,6 +45,7 @@ _PACKED = (Take, Template, Comparison, Assessment, Signature, Group, TeamCompari
 _RECORDS = (
     *(Outcome, Studio, SheetRow, ReadOptions, LabelledTake, Occurrence, Identification, Match, StyleSearch),
     *(TrainingSummary, Cast, CastMember, Video, Trial, Protocol, LiveOptions, Origin, Erasure),
+    *(Selection, Preview),
 )
 """These dataclasses travel field by field. Add a new job's own here."""
 _LARGEST_INLINE = 4096

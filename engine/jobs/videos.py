@@ -18,13 +18,16 @@ from ..errors import Refusal
 from ..film.encoding import soundtrack, write_video
 from ..film.lettering import Lettering
 from ..film.page import shot_frames
+from ..film.preview import Preview, draw_preview
 from ..film.proxy import Proxy
-from ..film.shots import Shot
+from ..film.shots import Shot, Sound
 from ..film.source import with_footage_at_hand
 from ..messages import ENGLISH, Message
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..progress import Progress, silent, subprogress, time_left
+from ..studio.review.marking import Marking
+from ..studio.review.remarks import Review
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -41,15 +44,8 @@ def make_video(
     progress: Progress = silent,
 ) -> None:
     """Write one of `KINDS` as an MP4 file. `fonts` is Blender's folder of them."""
-    dancers = [_performer(each, str(cast.staging.get("colouring", "DEVIATION")), note) for each in cast.dancers]
-    template = Template.unpack(cast.standard) if cast.standard else None
-    template = template and replace(template, take=with_footage_at_hand(template.take, note))
-    takes = [*(each.take for each in dancers), *([template.take] if template else [])]
-    if too_long := next((take for take in takes if take.seconds > MAX_VIDEO_SECONDS), None):
-        words = "{file}: a video can show up to {limit} minutes of a take. Trim it."
-        raise Refusal(words, file=too_long.name, limit=MAX_VIDEO_SECONDS // 60)
-    fps = usual_frame_rate(takes[0].fps)
-    shots, sounds, seconds = script(kind, dancers, template, fps), [], 0.0
+    shots, fps, template = _script(cast, kind, note)
+    sounds, seconds = list[Sound](), 0.0
     for shot in shots:
         sounds += [each._replace(start=seconds + each.start, end=seconds + each.end) for each in shot.sounds]
         seconds += len(shot) / fps
@@ -58,12 +54,36 @@ def make_video(
         write_video(out, frames, size, fps, music)
 
 
-def _performer(member: CastMember, colouring: str, note: Notify) -> Performer:
+def preview_video(
+    video: Video, size: tuple[int, int], fonts: Path, language: str, note: Notify = ignore, progress: Progress = silent
+) -> Preview:
+    """Draw a quick look at a video, from the shots that `make_video` would render."""
+    shots, fps, _ = _script(video.cast, video.kind, note)
+    return draw_preview(shots, size, fps, Lettering(fonts, video.language or language), progress)
+
+
+def _script(cast: Cast, kind: str, note: Notify) -> tuple[list[Shot], int, Template | None]:
+    """List a video's shots, with its frame rate and its standard."""
+    dancers = [_performer(each, cast, note) for each in cast.dancers]
+    template = Template.unpack(cast.standard) if cast.standard else None
+    template = template and replace(template, take=with_footage_at_hand(template.take, note))
+    takes = [*(each.take for each in dancers), *([template.take] if template else [])]
+    if too_long := next((take for take in takes if take.seconds > MAX_VIDEO_SECONDS), None):
+        words = "{file}: a video can show up to {limit} minutes of a take. Trim it."
+        raise Refusal(words, file=too_long.name, limit=MAX_VIDEO_SECONDS // 60)
+    fps = usual_frame_rate(takes[0].fps)
+    return script(kind, dancers, template, fps), fps, template
+
+
+def _performer(member: CastMember, cast: Cast, note: Notify) -> Performer:
     comparison = Comparison.unpack(member.comparison) if member.comparison else None
     assessment = Assessment.unpack(member.assessment) if member.assessment else None
     take = with_footage_at_hand(Take.unpack(member.take), note)
     take = oriented_for(take, comparison) if comparison else take
-    return Performer(member.label, take, comparison, assessment, member.group, colouring)
+    colouring = str(cast.staging.get("colouring", "DEVIATION"))
+    review = Review.from_json(member.review) if member.review else Review()
+    teachers = review, Marking.from_json(cast.marking) if cast.marking else Marking(), member.grade, member.note
+    return Performer(member.label, take, comparison, assessment, member.group, colouring, *teachers)
 
 
 def _frames(
@@ -115,7 +135,7 @@ def make_videos(
             left = time_left(began, whole := (index + share) / total)
             progress(whole, Message("Video {number} of {total}, {left}", number=index + 1, total=total, left=left))
 
-        make_video(video.cast, folder / video.name, video.kind, size, fonts, language, note, report)
+        make_video(video.cast, folder / video.name, video.kind, size, fonts, video.language or language, note, report)
         log.add(video.name, fingerprints[video.name], video.origin)
         return True
 

@@ -1,5 +1,6 @@
 """Self-contained HTML pages. Plain strings are always escaped; only `Markup` is written as it is."""
 
+import base64
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -10,12 +11,10 @@ table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d9dde4; text-align: right }
 th { border-bottom: 2px solid #8a93a3 } th:first-child, td:first-child { text-align: left }
 h3 { font-size: 1.02rem; margin: 1.4rem 0 .3rem; break-after: avoid } a { color: inherit } small { color: #566074 }
-td:has(.mark) { padding: 1px } .mark { padding: .3rem .8rem; text-align: right; print-color-adjust: exact }
-figure { display: inline-block; width: 15rem; margin: 0 1rem 1rem 0; vertical-align: top } figure svg { display: block }
 blockquote { border-left: 3px solid #e69f00; margin: 1rem 0; padding-left: .8rem }
 section { border-top: 2px solid #1c2330; margin-top: 2.5rem } article, tr { break-inside: avoid }
 @media print { body { font-size: 11px; margin: 0 } section { break-before: page; border: 0 } svg { zoom: .75 }
-  figure { width: 11rem } th, td, .mark { padding-block: .1rem } }
+  th, td { padding-block: .1rem } }
 svg { max-width: 100%; height: auto; margin: .5rem 1rem .5rem 0; vertical-align: top; break-inside: avoid }
 """
 
@@ -25,10 +24,10 @@ class Markup(str):
 
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
-    """Make an element. Underscores in attribute names become hyphens."""
-    pairs = "".join(f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in attributes.items())
+    """Make an element. Underscores in attribute names become hyphens, and `class_` becomes `class`."""
+    pairs = "".join(f' {k.rstrip("_").replace("_", "-")}="{escape(str(v))}"' for k, v in attributes.items())
     inner = "".join(child if isinstance(child, Markup) else escape(str(child)) for child in children)
-    return Markup(f"<{name}{pairs}>{inner}</{name}>")
+    return Markup(f"<{name}{pairs}>" if name == "img" else f"<{name}{pairs}>{inner}</{name}>")
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
@@ -37,10 +36,22 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     return tag("table", tag("tr", *(tag("th", cell) for cell in header)), *body)
 
 
+def embedded(content: bytes, media_type: str) -> str:
+    """Make the address that holds a picture or a video within a page."""
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
 def page_bytes(title: str, *blocks: Markup, language: str = "en") -> bytes:
-    """Make a page that can load nothing from anywhere else."""
-    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-    metas = Markup(f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{policy}">')
-    head = tag("head", metas, tag("title", title), tag("style", Markup(_STYLE)))
-    page = tag("html", head, tag("body", tag("h1", title), *blocks), lang=language)
-    return f"<!doctype html>{page}".encode()
+    """Make a page in the plain style, headed by its title."""
+    return styled_page(title, _STYLE, tag("h1", title), *blocks, language=language)
+
+
+def styled_page(title: str, style: str, *blocks: Markup, language: str = "en") -> bytes:
+    """Make a page that fits a phone, runs no script, and can load nothing from anywhere else."""
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src data:"
+    metas = (
+        Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'),
+        Markup(f'<meta http-equiv="Content-Security-Policy" content="{policy}">'),
+    )
+    head = tag("head", *metas, tag("title", title), tag("style", Markup(style)))
+    return f"<!doctype html>{tag('html', head, tag('body', *blocks), lang=language)}".encode()

@@ -35,6 +35,8 @@ DEVIATION = Scale(
     ((0, "#2f6fd0"), (5, "#8f6fd0"), (12, "#f0765a"), (20, "#ffae35"), (30, "#fff04d")),
     ((0, "within"), (10, "10°"), (20, "20°"), (30, "30°+")),
 )
+PLAIN_DEVIATION = Scale("", DEVIATION.stops, ((0, "like the standard"), (27, "far from it")))
+"""The same colours, explained to a student."""
 ATTENTION = Scale(
     "Network attention, against an even share",
     ((0, "#4a3a8c"), (1, "#35689a"), (2.5, "#22a884"), (4, "#7ad151"), (6, "#fde725")),

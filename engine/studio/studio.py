@@ -58,6 +58,7 @@ class Studio:
     roster = InFolder("models/dancers.model")
     report = InFolder("report")
     videos = InFolder("videos")
+    outbox = InFolder("send")
     trials = InFolder("trials")
     reviews = InFolder("reviews")
     marking = InFolder("reviews/marking.json")

@@ -21,7 +21,7 @@ from choreoscope.addon.ui.framework import listing, sidebar
 from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
-from choreoscope.addon.ui.sharing import CHOREOSCOPE_OT_make_videos
+from choreoscope.addon.ui.sharing.videos import video_from_stage
 from choreoscope.addon.worker import WORKER
 from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.template import Place
@@ -428,7 +428,7 @@ def test_show_class_chooses_the_latest_take_by_the_calendar(scene, lesson):
 
 def test_a_demonstration_of_a_dancers_own_standard_goes_with_them(scene, lesson):
     studio = listing.studio_of(scene)
-    video = CHOREOSCOPE_OT_make_videos._from_stage(SimpleNamespace(kind="demonstration"), scene)
+    video = video_from_stage(scene, "demonstration")
     write_atomically(path := studio.videos / video.name, b"rendered")
     VideoLog(studio.videos).add(video.name, "", video.origin)
     OPS.delete_dancer(dancer="A")

@@ -50,12 +50,12 @@ def test_each_row_follows_its_own_body_and_every_score_says_that_others_were_see
         ("Behind", 2, False),
     ]
     with Path("out/scores.csv").open(encoding="utf-8-sig") as file:
-        assert [(row["bodies"], row["teacher's score"]) for row in csv.DictReader(file)] == [("2", "B+"), ("2", "")]
+        assert [(row["bodies"], row["teacher's grade"]) for row in csv.DictReader(file)] == [("2", "B+"), ("2", "")]
     pages = {page.stem: page.read_text("utf-8") for page in Path("out").rglob("*.html")}
     assert all("2 people in view" in page for page in pages.values())
     # Only a row that names no body may have followed the wrong person.
     assert ["Check that it is the right one" in pages[name] for name in ("Front", "Behind")] == [True, False]
-    assert "<b>B+<small>" in Path("out/students/Front.html").read_text("utf-8")
+    assert ">B+</b>" in Path("out/students/Front.html").read_text("utf-8")
     words = ["compare", "in/pair.csv", "teacher.csv", "--to", "teacher.csv"]
     assert ([row["bodies"] for row in cli(*words, "--json").rows], cli(*words).out.count("in view")) == ([2, 1], 1)
 

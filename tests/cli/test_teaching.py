@@ -34,9 +34,12 @@ def report(cli, tmp_path):
 def test_the_page_has_the_grid_shared_faults_progress_and_overrides(report, tmp_path):
     done, page = report(), (tmp_path / "out" / "index.html").read_text("utf-8")
     assert (done.status, "no standard is called 'Crane stance'" in done.err) == (1, True)
-    assert "Both knees too straight in Horse stance</b>: ../../踊り手, =1+1" in page
-    assert all(words in page for words in ("<th>Punches</th>", "1. 2026-09-07", "<b>55<small>", "&lt;b&gt;Sink"))
-    assert not re.search(r"<script|https?:|src=", page)
+    words = html.unescape(re.sub("<[^>]*>", "|", page))
+    assert re.search(
+        r"To teach next\|+1\|+Sit lower\|+2 of 3 students, mostly in Horse stance\|+=1\+1, ../../踊り手", words
+    )
+    assert all(words in page for words in ("<th>Punches</th>", ">7 Sep<", "your grade: 55", "&lt;b&gt;Sink"))
+    assert not re.search(r'<script|https?:|src="(?!data:image/jpeg)', page)
 
 
 @pytest.mark.parametrize("language", ["ja", "zh"])
@@ -95,3 +98,19 @@ def test_a_file_that_is_cut_off_is_named_wherever_its_score_is(cli, tmp_path):
     assert "which is cut off" in (report / "students" / "Mei.html").read_text("utf-8")
     assert "file damaged or cut off" in (report / "index.html").read_text("utf-8")
     assert "damaged file" in (report / "scores.csv").read_text("utf-8")
+
+
+def test_the_pass_mark_and_hidden_scores_change_the_pages_and_never_the_measured_score(report, tmp_path):
+    def scores():
+        with (tmp_path / "out" / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
+            return [(row["score"], row["passed"]) for row in csv.DictReader(file)]
+
+    report()
+    before = scores()
+    assert "cannot be 101" in report("--pass-mark", "101").err
+    report("--pass-mark", "88", "--hide-scores")
+    assert scores() == [(score, "yes" if float(score) > 88 else "no") for score, _ in before] != before
+    assert "reached the pass mark of 88" in (tmp_path / "out" / "index.html").read_text("utf-8")
+    for path in (tmp_path / "out" / "students").iterdir():
+        words = re.sub("<head>.*</h1>|<[^>]*>|\\d+ Sep( 2026)?", " ", path.read_text("utf-8"), flags=re.DOTALL)
+        assert not re.findall(r"\d\d|\d°", words)

@@ -281,7 +281,7 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
         }
         _add_entry(lists, "", figure, figure.summary("take")["name"], labels)
     for key, row in rows.items():
-        labels = {name: getattr(row, name) for name in (*LABELS, "grade", "note", "take_id", "person_id")}
+        labels = {name: getattr(row, name) for name in (*LABELS, "grade", "note", "language", "take_id", "person_id")}
         labels |= {"body": row.reading.body or 1, "can_follow": True, "problem": bool(row.problem)}
         labels |= {
             "has_original": bool(row.original),

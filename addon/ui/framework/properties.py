@@ -89,6 +89,7 @@ class TakeEntry(bpy.types.PropertyGroup):
         update=_relabel("grade"),
     )
     note: StringProperty(name="Note", description="For the student, in the report", update=_relabel("note"))
+    language: StringProperty()
     standard: BoolProperty(
         name="Good Take", description="Star a take that shows how it should be done", update=_relabel("standard")
     )

@@ -13,9 +13,10 @@ from PIL import Image
 from choreoscope.addon.render.fonts import fonts_folder
 from choreoscope.engine.classroom.key_frames import worst_frame
 from choreoscope.engine.classroom.pacing import playable
+from choreoscope.engine.classroom.performers import Performer
 from choreoscope.engine.classroom.report import report_files
 from choreoscope.engine.classroom.results import StudentResult
-from choreoscope.engine.classroom.scripts import Performer, script
+from choreoscope.engine.classroom.scripts import script
 from choreoscope.engine.classroom.videos import KINDS, Cast, CastMember
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
@@ -37,7 +38,8 @@ LOW_ARM = Fault("lower", 45, "Crane stance", "left_arm")
 
 def feedback(take, template):
     comparison = compare(take, template)
-    return comparison, script("feedback", [Performer("A", take, comparison)], template, 30)
+    _, *shots = script("feedback", [Performer("A", take, comparison)], template, 30)
+    return comparison, shots[: 1 + len(comparison.corrections)]
 
 
 def degrees_apart(shot):
@@ -81,6 +83,8 @@ def test_a_replay_keeps_to_where_its_part_is_seen_and_stops_where_it_is_wrong():
     times, upper_arm = shot.panes[1].roles[0].times, SEGMENT["left_upper_arm"]
     assert not np.isnan(comparison.excess[np.round(times * 30).astype(int), upper_arm]).any()
     held = np.flatnonzero(np.diff(times) == 0)
+    assert held[:30].tolist() == list(range(30))  # It waits while the cue is read.
+    held, times = held[30:], times[30:]
     assert (len(held) > 45, len(times) - len(held) > 60, np.diff(times).max() < 0.03) == (True, True, True)
     assert degrees_apart(shot)[held, upper_arm].min() > 35
 

@@ -103,10 +103,12 @@ def test_the_report_gives_the_reason_and_no_figure(network, tmp_path):
     class_report(studio.rows(), [standard(HORSE)], studio.report, assess=network.assess)
     rows = csv.DictReader(io.StringIO((studio.report / "scores.csv").read_text("utf-8-sig")))
     assert {row["dancer"]: bool(row["network score"]) for row in rows} == {"A": False, "B": True}
-    still, good = ((studio.report / "students" / f"{name}.html").read_text("utf-8") for name in "AB")
+    still, good = (studio.report / "index.html").read_text("utf-8").split('<section id="s')[1:]
     assert [REASONS["still"] in page for page in (still, good)] == [True, False]
-    for words in ("attention, per cent", "a second opinion"):
-        assert [words in page for page in (still, good)] == [False, True]
+    assert [page.count("The network ") for page in (still, good)] == [0, 1]
+    assert (
+        "network" not in (studio.report / "students" / "B.html").read_text("utf-8").split("</h1>")[1].split("base64")[0]
+    )
 
 
 def test_packed_assessments_of_both_versions_open():

@@ -1,0 +1,1 @@
+"""The Send step: what goes home, teaching videos, and the class report."""

@@ -1,0 +1,1 @@
+"""The pages of the class report, and those that go home."""

@@ -1,0 +1,38 @@
+"""A take's one headline, and whether its score can stand beside the others'."""
+
+from ..compare.result import WELL_SEEN, Comparison
+from ..messages import Message
+from ..motion.damage import damage_notes
+from ..studio.review.feedback import Advice
+from ..studio.review.marking import Marking
+
+
+def is_marked(comparison: Comparison) -> bool:
+    """Say whether a take has a score that tells anything about its dancer."""
+    return comparison.score is not None and comparison.same_movement
+
+
+def why_set_apart(comparison: Comparison) -> str:
+    """Say why a take is not to be ranked, charted or praised by its score; or nothing if it is."""
+    if damage_notes(comparison.notes):
+        return Message("file damaged or cut off")
+    if comparison.score is None:
+        return Message("Too poorly tracked to score")
+    if not comparison.same_movement:
+        return Message("Another movement")
+    return Message("only {share:.0%} tracked", share=comparison.seen) if comparison.seen < WELL_SEEN else ""
+
+
+def headline(comparison: Comparison, grade: str, marking: Marking) -> str:
+    """Return the mark that a student is shown, if any: the teacher's grade, or else the score as they mark it."""
+    if grade:
+        return "" if marking.hide_numbers and any(map(str.isdigit, grade)) else grade
+    return marking.mark(comparison.score).text if is_marked(comparison) else ""
+
+
+def measured_words(advice: Advice, marking: Marking) -> str:
+    """Word what was measured for a student, without its size or time where numbers are hidden."""
+    if not (advice.text and advice.correction and marking.hide_numbers):
+        return advice.text
+    fault, phrase = advice.correction.fault, advice.correction.phrase
+    return Message("{fault} in {phrase}", fault=fault, phrase=phrase) if phrase else fault
