@@ -45,8 +45,9 @@ def judge_member(
     lags = np.where(is_timed, part.lag.frames / RATE, np.nan)
     of_time = list(lag_faults(poses, lags, tolerance, template := part.template))
     of_place = list(formation_faults(formation, column, poses.heading))
+    unscored = JudgedMember(lags, choose_corrections([*of_time, *of_place], 0))
     if not template:
-        return JudgedMember(lags, choose_corrections([*of_time, *of_place], 0))
+        return unscored
 
     alignment = delayed(part.on_time, part.lag.frames, part.on_time.mirrored)
     judgement = judge(poses, template, alignment)
@@ -61,7 +62,9 @@ def judge_member(
     judgement = replace(judgement, timing=timing, faults=faults)
     comparison = summarise(take, alignment, judgement, [Message("Timing counts from the rest of the team.")])
     if not comparison.same_movement:
-        return JudgedMember(np.full(len(lags), np.nan), comparison.corrections, comparison, differences)
+        # Without a standard, somebody who does something else may be meant to.
+        astray = JudgedMember(np.full(len(lags), np.nan), comparison.corrections, comparison)
+        return unscored if part.role is None else astray
     own = interpolate_at(np.nan_to_num(lags), take.times * RATE)
     return JudgedMember(lags, comparison.corrections, replace(comparison, lags=comparison.lags + own), differences)
 

@@ -61,6 +61,14 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
     return AlignedTeam(dict(sorted(parts.items())), clock, wave)
 
 
+def accidental_lags(members: Sequence[Poses]) -> np.ndarray:
+    """Return the frames by which each member trails those who do the same, where that is too little to be meant."""
+    lags = np.zeros(len(members))
+    for alike in () if find_wave(members) else (each for each in _alike_sets(members) if len(each) > 1):
+        lags[alike] = [each.usual for each in _lags_among([members[member] for member in alike], measure_lag)]
+    return lags * (np.abs(lags) < TEAM_SETTINGS.longest_accident * RATE)
+
+
 def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
     """Yield the sets of members who do the same thing on either side, the largest first and its most typical first."""
     own, mirrored = (np.array([movement(each) for each in side]) for side in (members, map(Poses.mirrored, members)))
@@ -71,10 +79,11 @@ def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
     likeness = np.maximum(products[:, :count], products[:, count:]) / size / size[:, None]
     likeness = np.maximum(likeness, likeness.T)
     np.fill_diagonal(likeness, 1)
+    least = TEAM_SETTINGS.least_likeness if count == 2 else TEAM_SETTINGS.least_likeness_among_many
     left = np.arange(count)
     while len(left):
         among = likeness[np.ix_(left, left)]
-        is_alike = among > TEAM_SETTINGS.least_likeness
+        is_alike = among > least
         typical = (is_alike * (1 + among / count)).sum(axis=1)
         chosen = np.flatnonzero(is_alike[typical.argmax()])
         yield left[chosen[np.argsort(-typical[chosen], kind="stable")]].tolist()

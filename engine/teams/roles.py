@@ -10,10 +10,9 @@ from ..compare.poses import Poses
 from ..errors import Refusal
 from ..messages import comma_list
 from .places import floor_places, nan_mean, spacing
+from .unison import ordinary_degrees, usual_speed
 
 _SAMPLES, _TURNS, _ROUNDS = 40, 12, 3
-_DEGREES = 10.0
-"""A movement that is this much further from a role counts like standing in the next dancer's place."""
 _FURTHEST, _FACING, _FORBIDDEN = 1.5, 0.7, 1e3
 
 
@@ -43,7 +42,9 @@ def match_roles(
         frames = danced[np.linspace(0, len(danced) - 1, _SAMPLES).astype(int)]
         at = moments[frames].round().astype(int)
     own, wanted = [each[frames] for each in members], [each[at] for each in roles]
-    costs = (_unaligned_costs if moments is None else _aligned_costs)(own, wanted) / _DEGREES
+    costs = (_unaligned_costs if moments is None else _aligned_costs)(own, wanted)
+    # A movement that is as much further from a role as right takes differ counts like standing in the next place.
+    costs /= ordinary_degrees(usual_speed(roles))
     # A passer-by who is hardly seen must not take a dancer's role.
     costs += 3 * np.array([1 - each.confidence.any(axis=1).mean() for each in own])[:, None]
     for member, role in given.items():

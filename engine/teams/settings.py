@@ -7,14 +7,17 @@ from dataclasses import dataclass
 class TeamSettings:
     """Lengths are in leg lengths."""
 
-    lag_tolerances: tuple[float, float] = (0.06, 0.2)
+    lag_tolerances: tuple[float, float] = (0.07, 0.2)
     """The least and the most seconds. As for a soloist, `timing_threshold` tolerances are corrected."""
     visible_degrees: float = 3.0
     """Between those, the tolerance is the time in which the body moves this far, so a slow dance has more."""
     shortest_lag: float = 1.0
     """Seconds for which somebody must be out of time."""
     least_likeness: float = 0.4
-    """The correlation from which two dancers are doing the same thing."""
+    least_likeness_among_many: float = 0.25
+    """The correlation from which dancers are doing the same thing. A couple's parts more often differ."""
+    longest_accident: float = 0.15
+    """Seconds. In a standard, a smaller lag between roles that do the same thing is not meant."""
 
     place_share: float = 0.33
     place_tolerances: tuple[float, float] = (0.3, 1.0)

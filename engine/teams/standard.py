@@ -8,12 +8,13 @@ import numpy as np
 from ..compare.average import average_take
 from ..compare.learning import danced_span, require_limbs, template_of_one
 from ..compare.music import with_music_of
-from ..compare.poses import poses_of
+from ..compare.poses import RATE, Poses, poses_of
 from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..motion.group import Group
 from ..motion.take import Take
 from ..video.lifting.flat import with_depth
+from .peers import accidental_lags
 from .places import floor_places, line_order, nan_mean
 
 
@@ -25,7 +26,12 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
     members = [with_depth(each) for each in group.members]
     for member in members:
         member.require_analysable()
-    order = range(len(group)) if any(group.roles) else _along_the_line(members)
+    poses = list(map(poses_of, members))
+    order = range(len(group)) if any(group.roles) else _along_the_line(poses)
+    # Or a team that is perfectly together would be told that it is not.
+    members = [
+        _sooner(each, round(lag * each.fps / RATE)) for each, lag in zip(members, accidental_lags(poses), strict=True)
+    ]
     group = replace(group, members=tuple(members[index] for index in order))
     roles = tuple(group.roles[index].strip() or str(number) for number, index in enumerate(order, 1))
     if len({role.casefold() for role in roles}) < len(roles):
@@ -46,9 +52,14 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
     return with_music_of(template, first)
 
 
-def _along_the_line(members: Sequence[Take]) -> list[int]:
+def _sooner(take: Take, frames: int) -> Take:
+    """Bring a take forward by some frames, holding its pose at the end that this leaves empty."""
+    kept = np.clip(np.arange(len(take)) + frames, 0, len(take) - 1)
+    return replace(take, positions=take.positions[kept], confidence=take.confidence[kept])
+
+
+def _along_the_line(poses: Sequence[Poses]) -> list[int]:
     """Order people from the front of a file, or from the left of a row as the audience sees it."""
-    poses = list(map(poses_of, members))
     order = line_order(places := floor_places(poses))
     steps = np.diff(places[:, order], axis=1) * np.exp(-1j * np.array([poses[each].heading for each in order[1:]]).T)
     along = complex(nan_mean(steps.ravel()))  # Real toward the dancers' left, and imaginary toward their back.

@@ -26,6 +26,11 @@ def usual_speed(members: Sequence[Poses]) -> float:
     return float(np.median([np.percentile(speeds(each), 70) for each in members])) + 1e-6
 
 
+def ordinary_degrees(speed: float) -> float:
+    """Return how far two right takes are from each other, at this speed."""
+    return SETTINGS.usual_degrees + SETTINGS.usual_frames * speed
+
+
 def lag_tolerance(speed: float) -> float:
     """Return the seconds by which a dancer may trail a team that moves at this speed."""
     return float(np.clip(TEAM_SETTINGS.visible_degrees / speed / RATE, *TEAM_SETTINGS.lag_tolerances))
@@ -55,8 +60,7 @@ def measure_unison(behind: np.ndarray, differences: Sequence[Differences], speed
     gaps = (behind[:, :, None] - behind[:, None])[:, *np.triu_indices(behind.shape[1], 1)]
     factors = [nearness_of(np.sqrt(nan_mean(gaps**2, 1)) / np.sqrt(2))]
     if len(differences) > 1:
-        usual = (SETTINGS.usual_degrees + SETTINGS.usual_frames * speed) * slack
-        factors.append(nearness_of(_disagreement(differences) / usual))
+        factors.append(nearness_of(_disagreement(differences) / (ordinary_degrees(speed) * slack)))
     stacked = np.array(factors)
     return 100 * np.where(np.isnan(stacked).all(axis=0), np.nan, np.nanprod(stacked, axis=0))
 
