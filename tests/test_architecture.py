@@ -16,13 +16,13 @@ JOBS = "import " + ", ".join(f"choreoscope.engine.jobs.{path.stem}" for path in 
 """A background Blender imports them, and has only numpy."""
 ORDER = {
     "": "engine addon cli",
-    "engine": "motion video formats compare teams sample reports studio"
+    "engine": "motion props video formats compare teams sample reports studio"
     " capture network identity trials film classroom jobs",
     "engine.formats": "joints parsing readers assembly sheet",
     "engine.compare": "aligning words judge",
     "engine.network": "data nn rocket evaluation",
     "addon": "scene render trial ui",
-    "addon.scene": "body overlays",
+    "addon.scene": "body overlays props",
     "addon.ui": "framework recording takes standards identity trials sharing",
 }
 """The subfolders of each folder. One may import those before it, and never those after."""

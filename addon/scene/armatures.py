@@ -11,6 +11,7 @@ from ...engine.formats.joints.names import point_from_name
 from ...engine.messages import comma_list
 from .figure import figures
 from .live import objects_by_role
+from .props.holding import props_on
 
 _MOST_LISTED = 5
 _SLICE_SECONDS = 0.1
@@ -21,7 +22,8 @@ _EXTREMITY_SHARE = 0.35
 def users_armatures(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """List the armatures in view, apart from those that the stage made."""
     ours = {rig for figure in figures(scene) for rig in (figure.rig, *figure.ghosts)} | {
-        *objects_by_role(scene).values()
+        *objects_by_role(scene).values(),
+        *(prop.rig for prop in props_on(scene)),
     }
     return [item for item in bpy.context.view_layer.objects if item and item.type == "ARMATURE" and item not in ours]
 

@@ -65,6 +65,10 @@ class Figure:
     """The identity of that studio."""
     group = _Stored("group", "")
     """Shared by partners, who keep their places to each other."""
+    role = _Stored("role", _NO_DATA)
+    """The index of its role in the team's standard that is on stage."""
+    is_partner = _Stored("partner", False)
+    """It dances one of that standard's later roles, beside the standard's own figure."""
     order = _Stored("order", 0)
     table = _Stored("table", _NO_DATA)
     """An object in no collection. Its points are the colours, and its mesh carries the stored take and results."""
@@ -82,7 +86,10 @@ class Figure:
     own_outline = _Stored("own_outline", _NO_POINTS)
     outline = _Stored("outline", _NO_POINTS)
     ghost_outline = _Stored("ghost_outline", _NO_POINTS)
+    prop_outline = _Stored("prop_outline", _NO_POINTS)
     """Each outline is a flat list of the points that bound a movement."""
+    prop_turn = _Stored("prop_turn", 0.0)
+    """Radians by which it is turned to show off the prop that it carries."""
     pose_stamp = _Stored("posed", "")
     colour_stamp = _Stored("painted", "")
     ghost_stamp = _Stored("haunted", "")
@@ -114,8 +121,8 @@ class Figure:
 
     @property
     def is_standard(self) -> bool:
-        """Whether it is the standard's figure."""
-        return self.has("template")
+        """Whether it is the standard's figure, or one of that figure's partners."""
+        return self.has("template") or self.is_partner
 
     def has(self, name: str) -> bool:
         """Say whether something is stored under this name, such as "comparison"."""
@@ -157,7 +164,11 @@ class Figure:
 
     def template(self) -> Template | None:
         """Unpack the standard, if it is the standard's figure."""
-        return Template.unpack(self.packed("template")) if self.is_standard else None
+        return Template.unpack(self.packed("template")) if self.has("template") else None
+
+    def own_role(self, template: Template) -> Template:
+        """Return the part of a standard that it was held to: its role's in a team, or else the whole."""
+        return template.role_templates[self.role] if template.roles and self.role is not None else template
 
     def remove_ghosts(self) -> None:
         """Take the standard's ghost off it."""
@@ -191,7 +202,7 @@ def dancers(scene: bpy.types.Scene) -> list[Figure]:
 
 def standard_figure(scene: bpy.types.Scene) -> Figure | None:
     """Return the standard's figure, if one is on stage."""
-    return next((figure for figure in figures(scene) if figure.is_standard), None)
+    return next((figure for figure in figures(scene) if figure.has("template")), None)
 
 
 def staged_template(scene: bpy.types.Scene) -> Template | None:

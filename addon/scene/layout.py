@@ -101,14 +101,17 @@ def _measure_spot(group: list[Figure], staging: Staging) -> Spot:
     comparison = group[0].summary("comparison") if len(group) == 1 else None
     facing = comparison["facing"] if comparison and comparison["same_movement"] else 0
     turn = -np.radians(staging.focus_view) if staging.focus else -np.radians(staging.view) - facing
+    turn += 0 if staging.focus else group[0].prop_turn
     side = -1 if staging.mirror else 1
     for figure in group:
         figure.rig.delta_scale, figure.rig.delta_rotation_euler = (side, 1, 1), (0, 0, turn * side)
     outlines = [outline for figure in group for outline in (figure.outline, figure.ghost_outline)]
+    outlines += [figure.prop_outline for figure in group if not staging.focus]
     points = np.concatenate([np.reshape(outline, (-1, 3)) for outline in outlines])
     points = rotate_z(points, turn) * (side, 1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
     radii = np.maximum((high - low)[:2] / 2 + 0.1, 0.62)
+    radii[1] *= 1.4 if len(group) > 1 else 1  # Partners also stand in the corners.
     floor = floor_edge(radii) + np.r_[(low + high)[:2] / 2, 0]
     screen = np.r_[points + _BODY_MARGIN * np.array([1, 0, 1.3]), points - (_BODY_MARGIN, 0, 0), floor] @ SCREEN_AXES
     (left, bottom, _), (right, top, _) = screen.min(axis=0), screen.max(axis=0)

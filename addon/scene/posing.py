@@ -1,5 +1,6 @@
 """Keys a figure for the current staging. The take's own action is always kept, so switching loses nothing."""
 
+from dataclasses import replace
 from itertools import product
 
 import bpy
@@ -36,6 +37,9 @@ def shown_animation(figure: Figure, staging: Staging, fps: float) -> Animation:
     """Return the figure's movement as it is shown, with a pose for each frame of the scene."""
     take = figure.take()
     animation = animate_planted(take, COMMON_REST if staging.common_body else None)
+    if staging.common_body:  # Another build takes longer or shorter steps, but from the same place among partners.
+        start = interpolate_gaps(take.positions[:, 0])[0]
+        animation = replace(animation, pelvis=animation.pelvis + (start - animation.pelvis[0]) * (1, 1, 0))
     return animation.at(clock_of(figure, staging, fps).times * take.fps)
 
 
@@ -76,7 +80,11 @@ def update_pose(figure: Figure, staging: Staging, fps: float) -> None:
 def _outline(positions: np.ndarray) -> list[float]:
     """Find the few points that bound a whole take, from any side."""
     points = positions[:, _OUTER_JOINTS].reshape(-1, 3).astype(np.float32)
-    points = np.r_[points[~np.isnan(points[:, 0])], [(*interpolate_gaps(positions[:, 0])[0, :2], 0)]]
+    return outline_of(np.r_[points[~np.isnan(points[:, 0])], [(*interpolate_gaps(positions[:, 0])[0, :2], 0)]])
+
+
+def outline_of(points: np.ndarray) -> list[float]:
+    """Pick the few of some (points, 3) that bound them all, as a flat list."""
     return points[(_DIRECTIONS.astype(np.float32) @ points.T).argmax(axis=1)].astype(float).ravel().tolist()
 
 
@@ -88,6 +96,7 @@ def update_ghost(figure: Figure, template: Template | None, staging: Staging, fp
     figure.remove_ghosts()
     if not template or not (comparison := figure.comparison()):
         return
+    template = figure.own_role(template)
     dancer, clock = shown_animation(figure, staging, fps), clock_of(figure, staging, fps)
     if staging.aligned:
         moments = np.arange(len(clock.times)) * staging.speed / fps

@@ -18,17 +18,19 @@ from ...engine.motion.cleaning import verdict
 from ...engine.motion.planting import animate_planted
 from ...engine.motion.take import FEWEST_ANALYSED_FRAMES, Take
 from ...engine.network.assessment import Assessment
+from ...engine.props import HOLDERS
 from . import camera, timeline
 from .body.nodes import FIRST_FRAME
 from .colouring import update_colours
 from .data import ensure_collection, remove_objects
-from .figure import Figure, dancers, figures, find_figure, new_figure, staged_template, standard_figure
+from .figure import Figure, figures, find_figure, new_figure, staged_template
 from .footage import MOST_BESIDE, screens_for
 from .layout import place_figures
 from .overlays.compose import draw_overlays
 from .overlays.drawing import SCREEN_AXES, Drawing
 from .overlays.screens import release_unused_movies
 from .posing import clock_of, key_own_motion, update_ghost, update_pose
+from .props.holding import give_prop, remove_dropped_props, update_props
 from .staging import Staging, staging_of, update_staging
 
 IS_SET_UP, _LOOPING = "choreoscope_begun", "choreoscope_looping"
@@ -69,12 +71,22 @@ def prepare_scene(scene: bpy.types.Scene, take: Take, imported: Collection[bpy.t
 
 def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
     """Replace the standard on stage, and drop the comparisons with the old one."""
-    if old := standard_figure(scene):
-        old.remove()
-    for figure in dancers(scene):
-        figure.store("comparison", None)
+    for figure in figures(scene):
+        if figure.is_standard:
+            figure.remove()
+        else:
+            figure.role = None
+            for name in ("comparison", "team"):
+                figure.store(name, None)
     if template:
-        add_take(scene, template.take, template.name).store("template", template, {"name": template.name})
+        first = add_take(scene, template.take, template.name)
+        first.store("template", template, {"name": template.name})
+        roles = zip(template.partners, template.roles[1:], strict=True)
+        partners = [add_take(scene, take, role, first.group) for take, role in roles]
+        for partner in partners:
+            partner.is_partner = True
+        if 1 + len(partners) in HOLDERS.get(template.prop, ()):
+            give_prop([first, *partners], template.prop)
 
 
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
@@ -103,6 +115,7 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
     users_objects = set(collection.objects)
     template = staged_template(scene)
     timeline.play_music(scene, template.music if template else None, staging.speed)
+    remove_dropped_props(scene)
     shown = _update_figures(everyone, template, staging, fps)
     _mark_phrases(scene, shown, template, staging)
     if shown:
@@ -113,6 +126,7 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
         box = draw_overlays(scene, Drawing(collection, depth), spots, template, screens)
         camera.fit_camera(scene, box, depth, move_view)
+    update_props(scene, shown, staging, fps)
     for item in set(collection.objects) - users_objects:
         item["choreoscope"] = _OVERLAY
     release_unused_movies()
@@ -121,8 +135,10 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
 def _update_figures(everyone: list[Figure], template: Template | None, staging: Staging, fps: float) -> list[Figure]:
     """Pose and colour the figures that are to be seen, hide the rest, and return those shown."""
     has_ghost = staging.ghosts and any(figure.has("comparison") for figure in everyone)
-    shown = [f for f in everyone if (f.uid == staging.focus if staging.focus else not (has_ghost and f.is_standard))]
-    if template and not (has_ghost or staging.focus):
+    # Two teams side by side would be too small to see, so a judged one has the stage to itself.
+    no_standard = has_ghost or any(figure.has("team") for figure in everyone)
+    shown = [f for f in everyone if (f.uid == staging.focus if staging.focus else not (no_standard and f.is_standard))]
+    if template and not (no_standard or staging.focus):
         shown = [f for f in shown if f.uid == staging.active or not is_the_standard(f, template)]
     for figure in everyone:
         if figure in shown or not figure.pose_stamp:

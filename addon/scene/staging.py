@@ -13,6 +13,7 @@ _KEY = "choreoscope_staging"
 _STORED_KEYS = (
     *("colouring", "layout", "aligned", "common_body", "mirror", "view", "speed", "trails", "charts", "style_map"),
     *("joint", "active", "focus", "part", "focus_view", "footage", "caption"),
+    *("see_through", "plan", "unison"),
 )
 
 
@@ -46,6 +47,11 @@ class Staging:
     footage: bool = True
     """Play the video of a take that has one, beside its figure."""
     caption: str = ""
+    see_through: bool = False
+    """Props let the dancers' colours show."""
+    plan: bool = True
+    unison: bool = True
+    """Under a judged team go a view from above, and a strip of its unison."""
 
     @property
     def ghosts(self) -> bool:

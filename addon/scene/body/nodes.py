@@ -135,18 +135,23 @@ def _row(tree: bpy.types.NodeTree, table_object: Any, width: int = SKELETON_VERT
 
 
 def material(kind: str) -> bpy.types.Material:
-    """Return a material. Body (lit) and Paper show the colour attribute; Ghost (lit) and Ink, the object's colour."""
+    """Return a material. Body (lit) and Paper show the colour attribute; Ghost (lit) and Ink, the object's colour.
+
+    Prop is glossier than Body, and as opaque as the object's colour.
+    """
 
     def make() -> bpy.types.Material:
         made = bpy.data.materials.new(f"Choreoscope {kind}")
         tree = shader_nodes(made)
         tree.nodes.clear()
-        if kind in ("Body", "Paper"):
-            colour, alpha = _node(tree, "ShaderNodeAttribute", attribute_name=COLOUR)["Color"], 1.0
+        if kind in ("Body", "Paper", "Prop"):
+            colour = _node(tree, "ShaderNodeAttribute", attribute_name=COLOUR)["Color"]
+            alpha = _node(tree, "ShaderNodeObjectInfo")["Alpha"] if kind == "Prop" else 1.0
         else:
             colour, alpha = map(_node(tree, "ShaderNodeObjectInfo").get, ("Color", "Alpha"))
-        if kind in ("Body", "Ghost"):
-            surface = _node(tree, "ShaderNodeBsdfPrincipled", {"Base Color": colour, "Roughness": 0.6, "Alpha": alpha})
+        if kind in ("Body", "Ghost", "Prop"):
+            inputs = {"Base Color": colour, "Roughness": 0.38 if kind == "Prop" else 0.6, "Alpha": alpha}
+            surface = _node(tree, "ShaderNodeBsdfPrincipled", inputs)
         else:
             surface = _node(tree, "ShaderNodeEmission", {"Color": colour})
         _node(tree, "ShaderNodeOutputMaterial", {"Surface": surface[0]})

@@ -1,5 +1,8 @@
 """The armature and its keys."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 import numpy as np
 
@@ -20,8 +23,9 @@ def new_rig(name: str, rest: np.ndarray, collection: bpy.types.Collection) -> bp
     return rig
 
 
-def shape_rig(rig: bpy.types.Object, rest: np.ndarray) -> None:
-    """Give a rig bones that join these T-pose joints. It becomes the active object, in Object mode."""
+@contextmanager
+def editing_bones(rig: bpy.types.Object) -> Iterator[bpy.types.ArmatureEditBones]:
+    """Open a rig's bones for editing. It becomes the active object, and is left in Object mode."""
     layer = bpy.context.view_layer
     if layer.objects.active and layer.objects.active.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -32,15 +36,20 @@ def shape_rig(rig: bpy.types.Object, rest: np.ndarray) -> None:
     rig.hide_set(False)
     layer.objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
-    edited = rig.data.edit_bones
-    bones = [edited.get(bone.name) or edited.new(bone.name) for bone in BONES]
-    for index, (bone, head) in enumerate(zip(bones, BONE_HEADS, strict=True)):
-        bone.head, bone.tail = rest[head], rest[index + 1]
-        # With Z forward, every elbow and knee hinges on its bone's X.
-        bone.align_roll((0, 0, 1) if bone.name.startswith(("foot", "thumb")) else (0, -1, 0))
-        if index:
-            bone.parent, bone.use_connect = bones[PARENT_BONES[index]], bool(head)
+    yield rig.data.edit_bones
     bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def shape_rig(rig: bpy.types.Object, rest: np.ndarray) -> None:
+    """Give a rig bones that join these T-pose joints."""
+    with editing_bones(rig) as edited:
+        bones = [edited.get(bone.name) or edited.new(bone.name) for bone in BONES]
+        for index, (bone, head) in enumerate(zip(bones, BONE_HEADS, strict=True)):
+            bone.head, bone.tail = rest[head], rest[index + 1]
+            # With Z forward, every elbow and knee hinges on its bone's X.
+            bone.align_roll((0, 0, 1) if bone.name.startswith(("foot", "thumb")) else (0, -1, 0))
+            if index:
+                bone.parent, bone.use_connect = bones[PARENT_BONES[index]], bool(head)
 
 
 def _in_bone_space(rig: bpy.types.Object, animation: Animation) -> tuple[np.ndarray, list[np.ndarray]]:

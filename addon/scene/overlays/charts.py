@@ -25,7 +25,7 @@ from .drawing import SCREEN_AXES, Box, Drawing, text_width
 _SIMILARITY_KEY, _STYLE_KEY = "choreoscope_similarity", "choreoscope_style_map"
 _SIMILARITY_SCALE = Scale("", ((0, "#1b2033"), (60, "#283b6b"), (85, "#22699a"), (100, "#14958f")))
 _BAND, _STANDARD, _DANCER = "#465069", "#aab4c8", "#ffb547"
-_MOST_POINTS = 600
+MOST_POINTS = 600
 
 
 def keep_similarity(scene: bpy.types.Scene, uids: list[str], scores: np.ndarray) -> None:
@@ -118,7 +118,7 @@ def draw_take_charts(
     drawing: Drawing, charts: TakeCharts, seconds: float, clock: Clock, above: Box, size: float
 ) -> Box:
     """Draw the charts against the take's own seconds, under `above`."""
-    frames = np.linspace(0, len(charts.values) - 1, min(len(charts.values), _MOST_POINTS))
+    frames = np.linspace(0, len(charts.values) - 1, min(len(charts.values), MOST_POINTS))
     left, right = above.left + 5 * size, max(above.right - 2 * size, above.left + 30 * size)
     strip = Box(left, above.bottom - 8.4 * size, right, above.bottom - 2.4 * size)
     plot = Box(left, strip.bottom - 8.4 * size, right, strip.bottom - 2.2 * size)
@@ -131,12 +131,17 @@ def draw_take_charts(
         drawing.text(body_words(part), left - 0.4 * size, y - size / 2, 0.85 * size, FAINT, "RIGHT")
         drawing.line(np.array([(left, y), (right, y)]), 0.06 * size, PANEL)
     _draw_curves(drawing, interpolate_at(charts.curves.T, frames).T, charts.unit, plot, size)
+    draw_time_axis(drawing, strip.union(plot), seconds, clock, size)
+    return Box(above.left, plot.bottom - 1.4 * size, right, above.bottom)
+
+
+def draw_time_axis(drawing: Drawing, span: Box, seconds: float, clock: Clock, size: float) -> None:
+    """Write a take's seconds under a chart, and run a playhead across it."""
     step = next(step for step in (1, 2, 5, 10, 30, 60, 300, 1800, np.inf) if seconds / step <= 10)
     for second in np.arange(0, seconds, step):
-        x = left + plot.width * second / seconds
-        drawing.text(Message("{seconds:.0f} s", seconds=second), x, plot.bottom - 0.7 * size, 0.85 * size, FAINT)
-    _add_playhead(drawing, Box(left, plot.bottom, right, strip.top), clock, seconds, size)
-    return Box(above.left, plot.bottom - 1.4 * size, right, above.bottom)
+        x = span.left + span.width * second / seconds
+        drawing.text(Message("{seconds:.0f} s", seconds=second), x, span.bottom - 0.7 * size, 0.85 * size, FAINT)
+    _add_playhead(drawing, span, clock, seconds, size)
 
 
 def _draw_curves(drawing: Drawing, curves: np.ndarray, unit: str, plot: Box, size: float) -> None:

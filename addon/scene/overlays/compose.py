@@ -18,6 +18,7 @@ from .drawing import SCREEN_AXES, Box, Drawing
 from .labels import draw_caption, draw_label, draw_legend, draw_phrases
 from .pointers import add_ring, add_trails
 from .screens import draw_screen
+from .team import draw_teams
 
 _TRAIL_SECONDS = 0.6
 
@@ -63,6 +64,7 @@ def draw_overlays(
     if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
         has_ghost = staging.ghosts and bool(template)
         box = draw_legend(drawing, SCALES[staging.colouring], box, min(size, width / 32), has_ghost)
+    box = draw_teams(drawing, shown, staging, fps, box, size)
     if staging.charts:
         box = _draw_charts(scene, drawing, shown, template, box, size)
     if staging.style_map and not staging.focus:
@@ -89,7 +91,7 @@ def _draw_charts(
     beside = box
     if figure := next((each for each in ready if each.uid == staging.active), ready[0] if ready else None):
         if template and not attention:
-            charts = deviation_charts(figure, template, staging.joint)
+            charts = deviation_charts(figure, figure.own_role(template), staging.joint)
         else:
             charts = attention_charts(figure)
         clock, seconds = clock_of(figure, staging, timeline.frame_rate(scene)), figure.summary("take")["seconds"]

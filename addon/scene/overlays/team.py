@@ -1,0 +1,120 @@
+"""Under a judged team: a view from above with paths and marks, and a strip of its unison over time."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+
+from ....engine.film.look import BACKDROP, FAINT, GHOST, PANEL
+from ....engine.messages import Message
+from ....engine.motion.series import interpolate_at, interpolate_gaps, subsample
+from ....engine.reports.palette import LATENESS, UNISON
+from ....engine.teams.result import TeamComparison
+from ..data import keyed_action, set_action
+from ..figure import Figure
+from ..layout import to_world
+from ..posing import clock_of
+from ..staging import Staging
+from ..timeline import Clock
+from .charts import MOST_POINTS, draw_time_axis
+from .drawing import SCREEN_AXES, Box, Drawing
+
+_COLOURS = ("#ffb547", "#56b4e9", "#f08fb8", "#4fd1a5", "#f0e442", "#b39dff")
+"""Neighbours differ, and each is light enough to carry a dark number."""
+_HEIGHT, _TITLE = 10, 2.4
+"""In letters' heights."""
+
+
+def draw_teams(drawing: Drawing, shown: Sequence[Figure], staging: Staging, fps: float, above: Box, size: float) -> Box:
+    """Draw what the staging asks for of each team that is shown whole, under `above`, and return the box round all."""
+    by_uid, box = {figure.uid: figure for figure in shown}, above
+    for first in shown if staging.plan or staging.unison else ():
+        if not first.has("team") or not by_uid.keys() >= set(uids := first.summary("team")["members"]):
+            continue
+        members, result = [by_uid[uid] for uid in uids], TeamComparison.unpack(first.packed("team"))
+        clocks = [clock_of(figure, staging, fps) for figure in members]
+        half, top = max(above.width, 44 * size) / 2, box.bottom - _TITLE * size
+        panel = Box(above.middle - half, top - _HEIGHT * size, above.middle + half, top)
+        divide = panel.left + panel.width * (0.46 if staging.plan and staging.unison else staging.plan)
+        if staging.plan:
+            _draw_plan(drawing, result, members, clocks, panel._replace(right=divide), size)
+        if staging.unison:
+            _draw_strip(drawing, result, members, clocks[0], panel._replace(left=divide), size)
+        box = box.union(panel)
+    return box
+
+
+def _numbered(result: TeamComparison) -> list[int]:
+    """List the members in the order of their roles, which gives each a number."""
+    roles = [len(result.members) if each.role is None else each.role for each in result.members]
+    return np.argsort(roles, kind="stable").tolist()
+
+
+def _draw_plan(
+    drawing: Drawing, result: TeamComparison, members: list[Figure], clocks: list[Clock], panel: Box, size: float
+) -> None:
+    """Draw the floor the way round that it is on stage, with the audience below."""
+    has_marks = not np.isnan(result.marks).all()
+    title = Message("From above. A ring is where the standard stands") if has_marks else Message("From above")
+    drawing.text(title, panel.middle, panel.top + 0.9 * size, size, room=panel.width)
+    drawing.box(panel, PANEL)
+    places = np.stack([result.paths, result.marks])
+    places = to_world(members[0], np.concatenate([places, np.zeros_like(places[..., :1])], axis=-1))[..., :2]
+    if np.isnan(places).all():
+        return
+    low, high = np.nanmin(places, axis=(0, 1, 2)), np.nanmax(places, axis=(0, 1, 2))
+    scale = np.min((np.array([panel.width, panel.height]) - 2.2 * size) / np.maximum(high - low, 1.5))
+    paths, marks = (places - (low + high) / 2) * scale + (panel.middle, (panel.top + panel.bottom) / 2)
+    left, bottom = panel.left + 0.6 * size, panel.bottom + 0.6 * size
+    drawing.box(Box(left, bottom, left + scale, bottom + 0.08 * size), FAINT)
+    drawing.text(Message("1 m"), left + scale / 2, bottom + 0.5 * size, 0.75 * size, FAINT)
+    for number, index in enumerate(_numbered(result)):
+        colour, frames = (
+            _COLOURS[number % len(_COLOURS)],
+            np.interp(clocks[index].times, result.times, np.arange(len(paths))),
+        )
+        drawing.line(subsample(paths[:, index], MOST_POINTS), 0.07 * size, colour)
+        if has_marks:
+            ring = Drawing(drawing.collection, drawing.depth + 0.5 + 0.004 * number)
+            ring.ring(0, 0, 0.56 * size, 0.66 * size, GHOST)
+            _move(ring, interpolate_at(marks[:, index], frames), clocks[index])
+        dot = Drawing(drawing.collection, drawing.depth + 0.7 + 0.32 * number)
+        dot.ring(0, 0, 0, 0.46 * size, colour)
+        dot.text(str(number + 1), 0, 0, 0.8 * size, BACKDROP).parent = _move(
+            dot, interpolate_at(paths[:, index], frames), clocks[index]
+        )
+
+
+def _move(layer: Drawing, points: np.ndarray, clock: Clock) -> bpy.types.Object:
+    """Key a layer to pass through points on screen, and to vanish where they are unknown."""
+    marker, known = layer.finish("Place"), ~np.isnan(points[:, :1])
+    channels = {("Place", "location"): interpolate_gaps(points) @ SCREEN_AXES[:, :2].T}
+    channels |= {} if known.all() else {("Place", "scale"): known.repeat(3, axis=1)}
+    set_action(marker, keyed_action("Place", clock.frames, channels))
+    return marker
+
+
+def _draw_strip(
+    drawing: Drawing, result: TeamComparison, members: list[Figure], clock: Clock, panel: Box, size: float
+) -> None:
+    """Draw the team's unison, and under it a row for each dancer's lateness."""
+    left, right = panel.left + 7 * size, panel.right
+    unison = Box(left, panel.top - 1.3 * size, right, panel.top)
+    rows = Box(left, panel.bottom + 1.2 * size, right, unison.bottom - 0.3 * size)
+    order, step = _numbered(result), rows.height / len(members)
+    title = Message("Unison: blue is together, orange is late, green is early")
+    drawing.text(title, panel.middle, panel.top + 0.9 * size, size, room=panel.width - size)
+    drawing.cells(unison, UNISON.colours(subsample(result.in_unison, MOST_POINTS))[None])
+    drawing.cells(rows, LATENESS.colours(subsample(result.lags, MOST_POINTS)[:, order].T))
+    words = (
+        Message("Everybody together")
+        if result.unison is None
+        else Message("Everybody together: {unison:.0f}", unison=result.unison)
+    )
+    drawing.text(words, left - 0.4 * size, unison.top - unison.height / 2, 0.9 * size, align="RIGHT", room=6 * size)
+    for number, index in enumerate(order):
+        top, colour = rows.top - step * number, _COLOURS[number % len(_COLOURS)]
+        drawing.box(Box(left, top - 0.03 * size, right, top + 0.03 * size), BACKDROP)
+        name = f"{members[index].label}  {number + 1}"
+        drawing.text(name, left - 0.4 * size, top - step / 2, min(0.9 * size, step), colour, "RIGHT", 6 * size)
+    draw_time_axis(drawing, rows.union(unison), float(result.times[-1]), clock, size)
