@@ -8,7 +8,8 @@ import bpy
 
 from ...engine.batch import Notify, attempt
 from ...engine.formats.sheet import SheetRow
-from ...engine.studio.review.feedback import Feedback, apply_review
+from ...engine.studio.review.editing import Editor
+from ...engine.studio.review.feedback import Feedback
 from ...engine.studio.review.files import marking_of, review_of
 from ...engine.studio.review.marking import Marking
 from ...engine.studio.review.remarks import Review
@@ -38,6 +39,11 @@ def staged_review(figure: Figure) -> Review:
     return Review.from_json(stored) if (stored := figure.summary("review")) else Review()
 
 
+def editor_of(figure: Figure) -> Editor:
+    """Return a figure's review, together with the corrections that it is laid over."""
+    return Editor(staged_review(figure), figure.corrections(), figure.summary("take")["seconds"])
+
+
 def feedback_on(figure: Figure) -> Feedback:
     """Return what there is to say about a figure's take. This unpacks nothing, so a panel may call it."""
-    return apply_review(staged_review(figure), figure.corrections(), figure.summary("take")["seconds"])
+    return editor_of(figure).feedback

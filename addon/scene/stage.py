@@ -89,6 +89,16 @@ def set_standard(scene: bpy.types.Scene, template: Template | None) -> None:
             give_prop([first, *partners], template.prop)
 
 
+def revise_standard(scene: bpy.types.Scene, template: Template) -> None:
+    """Give the standard on stage new phrases or a new beat, and drop the comparisons with it. Its figure stays."""
+    for figure in figures(scene):
+        if figure.is_standard:
+            figure.store("template", template, figure.summary("template"))
+            figure.store("doubts", None)
+        elif figure.has("comparison"):
+            figure.store("comparison", None)
+
+
 def keep_comparison(figure: Figure, comparison: Comparison) -> None:
     """Store a comparison on its figure, for `arrange` to show. A take that was judged upright is stood up."""
     if comparison.stood_up:
@@ -186,9 +196,11 @@ def focus_on(scene: bpy.types.Scene, figure: Figure, correction: Correction) -> 
     _loop(scene, figure, correction.start, correction.end)
 
 
-def focus_on_span(scene: bpy.types.Scene, figure: Figure, start: float, end: float, caption: str, view: float) -> None:
-    """Show one dancer alone from `view` degrees round, and loop those seconds of their take."""
-    arrange(scene, **_solo(figure, caption, view))
+def focus_on_span(
+    scene: bpy.types.Scene, figure: Figure, start: float, end: float, caption: str, view: float, part: str = ""
+) -> None:
+    """Show one dancer alone from `view` degrees round, with any `part` ringed, and loop those seconds of their take."""
+    arrange(scene, **_solo(figure, caption, view, part))
     _loop(scene, figure, start, end)
 
 

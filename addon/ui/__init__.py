@@ -7,16 +7,19 @@ import bpy
 from ..scene.camera import follow_undo
 from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
-from . import comparing, lesson, network, viewing
+from . import lesson, network, viewing
 from .framework import background, listing, preferences, properties, sidebar, task, translations
 from .identity import naming, style
 from .recording import operators as recording_operators
 from .recording import panel as recording_panel
 from .recording import settings
+from .review import comparing, details, drawing, editing, marking
+from .review import panel as review_panel
 from .sharing import panel as sharing_panel
 from .sharing import player, report, sending, videos
 from .standards import operators as standard_operators
 from .standards import panel as standard_panel
+from .standards import phrases, tempo
 from .takes import armature, class_list, importing, people, revising, who_is_who
 from .takes import operators as take_operators
 from .takes import panel as take_panel
@@ -27,8 +30,8 @@ from .trials import panel as trial_panel
 _MODULES = (
     *(preferences, properties, task, background, sidebar, lesson),
     *(importing, armature, take_operators, revising, people, who_is_who, class_list, take_panel),
-    *(standard_operators, standard_panel),
-    *(comparing, viewing),
+    *(standard_operators, standard_panel, phrases, tempo),
+    *(comparing, editing, drawing, review_panel, marking, details, viewing),
     *(network, naming, style),
     *(player, videos, sending, report, sharing_panel),
     *(choice, planning, trial_panel, settings, recording_operators, recording_panel),

@@ -55,10 +55,14 @@ def phrase_name(number: int) -> Message:
     return Message("Phrase {number}", number=number)
 
 
+def is_unnamed(name: str) -> bool:
+    """Say whether a phrase has no name, or only the one that Blender gives a new marker."""
+    return bool(re.fullmatch(r"(F_-?\d+)?", name.strip()))
+
+
 def _named(phrases: Iterable[Phrase]) -> tuple[Phrase, ...]:
-    """Number each phrase that has no name, or only the one that Blender gives a new marker."""
     return tuple(
-        each._replace(name=str(phrase_name(number))) if re.fullmatch(r"(F_-?\d+)?", each.name.strip()) else each
+        each._replace(name=str(phrase_name(number))) if is_unnamed(each.name) else each
         for number, each in enumerate(phrases, 1)
     )
 

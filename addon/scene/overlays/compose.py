@@ -16,6 +16,7 @@ from ..staging import staging_of
 from .charts import attention_charts, deviation_charts, draw_similarity, draw_style_map, draw_take_charts
 from .drawing import SCREEN_AXES, Box, Drawing
 from .labels import draw_caption, draw_label, draw_legend, draw_phrases
+from .pins import draw_pins
 from .pointers import add_ring, add_trails
 from .screens import draw_screen
 from .team import draw_teams
@@ -57,9 +58,11 @@ def draw_overlays(
             add_trails(drawing.collection, positions, _TRAIL_SECONDS * fps / staging.speed)
         if staging.part:
             add_ring(drawing.collection, positions @ SCREEN_AXES[:, :2], staging.part, drawing.depth)
-    if template and not staging.focus:
+    if template and (not staging.focus or shown[0].is_standard):
         clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps)
         box = draw_phrases(drawing, template, clock, box, size)
+    active = next((figure for figure in shown if figure.uid == staging.active), None)
+    box = draw_pins(scene, drawing, active, places.get(active) if active else None, box, 1.2 * size)
     box = draw_caption(drawing, staging.caption, box, 1.35 * size, width)
     if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
         has_ghost = staging.ghosts and bool(template)

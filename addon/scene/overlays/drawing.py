@@ -42,6 +42,10 @@ class Box(NamedTuple):
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
+    def holds(self, x: float, y: float) -> bool:
+        """Say whether a point is inside."""
+        return self.left <= x < self.right and self.bottom <= y < self.top
+
     def overlap(self, other: "Box") -> float:
         """Return the area that two boxes share."""
         across = min(self.right, other.right) - max(self.left, other.left)

@@ -66,11 +66,12 @@ def draw_phrases(drawing: Drawing, template: Template, clock: Clock, below: Box,
             labels[name][frame] = True
     for name, showing in labels.items():
         words = drawing.text(name, below.middle, below.top + 0.9 * size, 1.2 * size, room=below.width)
-        _show_only(words, showing, clock)
+        show_only(words, showing, clock)
     return below._replace(top=below.top + 1.9 * size) if labels else below
 
 
-def _show_only(words: bpy.types.Object, showing: np.ndarray, clock: Clock) -> None:
+def show_only(words: bpy.types.Object, showing: np.ndarray, clock: Clock) -> None:
+    """Key an object to be seen only in those of a clock's frames that are true in a mask."""
     changes = np.flatnonzero(np.diff(showing))
     keys = np.unique(np.r_[0, changes, changes + 1])
     scales = np.outer(showing[keys], np.ones(3))

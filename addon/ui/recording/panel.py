@@ -8,10 +8,11 @@ from ....engine.studio.class_list import names_in
 from ...language import translated
 from ...scene.figure import Figure
 from ...scene.staging import staging_of
-from ..comparing import CHOREOSCOPE_OT_end_loop, draw_corrections, draw_score
 from ..framework import listing
 from ..framework.sidebar import Panel, as_sentence, button, paragraph
 from ..framework.task import STATUS, BaseOperator
+from ..review.comparing import CHOREOSCOPE_OT_end_loop
+from ..review.result import draw_corrections, draw_score
 from . import settings as capture
 from .operators import (
     CHOREOSCOPE_OT_find_cameras,

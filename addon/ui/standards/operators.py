@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
-from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template
+from ....engine.compare.template import MUSIC_SUFFIXES, STRICTNESS, SUFFIX, Beat, Template, is_unnamed
 from ....engine.errors import Refusal
 from ....engine.film.source import without_footage
 from ....engine.jobs.standards import add_standard, anchor_in_studio, export_standard, with_music
@@ -57,7 +57,7 @@ class OnStandard:
 
 
 class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
-    """Average one action's starred takes into a standard. Timeline markers (press M there) name its phrases"""
+    """Average one action's starred takes into a standard"""
 
     bl_idname, bl_label = "choreoscope.make_standard", "Make Standard"
     verb = "Make"
@@ -94,7 +94,7 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
         name = self.name.strip() or entries[0].action or entries[0].name
         # The markers were placed while watching one take, so the standard keeps that take's time.
         watched = [entry for entry in (listing.active_take(scene), *entries) if entry in entries and entry.figure]
-        markers = timeline.user_markers(scene)
+        markers = {at: name for at, name in timeline.user_markers(scene).items() if not is_unnamed(name)}
         figure = find_figure(scene, watched[0].figure) if markers and watched else None
         starts, lead = (_marker_times(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
         takes = listing.labelled_takes(scene, entries)
@@ -121,9 +121,7 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Dialog, Task, bpy.types.Operator)
     parts: EnumProperty(
         name="Parts That Matter",
         description="The other parts are neither scored nor corrected",
-        items=[
-            (part, part.replace("_", " ").title(), "Score and correct it. Shift-click for several") for part in PARTS
-        ],
+        items=[(part, part.replace("_", " ").title(), "Score and correct it") for part in PARTS],
         options={"ENUM_FLAG", "SKIP_SAVE"},
     )
     fixed_sides: BoolProperty(
@@ -159,7 +157,11 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Dialog, Task, bpy.types.Operator)
         self.layout.row().prop(self, "strictness", expand=True)
         with_music = ("keep_music", "music_start") if self.properties.is_property_set("music_start") else ()
         unjudged = ("keep_unjudged",) if self.properties.is_property_set("keep_unjudged") else ()
-        for name in ("parts", "fixed_sides", *unjudged, "tempo", "first_beat", *with_music):
+        self.layout.label(text="Parts That Matter")
+        grid = self.layout.grid_flow(row_major=True, columns=2, align=True)
+        for part in PARTS:  # One by one, since Blender's own row of them turns the rest off at a click.
+            grid.prop_enum(self, "parts", part, icon="CHECKBOX_HLT" if part in self.parts else "CHECKBOX_DEHLT")
+        for name in ("fixed_sides", *unjudged, "tempo", "first_beat", *with_music):
             self.layout.column().prop(self, name)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
@@ -225,7 +227,7 @@ class CHOREOSCOPE_OT_choose_music(FileDialog, OnStandard, Task, bpy.types.Operat
 
 
 class CHOREOSCOPE_OT_set_phrases(Task, bpy.types.Operator):
-    """Name the phrases of the standard on stage after the timeline's markers. There, M adds a marker and F2 names it"""
+    """Begin a phrase of the standard on stage at each of the timeline's markers"""
 
     bl_idname, bl_label = "choreoscope.set_phrases", "Use Markers as Phrases"
 

@@ -12,6 +12,7 @@ from ...motion.skeleton import JOINT, REST_LENGTHS, SIDES, bone_vectors, other_s
 _LIMB_JOINTS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 _ANCHORS = ("pelvis", "chest", "head", *(f"{side}_{joint}" for side in SIDES for joint in _LIMB_JOINTS))
 """The joints that every tracker gives."""
+_NEARLY = np.tan(np.radians(2.5))
 
 
 class LineEnd(NamedTuple):
@@ -34,6 +35,12 @@ def _metre(joints: np.ndarray) -> float:
     lengths = length(bone_vectors(joints))
     seen = np.isfinite(lengths)
     return float(lengths[seen].sum() / REST_LENGTHS[seen].sum()) if lengths[seen].any() else np.nan
+
+
+def straightened(ends: np.ndarray) -> np.ndarray:
+    """Make a line's (2, 2) ends exactly level or upright, if they nearly are. Its first end stays."""
+    along = ends[1] - ends[0]
+    return np.array([ends[0], ends[0] + along * (np.abs(along) > _NEARLY * np.abs(along).max())])
 
 
 def tie_line(ends: np.ndarray, joints: np.ndarray) -> Line:

@@ -1,0 +1,1 @@
+"""The Review step: comparing the dancers with a standard, and giving the teacher the last word."""
