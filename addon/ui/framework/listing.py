@@ -26,6 +26,7 @@ from ...language import current_language, translated
 from ...scene import stage
 from ...scene.data import dump_json
 from ...scene.figure import Figure, dancers, figures, find_figure, standard_figure
+from ...scene.reviews import copy_reviews
 from .erased import erasures_stamp, forget_erased
 from .footage import relink_figures
 from .preferences import default_studio, sample_studio
@@ -189,7 +190,8 @@ def select_standard(scene: bpy.types.Scene, name: str) -> None:
 def _stamps(scene: bpy.types.Scene) -> tuple[str, str]:
     """Make short texts that change whenever the files or the language, or the figures on stage, do."""
     studio, times = studio_of(scene), []
-    for path in (studio.sheet, studio.library.folder, studio.network, studio.roster, *studio.workbooks.files()):
+    folders = studio.library.folder, studio.reviews
+    for path in (studio.sheet, *folders, studio.network, studio.roster, *studio.workbooks.files()):
         with suppress(OSError):
             times.append(path.stat().st_mtime_ns)
     return f"{studio.folder} {times} {current_language()}", " ".join(figure.uid[:6] for figure in figures(scene))
@@ -298,6 +300,12 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
         lists.action = ""
     if lists.class_name not in {entry.class_name for entry in lists.takes}:
         lists.class_name = ""
+    copy_reviews(scene, studio, {figure: rows[key] for key, figure in staged.items()}, _note_once)
+
+
+def _note_once(problem: str) -> None:
+    if problem not in STATUS.problems:
+        STATUS.note(problem)
 
 
 def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: dict[str, Any]) -> None:
@@ -315,7 +323,7 @@ def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: d
 def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
     lists, on_stage = scene.choreoscope, standard_figure(scene)
     selected = active_standard(scene).name if active_standard(scene) else ""
-    templates = studio.library.contents(lambda problem: None if problem in STATUS.problems else STATUS.note(problem))
+    templates = studio.library.contents(_note_once)
     lists.standards.clear()
     namesakes = Counter(name_key(template.name) for template in templates.values())
     for path, template in sorted(templates.items(), key=lambda item: item[1].is_synthetic):
