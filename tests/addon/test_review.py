@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from in_blender import joints
 
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES
@@ -15,7 +16,6 @@ from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.files import review_of
-from in_blender import joints
 from support import CRANE, recorded, standard
 
 OPS = bpy.ops.choreoscope
