@@ -11,7 +11,10 @@ from .compat import shader_nodes
 from .data import ensure_collection, srgb_to_linear
 from .overlays.drawing import FACING_CAMERA, SCREEN_AXES, Box
 
-_MARGIN = 1.07
+OWN = "choreoscope"
+"""The custom property that marks our workspace, whatever the user renames it."""
+BACKDROP_COLOUR = srgb_to_linear(rgb(BACKDROP))
+_MARGIN, _GIZMOS = 1.07, 45
 _STARTUP_OBJECTS = {"Cube", "Light", "Camera"}
 _FRAMED = "choreoscope_framed"
 _viewed_box: list[Box] = []
@@ -29,10 +32,10 @@ def set_up_scene(scene: bpy.types.Scene, imported: Collection[bpy.types.Object] 
         if not bpy.data.filepath:
             item.hide_viewport = item.hide_render = True
     scene.world = bpy.data.worlds.new("Choreoscope")
-    scene.world.color = srgb_to_linear(rgb(BACKDROP))[:3]
+    scene.world.color = BACKDROP_COLOUR[:3]
     # Not by its name, which Blender gives it in the user's language.
     background = next(node for node in shader_nodes(scene.world).nodes if node.type == "BACKGROUND")
-    background.inputs["Color"].default_value = srgb_to_linear(rgb(BACKDROP))
+    background.inputs["Color"].default_value = BACKDROP_COLOUR
     scene.render.engine = "BLENDER_WORKBENCH"
     scene.render.resolution_x, scene.render.resolution_y, scene.render.dither_intensity = 1280, 720, 0
     scene.view_settings.view_transform = "Standard"  # The default, AgX, would shift the scales' colours.
@@ -49,9 +52,17 @@ def set_up_scene(scene: bpy.types.Scene, imported: Collection[bpy.types.Object] 
         overlay.show_object_origins = overlay.show_bones = False
 
 
+def own_workspace() -> bpy.types.WorkSpace | None:
+    """Find our workspace, if it has been made."""
+    return next((each for each in bpy.data.workspaces if each.get(OWN)), None)
+
+
 def _viewports() -> list[bpy.types.Area]:
-    """List the 3D views of every workspace, so that a file saved without a window also opens ready."""
-    return [area for screen in bpy.data.screens for area in screen.areas if area.type == "VIEW_3D"]
+    """List the 3D views to set up: ours and those on show; or without ours all, so that any opens ready."""
+    screens = set(bpy.data.screens)
+    if workspace := own_workspace():
+        screens = {*workspace.screens, *(window.screen for window in bpy.context.window_manager.windows)}
+    return [area for screen in screens for area in screen.areas if area.type == "VIEW_3D"]
 
 
 def show_colours(scene: bpy.types.Scene) -> None:
@@ -65,6 +76,17 @@ def show_colours(scene: bpy.types.Scene) -> None:
 def aspect(scene: bpy.types.Scene) -> float:
     """Return the picture's width over its height."""
     return float(scene.render.resolution_x / scene.render.resolution_y)
+
+
+def room_aspect(scene: bpy.types.Scene) -> float:
+    """Return the shape to lay a class out for: the clear part of our workspace's stage, or else the picture."""
+    workspace = own_workspace()
+    for window in bpy.context.window_manager.windows:
+        for area in window.screen.areas if window.workspace == workspace else ():
+            if area.type == "VIEW_3D":
+                width, height, left, right, top = _frame_of(area)
+                return max(width - left - right, 200) / (height - top)
+    return aspect(scene)
 
 
 def fit_camera(scene: bpy.types.Scene, box: Box, depth: float, move_view: bool) -> None:
@@ -99,6 +121,14 @@ def _fit_timelines() -> None:
                 bpy.ops.anim.scene_range_frame()
 
 
+def _frame_of(area: bpy.types.Area) -> tuple[int, int, int, int, int]:
+    """Measure a viewport's width and height, and what covers its left, right and top, in pixels."""
+    regions = {region.type: region for region in area.regions}
+    right = regions["UI"].width + (_GIZMOS if area.spaces[0].show_gizmo else 0)
+    top = regions["HEADER"].height + regions["TOOL_HEADER"].height
+    return max(regions["WINDOW"].width, 400), max(regions["WINDOW"].height, 300), regions["TOOLS"].width, right, top
+
+
 def look_at_stage(scene: bpy.types.Scene) -> None:
     """Fit the stage into the part of each viewport that the toolbar, header and sidebar leave clear."""
     if _FRAMED not in scene:
@@ -107,10 +137,8 @@ def look_at_stage(scene: bpy.types.Scene) -> None:
     _viewed_box[:] = [box]
     _fit_timelines()
     for area in _viewports():
-        space, regions = area.spaces[0], {region.type: region for region in area.regions}
-        width, height = max(regions["WINDOW"].width, 400), max(regions["WINDOW"].height, 300)
-        left, right = regions["TOOLS"].width, regions["UI"].width + 45
-        top = regions["HEADER"].height + regions["TOOL_HEADER"].height
+        space = area.spaces[0]
+        width, height, left, right, top = _frame_of(area)
         pixel_size = _MARGIN * max(box.width / max(width - left - right, 200), box.height / max(height - top, 200))
         centre = (box.middle + pixel_size * (right - left) / 2, (box.bottom + box.top + pixel_size * top) / 2, 0)
         view = space.region_3d

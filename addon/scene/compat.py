@@ -24,6 +24,12 @@ def shader_nodes(owner: bpy.types.Material | bpy.types.World) -> bpy.types.NodeT
     return owner.node_tree
 
 
+def hide_timeline_tools(space: bpy.types.SpaceDopeSheetEditor) -> None:
+    """Hide the playback controls, which Blender 5 can show under a timeline as well as in its header."""
+    if _IS_5:
+        space.show_region_footer = False
+
+
 def set_output_format(scene: bpy.types.Scene, file_format: str) -> None:
     """Choose what renders are written as, such as PNG or FFMPEG."""
     settings = scene.render.image_settings

@@ -59,6 +59,10 @@ class Figure:
     uid = _Stored("uid", "")
     label = _Stored("label", "")
     """The name under it on stage."""
+    alias = _Stored("alias", "")
+    """What stands in for that while names are hidden."""
+    cell = _Stored("cell", _NO_POINTS)
+    """Its part of the screen, as the edges of a `Box` and then a depth, for finding it under the pointer."""
     source = _Stored("source", "")
     """The key of its file in a studio; empty for a take that is only on stage."""
     studio = _Stored("studio", "")
@@ -108,6 +112,11 @@ class Figure:
     @labels.setter
     def labels(self, labels: dict[str, Any]) -> None:
         self._property["labels"] = dump_json(labels)
+
+    @property
+    def shown_name(self) -> str:
+        """What to call it on a screen that the class can see."""
+        return self.alias or self.label
 
     @property
     def body(self) -> bpy.types.Object:

@@ -1,6 +1,6 @@
 """Decides where each figure stands. It sets only delta transforms, so a dancer whom the user has moved stays moved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,12 +9,15 @@ from ...engine.film.look import FLOOR
 from ...engine.motion.series import rotate_z
 from .figure import Figure
 from .overlays.drawing import CIRCLE, SCREEN_AXES, Box, Drawing
-from .overlays.labels import LABEL_HEIGHT
+from .overlays.labels import LABEL_HEIGHT, label_scale
 from .staging import LONGEST_ROW, Staging
 
 _NARROWEST, _BODY_MARGIN = 1.5, 0.2
-_OVERLAY_STRETCH = 1.45
+_USUAL = 0.75
+"""The share of a class whose cells are all made as wide as each other."""
+_OVERLAY_STRETCH = 1.15
 """About how much taller the legend and headings make the picture."""
+_SPOTLIGHT = "#b9a468"
 _GHOST_GAP = 0.5
 _SCREEN_GAP = 0.15
 _RING_REACH = 0.25
@@ -48,29 +51,74 @@ def place_figures(shown: list[Figure], staging: Staging, aspect: float, screens:
     groups: dict[str, list[Figure]] = {}
     for figure in shown:
         groups.setdefault(figure.group, []).append(figure)
-    spots = [_measure_spot(group, staging) for group in groups.values()]
-    lowest, highest = min(spot.cell.bottom for spot in spots), max(spot.cell.top for spot in spots)
-    spots = [_with_screens(spot, screens, lowest + LABEL_HEIGHT, highest) for spot in spots]
-    height = max(spot.cell.height for spot in spots) + 0.1
-    columns = len(spots)
-    if staging.layout == "GRID" or (staging.layout == "GHOST" and columns > LONGEST_ROW):
-        width = max(spot.cell.width for spot in spots)
-        row_height = height * _OVERLAY_STRETCH
-        columns = min(range(1, columns + 1), key=lambda n: max(n * width / aspect, -(-len(spots) // n) * row_height))
-        spots = [replace(spot, cell=_widen(spot.cell, width)) for spot in spots]
-    placed, x = [], 0.0
-    for index, spot in enumerate(spots):
-        if index % columns == 0:
-            x = spots[0].cell.left + spot.cell.width * max(index + columns - len(spots), 0) / 2
-        across, down = x - spot.cell.left, height * (index // columns)
-        shift = np.array([across, 0, -down / SCREEN_AXES[2, 1]])
-        for figure in spot.figures:
-            _move_figure(figure, shift)
-        cell = Box(x, lowest - down, x + spot.cell.width, spot.cell.top - down)
-        moved = {figure: Box(*np.add(box, (across, -down) * 2)) for figure, box in spot.screens.items()}
-        placed.append(Spot(spot.figures, cell, spot.floor + shift, moved))
-        x = cell.right
+    label_height = LABEL_HEIGHT * label_scale(len(groups))
+    spots = [_measure_spot(group, staging, label_height) for group in groups.values()]
+    tallest = max(spot.cell.height for spot in spots)
+    spots = [
+        _with_screens(spot, screens, spot.cell.bottom + label_height, spot.cell.bottom + tallest) for spot in spots
+    ]
+    rows = [spots]
+    if staging.layout == "GRID" or (staging.layout == "GHOST" and len(spots) > LONGEST_ROW):
+        rows = _grid(spots, aspect)
+    placed, widest, first = [], _size_of(rows)[0], rows[0][0].cell
+    base = first.bottom
+    for row in rows:
+        x, height = first.left + (widest - _size_of([row])[0]) / 2, _size_of([row])[1]
+        base -= 0 if row is rows[0] else height
+        for spot in row:
+            # A row's labels share a line, so a dancer who was recorded nearer the sensor stands further back.
+            across, back = x - spot.cell.left, round(first.bottom - spot.cell.bottom, 1)
+            shift = np.array([across, back / SCREEN_AXES[1, 1], (base - first.bottom) / SCREEN_AXES[2, 1]])
+            on_screen = (across, base - spot.cell.bottom) * 2
+            moved = {figure: Box(*np.add(box, on_screen)) for figure, box in spot.screens.items()}
+            for figure in spot.figures:
+                _move_figure(figure, shift)
+            placed.append(Spot(spot.figures, Box(*np.add(spot.cell, on_screen)), spot.floor + shift, moved))
+            x += spot.cell.width
+    for spot in placed:
+        for figure, cell in own_cells(spot).items():
+            figure.cell = [*map(float, cell), float((spot.floor @ SCREEN_AXES)[:, 2].mean())]
     return placed
+
+
+def _grid(spots: list[Spot], aspect: float) -> list[list[Spot]]:
+    """Choose the rows that show the dancers largest. One who wanders takes more room, and the rest keep theirs."""
+    usual = float(np.quantile([spot.cell.width for spot in spots], _USUAL))
+    width = max(usual, _NARROWEST * label_scale(len(spots)) ** 0.6)  # Larger labels need more room.
+    spots = [replace(spot, cell=_widen(spot.cell, width)) for spot in spots]
+    grids = ([spots[first : first + n] for first in range(0, len(spots), n)] for n in range(1, len(spots) + 1))
+    return min(grids, key=lambda rows: max(_size_of(rows)[0] / aspect, _size_of(rows)[1] * _OVERLAY_STRETCH))
+
+
+def _size_of(rows: list[list[Spot]]) -> tuple[float, float]:
+    width = max(sum(spot.cell.width for spot in row) for row in rows)
+    return width, sum(max(spot.cell.height for spot in row) for row in rows)
+
+
+def own_cells(spot: Spot) -> dict[Figure, Box]:
+    """Share a spot's cell among its figures. Each partner has the part where they stand, unless they are in file."""
+    if len(spot.figures) == 1:
+        return {spot.figures[0]: spot.cell}
+    places = {each: float(to_world(each, np.reshape(each.outline, (-1, 3)))[:, 0].mean()) for each in spot.figures}
+    in_order, middles = sorted(places, key=places.__getitem__), np.sort(list(places.values()))
+    share = spot.cell.width / len(in_order)
+    if np.diff(middles).min() >= _NARROWEST / 2:
+        share = min(share, np.diff(middles).min())
+    else:
+        middles = spot.cell.left + share * (np.arange(len(in_order)) + 0.5)
+    cells = (spot.cell._replace(left=middle - share / 2, right=middle + share / 2) for middle in middles)
+    return dict(zip(in_order, cells, strict=True))
+
+
+def figure_at(figures: Iterable[Figure], origin: Sequence[float], direction: Sequence[float]) -> Figure | None:
+    """Find the figure on show whose cell a ray passes through. A label or a floor is as good a target as a body."""
+    start, way = np.array(origin) @ SCREEN_AXES, np.array(direction) @ SCREEN_AXES
+    for figure in (each for each in figures if way[2] and each.cell and not each.body.hide_viewport):
+        left, bottom, right, top, depth = figure.cell
+        x, y, _ = start + way * (depth - start[2]) / way[2] - np.array(figure.rig.location) @ SCREEN_AXES
+        if left <= x <= right and bottom <= y <= top:
+            return figure
+    return None
 
 
 def _with_screens(spot: Spot, aspects: Mapping[Figure, float], bottom: float, top: float) -> Spot:
@@ -96,7 +144,7 @@ def _widen(cell: Box, width: float) -> Box:
     return cell._replace(left=cell.left - spare, right=cell.right + spare)
 
 
-def _measure_spot(group: list[Figure], staging: Staging) -> Spot:
+def _measure_spot(group: list[Figure], staging: Staging, label_height: float) -> Spot:
     """Turn and mirror a group for the view, and measure the room that it needs."""
     comparison = group[0].summary("comparison") if len(group) == 1 else None
     facing = comparison["facing"] if comparison and comparison["same_movement"] else 0
@@ -116,7 +164,7 @@ def _measure_spot(group: list[Figure], staging: Staging) -> Spot:
     screen = np.r_[points + _BODY_MARGIN * np.array([1, 0, 1.3]), points - (_BODY_MARGIN, 0, 0), floor] @ SCREEN_AXES
     (left, bottom, _), (right, top, _) = screen.min(axis=0), screen.max(axis=0)
     bottom -= _RING_REACH if staging.part.endswith("leg") else 0
-    return Spot(group, _widen(Box(left, bottom - LABEL_HEIGHT, right, top), _NARROWEST), floor)
+    return Spot(group, _widen(Box(left, bottom - label_height, right, top), _NARROWEST), floor)
 
 
 def floor_edge(radii: np.ndarray | float) -> np.ndarray:
@@ -124,8 +172,10 @@ def floor_edge(radii: np.ndarray | float) -> np.ndarray:
     return np.c_[CIRCLE * radii, np.zeros(len(CIRCLE))]
 
 
-def draw_floor(drawing: Drawing, edge: np.ndarray) -> None:
+def draw_floor(drawing: Drawing, edge: np.ndarray, is_selected: bool = False) -> None:
     """Fill a `floor_edge` that has been moved to its place in the world."""
     half = len(edge) // 2
     near, far = edge[half:], edge[half::-1]
-    drawing.world_quads(np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), FLOOR)
+    drawing.world_quads(
+        np.stack([near[:-1], near[1:], far[1:], far[:-1]], axis=1), _SPOTLIGHT if is_selected else FLOOR
+    )

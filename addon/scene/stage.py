@@ -31,6 +31,7 @@ from .overlays.drawing import SCREEN_AXES, Drawing
 from .overlays.screens import release_unused_movies
 from .posing import clock_of, key_own_motion, update_ghost, update_pose
 from .props.holding import give_prop, remove_dropped_props, update_props
+from .spans import update_spans
 from .staging import Staging, staging_of, update_staging
 
 IS_SET_UP, _LOOPING = "choreoscope_begun", "choreoscope_looping"
@@ -128,11 +129,12 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
     remove_dropped_props(scene)
     shown = _update_figures(everyone, template, staging, fps)
     _mark_phrases(scene, shown, template, staging)
+    update_spans(scene, shown, template, staging)
     if shown:
         timeline.set_last_frame(scene, max(figure.last_frame for figure in shown))
         screens = screens_for(shown, staging)
         beside = {figure: each.aspect for figure, each in screens.items() if each and len(shown) <= MOST_BESIDE}
-        spots = place_figures(shown, staging, camera.aspect(scene), beside)
+        spots = place_figures(shown, staging, camera.room_aspect(scene), beside)
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
         box = draw_overlays(scene, Drawing(collection, depth), spots, template, screens)
         camera.fit_camera(scene, box, depth, move_view)

@@ -7,8 +7,8 @@ import bpy
 from ..scene.camera import follow_undo
 from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
-from . import lesson, network, viewing
-from .framework import background, listing, preferences, properties, sidebar, task, translations
+from . import lanes, lesson, network, picking, viewing
+from .framework import background, listing, preferences, properties, sidebar, task, translations, workspace
 from .identity import naming, style
 from .recording import operators as recording_operators
 from .recording import panel as recording_panel
@@ -28,7 +28,7 @@ from .trials import panel as trial_panel
 
 # Panels appear in the sidebar in this order.
 _MODULES = (
-    *(preferences, properties, task, background, sidebar, lesson),
+    *(preferences, properties, task, background, sidebar, workspace, lesson, picking),
     *(importing, armature, take_operators, revising, people, who_is_who, class_list, take_panel),
     *(standard_operators, standard_panel, phrases, tempo),
     *(comparing, editing, drawing, review_panel, marking, details, viewing),
@@ -51,7 +51,7 @@ _PROPERTIES = (
 _MENU_ITEMS = {
     "TOPBAR_MT_file_import": importing.draw_import_item,
     "TOPBAR_MT_file_export": importing.draw_export_item,
-    "VIEW3D_MT_editor_menus": sidebar.draw_header_button,
+    "VIEW3D_MT_editor_menus": workspace.draw_header_button,
 }
 _HANDLERS = [
     *product(("undo_pre", "redo_pre"), [task.cancel_before_undo]),
@@ -74,17 +74,21 @@ def register() -> None:
         getattr(bpy.app.handlers, event).append(handler)
     for watcher in () if bpy.app.background else _WATCHERS:
         bpy.app.timers.register(watcher, first_interval=1, persistent=True)
+    picking.add_keys()
+    lanes.start_drawing()
 
 
 def unregister() -> None:
     """Remove every trace of the sidebar. A trial's open window is left to its participant."""
+    lanes.stop_drawing()
+    picking.remove_keys()
     WORKER.stop()
     background.BACKGROUND.stop()
     task.STATUS.task = ""
     trial_panel.OPEN_WINDOWS.clear()
     who_is_who.PORTRAITS.drop()
     player.PLAYER.close()
-    timers = (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window, background.watch)
+    timers = (*_WATCHERS, sidebar.choose_tab, trial_panel.watch_window, background.watch, workspace.build_further)
     for timer in filter(bpy.app.timers.is_registered, timers):
         bpy.app.timers.unregister(timer)
     for event, handler in _HANDLERS:

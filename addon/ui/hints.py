@@ -2,24 +2,32 @@
 
 import bpy
 
-from ...engine.studio.names import name_key
+from ...engine.messages import Message
 from ..scene.figure import dancers
 from ..scene.staging import staging_of
 from .framework import listing
+from .framework.workspace import in_workspace
 
 
 def next_step(scene: bpy.types.Scene) -> str:
-    """Say what to do next."""
-    on_stage, lists, standard = dancers(scene), scene.choreoscope, listing.active_standard(scene)
-    if not on_stage:
-        return "Open a take's eye to show it"
-    action = getattr(listing.active_take(scene), "action", "")
-    compared = [figure for figure in on_stage if figure.has("comparison")]
-    if standard and standard.on_stage and any(action in ("", each.labels.get("action")) for each in compared):
-        return "Looping one correction" if staging_of(scene).focus else "Select a take, then a correction"
-    is_for_it = standard and (not action or name_key(action) in map(name_key, (standard.name, standard.action)))
-    if is_for_it and (not standard.synthetic or standard.name == lists.action):
-        return "Next: press Compare"
-    if listing.starred_takes(scene):
-        return "Next: press Make Standard"
-    return "Next: star the best takes"
+    """Say what to do next about the selected take's action, or nothing once the class is being sent home."""
+    lists, listed = scene.choreoscope, listing.listed_takes(scene)
+    if not (staged := [entry for entry in listed if entry.figure and not (entry.standard and lists.class_name)]):
+        return "Next: press Show Class"
+    selected = listing.active_take(scene)
+    action = (selected if selected in listed else staged[0]).action
+    if not (standard := listing.standard_for(scene, action)):
+        if not listing.starred_takes(scene):
+            return "Next: star the best takes"
+        return "Next: press Make Standard" if lists.step == "STANDARD" else "Next: go to Standard"
+    if standard != listing.active_standard(scene):
+        return Message("Next: choose {name} under Standard", name=standard.name)
+    if not (theirs := {entry.figure for entry in staged if entry.action == action}):
+        return "Next: press Show Class"
+    if not standard.on_stage or not any(each.has("comparison") for each in dancers(scene) if each.uid in theirs):
+        return "Next: press Compare" if lists.step == "COMPARE" else "Next: go to Review"
+    if lists.step != "COMPARE":
+        return "" if lists.step == "SHARE" else "Next: go to Review"
+    if staging_of(scene).focus:
+        return "Looping one correction"
+    return "Click a dancer, or press ↓" if in_workspace(bpy.context) else "Select a take, then a correction"

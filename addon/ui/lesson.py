@@ -6,6 +6,7 @@ from ...engine.messages import Message
 from ..language import translated
 from ..scene.armatures import users_armatures
 from ..scene.data import load_json
+from .framework import listing
 from .framework.background import BACKGROUND
 from .framework.properties import LESSON, STEPS
 from .framework.sidebar import Panel, button, paragraph
@@ -14,6 +15,7 @@ from .hints import next_step
 from .takes import operators as takes
 from .takes.armature import CHOREOSCOPE_OT_take_from_armature
 from .takes.importing import CHOREOSCOPE_OT_import_takes
+from .takes.who_is_who import draw_who_is_who
 
 _MOST_PROBLEMS, _MOST_SHEET_PROBLEMS = 4, 2
 
@@ -95,5 +97,12 @@ class CHOREOSCOPE_PT_start(Panel, bpy.types.Panel):
             _draw_messages(layout, scene)
         if not lists.takes:
             _draw_welcome(layout, scene)
-        elif lists.step in LESSON and not STATUS.task and (hint := next_step(scene)):
+            return
+        if lists.step in LESSON and not STATUS.task and (hint := next_step(scene)):
             paragraph(layout, hint, "FORWARD")
+        draw_who_is_who(layout, scene)
+        if not lists.takes[0].key:
+            button(layout, takes.CHOREOSCOPE_OT_keep_takes, "Keep Imports in Studio", "FILE_TICK")
+        figure = listing.active_figure(scene)
+        if figure and not figure.summary("take")["keep"] and lists.step in ("STANDARD", "COMPARE"):
+            paragraph(layout, figure.verdict(), "ERROR")

@@ -89,7 +89,7 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         figure = listing.active_figure(context.scene)
         if not figure or not (found := figure.summary("assessment")):
             return
-        paragraph(layout, figure.label, "USER", translate=False)
+        paragraph(layout, figure.shown_name, "USER", translate=False)
         draw_others_seen(layout, context.scene)
         if doubt := doubt_about(found):
             paragraph(layout, doubt, "ERROR")

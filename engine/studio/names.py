@@ -7,6 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
+from typing import Any
 
 from ..formats.sheet import SheetRow
 from ..formats.sheet.grid import is_present
@@ -108,5 +109,10 @@ def _read_labels(
 
 
 def in_counting_order(path: PurePath) -> list[object]:
-    """Make a sort key that puts take 9 before take 10."""
-    return [int(piece) if index % 2 else piece.casefold() for index, piece in enumerate(re.split(r"(\d+)", path.name))]
+    """Make a sort key for files that puts take 9 before take 10."""
+    return counting_key(path.name)
+
+
+def counting_key(name: str) -> list[Any]:
+    """Make a sort key that ignores case, and reads digits as numbers."""
+    return [int(piece) if index % 2 else piece.casefold() for index, piece in enumerate(re.split(r"(\d+)", name))]

@@ -260,10 +260,10 @@ class Studio:
             known = {self.key(row.file) for row in rows}
             rows += [row for row in new if self.key(row.file) not in known]
 
-    def label(self, key: str, **labels: Any) -> None:
-        """Change one take's dancer, action, date or any other field of `SheetRow`. `key` may also be its id."""
+    def label(self, *keys: str, **labels: Any) -> None:
+        """Change some takes' dancer, action, date or any other field of `SheetRow`. A key may also be an id."""
         with self.editing() as rows:
-            rows[:] = [replace(row, **labels) if key in (row.take_id, self.key(row.file)) else row for row in rows]
+            rows[:] = [replace(r, **labels) if {r.take_id, self.key(r.file)} & {*keys} else r for r in rows]
 
     def remove(self, keys: Iterable[str]) -> None:
         """Delete takes, their reviews, and the studio's own copies of their recordings, unless another row needs them.

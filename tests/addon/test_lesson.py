@@ -276,7 +276,7 @@ def test_a_place_where_the_whole_class_differs_can_be_unjudged_and_judged_again(
     OPS.compare()
     assert [(doubt.place.part, doubt.differing) for doubt in staged_doubts(scene)] == [("left_arm", 4)]
     OPS.stop_judging(index=0)
-    assert ([figure.corrections() for figure in dancers(scene)], staged_doubts(scene)) == ([()] * 4, [])
+    assert ([figure.corrections() for figure in dancers(scene)], staged_doubts(scene)) == ([()] * 5, [])
     OPS.edit_standard(keep_unjudged=False, fixed_sides=True)
     assert (len(staged_doubts(scene)), standard_figure(scene).template().sides) == (1, "fixed")
 

@@ -47,7 +47,7 @@ def draw_similarity(drawing: Drawing, scene: bpy.types.Scene, shown: list[Figure
     font_size = min(0.85 * size, 0.7 * cell)
     for row, figure in enumerate(shown):
         y = top - cell * (row + 0.5)
-        drawing.text(f"{figure.label}  {row + 1}", left - 0.4 * size, y, font_size, FAINT, "RIGHT", 11 * size)
+        drawing.text(f"{figure.shown_name}  {row + 1}", left - 0.4 * size, y, font_size, FAINT, "RIGHT", 11 * size)
         drawing.text(str(row + 1), left + cell * (row + 0.5), top + 0.7 * size, font_size, FAINT)
         for column, score in enumerate(scores[row] if len(shown) <= 8 else ()):
             drawing.text(f"{score:.0f}", left + cell * (column + 0.5), y, font_size)
@@ -101,7 +101,7 @@ def deviation_charts(figure: Figure, template: Template, joint: str) -> TakeChar
     name = body_words(joint, capital=True)
     title = Message("{joint} angle (orange) against the standard and the spread of its takes", joint=name)
     curves = angle_curves(figure.take(), template, comparison, joint)
-    strip_title = Message("{name}: deviation by part", name=figure.label)
+    strip_title = Message("{name}: deviation by part", name=figure.shown_name)
     return TakeCharts(strip_title, DEVIATION, comparison.excess, title, curves, "°")
 
 
@@ -110,7 +110,7 @@ def attention_charts(figure: Figure) -> TakeCharts:
     assessment = Assessment.unpack(figure.packed("assessment"))
     title = Message("The network's score over time (orange), against its score and uncertainty for the take")
     curves = np.array(np.broadcast_arrays(assessment.scores_over_time, assessment.score, assessment.uncertainty))
-    strip_title = Message("{name}: attention by part", name=figure.label)
+    strip_title = Message("{name}: attention by part", name=figure.shown_name)
     return TakeCharts(strip_title, ATTENTION, assessment.attention, title, curves, "")
 
 

@@ -10,12 +10,12 @@ from .. import camera, timeline
 from ..colouring import NEEDS, SCALES
 from ..figure import Figure
 from ..footage import Screen
-from ..layout import Spot, draw_floor, to_world
+from ..layout import Spot, draw_floor, own_cells, to_world
 from ..posing import clock_of, shown_animation
 from ..staging import staging_of
 from .charts import attention_charts, deviation_charts, draw_similarity, draw_style_map, draw_take_charts
 from .drawing import SCREEN_AXES, Box, Drawing
-from .labels import draw_caption, draw_label, draw_legend, draw_phrases
+from .labels import draw_caption, draw_label, draw_legend, draw_phrases, label_scale
 from .pins import draw_pins
 from .pointers import add_ring, add_trails
 from .screens import draw_screen
@@ -37,17 +37,15 @@ def draw_overlays(
     places = {figure: place for spot in spots for figure, place in spot.screens.items()}
     apart = _places_apart([each for each in screens.values() if each and each.figure not in places], box)
     box = reduce(Box.union, apart.values(), box)
-    width = max(box.width, 1.3 * box.height * camera.aspect(scene))
-    size = width / (10 + 20 * camera.aspect(scene) + 1.4 * len(spots))
+    aspect = camera.room_aspect(scene)
+    width = max(box.width, 1.3 * box.height * aspect)
+    size = width / (10 + 20 * aspect + 1.4 * len(spots))
     for spot in spots:
-        draw_floor(drawing, spot.floor)
-        share = spot.cell.width / len(spot.figures)
-        for index, figure in enumerate(spot.figures):
-            left = spot.cell.left + share * index
-            cell = spot.cell._replace(left=left, right=left + share)
-            draw_label(drawing, figure, cell, staging, size, no_video=not screens.get(figure, True))
+        draw_floor(drawing, spot.floor, len(spots) > 1 and any(each.uid == staging.active for each in spot.figures))
+        for figure, cell in own_cells(spot).items():
+            draw_label(drawing, figure, cell, scene, size, label_scale(len(spots)), not screens.get(figure, True))
     for figure, place in apart.items():
-        drawing.text(figure.label, place.middle, place.bottom + 0.8 * size, 1.1 * size, room=place.width)
+        drawing.text(figure.shown_name, place.middle, place.bottom + 0.8 * size, 1.1 * size, room=place.width)
         inset = 0.8 * size * place.width / place.height
         places[figure] = Box(place.left + inset, place.bottom + 1.6 * size, place.right - inset, place.top)
     for screen in filter(None, screens.values()):
@@ -66,12 +64,12 @@ def draw_overlays(
     box = draw_caption(drawing, staging.caption, box, 1.35 * size, width)
     if any(figure.has(NEEDS[staging.colouring]) for figure in shown):
         has_ghost = staging.ghosts and bool(template)
-        box = draw_legend(drawing, SCALES[staging.colouring], box, min(size, width / 32), has_ghost)
+        box = draw_legend(drawing, SCALES[staging.colouring], box, min(max(size, width / 54), width / 32), has_ghost)
     box = draw_teams(drawing, shown, staging, fps, box, size)
     if staging.charts:
         box = _draw_charts(scene, drawing, shown, template, box, size)
     if staging.style_map and not staging.focus:
-        box = draw_style_map(drawing, scene, [figure.label for figure in shown], box, size)
+        box = draw_style_map(drawing, scene, [figure.shown_name for figure in shown], box, size)
     drawing.finish("Floors and signs")
     return box
 

@@ -7,36 +7,49 @@ import numpy as np
 
 from ....engine.compare.template import Template
 from ....engine.film.labels import result_words, standard_words
-from ....engine.film.look import FAINT, GHOST, HIGHLIGHT
+from ....engine.film.look import FAINT, GHOST, HIGHLIGHT, INK
 from ....engine.film.wrapping import wrap_text
 from ....engine.messages import Message, comma_list
 from ....engine.reports.palette import UNKNOWN, Scale
 from ...language import translated
 from ..data import keyed_action, set_action
 from ..figure import Figure
-from ..staging import Staging
+from ..reviews import staged_marking
+from ..staging import staging_of
 from ..timeline import Clock
 from .drawing import Box, Drawing, text_width
 
 LABEL_HEIGHT = 0.65
 
 
-def draw_label(drawing: Drawing, figure: Figure, cell: Box, staging: Staging, size: float, no_video: bool) -> None:
+def label_scale(dancers: int) -> float:
+    """Say how much larger than usual labels are beside their figures, so that a whole class's can be read."""
+    return float(np.clip(np.sqrt(dancers / 10), 1, 1.7))
+
+
+def draw_label(
+    drawing: Drawing, figure: Figure, cell: Box, scene: bpy.types.Scene, size: float, scale: float, no_video: bool
+) -> None:
     """Write a figure's name and result at the bottom of its cell, with any remarks on the result under it."""
-    room, small = 0.85 * cell.width, min(0.11, 0.9 * size)
-    drawing.text(figure.label, cell.middle, cell.bottom + 0.49, min(0.19, 1.3 * size), room=room)
+    staging, room, small = staging_of(scene), 0.93 * cell.width, min(0.11 * scale, 0.9 * size)
+    ink = HIGHLIGHT if figure.uid == staging.active else INK
+    drawing.text(
+        figure.shown_name, cell.middle, cell.bottom + 0.52 * scale, min(0.19 * scale, 1.3 * size), ink, room=room
+    )
     take, results = figure.summary("take"), (figure.summary("comparison"), figure.summary("assessment"))
-    text, remarks = result_words(*results, staging.colouring, take.get("bodies", 1))
+    text, remarks = result_words(*results, staging.colouring, take.get("bodies", 1), staged_marking(scene))
     if figure.is_standard:
         text, remarks = standard_words(take["layout"] == "synthetic"), []
     if text:
-        drawing.text(text, cell.middle, cell.bottom + 0.3, min(0.17, 1.15 * size), FAINT, room=room)
+        drawing.text(text, cell.middle, cell.bottom + 0.33 * scale, min(0.17 * scale, 1.15 * size), FAINT, room=room)
     if no_video:
         remarks.append(Message("video not available"))
     if remarks:
         rows = [comma_list(remarks)] if text_width(translated(comma_list(remarks)), small) < room else remarks
         lines = [translated(each) for each in ([comma_list(rows[:2]), comma_list(rows[2:])] if rows[2:] else rows)]
-        drawing.text("\n".join(lines), cell.middle, cell.bottom + 0.2 - small * len(lines) / 2, small, FAINT, room=room)
+        drawing.text(
+            "\n".join(lines), cell.middle, cell.bottom + 0.23 * scale - small * len(lines) / 2, small, FAINT, room=room
+        )
 
 
 def draw_legend(drawing: Drawing, scale: Scale, above: Box, size: float, ghost: bool) -> Box:

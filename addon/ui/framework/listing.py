@@ -20,7 +20,7 @@ from ....engine.jobs.takes import LabelledTake, TakeRef
 from ....engine.messages import Message, comma_list
 from ....engine.studio.class_list import in_class
 from ....engine.studio.footage import open_template
-from ....engine.studio.names import name_key
+from ....engine.studio.names import counting_key, name_key
 from ....engine.studio.studio import Studio
 from ...language import current_language, translated
 from ...scene import stage
@@ -30,6 +30,7 @@ from ...scene.reviews import copy_reviews
 from .erased import erasures_stamp, forget_erased
 from .footage import relink_figures
 from .preferences import default_studio, sample_studio
+from .scores import UNSCORED, file_stamp, fill_names, fill_scores, is_for
 from .sidebar import TAB
 from .task import STATUS, open_areas, redraw
 
@@ -119,10 +120,30 @@ def chosen_template(scene: bpy.types.Scene) -> Template:
     return open_template(standard_path(scene))
 
 
+def class_names(scene: bpy.types.Scene) -> list[str]:
+    """List the classes that the takes are in."""
+    return sorted({entry.class_name for entry in scene.choreoscope.takes} - {""}, key=counting_key)
+
+
 def listed_takes(scene: bpy.types.Scene) -> list[Any]:
     """List the entries that the choices of class and action leave in view."""
     lists = scene.choreoscope
     return [e for e in lists.takes if not e.key or (lists.action in ("", e.action) and in_class(e, lists.class_name))]
+
+
+def in_list_order(scene: bpy.types.Scene, entries: Iterable[Any]) -> list[Any]:
+    """Sort entries as the list shows them. Imports come first, and by score, those with none come last."""
+    sign = {"NAME": 0, "LOWEST": 1, "HIGHEST": -1}[scene.choreoscope.order]
+    by_name = sorted(entries, key=lambda entry: (bool(entry.key), counting_key(entry.shown_name)))
+    return sorted(by_name, key=lambda entry: (entry.points == UNSCORED, sign * entry.points)) if sign else by_name
+
+
+def standard_for(scene: bpy.types.Scene, action: str) -> Any:
+    """Find an action's standard, the selected one first; for no action, only that. A starter is no real class's."""
+    selected = active_standard(scene)
+    found = [each for each in scene.choreoscope.standards if is_for(each, action) or (each == selected and not action)]
+    found = [each for each in found if not each.synthetic or each.on_stage or is_sample(scene)]
+    return selected if selected in found else next(iter(found), None)
 
 
 def starred_takes(scene: bpy.types.Scene) -> list[Any]:
@@ -180,6 +201,17 @@ def select_take(scene: bpy.types.Scene, **wanted: str) -> None:
             scene.choreoscope.take_index = index
 
 
+def select_next(scene: bpy.types.Scene, step: int) -> None:
+    """Select the student's take that is `step` further down the list, going round: of those on stage, if any are."""
+    listed, selected = in_list_order(scene, listed_takes(scene)), active_take(scene)
+    wanted = [entry for entry in listed if not entry.standard] or listed
+    wanted = [entry for entry in wanted if entry.figure] or wanted
+    stops = [entry for entry in listed if entry in wanted or entry == selected]
+    if stops:
+        index = stops.index(selected) + step if selected in stops else min(step, 0)
+        select_take(scene, take_id=stops[index % len(stops)].take_id)
+
+
 def select_standard(scene: bpy.types.Scene, name: str) -> None:
     """Select the standard of this name."""
     for index, entry in enumerate(scene.choreoscope.standards):
@@ -205,8 +237,10 @@ def refresh(scene: bpy.types.Scene) -> None:
         lists.files_stamp = _stamps(scene)[0]
         lists.has_network, lists.has_roster = studio.network.exists(), studio.roster.exists()
         lists.has_videos, lists.grids = studio.videos.exists(), lists.grids if studio.report.exists() else ""
-        _fill_takes(scene, studio)
+        rows = _fill_takes(scene, studio)
         _fill_standards(scene, studio)
+        fill_names(scene)
+        fill_scores(scene, rows)
         lists.stage_stamp = _stamps(scene)[1]
     finally:
         _filling.pop()
@@ -264,7 +298,7 @@ def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: 
     return staged
 
 
-def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
+def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
     lists, active = scene.choreoscope, active_take(scene)
     selected = active and (active.key, active.figure)
     rows, studio_uid = _read_sheet(lists, studio)
@@ -298,9 +332,10 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> None:
             lists.take_index = index
     if lists.action not in {entry.action for entry in lists.takes}:
         lists.action = ""
-    if lists.class_name not in {entry.class_name for entry in lists.takes}:
+    if lists.class_name not in class_names(scene):
         lists.class_name = ""
     copy_reviews(scene, studio, {figure: rows[key] for key, figure in staged.items()}, _note_once)
+    return rows
 
 
 def _note_once(problem: str) -> None:
@@ -313,8 +348,6 @@ def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: d
     entry.name, entry.key, entry.figure = name, key, figure.uid if figure else ""
     for label, value in labels.items():
         setattr(entry, label, value)
-    comparison = figure.summary("comparison") if figure else None
-    entry.score = "" if not comparison else "–" if comparison["score"] is None else f"{comparison['score']:.0f}"
     if figure:
         figure.label, entry.bodies = entry.dancer or name, figure.labels.get("bodies") or figure.take().bodies
         figure.labels |= {label: getattr(entry, label) for label in (*LABELS, "take_id", "bodies")}
@@ -330,6 +363,7 @@ def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
         entry = lists.standards.add()
         entry.name = path.stem if namesakes[name_key(template.name)] > 1 else template.name
         entry.file, entry.synthetic, entry.action = path.name, template.is_synthetic, template.action
+        entry.stamp = f"{path.name} {file_stamp(path)}"
         entry.on_stage = bool(
             on_stage and on_stage.label == template.name and on_stage.packed("template") == template.pack()
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ....engine.compare.angles import ANGLES
 from ....engine.errors import Refusal, explain
@@ -15,6 +15,7 @@ from ...scene.figure import figures, find_figure
 from ...scene.footage import MOST_BESIDE, has_footage
 from ...scene.staging import staging_of, update_staging
 from . import listing
+from .scores import UNSCORED
 from .task import STATUS
 
 LESSON = ("TAKE", "STANDARD", "COMPARE", "SHARE")
@@ -75,7 +76,10 @@ class TakeEntry(bpy.types.PropertyGroup):
     mirror: BoolProperty(description="Whether it is the mirror image of its recording")
     problem: BoolProperty(description="Whether its row has a bad cell")
     figure: StringProperty(description="Its figure, while it is on stage")
-    score: StringProperty()
+    score: StringProperty(description="As the studio's marking shows it")
+    points: FloatProperty(description="The measured score, to sort by", default=UNSCORED)
+    is_below: BoolProperty(description="Whether it is under the pass mark")
+    shown_name: StringProperty(description="Its dancer, or a number while names are hidden")
     suggestion: StringProperty()
     dancer: StringProperty(name="Dancer", description="Who is dancing", update=_relabel("dancer"))
     action: StringProperty(name="Action", description="What they are dancing", update=_relabel("action"))
@@ -100,6 +104,7 @@ class StandardEntry(bpy.types.PropertyGroup):
 
     file: StringProperty()
     about: StringProperty()
+    stamp: StringProperty(description="It changes whenever the file does")
     action: StringProperty()
     synthetic: BoolProperty()
     on_stage: BoolProperty()
@@ -134,20 +139,25 @@ def _choice(field: str, name: str, description: str, *options: tuple[Any, str, s
 
 def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
     scene = lists.id_data
-    if not listing.is_filling() and (figure := listing.active_figure(scene)):
-        # In a class, the selected take's video stands beside everybody, and needs room when it first appears.
-        last = find_figure(scene, staging_of(scene).active)
-        is_wider = has_footage(figure) and not (last and has_footage(last)) and len(figures(scene)) > MOST_BESIDE
-        is_wider |= figure.body.hide_viewport  # The take that is the standard comes back on stage.
-        if update_staging(scene, active=figure.uid).focus:
-            stage.end_focus(scene)
-        else:
-            stage.arrange(scene, move_view=is_wider)
+    if listing.is_filling():
+        return
+    figure, last = listing.active_figure(scene), find_figure(scene, staging_of(scene).active)
+    if not figure and not last:
+        return
+    # In a class, the selected take's video stands beside everybody, and needs room when it first appears.
+    is_filmed = figure and has_footage(figure) and not (last and has_footage(last))
+    is_wider = bool(is_filmed and len(figures(scene)) > MOST_BESIDE)
+    is_wider |= bool(figure and figure.body.hide_viewport)  # The take that is the standard comes back on stage.
+    if update_staging(scene, active=figure.uid if figure else "").focus:
+        stage.end_focus(scene)
+    else:
+        stage.arrange(scene, move_view=is_wider)
 
 
 def _action_chosen(lists: Any, context: bpy.types.Context) -> None:
     if not listing.is_filling():
-        listing.select_standard(lists.id_data, lists.action)
+        standard = listing.standard_for(lists.id_data, lists.action)
+        listing.select_standard(lists.id_data, standard.name if standard else lists.action)
 
 
 def _studio_chosen(lists: Any, context: bpy.types.Context) -> None:
@@ -174,9 +184,19 @@ class Lists(bpy.types.PropertyGroup):
     class_name: StringProperty(
         name="Class",
         description="Work with only one class's takes",
-        search=lambda self, context, text: sorted({entry.class_name for entry in self.takes} - {""}),
+        search=lambda self, context, text: listing.class_names(self.id_data),
+    )
+    order: EnumProperty(
+        name="Sort",
+        description="How the list is sorted",
+        items=[
+            ("NAME", "By Name", "In order of name", "SORTALPHA", 0),
+            ("LOWEST", "Lowest First", "Those who most need help come first", "SORT_ASC", 1),
+            ("HIGHEST", "Highest First", "The best scores come first", "SORT_DESC", 2),
+        ],
     )
     takes: CollectionProperty(type=TakeEntry)
+    kept_scores: StringProperty(description="Each take's score and what it rests on, as JSON", default="{}")
     take_index: IntProperty(name="Take", description="The take that the panels below are about", update=_take_chosen)
     standards: CollectionProperty(type=StandardEntry)
     standard_index: IntProperty(name="Standard", description="The standard to compare with")

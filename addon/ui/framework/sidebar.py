@@ -1,4 +1,4 @@
-"""Pieces that all the panels share, and the way in for someone who does not know the N key."""
+"""Pieces that all the panels share."""
 
 from pathlib import Path
 from typing import Any
@@ -98,16 +98,6 @@ def choose_tab() -> None:
                 region.tag_redraw()
 
 
-class CHOREOSCOPE_OT_open(bpy.types.Operator):
-    """Open the Choreoscope sidebar"""
-
-    bl_idname, bl_label = "choreoscope.open", "Choreoscope"
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        open_sidebar()
-        return {"FINISHED"}
-
-
 class CHOREOSCOPE_OT_open_path(bpy.types.Operator):
     bl_idname, bl_label, bl_options = "choreoscope.open_path", "Open", {"INTERNAL"}
 
@@ -125,10 +115,3 @@ class CHOREOSCOPE_OT_open_path(bpy.types.Operator):
             )
             return {"CANCELLED"}
         return set(bpy.ops.wm.path_open(filepath=self.path))
-
-
-def draw_header_button(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
-    """Add our button to the 3D view's header, unless our tab is showing."""
-    sidebar = next(region for region in context.area.regions if region.type == "UI")
-    if not context.space_data.show_region_ui or sidebar.active_panel_category != TAB:
-        menu.layout.operator(CHOREOSCOPE_OT_open.bl_idname, icon="ARMATURE_DATA", emboss=True)

@@ -67,7 +67,7 @@ class ReadingSettings:
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
-        for name in ("clean", "level", "mirror", *self.switches):
+        for name in (*self.switches, "clean", "level", "mirror"):
             self.layout.prop(self, name)
         self.layout.label(text="Only if a message asks for them:")
         for name in ("joint_order", "joint_names", "units", "up", "fps", "encoding", "preset"):

@@ -18,6 +18,7 @@ from ....engine.messages import Message
 from ....engine.studio.starter import FEATURED
 from ....engine.studio.studio import Studio
 from ...language import translated
+from ...scene import stage
 from ...scene.figure import find_figure
 from ..framework import listing
 from ..framework.footage import footage_closed
@@ -29,6 +30,7 @@ from ..framework.task import (
     ONCE,
     STATUS,
     BaseOperator,
+    Dialog,
     FileDialog,
     Steps,
     Task,
@@ -39,6 +41,17 @@ from ..framework.task import (
 from .importing import ReadingSettings
 
 _MOST_SHOWN = 60
+_FIRST_LOOK = 4
+"""How many are shown from a new folder that holds more than any class."""
+
+
+def _class_property() -> Any:
+    return StringProperty(
+        name="Class",
+        description="Choose one of your classes, or type a new one. With only one class, leave it empty",
+        search=lambda self, context, text: listing.class_names(context.scene),
+        options=ONCE,
+    )
 
 
 class CHOREOSCOPE_OT_load_sample_class(Task, bpy.types.Operator):
@@ -79,8 +92,14 @@ class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Ope
     """Copy a folder of videos or recordings into your studio. Dancer, action and date are read from the files' names"""
 
     bl_idname, bl_label = "choreoscope.add_folder", "Add Folder"
+    switches = ("class_name",)
 
     directory: StringProperty(subtype="DIR_PATH", options=HIDDEN)
+    class_name: _class_property()
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.class_name = "" if listing.is_sample(context.scene) else context.scene.choreoscope.class_name
+        return super().invoke(context, event)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         if not self.directory:
@@ -88,7 +107,7 @@ class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Ope
         yield from leave_sample_class(scene)
         studio = listing.studio_of(scene)
         added, refused = yield from in_worker(
-            add_folder, studio, Path(bpy.path.abspath(self.directory)), self.reading()
+            add_folder, studio, Path(bpy.path.abspath(self.directory)), self.reading(), class_name=self.class_name
         )
         STATUS.problems += refused.values()
         listing.refresh(scene)
@@ -96,9 +115,12 @@ class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Ope
         entries = [entry for entry in scene.choreoscope.takes if entry.take_id in ids]
         self.inform(Message("Added {number} takes", number=len(entries)))
         if entries:
-            scene.choreoscope.step = "STANDARD"
-            scene.choreoscope.action = action = entries[0].action
-            yield from put_on_stage(scene, [entry.key for entry in entries if entry.action == action][:4])
+            lists, action = scene.choreoscope, entries[0].action
+            lists.action, lists.class_name = action, entries[0].class_name
+            lists.step = "COMPARE" if action and listing.standard_for(scene, action) else "STANDARD"
+            listed = [entry for entry in listing.listed_takes(scene) if entry in entries and entry.action == action]
+            latest = _latest_takes(scene, listed)
+            yield from _show_class(scene, latest if len(latest) <= _MOST_SHOWN else latest[:_FIRST_LOOK])
 
 
 class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
@@ -119,23 +141,55 @@ class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         takes = scene.choreoscope.takes
         if self.which == "LISTED":
-            listed = {entry.take_id: entry for entry in listing.listed_takes(scene) if entry.key}
-            by_date = in_date_order([row for row in listing.studio_of(scene).rows() if row.take_id in listed])
-            latest = {row.dancer or row.take_id: row for row in by_date}.values()
-            STATUS.problems += [row.problem for row in latest if row.problem]
-            chosen = [listed[row.take_id] for row in latest if not row.problem]
-            if len(chosen) > _MOST_SHOWN:
-                raise Refusal(
-                    "That is {number} takes. Choose an action, to show up to {limit}.",
-                    number=len(chosen),
-                    limit=_MOST_SHOWN,
-                )
-            leaving = [entry for entry in takes if entry not in chosen]
-        else:
-            chosen = [takes[self.index]] if self.which == "ONE" else []
-            leaving = chosen or list(takes)
-        listing.remove_figures(scene, (entry for entry in leaving if entry.key))
+            yield from _show_class(scene, _latest_takes(scene, listing.listed_takes(scene)))
+            return
+        chosen = [takes[self.index]] if self.which == "ONE" else []
+        listing.remove_figures(scene, (entry for entry in chosen or takes if entry.key))
         yield from put_on_stage(scene, [entry.key for entry in chosen if not entry.figure])
+
+
+def _latest_takes(scene: bpy.types.Scene, entries: list[Any]) -> list[Any]:
+    """Choose each dancer's latest take, among those of the entries that are in the studio."""
+    listed = {entry.take_id: entry for entry in entries if entry.key}
+    by_date = in_date_order([row for row in listing.studio_of(scene).rows() if row.take_id in listed])
+    latest = {row.dancer or row.take_id: row for row in by_date}.values()
+    STATUS.problems += [row.problem for row in latest if row.problem]
+    return [listed[row.take_id] for row in latest if not row.problem]
+
+
+def _show_class(scene: bpy.types.Scene, chosen: list[Any]) -> Steps:
+    """Show these takes and no others of the studio's. If they are of one action, its standard scores them."""
+    if len(chosen) > _MOST_SHOWN:
+        words = "That is {number} takes. Choose an action, to show up to {limit}."
+        raise Refusal(words, number=len(chosen), limit=_MOST_SHOWN)
+    listing.remove_figures(scene, (entry for entry in scene.choreoscope.takes if entry.key and entry not in chosen))
+    actions, keys = {entry.action for entry in chosen}, [entry.key for entry in chosen if not entry.figure]
+    if len(actions) == 1 and all(actions) and (standard := listing.standard_for(scene, *actions)):
+        listing.select_standard(scene, standard.name)
+        if not standard.on_stage:
+            stage.set_standard(scene, listing.chosen_template(scene))
+    yield from put_on_stage(scene, keys)
+
+
+class CHOREOSCOPE_OT_set_class(Dialog, bpy.types.Operator):
+    """Put the listed takes that have no class yet in one. To move a single take, change its Class"""
+
+    bl_idname, bl_label = "choreoscope.set_class", "Put in a Class"
+    verb = "Save"
+
+    class_name: _class_property()
+
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        return "" if _without_class(scene) else "Every listed take has a class"
+
+    def run(self, scene: bpy.types.Scene) -> None:
+        listing.studio_of(scene).label(*_without_class(scene), class_name=self.class_name.strip())
+        listing.refresh(scene)
+
+
+def _without_class(scene: bpy.types.Scene) -> list[str]:
+    return [entry.take_id for entry in listing.listed_takes(scene) if entry.key and not entry.class_name]
 
 
 class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):

@@ -3,6 +3,7 @@
 import bpy
 
 from ....engine.messages import Message
+from ...scene.reviews import staged_marking
 from ..framework import listing
 from ..framework.sidebar import Panel, paragraph
 from .revising import draw_others_seen
@@ -24,9 +25,11 @@ class CHOREOSCOPE_PT_take(Panel, bpy.types.Panel):
         layout, entry = self.layout, listing.active_take(context.scene)
         if not entry:
             return
-        paragraph(layout, entry.name, faint=True, translate=False)
+        is_named = not staged_marking(context.scene).hide_names
+        paragraph(layout, entry.name if is_named else entry.shown_name, faint=True, translate=False)
         column = layout.column(align=True)
-        for name in ("dancer", "action", "class_name", "date", *(("grade", "note") if entry.key else ())):
+        names = ("dancer", "action", "class_name", "date", *(("grade", "note") if entry.key else ()))
+        for name in names if is_named else ("action", "class_name", "date"):
             column.prop(entry, name)
         if figure := listing.active_figure(context.scene):
             take, row = figure.summary("take"), layout.row(align=True)
