@@ -112,7 +112,8 @@ def keep_comparison(figure: Figure, comparison: Comparison) -> None:
 
 def keep_assessment(figure: Figure, assessment: Assessment) -> None:
     """Store the network's assessment on its figure, for `arrange` to show."""
-    figure.store("assessment", assessment, assessment.summary() | {"parts": assessment.parts})
+    weights = {"parts": assessment.parts, "hyperedges": assessment.hyperedges}
+    figure.store("assessment", assessment, assessment.summary() | weights)
 
 
 def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> None:

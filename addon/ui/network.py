@@ -8,13 +8,17 @@ from ...engine.compare.words.wording import body_words
 from ...engine.jobs.network import score_against, score_takes, train_network
 from ...engine.messages import Message
 from ...engine.network.abstaining import doubt_about
+from ...engine.network.opinion import second_opinion
+from ..language import translated
 from ..scene import stage
 from ..scene.figure import dancers
+from ..scene.reviews import staged_marking
 from .framework import listing
 from .framework.preferences import worker_has_torch
-from .framework.sidebar import Panel, button, open_button, paragraph
+from .framework.sidebar import Panel, as_sentence, button, open_button, paragraph
 from .framework.steps import figure_results
 from .framework.task import ONCE, Steps, Task, in_worker
+from .review.result import draw_score
 from .takes.revising import draw_others_seen
 
 _NO_TORCH = (
@@ -89,18 +93,42 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         figure = listing.active_figure(context.scene)
         if not figure or not (found := figure.summary("assessment")):
             return
-        paragraph(layout, figure.shown_name, "USER", translate=False)
+        if comparison := figure.summary("comparison"):
+            draw_score(layout, figure, standard.name if standard else "")
+        else:
+            paragraph(layout, figure.shown_name, "USER", translate=False)
         draw_others_seen(layout, context.scene)
-        if doubt := doubt_about(found):
-            paragraph(layout, doubt, "ERROR")
+        hidden = staged_marking(context.scene).hide_numbers
+        opinion = second_opinion(found | {"graded": False} if hidden else found, comparison)
+        paragraph(layout, opinion, "ERROR" if doubt_about(found) else "LIGHT")
+        if doubt_about(found):
             return
-        part, share = max(found["parts"].items(), key=lambda item: item[1])
-        paragraph(layout, "{action}: {score:.0f} ± {uncertainty:.0f}".format_map(found), translate=False)
         if found.get("seen", 1) < WELL_SEEN:
             paragraph(layout, Message("only {share:.0%} tracked", share=found["seen"]), "ERROR")
-        paragraph(layout, Message("Most attention: {part} ({share:.0%})", part=body_words(part), share=share))
+        if trained:
+            paragraph(layout, Message("It names the action {name}.", name=found["action"]), faint=True)
         if found["next_action"]:
-            paragraph(layout, Message("Likely next: {name}", name=found["next_action"]))
+            paragraph(layout, Message("Likely next: {name}", name=found["next_action"]), faint=True)
+        if not found.get("graded") and not hidden:
+            words = "Its own score, {score:.0f} ± {uncertainty:.0f}, is for shape alone, and is not sent to anybody."
+            paragraph(layout, Message(words, score=found["score"], uncertainty=found["uncertainty"]), faint=True)
+
+
+class CHOREOSCOPE_PT_hyperedges(Panel, bpy.types.Panel):
+    bl_label, bl_options, step = "Hyperedge Weights", {"DEFAULT_CLOSED"}, "NETWORK"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        figure = listing.active_figure(context.scene)
+        if not figure or not (found := figure.summary("assessment")) or doubt_about(found):
+            paragraph(self.layout, as_sentence("Select a take that the network has scored"), faint=True)
+            return
         paragraph(
-            layout, "This is a second opinion. The report gives the score from Compare, or your grade.", faint=True
+            self.layout, "The share of the network's attention on each set of bones that work together.", faint=True
         )
+        # The first release stored only the parts.
+        for weights in found.get("hyperedges", {"parts": found["parts"]}).values():
+            column = self.layout.column(align=True)
+            for name, share in weights.items():
+                split = column.split(factor=0.62)
+                split.label(text=translated(body_words(name, capital=True)), translate=False)
+                split.progress(factor=share, text=f"{share:.0%}")

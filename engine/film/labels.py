@@ -18,10 +18,13 @@ def result_words(
     comparison: Facts | None, assessment: Facts | None, colouring: str, bodies: int, marking: Marking = _USUAL
 ) -> tuple[str, list[str]]:
     """Word a dancer's result and the remarks on it, from the summaries of whichever results they have."""
-    if assessment and (colouring == "ATTENTION" or not comparison):
-        text, remarks = _assessed(assessment, marking)
-    elif comparison:
+    if comparison:
         text, remarks = _compared(comparison, marking)
+        # The headline stays the same whatever the colours show.
+        if assessment and colouring == "ATTENTION" and (other := _assessed(assessment, marking)[0]) not in ("", text):
+            remarks.insert(0, other)
+    elif assessment:
+        text, remarks = _assessed(assessment, marking)
     else:
         return "", []
     return text, [*remarks, Message("{count} people in view", count=bodies)] if bodies > 1 else remarks

@@ -220,6 +220,7 @@ def test_the_network_scores_at_once_and_trains_in_the_worker(scene, lesson):
     found = {figure.label: figure.summary("assessment") for figure in dancers(scene)}
     assert found["B"]["score"] < min(found["A"]["score"], found["C"]["score"]) - 5
     assert max(found["B"]["parts"], key=found["B"]["parts"].get) == "left_arm"
+    assert found["B"]["hyperedges"]["diagonals"]["left_arm_and_right_leg"] > 0.6
     OPS.train(effort=0.03)
     OPS.score()
     assert {figure.summary("assessment")["action"] for figure in dancers(scene)} == {"wings"}

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections import Counter
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import bpy
@@ -17,6 +18,7 @@ from choreoscope.engine.compare.words import wording
 from choreoscope.engine.formats import JOINT_ORDERS, UNITS, UP_AXES
 from choreoscope.engine.messages import catalogue
 from choreoscope.engine.motion.skeleton import PARTS, SIDES
+from choreoscope.engine.network.hypergraph import HYPEREDGES
 from languages import english_in
 
 ROOT = Path(__file__).parents[2]
@@ -86,7 +88,7 @@ def built_keys():
     names += [*(f"{side}_{end}" for side in SIDES for end in ("hand", "foot")), "both_hands", "both_feet"]
     plain = [wording.body_words(name) for name in (*names, *PARTS, "body_leaning")]
     fractions = [f"{fraction} {unit}" for fraction in wording._FRACTIONS.values() for unit in ("beat", "second")]
-    capitals = [wording.body_words(name, capital=True) for name in (*PARTS, *ANGLES)]
+    capitals = [wording.body_words(name, capital=True) for name in (*ANGLES, *chain(*HYPEREDGES.values()))]
     return {*plain, *fractions, *capitals, *wording.SHAPE_DIRECTIONS.values()}
 
 
