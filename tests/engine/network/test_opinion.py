@@ -1,5 +1,6 @@
 import pytest
 
+from choreoscope.engine.film.labels import result_words
 from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.network.opinion import second_opinion
 
@@ -34,3 +35,9 @@ def test_only_a_network_that_learnt_grades_and_trusts_itself_expects_one():
     graded = assessed(head=0.6) | {"graded": True}
     assert second_opinion(graded, None).endswith("worth a look. From your grades, it expects 41 ± 4.")
     assert "41" not in second_opinion(graded | {"familiar": False}, COMPARED)
+
+
+def test_a_label_keeps_one_headline_whatever_the_colours_show():
+    compared = COMPARED | {"score": 91, "same_movement": True, "mirrored": False, "seen": 1, "notes": []}
+    labels = [result_words(compared, assessed(head=0.6), colouring, 1) for colouring in ("DEVIATION", "ATTENTION")]
+    assert labels == [("Score 91", []), ("Score 91", ["Network score 41 ± 4"])]
