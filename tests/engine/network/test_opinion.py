@@ -39,5 +39,6 @@ def test_only_a_network_that_learnt_grades_and_trusts_itself_expects_one():
 
 def test_a_label_keeps_one_headline_whatever_the_colours_show():
     compared = COMPARED | {"score": 91, "same_movement": True, "mirrored": False, "seen": 1, "notes": []}
-    labels = [result_words(compared, assessed(head=0.6), colouring, 1) for colouring in ("DEVIATION", "ATTENTION")]
+    found = assessed(head=0.6) | {"mirrored": False}
+    labels = [result_words(compared, found, colouring, 1) for colouring in ("DEVIATION", "ATTENTION")]
     assert labels == [("Score 91", []), ("Score 91", ["Network score 41 ± 4"])]
