@@ -1,5 +1,7 @@
 """Suggests where a standard's phrases begin, from its movement and any beat."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..motion.series import interpolate_at, length, moving_mean
@@ -26,7 +28,7 @@ def suggest_boundaries(template: Template) -> list[float]:
     A movement that repeats is divided between its repetitions. Any other is divided where it changes its character,
     and on a beat if it has one. What a dancer may leave out, such as a bow before a drill, gets no phrase.
     """
-    first, last = template.required_frames
+    first, last = replace(template, phrases=()).required_frames
     usual = max(_USUAL_SECONDS * RATE, (last - first) / _MOST_PHRASES)
     beat = 60 / template.beat.tempo * RATE if template.beat else 0.0
     grid = np.arange(template.beat.first * RATE % beat, last, beat) if template.beat else np.arange(first, last, _STEP)

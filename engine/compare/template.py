@@ -206,10 +206,7 @@ class Template:
     @cached_property
     def unscored(self) -> np.ndarray:
         """(frames,): true in each phrase that is not scored."""
-        marked = np.zeros(len(self.take), bool)
-        for phrase in (each for each in self.phrases if not each.scored):
-            marked[round(phrase.start * RATE) : round(phrase.end * RATE) + 1] = True
-        return marked
+        return self._frames_of(phrase for phrase in self.phrases if not phrase.scored)
 
     @cached_property
     def cycles(self) -> list[tuple[int, int]]:
@@ -246,17 +243,23 @@ class Template:
 
     @cached_property
     def required_frames(self) -> tuple[int, int]:
-        """The frames that are its own. What is unnamed and left over beside its repetitions is only part of one."""
+        """The frames that must be danced. A little that is unnamed, beside its repetitions, is only part of one."""
         (first, _), (_, last), count = self.cycles[0], self.cycles[-1], len(self.take)
         brief, (after_bow, before_bow) = np.diff(self.cycles).mean(), self.without_bows
         first, last = first if first < brief else after_bow, last if count - last < brief else before_bow
         return self._with_named(first, last)
 
     def _with_named(self, first: int, last: int) -> tuple[int, int]:
-        """Widen some frames to either end of the standard where a phrase reaches beyond them."""
-        before = any(round(phrase.start * RATE) < first for phrase in self.phrases)
-        after = any(round(phrase.end * RATE) > last for phrase in self.phrases)
+        """Widen some frames to either end of the standard, where a scored phrase covers most of what lies there."""
+        named = self._frames_of(phrase for phrase in self.phrases if phrase.scored)
+        before, after = (2 * each.sum() > len(each) for each in (named[:first], named[last + 1 :]))
         return 0 if before else first, len(self.take) if after else last
+
+    def _frames_of(self, phrases: Iterable[Phrase]) -> np.ndarray:
+        marked = np.zeros(len(self.take), bool)
+        for phrase in phrases:
+            marked[round(phrase.start * RATE) : round(phrase.end * RATE) + 1] = True
+        return marked
 
     @cached_property
     def holds(self) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..compare.phrasing import suggest_boundaries
+from ..compare.poses import RATE
 from ..compare.template import Phrase, Template, phrase_name
 from ..errors import Refusal
 from ..messages import ENGLISH, LANGUAGES, translate
@@ -28,10 +29,12 @@ def phrase_near(phrases: Sequence[Phrase], seconds: float) -> int:
 
 
 def add_phrase(template: Template, seconds: float, name: str = "", language: str = ENGLISH) -> Template:
-    """Begin a phrase at this time. It runs to the next one, or to the end."""
+    """Begin a phrase at this time. It runs to the next one, or to the end; but not over a closing bow."""
     phrases, seconds = list(template.phrases), max(seconds, 0.0)
     at = sum(phrase.start <= seconds for phrase in phrases)
-    new = Phrase(_checked(name, phrases), seconds, phrases[at].start if at < len(phrases) else template.take.seconds)
+    end = min(template.required_frames[1] / RATE, template.take.seconds)
+    end = end if seconds < end - SHORTEST_PHRASE else template.take.seconds
+    new = Phrase(_checked(name, phrases), seconds, phrases[at].start if at < len(phrases) else end)
     if at:
         if seconds < (before := phrases[at - 1]).end - SHORTEST_PHRASE:
             new = new._replace(end=before.end, scored=before.scored)

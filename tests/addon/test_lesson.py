@@ -129,7 +129,8 @@ def test_changing_a_standard_judges_the_dancers_again(scene, lesson, tmp_path):
     OPS.delete_standard()
     assert (standard_figure(scene), "Legs" in lesson.standards, len(scene.sequence_editor.strips)) == (None, False, 0)
     OPS.add_standard(filepath=str(tmp_path / "gift.standard"))
-    assert "music.\nPhrases: Rise, Look, Land" in listing.active_standard(scene).about
+    assert listing.active_standard(scene).about.endswith("music.")
+    assert [phrase.name for phrase in listing.chosen_template(scene).phrases] == ["Rise", "Look", "Land"]
 
 
 def test_finding_actions_marks_the_timeline(scene, lesson):

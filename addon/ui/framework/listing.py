@@ -377,8 +377,7 @@ def _describe_standard(template: Template) -> Message:
     if template.beat:
         details.append(Message("{tempo:g} bpm", tempo=template.beat.tempo))
     details += [Message(word) for word, has in (("music", template.music), ("synthetic", template.is_synthetic)) if has]
-    phrases = comma_list(phrase.name for phrase in template.phrases) or Message("none yet")
-    return Message("{details}.\nPhrases: {phrases}.", details=comma_list(details), phrases=phrases)
+    return Message("{sentence}.", sentence=comma_list(details))
 
 
 def update_scene(scene: bpy.types.Scene, **changes: Any) -> None:

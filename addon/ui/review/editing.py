@@ -17,12 +17,15 @@ from ...language import translated
 from ...scene import stage
 from ...scene.overlays.pins import shown_view
 from ...scene.reviews import editor_of
-from ...scene.staging import staging_of
+from ...scene.staging import staging_of, update_staging
 from ..framework import listing
 from ..framework.sidebar import paragraph
 from ..framework.steps import set_playing
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog
 from .moments import playhead_in, stop_at
+
+_refused: dict[tuple[object, ...], str] = {}
+"""Words that could not be saved, such as too many, which come back when their dialog is opened again."""
 
 
 def selected_editor(scene: bpy.types.Scene) -> Editor:
@@ -47,17 +50,11 @@ def save_change(scene: bpy.types.Scene, change: Callable[[Editor], Review]) -> N
     looping = next((each for each in shown.feedback.advice if staging.focus and each.caption == staging.caption), None)
     change_review(listing.studio_of(scene), listing.active_take(scene).key, shown.corrections, shown.seconds, change)
     listing.refresh(scene)
-    now = (
-        e
-        for e in selected_editor(scene).feedback.advice
-        if looping and (e.start, e.part) == (looping.start, looping.part)
-    )
-    caption = next((each.caption for each in now), "")
-    stage.arrange(
-        scene,
-        move_view=bool(staging.focus),
-        **{"caption": caption, "part": caption and staging.part} if looping else {},
-    )
+    if looping:
+        advice = selected_editor(scene).feedback.advice
+        same = next((each for each in advice if (each.start, each.part) == (looping.start, looping.part)), None)
+        update_staging(scene, caption=same.caption if same else "", part=same.part if same else "")
+    stage.arrange(scene, move_view=bool(staging.focus))
 
 
 class OnReview:
@@ -83,6 +80,24 @@ class WordsDialog(OnReview, Dialog):
     words: StringProperty(
         name="Words", description="What the student will read", maxlen=4 * LONGEST_WORDS, options=ONCE
     )
+
+    def _subject(self, scene: bpy.types.Scene) -> tuple[object, ...]:
+        return self.bl_label, listing.active_take(scene).take_id, getattr(self, "index", None)
+
+    def present_words(self, scene: bpy.types.Scene) -> str:
+        """Return the words to start from."""
+        return ""
+
+    def prepare(self, scene: bpy.types.Scene) -> None:
+        set_playing(False)
+        self.words = _refused.pop(self._subject(scene), "") or self.present_words(scene)
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        subject, outcome = self._subject(context.scene), super().execute(context)
+        _refused.clear()
+        if "CANCELLED" in outcome:
+            _refused[subject] = self.words
+        return outcome
 
     def draw_words(self, placeholder: str) -> None:
         row = self.layout.row()
@@ -113,9 +128,9 @@ class CHOREOSCOPE_OT_reword_correction(WordsDialog, bpy.types.Operator):
 
     index: IntProperty(min=0, options=HIDDEN)
 
-    def prepare(self, scene: bpy.types.Scene) -> None:
+    def present_words(self, scene: bpy.types.Scene) -> str:
         advice = selected_advice(scene, self.index)
-        self.words = advice.words or translated(advice.cue)
+        return advice.words or translated(advice.cue)
 
     def draw(self, context: bpy.types.Context) -> None:
         self.draw_words("")
@@ -158,9 +173,6 @@ class CHOREOSCOPE_OT_add_correction(WordsDialog, bpy.types.Operator):
         options=ONCE,
     )
 
-    def prepare(self, scene: bpy.types.Scene) -> None:
-        set_playing(False)
-
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.row(align=True).prop(self, "part", expand=True)
         self.draw_words("What the dancer should do here")
@@ -176,8 +188,8 @@ class CHOREOSCOPE_OT_praise(WordsDialog, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.praise", "Praise"
 
-    def prepare(self, scene: bpy.types.Scene) -> None:
-        self.words = selected_editor(scene).review.praise
+    def present_words(self, scene: bpy.types.Scene) -> str:
+        return selected_editor(scene).review.praise
 
     def draw(self, context: bpy.types.Context) -> None:
         self.draw_words("What the dancer did well")
@@ -199,9 +211,8 @@ class CHOREOSCOPE_OT_pin_note(WordsDialog, bpy.types.Operator):
         time = playhead_in(scene, figure := listing.required_figure(scene))
         return editor_of(figure).pin_near(time) or Pin(time, view=shown_view(figure, staging_of(scene)))
 
-    def prepare(self, scene: bpy.types.Scene) -> None:
-        set_playing(False)
-        self.words = self._pin(scene).words
+    def present_words(self, scene: bpy.types.Scene) -> str:
+        return self._pin(scene).words
 
     def draw(self, context: bpy.types.Context) -> None:
         self.draw_words("What the dancer should notice here")

@@ -40,7 +40,7 @@ def _draw_review(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Fig
     if comparison:
         draw_score(layout, figure, standard.name if standard else "")
     else:
-        paragraph(layout, figure.label, "USER", translate=False)
+        paragraph(layout, figure.shown_name, "USER", translate=False)
     draw_others_seen(layout, scene)
     draw_strength(layout, scene, figure, feedback)
     if not reason:

@@ -23,14 +23,16 @@ def draw_score(layout: bpy.types.UILayout, figure: Figure, standard: str = "") -
     mark = staged_marking(bpy.context.scene).mark(comparison["score"])
     shown = Message("{number} of 100", number=mark.number) if mark.text == mark.number else mark.text
     if comparison["score"] is None:
-        paragraph(layout, Message("{name}: too poorly tracked to score. Record it again.", name=figure.label), "ERROR")
+        paragraph(
+            layout, Message("{name}: too poorly tracked to score. Record it again.", name=figure.shown_name), "ERROR"
+        )
     elif not comparison["same_movement"]:
-        paragraph(layout, Message("{name}: {mark}", name=figure.label, mark=Message("Another movement")), "ERROR")
+        paragraph(layout, Message("{name}: {mark}", name=figure.shown_name, mark=Message("Another movement")), "ERROR")
     elif comparison["standard"] == standard:
-        paragraph(layout, Message("{name}: {mark}", name=figure.label, mark=shown), "USER")
+        paragraph(layout, Message("{name}: {mark}", name=figure.shown_name, mark=shown), "USER")
     else:
         words = "{name}: {mark}, against {standard}"
-        paragraph(layout, Message(words, name=figure.label, mark=shown, standard=comparison["standard"]), "USER")
+        paragraph(layout, Message(words, name=figure.shown_name, mark=shown, standard=comparison["standard"]), "USER")
     for note in damage_notes(comparison["notes"]):
         paragraph(layout, note, "ERROR")
 

@@ -81,7 +81,7 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "name")
-        names = [entry.dancer or entry.name for entry in listing.starred_takes(context.scene)]
+        names = [entry.shown_name for entry in listing.starred_takes(context.scene)]
         words = "From {number} starred take(s): {names}."
         paragraph(self.layout, Message(words, number=len(names), names=comma_list(names)))
         if (taken := context.scene.choreoscope.standards.get(self.name)) and not taken.synthetic:

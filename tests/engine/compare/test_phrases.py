@@ -39,7 +39,12 @@ def test_a_drill_is_divided_into_its_repetitions_and_its_bow_still_does_not_coun
     phrased = phrases.with_suggested_phrases(template, "ja")
     assert [each.name for each in phrased.phrases] == [f"フレーズ{number}" for number in range(1, 6)]
     assert phrased.without_bows == template.without_bows != (0, len(template.take))
-    assert phrases.add_phrase(phrased, 0, "Bow").without_bows[0] == 0
+    with_bow = phrases.add_phrase(phrased, 0, "Bow")
+    assert with_bow.without_bows[0] == 0
+    take = joined(*[danced(dancer=1).trimmed(*choreography(HIP_HOP).phrases["Squat"])] * 3)
+    for each in (phrases.with_suggested_phrases(with_bow), phrases.score_phrase(with_bow, 0, False)):
+        assert each.without_bows == template.without_bows
+    assert compare(take, phrased).score == compare(take, template).score
 
 
 EDITS = st.tuples(st.sampled_from(["add", "start", "end", "remove", "unscore"]), st.floats(-1, 17))
