@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypedDict
@@ -18,18 +18,22 @@ from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..messages import Message
+from ..motion.group import Group
 from ..motion.series import interpolate_gaps
 from ..motion.take import Take
 from ..network.assessment import Assessment
 from ..progress import Progress, silent
 from ..studio.class_list import in_class
 from ..studio.footage import load_row
+from ..studio.groups import group_of, load_members
 from ..studio.names import distinct_names, name_key
 from ..studio.origins import origin_of
 from ..studio.review.feedback import Feedback, apply_review
 from ..studio.review.files import marking_for, review_of
 from ..studio.review.marking import Marking
 from ..studio.review.remarks import Review
+from ..teams.comparison import compare_team
+from ..teams.result import TeamComparison
 from .chronology import in_date_order
 from .languages import with_languages
 from .strengths import Strength, find_strengths
@@ -133,17 +137,30 @@ def assess_class(
     Each has its studio's review, and its studio's marking unless another is given.
     """
     marking = marking or (marking_for(rows[0]) if rows else Marking())
-    rows = in_date_order(with_languages([row for row in rows if not row.standard], note))
+    everybody, rows = rows, in_date_order(with_languages([row for row in rows if not row.standard], note))
     only_action = len({row.action for row in rows}) == 1
     if rows and not (rows := list(filter(chosen.includes, rows))):
         raise Refusal("No student's take is of this class and action. Choose others.")
+
+    @cache
+    def judged_team(label: str, template: Template) -> tuple[list[int], Group, TeamComparison]:
+        members = [each for each in everybody if each.together == label]
+        group = group_of(members, load_members(members, reading))
+        return [each.line for each in members], group, compare_team(group, template)
 
     def result_of(row: SheetRow) -> StudentResult:
         if not (template := standard_for(row, templates, only_action)):
             cause = Refusal("no standard is called '{action}'. Make one, or change its action.", action=row.action)
             raise cause.about(row.file.name)
-        take = load_row(row, reading)
-        comparison = compare(take, template, row.music_start)
+        if row.together and template.roles:
+            lines, group, team = judged_team(row.together, template)
+            take, (role, _, _, comparison) = (each[lines.index(row.line)] for each in (group.members, team.members))
+            if role is None or not comparison:
+                raise Refusal("this dancer has no role in {standard}.", standard=template.name).about(row.file.name)
+            take, template = replace(take, bodies=1), template.role_templates[role]
+        else:
+            take = load_row(row, reading)
+            comparison = compare(take, template, row.music_start)
         take = oriented_for(take, comparison)
         return StudentResult(row, take, template, comparison, assess and assess(take), review_of(row, reading), marking)
 

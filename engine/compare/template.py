@@ -188,7 +188,10 @@ class Template:
     @cached_property
     def role_templates(self) -> tuple["Template", ...]:
         """Each of a team's roles as a soloist's standard, with the same settings."""
-        return tuple(replace(self, take=take, roles=(), partners=()) for take in (self.take, *self.partners))
+        return tuple(
+            replace(self, take=take, sources=self.sources[role : role + 1], roles=(), partners=())
+            for role, take in enumerate((self.take, *self.partners))
+        )
 
     @cached_property
     def poses(self) -> Poses:

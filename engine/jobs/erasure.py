@@ -69,7 +69,7 @@ class Erasure:
     """How many are in the sheet."""
     recordings: list[Path] = field(default_factory=list)
     standards: list[Path] = field(default_factory=list)
-    """Those made from this dancer alone."""
+    """Those made from this dancer alone, and those of a team in which they have a role."""
     remade: list[Path] = field(default_factory=list)
     """The standards that average them with others, which are made again from the others' takes."""
     trials: list[Path] = field(default_factory=list)
@@ -237,7 +237,8 @@ class _Search:
             return
         self._account_for([path])
         kept = [source for source in old.sources if not self.theirs.has(source_id(source))]
-        if old.sources and not kept:
+        # A role is one person's own movement, and a team's standard cannot be made without it.
+        if len(kept) < len(old.sources) and (old.roles or not kept):
             self._delete(path, self.erasure.standards)
             return
         unowned = [source.take for source in kept if not self.contents.register.owners(source_id(source))]

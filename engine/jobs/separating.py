@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from ..batch import attempt
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..formats.writing import write_take
+from ..motion.take import Take
 from ..studio.belongings import Belongings
+from ..studio.groups import load_members, rows_with
 from ..studio.studio import Studio, delete
 from .revising import required_row
 
@@ -33,8 +37,16 @@ def separate(studio: Studio, rows: Sequence[SheetRow], shared: Sequence[Path]) -
     """Give each row one file, with only its own movement. The `shared` recordings are left for the caller to delete."""
     copies = list[Path]()
     with studio.changing() as contents:
+        # Those who danced together are loaded before any row changes, so that they keep their places.
+        takes: dict[str, Take] = {}
         for row in (required_row(studio, contents.rows, each.take_id) for each in rows):
-            take, record = replace(row.load(), bodies=1), contents.register.takes[row.take_id]
+            if row.together and row.take_id not in takes:
+                members = rows_with(row, contents.rows)
+                loaded = attempt(partial(load_members, members)).value or ()
+                takes |= {each.take_id: take for each, take in zip(members, loaded, strict=False)}
+        for row in (required_row(studio, contents.rows, each.take_id) for each in rows):
+            take = replace(takes.get(row.take_id) or row.load(), bodies=1)
+            record = contents.register.takes[row.take_id]
             # Not the recording's name, which may be the other dancer's.
             stem = " - ".join(filter(None, (row.dancer, row.action, row.date))) or "take"
             write_take(take, path := studio.recording_names(contents.rows).claim(stem, ".csv"))

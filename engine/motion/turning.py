@@ -56,3 +56,14 @@ def _placed(take: Take, rotation: np.ndarray) -> Take:
     (placed,) = level_and_place([take.rotated(rotation)], level=False)
     # Placing guesses a sensor at the origin, but this take's origin is no longer its file's.
     return replace(placed, viewpoint=None) if take.viewpoint is None else placed
+
+
+def moved_with(partner: Take, before: Take, after: Take) -> Take:
+    """Turn and shift a partner exactly as another take was, so that the two keep their places to each other."""
+    old, new = (each.positions[before.confidence > 0] for each in (before, after))
+    left, _, right = np.linalg.svd((new - new.mean(axis=0)).T @ (old - old.mean(axis=0)))
+    rotation = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+    turned, shift = partner.rotated(rotation), new.mean(axis=0) - rotation @ old.mean(axis=0)
+    viewpoint = None if turned.viewpoint is None else turned.viewpoint + shift
+    moved = replace(turned, positions=turned.positions + shift, viewpoint=viewpoint)
+    return moved.with_notes(*after.notes[len(before.notes) :])

@@ -11,6 +11,7 @@ from ..compare.aligning.costs import motion_features, speeds
 from ..compare.aligning.steady import offset_posterior
 from ..compare.poses import IN_PART, SEGMENT_WEIGHTS, Poses
 from ..motion.series import dot, interpolate_gaps, moving_mean
+from .settings import TEAM_SETTINGS
 
 REACH = 20
 """The most by which a dancer is looked for on either side of the team."""
@@ -75,7 +76,14 @@ def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     # A part that matches poorly at every lag, such as a free arm, says little about time.
     usual = by_part.min(axis=1).mean(axis=0)
     lag = _lag_from_costs(by_part @ (1 / (usual + 0.2 * usual.mean() + 1e-3)), tracked)
-    return lag._replace(likeness=likeness(dancer, reference.at(np.arange(len(dancer)) - lag.usual)))
+    alike = likeness(dancer, reference.at(np.arange(len(dancer)) - lag.usual))
+    # A poor likeness that is found only far off is chance, and nobody is called late for that.
+    is_chance = alike < TEAM_SETTINGS.least_likeness and abs(lag.usual) > REACH / 2
+    return (_unclear(len(dancer)) if is_chance else lag)._replace(likeness=alike)
+
+
+def _unclear(frames: int) -> Lag:
+    return Lag(0.0, np.zeros(frames), False)
 
 
 def measure_rhythm_lag(dancer: Poses, reference: Poses) -> Lag:
@@ -99,10 +107,10 @@ def _lag_from_costs(costs: np.ndarray, tracked: np.ndarray) -> Lag:
     """Find the usual lag from (frames, lags) costs, and then each frame's by a hidden Markov model about it."""
     lags = np.arange(costs.shape[1]) - costs.shape[1] // 2
     if not tracked.any(axis=0).all():
-        return Lag(0.0, np.zeros(len(costs)), False)
+        return _unclear(len(costs))
     means = (costs * tracked).sum(axis=0) / tracked.sum(axis=0)
     if means.min() >= (1 - _LEAST_CONTRAST) * np.percentile(means, 75):
-        return Lag(0.0, np.zeros(len(costs)), False)
+        return _unclear(len(costs))
     best = lags[(means + _NEARER * np.median(means) * np.abs(lags) / REACH).argmin()]
     # Where a lag cannot be tried, it is taken to fit as it usually does.
     costs = np.where(tracked, costs, means)

@@ -20,7 +20,7 @@ from .grid import Grid, is_present, normalise
 ID_COLUMN = "choreoscope_id"
 LABELS = (
     *("dancer", "action", "date", "standard", "score", "note"),
-    *("class", "language", "experience", "routine", "step", "body"),
+    *("class", "language", "experience", "routine", "step", "body", "together", "role"),
 )
 """The columns that people fill in themselves."""
 _NUMBERS = ("experience", "step", "music_start", "trim_start")
@@ -69,6 +69,10 @@ class SheetRow:
     """The column headed "class"."""
     language: str = ""
     """The student's, as it was typed."""
+    together: str = ""
+    """The same text in each row of one group's take."""
+    role: str = ""
+    """The dancer's in a team's standard. Left empty, it is matched."""
     take_id: str = ""
     person_id: str = ""
     """A studio gives these two, and they outlast any change of name or file."""
@@ -105,7 +109,7 @@ class SheetRow:
     def cells(self, spell_path: Callable[[Path], str]) -> dict[str, str]:
         """Spell it as cells, by heading."""
         cells = {name: _spelt(getattr(self, name)) for name in ("dancer", "action", "date", "routine", "note")}
-        cells |= {"class": self.class_name, "language": self.language}
+        cells |= {"class": self.class_name, "language": self.language, "together": self.together, "role": self.role}
         cells |= {"file": spell_path(self.file), "standard": "yes" if self.standard else "", "score": self.grade}
         cells |= {name: _spelt(getattr(self, name)) for name in _NUMBERS}
         cells |= {"untrimmed": spell_path(self.original) if self.original else "", ID_COLUMN: self.take_id}
@@ -251,7 +255,10 @@ class _Parser:
             words = "{file}, row {row}: it has more cells than the header. Quote any that hold a comma."
             problems.append(Message(words, file=self.path.name, row=self.grid.row_number(index)))
         values: dict[str, Any] = {name: self.grid.get(line, name) for name in ("date", "note", "language")}
-        values |= {name: self._name(name, self.grid.get(line, name)) for name in ("dancer", "action", "routine")}
+        values |= {
+            name: self._name(name, self.grid.get(line, name))
+            for name in ("dancer", "action", "routine", "together", "role")
+        }
         values |= {name: read(name, _number) for name in _NUMBERS}
         score, worded_grade = read("score", parse_grade, (None, ""))
         settings = {name: read(column, partial(_setting, name)) for column, name in _READING.items()}
