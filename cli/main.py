@@ -48,6 +48,7 @@ _WRITING = (
     "convert",
     "compare",
     "standard",
+    "team",
     "train",
     "enrol",
     "evaluate",

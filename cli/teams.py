@@ -2,17 +2,23 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 
+from ..addon.render.fonts import fonts_folder
+from ..engine.classroom.videos import QUALITIES
 from ..engine.compare.template import Template
+from ..engine.jobs.team_pages import PAGE, VIDEO, write_team_page
 from ..engine.jobs.teams import open_people, open_team_standard
 from ..engine.motion.group import Group
-from ..engine.studio.origins import row_of
+from ..engine.studio.origins import row_of, with_ids
+from ..engine.studio.overwriting import OutputFolder
 from ..engine.teams.comparison import compare_team
 from ..engine.teams.result import Member, TeamComparison
-from ..engine.teams.words import lag_words, mark_words
+from ..engine.teams.words import lag_words, marks_of
 from .comparing import add_standard_options, add_team_options, as_judged, explaining_settings
-from .inputs import file_paths, reading_options
+from .inputs import file_paths, input_paths, reading_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
+from .staging import add_language_option
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,6 +28,9 @@ def add_commands(commands: Commands) -> None:
     add_team_options(parser, "the role that each dances, in order, with - for one that is to be matched")
     words = "with no standard: whether each is meant to trail the one before; default: worked out"
     parser.add_argument("--wave", action=argparse.BooleanOptionalAction, help=words)
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help=f"write {PAGE} there, and {VIDEO}")
+    parser.add_argument("--quality", choices=[*QUALITIES, "none"], default="final", help="of the video")
+    add_language_option(parser, "the page and the video")
     add_standard_options(parser)
 
 
@@ -35,10 +44,16 @@ def _chosen_standard(options: argparse.Namespace) -> Template | None:
 def _team(options: argparse.Namespace) -> int:
     standard, paths = _chosen_standard(options), file_paths(options)
     people = open_people(paths, reading_options(options), options.bodies, note, terminal_progress())
-    names = options.names or [row_of(file, body).dancer for file, body, _ in people]
+    listed = [with_ids(row_of(file, body), body) for file, body, _ in people]
+    names = options.names or [row.dancer for row in listed]
     roles = ["" if role == "-" else role for role in options.roles]
+    if folder := options.out and OutputFolder(options.out, "team", input_paths(options), options.overwrite, note):
+        folder.require_free([PAGE, VIDEO])
     group = Group.of([take for _, _, take in people], dancers=names, roles=roles)
     result = compare_team(group, standard, options.wave, terminal_progress())
+    if folder:
+        look = fonts_folder(), options.language, QUALITIES.get(options.quality)
+        note(f"Saved {write_team_page(group, result, standard, listed, folder, *look, note, terminal_progress())}")
     files, team = options.files if len(paths) > 1 else options.files * len(group), result.summary(group.dancers)
     rows = [
         {"file": file, "body": body, "dancer": dancer} | _member_cells(member) | {"team": team}
@@ -56,7 +71,13 @@ def _member_cells(member: Member) -> Row:
 
 def _describe_team(result: TeamComparison, dancers: Sequence[str]) -> str:
     cues = [f"{number}. {cue.called(dancers)}: {cue.measured}" for number, cue in enumerate(result.cues, 1)]
-    return "\n  ".join([", ".join(mark_words(result)) or "No score", *(cues or ["No cues."]), *result.notes])
+    return "\n  ".join(
+        [
+            ", ".join(f"{what} {score:.0f}" for what, score in marks_of(result)) or "No score",
+            *(cues or ["No cues."]),
+            *result.notes,
+        ]
+    )
 
 
 def _describe_member(row: Row) -> str:

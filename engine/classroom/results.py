@@ -154,7 +154,7 @@ def assess_class(
             raise cause.about(row.file.name)
         if row.together and template.roles:
             lines, group, team = judged_team(row.together, template)
-            take, (role, _, _, comparison) = (each[lines.index(row.line)] for each in (group.members, team.members))
+            take, (role, _, _, comparison) = group.members[at := lines.index(row.line)], team.members[at]
             if role is None or not comparison:
                 raise Refusal("this dancer has no role in {standard}.", standard=template.name).about(row.file.name)
             take, template = replace(take, bodies=1), template.role_templates[role]

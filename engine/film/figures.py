@@ -15,32 +15,33 @@ from .mannequin import mannequin
 if TYPE_CHECKING:
     from PIL.ImageDraw import ImageDraw
 
-_SCREEN = np.array([[1, 0, 0], [0, -np.sin(TILT), -np.cos(TILT)], [0, -np.cos(TILT), np.sin(TILT)]])
-"""Its rows point right, down and toward the camera."""
 _LIGHT = unit(np.array([-0.35, -0.45, 0.82]))
 _AMBIENT = 0.48
 
 
-def to_screen(points: np.ndarray, view: float) -> np.ndarray:
+def to_screen(points: np.ndarray, view: float, tilt: float = TILT) -> np.ndarray:
     """Carry points to metres right, down and toward a camera that stands `view` degrees round."""
-    return rotate_z(points, -np.radians(view)) @ _SCREEN.T
+    screen = np.array([[1, 0, 0], [0, -np.sin(tilt), -np.cos(tilt)], [0, -np.cos(tilt), np.sin(tilt)]])
+    return rotate_z(points, -np.radians(view)) @ screen.T
 
 
 class Figure:
     """A mannequin that plays an animation, as seen from one side."""
 
-    def __init__(self, animation: Animation, view: float, detail: float, girth: float = 1.0) -> None:
+    def __init__(
+        self, animation: Animation, view: float, detail: float, girth: float = 1.0, tilt: float = TILT
+    ) -> None:
         shape = mannequin(animation.rest, girth, detail)
         self._vertices, self._quads = np.concatenate(shape.vertices), np.concatenate(shape.quads)
         self._weights, self._columns = np.concatenate(shape.weights), np.concatenate(shape.columns)[self._quads[:, 0]]
         positions, self._rotations = animation.forward_kinematics()
-        self._heads, self._view = animation.rest[BONE_HEADS], view
-        self.joints = to_screen(positions, view)
+        self._heads, self._view, self._tilt = animation.rest[BONE_HEADS], view, tilt
+        self.joints = to_screen(positions, view, tilt)
         """(frames, joints, 3) on screen."""
 
     def quads(self, frame: int, colours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the (n, 4, 3) quads that face the camera, and their lit colours, given one for each segment."""
-        axes = to_screen(q.rotate(self._rotations[frame][:, None], np.eye(3)), self._view)
+        axes = to_screen(q.rotate(self._rotations[frame][:, None], np.eye(3)), self._view, self._tilt)
         origins = self.joints[frame, BONE_HEADS] - np.einsum("bi,bij->bj", self._heads, axes)
         blended = (self._weights @ axes.reshape(-1, 9)).reshape(-1, 3, 3)
         corners = (np.einsum("vi,vij->vj", self._vertices, blended) + self._weights @ origins)[self._quads]

@@ -16,7 +16,7 @@ from ..reports.palette import Scale, rgb
 from ..studio.review.lines import place_lines
 from .figures import Figure, draw_quads, to_screen
 from .framing import Extent, body_height, footage_extent, into_crop
-from .look import FLOOR, GHOST, INK, PLAIN, TILT
+from .look import FLOOR, GHOST, INK, PLAIN, TILT, WALL
 from .shots import Pane, Role
 from .source import Source
 from .strokes import OVERSAMPLING, draw_lines, draw_ring, draw_skeleton, ring_round, seen_joints
@@ -24,7 +24,6 @@ from .strokes import OVERSAMPLING, draw_lines, draw_ring, draw_skeleton, ring_ro
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_WALL = "#202633"
 _ALL = np.ones(len(SEGMENTS))
 
 
@@ -117,14 +116,14 @@ class FigurePainter(Painter):
     def _dancers(self, frame: int) -> "Image":
         from PIL import Image, ImageDraw
 
-        picture = Image.new("RGB", (self._size[0] * OVERSAMPLING, self._size[1] * OVERSAMPLING), _WALL)
+        picture = Image.new("RGB", (self._size[0] * OVERSAMPLING, self._size[1] * OVERSAMPLING), WALL)
         draw, crop = ImageDraw.Draw(picture), self._crops[frame]
         scale, radii = picture.width / (crop[2] - crop[0]), 0.33 * self.extent.body_height * np.array([1, np.sin(TILT)])
         for spot in self._spots:
             draw.ellipse([*(spot[frame] - radii - crop[:2]) * scale, *(spot[frame] + radii - crop[:2]) * scale], FLOOR)
         for ghost in self._ghosts:  # Behind the dancer, so that it hides no colours.
             corners, colours = ghost.quads(frame, np.outer(_ALL, rgb(GHOST)))
-            draw_quads(draw, corners, 0.75 * colours + 0.25 * rgb(_WALL), crop[:2], scale)
+            draw_quads(draw, corners, 0.75 * colours + 0.25 * rgb(WALL), crop[:2], scale)
         bodies = zip(self._figures, self.pane.roles, strict=True)
         quads = zip(*(figure.quads(frame, self._colours(role, frame)) for figure, role in bodies), strict=True)
         corners, colours = map(np.concatenate, quads)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..compare.result import Comparison
 from ..messages import Message, comma_list, from_json, to_json
+from ..motion.group import MOST_MEMBERS
 from ..storage import Archive, Arrays, Facts
 
 _ARCHIVE = Archive("team comparison", 1)
@@ -95,6 +96,12 @@ class TeamComparison:
     """(frames, members, 2): where the standard would have them stand, in this room and at this team's size; or NaN."""
     off_mark: np.ndarray
     """(frames, members): how far each is from their mark, in tolerances, of which 1 is corrected; or NaN."""
+
+    @property
+    def in_role_order(self) -> list[int]:
+        """The members in the order of their roles, which gives each their number in pictures."""
+        roles = [MOST_MEMBERS if each.role is None else each.role for each in self.members]
+        return np.argsort(roles, kind="stable").tolist()
 
     def with_prop(self, cues: Sequence[Cue]) -> "TeamComparison":
         """Add what is wrong with the prop that the team carries, and take its points off the score."""

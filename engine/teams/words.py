@@ -1,15 +1,25 @@
 """Words for a team's result, which the command, the sidebar, the page and the video share."""
 
+import numpy as np
+
 from ..messages import Message
 from .result import TeamComparison
 from .settings import TEAM_SETTINGS
 
+STRIP_TITLE = Message("Unison: blue is together, orange is late, green is early")
 
-def mark_words(result: TeamComparison) -> list[Message]:
-    """Word those of a team's three marks that it has."""
-    marks = {"Team {score:.0f}": result.score, "Unison {score:.0f}": result.unison}
-    marks["Formation {score:.0f}"] = result.formation
-    return [Message(words, score=score) for words, score in marks.items() if score is not None]
+
+def marks_of(result: TeamComparison) -> list[tuple[Message, float]]:
+    """Name those of a team's three marks that it has."""
+    marks = {Message("Team"): result.score, Message("Unison"): result.unison, Message("Formation"): result.formation}
+    return [(name, score) for name, score in marks.items() if score is not None]
+
+
+def plan_title(result: TeamComparison) -> Message:
+    """Word what the view from above shows."""
+    if np.isnan(result.marks).all():
+        return Message("From above")
+    return Message("From above. A ring is where the dancer should stand")
 
 
 def lag_words(lag: float | None) -> str:

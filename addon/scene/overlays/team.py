@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
-from ....engine.film.look import BACKDROP, FAINT, GHOST, PANEL
+from ....engine.film.look import BACKDROP, FAINT, GHOST, PANEL, member_colour
 from ....engine.messages import Message
 from ....engine.motion.series import interpolate_at, interpolate_gaps, subsample
 from ....engine.reports.palette import LATENESS, UNISON
 from ....engine.teams.result import TeamComparison
+from ....engine.teams.words import STRIP_TITLE, plan_title
 from ..data import keyed_action, set_action
 from ..figure import Figure
 from ..layout import to_world
@@ -19,8 +20,6 @@ from ..timeline import Clock
 from .charts import MOST_POINTS, draw_time_axis
 from .drawing import SCREEN_AXES, Box, Drawing
 
-_COLOURS = ("#ffb547", "#56b4e9", "#f08fb8", "#4fd1a5", "#f0e442", "#b39dff")
-"""Neighbours differ, and each is light enough to carry a dark number."""
 _HEIGHT, _TITLE = 10, 2.4
 """In letters' heights."""
 
@@ -44,19 +43,12 @@ def draw_teams(drawing: Drawing, shown: Sequence[Figure], staging: Staging, fps:
     return box
 
 
-def _numbered(result: TeamComparison) -> list[int]:
-    """List the members in the order of their roles, which gives each a number."""
-    roles = [len(result.members) if each.role is None else each.role for each in result.members]
-    return np.argsort(roles, kind="stable").tolist()
-
-
 def _draw_plan(
     drawing: Drawing, result: TeamComparison, members: list[Figure], clocks: list[Clock], panel: Box, size: float
 ) -> None:
     """Draw the floor the way round that it is on stage, with the audience below."""
     has_marks = not np.isnan(result.marks).all()
-    title = Message("From above. A ring is where the standard stands") if has_marks else Message("From above")
-    drawing.text(title, panel.middle, panel.top + 0.9 * size, size, room=panel.width)
+    drawing.text(plan_title(result), panel.middle, panel.top + 0.9 * size, size, room=panel.width)
     drawing.box(panel, PANEL)
     places = np.stack([result.paths, result.marks])
     places = to_world(members[0], np.concatenate([places, np.zeros_like(places[..., :1])], axis=-1))[..., :2]
@@ -68,9 +60,9 @@ def _draw_plan(
     left, bottom = panel.left + 0.6 * size, panel.bottom + 0.6 * size
     drawing.box(Box(left, bottom, left + scale, bottom + 0.08 * size), FAINT)
     drawing.text(Message("1 m"), left + scale / 2, bottom + 0.5 * size, 0.75 * size, FAINT)
-    for number, index in enumerate(_numbered(result)):
+    for number, index in enumerate(result.in_role_order):
         colour, frames = (
-            _COLOURS[number % len(_COLOURS)],
+            member_colour(number),
             np.interp(clocks[index].times, result.times, np.arange(len(paths))),
         )
         drawing.line(subsample(paths[:, index], MOST_POINTS), 0.07 * size, colour)
@@ -101,9 +93,8 @@ def _draw_strip(
     left, right = panel.left + 7 * size, panel.right
     unison = Box(left, panel.top - 1.3 * size, right, panel.top)
     rows = Box(left, panel.bottom + 1.2 * size, right, unison.bottom - 0.3 * size)
-    order, step = _numbered(result), rows.height / len(members)
-    title = Message("Unison: blue is together, orange is late, green is early")
-    drawing.text(title, panel.middle, panel.top + 0.9 * size, size, room=panel.width - size)
+    order, step = result.in_role_order, rows.height / len(members)
+    drawing.text(STRIP_TITLE, panel.middle, panel.top + 0.9 * size, size, room=panel.width - size)
     drawing.cells(unison, UNISON.colours(subsample(result.in_unison, MOST_POINTS))[None])
     drawing.cells(rows, LATENESS.colours(subsample(result.lags, MOST_POINTS)[:, order].T))
     words = (
@@ -113,7 +104,7 @@ def _draw_strip(
     )
     drawing.text(words, left - 0.4 * size, unison.top - unison.height / 2, 0.9 * size, align="RIGHT", room=6 * size)
     for number, index in enumerate(order):
-        top, colour = rows.top - step * number, _COLOURS[number % len(_COLOURS)]
+        top, colour = rows.top - step * number, member_colour(number)
         drawing.box(Box(left, top - 0.03 * size, right, top + 0.03 * size), BACKDROP)
         name = f"{members[index].label}  {number + 1}"
         drawing.text(name, left - 0.4 * size, top - step / 2, min(0.9 * size, step), colour, "RIGHT", 6 * size)

@@ -51,7 +51,7 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     blocks = [tag("header", title, *_badge(writer, result)), *writer.went_well(result), *writer.note(result)]
     if not is_marked(comparison) and not result.row.grade:
         blocks.append(tag("p", writer.say("This recording could not be marked."), class_="warning"))
-    blocks += _video(writer, video) if video else []
+    blocks += video_block(writer, video) if video else []
     blocks += writer.corrections(pictures, [(each, measured_words(each, marking)) for each in feedback.advice])
     if is_marked(comparison) and not feedback.advice:
         blocks += [tag("h3", writer.say("To work on")), tag("p", writer.say("Nothing to correct."))]
@@ -75,7 +75,8 @@ def _badge(writer: Writer, result: StudentResult) -> list[Markup]:
     return [writer.badge(measured.band or mark, about if measured.number else "", bool(measured.passed))]
 
 
-def _video(writer: Writer, video: PageVideo) -> list[Markup]:
+def video_block(writer: Writer, video: PageVideo) -> list[Markup]:
+    """Show a video, or name its file where it is too large for the page."""
     if video.content:
         poster, source = embedded(video.poster, "image/jpeg"), embedded(video.content, "video/mp4")
         shown = tag("video", controls="", playsinline="", preload="metadata", poster=poster, src=source)

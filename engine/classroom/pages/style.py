@@ -44,6 +44,13 @@ td:first-child {{ padding-left: 0 }} th:first-child {{ padding-left: 0 }}
 td a {{ text-decoration: none; font-weight: 600 }}
 td:has(.mark) {{ padding: 1px }} .mark {{ padding: .25rem .5rem; border-radius: 5px }} td small {{ display: block }}
 tr {{ break-inside: avoid }} .small-print {{ margin-top: 1.2rem }} details {{ margin-top: 1rem }}
+.badges {{ display: flex; gap: .5rem }} .badges .badge {{ flex: 1; padding-inline: .3rem }}
+.member {{ color: {INK} }} .who {{ display: flex; gap: .4rem; align-items: center; font-size: .92rem }}
+.lanes {{ display: grid; grid-template-columns: fit-content(40%) 1fr; gap: .2rem .6rem; align-items: center;
+  margin: .5rem 0 1.3rem }} .lanes img {{ width: 100%; height: 1.4rem; border-radius: 4px }}
+.ticks {{ display: flex; justify-content: space-between }} .key + figure {{ margin-top: .5rem }}
+.dancer {{ display: grid; grid-template-columns: auto 1fr auto; gap: .6rem; padding: .55rem 0; break-inside: avoid }}
+.dancer + .dancer {{ border-top: 1px solid {RULE} }}
 summary {{ cursor: pointer; color: {FAINT} }}
 @media (max-width: 40rem) {{ tr > :last-child {{ display: none }}
 th, td {{ padding-inline: .25rem; font-size: .88rem }} }}

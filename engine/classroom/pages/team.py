@@ -1,0 +1,109 @@
+"""The page that goes to a whole team: its marks, its video, its cues, its places and its unison."""
+
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...film.look import member_colour
+from ...film.team.plan import TeamPlan
+from ...film.team.strip import lane
+from ...messages import Message
+from ...reports.page import Markup, embedded, tag
+from ...reports.palette import LATENESS, UNISON
+from ...teams.result import Cue
+from ...teams.words import STRIP_TITLE, lag_words, marks_of, plan_title
+from ..team_video import TeamLesson
+from .student import PageVideo, video_block
+from .writer import Writer, dotted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_PICTURE = (840, 440)
+_LANE = (600, 1)
+_CAUSE_SECONDS = 3.0
+
+
+def team_page(lesson: TeamLesson, about: str, language: str, video: PageVideo | None = None) -> bytes:
+    """Make a team's page. `about` goes over its title."""
+    writer, result = Writer(language), lesson.result
+    marks = [(what, lesson.marking.mark(score)) for what, score in marks_of(result)]
+    badges = tag("div", *(writer.badge(mark.text, what, bool(mark.passed)) for what, mark in marks), class_="badges")
+    points = (
+        writer.point(_jpeg(_picture(lesson, cue)), number, cue.called(lesson.group.dancers), cue.measured)
+        for number, cue in enumerate(result.cues, 1)
+    )
+    cues = tag("div", *points, class_="points") if result.cues else tag("p", writer.say("Nothing to correct."))
+    shown = video_block(writer, video) if video else []
+    first = tag("section", badges, *shown, tag("h3", writer.say("To work on")), cues)
+    heading = [
+        tag("p", dotted(writer.say("Team feedback"), about), class_="faint"),
+        tag("h1", writer.words(lesson.title)),
+    ]
+    together = tag("section", tag("h2", writer.say("Together")), *_unison(writer, lesson), *_plan(writer, lesson))
+    each = tag(
+        "section", tag("h2", writer.say("Each dancer")), *_members(writer, lesson), writer.small_print(result.notes)
+    )
+    return writer.page(writer.words(lesson.title), heading, [first, together, each])
+
+
+def _jpeg(picture: "Image") -> bytes:
+    picture.save(content := io.BytesIO(), "JPEG", quality=84, optimize=True)
+    return content.getvalue()
+
+
+def _picture(lesson: TeamLesson, cue: Cue) -> "Image":
+    """Show a fault of place from above, and any other on the floor."""
+    frame = lesson.worst_frame(cue)
+    if cue.kind == "formation":
+        before = lesson.frames_round(frame, 2 * _CAUSE_SECONDS).start
+        return TeamPlan(lesson.result, lesson.view, _PICTURE, lesson.lettering, slice(before, frame + 1)).paint(frame)
+    (crop,) = lesson.floor.crops(_PICTURE[0] / _PICTURE[1], slice(frame, frame + 1), lesson.company(cue, frame))
+    return lesson.floor.paint(frame, crop, _PICTURE, cue.who)
+
+
+def _number(place: int) -> Markup:
+    return tag("span", place + 1, class_="number member", style=f"background:{member_colour(place)}")
+
+
+def _unison(writer: Writer, lesson: TeamLesson) -> list[Markup]:
+    def bar(picture: "Image") -> Markup:
+        picture.save(content := io.BytesIO(), "PNG")
+        return tag("img", src=embedded(content.getvalue(), "image/png"), alt="")
+
+    result = lesson.result
+    cells = [tag("b", writer.say("Everybody")), bar(lane(result.in_unison, UNISON, _LANE))]
+    for place, member in enumerate(result.in_role_order):
+        name = tag("span", _number(place), tag("span", writer.words(lesson.group.dancers[member])), class_="who")
+        cells += [name, bar(lane(result.lags[:, member], LATENESS, _LANE))]
+    ticks = (tag("small", writer.say("{seconds:.0f} s", seconds=each)) for each in np.linspace(0, result.times[-1], 3))
+    lanes = tag("div", *cells, tag("span"), tag("div", *ticks, class_="ticks"), class_="lanes")
+    return [tag("p", writer.words(STRIP_TITLE), class_="faint key"), lanes]
+
+
+def _plan(writer: Writer, lesson: TeamLesson) -> list[Markup]:
+    result = lesson.result
+    if not len(known := np.flatnonzero(~np.isnan(result.paths).all(axis=(1, 2)))):
+        return []
+    judged = np.flatnonzero(~np.isnan(result.in_formation))
+    picture = TeamPlan(result, lesson.view, _PICTURE, lesson.lettering).paint((judged if len(judged) else known)[-1])
+    title = writer.words(plan_title(result))
+    return [
+        tag("p", title, class_="faint key"),
+        tag("figure", tag("img", src=embedded(_jpeg(picture), "image/jpeg"), alt=title)),
+    ]
+
+
+def _members(writer: Writer, lesson: TeamLesson) -> list[Markup]:
+    blocks = []
+    for place, index in enumerate(lesson.result.in_role_order):
+        member, name = lesson.result.members[index], writer.words(lesson.group.dancers[index])
+        mark = lesson.marking.mark(member.comparison.score if member.comparison else None)
+        role = "" if member.role_name in ("", str(place + 1)) else member.role_name
+        facts = tag("small", dotted(role, writer.words(lag_words(member.lag))))
+        cues = dict.fromkeys(each.cue for each in member.comparison.corrections) if member.comparison else ()
+        advice = [tag("ul", *(tag("li", writer.words(Message(cue))) for cue in cues))] if cues else []
+        words = tag("div", tag("b", name), " ", facts, *advice)
+        blocks.append(tag("div", _number(place), words, tag("b", writer.words(mark.text)), class_="dancer"))
+    return blocks

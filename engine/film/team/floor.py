@@ -1,0 +1,115 @@
+"""Paints a team as mannequins on one floor, each on a disc of their own colour."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...motion.group import Group
+from ...motion.planting import animate_planted
+from ...motion.segments import SEGMENTS, heading, segment_directions
+from ...motion.series import interpolate_gaps, subsample
+from ...reports.palette import DEVIATION, rgb
+from ...teams.result import TeamComparison
+from ..figures import Figure, draw_quads, to_screen
+from ..framing import Extent, body_height
+from ..lettering import Lettering
+from ..look import FLOOR, GHOST, PLAIN, WALL, member_colour
+from ..strokes import OVERSAMPLING
+from .badges import paste_number
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_TILT = np.radians(17)
+"""More than for a soloist, so that who stands further back shows."""
+_VIEWS = np.arange(-80, 81, 10)
+_CLEAR = 0.9
+"""Metres apart on screen at which two dancers no longer hide each other."""
+_DISC, _DIMMED = 0.3, 0.62
+
+
+def best_view(group: Group, result: TeamComparison) -> float:
+    """Choose the degrees round from which the dancers hide each other least, as near their front as will do."""
+    facing = np.mean(
+        [np.exp(1j * heading(segment_directions(subsample(m.positions, 30)))).mean() for m in group.members]
+    )
+    views = np.degrees(np.angle(facing)) * (abs(facing) > 0.3) + _VIEWS
+    places = subsample(interpolate_gaps(result.paths), 30)
+    across = np.einsum("fmi,iv->vfm", places, [np.cos(np.radians(views)), np.sin(np.radians(views))])
+    clear = np.minimum(np.diff(np.sort(across, axis=2), axis=2) / _CLEAR, 1).mean(axis=(1, 2))
+    return float(views[(clear - 0.003 * np.abs(_VIEWS - 1)).argmax()])
+
+
+class TeamFloor:
+    """A team as seen from `view` degrees round. Frames are the group's own."""
+
+    def __init__(self, group: Group, result: TeamComparison, view: float, lettering: Lettering) -> None:
+        self._group, self._result, self._view, self._lettering = group, result, view, lettering
+        animations = [animate_planted(each) for each in group.members]
+        detail = 1.5 if len(group) < 4 else 0.9
+        self._figures = [Figure(each, view, detail, tilt=_TILT) for each in animations]
+        self._seen = np.stack([each.confidence.any(axis=1) for each in group.members], axis=1)
+        self._spots = self._on_floor(np.stack([each.pelvis[:, :2] for each in animations], axis=1))
+        # A mark is drawn as far from the disc as it is from the dancer, whose sway the judge leaves out.
+        self._marks = self._spots + self._on_floor(result.marks - result.paths)
+        joints = np.stack([each.joints[..., :2] for each in self._figures], axis=1)
+        points = np.concatenate([joints, self._spots[:, :, None] + (0, 0.3)], axis=2)
+        self._points = np.where(self._seen[..., None, None], points, np.nan)
+        self._height = body_height(animations[0].rest[None], 1.7)
+
+    def _on_floor(self, places: np.ndarray) -> np.ndarray:
+        return to_screen(np.concatenate([places, np.zeros_like(places[..., :1])], axis=-1), self._view, _TILT)[..., :2]
+
+    def crops(self, aspect: float, frames: slice = slice(None), members: Collection[int] = ()) -> np.ndarray:
+        """Return a crop, `aspect` times as wide as high, for each of some frames. It holds `members`, or everybody."""
+        points = self._points[frames][:, list(members) or slice(None)]
+        extent = Extent.of(points.reshape(len(points), -1, 2), self._height)
+        height = max(extent.size[1], 1.06 * extent.size[0] / aspect)
+        return extent.crops(np.array([aspect * height, height]), self._group.members[0].fps)
+
+    def paint(self, frame: int, crop: np.ndarray, size: tuple[int, int], called: Collection[int] = ()) -> "Image":
+        """Paint one frame. While some members are `called`, the others are dimmed."""
+        from PIL import Image, ImageDraw
+
+        picture = Image.new("RGB", (size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), WALL)
+        draw, scale = ImageDraw.Draw(picture), picture.width / (crop[2] - crop[0])
+        for line in (self._grid(crop) - crop[:2]) * scale:
+            draw.line(line.ravel().tolist(), FLOOR, OVERSAMPLING)
+        present, radii = np.flatnonzero(self._seen[frame]), _DISC * scale * np.array([1, np.sin(_TILT)])
+        spots, marks = ((each[frame] - crop[:2]) * scale for each in (self._spots, self._marks))
+        numbers = np.argsort(self._result.in_role_order)
+        for member in present:
+            colour = _faded(rgb(member_colour(numbers[member])), 0.45)
+            draw.ellipse([*(spots[member] - radii), *(spots[member] + radii)], tuple((255 * colour).astype(int)))
+            if self._result.off_mark[frame, member] > 0.7:
+                draw.line([*spots[member], *marks[member]], GHOST, 2 * OVERSAMPLING)
+                draw.ellipse([*(marks[member] - radii), *(marks[member] + radii)], None, GHOST, 2 * OVERSAMPLING)
+        quads = [self._quads(member, frame, bool(called) and member not in called) for member in present]
+        if quads:
+            corners, colours = map(np.concatenate, zip(*quads, strict=True))
+            draw_quads(draw, corners, colours, crop[:2], scale)
+        picture, side = picture.reduce(OVERSAMPLING), round(np.clip(0.2 * scale / OVERSAMPLING, 16, 0.08 * size[1]))
+        for member in present:
+            below = (spots[member] + (0, radii[1])) / OVERSAMPLING + (0, 0.7 * side)
+            paste_number(picture, self._lettering, int(numbers[member]), below, side)
+        return picture
+
+    def _quads(self, member: int, frame: int, dimmed: bool) -> tuple[np.ndarray, np.ndarray]:
+        comparison, colours = self._result.members[member].comparison, np.tile(rgb(PLAIN), (len(SEGMENTS), 1))
+        if comparison and comparison.score is not None:
+            colours = DEVIATION.colours(comparison.excess[frame])
+        corners, lit = self._figures[member].quads(frame, colours)
+        return corners, _faded(lit, _DIMMED) if dimmed else lit
+
+    def _grid(self, crop: np.ndarray) -> np.ndarray:
+        """Return the (lines, 2, 2) of a floor ruled in metres, under and around the team's whole way."""
+        depths = self._spots[..., 1] / -np.sin(_TILT)
+        far, near = np.ceil(depths.max() + 1), np.floor(depths.min() - 2)
+        rows = [[(crop[0], y), (crop[2], y)] for y in np.arange(near, far + 1)]
+        columns = [[(x, near), (x, far)] for x in np.arange(np.floor(crop[0]), crop[2])]
+        return np.array([*rows, *columns]) * (1, -np.sin(_TILT))
+
+
+def _faded(colours: np.ndarray, share: float) -> np.ndarray:
+    return colours + share * (rgb(WALL) - colours)
