@@ -158,6 +158,8 @@ def _update_figures(everyone: list[Figure], template: Template | None, staging: 
             update_pose(figure, staging, fps)
             update_colours(figure, staging, fps)
         update_ghost(figure, template if staging.ghosts and figure in shown else None, staging, fps)
+        if figure.rig.hide_viewport and figure in shown:
+            figure.rig.update_tag(refresh={"TIME"})  # Blender does not animate what is hidden, nor catch up unasked.
         for item in (figure.rig, figure.body):
             item.hide_viewport = item.hide_render = figure not in shown
     return shown

@@ -112,3 +112,12 @@ def test_phrases_are_set_at_the_playhead_and_stale_scores_go(scene, student):
     assert (found[0], found[3].start) == (("Phrase 1", 0, 1, False), 5)
     assert listing.active_standard(scene).on_stage
     assert not student.has("comparison")
+
+
+def test_a_dancer_who_comes_back_on_stage_is_at_the_playhead(scene, student):
+    OPS.watch_standard()
+    scene.frame_set(100)
+    OPS.end_loop()
+    bpy.context.view_layer.update()
+    hand = student.rig.matrix_world @ student.rig.pose.bones["forearm.L"].tail
+    assert tuple(hand) == pytest.approx(joints(student.rig, 100)[JOINT["left_wrist"]], abs=1e-4)

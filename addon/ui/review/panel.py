@@ -18,20 +18,28 @@ from .editing import CHOREOSCOPE_OT_add_correction, CHOREOSCOPE_OT_pin_note, OnR
 from .result import draw_corrections, draw_pins, draw_praise, draw_score, draw_strength
 
 
-def _draw_compare(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
-    """Offer to compare, unless that is done. A real class is steered away from a synthetic starter."""
-    standard = listing.active_standard(scene)
-    is_done = standard and standard.on_stage and all(each.has("comparison") for each in dancers(scene))
+def _unfitness(scene: bpy.types.Scene) -> str:
+    """Say why the selected standard is not the one to mark this class by, if it is not."""
+    standard, action = listing.active_standard(scene), getattr(listing.active_take(scene), "action", "")
     if standard and standard.synthetic and not listing.is_sample(scene):
-        box = layout.box()
         words = "{name} is a synthetic example, which nobody danced. Make your own standard before you mark anyone."
-        paragraph(box, Message(words, name=standard.name), "ERROR")
-        button(box, CHOREOSCOPE_OT_make_standard, icon="SOLO_ON", big=True)
-        if not is_done:
-            button(box, CHOREOSCOPE_OT_compare, "Try the Synthetic One Anyway")
-    elif not is_done:
-        words = Message("Compare with {name}", name=standard.name) if standard else ""
-        button(layout, CHOREOSCOPE_OT_compare, words, big=True)
+        return Message(words, name=standard.name)
+    if standard and not standard.on_stage and not listing.standard_for(scene, action):
+        return Message("There is no standard for {action} yet.", action=action)
+    return ""
+
+
+def _draw_compare(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
+    """Offer to compare, unless that is done. A class is steered away from a starter, and from another action."""
+    standard = listing.active_standard(scene)
+    if warning := _unfitness(scene):
+        paragraph(layout := layout.box(), warning, "ERROR")
+        button(layout, CHOREOSCOPE_OT_make_standard, icon="SOLO_ON", big=True)
+    if not standard:
+        button(layout, CHOREOSCOPE_OT_compare, big=True)
+    elif not (standard.on_stage and all(each.has("comparison") for each in dancers(scene))):
+        words = Message("Try {name} Anyway" if warning else "Compare with {name}", name=standard.name)
+        button(layout, CHOREOSCOPE_OT_compare, words, big=not warning)
 
 
 def _draw_review(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Figure) -> None:
@@ -70,6 +78,10 @@ class CHOREOSCOPE_PT_compare(Panel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
         _draw_compare(layout, scene)
+        if len(scene.choreoscope.takes) > 1:
+            row = layout.row(align=True)
+            row.operator("choreoscope.next_student", text="Previous").back = True
+            row.operator("choreoscope.next_student")
         if figure := listing.active_figure(scene):
             _draw_review(layout, scene, figure)
         standard = listing.active_standard(scene)

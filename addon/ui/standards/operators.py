@@ -159,6 +159,7 @@ class CHOREOSCOPE_OT_edit_standard(OnStandard, Dialog, Task, bpy.types.Operator)
         unjudged = ("keep_unjudged",) if self.properties.is_property_set("keep_unjudged") else ()
         self.layout.label(text="Parts That Matter")
         grid = self.layout.grid_flow(row_major=True, columns=2, align=True)
+        grid.use_property_split = False
         for part in PARTS:  # One by one, since Blender's own row of them turns the rest off at a click.
             grid.prop_enum(self, "parts", part, icon="CHECKBOX_HLT" if part in self.parts else "CHECKBOX_DEHLT")
         for name in ("fixed_sides", *unjudged, "tempo", "first_beat", *with_music):
