@@ -28,6 +28,6 @@ def next_step(scene: bpy.types.Scene) -> str:
         return "Next: press Compare" if lists.step == "COMPARE" else "Next: go to Review"
     if lists.step != "COMPARE":
         return "" if lists.step == "SHARE" else "Next: go to Review"
-    if staging_of(scene).focus:
+    if staging_of(scene).focus and scene.use_preview_range:
         return "Looping one correction"
     return "Click a dancer, or press ↓" if in_workspace(bpy.context) else "Select a take, then a correction"

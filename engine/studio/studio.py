@@ -61,7 +61,7 @@ class Studio:
     outbox = InFolder("send")
     trials = InFolder("trials")
     reviews = InFolder("reviews")
-    marking = InFolder("reviews/marking.json")
+    marking = InFolder("reviews/studio.marking")
     cache = InFolder(".cache")
     """The folder for what can be worked out again."""
 

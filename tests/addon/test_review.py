@@ -55,7 +55,8 @@ def test_what_the_teacher_says_reaches_the_studio_and_outlives_a_stale_blend_fil
     assert cues(scene) == ["Breathe", "Wings up"]
     OPS.strike_correction(index=1)
     assert staging_of(scene).caption == ""
-    OPS.set_marking(pass_mark=60, style="LETTERS")
+    OPS.set_marking(pass_mark=60)
+    OPS.set_marking(style="LETTERS")
     OPS.toggle_hidden(what="hide_numbers")
 
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lesson.blend"))

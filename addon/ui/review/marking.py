@@ -44,7 +44,8 @@ def _typed(settings: Any) -> tuple[Band, ...]:
 
 
 def _style_chosen(settings: Any, context: bpy.types.Context) -> None:
-    _fill(settings, _suggested(settings.style, settings.pass_mark))
+    is_given = settings.is_property_set("pass_mark")  # A script may choose a style alone.
+    _fill(settings, _suggested(settings.style, (settings if is_given else staged_marking(context.scene)).pass_mark))
 
 
 def _pass_mark_chosen(settings: Any, context: bpy.types.Context) -> None:

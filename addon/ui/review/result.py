@@ -75,6 +75,8 @@ def draw_corrections(
             continue
         paragraph(box, Message("{number}. {cue}", number=feedback.advice.index(advice) + 1, cue=cue))
         paragraph(box, _detail(advice), faint=True)
+        if advice.is_new and editable:
+            paragraph(box, "New since you reviewed this take.", "INFO")
         box.separator(factor=0.6)
         row, is_looping = box.row(align=True), bool(staging.focus) and staging.caption == advice.caption
         row.operator(CHOREOSCOPE_OT_loop_correction.bl_idname, text="Loop", depress=is_looping).index = index

@@ -20,7 +20,7 @@ class CHOREOSCOPE_MT_standards(bpy.types.Menu):
     bl_label, bl_description = "Standards", "More things to do with standards"
 
     def draw(self, context: bpy.types.Context) -> None:
-        menu_items(self.layout, "choose_music", "anchor_standard")
+        menu_items(self.layout, "choose_music", "anchor_standard", "set_phrases")
         menu_items(self.layout, "share_standard", "add_standard", "delete_standard")
 
 

@@ -18,6 +18,8 @@ class Advice(Remark):
 
     is_found: bool = False
     """The judge finds it in this analysis, so `correction` is fresh. Otherwise it stands on the teacher's word."""
+    is_new: bool = False
+    """It has come up since the teacher last changed the list."""
 
     @property
     def cue(self) -> str:
@@ -72,7 +74,8 @@ def apply_review(review: Review, corrections: Sequence[Correction], seconds: flo
             listed.append(_advice(remark))
         elif remark.words or remark.struck:
             unlisted.append(remark)
-    listed += [_advice(Remark.about(corrections[index]), is_found=True) for index in fresh if fresh[index] is None]
+    unseen = (Remark.about(corrections[index]) for index in fresh if fresh[index] is None)
+    listed += [_advice(each, is_found=True, is_new=bool(review.remarks)) for each in unseen]
     pins = (pin for pin in review.pins if -_SLACK <= pin.time <= seconds + _SLACK)
     return Feedback(
         tuple(replace(each, start=max(each.start, 0), end=min(each.end, seconds)) for each in listed),
@@ -82,8 +85,8 @@ def apply_review(review: Review, corrections: Sequence[Correction], seconds: flo
     )
 
 
-def _advice(remark: Remark, is_found: bool = False) -> Advice:
-    return Advice(**vars(remark), is_found=is_found)
+def _advice(remark: Remark, is_found: bool = False, is_new: bool = False) -> Advice:
+    return Advice(**vars(remark), is_found=is_found, is_new=is_new)
 
 
 def _remark_on(correction: Correction, remarks: Sequence[Remark]) -> int | None:

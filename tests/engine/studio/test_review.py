@@ -99,6 +99,7 @@ def test_a_reworded_correction_outlives_the_judges_but_not_its_measurement():
 def test_the_teachers_order_holds_and_what_is_new_comes_last():
     review = editor(editor(corrections=[ARM, KNEES]).add("Smile", 1), [ARM, KNEES]).move(2, -2)
     assert cues(review, LATE, KNEES, ARM) == ["Smile", ARM.cue, KNEES.cue, LATE.cue]
+    assert [each.is_new for each in editor(review).feedback.advice] == [False, False, False, True]
     assert "Smile" not in cues(editor(review).reword(0, ""))
 
 
