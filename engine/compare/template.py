@@ -208,8 +208,12 @@ class Template:
 
     @cached_property
     def unscored(self) -> np.ndarray:
-        """(frames,): true in each phrase that is not scored."""
-        return self._frames_of(phrase for phrase in self.phrases if not phrase.scored)
+        """(frames,): true in each phrase that is not scored, and beyond it if it is the first or the last."""
+        phrases = list(self.phrases)
+        if phrases:
+            phrases[0] = phrases[0]._replace(start=0)
+            phrases[-1] = phrases[-1]._replace(end=self.take.seconds)
+        return self._frames_of(phrase for phrase in phrases if not phrase.scored)
 
     @cached_property
     def cycles(self) -> list[tuple[int, int]]:

@@ -11,7 +11,7 @@ from ..motion.series import interpolate_gaps, length, moving_mean
 from ..motion.skeleton import BONES, JOINT
 from ..motion.take import Take
 from ..motion.visibility import GUESSED
-from .look import HIGHLIGHT, INK
+from .look import HIGHLIGHT, INK, PEN
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -22,7 +22,6 @@ OVERSAMPLING = 2
 LINE_RADIUS = 0.0055
 _SHADOW = (10, 12, 20, 130)
 _NECK = 0.4
-_PEN = "#5dffb0"
 
 
 def skeleton_lines(points: np.ndarray) -> np.ndarray:
@@ -87,7 +86,7 @@ def draw_lines(picture: "Image", lines: np.ndarray, height: float) -> None:
     """Draw (lines, 2, 2) in a colour that no scale has."""
     radius = max(0.007 * height, 1.5) * OVERSAMPLING
     with _layer(picture, lines, 3 * radius) as (draw, placed):
-        for colour, more in ((_SHADOW, 1.6), (_PEN, 1.0)):
+        for colour, more in ((_SHADOW, 1.6), (PEN, 1.0)):
             for ends in placed:
                 stroke(draw, ends, radius * more, colour)
 

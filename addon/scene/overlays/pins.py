@@ -6,7 +6,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from ....engine.film.look import BACKDROP, HIGHLIGHT
+from ....engine.film.look import BACKDROP, PEN
 from ....engine.film.wrapping import wrap_text
 from ....engine.motion.skeleton import MIRRORED_JOINTS
 from ....engine.studio.review.editing import SAME_MOMENT, is_same_view
@@ -78,7 +78,7 @@ def draw_pins(
 
 def _draw_lines(layer: Drawing, pin: Pin, picture: Picture, clock: timeline.Clock) -> None:
     lines = place_lines(pin.lines, picture.joints[clock.frame(pin.time) - clock.frames[0]]) * picture.axes
-    for width, colour in ((1.7 * _LINE_WIDTH, BACKDROP), (_LINE_WIDTH, HIGHLIGHT)):
+    for width, colour in ((1.7 * _LINE_WIDTH, BACKDROP), (_LINE_WIDTH, PEN)):
         for line in lines:
             layer.line(line, width, colour)
             for x, y in line:

@@ -7,7 +7,7 @@ import numpy as np
 from bpy.props import FloatVectorProperty
 from bpy_extras.view3d_utils import region_2d_to_location_3d
 
-from ....engine.film.look import HIGHLIGHT
+from ....engine.film.look import PEN
 from ....engine.reports.palette import rgb
 from ....engine.studio.review.lines import straightened, tie_line
 from ...language import translated
@@ -36,7 +36,7 @@ def _draw_preview() -> None:
         shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
         shader.uniform_float("lineWidth", 4 * bpy.context.preferences.system.ui_scale)
-        shader.uniform_float("color", (*rgb(HIGHLIGHT), 1))
+        shader.uniform_float("color", (*rgb(PEN), 1))
         batch_for_shader(shader, "LINES", {"pos": [(*end, 0) for end in DRAWING[0].tolist()]}).draw(shader)
 
 

@@ -101,6 +101,12 @@ def test_nothing_that_is_done_in_an_unscored_phrase_counts(instead):
     assert unscored.score > scored.score + 2
 
 
+def test_what_is_unnamed_after_an_unscored_ending_is_not_scored_either():
+    trimmed, take = phrases.trim_phrase(standard(), 12.3, end=True), danced().trimmed(0, 12)
+    assert [each.kind for each in compare(take, trimmed).corrections] == ["left_out"]
+    assert compare(take, phrases.score_phrase(trimmed, 4, False)).corrections == ()
+
+
 def test_a_remade_standard_keeps_trims_and_what_is_unscored():
     old = phrases.trim_phrase(phrases.score_phrase(standard(), 2, False), 14, end=True)
     new = with_settings_of(old, make_template([danced(dancer=2)], "Again"))
