@@ -18,6 +18,8 @@ _LEADING, _BASELINE = 1.35, 1.02
 _FIRST_CHOICES = ("Inter", "Noto Sans CJK", "Noto")
 _NO_LETTER = "\U0010fffd"
 _MOST_LETTERS = 400
+_SLACK = 1.2
+"""How much longer than their mean the lines of a wrapped text may be."""
 
 
 @cache
@@ -78,8 +80,12 @@ class Lettering:
         picture.paste(colour, (round(x - mask.width / 2), round(y - mask.height / 2)), mask)
 
     def wrap(self, text: str, size: float, room: float, bold: bool = False) -> list[str]:
-        """Break text into lines that fit."""
-        return wrap_text(self.words(text), room, lambda line: self.width(line, size, bold))
+        """Break text into lines that fit, and are of much the same length."""
+        width = cache(lambda line: self.width(line, size, bold))
+        if len(lines := wrap_text(self.words(text), room, width)) < 2:
+            return lines
+        even = wrap_text(self.words(text), min(room, _SLACK * sum(map(width, lines)) / len(lines)), width)
+        return even if len(even) == len(lines) else lines
 
     def _runs(self, text: str, bold: bool) -> list[tuple["FreeTypeFont", str]]:
         runs = groupby(text.replace("\n", " "), lambda letter: _font_for(letter, self._fonts, bold))

@@ -8,6 +8,7 @@ from ..batch import Notify, ignore
 from ..classroom.pages.student import PageVideo, student_page
 from ..classroom.report import page_names
 from ..classroom.results import EVERYBODY, Selection, StudentResult, assess_class, by_student, class_videos
+from ..classroom.verdict import why_set_apart
 from ..classroom.videos import Video, VideoLog, frame_size
 from ..compare.template import Template
 from ..film.encoding import first_frame
@@ -81,6 +82,10 @@ def prepare_sending(
         outcome.value_or_note(note)
     for name in with_progress(list(students), subprogress(progress, 0.95, 1), "Writing page"):
         takes = students[name]
+        for *_, latest in by_student(takes).values():
+            if reason := why_set_apart(latest.comparison):
+                words = "{name}, {standard}: {reason}. Look at their page before you send it."
+                note(Message(words, name=latest.dancer, standard=latest.template.name, reason=reason))
         content = student_page(takes, language, videos=_page_videos(takes, made, note))
         origin = origin_of((each.row for each in takes), (each.template for each in takes))
         Ledger(out).add([Entry.of(name, pages.command, content, origin)])
