@@ -22,7 +22,7 @@ from .verdict import headline, is_marked, measured_words
 
 SHORTEST_POINT = 6.0
 """Seconds for which a correction stays on screen, at the least."""
-_LEAD_IN, _RUN_UP, _SHORTEST_STILL = 1.0, 1.2, 3.5
+_LEAD_IN, _RUN_UP, _SHORTEST_STILL, _SHORTEST_OPENING = 1.0, 1.2, 3.5, 4.5
 _LETTERS_A_SECOND = 13
 _MOST_RECALLED = 3
 
@@ -87,9 +87,10 @@ class FeedbackScript:
             said = [Message("Here you were closest to the standard")]
         caption, detail, *_ = *said, "", ""
         times = steady_seconds(start, end, 1 / self.fps)
-        shot = Shot(self._in_step(times), Message("What went well"), caption, detail, self.scale)
+        shot = Shot(self._in_step(times), Message("What went well"), caption, scale=self.scale)
         sounds = music_under(take, comparison, start, end) if comparison.same_movement else []
-        return self._held(replace(shot, sounds=sounds, key_frame=len(times) // 2))
+        # Waiting for the second line to be read as well would look as if the video had stuck.
+        return replace(self._held(shot, _SHORTEST_OPENING), detail=detail, sounds=sounds, key_frame=len(times) // 2)
 
     def _whole_dance(self) -> Shot:
         take, comparison, advice = self.dancer.take, self.comparison, self.feedback.advice

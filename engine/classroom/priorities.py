@@ -49,4 +49,4 @@ def _priority(cases: list[tuple[StudentResult, Advice]]) -> Priority:
     cues = Counter(advice.cue for _, advice in cases)
     example = max(cases, key=lambda case: (cues[case[1].cue], bool(case[1].words), _points(case[1])))
     ((phrase, count),) = Counter(each.correction.phrase if each.correction else "" for _, each in cases).most_common(1)
-    return Priority(example, _dancers(cases), phrase if 2 * count > len(cases) else "")
+    return Priority(example, _dancers(cases), phrase if count > max(len(cases) / 2, 1) else "")

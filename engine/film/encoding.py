@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from av import AudioFrame
     from PIL.Image import Image
 
+FOR_SENDING = {"crf": "25", "x264-params": "mbtree=1:rc-lookahead=10"}
+"""Options for a teaching video. Much of one stands still, so looking ahead halves its size and takes no longer."""
 _SAMPLES = 44100
 _FADE_SECONDS = 0.04
 _BT709, _LIMITED_RANGE = 1, 1

@@ -15,7 +15,7 @@ from ..compare.result import Comparison
 from ..compare.template import Template
 from ..compare.upright import oriented_for
 from ..errors import Refusal
-from ..film.encoding import soundtrack, write_video
+from ..film.encoding import FOR_SENDING, soundtrack, write_video
 from ..film.lettering import Lettering
 from ..film.page import shot_frames
 from ..film.preview import Preview, draw_preview
@@ -51,7 +51,7 @@ def make_video(
         seconds += len(shot) / fps
     music = soundtrack(template.music, sounds, seconds) if template and template.music else None
     with closing(_frames(shots, size, fps, Lettering(fonts, language), progress)) as frames:
-        write_video(out, frames, size, fps, music)
+        write_video(out, frames, size, fps, music, **FOR_SENDING)
 
 
 def preview_video(

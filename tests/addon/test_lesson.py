@@ -21,6 +21,7 @@ from choreoscope.addon.ui.framework import listing, sidebar
 from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
+from choreoscope.addon.ui.sharing import player
 from choreoscope.addon.ui.sharing.videos import video_from_stage
 from choreoscope.addon.worker import WORKER
 from choreoscope.engine.classroom.videos import VideoLog
@@ -151,6 +152,18 @@ def test_the_reports_grid_opens_that_moment_and_an_override_survives(scene, less
     assert "Well done" in (listing.studio_of(scene).report / "index.html").read_text("utf-8")
     OPS.open_moment(key=faulty["key"], standard="wings", phrase=1)
     assert (staging_of(scene).caption.startswith("Lift the left arm"), scene.use_preview_range) == (True, True)
+
+
+def test_a_preview_plays_until_the_teacher_turns_to_something_else(scene, lesson):
+    lesson.step, lesson.take_index = "SHARE", 1
+    OPS.preview_video()
+    english = player.PLAYER.preview
+    OPS.control_preview(control="NEXT")
+    assert (len(english.starts), player.PLAYER.frame) == (3, english.starts[1])
+    OPS.set_language(language="ja")
+    assert [row.language for row in listing.studio_of(scene).rows()] == ["", "ja", "", ""]
+    lesson.step = "COMPARE"
+    assert (player.advance(), player.PLAYER.preview) == (None, None)
 
 
 def test_deleting_a_dancer_takes_them_off_the_stage_and_out_of_the_file(scene, lesson, tmp_path):
