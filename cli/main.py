@@ -56,6 +56,7 @@ _WRITING = (
     "render",
     "report",
     "videos",
+    "send",
     "demo",
 )
 

@@ -5,9 +5,10 @@ import re
 import pytest
 
 from choreoscope.engine.formats.sheet import spreadsheet_bytes
+from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.sample import Fault
 from languages import english_in
-from support import CRANE, HORSE, recorded, standard
+from support import CRANE, HORSE, danced, recorded, standard
 
 NAMES = ["<script>alert(1)</script>", "=1+1", "../../踊り手"]
 
@@ -114,3 +115,14 @@ def test_the_pass_mark_and_hidden_scores_change_the_pages_and_never_the_measured
     for path in (tmp_path / "out" / "students").iterdir():
         words = re.sub("<head>.*</h1>|<[^>]*>|\\d+ Sep( 2026)?", " ", path.read_text("utf-8"), flags=re.DOTALL)
         assert not re.findall(r"\d\d|\d°", words)
+
+
+def test_send_writes_a_page_for_each_student_of_one_class(cli, tmp_path):
+    write_take(danced(CRANE).trimmed(0.5, 2), tmp_path / "a.csv")
+    write_take(danced(CRANE, dancer=None).trimmed(0.5, 2), teacher := tmp_path / "teacher.csv")
+    (sheet := tmp_path / "class.csv").write_text("file,dancer,class\na.csv,Mei,8B\nmissing.csv,Jo,9A\n")
+    words = ["send", sheet, "--to", teacher, "--out", tmp_path / "out", "--shape", "square", "--quality", "draft"]
+    assert "No student's take is of this class" in cli(*words, "--class", "7C").err
+    done = cli(*words, "--class", "8b", "--json")
+    assert (done.status, done.rows) == (0, [{"file": str(tmp_path / "out" / "Mei.html"), "dancer": "Mei"}])
+    assert "<video" in (tmp_path / "out" / "Mei.html").read_text("utf-8")

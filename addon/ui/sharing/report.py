@@ -14,6 +14,7 @@ from ....engine.messages import Message
 from ....engine.studio.review.marking import Marking
 from ...language import current_language, translated
 from ...scene import stage
+from ...scene.reviews import feedback_on
 from ..framework import listing
 from ..framework.sidebar import paragraph
 from ..framework.steps import compare_with_staged_standard, put_on_stage, set_playing
@@ -61,8 +62,10 @@ class CHOREOSCOPE_OT_open_moment(Task, bpy.types.Operator):
         if not (comparison := figure.comparison()):
             return
         name, start, end, _ = phrase_in_take(template, comparison, self.phrase)
-        if faults := [each for each in comparison.corrections if name and each.phrase == name]:
-            stage.focus_on(scene, figure, faults[0])
+        standing = feedback_on(figure).advice if name else ()
+        within = (e for e in standing if (e.correction.phrase == name if e.correction else start <= e.start < end))
+        if first := next(within, None):
+            stage.focus_on_span(scene, figure, first.start, first.end, first.caption, first.view, first.part)
         else:
             caption = Message("Looping {name}", name=name or template.name)
             stage.focus_on_span(scene, figure, start, end, caption, math.degrees(comparison.facing))
