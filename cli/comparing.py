@@ -26,6 +26,7 @@ from ..engine.jobs.teams import make_team_standard
 from ..engine.ledger import Origin
 from ..engine.motion.damage import damage_notes
 from ..engine.motion.skeleton import PARTS
+from ..engine.props import PROPS
 from ..engine.storage import write_atomically
 from ..engine.studio.origins import record_elsewhere, source_id
 from ..engine.studio.overwriting import OutputFolder, require_free
@@ -56,7 +57,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--out-of", type=float, default=100.0, metavar="N", help="full marks there; default: 100")
     parser.add_argument("--team", action="store_true", help="the files are partners, or one holds everybody")
     add_team_options(parser, "with --team: a name for each file or body, in order; default: numbers along the line")
-    parser.add_argument("--prop", default="", help="with --team: what they carry")
+    parser.add_argument("--prop", default="", choices=PROPS, help="with --team: what they carry")
     _add_judging_options(parser)
 
 

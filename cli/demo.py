@@ -18,6 +18,7 @@ from ..engine.jobs.classroom import report_on_studio
 from ..engine.jobs.identity import enrol_dancers, identify_takes
 from ..engine.jobs.network import train_network
 from ..engine.jobs.sample import make_sample_class
+from ..engine.jobs.sample_teams import cast_sample_dragon
 from ..engine.jobs.sample_videos import FILMED, add_sample_videos
 from ..engine.jobs.standards import add_standard
 from ..engine.jobs.takes import LabelledTake
@@ -33,6 +34,7 @@ from .worker import in_blender
 
 _PICTURE_AT = 6.6
 _RENDERED = ("class.blend", "class.png", "class.mp4")
+_DRAGON, _DRAGON_AT = ("dragon.blend", "dragon.png"), 4.3
 _FEEDBACK = "feedback.mp4"
 
 
@@ -67,7 +69,7 @@ def _demo(options: argparse.Namespace) -> int:
     studio = _sample_studio(out / "studio")
     folder = OutputFolder(out, "demo", (), options.overwrite, note)
     models = [path.relative_to(out).as_posix() for path in (studio.roster, studio.network)[: 1 + has_torch()]]
-    folder.make_room([*models, *_RENDERED, _FEEDBACK])
+    folder.make_room([*models, *_RENDERED, *_DRAGON, _FEEDBACK])
 
     def claim(model: Path) -> None:
         Ledger(out).add([Entry.of(model.relative_to(out).as_posix(), "demo", model, Origin())])
@@ -104,9 +106,13 @@ def _demo(options: argparse.Namespace) -> int:
         make_video(
             cast, feedback, "feedback", frame_size("landscape", "draft"), fonts_folder(), progress=terminal_progress()
         )
-        folder.write({path.name: path.read_bytes() for path in (blend, picture, video, feedback)}, whole=False)
+        dragon = cast_sample_dragon(studio)
+        in_blender(save_scene, dragon, Path(scratch, _DRAGON[0]))
+        in_blender(make_picture, dragon, Path(scratch, _DRAGON[1]), _DRAGON_AT, (1600, 900))
+        made = (*_RENDERED, *_DRAGON, _FEEDBACK)
+        folder.write({name: Path(scratch, name).read_bytes() for name in made}, whole=False)
     report_on_studio(studio, Selection(action=FEATURED), ENGLISH, progress=terminal_progress())
-    note(f"Saved feedback.mp4, class.blend, class.png, class.mp4 and studio/report/index.html in {options.out}")
+    note(f"Saved {', '.join(made)} and studio/report/index.html in {options.out}")
     return print_rows(rows, _describe, options.json)
 
 

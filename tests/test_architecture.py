@@ -20,6 +20,7 @@ ORDER = {
     " capture network identity trials film classroom jobs",
     "engine.formats": "joints parsing readers assembly sheet",
     "engine.compare": "aligning words judge",
+    "engine.film": "props team",
     "engine.network": "data nn rocket evaluation",
     "addon": "scene render trial ui",
     "addon.scene": "body overlays props",

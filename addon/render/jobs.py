@@ -17,6 +17,7 @@ from ...engine.messages import ENGLISH
 from ...engine.motion.take import Take
 from ...engine.network.assessment import Assessment
 from ...engine.storage import replacing
+from ...engine.teams.result import TeamComparison
 from ..language import choose_language
 from .fonts import NEEDS_BLENDER
 
@@ -27,7 +28,9 @@ def _staged(cast: Cast, language: str, size: tuple[int, int] | None = None) -> A
     import bpy
 
     from ..scene import stage
+    from ..scene.figure import staged_template
     from ..scene.staging import LONGEST_ROW
+    from ..scene.team import show_team
 
     choose_language(language)
     bpy.ops.wm.read_homefile(use_factory_startup=True, use_empty=True)
@@ -40,6 +43,8 @@ def _staged(cast: Cast, language: str, size: tuple[int, int] | None = None) -> A
             stage.keep_comparison(figure, Comparison.unpack(dancer.comparison))
         if dancer.assessment:
             stage.keep_assessment(figure, Assessment.unpack(dancer.assessment))
+    if cast.team:
+        show_team(scene, figures, TeamComparison.unpack(cast.team), staged_template(scene))
     if size:
         scene.render.resolution_x, scene.render.resolution_y = size
     changes: dict[str, Any] = {"layout": "GRID" if len(figures) > LONGEST_ROW else "ROW"}

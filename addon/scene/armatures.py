@@ -28,12 +28,21 @@ def users_armatures(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     return [item for item in bpy.context.view_layer.objects if item and item.type == "ARMATURE" and item not in ours]
 
 
+def _own_and_selected(scene: bpy.types.Scene) -> tuple[list[bpy.types.Object], list[bpy.types.Object]]:
+    if not (rigs := users_armatures(scene)):
+        raise Refusal("This scene has no armature. Bring one in with File > Import, from FBX, glTF or BVH.")
+    return rigs, [rig for rig in rigs if any(item and item.select_get() for item in (rig.parent, *character(rig)))]
+
+
+def likeliest_character(scene: bpy.types.Scene) -> bpy.types.Object:
+    """Return the armature that carries most meshes, among the selected ones if there are any."""
+    rigs, selected = _own_and_selected(scene)
+    return max(selected or rigs, key=lambda rig: (len(character(rig)), len(rig.data.bones)))
+
+
 def chosen_armatures(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     """Return the armatures that are selected, or whose skin or parent is; or else the only animated one."""
-    rigs = users_armatures(scene)
-    selected = [rig for rig in rigs if any(item and item.select_get() for item in (rig.parent, *character(rig)))]
-    if not rigs:
-        raise Refusal("This scene has no armature. Bring one in with File > Import, from FBX, glTF or BVH.")
+    rigs, selected = _own_and_selected(scene)
     if selected:
         return [rig for rig in selected if frames_of(rig)] or selected
     candidates = [rig for rig in rigs if frames_of(rig)] or rigs[:1]

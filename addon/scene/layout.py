@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from mathutils import Vector
 
 from ...engine.film.look import FLOOR
 from ...engine.motion.series import rotate_z
@@ -104,6 +105,8 @@ def own_cells(spot: Spot) -> dict[Figure, Box]:
     share = spot.cell.width / len(in_order)
     if np.diff(middles).min() >= _NARROWEST / 2:
         share = min(share, np.diff(middles).min())
+    elif (step := np.diff(middles).mean()) >= _NARROWEST / 2:  # A line, in which somebody is too close.
+        share, middles = min(share, step), np.linspace(middles[0], middles[-1], len(middles))
     else:
         middles = spot.cell.left + share * (np.arange(len(in_order)) + 0.5)
     cells = (spot.cell._replace(left=middle - share / 2, right=middle + share / 2) for middle in middles)
@@ -113,12 +116,19 @@ def own_cells(spot: Spot) -> dict[Figure, Box]:
 def figure_at(figures: Iterable[Figure], origin: Sequence[float], direction: Sequence[float]) -> Figure | None:
     """Find the figure on show whose cell a ray passes through. A label or a floor is as good a target as a body."""
     start, way = np.array(origin) @ SCREEN_AXES, np.array(direction) @ SCREEN_AXES
-    for figure in (each for each in figures if way[2] and each.cell and not each.body.hide_viewport):
+    shown = [each for each in figures if way[2] and each.cell and not each.rig.hide_viewport]
+    for figure in shown:
         left, bottom, right, top, depth = figure.cell
         x, y, _ = start + way * (depth - start[2]) / way[2] - np.array(figure.rig.location) @ SCREEN_AXES
         if left <= x <= right and bottom <= y <= top:
-            return figure
+            # Partners move about their floor, so among them it is whoever is there now.
+            partners = [each for each in shown if each.group == figure.group]
+            return min(partners, key=lambda each: abs(_hips_of(each).x - figure.rig.location.x - x))
     return None
+
+
+def _hips_of(figure: Figure) -> Vector:
+    return figure.rig.matrix_world @ figure.rig.pose.bones[0].head
 
 
 def _with_screens(spot: Spot, aspects: Mapping[Figure, float], bottom: float, top: float) -> Spot:

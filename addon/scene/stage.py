@@ -21,6 +21,7 @@ from ...engine.network.assessment import Assessment
 from ...engine.props import HOLDERS
 from . import camera, timeline
 from .body.nodes import FIRST_FRAME
+from .character import update_stand_ins
 from .colouring import update_colours
 from .data import ensure_collection, remove_objects
 from .figure import Figure, figures, find_figure, new_figure, staged_template
@@ -139,6 +140,7 @@ def arrange(scene: bpy.types.Scene, move_view: bool = True, **changes: Any) -> N
         depth = max(float((spot.floor @ SCREEN_AXES)[:, 2].max()) for spot in spots) + 1.5
         box = draw_overlays(scene, Drawing(collection, depth), spots, template, screens)
         camera.fit_camera(scene, box, depth, move_view)
+    update_stand_ins(everyone, shown, staging, fps)
     update_props(scene, shown, staging, fps)
     for item in set(collection.objects) - users_objects:
         item["choreoscope"] = _OVERLAY

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import bpy
 
 from ...engine.compare.template import Template
-from ...engine.props import HOLDERS
 from ...engine.teams.result import TeamComparison
 from .figure import Figure, standard_figure
 from .props.holding import give_prop, props_of
@@ -29,8 +28,7 @@ def show_team(
         if member.comparison:
             keep_comparison(figure, member.comparison)
     members[0].store("team", result, {"members": [figure.uid for figure in members]})
-    holders = sorted((figure for figure in members if figure.role is not None), key=lambda figure: figure.role)
-    if standard and len(holders) in HOLDERS.get(standard.prop, ()):
-        wanted = standard.prop, [figure.uid for figure in holders]
+    if holders := [members[index] for index in result.carriers]:
+        wanted = result.prop, [figure.uid for figure in holders]
         if wanted not in [(prop.kind, prop.holders) for prop in props_of(holders)]:
-            give_prop(holders, standard.prop)
+            give_prop(holders, result.prop)

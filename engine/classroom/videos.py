@@ -69,6 +69,8 @@ class Cast:
     staging: dict[str, str | float | bool] = field(default_factory=dict)
     marking: Facts | None = None
     """How scores are shown, where that is not the usual way."""
+    team: bytes | None = None
+    """Where the dancers are one team, its packed result."""
 
 
 @dataclass(frozen=True)

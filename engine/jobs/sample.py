@@ -7,6 +7,7 @@ from ..progress import Progress, silent, subprogress, with_progress
 from ..sample import Choreography, Dancer, Fault, choreographies, choreography, perform, sample_dancer, write_recording
 from ..studio.starter import FEATURED, TEACHER, starter_template
 from ..studio.studio import Studio
+from .sample_teams import add_sample_teams
 
 _DATES = ("2026-09-07", "2026-09-14", "2026-09-21")
 _FAULTS: tuple[dict[str, list[Fault]], ...] = (
@@ -41,7 +42,7 @@ def add_starter_library(studio: Studio, progress: Progress = silent) -> None:
 
 
 def make_sample_class(studio: Studio, progress: Progress = silent) -> list[SheetRow]:
-    """Add a teacher, five students whose faults shrink over three lessons, and three takes that nobody has named.
+    """Add a teacher, five students whose faults shrink over three lessons, three unnamed takes and two teams.
 
     Takes that are already there are kept as they are. Returns the four to show first.
     """
@@ -59,7 +60,7 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
 
     made = []
     for seed, (dance, dancer, take, mistakes, date) in enumerate(
-        with_progress(plan, subprogress(progress, 0.2, 1), "Making take")
+        with_progress(plan, subprogress(progress, 0.2, 0.8), "Making take")
     ):
         name = f"{dancer.name} - {dance.name} {take + 1}" if date else f"Unnamed (synthetic) {take - 9}"
         path = studio.recordings / f"{name}.csv"
@@ -67,4 +68,5 @@ def make_sample_class(studio: Studio, progress: Progress = silent) -> list[Sheet
         if not path.exists():
             write_recording(perform(dance, dancer, take, mistakes), path, seed)
     studio.add(sorted(made, key=lambda row: (row.action != FEATURED, row.standard, row.date)))
+    add_sample_teams(studio, _DATES[-1], subprogress(progress, 0.8, 1))
     return [row for row in made if row.action == FEATURED and row.date == _DATES[0] and not row.standard][:4]

@@ -1,16 +1,14 @@
-"""The dancers who carry a prop: how many, in what order, which way they face and how they grip a pole."""
-
-from collections.abc import Sequence
+"""The dancers who carry a prop: how many, which way they face and how they grip a pole."""
 
 import numpy as np
 
 from ..errors import Refusal
+from ..motion.group import MOST_MEMBERS
 from ..motion.kinematics import COMMON_REST, body_scale
-from ..motion.series import dot, interpolate_gaps, length, moving_mean, nan_quantile, nan_to_zero, unit
+from ..motion.series import dot, interpolate_gaps, moving_mean, nan_to_zero, unit
 from ..motion.skeleton import JOINT, SIDES
-from ..motion.take import Take
 
-HOLDERS = {"pole": range(1, 31), "lion": range(1, 3), "dragon": range(3, 31)}
+HOLDERS = {"pole": range(1, MOST_MEMBERS + 1), "lion": range(1, 3), "dragon": range(3, MOST_MEMBERS + 1)}
 """How many dancers each prop may have."""
 PROPS = tuple(HOLDERS)
 UP = np.array([0.0, 0.0, 1.0])
@@ -20,32 +18,15 @@ _UPRIGHT_PULL = 0.04
 
 def require_holders(prop: str, count: int) -> None:
     """Refuse a prop that this many dancers cannot carry."""
-    if count not in (allowed := HOLDERS[prop]):
+    if not (allowed := HOLDERS.get(prop)):
+        raise ValueError(f"Choose a prop from {PROPS}.")
+    if count not in allowed:
         raise Refusal(
             "This prop is carried by {fewest} to {most} dancers, and this take has {count}. Choose another prop.",
             fewest=allowed[0],
             most=allowed[-1],
             count=count,
         )
-
-
-def carrying_order(takes: Sequence[Take]) -> list[int]:
-    """Put dancers in file from the front: the shortest chain through them all, led by the end that faces away."""
-    frames = min(map(len, takes))
-    dancers = without_gaps(np.stack([take.positions[:frames] for take in takes], axis=1))
-    places = dancers[:, :, 0] * (1, 1, 0)
-    # A dragon coils, but only neighbours are never far apart.
-    apart = nan_quantile(length(places[:, :, None] - places[:, None]), 0.9)
-
-    def chain_from(first: int) -> list[int]:
-        chain = [first]
-        while others := [each for each in range(len(takes)) if each not in chain]:
-            chain.append(others[apart[chain[-1], others].argmin()])
-        return chain
-
-    chain = min(map(chain_from, range(len(takes))), key=lambda each: apart[each[:-1], each[1:]].sum())
-    ahead = dot(places[:, chain[:-1]] - places[:, chain[1:]], facing(dancers)[:, chain[1:]])
-    return chain if ahead.sum() >= 0 else chain[::-1]
 
 
 def without_gaps(dancers: np.ndarray) -> np.ndarray:

@@ -19,12 +19,12 @@ _HEADINGS = {"lion": np.radians(-52), "dragon": np.radians(-72)}
 
 
 def reach_of(prop: str, path: PropPath) -> np.ndarray:
-    """Return (points, 3) that bound a prop's whole movement. Of a body, only the end reaches beyond its holders."""
+    """Return (frames, points, 3) that bound a prop. Of a body, only the end reaches beyond its holders."""
     points = []
     for track, box in _BOXES[prop].items():
         places, rotations = (each[:, -1 if track == "body" else 0 :, None] for each in path.tracks[track])
-        points.append((places + q.rotate(rotations, np.array([*product(*box)]))).reshape(-1, 3))
-    return np.concatenate(points) * path.size
+        points.append((places + q.rotate(rotations, np.array([*product(*box)]))).reshape(len(places), -1, 3))
+    return np.concatenate(points, axis=1) * path.size
 
 
 def best_turn(prop: str, dancers: np.ndarray) -> float:

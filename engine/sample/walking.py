@@ -27,17 +27,25 @@ class Walk:
     def carry(
         self, controls: dict[str, np.ndarray], times: np.ndarray, ahead: np.ndarray, size: float
     ) -> dict[str, np.ndarray]:
-        """Return the controls that walking changes, for a dancer of this `size` who is some metres `ahead`."""
+        """Return the controls that walking changes, for a dancer of this `size`.
+
+        They get some metres `ahead` by taking longer steps, so that changes only while they walk.
+        """
         from scipy.interpolate import PchipInterpolator
 
-        walked = PchipInterpolator(self.times, self.metres)(times.clip(0, self.times[-1])) + ahead
+        walked = PchipInterpolator(self.times, self.metres)(times.clip(0, self.times[-1]))
+        distances, arrivals = np.unique(walked.round(6), return_index=True)
+
+        def gained(metres: np.ndarray) -> np.ndarray:
+            return metres + np.interp(metres, distances, ahead[arrivals])
+
         strides, share = np.divmod(walked / _STRIDE, 1)
-        carried = {"turn": controls["turn"] + np.degrees(self._heading(walked))}
-        carried["hips"] = self._placed(controls["hips"], walked, size)
+        carried = {"turn": controls["turn"] + np.degrees(self._heading(gained(walked)))}
+        carried["hips"] = self._placed(controls["hips"], gained(walked), size)
         for foot, half in (("left_foot", 0), ("right_foot", 1)):
             swing = np.interp(2 * share - half, _SWING, (0, 1))
             footprints = _STRIDE * (strides + swing**2 * (3 - 2 * swing) + (half - 0.5) / 2)
-            carried[foot] = self._placed(controls[foot], footprints, size)
+            carried[foot] = self._placed(controls[foot], gained(footprints), size)
         return carried
 
     def _heading(self, walked: np.ndarray) -> np.ndarray:

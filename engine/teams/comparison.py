@@ -19,6 +19,7 @@ from ..motion.series import interpolate_at
 from ..progress import Progress, silent, subprogress, with_progress
 from ..video.lifting.flat import with_depth
 from .aligning import align_team
+from .carrying import judge_prop
 from .cues import choose_cues
 from .formation import Formation, against_opening, against_standard
 from .members import judge_member
@@ -81,7 +82,7 @@ def compare_team(
             values[:, columns] = known
         return interpolate_at(values, group.times * RATE).astype(np.float32)
 
-    return TeamComparison(
+    result = TeamComparison(
         standard=template.name if template else "",
         score=_mark(np.array(scores)),
         unison=_mark(in_unison, moving),
@@ -100,6 +101,7 @@ def compare_team(
         marks=at_own_frames(as_points(formation.marks), list(team.parts)),
         off_mark=at_own_frames(formation.off_mark, list(team.parts)),
     )
+    return result.with_prop(template.prop, judge_prop(takes, template, result)) if template else result
 
 
 def _for_everybody(template: Template, count: int) -> Template:

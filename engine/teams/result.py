@@ -10,6 +10,7 @@ import numpy as np
 from ..compare.result import Comparison
 from ..messages import Message, comma_list, from_json, to_json
 from ..motion.group import MOST_MEMBERS
+from ..props import HOLDERS
 from ..storage import Archive, Arrays, Facts
 
 _ARCHIVE = Archive("team comparison", 1)
@@ -96,6 +97,8 @@ class TeamComparison:
     """(frames, members, 2): where the standard would have them stand, in this room and at this team's size; or NaN."""
     off_mark: np.ndarray
     """(frames, members): how far each is from their mark, in tolerances, of which 1 is corrected; or NaN."""
+    prop: str = ""
+    """What the standard has them carry."""
 
     @property
     def in_role_order(self) -> list[int]:
@@ -103,10 +106,18 @@ class TeamComparison:
         roles = [MOST_MEMBERS if each.role is None else each.role for each in self.members]
         return np.argsort(roles, kind="stable").tolist()
 
-    def with_prop(self, cues: Sequence[Cue]) -> "TeamComparison":
-        """Add what is wrong with the prop that the team carries, and take its points off the score."""
+    @property
+    def carriers(self) -> list[int]:
+        """The members who carry the prop, from its head; or none, if there is no prop or they are too few."""
+        carriers = [each for each in self.in_role_order if self.members[each].role is not None]
+        return carriers if len(carriers) in HOLDERS.get(self.prop, ()) else []
+
+    def with_prop(self, prop: str, cues: Sequence[Cue]) -> "TeamComparison":
+        """Add the prop that the team carries, and what is wrong with it, whose points come off the score."""
         score = self.score and round(max(self.score - sum(each.points for each in cues), 0), 2)
-        return replace(self, score=score, cues=tuple(sorted((*self.cues, *cues), key=lambda each: -each.points)))
+        return replace(
+            self, prop=prop, score=score, cues=tuple(sorted((*self.cues, *cues), key=lambda each: -each.points))
+        )
 
     def summary(self, dancers: Sequence[str]) -> Facts:
         """Return what concerns the whole team, ready for JSON."""
@@ -115,7 +126,7 @@ class TeamComparison:
 
     def _record(self) -> Facts:
         wave = self.wave and {"order": self.wave.order, "step": self.wave.step, "meant": self.wave.meant}
-        return {key: getattr(self, key) for key in ("standard", *_MARK_KEYS, "mirrored")} | {"wave": wave}
+        return {key: getattr(self, key) for key in ("standard", *_MARK_KEYS, "mirrored", "prop")} | {"wave": wave}
 
     def pack(self) -> bytes:
         """Return the bytes that `unpack` reads."""
@@ -154,7 +165,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> TeamComparison:
 
     wave = facts["wave"]
     return TeamComparison(
-        **{key: facts[key] for key in ("standard", *_MARK_KEYS, "mirrored")},
+        **{key: facts[key] for key in ("standard", *_MARK_KEYS, "mirrored", "prop")},
         members=tuple(member(*each) for each in enumerate(facts["members"])),
         cues=tuple(map(_read_cue, facts["cues"])),
         notes=tuple(map(from_json, facts["notes"])),

@@ -33,5 +33,15 @@ class TeamSettings:
     least_wave_step: float = 0.07
     """Seconds from one dancer to the next."""
 
+    prop_height: float = 0.15
+    """Metres, for an adult, by which a prop may be too high or too low."""
+    prop_gap: float = 0.27
+    """The share by which the gap between two of a dragon's poles may differ."""
+    prop_leeway: float = 0.15
+    shortest_prop_fault: float = 1.0
+    """Seconds. A prop at the right height within the leeway is early or late, and not high or low."""
+    prop_points: float = 12.0
+    """What a soloist would lose for being one tolerance out throughout."""
+
 
 TEAM_SETTINGS = TeamSettings()

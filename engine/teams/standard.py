@@ -13,6 +13,7 @@ from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..motion.group import Group
 from ..motion.take import Take
+from ..props import require_holders
 from ..video.lifting.flat import with_depth
 from .peers import accidental_lags
 from .places import floor_places, line_order, nan_mean
@@ -23,11 +24,13 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
 
     Roles that have names keep the members' order. Otherwise they are numbered along the line in which people stand.
     """
+    if prop:
+        require_holders(prop, len(group))
     members = [with_depth(each) for each in group.members]
     for member in members:
         member.require_analysable()
     poses = list(map(poses_of, members))
-    order = range(len(group)) if any(group.roles) else _along_the_line(poses)
+    order = range(len(group)) if any(group.roles) else along_the_line(poses)
     # Or a team that is perfectly together would be told that it is not.
     members = [
         _sooner(each, round(lag * each.fps / RATE)) for each, lag in zip(members, accidental_lags(poses), strict=True)
@@ -58,7 +61,7 @@ def _sooner(take: Take, frames: int) -> Take:
     return replace(take, positions=take.positions[kept], confidence=take.confidence[kept])
 
 
-def _along_the_line(poses: Sequence[Poses]) -> list[int]:
+def along_the_line(poses: Sequence[Poses]) -> list[int]:
     """Order people from the front of a file, or from the left of a row as the audience sees it."""
     order = line_order(places := floor_places(poses))
     steps = np.diff(places[:, order], axis=1) * np.exp(-1j * np.array([poses[each].heading for each in order[1:]]).T)

@@ -1,6 +1,6 @@
 """Every speed ratio, each measured side by side with what a user would pick instead. All takes are synthetic.
 
-python build.py benchmark [import step compare video track network]
+python build.py benchmark [import step dragon compare video track network]
 """
 
 import os
@@ -23,18 +23,24 @@ from in_blender import staged  # noqa: E402
 import choreoscope  # noqa: E402
 from choreoscope.addon.render.fonts import fonts_folder  # noqa: E402
 from choreoscope.addon.render.picture import render_picture  # noqa: E402
+from choreoscope.addon.scene import stage  # noqa: E402
 from choreoscope.addon.scene.compat import set_output_format  # noqa: E402
+from choreoscope.addon.scene.props.holding import take_props_away  # noqa: E402
+from choreoscope.addon.scene.team import show_team  # noqa: E402
 from choreoscope.engine.classroom.videos import Cast, CastMember  # noqa: E402
 from choreoscope.engine.compare.comparison import compare  # noqa: E402
 from choreoscope.engine.compare.learning import make_template  # noqa: E402
 from choreoscope.engine.compare.poses import poses_of  # noqa: E402
 from choreoscope.engine.formats.writing import write_take  # noqa: E402
 from choreoscope.engine.jobs.videos import make_video  # noqa: E402
-from choreoscope.engine.sample import choreographies, write_recording  # noqa: E402
+from choreoscope.engine.motion.group import Group  # noqa: E402
+from choreoscope.engine.sample import choreographies, team_choreography, write_recording  # noqa: E402
+from choreoscope.engine.studio.starter import starter_team_template  # noqa: E402
+from choreoscope.engine.teams.comparison import compare_team  # noqa: E402
 from choreoscope.engine.video import blazepose  # noqa: E402
 from choreoscope.engine.video.decoding import open_video  # noqa: E402
 from choreoscope.engine.video.tracking import track_video  # noqa: E402
-from support import HIP_HOP, danced, joined  # noqa: E402
+from support import DRAGON, HIP_HOP, danced, joined, team_danced  # noqa: E402
 
 
 def medley(seconds, dancer=0):
@@ -86,6 +92,27 @@ def stepping():
             write_take(take, FOLDER / "take.bvh")
             bpy.ops.import_anim.bvh(filepath=str(FOLDER / "take.bvh"))
         show(f"Step a frame, 12 dancers of {seconds} s and a standard", ours, best(step) / 200, "12 bare BVH armatures")
+
+
+def dragon():
+    """In CPU time, which other work on the machine does not stretch."""
+
+    def step():
+        began = time.process_time()
+        for frame in range(100, 300):
+            scene.frame_set(frame)
+        return (time.process_time() - began) / 200
+
+    scene, template = fresh(), starter_team_template(team_choreography(DRAGON))
+    group = Group.of(team_danced(DRAGON))
+    figures = [stage.add_take(scene, take, group=DRAGON) for take in group.members]
+    show_team(scene, figures, compare_team(group, template), template)
+    stage.arrange(scene)
+    ours = min(step() for _ in range(5))
+    take_props_away(figures[0])
+    stage.arrange(scene, plan=False, unison=False)
+    job = "Step a frame, nine coloured dancers with a dragon, plan and unison strip"
+    show(job, ours, min(step() for _ in range(5)), "the nine alone")
 
 
 def comparing():
@@ -144,7 +171,7 @@ def network():
 
 if __name__ == "__main__":
     choreoscope.register()
-    jobs = {"import": importing, "step": stepping, "compare": comparing, "video": rendering}
+    jobs = {"import": importing, "step": stepping, "dragon": dragon, "compare": comparing, "video": rendering}
     jobs |= {"track": tracking, "network": network}
     for name in sys.argv[1:] or jobs:
         jobs[name]()

@@ -19,7 +19,7 @@ from .labels import draw_caption, draw_label, draw_legend, draw_phrases, label_s
 from .pins import draw_pins
 from .pointers import add_ring, add_trails
 from .screens import draw_screen
-from .team import draw_teams
+from .team import draw_teams, travelling_with
 
 _TRAIL_SECONDS = 0.6
 
@@ -42,8 +42,9 @@ def draw_overlays(
     size = width / (10 + 20 * aspect + 1.4 * len(spots))
     for spot in spots:
         draw_floor(drawing, spot.floor, len(spots) > 1 and any(each.uid == staging.active for each in spot.figures))
-        for figure, cell in own_cells(spot).items():
-            draw_label(drawing, figure, cell, scene, size, label_scale(len(spots)), not screens.get(figure, True))
+        with travelling_with(drawing, spot.figures, staging, fps):
+            for figure, cell in own_cells(spot).items():
+                draw_label(drawing, figure, cell, scene, size, label_scale(len(spots)), not screens.get(figure, True))
     for figure, place in apart.items():
         drawing.text(figure.shown_name, place.middle, place.bottom + 0.8 * size, 1.1 * size, room=place.width)
         inset = 0.8 * size * place.width / place.height

@@ -1,13 +1,14 @@
 """Under a judged team: a view from above with paths and marks, and a strip of its unison over time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
 
 from ....engine.film.look import BACKDROP, FAINT, GHOST, PANEL, member_colour
 from ....engine.messages import Message
-from ....engine.motion.series import interpolate_at, interpolate_gaps, subsample
+from ....engine.motion.series import interpolate_at, interpolate_gaps, moving_mean, subsample
 from ....engine.reports.palette import LATENESS, UNISON
 from ....engine.teams.result import TeamComparison
 from ....engine.teams.words import STRIP_TITLE, plan_title
@@ -22,6 +23,28 @@ from .drawing import SCREEN_AXES, Box, Drawing
 
 _HEIGHT, _TITLE = 10, 2.4
 """In letters' heights."""
+
+
+@contextmanager
+def travelling_with(drawing: Drawing, partners: Sequence[Figure], staging: Staging, fps: float) -> Iterator[None]:
+    """Have the words that are written meanwhile go sideways with a file that carries a prop across the stage."""
+    if staging.focus or not partners[0].prop_turn:
+        yield
+        return
+    before = set(drawing.collection.objects)
+    yield
+    words, clock = set(drawing.collection.objects) - before, clock_of(partners[0], staging, fps)
+    takes = [(figure, figure.take()) for figure in partners]
+    paths = [
+        np.interp(clock.times, take.times, to_world(figure, interpolate_gaps(take.positions[:, 0]))[:, 0])
+        for figure, take in takes
+    ]
+    middle = moving_mean(np.mean(paths, axis=0), round(0.5 * fps))
+    travel = np.outer(middle - (middle.min() + middle.max()) / 2, SCREEN_AXES[:, 0])
+    carrier = drawing.link(bpy.data.objects.new("Names", None))
+    set_action(carrier, keyed_action("Names", clock.frames, {("Names", "location"): travel}))
+    for item in words:
+        item.parent = carrier
 
 
 def draw_teams(drawing: Drawing, shown: Sequence[Figure], staging: Staging, fps: float, above: Box, size: float) -> Box:

@@ -7,9 +7,12 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ....engine.compare.poses import poses_of
+from ....engine.motion.group import Group
 from ....engine.motion.series import interpolate_at
 from ....engine.props import PropPath, prop_path, require_holders
 from ....engine.props.viewing import best_turn, reach_of
+from ....engine.teams.standard import along_the_line
 from ..data import dump_json, load_json, remove_objects
 from ..figure import Figure, figures
 from ..posing import outline_of, shown_animation
@@ -43,6 +46,11 @@ class Prop:
         """The user's objects that follow it."""
         return [item for item in bpy.data.objects if any(self._holds(each) for each in item.constraints)]
 
+    @property
+    def has_ends(self) -> bool:
+        """Whether one dancer has its head, and another its tail."""
+        return self.kind != "pole" and len(self.holders) > 1
+
     def _holds(self, constraint: bpy.types.Constraint) -> bool:
         return bool(constraint.type == "CHILD_OF" and constraint.target == self.rig)
 
@@ -73,6 +81,34 @@ def props_of(holders: Sequence[Figure]) -> list[Prop]:
     return [prop for prop in props_on(holders[0].rig.users_scene[0]) if uids.intersection(prop.holders)]
 
 
+def partners_of(figure: Figure) -> list[Figure]:
+    """List a figure and those who danced with it."""
+    return [each for each in figures(figure.rig.users_scene[0]) if each.group == figure.group]
+
+
+def in_file(figure: Figure) -> list[Figure]:
+    """Order a figure and its partners from the head: by their roles, or else by how they stand."""
+    partners = partners_of(figure)
+    if len(partners) == 1 or all(each.role is not None for each in partners):
+        return sorted(partners, key=lambda each: each.role)
+    group = Group.of([each.take() for each in partners])
+    return [partners[index] for index in along_the_line(list(map(poses_of, group.members)))]
+
+
+def turn_round(holder: Figure) -> None:
+    """Swap the head and the tail of what a figure helps to carry."""
+    partners = {each.uid: each for each in partners_of(holder)}
+    for prop in (prop for prop in props_of([holder]) if prop.has_ends):
+        give_prop([partners[uid] for uid in reversed(prop.holders)], prop.kind)
+
+
+def holdable_objects(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """List the user's own objects that are in view. What the stage makes is marked, or hangs from a figure."""
+    ours = {item for figure in figures(scene) for ghost in figure.ghosts for item in ghost.children}
+    shown = (item for item in scene.objects if item.visible_get() and item.type not in ("CAMERA", "LIGHT", "ARMATURE"))
+    return [item for item in shown if "choreoscope" not in item and item not in ours]
+
+
 def give_prop(holders: Sequence[Figure], kind: str) -> None:
     """Have partners, from the head to the tail, carry one of `PROPS` in place of any other. `arrange` then keys it."""
     require_holders(kind, len(holders))
@@ -81,7 +117,7 @@ def give_prop(holders: Sequence[Figure], kind: str) -> None:
             prop.remove()
     dancers, path = _add_prop(holders, kind, kind.capitalize())[1:]
     for figure in holders:
-        figure.prop_outline = outline_of(reach_of(kind, path)) if figure == holders[0] else None
+        figure.prop_outline = outline_of(reach_of(kind, path).reshape(-1, 3)) if figure == holders[0] else None
         figure.prop_turn = best_turn(kind, dancers)
 
 
@@ -98,12 +134,16 @@ def hold_object(holder: Figure, item: bpy.types.Object, hands: str) -> None:
     item.hide_viewport = item.hide_render = False
 
 
-def take_props_away(holders: Sequence[Figure]) -> None:
-    """Remove whatever these figures hold."""
-    for prop in props_of(holders):
-        prop.remove()
-    for figure in holders:
+def take_props_away(holder: Figure) -> None:
+    """Remove whatever a figure holds, or helps to carry."""
+    for prop in props_of([holder]):
+        _put_down(prop, partners_of(holder))
+
+
+def _put_down(prop: Prop, everyone: Sequence[Figure]) -> None:
+    for figure in (each for each in everyone if prop.meshes and each.uid in prop.holders):
         figure.prop_outline, figure.prop_turn = None, 0.0
+    prop.remove()
 
 
 def _add_prop(holders: Sequence[Figure], kind: str, name: str) -> tuple[bpy.types.Object, np.ndarray, PropPath]:
@@ -123,12 +163,10 @@ def _positions(holders: Sequence[Figure], staging: Staging, fps: float) -> np.nd
 
 def remove_dropped_props(scene: bpy.types.Scene) -> None:
     """Remove the props of which a holder has left the stage."""
-    everyone = {figure.uid: figure for figure in figures(scene)}
+    everyone = figures(scene)
     for prop in props_on(scene):
-        if not everyone.keys() >= set(prop.holders):
-            prop.remove()
-            for figure in filter(None, map(everyone.get, prop.holders)):
-                figure.prop_outline, figure.prop_turn = None, 0.0
+        if not {figure.uid for figure in everyone} >= set(prop.holders):
+            _put_down(prop, everyone)
 
 
 def update_props(scene: bpy.types.Scene, shown: Sequence[Figure], staging: Staging, fps: float) -> None:

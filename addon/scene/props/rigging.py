@@ -3,14 +3,14 @@
 import bpy
 import numpy as np
 
+from ....engine.film.props.paints import PALE_GOLD
+from ....engine.film.props.parts import prop_parts
+from ....engine.film.props.shapes import Shape, Y
 from ....engine.props import PropPath
 from ....engine.reports.palette import rgb
 from ..body.nodes import FIRST_FRAME, material
 from ..body.rig import editing_bones
 from ..data import COLOUR, keyed_action, quad_mesh, set_action, set_colours, srgb_to_linear
-from . import dragon, lion, poles
-from .paints import PALE_GOLD
-from .shapes import Shape, Y
 
 MARK = "prop"
 """The `choreoscope` property of a prop's armature and meshes."""
@@ -35,14 +35,11 @@ def new_prop_rig(name: str, prop: str, path: PropPath, holder: bpy.types.Object)
                 bone.head = Y * index * path.link * path.size * (track == "body")
                 bone.tail = np.add(bone.head, Y * _BONE_LENGTH)
     rig.hide_set(True)
-    if prop in ("pole", "dragon"):
-        pole = (poles.staff() if prop == "pole" else poles.dragon_pole()).scaled(path.size)
-        for index in range(path.tracks["grip"].places.shape[1]):
-            _add_rigid(rig, bone_name("grip", index), pole)
-    if prop in ("lion", "dragon"):
-        model, links = (lion if prop == "lion" else dragon), path.tracks["body"].places.shape[1] - 1
-        _add_rigid(rig, bone_name("head"), model.head().scaled(path.size))
-        _add_skinned(rig, model.body(links * path.link).scaled(path.size), links, path.link * path.size)
+    for track, link, shape in prop_parts(prop, path):
+        if track == "body":
+            _add_skinned(rig, shape.scaled(path.size), path.tracks[track].places.shape[1] - 1, path.link * path.size)
+        else:
+            _add_rigid(rig, bone_name(track, link), shape.scaled(path.size))
     return rig
 
 

@@ -261,6 +261,9 @@ class Lists(bpy.types.PropertyGroup):
     footage: _switch(
         "footage", "Video", "Play the video of a take beside its figure, or for a class that of the selected take"
     )
+    see_through: _switch("see_through", "See Through", "Let the dancers' colours show through their props")
+    plan: _switch("plan", "From Above", "Under a judged team, show its paths and the standard's places from above")
+    unison: _switch("unison", "Unison Strip", "Under a judged team, show who is late or early, and when")
     trails: _switch("trails", "Trails", "Draw the paths of the wrists and ankles")
     style_map: _switch("style_map", "Style Map", "Show the class on a map, where those who move alike lie close")
     charts: _switch(

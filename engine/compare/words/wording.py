@@ -78,7 +78,7 @@ def sentence(finding: Finding) -> Message:
         return Message(finding.stored_text)
     if kind == "shape":
         way = Message(SHAPE_DIRECTIONS[finding.direction])
-        return _with_time(
+        return with_time(
             Message("{limb} {degrees:.0f}° {wrong_way}", limb=_subject(finding), degrees=amount, wrong_way=way), finding
         )
     template = _OTHER_FAULTS[kind, finding.direction][1]
@@ -87,7 +87,7 @@ def sentence(finding: Finding) -> Message:
     if kind == "other_movement":
         return Message(template, standard=comma_list(finding.names))
     fault = Message(template, amount=_duration(amount, finding.in_beats) if kind == "timing" else amount)
-    return fault if kind == "tempo" or (kind, finding.direction) == ("side", "") else _with_time(fault, finding)
+    return fault if kind == "tempo" or (kind, finding.direction) == ("side", "") else with_time(fault, finding)
 
 
 def _subject(finding: Finding) -> Message:
@@ -95,7 +95,8 @@ def _subject(finding: Finding) -> Message:
     return sided_words(finding.side, "body_leaning" if leans else finding.subject)
 
 
-def _with_time(fault: Message, finding: Finding) -> Message:
+def with_time(fault: Message, finding: Finding) -> Message:
+    """Add a finding's phrase and time to some words."""
     phrase, start, end = finding.phrase, finding.start, finding.end
     if phrase:
         return Message(

@@ -15,6 +15,7 @@ from ..figures import Figure, draw_quads, to_screen
 from ..framing import Extent, body_height
 from ..lettering import Lettering
 from ..look import FLOOR, GHOST, PLAIN, WALL, member_colour
+from ..props.painting import PropFigure
 from ..strokes import OVERSAMPLING
 from .badges import paste_number
 
@@ -27,6 +28,8 @@ _VIEWS = np.arange(-80, 81, 10)
 _CLEAR = 0.9
 """Metres apart on screen at which two dancers no longer hide each other."""
 _DISC, _DIMMED = 0.3, 0.62
+_CLOTH, _VEIL = 0.7, 0.25
+"""How opaque a lion is, and how opaque while somebody under it is called."""
 
 
 def best_view(group: Group, result: TeamComparison) -> float:
@@ -55,6 +58,10 @@ class TeamFloor:
         self._marks = self._spots + self._on_floor(result.marks - result.paths)
         joints = np.stack([each.joints[..., :2] for each in self._figures], axis=1)
         points = np.concatenate([joints, self._spots[:, :, None] + (0, 0.3)], axis=2)
+        self._prop = None
+        if result.carriers:
+            dancers = np.stack([animations[each].positions() for each in result.carriers], axis=1)
+            self._prop = PropFigure(result.prop, dancers, group.members[0].fps, view, _TILT)
         self._points = np.where(self._seen[..., None, None], points, np.nan)
         self._height = body_height(animations[0].rest[None], 1.7)
 
@@ -64,7 +71,12 @@ class TeamFloor:
     def crops(self, aspect: float, frames: slice = slice(None), members: Collection[int] = ()) -> np.ndarray:
         """Return a crop, `aspect` times as wide as high, for each of some frames. It holds `members`, or everybody."""
         points = self._points[frames][:, list(members) or slice(None)]
-        extent = Extent.of(points.reshape(len(points), -1, 2), self._height)
+        points = points.reshape(len(points), -1, 2)
+        if self._prop:  # Over a few members, only as much of it as is above them.
+            outline = self._prop.outline[frames].copy()
+            outline[..., 0] = np.fmin.reduce(points[..., :1], axis=1) if members else outline[..., 0]
+            points = np.concatenate([points, outline], axis=1)
+        extent = Extent.of(points, self._height)
         height = max(extent.size[1], 1.06 * extent.size[0] / aspect)
         return extent.crops(np.array([aspect * height, height]), self._group.members[0].fps)
 
@@ -87,8 +99,13 @@ class TeamFloor:
                 draw.ellipse([*(marks[member] - radii), *(marks[member] + radii)], None, GHOST, 2 * OVERSAMPLING)
         quads = [self._quads(member, frame, bool(called) and member not in called) for member in present]
         if quads:
-            corners, colours = map(np.concatenate, zip(*quads, strict=True))
-            draw_quads(draw, corners, colours, crop[:2], scale)
+            carried = [self._prop.quads(frame)] if self._prop else []
+            # A lion covers its dancers, so they are also painted without it, and show through.
+            bare = picture.copy() if carried and self._result.prop == "lion" else None
+            _draw_all(picture, quads + carried, crop, scale)
+            if bare:
+                _draw_all(bare, quads, crop, scale)
+                picture = Image.blend(bare, picture, _VEIL if called else _CLOTH)
         picture, side = picture.reduce(OVERSAMPLING), round(np.clip(0.2 * scale / OVERSAMPLING, 16, 0.08 * size[1]))
         for member in present:
             below = (spots[member] + (0, radii[1])) / OVERSAMPLING + (0, 0.7 * side)
@@ -109,6 +126,13 @@ class TeamFloor:
         rows = [[(crop[0], y), (crop[2], y)] for y in np.arange(near, far + 1)]
         columns = [[(x, near), (x, far)] for x in np.arange(np.floor(crop[0]), crop[2])]
         return np.array([*rows, *columns]) * (1, -np.sin(_TILT))
+
+
+def _draw_all(picture: "Image", quads: list[tuple[np.ndarray, np.ndarray]], crop: np.ndarray, scale: float) -> None:
+    from PIL import ImageDraw
+
+    corners, colours = map(np.concatenate, zip(*quads, strict=True))
+    draw_quads(ImageDraw.Draw(picture), corners, colours, crop[:2], scale)
 
 
 def _faded(colours: np.ndarray, share: float) -> np.ndarray:

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,7 +9,7 @@ from choreoscope.engine.errors import Refusal
 from choreoscope.engine.motion import quaternions as q
 from choreoscope.engine.motion.series import degrees_between, length, rotate_z, unit
 from choreoscope.engine.motion.skeleton import JOINT, MIRRORED_JOINTS
-from choreoscope.engine.props import carrying_order, prop_path, require_holders
+from choreoscope.engine.props import prop_path, require_holders
 from choreoscope.engine.props.paths import LINKS_PER_SPAN, POLE_REACH
 from choreoscope.engine.sample import Fault
 from support import DRAGON, LION, danced, team_danced
@@ -52,7 +51,7 @@ def test_a_bunched_dragon_hangs_slack_between_the_two_poles():
         span = body(stacked(takes))[250:300, 3 * LINKS_PER_SPAN : 4 * LINKS_PER_SPAN + 1, 2]
         return np.mean(span[:, [0, -1]].mean(axis=1) - span[:, LINKS_PER_SPAN // 2])
 
-    assert sag(team_danced(faults={4: [Fault("close", 0.6, "Figure of eight")]})) > sag(team(DRAGON)) + 0.15
+    assert sag(team_danced(faults={4: [Fault("close", 0.6, "Swimming")]})) > sag(team(DRAGON)) + 0.15
 
 
 @pytest.mark.parametrize(("dance", "prop"), [(DRAGON, "dragon"), (LION, "lion")])
@@ -75,24 +74,6 @@ def test_a_prop_turns_with_its_holders_and_never_flips(radians, case):
         assert length(np.diff(turned[name].rotations, axis=0)).max() < 0.2
 
 
-@given(st.permutations(range(9)), st.floats(-np.pi, np.pi))
-def test_the_head_is_found_whatever_the_order_of_the_bodies(order, radians):
-    takes = [
-        replace(
-            take,
-            positions=rotate_z(take.positions[:60], radians),
-            times=take.times[:60],
-            confidence=take.confidence[:60],
-        )
-        for take in team(DRAGON)
-    ]
-    assert [order[each] for each in carrying_order([takes[each] for each in order])] == list(range(9))
-
-
-def test_the_tail_of_a_lion_is_the_one_behind():
-    assert carrying_order(team(LION)[::-1]) == [1, 0]
-
-
 def test_two_cannot_carry_a_dragon():
-    with pytest.raises(Refusal, match="carried by 3 to 30 dancers, and this take has 2"):
+    with pytest.raises(Refusal, match="carried by 3 to 24 dancers, and this take has 2"):
         require_holders("dragon", 2)

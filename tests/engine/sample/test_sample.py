@@ -44,5 +44,5 @@ def test_a_team_walks_in_file_without_sliding_and_loads_back_in_its_places(dance
 
 
 def test_a_dancer_who_closes_up_leaves_a_gap_behind():
-    change = gaps(team_danced(faults={4: [Fault("close", 0.5, "Figure of eight")]})) - gaps(team_danced())
+    change = gaps(team_danced(faults={4: [Fault("close", 0.5, "Swimming")]})) - gaps(team_danced())
     assert change[:, 270] == pytest.approx([0, 0, 0, -0.5, 0.5, 0, 0, 0], abs=0.09)

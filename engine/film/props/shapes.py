@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ....engine.motion import quaternions as q
-from ....engine.motion.series import cross, length, unit
-from ....engine.props.curves import spline_weights
-from ....engine.reports.palette import rgb
+from ...motion import quaternions as q
+from ...motion.series import cross, length, unit
+from ...props.curves import spline_weights
+from ...reports.palette import rgb
 from .paints import HAIR, WHITE
 
 X, Y, Z = np.eye(3)
@@ -24,6 +24,8 @@ class Shape:
     vertices: np.ndarray
     quads: np.ndarray
     colours: np.ndarray
+    is_hair: np.ndarray
+    """For each quad, whether a quick painting may leave it out."""
 
     def moved(self, offset: Points) -> "Shape":
         return replace(self, vertices=self.vertices + offset)
@@ -37,14 +39,17 @@ class Shape:
 
     def paired(self) -> "Shape":
         """Add its mirror image on the other side."""
-        return join(self, Shape(self.vertices * (-1, 1, 1), self.quads[:, ::-1], self.colours))
+        return join(self, replace(self, vertices=self.vertices * (-1, 1, 1), quads=self.quads[:, ::-1]))
 
 
 def join(*shapes: Shape) -> Shape:
     """Make one shape of several."""
     starts = np.cumsum([0, *(len(shape.vertices) for shape in shapes)])
     quads = np.concatenate([shape.quads + start for shape, start in zip(shapes, starts, strict=False)])
-    return Shape(np.concatenate([s.vertices for s in shapes]), quads, np.concatenate([s.colours for s in shapes]))
+    vertices, colours, is_hair = map(
+        np.concatenate, zip(*((s.vertices, s.colours, s.is_hair) for s in shapes), strict=True)
+    )
+    return Shape(vertices, quads, colours, is_hair)
 
 
 def gradient(colours: Sequence[str], shares: np.ndarray) -> np.ndarray:
@@ -63,7 +68,8 @@ def grid(points: np.ndarray, colours: np.ndarray, closed: bool = True) -> Shape:
     index = np.arange(points.size // 3).reshape(-1, *points.shape[-3:-1])
     index = np.concatenate([index, index[..., :1]], axis=-1) if closed else index
     quads = np.stack([index[:, :-1, :-1], index[:, :-1, 1:], index[:, 1:, 1:], index[:, 1:, :-1]], axis=-1)
-    return Shape(points.reshape(-1, 3), quads.reshape(-1, 4), np.broadcast_to(colours, points.shape).reshape(-1, 3))
+    colours = np.broadcast_to(colours, points.shape).reshape(-1, 3)
+    return Shape(points.reshape(-1, 3), quads.reshape(-1, 4), colours, np.zeros(quads.size // 4, bool))
 
 
 def circle(sides: int) -> tuple[np.ndarray, np.ndarray]:
@@ -166,4 +172,5 @@ def pom_pom(radius: float, colours: Sequence[str]) -> Shape:
 
 def _hairs(roots: np.ndarray, reach: np.ndarray, width: float, colours: Sequence[str]) -> Shape:
     paths = np.stack([roots, roots + reach], axis=1)
-    return sweep(paths, width * np.array([1, 0.2]), gradient(colours, np.array([0.45, 1])), 3)
+    hairs = sweep(paths, width * np.array([1, 0.2]), gradient(colours, np.array([0.45, 1])), 3)
+    return replace(hairs, is_hair=~hairs.is_hair)

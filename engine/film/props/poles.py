@@ -1,6 +1,6 @@
 """Poles, which lie along Z with the hands at the origin."""
 
-from ....engine.props.paths import POLE_REACH
+from ...props.paths import POLE_REACH
 from .paints import BRONZE, DEEP_RED, GOLD, PALE_GOLD, RED
 from .shapes import Shape, join, lathe
 

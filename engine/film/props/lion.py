@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ....engine.motion.series import unit
-from ....engine.reports.palette import rgb
+from ...motion.series import unit
+from ...reports.palette import rgb
 from .paints import (
     BLACK,
     BLUE,
@@ -215,7 +215,7 @@ def _jaw() -> Shape:
     edge = _lip(0.3, 0.3, -0.02, 0.1)
     hinge = edge * (0.9, 0, 0) + (0, 0, -0.02)
     floor = grid(
-        np.stack([hinge + 0.08 * Z, hinge * 0.3 + edge * 0.7, edge]),
+        np.stack([hinge + 0.08 * Z, hinge * 0.3 + edge * 0.7, edge])[:, ::-1],
         gradient((BLACK, RED, GOLD), np.array([[0], [0.5], [1]])),
         closed=False,
     )

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ....engine.motion.series import unit
-from ....engine.props.paths import DRAGON_RADIUS
-from ....engine.reports.palette import rgb
+from ...motion.series import unit
+from ...props.paths import DRAGON_RADIUS
+from ...reports.palette import rgb
 from .paints import (
     BLACK,
     BRONZE,
@@ -213,7 +213,7 @@ def body(last_pole: float) -> Shape:
     rows = np.arange(0, end - _SCALE_PITCH, _SCALE_PITCH)
     flank = np.pi - _BELLY
     under = grid(
-        _surface(end, np.r_[rows[::2], end][:, None], np.linspace(flank, -flank, 9), -0.03), rgb(DEEP_RED), closed=False
+        _surface(end, np.r_[rows[::2], end][:, None], np.linspace(-flank, flank, 9), -0.03), rgb(DEEP_RED), closed=False
     )
     fins = _surface(end, np.arange(0.5, end - 0.1, 0.2), np.array(0.0), -0.2)
     heights = np.where(np.arange(len(fins)) % 2, 0.7, 1)[:, None]
@@ -236,7 +236,7 @@ def _scales(end: float, rows: np.ndarray) -> Shape:
         for column in range(_SCALES_ROUND + 1 - row % 2)
     ]
     y, angle = np.array(centres).T[:, :, None, None]
-    aside, along = np.array([1, 0.65, 0, -0.65, -1]), np.array([[0.0], [1.0]])
+    aside, along = np.array([-1, -0.65, 0, 0.65, 1]), np.array([[0.0], [1.0]])
     reach = _SCALE_PITCH * (0.1 + along * np.array([0.85, 1.55, 1.85, 1.55, 0.85]))
     points = _surface(
         end,
@@ -253,7 +253,7 @@ def _belly(end: float, rows: np.ndarray) -> Shape:
     """Overlapping plates, between two green seams."""
     along = np.array([[0.0], [1.1]])
     plates = _surface(
-        end, rows[:, None, None] + along * _SCALE_PITCH, np.pi + np.linspace(_BELLY, -_BELLY, 5), 0.08 * along
+        end, rows[:, None, None] + along * _SCALE_PITCH, np.pi + np.linspace(-_BELLY, _BELLY, 5), 0.08 * along
     )
     seam = _surface(end, rows, np.array(np.pi - _BELLY), 0.08)
     piping = sweep(seam, np.full(len(seam), 0.02), rgb(GREEN)[None], 4).paired()

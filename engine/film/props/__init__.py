@@ -1,0 +1,1 @@
+"""The props' models, which the stage and the videos share."""
