@@ -16,7 +16,7 @@ MARK = "prop"
 """The `choreoscope` property of a prop's armature and meshes."""
 _BONE_LENGTH = 0.2
 _WEIGHT_STEPS = 32
-_SEE_THROUGH_OPACITY = 0.12
+_SEE_THROUGH_OPACITY = 0.04
 
 
 def bone_name(track: str, index: int = 0) -> str:

@@ -25,7 +25,7 @@ from .paints import (
 from .shapes import Points, Shape, X, Y, Z, ball, banded_ball, circle, gradient, grid, join, locks, smooth, sweep, tube
 
 _TAIL = 0.75
-_SCALE_PITCH, _SCALES_ROUND = 0.115, 7
+_SCALE_PITCH, _SCALES_ROUND = 0.14, 6
 _BELLY = np.radians(48)
 """Half of the angle that has plates instead of scales."""
 _HEAD_SIZE = 1.2

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.film.figures import to_screen
+from choreoscope.engine.film.props.painting import PropFigure
 from choreoscope.engine.motion import quaternions as q
 from choreoscope.engine.motion.series import degrees_between, length, rotate_z, unit
 from choreoscope.engine.motion.skeleton import JOINT, MIRRORED_JOINTS
@@ -77,3 +79,11 @@ def test_a_prop_turns_with_its_holders_and_never_flips(radians, case):
 def test_two_cannot_carry_a_dragon():
     with pytest.raises(Refusal, match="carried by 3 to 24 dancers, and this take has 2"):
         require_holders("dragon", 2)
+
+
+def test_a_painted_dragon_lies_round_its_path_with_its_near_side_to_the_camera():
+    dancers = stacked(team(DRAGON))[:60]
+    middles = PropFigure("dragon", dancers, 30, 90, 0).quads(50)[0].mean(axis=1)
+    links = to_screen(body(dancers)[50, 4:], 90, 0)
+    offsets = middles[length(middles[:, None, :2] - links[:, :2]).argmin(axis=0)] - links
+    assert length(offsets[:, :2]).max() < 0.1 < offsets[:, 2].min()
