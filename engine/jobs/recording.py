@@ -133,12 +133,13 @@ def record_into_studio(
     show: Show = lambda picture: None,
     note: Notify = ignore,
     progress: Progress = silent,
+    class_name: str = "",
 ) -> tuple[str, bool]:
     """Record and list a take. Returns its key, which is empty if it is not listed, and whether it was recorded whole.
 
     `music_start` is where in its music the caller will be when the countdown ends.
     """
-    row, ended = new_row(studio, dancer, action, date, options.suffix), Event()
+    row, ended = replace(new_row(studio, dancer, action, date, options.suffix), class_name=class_name), Event()
     listings: list[Future[str]] = []
 
     def keep_listing(late: float) -> str:

@@ -12,6 +12,7 @@ import pytest
 from choreoscope.addon import worker
 from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework.background import BACKGROUND, watch
 from choreoscope.addon.ui.framework.preferences import sample_studio
 from choreoscope.addon.ui.framework.task import STATUS, Task
 from choreoscope.addon.worker import WORKER, Request, find_job, launch
@@ -172,3 +173,25 @@ def test_the_workers_folder_goes_although_its_log_is_still_held_for_a_moment(mon
     monkeypatch.setattr(os, "unlink", held)
     stopped.stop()
     assert not log.parent.exists()
+
+
+def test_the_lesson_goes_on_while_videos_render(scene, press, lesson):
+    recorded(lesson / "Teacher_wings.csv", CRANE, dancer=None)
+    OPS.add_folder(directory=str(lesson))
+    OPS.make_standard()
+    assert tick(press(OPS.make_videos, kind="demonstration")) == {"FINISHED"}
+    assert tick(press(OPS.compare)) == {"FINISHED"}
+    assert (BACKGROUND.worker.is_running, OPS.delete_dancer.poll(), OPS.make_videos.poll()) == (True, False, False)
+    OPS.cancel_background()
+    assert (BACKGROUND.worker.is_running, OPS.delete_dancer.poll(), watch()) == (False, True, None)
+
+
+def test_a_job_that_was_left_running_hands_over_its_result_or_its_refusal(scene, lesson):
+    results, deadline = [], time.monotonic() + 120
+    for folder in (lesson, lesson / "nowhere"):
+        BACKGROUND.begin("Add Folder", Request(add_folder, (listing.studio_of(scene), folder), {}), results.append)
+        while watch():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+    ((added, _),), (problem,) = results, STATUS.problems
+    assert (len(added), "not a folder" in problem, STATUS.background) == (2, True, "")

@@ -15,6 +15,8 @@ from ...scene.figure import Figure, dancers
 from ...scene.reviews import staged_marking
 
 UNSCORED = -1.0
+_LONGEST_MARK = len("B+ (86)")
+"""A longer one would crowd out the name, so its number stands for it."""
 
 
 def file_stamp(path: Path) -> str:
@@ -47,7 +49,8 @@ def fill_scores(scene: bpy.types.Scene, rows: Mapping[str, SheetRow]) -> None:
         elif (found := earlier.get(entry.take_id)) is None or not row or not _holds(found, row, lists, staged):
             continue
         kept[entry.take_id], mark = found, marking.mark(found["score"])
-        entry.score, entry.is_below = translated(mark.text), mark.passed is False
+        text, entry.is_below = translated(mark.text), mark.passed is False
+        entry.score = text if len(text) <= _LONGEST_MARK else mark.number or text
         entry.points = UNSCORED if found["score"] is None else found["score"]
     lists.kept_scores = json.dumps(kept)
 

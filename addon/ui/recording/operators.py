@@ -135,7 +135,14 @@ class CHOREOSCOPE_OT_record(LiveTask, bpy.types.Operator):
         name = Message("{name}, take {number}", name=settings.dancer, number=capture.takes_done(scene) + 1)
         with self.live_stage(scene, name, ""):
             key, complete = yield from in_worker(
-                record_into_studio, studio, settings.dancer, settings.action, capture.today(), options, music_start
+                record_into_studio,
+                studio,
+                settings.dancer,
+                settings.action,
+                capture.today(),
+                options,
+                music_start,
+                class_name=scene.choreoscope.class_name,
             )
         if not key:
             return False

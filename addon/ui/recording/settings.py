@@ -35,8 +35,9 @@ def _real_takes(scene: bpy.types.Scene) -> list[Any]:
 
 
 def class_list(scene: bpy.types.Scene) -> list[str]:
-    """List the names that were typed in, or else the studio's dancers."""
-    known = sorted({entry.dancer for entry in _real_takes(scene)} - {""})
+    """List the names that were typed in, or else the chosen class's dancers."""
+    chosen = scene.choreoscope.class_name
+    known = sorted({entry.dancer for entry in _real_takes(scene) if chosen in ("", entry.class_name)} - {""})
     return names_in(settings_of(scene).class_list) or known
 
 

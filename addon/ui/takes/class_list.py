@@ -22,12 +22,13 @@ class CHOREOSCOPE_UL_takes(bpy.types.UIList):
             row.operator("choreoscope.show_takes", text="", icon=icon, emboss=False).index = index
         else:
             row.label(text="", icon="IMPORT")
-        words = row.split(factor=0.8 if lists.action and len(entry.score) < 4 and entry.score else 0.62, align=True)
+        text = entry.score or (entry.date[5:] if lists.action else entry.action)
+        words = row.split(factor=max(0.92 - 0.045 * len(text), 0.5), align=True)
         icon = "ERROR" if entry.problem else "COMMUNITY" if entry.bodies > 1 else "NONE"
         words.label(text=entry.shown_name, icon=icon, translate=False)
         detail = words.row()
         detail.alignment, detail.active, detail.alert = "RIGHT", bool(entry.score), entry.is_below
-        detail.label(text=entry.score or (entry.date[5:] if lists.action else entry.action), translate=False)
+        detail.label(text=text, translate=False)
         row.prop(entry, "standard", text="", icon="SOLO_ON" if entry.standard else "SOLO_OFF", emboss=False)
 
     def filter_items(self, context: Any, lists: Any, name: str) -> tuple[list[int], list[int]]:

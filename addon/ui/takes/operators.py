@@ -208,6 +208,8 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
         }
         yield from leave_sample_class(scene)
         studio = listing.studio_of(scene)
+        for each in labels.values():  # Or they would drop out of the list as they are kept.
+            each["class_name"] = each["class_name"] or scene.choreoscope.class_name
         for index, uid in enumerate(labels):
             if not (figure := find_figure(scene, uid)):
                 continue
