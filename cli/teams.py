@@ -8,11 +8,10 @@ from ..addon.render.fonts import fonts_folder
 from ..engine.classroom.videos import QUALITIES
 from ..engine.compare.template import Template
 from ..engine.jobs.team_pages import PAGE, VIDEO, write_team_page
-from ..engine.jobs.teams import open_people, open_team_standard
+from ..engine.jobs.teams import judge_team, open_people, open_team_standard
 from ..engine.motion.group import Group
 from ..engine.studio.origins import row_of, with_ids
 from ..engine.studio.overwriting import OutputFolder
-from ..engine.teams.comparison import compare_team
 from ..engine.teams.result import Member, TeamComparison
 from ..engine.teams.words import lag_words, marks_of
 from .comparing import add_standard_options, add_team_options, as_judged, explaining_settings
@@ -50,7 +49,7 @@ def _team(options: argparse.Namespace) -> int:
     if folder := options.out and OutputFolder(options.out, "team", input_paths(options), options.overwrite, note):
         folder.require_free([PAGE, VIDEO])
     group = Group.of([take for _, _, take in people], dancers=names, roles=roles)
-    result = compare_team(group, standard, options.wave, terminal_progress())
+    result = judge_team(group, standard, options.wave, terminal_progress())
     if folder:
         look = fonts_folder(), options.language, QUALITIES.get(options.quality)
         note(f"Saved {write_team_page(group, result, standard, listed, folder, *look, note, terminal_progress())}")
@@ -84,7 +83,7 @@ def _describe_member(row: Row) -> str:
     facts = [
         row["role"] and f"role {row['role']}",
         "no score" if row["score"] is None else f"{row['score']:.0f} of 100",
-        lag_words(row["lag"]),
+        lag_words(row["lag"], [each["kind"] for each in row["corrections"]]),
     ]
     corrections = [f"{each['cue']}: {each['text']}" for each in row["corrections"]]
     return "\n  ".join([f"{row['dancer']}: {', '.join(filter(None, facts))}", *corrections])

@@ -56,6 +56,17 @@ def frames_of(take, *spans):
     return replace(take, times=times, positions=take.positions[frames], confidence=take.confidence[frames])
 
 
+def late(take, seconds):
+    """The take delayed, after holding its first pose."""
+    return frames_of(take, np.clip(np.arange(len(take)) - round(seconds * take.fps), 0, len(take) - 1))
+
+
+def lion_pair(tail_late=0.0, first=0):
+    """The first seconds of the lion's dance: its head, then its tail."""
+    head, tail = (take.trimmed(0, 4) for take in team_danced(LION, first=first))
+    return [head, late(tail, tail_late)]
+
+
 def joined(*takes):
     positions = np.concatenate([take.positions for take in takes])
     confidence = np.concatenate([take.confidence for take in takes])

@@ -24,7 +24,7 @@ ORDER = {
     "engine.network": "data nn rocket evaluation",
     "addon": "scene render trial ui",
     "addon.scene": "body overlays props",
-    "addon.ui": "framework takes standards review recording identity trials sharing",
+    "addon.ui": "framework takes teams standards review recording identity trials sharing",
 }
 """The subfolders of each folder. One may import those before it, and never those after."""
 

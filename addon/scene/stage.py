@@ -200,7 +200,7 @@ def _solo(figure: Figure, caption: str, view: float, part: str = "") -> dict[str
 def focus_on(scene: bpy.types.Scene, figure: Figure, correction: Correction) -> None:
     """Show a correction, and loop its moment."""
     arrange(scene, **correction_staging(figure, correction))
-    _loop(scene, figure, correction.start, correction.end)
+    loop(scene, figure, correction.start, correction.end)
 
 
 def focus_on_span(
@@ -208,10 +208,11 @@ def focus_on_span(
 ) -> None:
     """Show one dancer alone from `view` degrees round, with any `part` ringed, and loop those seconds of their take."""
     arrange(scene, **_solo(figure, caption, view, part))
-    _loop(scene, figure, start, end)
+    loop(scene, figure, start, end)
 
 
-def _loop(scene: bpy.types.Scene, figure: Figure, start: float, end: float) -> None:
+def loop(scene: bpy.types.Scene, figure: Figure, start: float, end: float) -> None:
+    """Loop some seconds of a figure's take, until the stage is next arranged with no focus."""
     clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
     timeline.loop(scene, clock.frame(start - _LOOP_MARGIN), clock.frame(end + _LOOP_MARGIN))
     scene[_LOOPING] = True

@@ -23,6 +23,8 @@ from .standards import phrases, tempo
 from .takes import armature, class_list, importing, people, revising, who_is_who
 from .takes import operators as take_operators
 from .takes import panel as take_panel
+from .teams import gathering, judging
+from .teams import panel as team_panel
 from .trials import choice, planning
 from .trials import panel as trial_panel
 
@@ -30,6 +32,7 @@ from .trials import panel as trial_panel
 _MODULES = (
     *(preferences, properties, task, background, sidebar, workspace, lesson, picking),
     *(importing, armature, take_operators, revising, people, who_is_who, class_list, take_panel),
+    *(gathering, judging, team_panel),
     *(standard_operators, standard_panel, phrases, tempo),
     *(comparing, editing, drawing, review_panel, marking, details, viewing, props),
     *(network, naming, style),

@@ -16,6 +16,7 @@ from .takes import operators as takes
 from .takes.armature import CHOREOSCOPE_OT_take_from_armature
 from .takes.importing import CHOREOSCOPE_OT_import_takes
 from .takes.who_is_who import draw_who_is_who
+from .teams.gathering import CHOREOSCOPE_OT_add_team
 
 _MOST_PROBLEMS, _MOST_SHEET_PROBLEMS = 4, 2
 
@@ -54,6 +55,7 @@ def _draw_welcome(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
     paragraph(layout, "Or drop your own videos or recordings on the stage, or:")
     button(layout, takes.CHOREOSCOPE_OT_add_folder, "Add a Folder of Recordings", "FILE_FOLDER")
     button(layout, CHOREOSCOPE_OT_import_takes, icon="IMPORT")
+    button(layout, CHOREOSCOPE_OT_add_team, icon="COMMUNITY")
     if users_armatures(scene):
         button(layout, CHOREOSCOPE_OT_take_from_armature, icon="ARMATURE_DATA")
     layout.prop_enum(scene.choreoscope, "step", "RECORD", text="Record Live", icon="REC")

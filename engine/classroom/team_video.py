@@ -18,7 +18,7 @@ from ..motion.group import Group
 from ..motion.series import moving_mean
 from ..studio.review.marking import Marking
 from ..teams.result import Cue, TeamComparison
-from ..teams.words import STRIP_TITLE, marks_of, plan_title
+from ..teams.words import STRIP_TITLE, key_to, marks_of, plan_title
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -157,10 +157,8 @@ class TeamVideo:
                     continue
                 last, time = frame, result.times[frame]
                 cue = passage.cue or next((each for each in result.cues if each.start <= time <= each.end), None)
-                picture, called = pages[cue].copy(), passage.cue.who if passage.cue else ()
-                picture.paste(
-                    lesson.floor.paint(frame, crops[frame - passage.frames.start], floor_size, called), floor_at
-                )
+                picture, crop = pages[cue].copy(), crops[frame - passage.frames.start]
+                picture.paste(lesson.floor.paint(frame, crop, floor_size, passage.cue), floor_at)
                 picture.paste(plan.paint(frame), plan_at)
                 x = strip_at[0] + strip_size[0] * (NAMES_SHARE + (1 - NAMES_SHARE) * time / max(result.times[-1], 1e-6))
                 ImageDraw.Draw(picture).line(
@@ -168,6 +166,8 @@ class TeamVideo:
                 )
                 if passage.cue:
                     self._write(picture, Message("Half speed"), 0.07, 76, 18, FAINT, 0.12)
+                    for key in key_to(passage.cue):
+                        self._write(picture, key, 0.8, 76, 18, FAINT, 0.38)
                 yield picture
         yield self._last()
         yield from [None] * (_LAST_SECONDS * FPS - 1)

@@ -2,17 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path, PurePath
 
 from ..batch import Notify, ignore
+from ..compare.poses import poses_of
+from ..compare.template import SourceTake, Template
 from ..errors import Refusal
+from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..motion.group import Group
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress
 from ..studio.groups import free_label, load_members, rows_with
+from ..studio.names import guess_labels
 from ..studio.studio import Studio
+from ..teams.standard import along_the_line, make_team_template
+from .intake import add_recordings, known_actions
 from .keeping import keep_take
 from .revising import required_row, unchanged
+from .standards import keep_standard
+from .takes import AUTOMATIC, LabelledTake, open_take
 from .teams import open_people
 from .who_is_who import rows_of_recording
 
@@ -39,13 +48,59 @@ def join_recording(studio: Studio, key: str, note: Notify = ignore, progress: Pr
     people = open_people([whole.file], whole.reading, chosen, note, progress)
     Group.of([take for _, _, take in people])  # It refuses too few, and too many.
     with studio.editing() as rows:
-        label, by_body = free_label(rows), {each.reading.body or 1: each for each in rows_of_recording(rows, row)}
+        label, by_body = (
+            row.together or free_label(rows),
+            {each.reading.body or 1: each for each in rows_of_recording(rows, row)},
+        )
         labels = {name: getattr(whole, name) for name in ("action", "date", "standard", "music_start", "class_name")}
         for body in sorted({*by_body, *(body for _, body, _ in people)}):
             new = unchanged(by_body[body]) if body in by_body else SheetRow(whole.file, **labels)
             place = rows.index(by_body[body]) if body in by_body else len(rows)
             rows[place : place + 1] = [replace(new, together=label, reading=replace(whole.reading, body=body))]
     return [each.take_id for each in rows if each.together == label]
+
+
+def add_group(
+    studio: Studio,
+    paths: Sequence[Path],
+    reading: ReadOptions = AUTOMATIC,
+    class_name: str = "",
+    note: Notify = ignore,
+    progress: Progress = silent,
+) -> list[str]:
+    """Copy in one recording that holds everybody, or a file for each partner. Returns the ids of the members' takes."""
+    guesses = [guess_labels(path, PurePath(path.name), known_actions(studio, studio.rows())) for path in paths]
+    shared = replace(guesses[0], reading=reading, class_name=class_name, together=free_label(studio.rows()))
+    # The name of a file that shows everybody does not say which of them it means.
+    rows = [replace(shared, file=each.file, dancer=each.dancer if len(paths) > 1 else "") for each in guesses]
+    ids = [row.take_id for row in add_recordings(studio, rows, note, subprogress(progress, 0, 0.9))]
+    try:
+        if len(ids) < len(paths):
+            raise Refusal("The studio has this recording already. Select it in the list, and make its people a team.")
+        if len(ids) == 1:
+            return join_recording(studio, ids[0], note)
+        Group.of(load_members([row for row in studio.rows() if row.take_id in ids]))
+    except Refusal:
+        studio.remove(ids)
+        raise
+    return ids
+
+
+def open_members(rows: Sequence[SheetRow], progress: Progress = silent) -> list[Take]:
+    """Load the rows of a group, or the one row of a soloist."""
+    return load_members(rows, progress=progress)
+
+
+def add_team_standard(
+    studio: Studio, takes: Sequence[LabelledTake], roles: Sequence[str], name: str, prop: str, overwrite: bool
+) -> Template:
+    """Make a standard from a team's takes, which are packed, and add it to the library."""
+    members = [open_take(each.ref) for each in takes]
+    order = along_the_line(list(map(poses_of, Group.of(members).members)))
+    group = Group.of([members[each] for each in order], name, roles=[roles[each] for each in order])
+    sources = [SourceTake(members[each].name, take_id=takes[each].take_id) for each in order]
+    template = replace(make_team_template(group, name, sources, prop), action=takes[0].action)
+    return keep_standard(studio, template, {each.take_id: each.dancer for each in takes}, overwrite)
 
 
 def split_group(studio: Studio, key: str) -> None:

@@ -1,11 +1,12 @@
 """Bringing a folder of recordings into a studio. They are copied, and the originals are never changed."""
 
 import filecmp
+import math
 import shutil
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from ..messages import Message, comma_list
 from ..progress import Progress, silent
 from ..storage import PARTIAL, replacing, retry_while_held
 from ..studio.footage import copy_video, date_filmed, move_kept_tracking, video_places
+from ..studio.groups import new_labels
 from ..studio.names import FreeNames, guess_labels, in_counting_order
 from ..studio.studio import Studio, delete
 from ..video.decoding import is_video, video_digest
@@ -62,12 +64,14 @@ def add_folder(
     }
     files = [file for file in files if file.resolve() in listed or file not in originals]
     intake = _Intake(studio, note)
+    teams = new_labels([row for rows in listed.values() for row in rows], studio.rows())
 
     def add(index: int) -> None:
         within = (file := files[index]).relative_to(folder if files[index] != folder else folder.parent)
         rows = listed.get(file.resolve()) or [guess_labels(file, within, intake.actions)]
         rows = [replace(row, file=file, reading=replace(row, original=None).options(reading)) for row in rows]
         rows = [replace(row, class_name=row.class_name or class_name.strip()) for row in rows]
+        rows = [replace(row, together=teams.get(row.together, row.together)) for row in rows]
         intake.add(rows, file_progress(progress, file, index, len(files)))
 
     try:
@@ -80,6 +84,20 @@ def add_folder(
         words = "Several people were seen in {files}. Say who is who in each, or only its main performer is scored."
         note(Message(words, files=comma_list(intake.crowded)))
     return intake.added, {**refused, **problems}
+
+
+def add_recordings(
+    studio: Studio, rows: Sequence[SheetRow], note: Notify = ignore, progress: Progress = silent
+) -> list[SheetRow]:
+    """Copy in the recordings of some rows that the studio lacks, and return their rows. A refusal stops them all."""
+    intake = _Intake(studio, note, listing_seconds=math.inf)
+    try:
+        for index, row in enumerate(rows):
+            intake.add([row], file_progress(progress, row.file, index, len(rows)))
+        intake.list_waiting()
+    finally:
+        intake.discard_waiting()
+    return intake.added
 
 
 def _by_file(rows: Iterable[SheetRow]) -> dict[Path, list[SheetRow]]:
@@ -128,7 +146,7 @@ def _walk(folder: Path, skipped: set[Path], depth: int) -> Iterator[Path]:
 class _Intake:
     """Copies recordings under scratch names. Each batch is then named and listed under the studio's lock."""
 
-    def __init__(self, studio: Studio, note: Notify) -> None:
+    def __init__(self, studio: Studio, note: Notify, listing_seconds: float = _LISTING_SECONDS) -> None:
         self.studio, self.note, self.added = studio, note, list[SheetRow]()
         self._waiting: list[list[SheetRow]] = []
         self._scratches: dict[Path, Path] = {}
@@ -143,7 +161,7 @@ class _Intake:
                 if scratch.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
                     delete(scratch)
         self.actions = known_actions(studio, rows)
-        self._due = time.monotonic() + _LISTING_SECONDS
+        self._due = time.monotonic() + listing_seconds
 
     def _notice(self, rows: Iterable[SheetRow]) -> None:
         for file in {file for row in rows for file in row.files} - self._seen:

@@ -73,9 +73,14 @@ def add_standard(
 ) -> Template:
     """Make a standard and add it to the library. It keeps the teacher's settings from the one that it overwrites."""
     template = make_standard(takes, name, lead, phrases, note=note, progress=progress)
-    if overwrite and (path := studio.library.find(name)) and not (old := Template.unpack(path)).is_synthetic:
+    return keep_standard(studio, template, {each.take_id: each.dancer for each in takes if each.take_id}, overwrite)
+
+
+def keep_standard(studio: Studio, template: Template, dancers: dict[str, str], overwrite: bool) -> Template:
+    """Add a new standard to the library, given who danced each of its takes, by id."""
+    if overwrite and (path := studio.library.find(template.name)) and not (old := Template.unpack(path)).is_synthetic:
         template = with_settings_of(old, template)
-    register_imports(studio, {each.take_id: each.dancer for each in takes if each.take_id})
+    register_imports(studio, dancers)
     studio.library.add(template, overwrite)
     return template
 
@@ -137,7 +142,9 @@ def describe_music(template: Template) -> str:
 
 def _same_moments(old: Template, new: Template) -> np.ndarray:
     """Find the seconds into the new standard at each frame of the old: by alignment, or else in proportion."""
-    aligned = attempt(lambda: compare(old.take, new)).value if len(old.take) != len(new.take) else None
+    aligned = (
+        attempt(lambda: compare(old.take, new.role_templates[0])).value if len(old.take) != len(new.take) else None
+    )
     if aligned and aligned.same_movement and (np.diff(moments := interpolate_gaps(aligned.moments)) >= 0).all():
         return np.r_[0, moments[1:-1], new.take.seconds]
     return np.linspace(0, new.take.seconds, len(old.take))

@@ -24,6 +24,7 @@ from ..studio.overwriting import OutputFolder
 from ..studio.review.files import marking_for
 from ..studio.studio import Studio
 from ..teams.result import TeamComparison
+from .revising import required_row
 from .sending import MOST_VIDEO_BYTES
 
 PAGE, VIDEO = "team.html", "team.mp4"
@@ -84,10 +85,10 @@ def _write_video(
 
 def send_team(
     studio: Studio,
+    take_ids: Sequence[str],
     group: Group,
     result: TeamComparison,
     standard: Template | None,
-    rows: Sequence[SheetRow],
     fonts: Path,
     language: str,
     size: tuple[int, int],
@@ -95,5 +96,7 @@ def send_team(
     progress: Progress = silent,
 ) -> Path:
     """Write the page and the video of a team that is kept in a studio."""
+    listed = studio.rows()
+    rows = [required_row(studio, listed, take_id) for take_id in take_ids]
     folder = OutputFolder(team_folder(studio, rows[0].together), "team", note=note)
     return write_team_page(group, result, standard, rows, folder, fonts, language, size, note, progress)

@@ -1,4 +1,4 @@
-"""Opening a group, and making a team's standard from it."""
+"""Opening a group, making a team's standard from it, and judging it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +13,8 @@ from ..motion.group import Group
 from ..motion.take import Take
 from ..progress import Progress, silent
 from ..studio.origins import row_of, with_ids
+from ..teams.comparison import compare_team
+from ..teams.result import TeamComparison
 from ..teams.standard import make_team_template
 from .standards import is_saved_standard, open_standard
 from .takes import AUTOMATIC
@@ -79,3 +81,10 @@ def open_team_standard(paths: Sequence[Path], note: Notify = ignore, progress: P
     if any(map(is_saved_standard, paths)) or (len(paths) == 1 and len(open_people(paths, progress=progress)) == 1):
         return open_standard(paths, note, progress)
     return make_team_standard(paths, paths[0].stem, note=note, progress=progress)
+
+
+def judge_team(
+    group: Group, standard: Template | None, wave: bool | None = None, progress: Progress = silent
+) -> TeamComparison:
+    """Judge a group against a standard, or its dancers against each other."""
+    return compare_team(group, standard, wave, progress)

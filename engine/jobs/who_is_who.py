@@ -99,6 +99,7 @@ def name_people(studio: Studio, key: str, names: Sequence[str]) -> list[str]:
             blank = SheetRow(
                 whole.file, "", whole.action, whole.date, music_start=whole.music_start, class_name=whole.class_name
             )
+            blank = replace(blank, together=whole.together)
             for body, name in named.items():
                 old = next((row for row in own if (row.reading.body or 1) == body), None)
                 new = old or blank

@@ -27,6 +27,16 @@ def free_label(rows: Sequence[SheetRow]) -> str:
     return next(label for number in count(1) if (label := f"Team {number}").casefold() not in taken)
 
 
+def new_labels(arriving: Sequence[SheetRow], rows: Sequence[SheetRow]) -> dict[str, str]:
+    """Find another `together` for each group that arrives with one that `rows` have, or the two would become one."""
+    found, everybody = dict[str, str](), [*rows, *arriving]
+    for row in arriving:
+        if row.together and row.together not in found and any(each.together == row.together for each in rows):
+            found[row.together] = free_label(everybody)
+            everybody.append(replace(row, together=found[row.together]))
+    return found
+
+
 def load_members(
     rows: Sequence[SheetRow], reading: ReadOptions = _AUTOMATIC, progress: Progress = silent
 ) -> list[Take]:

@@ -37,7 +37,8 @@ def draw_label(
         figure.shown_name, cell.middle, cell.bottom + 0.52 * scale, min(0.19 * scale, 1.3 * size), ink, room=room
     )
     take, results = figure.summary("take"), (figure.summary("comparison"), figure.summary("assessment"))
-    text, remarks = result_words(*results, staging.colouring, take.get("bodies", 1), staged_marking(scene))
+    bodies = 1 if figure.labels.get("together") else take.get("bodies", 1)  # The others are beside them.
+    text, remarks = result_words(*results, staging.colouring, bodies, staged_marking(scene))
     if figure.is_standard:
         text, remarks = standard_words(take["layout"] == "synthetic"), []
     if text:

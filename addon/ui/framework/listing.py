@@ -34,7 +34,7 @@ from .scores import UNSCORED, file_stamp, fill_names, fill_scores, is_for
 from .sidebar import TAB
 from .task import STATUS, open_areas, redraw
 
-LABELS = ("dancer", "action", "class_name", "date", "standard")
+LABELS = ("dancer", "action", "class_name", "date", "standard", "role")
 _WATCH_SECONDS = 0.7
 _MOST_PROBLEMS = 50
 _filling: list[bool] = []
@@ -66,6 +66,11 @@ def active_figure(scene: bpy.types.Scene) -> Figure | None:
     """Return the selected take's figure, if it is on stage."""
     entry = active_take(scene)
     return find_figure(scene, entry.figure) if entry and entry.figure else None
+
+
+def with_partners(scene: bpy.types.Scene, entry: Any) -> list[Any]:
+    """List the entries of everybody in an entry's take, itself included."""
+    return [each for each in scene.choreoscope.takes if each.together == entry.together] if entry.together else [entry]
 
 
 def needs_figure(scene: bpy.types.Scene) -> str:
@@ -289,13 +294,24 @@ def _staged_rows(scene: bpy.types.Scene, rows: dict[str, SheetRow], studio_uid: 
         labels = figure.labels
         if (key := keys.get(labels["take_id"]) if "take_id" in labels else figure.source) not in rows:
             continue
-        reading = ascii((rows[key].file.name, rows[key].options()))
+        reading = ascii((rows[key].file.name, rows[key].options())) + rows[key].together
         if labels.get("reading") in (None, "", reading):
             figure.source, figure.labels, staged[key] = key, labels | {"reading": reading}, figure
+            figure.group = f"{studio_uid} {rows[key].together}" if rows[key].together else figure.group
         else:
             _mark_outdated(scene.choreoscope, rows[key].take_id, figure)
             figure.remove()
     return staged
+
+
+def _group_sizes(scene: bpy.types.Scene) -> Counter[str]:
+    """Count the figures of each group, and drop a team's result once one of them has gone, since it holds them."""
+    figures = dancers(scene)
+    uids = {figure.uid for figure in figures}
+    for figure in figures:
+        if figure.has("team") and not uids.issuperset(figure.summary("team")["members"]):
+            figure.store("team", None)
+    return Counter(figure.group for figure in figures)
 
 
 def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
@@ -304,6 +320,7 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
     rows, studio_uid = _read_sheet(lists, studio)
     guesses = {entry.take_id: entry.suggestion for entry in lists.takes}
     staged = _staged_rows(scene, rows, studio_uid)
+    sizes = _group_sizes(scene)
     lists.takes.clear()
     for figure in (each for each in dancers(scene) if each not in staged.values()):
         stored, source = figure.labels, figure.labels.get("import")
@@ -311,8 +328,9 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
         labels |= {"take_id": stored.get("take_id") or f"t{figure.uid[:12]}", "can_follow": bool(source)}
         body = source and source["reading"]["body"]
         labels |= {
+            "together": figure.group if sizes[figure.group] > 1 else "",
             "body": body or 1,
-            "is_chosen": bool(body),
+            "is_chosen": bool(body) or sizes[figure.group] > 1,
             "mirror": MIRRORED_NOTE in figure.summary("take")["notes"],
         }
         _add_entry(lists, "", figure, figure.summary("take")["name"], labels)
@@ -321,7 +339,8 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
         labels |= {"body": row.reading.body or 1, "can_follow": True, "problem": bool(row.problem)}
         labels |= {
             "has_original": bool(row.original),
-            "is_chosen": bool(row.reading.body),
+            "together": row.together,
+            "is_chosen": bool(row.reading.body or row.together),
             "mirror": row.reading.mirror,
         }
         _add_entry(lists, key, staged.get(key), row.file.stem, labels)
@@ -350,7 +369,7 @@ def _add_entry(lists: Any, key: str, figure: Figure | None, name: str, labels: d
         setattr(entry, label, value)
     if figure:
         figure.label, entry.bodies = entry.dancer or name, figure.labels.get("bodies") or figure.take().bodies
-        figure.labels |= {label: getattr(entry, label) for label in (*LABELS, "take_id", "bodies")}
+        figure.labels |= {label: getattr(entry, label) for label in (*LABELS, "take_id", "bodies", "together")}
 
 
 def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
@@ -363,6 +382,7 @@ def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
         entry = lists.standards.add()
         entry.name = path.stem if namesakes[name_key(template.name)] > 1 else template.name
         entry.file, entry.synthetic, entry.action = path.name, template.is_synthetic, template.action
+        entry.roles = json.dumps(template.roles)
         entry.stamp = f"{path.name} {file_stamp(path)}"
         entry.on_stage = bool(
             on_stage and on_stage.label == template.name and on_stage.packed("template") == template.pack()
@@ -374,6 +394,8 @@ def _fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
 
 def _describe_standard(template: Template) -> Message:
     details = [Message("{seconds:.0f} s", seconds=template.take.seconds), Message(template.strictness.title())]
+    if template.roles:
+        details.append(Message("{count} roles", count=len(template.roles)))
     if template.beat:
         details.append(Message("{tempo:g} bpm", tempo=template.beat.tempo))
     details += [Message(word) for word, has in (("music", template.music), ("synthetic", template.is_synthetic)) if has]

@@ -30,8 +30,11 @@ STEPS = [
     ("SHARE", "Send", "Teaching videos and the class report"),
     ("TRIAL", "Trial", "Blind trials: can dancers pick out their own movement?"),
     ("RECORD", "Record", "Record from a camera or a Kinect, or practise against the standard live"),
+    ("TEAM", "Team", "Pairs and teams: roles, unison and formation"),
 ]
 """A .blend file stores a step by its place here, so a new one goes at the end."""
+_OF_A_TEAM = ("action", "class_name", "date", "standard")
+"""The labels that all the members of a team's take share."""
 
 
 def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
@@ -42,10 +45,11 @@ def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
         value = value.strip() if isinstance(value, str) else value
         if name == "dancer":
             entry.suggestion = ""
+        entries = listing.with_partners(scene, entry) if name in _OF_A_TEAM else [entry]
         try:
             if entry.key:
-                listing.studio_of(scene).label(entry.take_id or entry.key, **_sheet_labels(name, value))
-            elif figure := find_figure(scene, entry.figure):
+                listing.studio_of(scene).label(*(e.take_id or e.key for e in entries), **_sheet_labels(name, value))
+            for figure in () if entry.key else filter(None, (find_figure(scene, each.figure) for each in entries)):
                 figure.labels |= {name: value}
         except (Refusal, OSError) as error:
             STATUS.problems = [explain(error)]
@@ -94,6 +98,8 @@ class TakeEntry(bpy.types.PropertyGroup):
     )
     note: StringProperty(name="Note", description="For the student, in the report", update=_relabel("note"))
     language: StringProperty()
+    together: StringProperty(description="The same for all the members of a team's take")
+    role: StringProperty(name="Role", description="Their part in the team, such as Head", update=_relabel("role"))
     standard: BoolProperty(
         name="Good Take", description="Star a take that shows how it should be done", update=_relabel("standard")
     )
@@ -106,6 +112,7 @@ class StandardEntry(bpy.types.PropertyGroup):
     about: StringProperty()
     stamp: StringProperty(description="It changes whenever the file does")
     action: StringProperty()
+    roles: StringProperty(description="A team's, as JSON", default="[]")
     synthetic: BoolProperty()
     on_stage: BoolProperty()
 

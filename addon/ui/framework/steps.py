@@ -1,6 +1,7 @@
 """Pieces of work that the operators of several steps share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import zip_longest
 
 import bpy
 
@@ -9,10 +10,11 @@ from ....engine.compare.doubts import Doubt, find_doubts
 from ....engine.compare.template import Place, Template
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.comparing import compare_takes
+from ....engine.jobs.groups import open_members
 from ....engine.jobs.sample import add_starter_library
-from ....engine.jobs.takes import open_take
 from ....engine.jobs.videos import prepare_footage
 from ....engine.messages import Message
+from ....engine.motion.take import Take
 from ....engine.studio.names import name_key
 from ...scene import stage
 from ...scene.figure import Figure, dancers, find_figure, staged_template, standard_figure
@@ -20,6 +22,7 @@ from ...scene.footage import spare_folder, unprepared
 from ...scene.staging import LONGEST_ROW, staging_of, update_staging
 from . import listing
 from .task import STATUS, Steps, attempt_in_worker, in_worker
+from .teams import judge_on_stage
 
 
 def figure_results(
@@ -65,14 +68,23 @@ def compare_with_staged_standard(scene: bpy.types.Scene, asked: Iterable[str] = 
 
 
 def _compare_waiting(scene: bpy.types.Scene, template: Template) -> Steps:
-    if waiting := {f.uid: f.packed("take") for f in _to_be_scored(scene, template) if not f.has("comparison")}:
+    if template.roles:
+        yield from _judge_waiting_teams(scene, template)
+    elif waiting := {f.uid: f.packed("take") for f in _to_be_scored(scene, template) if not f.has("comparison")}:
         starts = listing.music_starts(scene)
         outcomes = yield from in_worker(compare_takes, list(waiting.values()), template, list(map(starts.get, waiting)))
         for figure, (comparison, _) in figure_results(scene, waiting, outcomes):
             stage.keep_comparison(figure, comparison)
-    if standard := standard_figure(scene):
+    if (standard := standard_figure(scene)) and not template.roles:
         doubts = find_doubts(template, [each for figure in dancers(scene) if (each := figure.comparison())])
         standard.store("doubts", None, {"found": [[*place, differing, total] for place, differing, total in doubts]})
+
+
+def _judge_waiting_teams(scene: bpy.types.Scene, template: Template) -> Steps:
+    for group in dict.fromkeys(figure.group for figure in _to_be_scored(scene, template)):
+        members = [figure for figure in dancers(scene) if figure.group == group]
+        if members and not any(figure.has("comparison") for figure in members):
+            yield from judge_on_stage(scene, members, template)
 
 
 def staged_doubts(scene: bpy.types.Scene) -> list[Doubt]:
@@ -89,18 +101,30 @@ def show_new_dancers(scene: bpy.types.Scene, selected: str) -> Steps:
         listing.select_take(scene, figure=selected)
 
 
+def _with_partners(key: str, rows: dict[str, SheetRow], staged: Collection[str] = ()) -> list[str]:
+    """List the keys of everybody in a row's take, less those of the others who are `staged`."""
+    label = rows[key].together if key in rows else ""
+    return [k for k, row in rows.items() if row.together == label and (k == key or k not in staged)] if label else [key]
+
+
 def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
-    """Load takes from the studio, and show them."""
+    """Load takes from the studio, and show them. A team comes as one."""
     studio, first = listing.studio_of(scene), ""
     rows = studio.by_key(studio.rows()) if keys else {}
+    staged = {figure.source for figure in dancers(scene) if figure.studio == studio.uid()} if keys else ()
+    keys = list(dict.fromkeys(each for key in keys for each in _with_partners(key, rows, staged)))
+    loaded: dict[str, Take | None] = {}
     for number, key in enumerate(keys, 1):
         row = rows.get(key) or SheetRow(studio.folder / key)
-        with STATUS.working_on(row.file, number - 1, len(keys)):
-            outcome = yield from attempt_in_worker(open_take, row)
-        if take := outcome.value_or_note(STATUS.note):
-            figure = stage.add_take(scene, take, row.dancer)
+        if key not in loaded:
+            team = _with_partners(key, rows)
+            with STATUS.working_on(row.file, number - 1, len(keys)):
+                outcome = yield from attempt_in_worker(open_members, [rows.get(each, row) for each in team])
+            loaded |= zip_longest(team, outcome.value_or_note(STATUS.note) or ())
+        if take := loaded.pop(key):
+            figure = stage.add_take(scene, take, row.dancer, row.together and f"{studio.uid()} {row.together}")
             figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
-            figure.labels = {"take_id": row.take_id, "action": row.action}
+            figure.labels = {"take_id": row.take_id, "action": row.action, "role": row.role}
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":
         update_staging(scene, layout="GRID")

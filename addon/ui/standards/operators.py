@@ -22,6 +22,7 @@ from ..framework import listing
 from ..framework.sidebar import paragraph
 from ..framework.steps import asked_actions, compare_with_staged_standard, leave_sample_class, staged_doubts
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, FileDialog, Steps, Task, in_worker
+from ..framework.teams import make_standard_of_team
 
 
 def _marker_times(scene: bpy.types.Scene, figure: Figure, markers: dict[int, str]) -> dict[float, str]:
@@ -97,8 +98,11 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
         markers = {at: name for at, name in timeline.user_markers(scene).items() if not is_unnamed(name)}
         figure = find_figure(scene, watched[0].figure) if markers and watched else None
         starts, lead = (_marker_times(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
-        takes = listing.labelled_takes(scene, entries)
-        template = yield from in_worker(add_standard, studio, takes, name, lead, starts, self.overwrite)
+        if len(team := listing.with_partners(scene, entries[0])) > 1:
+            template, figure = (yield from make_standard_of_team(scene, team, name, "", self.overwrite)), None
+        else:
+            takes = listing.labelled_takes(scene, entries)
+            template = yield from in_worker(add_standard, studio, takes, name, lead, starts, self.overwrite)
         if figure:
             scene.timeline_markers.clear()  # They are phrases now, and must not become the next standard's too.
         scene.choreoscope.step = "COMPARE"

@@ -86,6 +86,16 @@ class ReadingSettings:
         return reading
 
 
+def chosen_recordings(chooser: Any) -> list[Path]:
+    """List the recordings that were chosen in an operator's file browser."""
+    folder, names = Path(bpy.path.abspath(chooser.directory)), [file.name for file in chooser.files if file.name]
+    if not (names or chooser.filepath or chooser.directory):
+        raise Refusal("No file was chosen. Choose one or more recordings.")
+    if len(names) > 1 and formats.is_frame_folder(folder):
+        return [folder]
+    return [folder / name for name in names] or [Path(bpy.path.abspath(chooser.filepath or chooser.directory))]
+
+
 class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.Operator):
     """Put videos, or recordings from a Kinect or another body tracker, on stage"""
 
@@ -104,16 +114,8 @@ class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.O
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return self.execute(context) if self.filepath or self.directory else super().invoke(context, event)
 
-    def _paths(self) -> list[Path]:
-        folder, names = Path(bpy.path.abspath(self.directory)), [file.name for file in self.files if file.name]
-        if not (names or self.filepath or self.directory):
-            raise Refusal("No file was chosen. Choose one or more recordings.")
-        if len(names) > 1 and formats.is_frame_folder(folder):
-            return [folder]
-        return [folder / name for name in names] or [Path(bpy.path.abspath(self.filepath or self.directory))]
-
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        paths, reading, newest = self._paths(), self.reading(), ""
+        paths, reading, newest = chosen_recordings(self), self.reading(), ""
         open_sidebar()  # It shows the progress, and Cancel.
         batches = [paths] if self.together else [[path] for path in paths]
         for index, batch in enumerate(batches):

@@ -10,8 +10,8 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 from ....engine.classroom.chronology import in_date_order
 from ....engine.errors import Refusal
 from ....engine.formats.sheet import SheetRow
+from ....engine.jobs.groups import keep_group
 from ....engine.jobs.intake import add_folder
-from ....engine.jobs.keeping import keep_take
 from ....engine.jobs.sample import make_sample_class
 from ....engine.jobs.sample_videos import FILMED, add_sample_videos
 from ....engine.messages import Message
@@ -19,7 +19,7 @@ from ....engine.studio.starter import FEATURED
 from ....engine.studio.studio import Studio
 from ...language import translated
 from ...scene import stage
-from ...scene.figure import find_figure
+from ...scene.figure import dancers, find_figure
 from ..framework import listing
 from ..framework.footage import footage_closed
 from ..framework.preferences import sample_studio
@@ -143,9 +143,10 @@ class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
         if self.which == "LISTED":
             yield from _show_class(scene, _latest_takes(scene, listing.listed_takes(scene)))
             return
-        chosen = [takes[self.index]] if self.which == "ONE" else []
-        listing.remove_figures(scene, (entry for entry in chosen or takes if entry.key))
-        yield from put_on_stage(scene, [entry.key for entry in chosen if not entry.figure])
+        chosen = listing.with_partners(scene, takes[self.index]) if self.which == "ONE" else []
+        missing = [entry.key for entry in chosen if not entry.figure]
+        listing.remove_figures(scene, (entry for entry in chosen or takes if entry.key and not missing))
+        yield from put_on_stage(scene, missing)
 
 
 def _latest_takes(scene: bpy.types.Scene, entries: list[Any]) -> list[Any]:
@@ -210,17 +211,18 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
         studio = listing.studio_of(scene)
         for each in labels.values():  # Or they would drop out of the list as they are kept.
             each["class_name"] = each["class_name"] or scene.choreoscope.class_name
-        for index, uid in enumerate(labels):
-            if not (figure := find_figure(scene, uid)):
+        groups = list(dict.fromkeys(figure.group for figure in dancers(scene) if figure.uid in labels))
+        for index, group in enumerate(groups):
+            if not (takes := {f.uid: f.take() for f in dancers(scene) if f.group == group and f.uid in labels}):
                 continue
-            with STATUS.working_on(Path(figure.summary("take")["name"]), index, len(labels)):
-                outcome = yield from attempt_in_worker(
-                    keep_take, studio, figure.take(), SheetRow(Path(), **labels[uid])
-                )
-            if (row := outcome.value_or_note(STATUS.note)) and (figure := find_figure(scene, uid)):
-                figure.source, figure.studio = studio.key(row.file), studio.uid()
-                figure.labels = {"take_id": row.take_id}
-            yield (index + 1) / len(labels), "Saving takes"
+            members, rows = list(takes.values()), [SheetRow(Path(), **labels[uid]) for uid in takes]
+            with STATUS.working_on(Path(members[0].name), index, len(groups)):
+                outcome = yield from attempt_in_worker(keep_group, studio, members, rows)
+            for uid, row in zip(takes, outcome.value_or_note(STATUS.note) or (), strict=False):
+                if figure := find_figure(scene, uid):
+                    figure.source, figure.studio = studio.key(row.file), studio.uid()
+                    figure.labels = {"take_id": row.take_id}
+            yield (index + 1) / len(groups), "Saving takes"
         listing.refresh(scene)
         yield from prepare_staged_footage(scene)
         listing.update_scene(scene)

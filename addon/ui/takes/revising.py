@@ -1,6 +1,7 @@
 """Operators that change the selected take: trim it, turn or level it, or follow somebody else in its recording."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,33 +10,52 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from ....engine.classroom.results import others_seen
+from ....engine.errors import Refusal
 from ....engine.formats import ReadOptions
+from ....engine.jobs.groups import require_all_in_view, restore_group
 from ....engine.jobs.revising import keep_copy, level_take, mirror_take, restore_original, trim_take
 from ....engine.jobs.takes import open_take
 from ....engine.messages import Message
 from ....engine.motion.take import Take
-from ....engine.motion.turning import turn_take
+from ....engine.motion.turning import moved_with, turn_take
 from ...scene import stage, timeline
-from ...scene.figure import dancers
+from ...scene.figure import Figure, dancers
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
 from ..framework import listing
 from ..framework.sidebar import paragraph
 from ..framework.steps import put_on_stage, set_playing, show_new_dancers
 from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
+from ..framework.teams import figures_of, needs_team, selected_team
 
 _QUARTERS = (-90, 0, 90, 180)
 _ANGLES = ("tip", "roll", "turn")
 
 
-def _show_instead(scene: bpy.types.Scene, take: Take, **labels: Any) -> Steps:
-    """Put a changed take on stage in the place of the selected one."""
-    old = listing.required_figure(scene)
-    figure = stage.add_take(scene, take, old.label)
-    figure.source, figure.studio, figure.order = old.source, old.studio, old.order
-    figure.labels = old.labels | {"reading": ""} | labels
-    old.remove()
-    yield from show_new_dancers(scene, figure.uid)
+def _members(scene: bpy.types.Scene) -> list[Figure]:
+    """List the figures of everybody in the selected take, its own first. A team is only ever changed as one."""
+    figure, entries = listing.required_figure(scene), listing.with_partners(scene, listing.active_take(scene))
+    if len(entries) > 1 and (reason := needs_team(scene)):
+        raise Refusal(reason)
+    return [figure, *(each for each in figures_of(scene, entries) if each != figure)]
+
+
+def _keys(scene: bpy.types.Scene) -> list[str]:
+    """List the keys of the `_members` in the studio. An imported take's is empty."""
+    keys = {entry.figure: entry.key for entry in scene.choreoscope.takes}
+    return [keys[figure.uid] for figure in _members(scene)]
+
+
+def _show_instead(scene: bpy.types.Scene, takes: Sequence[Take], **labels: Any) -> Steps:
+    """Put changed takes on stage in the places of the selected take's `_members`."""
+    uids = []
+    for old, take in zip(_members(scene), takes, strict=True):
+        figure = stage.add_take(scene, take, old.label, old.group)
+        figure.source, figure.studio, figure.order = old.source, old.studio, old.order
+        figure.labels = old.labels | {"reading": ""} | labels
+        old.remove()
+        uids.append(figure.uid)
+    yield from show_new_dancers(scene, uids[0])
 
 
 class CHOREOSCOPE_OT_trim_take(Dialog, Task, bpy.types.Operator):
@@ -53,8 +73,10 @@ class CHOREOSCOPE_OT_trim_take(Dialog, Task, bpy.types.Operator):
         self.end = listing.required_figure(scene).summary("take")["seconds"]
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        whole, key = listing.required_figure(scene).take(), listing.active_take(scene).key
-        yield from _show_instead(scene, trim_take(whole, self.start, self.end, listing.studio_of(scene), key))
+        takes, studio = [figure.take() for figure in _members(scene)], listing.studio_of(scene)
+        require_all_in_view(takes, self.start, self.end)
+        pairs = zip(takes, _keys(scene), strict=True)
+        yield from _show_instead(scene, [trim_take(take, self.start, self.end, studio, key) for take, key in pairs])
 
 
 def _degrees(name: str, description: str) -> Any:
@@ -119,26 +141,29 @@ class CHOREOSCOPE_OT_turn_take(Dialog, Task, bpy.types.Operator):
             column.row(align=True).prop(self, f"{angle}_quarters", expand=True)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        figure, key = listing.required_figure(scene), listing.active_take(scene).key
+        figure, studio = listing.required_figure(scene), listing.studio_of(scene)
+        takes, keys = [each.take() for each in _members(scene)], _keys(scene)
         if self._flips(scene):
             labels = figure.labels
             if "import" in labels:
                 labels["import"]["reading"]["mirror"] = self.mirror
                 figure.labels = labels
-            yield from _show_instead(scene, mirror_take(figure.take(), listing.studio_of(scene), key))
+            yield from _show_instead(scene, [mirror_take(t, studio, key) for t, key in zip(takes, keys, strict=True)])
             return
         given = self.tip or self.roll or self.turn
         if self.how == "FRAME" and (self.properties.is_property_set("how") or not given):
             clock = clock_of(figure, staging_of(scene), timeline.frame_rate(scene))
             seconds = clock.times[abs(clock.frames - scene.frame_current).argmin()]
-            take = level_take(figure.take(), float(seconds))
+            take = level_take(takes[0], float(seconds))
         elif given:
-            take = turn_take(figure.take(), self.tip, self.roll, self.turn)
+            take = turn_take(takes[0], self.tip, self.roll, self.turn)
         else:
             return
-        if key:
-            keep_copy(listing.studio_of(scene), key, take, "turned")
-        yield from _show_instead(scene, take)
+        turned = [take, *(moved_with(partner, takes[0], take) for partner in takes[1:])]
+        for each, key in zip(turned, keys, strict=True):
+            if key:
+                keep_copy(studio, key, each, "turned")
+        yield from _show_instead(scene, turned)
 
 
 class CHOREOSCOPE_OT_restore_take(Task, bpy.types.Operator):
@@ -153,8 +178,8 @@ class CHOREOSCOPE_OT_restore_take(Task, bpy.types.Operator):
         return listing.needs_figure(scene)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        take = yield from in_worker(restore_original, listing.studio_of(scene), listing.active_take(scene).key)
-        yield from _show_instead(scene, take)
+        takes = yield from in_worker(restore_group, listing.studio_of(scene), _keys(scene))
+        yield from _show_instead(scene, takes)
 
 
 class CHOREOSCOPE_OT_show_changed_takes(Task, bpy.types.Operator):
@@ -182,7 +207,9 @@ class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
 
     bl_idname, bl_label = "choreoscope.follow_other", "Follow Someone Else"
 
-    disabled_reason = staticmethod(listing.needs_several_people)
+    @staticmethod
+    def disabled_reason(scene: bpy.types.Scene) -> str:
+        return "Split the team into soloists first" if selected_team(scene) else listing.needs_several_people(scene)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         entry, labels = listing.active_take(scene), listing.required_figure(scene).labels
@@ -193,7 +220,7 @@ class CHOREOSCOPE_OT_follow_other(Task, bpy.types.Operator):
             reading = replace(ReadOptions(**labels["import"]["reading"]), body=body)
             take = yield from in_worker(open_take, Path(labels["import"]["file"]), reading)
             labelled = {"import": listing.import_record(Path(labels["import"]["file"]), reading)}
-        yield from _show_instead(scene, take, **labelled)
+        yield from _show_instead(scene, [take], **labelled)
         self.inform(Message("Following person {number} of {total}", number=body, total=count))
 
 

@@ -12,7 +12,7 @@ from ...messages import Message
 from ...reports.page import Markup, embedded, tag
 from ...reports.palette import LATENESS, UNISON
 from ...teams.result import Cue
-from ...teams.words import STRIP_TITLE, lag_words, marks_of, plan_title
+from ...teams.words import STRIP_TITLE, key_to, lag_words, marks_of, plan_title
 from ..team_video import TeamLesson
 from .student import PageVideo, video_block
 from .writer import Writer, dotted
@@ -31,8 +31,8 @@ def team_page(lesson: TeamLesson, about: str, language: str, video: PageVideo | 
     marks = [(what, lesson.marking.mark(score)) for what, score in marks_of(result)]
     badges = tag("div", *(writer.badge(mark.text, what, bool(mark.passed)) for what, mark in marks), class_="badges")
     points = (
-        writer.point(_jpeg(_picture(lesson, cue)), number, cue.called(lesson.group.dancers), cue.measured)
-        for number, cue in enumerate(result.cues, 1)
+        writer.point(_jpeg(_picture(lesson, cue)), None, cue.called(lesson.group.dancers), cue.measured, *key_to(cue))
+        for cue in result.cues
     )
     cues = tag("div", *points, class_="points") if result.cues else tag("p", writer.say("Nothing to correct."))
     shown = video_block(writer, video) if video else []
@@ -60,7 +60,7 @@ def _picture(lesson: TeamLesson, cue: Cue) -> "Image":
         before = lesson.frames_round(frame, 2 * _CAUSE_SECONDS).start
         return TeamPlan(lesson.result, lesson.view, _PICTURE, lesson.lettering, slice(before, frame + 1)).paint(frame)
     (crop,) = lesson.floor.crops(_PICTURE[0] / _PICTURE[1], slice(frame, frame + 1), lesson.company(cue, frame))
-    return lesson.floor.paint(frame, crop, _PICTURE, cue.who)
+    return lesson.floor.paint(frame, crop, _PICTURE, cue)
 
 
 def _number(place: int) -> Markup:
@@ -101,8 +101,9 @@ def _members(writer: Writer, lesson: TeamLesson) -> list[Markup]:
         member, name = lesson.result.members[index], writer.words(lesson.group.dancers[index])
         mark = lesson.marking.mark(member.comparison.score if member.comparison else None)
         role = "" if member.role_name in ("", str(place + 1)) else member.role_name
-        facts = tag("small", dotted(role, writer.words(lag_words(member.lag))))
-        cues = dict.fromkeys(each.cue for each in member.comparison.corrections) if member.comparison else ()
+        corrections = member.comparison.corrections if member.comparison else ()
+        facts = tag("small", dotted(role, writer.words(lag_words(member.lag, [each.kind for each in corrections]))))
+        cues = dict.fromkeys(each.cue for each in corrections)
         advice = [tag("ul", *(tag("li", writer.words(Message(cue))) for cue in cues))] if cues else []
         words = tag("div", tag("b", name), " ", facts, *advice)
         blocks.append(tag("div", _number(place), words, tag("b", writer.words(mark.text)), class_="dancer"))

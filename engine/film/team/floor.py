@@ -10,7 +10,7 @@ from ...motion.planting import animate_planted
 from ...motion.segments import SEGMENTS, heading, segment_directions
 from ...motion.series import interpolate_gaps, subsample
 from ...reports.palette import DEVIATION, rgb
-from ...teams.result import TeamComparison
+from ...teams.result import Cue, TeamComparison
 from ..figures import Figure, draw_quads, to_screen
 from ..framing import Extent, body_height
 from ..lettering import Lettering
@@ -30,6 +30,9 @@ _CLEAR = 0.9
 _DISC, _DIMMED = 0.3, 0.62
 _CLOTH, _VEIL = 0.7, 0.25
 """How opaque a lion is, and how opaque while somebody under it is called."""
+_DOT = np.array([0.07, 0.025])
+_CENTRED = 0.42
+"""The camera follows a team as if it were at least twice this share of the picture wide."""
 
 
 def best_view(group: Group, result: TeamComparison) -> float:
@@ -78,16 +81,18 @@ class TeamFloor:
             points = np.concatenate([points, outline], axis=1)
         extent = Extent.of(points, self._height)
         height = max(extent.size[1], 1.06 * extent.size[0] / aspect)
+        middle, reach = (extent.low + extent.high) / 2, (_CENTRED * aspect * height * self._height, 0)
+        extent = Extent(np.minimum(extent.low, middle - reach), np.maximum(extent.high, middle + reach), self._height)
         return extent.crops(np.array([aspect * height, height]), self._group.members[0].fps)
 
-    def paint(self, frame: int, crop: np.ndarray, size: tuple[int, int], called: Collection[int] = ()) -> "Image":
-        """Paint one frame. While some members are `called`, the others are dimmed."""
+    def paint(self, frame: int, crop: np.ndarray, size: tuple[int, int], cue: Cue | None = None) -> "Image":
+        """Paint one frame. Those whom a `cue` does not call are dimmed, and one who is out of time gets a ghost."""
         from PIL import Image, ImageDraw
 
         picture = Image.new("RGB", (size[0] * OVERSAMPLING, size[1] * OVERSAMPLING), WALL)
         draw, scale = ImageDraw.Draw(picture), picture.width / (crop[2] - crop[0])
-        for line in (self._grid(crop) - crop[:2]) * scale:
-            draw.line(line.ravel().tolist(), FLOOR, OVERSAMPLING)
+        for dot in (self._lattice(crop) - crop[:2]) * scale:
+            draw.ellipse([*(dot - _DOT * scale), *(dot + _DOT * scale)], FLOOR)
         present, radii = np.flatnonzero(self._seen[frame]), _DISC * scale * np.array([1, np.sin(_TILT)])
         spots, marks = ((each[frame] - crop[:2]) * scale for each in (self._spots, self._marks))
         numbers = np.argsort(self._result.in_role_order)
@@ -97,6 +102,9 @@ class TeamFloor:
             if self._result.off_mark[frame, member] > 0.7:
                 draw.line([*spots[member], *marks[member]], GHOST, 2 * OVERSAMPLING)
                 draw.ellipse([*(marks[member] - radii), *(marks[member] + radii)], None, GHOST, 2 * OVERSAMPLING)
+        called = cue.who if cue else ()
+        for member in called if cue and cue.kind == "timing" else ():  # Behind everybody, so that it hides no colours.
+            draw_quads(draw, *self._on_time(member, frame), crop[:2], scale)
         quads = [self._quads(member, frame, bool(called) and member not in called) for member in present]
         if quads:
             carried = [self._prop.quads(frame)] if self._prop else []
@@ -119,13 +127,19 @@ class TeamFloor:
         corners, lit = self._figures[member].quads(frame, colours)
         return corners, _faded(lit, _DIMMED) if dimmed else lit
 
-    def _grid(self, crop: np.ndarray) -> np.ndarray:
-        """Return the (lines, 2, 2) of a floor ruled in metres, under and around the team's whole way."""
+    def _on_time(self, member: int, frame: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return a member as they would be now if they kept with the team."""
+        due = frame + np.nan_to_num(self._result.lags[frame, member]) * self._group.members[0].fps
+        colours = np.tile(rgb(GHOST), (len(SEGMENTS), 1))
+        corners, lit = self._figures[member].quads(round(np.clip(due, 0, len(self._seen) - 1)), colours)
+        return corners, _faded(lit, 0.25)
+
+    def _lattice(self, crop: np.ndarray) -> np.ndarray:
+        """Return a point for each metre of the floor under and around the team, against which its travel shows."""
         depths = self._spots[..., 1] / -np.sin(_TILT)
         far, near = np.ceil(depths.max() + 1), np.floor(depths.min() - 2)
-        rows = [[(crop[0], y), (crop[2], y)] for y in np.arange(near, far + 1)]
-        columns = [[(x, near), (x, far)] for x in np.arange(np.floor(crop[0]), crop[2])]
-        return np.array([*rows, *columns]) * (1, -np.sin(_TILT))
+        points = np.meshgrid(np.arange(np.floor(crop[0]), crop[2] + 1), np.arange(near, far + 1))
+        return np.reshape(points, (2, -1)).T * (1, -np.sin(_TILT))
 
 
 def _draw_all(picture: "Image", quads: list[tuple[np.ndarray, np.ndarray]], crop: np.ndarray, scale: float) -> None:

@@ -1,0 +1,96 @@
+"""A lion pair's lesson, through the sidebar's operators."""
+
+import av
+import bpy
+import numpy as np
+import pytest
+
+from choreoscope import class_report
+from choreoscope.addon.scene.figure import dancers
+from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework.task import STATUS
+from choreoscope.addon.ui.framework.teams import figures_of, result_of, selected_team
+from choreoscope.engine.classroom import team_video
+from choreoscope.engine.classroom.videos import QUALITIES
+from choreoscope.engine.jobs.erasure import erase_dancer
+from choreoscope.engine.jobs.people import rename_dancer
+from choreoscope.engine.sample.sensor import write_team_recording
+from choreoscope.engine.studio.groups import load_members
+from support import lion_pair
+
+OPS = bpy.ops.choreoscope
+
+
+def lion(path, tail_late=0.0, first=0):
+    write_team_recording(lion_pair(tail_late, first), path)
+    return str(path)
+
+
+def gap(takes):
+    """The distance between two dancers' hips in the last frame."""
+    return pytest.approx(np.linalg.norm(takes[0].positions[-1, 0] - takes[1].positions[-1, 0]), abs=0.01)
+
+
+def staged_gap(scene):
+    assert len({figure.group for figure in dancers(scene)}) == 1
+    return gap([figure.take() for figure in dancers(scene)]).expected
+
+
+def test_partners_stay_together_through_keeping_trimming_turning_and_restoring(scene, tmp_path):
+    OPS.import_takes(filepath=lion(tmp_path / "pair.csv"), everyone=True)
+    apart = gap([figure.take() for figure in dancers(scene)])
+    assert apart.expected > 0.5
+    for change in (OPS.keep_takes, lambda: OPS.trim_take(start=1), lambda: OPS.turn_take(turn=90, tip=10)):
+        change()
+        rows = listing.studio_of(scene).rows()
+        assert staged_gap(scene) == apart and gap(load_members(rows)).expected == apart
+    assert [round(figure.take().seconds) for figure in dancers(scene)] == [3, 3]
+    OPS.show_takes(which="ONE", index=1)
+    assert not dancers(scene)
+    OPS.show_takes(which="ONE", index=1)
+    OPS.restore_take()
+    assert staged_gap(scene) == apart and [round(figure.take().seconds) for figure in dancers(scene)] == [4, 4]
+    OPS.split_team()
+    assert len({figure.group for figure in dancers(scene)}) == 2
+
+
+def test_a_teams_lesson(scene, tmp_path, monkeypatch):
+    OPS.add_team(filepath=lion(tmp_path / "good.csv", first=2))
+    selected_team(scene)[0].action = "Lion"
+    selected_team(scene)[0].dancer = "Coach"
+    OPS.make_team_standard(prop="lion")
+    OPS.add_team(filepath=lion(tmp_path / "class.csv", 0.3))
+    OPS.compare_team(standard="Lion")
+    result, members = result_of(figures_of(scene, selected_team(scene)))
+    head, tail = (next(e for e in selected_team(scene) if e.figure == members[at].uid) for at in result.in_role_order)
+    head.dancer, tail.dancer, tail.action, tail_id = "Mei", "Jun", "Lion", tail.take_id
+    assert result.cues[0].who == (result.in_role_order[1],)
+    OPS.loop_cue(index=0)
+    assert scene.use_preview_range and listing.active_take(scene).take_id == tail_id
+    OPS.set_role(take_id=tail_id, role="1")
+    assert result_of(figures_of(scene, selected_team(scene)))[0].in_role_order == result.in_role_order[::-1]
+    OPS.set_role(take_id=tail_id, role="")
+
+    studio = listing.studio_of(scene)
+    rename_dancer(studio, "Jun", "Ren")
+    monkeypatch.setitem(QUALITIES, "draft", (320, 180))
+    OPS.send_team(quality="draft")
+    (page,) = studio.outbox.rglob("team.html")
+    assert not STATUS.problems and "Ren: Move sooner" in page.read_text("utf-8")
+    with av.open(str(page.with_suffix(".mp4"))) as video:
+        assert video.streams.video[0].frames > 8 * team_video.FPS
+
+    report = class_report(
+        [row for row in studio.rows() if row.together == "Team 2"], studio.library.templates(), tmp_path / "r"
+    )
+    assert {each.dancer: [c.kind for c in each.comparison.corrections][:1] for each in report.results} == {
+        "Mei": [],
+        "Ren": ["timing"],
+    }
+
+    erase_dancer(studio, "Ren")
+    listing.refresh(scene)
+    assert not page.exists() and not page.with_suffix(".mp4").exists() and studio.library.find("Lion")
+    assert not any(figure.has("team") for figure in dancers(scene))
+    erase_dancer(studio, "Coach")
+    assert not studio.library.find("Lion")

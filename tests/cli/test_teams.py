@@ -1,0 +1,32 @@
+import pytest
+
+from choreoscope.engine.sample.sensor import write_team_recording
+from support import lion_pair
+
+
+@pytest.fixture
+def lions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_team_recording(lion_pair(first=2), tmp_path / "good.csv")
+    write_team_recording(lion_pair(0.3), tmp_path / "class.csv")
+
+
+def test_a_soloists_standard_says_that_it_drops_a_partner(cli, lions):
+    assert "make a team standard" in cli("standard", "good.csv", "--out", "one").err
+
+
+def test_a_pair_is_judged_and_gets_a_page(cli, lions, tmp_path):
+    assert cli("standard", "good.csv", "--team", "--out", "lion", "--json").rows[0]["roles"] == ["1", "2"]
+    words = "team", "class.csv", "--to", "lion.standard", "--names", "<b>Mei", "Jun", "--out", "page"
+    rows = cli(*words, "--quality", "none", "--language", "ja", "--json").rows
+    assert [(row["file"], row["body"]) for row in rows] == [("class.csv", 1), ("class.csv", 2)]
+    (tail,) = (row for row in rows if row["role"] == "2")
+    assert tail["lag"] > 0.2 and tail["team"]["cues"][0]["cue"] == f"{tail['dancer']}: Move sooner"
+    page = (tmp_path / "page" / "team.html").read_text("utf-8")
+    assert "&lt;b&gt;Mei" in page and "<b><b>" not in page and "そろい" in page
+
+
+def test_what_is_no_team_is_refused(cli, lions):
+    assert "Choose bodies from 1 to 2" in cli("team", "class.csv", "--bodies", 1, 3).err
+    assert "a team has 2 to 24 dancers" in cli("team", "class.csv", "--bodies", 1).err
+    assert "Give a name or a role for each" in cli("team", "class.csv", "--names", "Mei").err

@@ -1,0 +1,172 @@
+"""Synthetic teams with known faults, and the laws that a team's result must keep."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from choreoscope import Group, Refusal, TeamComparison, Template, compare, compare_team, make_team_template
+from choreoscope.engine.motion.series import rotate_z
+from support import CRANE, HIP_HOP, danced, frames_of, late, lion_pair, standard
+
+NAMES = ("Ana", "Bo", "Cy", "Di")
+
+
+@cache
+def soloist(number, fps=30):
+    return danced(HIP_HOP, dancer=number, fps=fps).trimmed(0, 6)
+
+
+def moved(take, x, y=0.0):
+    return replace(take, positions=take.positions + np.stack(np.broadcast_arrays(x, y, 0), -1).reshape(-1, 1, 3))
+
+
+def row(lags=(0, 0, 0), astray=(0, 0), who=0, first=0, apart=1.5, fps=30):
+    """A row in unison, of which `who` goes `astray` by the third second."""
+    takes = [late(soloist(first + place, fps), lag) for place, lag in enumerate(lags)]
+    shares = [np.clip(take.times - 2, 0, 1) * (place == who) for place, take in enumerate(takes)]
+    return [moved(takes[at], at * apart + astray[0] * share, astray[1] * share) for at, share in enumerate(shares)]
+
+
+@cache
+def row_standard(lags=(0, 0, 0)):
+    return make_team_template(Group.of(row(lags, first=4)), "Row")
+
+
+def judged(takes, template=None, **settings):
+    return compare_team(Group.of(takes), template, **settings)
+
+
+def called(result):
+    return [str(cue.called(NAMES)) for cue in result.cues]
+
+
+def faulty(fps=30):
+    return row((0, 0, 0.27), (0, 1.0), fps=fps)
+
+
+@cache
+def faulty_result(has_standard=True):
+    return judged(faulty(), row_standard() if has_standard else None)
+
+
+@pytest.mark.parametrize("has_standard", [True, False])
+def test_a_good_team_is_left_alone_and_a_faulty_one_is_told_by_name(has_standard):
+    good, bad = judged(row(), row_standard() if has_standard else None), faulty_result(has_standard)
+    assert not good.cues and min(good.score, good.unison, good.formation) > 90
+    assert sorted(called(bad)) == ["Ana: Come forward", "Cy: Move sooner"]
+    assert [each.lag for each in bad.members] == pytest.approx([0, 0, 0.27], abs=0.04)
+    assert bad.members[0].comparison.corrections[0].size == pytest.approx(1, abs=0.15)
+    assert bad.unison < 60 and bad.formation < 80 and bad.members[1].comparison.score > 90
+    for each in bad.members:
+        assert each.comparison.score + sum(each.comparison.lost.values()) == pytest.approx(100, abs=0.1)
+
+
+@settings(max_examples=2)
+@given(st.permutations(range(3)), st.floats(0.5, 6), st.tuples(st.floats(-9, 9), st.floats(-9, 9)), st.floats(0.6, 1.2))
+def test_nothing_depends_on_the_order_of_bodies_the_sensors_place_or_the_dancers_size(order, turn, shift, size):
+    takes = [moved(replace(take, positions=size * rotate_z(take.positions, turn)), *shift) for take in faulty()]
+    for has_standard in (True, False):
+        usual = faulty_result(has_standard)
+        result = judged([takes[each] for each in order], row_standard() if has_standard else None)
+        assert [each.role for each in result.members] == [usual.members[each].role for each in order]
+        assert [each.lag for each in result.members] == pytest.approx([usual.members[e].lag for e in order], abs=0.01)
+        assert sorted(cue.called([NAMES[each] for each in order]) for cue in result.cues) == sorted(called(usual))
+        assert (result.score, result.unison, result.formation) == pytest.approx(
+            (usual.score, usual.unison, usual.formation), abs=1.5
+        )
+
+
+def test_partners_may_have_any_frame_rates():
+    result, usual = judged([faulty(fps)[at] for at, fps in enumerate((15, 60, 25))], row_standard()), faulty_result()
+    assert sorted(called(result)) == sorted(called(usual)) and len(result.times) == len(result.in_unison) == 361
+    assert [each.lag for each in result.members] == pytest.approx([each.lag for each in usual.members], abs=0.03)
+
+
+def test_a_larger_room_costs_nothing_but_one_gap_does():
+    wide = judged(row(apart=2.4), row_standard())
+    assert not wide.cues and wide.formation > 95 and "put down to the room" in wide.notes[0]
+    assert called(judged(row(astray=(1, 0), who=2), row_standard())) == ["Cy: Close up to your right"]
+
+
+def test_a_team_that_waits_and_slows_as_one_is_in_unison():
+    takes = [frames_of(take, np.zeros(40, int), np.arange(0, len(take) - 1, 0.9).astype(int)) for take in row()]
+    result = judged(takes, row_standard())
+    assert max(abs(each.lag) for each in result.members) < 0.04 and result.unison > 90
+    assert np.isnan(result.moments[:10]).all() and all(not cue.who for cue in result.cues)
+
+
+def test_a_wave_is_meant_and_whoever_is_late_on_it_is_not():
+    wave, spoilt = (0, 0.2, 0.4, 0.6), row((0, 0.2, 0.67, 0.6))
+    for template in (row_standard(wave), None):
+        result = judged(spoilt, template)
+        assert called(result) == ["Cy: Move sooner"] and result.wave.order == (0, 1, 2, 3)
+        assert result.wave.step == pytest.approx(0.2, abs=0.05)
+    assert judged(spoilt, wave=False).wave is None
+    assert called(judged(row((0, 0, 0, 0)), row_standard(wave))) == ["Everybody: Let the wave reach you first"]
+
+
+def test_a_standards_own_small_lag_is_not_taken_as_meant():
+    assert abs(judged(row(), row_standard((0, 0.13, 0))).members[1].lag) < 0.04
+
+
+def test_the_teacher_can_correct_a_role_and_dancers_may_be_missing_or_extra():
+    takes = row()
+    swapped = compare_team(Group.of(takes, roles=["3", "", ""]), row_standard())
+    assert swapped.members[0].role_name == "3" and any(cue.kind == "formation" for cue in swapped.cues)
+    with pytest.raises(Refusal, match="Row has no role called Head"):
+        compare_team(Group.of(takes, roles=["Head", "", ""]), row_standard())
+    assert "Nobody dances these roles" in judged(takes[:2], row_standard()).notes[0]
+    onlooker = moved(frames_of(danced(CRANE), np.zeros(len(takes[0]), int)), 1, 4)
+    result = judged([onlooker, *takes], row_standard())
+    assert [each.role for each in result.members] == [None, 0, 1, 2] and not result.cues
+
+
+def test_a_dancer_who_leaves_the_picture_is_not_blamed():
+    takes = row()
+    positions, confidence = takes[1].positions.copy(), takes[1].confidence.copy()
+    positions[60:110], confidence[60:110] = np.nan, 0
+    result = judged([takes[0], replace(takes[1], positions=positions, confidence=confidence), takes[2]], row_standard())
+    assert not result.cues and np.isnan(result.lags[65:105, 1]).all() and np.isnan(result.marks[65:105, 1]).all()
+
+
+def test_one_on_the_wrong_side_is_told_and_a_whole_mirrored_team_is_not():
+    takes = row()
+    takes[2] = moved(soloist(2).mirrored(), 3)
+    assert "Cy: Dance it on the other side" in called(judged(takes, row_standard()))
+    result = judged([each.mirrored() for each in row()], row_standard())
+    assert result.mirrored and not result.cues
+
+
+def test_a_couple_with_different_parts_needs_a_standard_to_be_scored():
+    template = make_team_template(Group.of(lion_pair(first=2), roles=["Head", "Tail"]), "Lion")
+    head, tail = lion_pair(0.3)
+    result, alone = judged([tail, head], template), judged([tail, head])
+    assert [each.role_name for each in result.members] == ["Tail", "Head"]
+    assert [cue.who for cue in result.cues if cue.kind == "timing"] == [(0,)]
+    assert alone.score is None and alone.formation is None and "a part of their own" in alone.notes[0]
+
+
+def test_a_soloists_standard_serves_a_whole_team_but_not_the_reverse():
+    assert called(judged([moved(danced(HIP_HOP, dancer=at), 2 * at) for at in range(2)], standard())) == []
+    with pytest.raises(Refusal, match="Row is a team's standard"):
+        compare(soloist(0), row_standard())
+
+
+def test_a_team_has_a_limit():
+    for count in (1, 25):
+        with pytest.raises(Refusal, match="a team has 2 to 24 dancers"):
+            Group.of([soloist(0)] * count)
+
+
+def test_what_is_stored_opens_again():
+    stored = Path(__file__).parents[2] / "stored" / "version-2"
+    template, result = Template.unpack(stored / "team.standard"), TeamComparison.unpack(stored / "synthetic.team")
+    assert (template.roles, template.prop, len(template.partners)) == (("Head", "Tail"), "lion", 1)
+    assert [each.role_name for each in result.members] == ["Head", "Tail"] and result.paths.shape[1:] == (2, 2)
+    again = TeamComparison.unpack(faulty_result().pack())
+    assert again.summary(NAMES) == faulty_result().summary(NAMES) and again.cues[0].measured.template
