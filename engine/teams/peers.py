@@ -12,7 +12,8 @@ from ..compare.learning import template_of_one, template_of_several
 from ..compare.poses import RATE, Poses, poses_of
 from ..compare.template import Template
 from ..messages import Message
-from ..motion.series import interpolate_at
+from ..motion.segments import SEGMENT
+from ..motion.series import degrees_between, interpolate_at, unit
 from ..motion.take import Take
 from .lags import REACH, Lag, advanced, delayed, measure_lag, measure_rhythm_lag, movement, team_lag
 from .parts import AlignedTeam, Part
@@ -21,6 +22,7 @@ from .settings import TEAM_SETTINGS
 from .waves import find_wave
 
 _MOST_AVERAGED = 4
+_OTHER_POSTURE = 20.0
 _TRAVELS = 0.8
 """Metres by which a dancer is usually away from their mean place."""
 
@@ -46,7 +48,7 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
         sides = np.array([each.mirrored for each in lags])
         for index, (member, lag) in enumerate(zip(alike, lags, strict=True)):
             chosen = tuple(each for each in range(len(alike)) if each != index)[:_MOST_AVERAGED]
-            template = None if is_winding else others(chosen)
+            template = None if is_winding or _differ_in_posture(members) else others(chosen)
             on_time = delayed(clock, np.full(len(frames), meant[member]), lag.mirrored)
             lag = lag._replace(frames=interpolate_at(lag.frames, frames - meant[member]))
             # Partners often mirror each other, and so do the two halves of a team.
@@ -59,6 +61,12 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
         lag = measure_rhythm_lag(in_step[member], advanced(in_step[typical], frames + parts[typical].lag.frames))
         parts[member] = Part(None, clock, lag)
     return AlignedTeam(dict(sorted(parts.items())), clock, wave)
+
+
+def _differ_in_posture(members: Sequence[Poses]) -> bool:
+    """Tell a pair who share their steps but not their part, such as a lion's upright head and its stooping tail."""
+    torsos = unit(np.array([each.directions[:, SEGMENT["torso"]].mean(axis=0) for each in members]))
+    return len(members) == 2 and bool(degrees_between(*torsos) > _OTHER_POSTURE)
 
 
 def accidental_lags(members: Sequence[Poses]) -> np.ndarray:

@@ -123,7 +123,8 @@ class CHOREOSCOPE_PT_team_members(Panel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
         team, hide_names = selected_team(scene), staged_marking(scene).hide_names
-        layout.prop(team[0], "action")
+        for entry in team[:1]:  # It is the whole team's.
+            layout.prop(entry, "action")
         column = layout.column(align=True)
         if found := result_of(figures_of(scene, team)):
             (result, members), by_figure = found, {entry.figure: entry for entry in team}

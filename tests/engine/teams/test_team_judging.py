@@ -149,6 +149,7 @@ def test_a_couple_with_different_parts_needs_a_standard_to_be_scored():
     assert [each.role_name for each in result.members] == ["Tail", "Head"]
     assert [cue.who for cue in result.cues if cue.kind == "timing"] == [(0,)]
     assert alone.score is None and alone.formation is None and "a part of their own" in alone.notes[0]
+    assert [(cue.who, cue.kind) for cue in alone.cues] == [((0,), "timing")]
 
 
 def test_a_soloists_standard_serves_a_whole_team_but_not_the_reverse():
