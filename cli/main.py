@@ -3,12 +3,11 @@
 import argparse
 import io
 import sys
-import tomllib
 from collections.abc import Sequence
-from pathlib import Path
 
 from ..engine.errors import Refusal, explain
 from ..engine.studio.overwriting import require_free
+from ..engine.version import version
 from . import (
     capture,
     comparing,
@@ -69,8 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="choreoscope", description="See how a dancer differs from the standard, and what makes them their own."
     )
-    manifest = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text("utf-8"))
-    parser.add_argument("--version", action="version", version=f"choreoscope {manifest['version']}")
+    parser.add_argument("--version", action="version", version=f"choreoscope {version()}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for module in _MODULES:
         module.add_commands(commands)

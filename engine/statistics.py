@@ -14,6 +14,26 @@ def holm(values: Sequence[float | None]) -> list[float | None]:
     return [None if value is None else float(corrected[ascending.index(value)]) for value in values]
 
 
+def wilson_interval(share: float, count: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval for a share of `count` trials. Unlike a bootstrap's, it has a width at 0 and 1."""
+    from scipy.stats import binomtest
+
+    interval = binomtest(round(share * count), count).proportion_ci(method="wilson")
+    return float(interval.low), float(interval.high)
+
+
+def interval_text(low: float, high: float, digits: int = 2, kind: str = "f", sign: str = "") -> str:
+    """Word an interval, with more than `digits` decimals if its ends need them to differ. `kind` is "f" or "%".
+
+    Ends that are equal come from a sample that did not vary, which is no proof of certainty.
+    """
+    for places in range(digits, digits + 3) if np.isfinite([low, high]).all() else ():
+        first, last = (f"{end:{sign}.{places}{kind}}" for end in (low, high))
+        if float(first.rstrip("%")) != float(last.rstrip("%")):
+            return f"{first} to {last}"
+    return "no interval"
+
+
 def paired_p(differences: np.ndarray) -> float:
     """Return the two-sided p that these paired differences, one for each person, are centred on zero.
 

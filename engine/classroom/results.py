@@ -52,6 +52,8 @@ class StudentResult:
     assessment: Assessment | None
     review: Review = field(default_factory=Review)
     marking: Marking = field(default_factory=Marking)
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    """How its recording was read."""
 
     @cached_property
     def feedback(self) -> Feedback:
@@ -162,7 +164,8 @@ def assess_class(
             take = load_row(row, reading)
             comparison = compare(take, template, row.music_start)
         take = oriented_for(take, comparison)
-        return StudentResult(row, take, template, comparison, assess and assess(take), review_of(row, reading), marking)
+        assessment, review = assess and assess(take), review_of(row, reading)
+        return StudentResult(row, take, template, comparison, assessment, review, marking, row.options(reading))
 
     outcomes = try_each(rows, result_of, progress, "Comparing take")
     problems = {row.file: outcome.problem for row, outcome in zip(rows, outcomes, strict=True) if outcome.problem}

@@ -1,14 +1,12 @@
 """Learning to tell dancers apart from their named takes."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..errors import Refusal
 from ..messages import Message
-from ..motion.series import unit
-from ..motion.skeleton import bone_vectors
+from ..motion.overlap import overlap_groups
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
 from .features import extract_features
@@ -19,8 +17,6 @@ from .ridge import fit_ridge
 from .roster import METHODS, Roster
 
 MAX_TAKES = 4000
-_SAME_DIRECTIONS = 0.003
-"""The mean difference between two copies of a recording that were rounded differently."""
 
 
 def enrol(
@@ -39,8 +35,11 @@ def enrol(
     return Roster(dancers, fit_ridge([extract_features(normalise(take)) for take in reported], labels))
 
 
-def unique_takes(takes: Sequence[tuple[str, Take]]) -> list[int]:
-    """Return the indices of the takes that copy no earlier one. Refuses takes that could tell no dancers apart."""
+def unique_takes(takes: Sequence[tuple[str, Take]], progress: Progress = silent) -> list[int]:
+    """Return the indices of the takes to use: of those that overlap, only the longest.
+
+    Refuses takes that could tell no dancers apart.
+    """
     if len(takes) > MAX_TAKES:
         raise Refusal(
             "Up to {limit} takes can be enrolled, not {count}. Keep fewer takes of each dancer.",
@@ -52,15 +51,11 @@ def unique_takes(takes: Sequence[tuple[str, Take]]) -> list[int]:
         raise Refusal(
             "{named}, and telling dancers apart needs at least two. Name the dancer of more takes.", named=named
         )
-    kept: dict[int, dict[int, np.ndarray]] = defaultdict(dict)
-    for index, (dancer, take) in enumerate(takes):
+    for _, take in takes:
         take.require_analysable()
-        fingerprint, same_length = _fingerprint(take), kept[len(take)]
-        differences = np.abs(np.reshape(list(same_length.values()), (-1, len(fingerprint))) - fingerprint).mean(axis=1)
-        if not (differences < _SAME_DIRECTIONS).any():
-            same_length[index] = fingerprint
-            continue
-        other, original = takes[list(same_length)[differences.argmin()]]
+    longest: dict[int, int] = {}
+    for index, group in enumerate(overlap_groups([take for _, take in takes], progress).tolist()):
+        (dancer, take), (other, original) = takes[index], takes[longest.setdefault(group, index)]
         if other != dancer:
             raise Refusal(
                 "{first} ({other}) and {second} ({dancer}) are the same recording under two names. "
@@ -70,11 +65,6 @@ def unique_takes(takes: Sequence[tuple[str, Take]]) -> list[int]:
                 second=take.name,
                 dancer=dancer,
             )
-    return sorted(index for same_length in kept.values() for index in same_length)
-
-
-def _fingerprint(take: Take) -> np.ndarray:
-    """Return the bones' directions in a few frames, which two copies of a recording share."""
-    tracked = np.flatnonzero(take.confidence.any(axis=1))
-    frames = tracked[np.linspace(0, len(tracked) - 1, 6).astype(int)]
-    return np.nan_to_num(unit(bone_vectors(take.positions[frames]))).ravel()
+        if take.seconds > original.seconds + 1e-3:
+            longest[group] = index
+    return sorted(longest.values())

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..batch import Notify, ignore
 from ..classroom.pages.student import PageVideo
 from ..classroom.pages.team import team_page
+from ..classroom.provenance import lesson_provenance
 from ..classroom.team_video import FPS, TeamLesson, TeamVideo
 from ..classroom.videos import MAX_VIDEO_SECONDS
 from ..compare.template import Template
@@ -68,7 +69,8 @@ def write_team_page(
             video = PageVideo(VIDEO, (out / VIDEO).read_bytes(), first_frame(out / VIDEO))
         else:
             note(Message("{file} would make its page too large for e-mail. Send it separately.", file=VIDEO))
-    content = team_page(lesson, " · ".join(filter(None, (rows[0].class_name, rows[0].date))), language, video)
+    made = lesson_provenance([(row, row.options()) for row in rows], [standard] if standard else [], lesson.marking)
+    content = team_page(lesson, " · ".join(filter(None, (rows[0].class_name, rows[0].date))), made, language, video)
     Ledger(out).add([Entry.of(PAGE, folder.command, content, origin)])
     write_atomically(out / PAGE, content)
     return out / PAGE

@@ -1,11 +1,14 @@
-"""Charts as inline SVG, for `page`. A plotting library would be the largest thing in the light zip."""
+"""Charts as inline SVG, each with links that save it and its numbers. They go into a `page`."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from .page import Markup, tag
+from ..formats.sheet import spreadsheet_bytes
+from ..messages import ENGLISH, Message, translate
+from .page import Markup, embedded, tag
 from .palette import SERIES, Scale
 
 _CHARACTER, _TITLE_CHARACTER = 6.8, 8.2
@@ -26,7 +29,7 @@ def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str, 
         return round(220 - 180 * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
     marks = [_text(187, 256, x_label, "middle")]
-    marks.append(tag("text", y_label, transform="translate(12,130) rotate(-90)", text_anchor="middle", fill=_INK))
+    marks.append(_upright(12, 130, y_label))
     for tick in ticks:
         marks += [_line(x(1), y(tick), x(steps), y(tick), _GRID), _text(56, y(tick) + 4, f"{tick:g}", "end")]
     for step in np.unique(np.clip(_ticks(0, steps), 1, None).astype(int)):
@@ -37,7 +40,8 @@ def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str, 
         points = " ".join(f"{x(step)},{y(value)}" for step, value in enumerate(line, 1) if np.isfinite(value))
         marks.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=2))
         marks += [_line(324, row - 4, 342, row - 4, colour, 3), _text(348, row, name)]
-    return _svg(title, 358 + _widest(series), 264, marks)
+    numbers = [[name, step, value] for name, line in series.items() for step, value in enumerate(line, 1)]
+    return saveable(title, _svg(title, 358 + _widest(series), 264, marks), [["series", x_label, y_label], *numbers])
 
 
 def bar_chart(
@@ -46,8 +50,9 @@ def bar_chart(
     intervals: Mapping[str, tuple[float, float]] | None = None,
     digits: int = 3,
     top: float = 0,
+    axis: str = "",
 ) -> Markup:
-    """Draw horizontal bars from zero, with their values and any intervals. The axis reaches at least `top`."""
+    """Draw horizontal bars from zero, with their values and any intervals. The `axis` reaches at least `top`."""
     intervals = intervals or {}
     values = [0.0, top, *bars.values(), *(end for interval in intervals.values() for end in interval)]
     ticks, left, bottom = _ticks(np.nanmin(values), np.nanmax(values)), 12 + _widest(bars), 32 + 26 * len(bars)
@@ -64,17 +69,30 @@ def bar_chart(
         marks.append(tag("rect", x=ends[0], y=y, width=ends[1] - ends[0], height=18, fill=SERIES[4]))
         if name in intervals:
             marks.append(_line(x(intervals[name][0]), y + 9, x(intervals[name][1]), y + 9, _INK, 1.5))
-    return _svg(title, left + 330, bottom + 22, marks)
+    marks.append(_text(left + 130, bottom + 32, axis, "middle"))
+    numbers = [[name, value, *intervals.get(name, (None, None))] for name, value in bars.items()]
+    chart = _svg(title, left + 330, bottom + (38 if axis else 22), marks)
+    return saveable(title, chart, [["name", axis or "value", "low", "high"], *numbers])
 
 
 def heat_map(
-    title: str, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], digits: int = 2, most: float = 0
+    title: str,
+    values: np.ndarray,
+    rows: Sequence[str],
+    columns: Sequence[str],
+    digits: int = 2,
+    most: float = 0,
+    axes: tuple[str, str] = ("", ""),
 ) -> Markup:
-    """Draw a matrix, darker up to `most` or the largest value. Cells show their values where there is room."""
+    """Draw a matrix, darker up to `most` or the largest value. `axes` say what the rows and the columns are.
+
+    Cells show their values where there is room.
+    """
     roomy = len(columns) <= 24
     width, height = (38, 24) if roomy else (max(4, 860 // len(columns)), 14)
-    left, top = 12 + _widest(rows), 44 + _widest(columns)
-    shares = values / (most or np.nanmax(values) or 1)
+    left, top = 30 + _widest(rows), 58 + _widest(columns)
+    right, bottom, most = left + width * len(columns), top + height * len(rows), most or np.nanmax(values) or 1
+    shares = values / most
     colours = (_BLUES.colours(shares) * 255).round().astype(np.uint8)
     marks = [_text(left - 6, top + height * (i + 0.5) + 4, name, "end") for i, name in enumerate(rows)]
     for j, name in enumerate(columns):
@@ -85,7 +103,24 @@ def heat_map(
         marks.append(tag("rect", tag("title", label), x=x, y=y, width=width, height=height, fill=fill))
         if roomy:
             marks.append(_text(x + width / 2, y + 16, label, "middle", "#fff" if shares[i, j] > 0.6 else _INK))
-    return _svg(title, left + width * len(columns) + 8, top + height * len(rows) + 8, marks)
+    marks += [_upright(12, (top + bottom) / 2, axes[0]), _text((left + right) / 2, 42, axes[1], "middle")]
+    marks += _colour_key(left, bottom + 10, f"{0:.{digits}f}", f"{most:.{digits}f}")
+    numbers = [[rows[i], columns[j], value] for (i, j), value in np.ndenumerate(values)]
+    chart = _svg(title, max(right, left + 150) + 8, bottom + 40, marks)
+    return saveable(title, chart, [[axes[0] or "row", axes[1] or "column", "value"], *numbers])
+
+
+def saveable(title: str, chart: Markup, numbers: Iterable[Sequence[object]], language: str = ENGLISH) -> Markup:
+    """Put links under an `svg` element that save it, and its `numbers` under their header, with no script."""
+    name = "-".join(re.findall(r"\w+", title.lower()))[:60] or "chart"
+    alone = chart.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif"', 1)
+    rows = ([None if isinstance(cell, float) and np.isnan(cell) else cell for cell in row] for row in numbers)
+    files = (
+        (Message("Save the chart (SVG)"), embedded(alone.encode(), "image/svg+xml"), f"{name}.svg"),
+        (Message("Save its numbers (CSV)"), embedded(spreadsheet_bytes(rows), "text/csv"), f"{name}.csv"),
+    )
+    picture, sheet = (tag("a", translate(words, language), href=data, download=file) for words, data, file in files)
+    return tag("div", chart, tag("small", picture, " · ", sheet, class_="save"), class_="chart")
 
 
 def sparkline(values: Sequence[float], width: int = 10) -> str:
@@ -110,6 +145,19 @@ def _ticks(low: float, high: float) -> np.ndarray:
 
 def _text(x: float, y: float, text: object, anchor: str = "start", fill: str = _INK) -> Markup:
     return tag("text", text, x=round(x, 1), y=round(y, 1), text_anchor=anchor, fill=fill)
+
+
+def _upright(x: float, y: float, text: str) -> Markup:
+    return tag("text", text, transform=f"translate({x},{y}) rotate(-90)", text_anchor="middle", fill=_INK)
+
+
+def _colour_key(x: float, y: float, least: str, most: str) -> list[Markup]:
+    colours = (_BLUES.colours(np.linspace(0, 1, 15)) * 255).round().astype(np.uint8)
+    steps = [
+        tag("rect", x=x + 10 * step, y=y, width=10, height=10, fill="#" + colour.tobytes().hex())
+        for step, colour in enumerate(colours)
+    ]
+    return [*steps, _text(x, y + 24, least), _text(x + 150, y + 24, most, "end")]
 
 
 def _line(x1: float, y1: float, x2: float, y2: float, colour: str, width: float = 1) -> Markup:

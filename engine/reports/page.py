@@ -14,8 +14,9 @@ h3 { font-size: 1.02rem; margin: 1.4rem 0 .3rem; break-after: avoid } a { color:
 blockquote { border-left: 3px solid #e69f00; margin: 1rem 0; padding-left: .8rem }
 section { border-top: 2px solid #1c2330; margin-top: 2.5rem } article, tr { break-inside: avoid }
 @media print { body { font-size: 11px; margin: 0 } section { break-before: page; border: 0 } svg { zoom: .75 }
-  th, td { padding-block: .1rem } }
-svg { max-width: 100%; height: auto; margin: .5rem 1rem .5rem 0; vertical-align: top; break-inside: avoid }
+  th, td { padding-block: .1rem } .save { display: none } }
+.chart { display: inline-block; max-width: 100%; margin: .5rem 1rem .8rem 0; vertical-align: top; break-inside: avoid }
+svg { display: block; max-width: 100%; height: auto } details { margin-top: 2rem } summary { color: #566074 }
 """
 
 

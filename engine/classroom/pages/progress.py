@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...reports.charts import saveable
 from ...reports.page import Markup, tag
 from ...studio.review.marking import Marking
 from ..chronology import day_of
@@ -16,7 +17,9 @@ _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 340, 50, 314, 20, 150
 _DATE_ROOM, _SCORE_ROOM = 42, 22
 
 
-def progress_chart(writer: Writer, takes: Sequence[StudentResult], marking: Marking) -> list[Markup]:
+def progress_chart(
+    writer: Writer, takes: Sequence[StudentResult], marking: Marking, with_links: bool = False
+) -> list[Markup]:
     """Plot the measured scores by date, one for each day. Without dates they are spaced evenly. It needs two."""
     takes = [each for each in takes if not why_set_apart(each.comparison)]
     if len(takes) < 2:
@@ -41,7 +44,9 @@ def progress_chart(writer: Writer, takes: Sequence[StudentResult], marking: Mark
     marks += [_text(xs[at], _y(scores[at]) - 9, numbers[at], INK, 600) for at in _uncrowded(xs, _SCORE_ROOM)]
     title = writer.say("Progress, as measured")
     chart = tag("svg", *marks, viewBox=f"0 0 {_WIDTH} {_BOTTOM + 44}", font_size=12, role="img", aria_label=title)
-    return [tag("h3", title), chart]
+    numbers: list[Sequence[object]] = [("date", "score")]
+    numbers += [(each.row.date, each.comparison.score) for each in takes]
+    return [tag("h3", title), saveable(title, chart, numbers, writer.language) if with_links else chart]
 
 
 def _label(writer: Writer, date: str, number: int) -> str:

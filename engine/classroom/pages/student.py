@@ -8,6 +8,7 @@ from ...messages import Message
 from ...motion.damage import damage_notes
 from ...reports.page import Markup, embedded, tag
 from ..pictures import Pictures
+from ..provenance import results_provenance
 from ..results import StudentResult, by_student, others_seen
 from ..verdict import headline, is_marked, measured_words
 from .progress import progress_chart
@@ -41,7 +42,7 @@ def student_page(
     dances = sorted(by_student(takes).values(), key=lambda each: -takes.index(each[-1]))
     sections = [_dance(writer, each, pictures(each[-1]), videos.get(each[-1].template.name)) for each in dances]
     above = tag("p", dotted(writer.say("Dance feedback"), latest.row.class_name), class_="faint")
-    return writer.page(latest.dancer, [above, tag("h1", latest.dancer)], sections)
+    return writer.page(latest.dancer, [above, tag("h1", latest.dancer)], sections, results_provenance(takes))
 
 
 def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, video: PageVideo | None) -> Markup:

@@ -54,7 +54,8 @@ tr {{ break-inside: avoid }} .small-print {{ margin-top: 1.2rem }} details {{ ma
 summary {{ cursor: pointer; color: {FAINT} }}
 @media (max-width: 40rem) {{ tr > :last-child {{ display: none }}
 th, td {{ padding-inline: .25rem; font-size: .88rem }} }}
-@media print {{ html {{ font-size: 11px }} body {{ font-size: 1rem; background: none }} .video {{ display: none }}
+@media print {{ html {{ font-size: 11px }} body {{ font-size: 1rem; background: none }}
+  .video, .save {{ display: none }}
   section {{ box-shadow: none; padding: 0 }} section + section {{ break-before: page }}
   .points {{ grid-template-columns: repeat(3, 1fr) }} main {{ max-width: none }} }}
 """

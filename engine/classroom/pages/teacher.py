@@ -16,6 +16,7 @@ from ...reports.palette import Scale
 from ...studio.review.marking import NO_MARK, Marking
 from ..pictures import Pictures
 from ..priorities import Priority, teaching_priorities
+from ..provenance import results_provenance
 from ..results import StudentResult, by_student, others_seen
 from ..verdict import is_marked, why_set_apart
 from .progress import progress_chart
@@ -48,7 +49,9 @@ def teacher_page(
     classes = writer.words(comma_list(sorted({name for name, _ in lessons if name})))
     title, date = writer.say("Class report"), writer.date(results[-1].row.date)
     heading = [tag("p", dotted(title if classes else "", date), class_="faint"), tag("h1", classes or title)]
-    return writer.page(dotted(title, classes, date), heading, blocks, wide=True)
+    return writer.page(
+        dotted(title, classes, date), heading, blocks, results_provenance(results, for_teacher=True), wide=True
+    )
 
 
 def _teachers(result: StudentResult) -> Marking:
@@ -148,7 +151,10 @@ class _Page:
         blocks += [*writer.went_well(result), *writer.note(result)]
         blocks += writer.corrections(pictures, [(each, each.text) for each in feedback.advice])
         blocks += writer.pins(pictures, feedback.pins)
-        charts = [*(self._breakdown(result) if is_marked(comparison) else ()), progress_chart(writer, takes, marking)]
+        charts = [
+            *(self._breakdown(result) if is_marked(comparison) else ()),
+            progress_chart(writer, takes, marking, with_links=True),
+        ]
         blocks.append(tag("div", *(tag("div", *chart) for chart in charts if chart), class_="columns"))
         network = result.assessment
         opinion = (

@@ -11,6 +11,7 @@ from ...film.team.strip import lane
 from ...messages import Message
 from ...reports.page import Markup, embedded, tag
 from ...reports.palette import LATENESS, UNISON
+from ...reports.provenance import Provenance
 from ...teams.result import Cue
 from ...teams.words import STRIP_TITLE, key_to, lag_words, marks_of, plan_title
 from ..team_video import TeamLesson
@@ -25,7 +26,7 @@ _LANE = (600, 1)
 _CAUSE_SECONDS = 3.0
 
 
-def team_page(lesson: TeamLesson, about: str, language: str, video: PageVideo | None = None) -> bytes:
+def team_page(lesson: TeamLesson, about: str, made: Provenance, language: str, video: PageVideo | None = None) -> bytes:
     """Make a team's page. `about` goes over its title."""
     writer, result = Writer(language), lesson.result
     marks = [(what, lesson.marking.mark(score)) for what, score in marks_of(result)]
@@ -45,7 +46,7 @@ def team_page(lesson: TeamLesson, about: str, language: str, video: PageVideo | 
     each = tag(
         "section", tag("h2", writer.say("Each dancer")), *_members(writer, lesson), writer.small_print(result.notes)
     )
-    return writer.page(writer.words(lesson.title), heading, [first, together, each])
+    return writer.page(writer.words(lesson.title), heading, [first, together, each], made)
 
 
 def _jpeg(picture: "Image") -> bytes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from ...messages import Message, for_reader, translate
 from ...reports.page import Markup, embedded, styled_page, tag
+from ...reports.provenance import Provenance, provenance_block
 from ...studio.review.feedback import Advice
 from ...studio.review.remarks import Pin
 from ..chronology import day_of
@@ -32,9 +33,11 @@ class Writer:
         """Translate a `Message`, and leave a teacher's own words alone."""
         return for_reader(text, self.language)
 
-    def page(self, title: str, heading: Sequence[Markup], blocks: Iterable[Markup], wide: bool = False) -> bytes:
+    def page(
+        self, title: str, heading: Sequence[Markup], blocks: Iterable[Markup], made: Provenance, wide: bool = False
+    ) -> bytes:
         """Make a whole page."""
-        footer = tag("footer", self.say("Made with Choreoscope"), class_="faint")
+        footer = tag("footer", provenance_block(made, self.language), class_="faint")
         main = tag("main", tag("header", *heading), *blocks, footer, class_="wide" if wide else "narrow")
         return styled_page(TITLE_PREFIX + title, STYLE, main, language=self.language)
 
