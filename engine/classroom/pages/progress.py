@@ -44,9 +44,9 @@ def progress_chart(
     marks += [_text(xs[at], _y(scores[at]) - 9, numbers[at], INK, 600) for at in _uncrowded(xs, _SCORE_ROOM)]
     title = writer.say("Progress, as measured")
     chart = tag("svg", *marks, viewBox=f"0 0 {_WIDTH} {_BOTTOM + 44}", font_size=12, role="img", aria_label=title)
-    numbers: list[Sequence[object]] = [("date", "score")]
-    numbers += [(each.row.date, each.comparison.score) for each in takes]
-    return [tag("h3", title), saveable(title, chart, numbers, writer.language) if with_links else chart]
+    rows: list[Sequence[object]] = [("date", "score")]
+    rows += [(each.row.date, each.comparison.score) for each in takes]
+    return [tag("h3", title), saveable(title, chart, rows, writer.language) if with_links else chart]
 
 
 def _label(writer: Writer, date: str, number: int) -> str:
