@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..engine.identity.roster import METHODS
 from ..engine.jobs.evaluation import cross_validate_identity, cross_validate_network
-from ..engine.network.presets import DESIGNS
+from ..engine.network.presets import NETWORKS
 from .inputs import reading_options
 from .network import add_training_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
@@ -29,7 +29,7 @@ def add_commands(commands: Commands) -> None:
     add_training_options(group)
     group.add_argument("--folds", type=int, default=3, help="how many groups of dancers are held out; default: 3")
     group.add_argument("--seeds", type=int, default=1, metavar="N", help="repeat it all with N seeds, from --seed on")
-    group.add_argument("--design", action="append", choices=DESIGNS, help="only this one, or these; default: all")
+    group.add_argument("--design", action="append", choices=NETWORKS, help="only this one, or these; default: all")
     group.add_argument("--pass-mark", type=float, help="a lower score is a fault; default: the middle of the scale")
 
 
@@ -39,7 +39,7 @@ def _evaluate(options: argparse.Namespace) -> int:
         methods, unseen = [options.method] if options.method else METHODS, options.unseen_actions
         rows = cross_validate_identity(options.sheet, options.out, methods, unseen, options.groups_of, *shared)
     else:
-        designs = list(dict.fromkeys(options.design or DESIGNS))
+        designs = list(dict.fromkeys(options.design or NETWORKS))
         training = designs, options.folds, options.recipe, options.effort, options.pass_mark, options.seeds
         rows = cross_validate_network(options.sheet, options.out, *training, *shared)
     if options.out:

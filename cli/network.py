@@ -41,12 +41,9 @@ def add_training_options(parser: argparse._ActionsContainer) -> None:
 def _train(options: argparse.Namespace) -> int:
     settings = options.recipe, options.effort, options.seed, reading_options(options), options.overwrite
     trained = train_network(options.sheet, options.out, *settings, note, terminal_progress())
-    summary = (
-        f"{trained.sentence()}, "
-        f"{'with' if trained.graded else 'without'} grades. Scores run from {trained.scale[0]:g} to "
-        f"{trained.scale[1]:g}. The loss went from {trained.curves[0]['loss']:.2f} to "
-        f"{trained.curves[-1]['loss']:.2f}. Saved {options.out}."
-    )
+    losses = [epoch["loss"] for epoch in trained.curves]
+    descent = f" The loss went from {losses[0]:.2f} to {losses[-1]:.2f}." if losses else ""
+    summary = f"{trained.sentence()}. {trained.about_scores()}{descent} Saved {options.out}."
     return print_rows([{"file": str(options.out)} | asdict(trained)], lambda row: summary, options.json)
 
 

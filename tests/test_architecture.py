@@ -21,7 +21,7 @@ ORDER = {
     "engine.formats": "joints parsing readers assembly sheet",
     "engine.compare": "aligning words judge",
     "engine.film": "props team",
-    "engine.network": "data nn rocket evaluation",
+    "engine.network": "data nn rocket tuned evaluation",
     "addon": "scene render trial ui",
     "addon.scene": "body overlays props",
     "addon.ui": "framework takes teams standards review recording identity trials sharing",

@@ -1,5 +1,6 @@
 """Training the network, and scoring takes with it."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from ..network.assessment import Assessment
 from ..network.examples import Example, examples_from_sheet
 from ..progress import Progress, silent, subprogress
 from ..reports.charts import line_chart, sparkline
-from ..reports.page import page_bytes, tag
+from ..reports.page import page_bytes, table, tag
 from ..storage import write_atomically
 from ..studio.origins import origin_of, record_file, source_id
 from ..studio.overwriting import require_free
@@ -33,7 +34,7 @@ Assess = Callable[[Take], Assessment]
 
 @dataclass(frozen=True)
 class TrainingSummary:
-    """What a network learnt from, and each epoch's losses."""
+    """What a network learnt from, and each epoch's losses if it had epochs."""
 
     takes: int
     actions: Sequence[str]
@@ -42,6 +43,8 @@ class TrainingSummary:
     curves: Sequence[dict[str, float]]
     standards: Sequence[str] = ()
     """The library's standards that stood in for an action with no take. Each counts among `takes`."""
+    uncertainty: float | None = None
+    """How far its scores typically are from the grades, for a dancer whose takes are held out."""
 
     def sentence(self) -> str:
         """Say what it learnt from."""
@@ -49,6 +52,13 @@ class TrainingSummary:
         if self.standards:
             sources.append(f"{_counted(len(self.standards), 'standard')} in the library ({', '.join(self.standards)})")
         return f"Learnt {_counted(len(self.actions), 'action')} from {' and '.join(sources)}"
+
+    def about_scores(self) -> str:
+        """Say what its scores mean."""
+        scale = f"Scores run from {self.scale[0]:g} to {self.scale[1]:g}"
+        if self.uncertainty is None:
+            return f"{scale}, and no grades taught them."
+        return f"{scale}, and for a new dancer they are typically {self.uncertainty:.2g} from the grade."
 
 
 def _counted(number: int, noun: str) -> str:
@@ -88,7 +98,7 @@ def _studio_examples(
     for template in studio.library.templates():
         action = template.action or template.name
         if action not in taught and (not template.is_synthetic or action in danced or not rows):
-            examples.append(Example(template.take, action, standard=True))
+            examples.append(Example(template.take, action, standard=True, template=template))
             standards.append(template.name)
             origin = replace(origin, takes=[*origin.takes, *map(source_id, template.sources)])
     if not examples:
@@ -107,7 +117,7 @@ def train_network(
     note: Notify = ignore,
     progress: Progress = silent,
 ) -> TrainingSummary:
-    """Train a network and save it. A studio's sheet brings its library too. A run that was cut short resumes."""
+    """Train a network and save it. A studio's sheet brings its library too. A run from scratch can resume."""
     require_torch()
     contents, loading = open_sheet(sheet, reading, note), subprogress(progress, 0, 0.05)
     inputs, studio = files_of(contents), Studio.of_sheet(sheet)
@@ -139,15 +149,25 @@ def train_network(
     network.save(out)
     record_file(out, "train", origin, inputs)
     info = network.info
-    summary = TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves, standards)
+    error = (info.scale[1] - info.scale[0]) * info.errors[0] if info.graded else None
+    summary = TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves, standards, error)
     if home and out.resolve() == home.network:
-        curves = {name: [epoch[name] for epoch in info.curves] for name in info.curves[0] if name != "epoch"}
-        about = tag("p", f"{summary.sentence()}. Lower is better.")
-        write_atomically(
-            home.training_page,
-            page_bytes("Choreoscope: training", about, line_chart("Losses", curves, "Epoch", "Loss")),
-        )
+        write_atomically(home.training_page, _training_page(summary, examples))
     return summary
+
+
+def _training_page(summary: TrainingSummary, examples: Sequence[Example]) -> bytes:
+    standards = Counter(example.action for example in examples if example.standard)
+    grades = Counter(example.action for example in examples if example.score is not None)
+    rows = ([action, standards[action], grades[action]] for action in summary.actions)
+    blocks = [
+        tag("p", f"{summary.sentence()}. {summary.about_scores()}"),
+        table(["Action", "Standards", "Grades"], rows),
+    ]
+    if summary.curves:
+        curves = {name: [epoch[name] for epoch in summary.curves] for name in summary.curves[0] if name != "epoch"}
+        blocks.append(line_chart("Losses: lower is better", curves, "Epoch", "Loss"))
+    return page_bytes("Choreoscope: training", *blocks)
 
 
 def score_takes(

@@ -12,7 +12,7 @@ from .abstaining import REASONS
 from .hypergraph import HYPEREDGES, hyperedge_totals
 
 _ARCHIVE = Archive("assessment", 2)
-_STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored", "seen", "withheld")
+_STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored", "seen", "withheld", "graded")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,24 @@ class Assessment:
     """The share of the body, over the take, that was tracked."""
     withheld: str = ""
     """Why it has no score and no attention, as one of `abstaining.REASONS`; empty when it has them."""
+    graded: bool = False
+    """The network learnt from a teacher's grades, and scores on their scale."""
+
+    @staticmethod
+    def from_losses(
+        action: str,
+        grade: float,
+        losses: np.ndarray,
+        scale: tuple[float, float],
+        uncertainty: float,
+        familiar: bool,
+        mirrored: bool,
+        seen: float,
+    ) -> "Assessment":
+        """Return the result for a grade from 0 to 1, whose points were lost in proportion to (frames, segments)."""
+        (low, high), attention = scale, losses / losses.mean()
+        score, over_time = low + (high - low) * grade, low + (high - low) * grade ** attention.mean(axis=1)
+        return Assessment(action, score, uncertainty, familiar, None, over_time, attention, mirrored, seen)
 
     @staticmethod
     def without_score(action: str, frames: int, seen: float, withheld: str) -> "Assessment":
@@ -75,6 +93,7 @@ class Assessment:
 def _build_assessment(facts: Facts, arrays: Arrays, version: int) -> Assessment:
     if version == 1:
         facts |= {"seen": 1.0, "withheld": ""}
+    facts.setdefault("graded", False)
     if facts["withheld"]:
         if facts["withheld"] not in REASONS:
             raise ValueError("No score is withheld for this reason.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..batch import Notify
+from ..compare.template import Template
 from ..errors import Refusal
 from ..formats.sheet import Sheet, SheetRow
 from ..messages import Message
@@ -21,6 +22,8 @@ class Example:
     score: float | None = None
     routine: str = ""
     step: float | None = None
+    template: Template | None = None
+    """The standard whose average `take` is, so that its parts, strictness and spread are kept."""
 
     @property
     def is_labelled(self) -> bool:

@@ -82,3 +82,6 @@ DESIGNS = {
     "ST-GCN": Design("partitions"),
     "Dynamic GCN": Design("dynamic"),
 }
+FINE_TUNED = "Fine-tuned"
+"""What `train` makes when it is given no design."""
+NETWORKS = (FINE_TUNED, *DESIGNS)

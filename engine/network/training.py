@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,15 @@ from .checkpoints import Checkpoint
 from .data.dataset import TrainingSet
 from .data.novelty import NoveltyDetector
 from .examples import Example
-from .model import ModelInfo, Network
+from .model import Network
 from .nn.hgcn import FAULT, Batch, HGCNAttention, grade_from_penalties
 from .presets import DESIGNS, HGCN_ATTENTION, PRESETS
 from .rocket.ridge_heads import RidgeHeads
 from .routines import RoutineGraph, find_routines
+from .scorer import ModelInfo
+from .scratch import ScratchScorer
 from .trainer import Curves, Trainer
+from .tuned.fitting import fine_tune
 
 MAX_EFFORT = 100
 _BANK_SHARE = 0.7
@@ -41,15 +45,17 @@ def train(
     checkpoint: Path | None = None,
     progress: Progress = silent,
     on_epoch: OnEpoch | None = None,
-    design: str = HGCN_ATTENTION,
+    design: str | None = None,
     watch: Watch | None = None,
 ) -> Network:
     """Train a network on the examples that are standards or have a score.
 
-    `effort` scales the number of epochs. The `checkpoint` file is written after each, and removed at the end.
-    `on_epoch` gets each epoch's number and mean losses, those from before a resumption included.
-    A `design` other than the usual one is a baseline, and has no filter bank.
-    `watch` gets the layers after each epoch, so that it can test them on other takes.
+    By default it fine-tunes the ready-trained network, and `effort` scales the number of augmented takes.
+
+    Given a `design` or another `preset`, it trains from scratch. Then `effort` scales the number of epochs, and the
+    `checkpoint` file is written after each and removed at the end. `on_epoch` gets each epoch's number and mean losses,
+    those from before a resumption included. `watch` gets the layers after each, so that it can test them on other
+    takes. Only HGCN-Attention has a filter bank.
     """
     if not 0 < effort <= MAX_EFFORT:
         raise Refusal(
@@ -60,7 +66,10 @@ def train(
     if not 0 <= seed < 2**63:
         raise Refusal("The seed {seed} cannot be used. Choose a whole number from 0 to a billion or so.", seed=seed)
     progress(0, Message("Preparing the takes"))
-    dataset = TrainingSet.from_examples(examples)
+    routines = RoutineGraph(find_routines(examples))
+    if design is None and preset == "default":
+        return Network(fine_tune(examples, seed, effort, progress), routines)
+    dataset, design = TrainingSet.from_examples(examples), design or HGCN_ATTENTION
     trainer = Trainer(dataset, PRESETS[preset], DESIGNS[design], seed, effort)
 
     def after_epoch(losses: dict[str, float]) -> None:
@@ -77,20 +86,12 @@ def train(
     heads = RidgeHeads(dataset.frames, actions, dataset.graded)
     bank_share = _BANK_SHARE if design == HGCN_ATTENTION else 0.0
     error = heads.fit(dataset, rng) if bank_share else None
-    info = ModelInfo(
-        frames=dataset.frames,
-        tracked=np.any([clip.tracked for clip in dataset.clips], axis=0).tolist(),
-        actions=dataset.action_names,
-        score_counts=np.bincount(dataset.actions[dataset.scored], minlength=actions).tolist(),
-        scale=dataset.scale,
-        errors=_errors_on_faults(hgcn, dataset, rng) if error is None else (error, error),
-        curves=curves,
-        bank_share=bank_share,
-    )
+    errors = _errors_on_faults(hgcn, dataset, rng) if error is None else (error, error)
+    info = replace(ModelInfo.of(dataset, errors), curves=curves, bank_share=bank_share)
     novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
-    return Network(info, hgcn, heads, novelty, RoutineGraph(find_routines(examples)))
+    return Network(ScratchScorer(info, novelty, hgcn, heads), routines)
 
 
 def _run_epochs(trainer: Trainer, path: Path | None, progress: Progress, on_epoch: OnEpoch) -> Curves:

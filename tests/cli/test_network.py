@@ -56,9 +56,9 @@ def test_a_sheet_with_neither_column_is_all_standards_and_says_so(cli, folder, t
     trained = cli("train", folder / "plain.csv", "--out", tmp_path / "model")
     assert "every take counts as a standard" in trained.err
     assert "from 0 to 100" in trained.out
-    assert "unlike anything" in cli("score", tmp_path / "model", folder / "0-1.csv").out
+    assert "not the standard's movement" in cli("score", tmp_path / "model", folder / "0-1.csv").out
     (row,) = cli("score", tmp_path / "model", folder / "0-1.csv", "--json").rows
-    assert [row[key] for key in ("score", "uncertainty", "attention", "withheld")] == [None, None, {}, "unfamiliar"]
+    assert [row[key] for key in ("score", "uncertainty", "attention", "withheld")] == [None, None, {}, "other_movement"]
 
 
 @needs_torch
@@ -96,7 +96,8 @@ def test_evaluate_compares_every_design_and_writes_the_report(cli, folder, tmp_p
     done = cli("evaluate", folder / "graded.csv", "--what", "network", "--folds", 2, "--out", tmp_path, "--json")
     rows = {row["method"]: row for row in done.rows}
     assert {"HGCN-Attention", "HGCN", "GCN", "ST-GCN", "Dynamic GCN"} < set(rows)
-    assert rows["HGCN-Attention with filter bank"]["accuracy"] == 1
+    assert rows["HGCN-Attention with filter bank"]["accuracy"] == rows["Fine-tuned"]["accuracy"] == 1
+    assert rows.pop("Fine-tuned")["losses"] == []
     assert all(row["rmse"] >= row["mae"] >= row["mae_low"] > 0 and len(row["losses"]) == 2 for row in rows.values())
     page = (tmp_path / "index.html").read_text()
     assert "Missed faults" in page

@@ -69,10 +69,18 @@ def make_clip(take: Take, frames: int) -> Clip:
     tracked = np.isfinite(directions).all(axis=2).any(axis=0)
     hips = take.positions[:, _HIPS].mean(axis=1)
     torso = np.median(interpolate_gaps(length(take.positions[:, _SHOULDERS].mean(axis=1) - hips), 0.5))
-    motion = np.concatenate([interpolate_gaps(directions), interpolate_gaps(hips)[:, None] / max(torso, 0.1)], axis=1)
-    if radius := len(take) // (2 * frames):
+    travel = interpolate_gaps(hips) / max(torso, 0.1)
+    return resample_to_clip(interpolate_gaps(directions), travel, take.seconds, tracked, frames)
+
+
+def resample_to_clip(
+    directions: np.ndarray, hips: np.ndarray, seconds: float, tracked: np.ndarray, frames: int
+) -> Clip:
+    """Make a clip from directions and the hips' place in torso lengths, which are in the room and have no gaps."""
+    motion = np.concatenate([directions, hips[:, None]], axis=1)
+    if radius := len(motion) // (2 * frames):
         motion = moving_mean(motion, radius)
-    motion = interpolate_at(motion, np.linspace(0, len(take) - 1, frames))
+    motion = interpolate_at(motion, np.linspace(0, len(motion) - 1, frames))
     left = motion[:, [SEGMENT["shoulders"], SEGMENT["hips"]]].sum(axis=(0, 1))
     motion = rotate_z(motion, -np.arctan2(left[1], left[0])).astype(np.float32)
-    return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), take.seconds, tracked).masked()
+    return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), seconds, tracked).masked()

@@ -4,6 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -15,7 +16,8 @@ from ..data.dataset import TrainingSet
 from ..data.novelty import describe_clip
 from ..examples import Example
 from ..model import Network
-from ..presets import DESIGNS, HGCN_ATTENTION
+from ..presets import FINE_TUNED, HGCN_ATTENTION, NETWORKS
+from ..scratch import ScratchScorer
 from ..training import train
 from . import faithfulness
 from .curves import Watcher
@@ -30,7 +32,7 @@ _MAX_STANDARDS = 8
 def evaluate_network(
     examples: Sequence[Example],
     *,
-    designs: Sequence[str] = tuple(DESIGNS),
+    designs: Sequence[str] = NETWORKS,
     folds: int = 3,
     preset: str = "default",
     effort: float = 1.0,
@@ -49,9 +51,12 @@ def evaluate_network(
         training = [examples[index] for index in np.flatnonzero(~held_out)]
         report = _run_progress(subprogress(progress, run / len(runs), (run + 1) / len(runs)), seed, fold + 1, design)
         watcher = Watcher([truth.takes[index] for index in np.flatnonzero(held_out)])
-        network = train(
-            training, preset=preset, seed=seed, effort=effort, design=design, watch=watcher, progress=report
-        )
+        if design == FINE_TUNED:
+            network = train(training, seed=seed, progress=report)
+        else:
+            network = train(
+                training, preset=preset, seed=seed, effort=effort, design=design, watch=watcher, progress=report
+            )
         for method, variant in _variants(network, design).items():
             predictions = found[method][seed]
             predictions.folds[held_out] = fold + 1
@@ -98,9 +103,10 @@ def _keep_epochs(
 
 
 def _variants(network: Network, design: str) -> dict[str, Network]:
-    if design != HGCN_ATTENTION:
+    if design != HGCN_ATTENTION or not isinstance(scorer := network.scorer, ScratchScorer):
         return {design: network}
-    return {WHOLE_MODEL: network, BANK_ALONE: network.with_bank_share(1), HGCN_ATTENTION: network.with_bank_share(0)}
+    bank, layers = (replace(network, scorer=scorer.with_bank_share(share)) for share in (1, 0))
+    return {WHOLE_MODEL: network, BANK_ALONE: bank, HGCN_ATTENTION: layers}
 
 
 def _to_sheets_scale(network: Network, truth: TrainingSet) -> tuple[float, float]:
@@ -119,7 +125,7 @@ def _predict(network: Network, truth: TrainingSet, held_out: np.ndarray, predict
         predictions.scores[index] = offset + factor * assessment.score
         if assessment.withheld:  # Or a method would gain by refusing the hard takes.
             predictions.scores[index] = truth.scale[0]
-        if network.info.bank_share:  # Only the bank measures its error against a teacher.
+        if network.info.bank_share or not network.info.curves:  # Only ridge heads measure their error on a teacher.
             predictions.uncertainties[index] = factor * assessment.uncertainty
 
 
@@ -134,13 +140,14 @@ def _probe(
     """Put the attention to the tests in `faithfulness`, on a sample of the held-out takes."""
     shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
     for index in rng.permutation(np.flatnonzero(held_out))[:count]:
-        clip = network.preprocess(truth.takes[index])[0]
-        predictions.shuffled_correlation[index] = faithfulness.attention_correlation(network, shuffled, clip)
+        take = truth.takes[index]
+        clip = network.scorer.preprocess(take)[0]
+        predictions.shuffled_correlation[index] = faithfulness.attention_correlation(network, shuffled, take)
         if truth.good[index]:
-            predictions.found_fault[index] = faithfulness.finds_fault(network, clip, rng)
+            predictions.found_fault[index] = faithfulness.finds_fault(network, take, rng)
         if len(standards := np.flatnonzero(~held_out & truth.good & (truth.actions == truth.actions[index]))):
             descriptors = np.array([describe_clip(truth.clips[each]) for each in standards[:_MAX_STANDARDS]])
             nearest = standards[np.square(descriptors - describe_clip(clip)).sum(axis=(1, 2)).argmin()]
-            repaired = faithfulness.repaired_takes(truth.takes[index], truth.takes[nearest])
-            predictions.repair_gains[index] = faithfulness.repair_gains(network.assess, truth.takes[index], repaired)
+            repaired = faithfulness.repaired_takes(take, truth.takes[nearest])
+            predictions.repair_gains[index] = faithfulness.repair_gains(network.assess, take, repaired)
             predictions.repair_gains[index, :2] *= _to_sheets_scale(network, truth)[1]

@@ -14,24 +14,29 @@ from ...motion.series import interpolate_at, interpolate_gaps, length, rotate_z,
 from ...motion.skeleton import BONES, PARTS, bone_vectors, join_bones
 from ...motion.take import Take
 from ..assessment import Assessment
-from ..data.clips import Clip
-from ..data.faults import inject_fault
-from ..hypergraph import PART_SEGMENTS
+from ..data.faults import FAULTS
 from ..model import Network
 
-_LIMBS = [segments for part, segments in PART_SEGMENTS.items() if part.endswith(("arm", "leg"))]
+_LIMBS = [part for part in PARTS if part.endswith(("arm", "leg"))]
 
 
-def _most_attended_part(network: Network, clip: Clip) -> list[int]:
-    penalties = network.predict(clip)[2]
-    return max(PART_SEGMENTS.values(), key=lambda segments: penalties[:, segments].sum())
+def _with_part_moved(take: Take, part: str, directions: np.ndarray) -> Take:
+    """Return the take with one part's bones pointing along some of (frames, bones, 3), where those are known."""
+    own = np.nan_to_num(bone_vectors(take.positions))
+    wanted = unit(directions) * length(own)[..., None]
+    moved = np.array([bone.part == part for bone in BONES])[:, None] & np.isfinite(wanted)
+    # Only the change is added, so that an untracked joint does not displace those beyond it.
+    return replace(take, positions=take.positions + join_bones(np.zeros(3), np.where(moved, wanted - own, 0)))
 
 
-def finds_fault(network: Network, clip: Clip, rng: np.random.Generator) -> bool:
-    """Tell whether attention peaks on a limb that is moved out of place through the middle of a good clip."""
-    limb = _LIMBS[rng.integers(len(_LIMBS))]
-    size = np.interp(np.linspace(0, 1, len(clip.directions)), [0.1, 0.3, 0.7, 0.9], [0, 0.5, 0.5, 0])
-    return _most_attended_part(network, inject_fault(clip, "offset", limb, size, rng)) == limb
+def finds_fault(network: Network, take: Take, rng: np.random.Generator) -> bool:
+    """Tell whether attention peaks on a limb that is moved out of place through the middle of a good take."""
+    limb, bones = _LIMBS[rng.integers(len(_LIMBS))], unit(np.nan_to_num(bone_vectors(take.positions)))
+    within = [index for index, bone in enumerate(BONES) if bone.part == limb]
+    size = np.interp(np.linspace(0, 1, len(take)), [0.1, 0.3, 0.7, 0.9], [0, 0.5, 0.5, 0])
+    bones[:, within] = FAULTS["offset"](bones[:, within], within, size, rng)
+    parts = network.assess(_with_part_moved(take, limb, bones)).parts
+    return max(parts, key=parts.__getitem__, default=None) == limb
 
 
 def repaired_takes(take: Take, standard: Take) -> dict[str, Take]:
@@ -42,15 +47,8 @@ def repaired_takes(take: Take, standard: Take) -> dict[str, Take]:
     moments = interpolate_at(interpolate_gaps(alignment.moments), take.times * RATE) * standard.fps / RATE
     matched = interpolate_at(standard.positions, moments)
     turns = heading(segment_directions(take.positions)) - heading(segment_directions(matched))
-    own = np.nan_to_num(bone_vectors(take.positions))
-    wanted = unit(rotate_z(bone_vectors(matched), turns[:, None])) * length(own)[..., None]
-
-    def repaired(part: str) -> Take:
-        mended = np.array([bone.part == part for bone in BONES])[:, None] & np.isfinite(wanted)
-        # Only the change is added, so that an untracked joint does not displace those beyond it.
-        return replace(take, positions=take.positions + join_bones(np.zeros(3), np.where(mended, wanted - own, 0)))
-
-    return {part: repaired(part) for part in PARTS}
+    wanted = rotate_z(bone_vectors(matched), turns[:, None])
+    return {part: _with_part_moved(take, part, wanted) for part in PARTS}
 
 
 def repair_gains(
@@ -72,11 +70,12 @@ def repair_gains(
 def shuffle_weights(network: Network, rng: np.random.Generator) -> Network:
     """Return a copy of the network with the learnt values shuffled within each of its arrays of weights."""
     other = copy.deepcopy(network)
-    for weights in (*other.hgcn.parameters(), other.heads.grade_weights):
+    for weights in other.scorer.scoring_weights():
         weights.copy_(weights.flatten()[rng.permutation(weights.numel())].view_as(weights))
     return other
 
 
-def attention_correlation(network: Network, other: Network, clip: Clip) -> float:
-    """Return the correlation of two networks' attention over the segments that the clip tracks."""
-    return float(np.corrcoef([each.predict(clip)[2][:, clip.tracked].ravel() for each in (network, other)])[0, 1])
+def attention_correlation(network: Network, other: Network, take: Take) -> float:
+    """Return the correlation of two networks' attention over the segments that are judged. NaN if one has no score."""
+    maps = np.array([each.assess(take).attention for each in (network, other)])
+    return float(np.corrcoef(maps[:, :, maps[0].any(axis=0)].reshape(2, -1))[0, 1])

@@ -7,7 +7,7 @@ import numpy as np
 from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map, line_chart
 from ...reports.page import Markup, page_bytes, table, tag
-from .cross_validation import WHOLE_MODEL
+from ..presets import FINE_TUNED
 from .experiment import Experiment
 from .metrics import Metric, confusion_matrix
 from .paired import Difference
@@ -74,12 +74,12 @@ def network_report(experiment: Experiment, protocol: str) -> dict[str, bytes]:
     for (title, explanation), labels in _SECTIONS.items():
         blocks += _section(title, explanation, labels, metrics)
     blocks += [*_differences(experiment), *_curves(experiment)]
-    if (runs := experiment.predictions.get(WHOLE_MODEL)) and 1 < len(
+    if (runs := experiment.predictions.get(FINE_TUNED)) and 1 < len(
         names := truth.action_names
     ) <= _MAX_CONFUSION_ACTIONS:
         counts = sum(confusion_matrix(truth.actions, run.actions, len(names)) for run in runs)
         title = "Takes of each action (rows), by the action named, over all seeds"
-        blocks += [tag("h2", WHOLE_MODEL), heat_map(title, np.asarray(counts), names, names, digits=0)]
+        blocks += [tag("h2", FINE_TUNED), heat_map(title, np.asarray(counts), names, names, digits=0)]
     figures = [[method, name, *metric] for method, values in metrics.items() for name, metric in values.items()]
     losses = experiment.mean_curves("loss")
     epochs = [[method, epoch, loss] for method, curve in losses.items() for epoch, loss in enumerate(curve, 1)]

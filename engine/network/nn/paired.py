@@ -12,7 +12,7 @@ from .layers import AttentionGuidedConvolution, BatchNorm, Block
 
 WINDOW = 16
 """The steps that the layers read at once, about four seconds."""
-_WIDTH, _DILATIONS = 48, (1, 2, 4)
+WIDTH, _DILATIONS = 48, (1, 2, 4)
 _SLIGHT_DEGREES = 8.0
 _SIGNS = mirrored_directions(np.ones((len(SEGMENTS), 3)))
 _MIRROR_SIGNS = torch.tensor(np.c_[np.tile(_SIGNS, VECTORS), np.ones((len(SEGMENTS), CHANNELS - 3 * VECTORS))]).float()
@@ -23,10 +23,14 @@ def mirrored_channels(channels: Tensor) -> Tensor:
     return channels[..., MIRRORED_SEGMENTS, :] * _MIRROR_SIGNS
 
 
+def plainness(degrees: Tensor) -> Tensor:
+    """Say how plainly a segment differs from the standard: 0 at no `degrees`, and nearly 1 at thirty."""
+    return degrees.square() / (degrees.square() + _SLIGHT_DEGREES**2)
+
+
 def losses_from(logits: Tensor, degrees: Tensor) -> Tensor:
     """Return what each (..., segments) costs. One that is no `degrees` from the standard costs nothing."""
-    plain = degrees.square() / (degrees.square() + _SLIGHT_DEGREES**2)
-    return torch.sigmoid(logits) * plain * torch.from_numpy(SEGMENT_WEIGHTS).float() / 2
+    return torch.sigmoid(logits) * plainness(degrees) * torch.from_numpy(SEGMENT_WEIGHTS).float() / 2
 
 
 class PairedHGCN(nn.Module):
@@ -34,22 +38,26 @@ class PairedHGCN(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.embedding = nn.Linear(CHANNELS, _WIDTH)
-        self.identity = nn.Parameter(0.1 * torch.randn(len(SEGMENTS), 1, _WIDTH))
-        self.stem = nn.Sequential(nn.ReLU(), nn.Linear(_WIDTH, _WIDTH), BatchNorm(_WIDTH), nn.ReLU())
+        self.embedding = nn.Linear(CHANNELS, WIDTH)
+        self.identity = nn.Parameter(0.1 * torch.randn(len(SEGMENTS), 1, WIDTH))
+        self.stem = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), BatchNorm(WIDTH), nn.ReLU())
         self.blocks = nn.ModuleList(
-            Block(AttentionGuidedConvolution(depth * _WIDTH, _WIDTH), _WIDTH, _WIDTH, 3, dilation)
+            Block(AttentionGuidedConvolution(depth * WIDTH, WIDTH), WIDTH, WIDTH, 3, dilation)
             for depth, dilation in enumerate(_DILATIONS, 1)
         )
-        self.attention = nn.MultiheadAttention(_WIDTH, 4, batch_first=True)
-        self.hidden = nn.Linear(_WIDTH, _WIDTH)
-        self.output = nn.Linear(_WIDTH, 1)
+        self.attention = nn.MultiheadAttention(WIDTH, 4, batch_first=True)
+        self.hidden = nn.Linear(WIDTH, WIDTH)
+        self.output = nn.Linear(WIDTH, 1)
         # Training starts from a map that shows few faults.
         nn.init.constant_(self.output.bias, -3)
 
+    def embed(self, channels: Tensor) -> Tensor:
+        """Return the stem's (windows, segments, steps, features), in which no segment has heard from another yet."""
+        return self.stem(self.embedding(channels.transpose(1, 2)) + self.identity)
+
     def forward(self, channels: Tensor) -> Tensor:
         """Map (windows, steps, segments, channels) to the logit of a fault in each (window, step, segment)."""
-        earlier = [self.stem(self.embedding(channels.transpose(1, 2)) + self.identity)]
+        earlier = [self.embed(channels)]
         for block in self.blocks:
             earlier.append(block(earlier))
         states = earlier[-1].mean(dim=1)

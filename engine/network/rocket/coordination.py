@@ -13,8 +13,12 @@ _CHANNELS = 2 * 3 * (len(SEGMENTS) + 1) + _DCT_TERMS
 _SHRINKAGE = 0.3
 """Added to every variance, so that parts which hardly move do not add their noise."""
 _ENDPOINTS = torch.from_numpy(endpoint_matrix())
-_ROWS, _COLUMNS = torch.triu_indices(_CHANNELS, _CHANNELS)
-PAIRS = len(_ROWS)
+PAIRS = _CHANNELS * (_CHANNELS + 1) // 2
+
+
+def cosines(frames: int, terms: range) -> Tensor:
+    """Return (frames, terms) of the DCT's basis."""
+    return torch.cos((torch.arange(frames)[:, None] + 0.5) * torch.tensor(terms) * torch.pi / frames)
 
 
 def log_covariance(batch: Batch) -> Tensor:
@@ -22,13 +26,22 @@ def log_covariance(batch: Batch) -> Tensor:
     directions, travel = batch.downsampled(CLIP_FRAMES[0])
     positions = torch.cat([(2 * _ENDPOINTS @ directions * batch.tracked[:, None, :, None]).flatten(2), travel], dim=2)
     clips, frames, _ = positions.shape
-    basis = torch.cos((torch.arange(frames)[:, None] + 0.5) * torch.arange(1, _DCT_TERMS + 1) * torch.pi / frames)
+    time = 0.3 * cosines(frames, range(1, _DCT_TERMS + 1)).expand(clips, -1, -1)
     velocities = torch.gradient(positions, dim=1)[0]
-    channels = torch.cat(
-        [positions - positions.mean(dim=1, keepdim=True), 8 * velocities, 0.3 * basis.expand(clips, -1, -1)], 2
-    )
-    channels /= channels.square().mean(dim=(1, 2), keepdim=True).sqrt() * (frames * _SHRINKAGE) ** 0.5
-    # There are fewer frames than channels, so log(I + X'X) is cheaper to reach through the eigenvectors of XX'.
-    eigenvalues, eigenvectors = torch.linalg.eigh(channels @ channels.mT)
-    eigenvalues, modes = eigenvalues.clamp(min=1e-4), eigenvectors.mT @ channels
-    return (modes.mT @ (modes * (torch.log1p(eigenvalues) / eigenvalues)[..., None]))[:, _ROWS, _COLUMNS]
+    return log_of_covariance(torch.cat([positions - positions.mean(dim=1, keepdim=True), 8 * velocities, time], 2))
+
+
+def log_of_covariance(series: Tensor) -> Tensor:
+    """Return the upper triangle of log(I + X'X), where X is each of (clips, frames, channels) at a common size."""
+    _, frames, channels = series.shape
+    series = series / (series.square().mean(dim=(1, 2), keepdim=True).sqrt() * (frames * _SHRINKAGE) ** 0.5 + 1e-6)
+    if channels <= frames:
+        eigenvalues, eigenvectors = torch.linalg.eigh(series.mT @ series)
+        logarithm = eigenvectors * torch.log1p(eigenvalues)[:, None] @ eigenvectors.mT
+    else:
+        # With fewer frames than channels, it is cheaper to reach through the eigenvectors of XX'.
+        eigenvalues, eigenvectors = torch.linalg.eigh(series @ series.mT)
+        eigenvalues, modes = eigenvalues.clamp(min=1e-4), eigenvectors.mT @ series
+        logarithm = modes.mT @ (modes * (torch.log1p(eigenvalues) / eigenvalues)[..., None])
+    rows, columns = torch.triu_indices(channels, channels)
+    return logarithm[:, rows, columns]

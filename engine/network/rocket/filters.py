@@ -25,6 +25,7 @@ SUMMARIES = _THRESHOLDS * _DCT_TERMS + 3
 SUMMARY_WEIGHTS = torch.tensor([1, 0.5, 0.5] * _THRESHOLDS + [1.2, 1.2, 1.5]).sqrt()
 """Each kind of summary gets about the same weight, however many columns it has."""
 
+_EDGES = [edge for group in HYPEREDGES.values() for edge in group.values()]
 _SEGMENT_CHANNELS = 8
 _SEGMENT_OF_CHANNEL = np.r_[np.repeat(np.arange(len(SEGMENTS)), _SEGMENT_CHANNELS), [SEGMENT["hips"]] * 3]
 
@@ -44,13 +45,14 @@ class FilterBank(nn.Module):
         self.thresholds = nn.Buffer(torch.zeros(_THRESHOLDS, RESPONSES, 1))
         self.owners = nn.Buffer(torch.zeros(RESPONSES, len(SEGMENTS)))
 
-    def fit(self, clips: Sequence[Clip], rng: np.random.Generator) -> None:
-        """Choose the filters, and fit their scales and thresholds to a sample of clips."""
+    def fit(self, clips: Sequence[Clip], rng: np.random.Generator, edges: Sequence[list[int]] = _EDGES) -> None:
+        """Choose filters over single segments and over `edges`, and fit their scales and thresholds to some clips."""
         frames, seconds = self.filters.shape[2], float(np.median([clip.seconds for clip in clips]))
         max_span = frames * min(1.0, _MAX_SECONDS / seconds)
         for index in range(len(self.filters)):
             self.filters[index] = torch.from_numpy(_random_filter(frames, max_span, index >= CHANGE_FILTERS, rng))
-        self.mixtures[:] = torch.from_numpy(_random_mixtures(np.any([clip.tracked for clip in clips], axis=0), rng))
+        tracked = np.any([clip.tracked for clip in clips], axis=0)
+        self.mixtures[:] = torch.from_numpy(_random_mixtures(tracked, edges, rng))
         owners = self.mixtures.square() @ functional.one_hot(torch.from_numpy(_SEGMENT_OF_CHANNEL).long()).float()
         self.owners[:] = functional.normalize(owners, p=1, dim=1)
 
@@ -100,10 +102,9 @@ def _random_filter(frames: int, max_span: float, level: bool, rng: np.random.Gen
     return taps @ interpolation
 
 
-def _random_mixtures(tracked: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _random_mixtures(tracked: np.ndarray, edges: Sequence[list[int]], rng: np.random.Generator) -> np.ndarray:
     """Draw weights (responses, channels), each over a few channels of one segment or one hyperedge."""
-    edges = [[segment] for segment in range(len(SEGMENTS))]
-    edges += [edge for group in HYPEREDGES.values() for edge in group.values()]
+    edges = [*([segment] for segment in range(len(SEGMENTS))), *edges]
     members = [np.flatnonzero(np.isin(_SEGMENT_OF_CHANNEL, edge) & tracked[_SEGMENT_OF_CHANNEL]) for edge in edges]
     members = [channels for channels in members if len(channels)]
     mixtures = np.zeros((RESPONSES, len(_SEGMENT_OF_CHANNEL)))

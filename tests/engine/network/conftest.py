@@ -1,6 +1,7 @@
 import pytest
 
 from choreoscope.engine.network.examples import Example
+from choreoscope.engine.network.presets import HGCN_ATTENTION
 from support import CRANE, HORSE, danced
 
 
@@ -14,9 +15,23 @@ def standards():
 
 
 @pytest.fixture(scope="session")
-def network(standards):
-    """Taught by standards alone."""
+def scratch(standards):
+    """Trained from scratch, by standards alone."""
     pytest.importorskip("torch")
     from choreoscope.engine.network.training import train
 
-    return train(standards, effort=0.35)
+    return train(standards, effort=0.35, design=HGCN_ATTENTION)
+
+
+@pytest.fixture(scope="session")
+def tuned(standards):
+    """Fine-tuned, by standards alone."""
+    pytest.importorskip("torch")
+    from choreoscope.engine.network.training import train
+
+    return train(standards)
+
+
+@pytest.fixture(scope="session", params=["tuned", "scratch"])
+def network(request):
+    return request.getfixturevalue(request.param)

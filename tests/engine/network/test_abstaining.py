@@ -12,10 +12,10 @@ from choreoscope import Studio, class_report, load_take
 from choreoscope.engine.compare.settings import PASS_MARK
 from choreoscope.engine.motion.segments import segment_directions
 from choreoscope.engine.motion.skeleton import JOINTS
-from choreoscope.engine.network import model
 from choreoscope.engine.network.abstaining import REASONS, is_still, likeness
 from choreoscope.engine.network.assessment import Assessment
 from choreoscope.engine.network.model import Network
+from choreoscope.engine.network.scratch import ScratchScorer
 from choreoscope.engine.sample import Fault, write_recording
 from choreoscope.engine.storage import Archive
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, standard
@@ -36,11 +36,13 @@ def frozen(take, first, last):
     return replace(held, positions=held.positions + np.random.default_rng(0).normal(0, 0.002, held.positions.shape))
 
 
-@pytest.fixture(scope="module", params=["trained", "stored"])
-def lesson(request, network):
+@pytest.fixture(scope="module", params=["tuned", "scratch", "stored"])
+def lesson(request):
     """A network, and a take with a fault."""
-    if request.param == "trained":
-        return network, danced(HORSE, Fault("lower", 40, "Punches", "right_arm"), dancer=7)
+    if request.param != "stored":
+        return request.getfixturevalue(request.param), danced(
+            HORSE, Fault("lower", 40, "Punches", "right_arm"), dancer=7
+        )
     studio = STORED / "version-1" / "studio"
     return Network.load(studio / "models" / "network.model"), load_take(studio / "recordings" / "synthetic-b0.csv")
 
@@ -78,14 +80,14 @@ def test_a_head_and_feet_that_are_missing_earn_nothing(lesson):
 
 
 def test_another_dance_gets_no_score(lesson):
-    assert_withheld(lesson[0].assess(danced(HIP_HOP)), "unfamiliar")
+    assert_withheld(lesson[0].assess(danced(HIP_HOP)), "unfamiliar", "other_movement")
 
 
-def test_a_dance_that_novelty_lets_through_still_cannot_pass(network, monkeypatch):
-    monkeypatch.setattr(model.Network, "predict", lambda self, clip: (1, 1.0, np.ones((16, 14))))
-    lenient = replace(network, novelty=replace(network.novelty, threshold=1e9))
+def test_a_dance_that_novelty_lets_through_still_cannot_pass(scratch, monkeypatch):
+    monkeypatch.setattr(ScratchScorer, "predict", lambda self, clip: (1, 1.0, np.ones((16, 14))))
+    lenient = replace(scratch.scorer, novelty=replace(scratch.scorer.novelty, threshold=1e9))
     assert not lenient.assess(danced(HIP_HOP)).score >= PASS_MARK
-    assert lenient.assess(danced(network.info.actions[1], dancer=7)).score == 100
+    assert lenient.assess(danced(scratch.info.actions[1], dancer=7)).score == 100
 
 
 def test_a_held_pose_asks_for_no_movement_and_repetitions_do_not_matter():
@@ -96,11 +98,11 @@ def test_a_held_pose_asks_for_no_movement_and_repetitions_do_not_matter():
     assert likeness(np.concatenate([moving[::-1], moving]), moving[None]) == pytest.approx(1)
 
 
-def test_the_report_gives_the_reason_and_no_figure(network, tmp_path):
+def test_the_report_gives_the_reason_and_no_figure(tuned, tmp_path):
     write_recording(frozen(danced(HORSE), 0, 0), tmp_path / "still.csv")
     write_recording(danced(HORSE, dancer=7), tmp_path / "good.csv")
     (studio := Studio(tmp_path)).sheet.write_text(f"file,dancer,action\nstill.csv,A,{HORSE}\ngood.csv,B,{HORSE}\n")
-    class_report(studio.rows(), [standard(HORSE)], studio.report, assess=network.assess)
+    class_report(studio.rows(), [standard(HORSE)], studio.report, assess=tuned.assess)
     rows = csv.DictReader(io.StringIO((studio.report / "scores.csv").read_text("utf-8-sig")))
     assert {row["dancer"]: bool(row["network score"]) for row in rows} == {"A": False, "B": True}
     still, good = (studio.report / "index.html").read_text("utf-8").split('<section id="s')[1:]
@@ -118,4 +120,4 @@ def test_packed_assessments_of_both_versions_open():
     facts = {"action": "Wings", "score": 9, "uncertainty": 1, "familiar": True, "next_action": None, "mirrored": False}
     arrays = {"scores_over_time": np.full(8, 9.0), "attention": np.ones((8, 14))}
     old = Assessment.unpack(Archive("assessment", 1).pack(facts, arrays))
-    assert old.summary() == facts | {"seen": 1, "withheld": ""}
+    assert old.summary() == facts | {"seen": 1, "withheld": "", "graded": False}

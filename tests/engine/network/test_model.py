@@ -20,7 +20,7 @@ from choreoscope.engine.sample import Fault, choreography
 from choreoscope.engine.storage import Archive
 from support import CRANE, HORSE, danced, frames_of
 
-STRANGER = 7
+STRANGER, ARCHIVE = 7, Archive("network", 3)
 
 
 def without(take, *joints):
@@ -60,7 +60,8 @@ def test_attention_accounts_for_the_whole_score(network, dropped_arm):
 
 
 @pytest.mark.parametrize("kind", FAULTS)
-def test_a_worse_fault_scores_lower(network, kind):
+def test_a_worse_fault_scores_lower(scratch, kind):
+    network = scratch.scorer
     clip = network.preprocess(danced(CRANE, dancer=STRANGER))[0]
     course = np.interp(np.linspace(0, 1, len(clip.directions)), [0.1, 0.2, 0.8, 0.9], [0, 1, 1, 0])
     correct, slight, bad = (
@@ -94,9 +95,13 @@ def test_a_repair_follows_the_takes_own_timing_and_moves_only_its_part():
     assert np.flatnonzero(moved).tolist() == PART_SEGMENTS["left_leg"]
 
 
-def test_the_map_depends_on_the_weights(network, dropped_arm):
-    shuffled = faithfulness.shuffle_weights(network, np.random.default_rng(0))
-    assert faithfulness.attention_correlation(network, shuffled, network.preprocess(dropped_arm)[0]) < 0.4
+def test_the_map_depends_on_the_weights(scratch, dropped_arm):
+    shuffled = faithfulness.shuffle_weights(scratch, np.random.default_rng(0))
+    assert faithfulness.attention_correlation(scratch, shuffled, dropped_arm) < 0.4
+
+
+def test_attention_finds_a_limb_that_is_moved(network):
+    assert faithfulness.finds_fault(network, danced(CRANE, dancer=STRANGER), np.random.default_rng(0))
 
 
 def test_the_other_side_is_judged_as_its_mirror_image(network):
@@ -127,8 +132,8 @@ def test_a_skeleton_without_feet_is_scored_and_its_feet_get_no_attention(network
     assert not found.attention[:, [SEGMENT["left_foot"], SEGMENT["right_foot"]]].any()
 
 
-def test_eight_frames_are_scored_and_seven_refused(network, dropped_arm):
-    assert 0 <= network.assess(frames_of(dropped_arm, np.linspace(0, len(dropped_arm) - 1, 8, dtype=int))).score <= 100
+def test_eight_frames_are_scored_and_seven_refused(scratch, network, dropped_arm):
+    assert 0 <= scratch.assess(frames_of(dropped_arm, np.linspace(0, len(dropped_arm) - 1, 8, dtype=int))).score <= 100
     with pytest.raises(Refusal, match="8 tracked frames"):
         network.assess(frames_of(dropped_arm, range(7)))
 
@@ -157,15 +162,19 @@ def test_a_saved_network_and_a_packed_assessment_come_back_the_same(network, sav
     [
         (Archive("network", 99), lambda facts, arrays: None, "newer Choreoscope"),
         (Archive("take", 1), lambda facts, arrays: None, "Choose a network"),
-        (Archive("network", 2), lambda facts, arrays: arrays.pop("readout.centre"), "damaged"),
-        (Archive("network", 2), lambda facts, arrays: arrays["readout.centre"].fill(np.nan), "damaged"),
-        (Archive("network", 2), lambda facts, arrays: arrays.update(descriptors=np.zeros((2, 3))), "damaged"),
-        (Archive("network", 2), lambda facts, arrays: facts.update(frames=10**9), "damaged"),
-        (Archive("network", 2), lambda facts, arrays: facts["architecture"].update(widths=[64] * 3), "damaged"),
+        (ARCHIVE, lambda facts, arrays: arrays.pop(max(arrays, key=lambda name: arrays[name].size)), "damaged"),
+        (
+            ARCHIVE,
+            lambda facts, arrays: arrays["outlines"].fill(np.nan),
+            "damaged",
+        ),
+        (ARCHIVE, lambda facts, arrays: arrays.update(descriptors=np.zeros((2, 3))), "damaged"),
+        (ARCHIVE, lambda facts, arrays: facts.update(frames=10**9), "damaged"),
+        (ARCHIVE, lambda facts, arrays: facts.update(actions=["a", "b", "c"], marks=[0] * 3), "damaged"),
     ],
 )
 def test_a_file_that_misfits_is_refused_by_name(saved, tmp_path, archive, change, message):
-    facts, arrays = Archive("network", 2).load(saved, lambda *contents: contents[:2])
+    facts, arrays = ARCHIVE.load(saved, lambda *contents: contents[:2])
     change(facts, arrays)
     archive.save(tmp_path / "sent.model", facts, arrays)
     with pytest.raises(Refusal, match=f"sent.model: .*{message}"):

@@ -15,12 +15,12 @@ from choreoscope.engine.network.presets import DESIGNS, HGCN_ATTENTION, PRESETS,
 from choreoscope.engine.storage import Archive
 
 STUDIO = Path(__file__).parents[2] / "stored" / "version-1" / "studio"
-VERSION_1, ARCHIVE = STUDIO / "models" / "network.model", Archive("network", 2)
+VERSION_1, ARCHIVE = STUDIO / "models" / "network.model", Archive("network", 3)
 TAKE = load_take(STUDIO / "recordings" / "synthetic-b0.csv")
 
 
 @pytest.fixture
-def version_2(tmp_path):
+def saved_again(tmp_path):
     Network.load(VERSION_1).save(tmp_path / "network.model")
     return tmp_path / "network.model"
 
@@ -38,8 +38,8 @@ def answers(path):
     return vars(Network.load(path).assess(TAKE))
 
 
-def test_version_2_spells_out_the_architecture_and_keeps_everything_else(version_2):
-    (old, old_arrays), (new, new_arrays) = contents(VERSION_1), contents(version_2)
+def test_saving_again_spells_out_the_architecture_and_keeps_everything_else(saved_again):
+    (old, old_arrays), (new, new_arrays) = contents(VERSION_1), contents(saved_again)
     assert new.pop("architecture") == {
         "widths": [48, 48, 48],
         "dilations": [1, 2, 4],
@@ -56,17 +56,17 @@ def test_version_2_spells_out_the_architecture_and_keeps_everything_else(version
     np.testing.assert_equal(new_arrays, old_arrays)
 
 
-def test_changing_the_presets_and_designs_changes_no_stored_networks_answers(version_2, monkeypatch):
+def test_changing_the_presets_and_designs_changes_no_stored_networks_answers(saved_again, monkeypatch):
     before = answers(VERSION_1)
     monkeypatch.setitem(PRESETS, "default", replace(PRESETS["default"], dilations=(4, 1, 1)))
     monkeypatch.setitem(DESIGNS, HGCN_ATTENTION, Design("bones"))
-    np.testing.assert_equal([answers(VERSION_1), answers(version_2)], [before, before])
+    np.testing.assert_equal([answers(VERSION_1), answers(saved_again)], [before, before])
 
 
 @pytest.mark.parametrize("change", [{"dilations": [4, 1, 1]}, {"decoder_heads": 2}, {"decoder_dilation": 1}])
-def test_settings_that_the_weights_shapes_do_not_show_come_from_the_file(version_2, change):
-    edit_architecture(version_2, change)
-    assert answers(version_2)["score"] != answers(VERSION_1)["score"]
+def test_settings_that_the_weights_shapes_do_not_show_come_from_the_file(saved_again, change):
+    edit_architecture(saved_again, change)
+    assert answers(saved_again)["score"] != answers(VERSION_1)["score"]
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -83,6 +83,7 @@ def test_every_name_of_version_1_has_an_architecture(preset, design):
         {"widths": [48] * 10**5, "dilations": [1] * 10**5},
         {"widths": [], "dilations": []},
         {"widths": [48, 48, "48"]},
+        {"widths": [64] * 3},
         {"dilations": [1, 2, 10**9]},
         {"dilations": [1, 2, 0]},
         {"dilations": [1, 2, 1.5]},
@@ -93,9 +94,9 @@ def test_every_name_of_version_1_has_an_architecture(preset, design):
         {"relations": "magic"},
     ],
 )
-def test_absurd_sizes_are_refused_quickly(version_2, change):
-    edit_architecture(version_2, change)
+def test_absurd_sizes_are_refused_quickly(saved_again, change):
+    edit_architecture(saved_again, change)
     started = time.process_time()
     with pytest.raises(Refusal, match="damaged"):
-        Network.load(version_2)
+        Network.load(saved_again)
     assert time.process_time() - started < 1

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,11 +14,13 @@ from choreoscope.engine.network.examples import Example
 from choreoscope.engine.network.nn.architecture import Architecture
 from choreoscope.engine.network.nn.hgcn import Batch, HGCNAttention
 from choreoscope.engine.network.presets import DESIGNS, HGCN_ATTENTION, PRESETS
-from choreoscope.engine.network.rocket import ridge_heads
+from choreoscope.engine.network.rocket import ridge
 from choreoscope.engine.network.trainer import learning_rate_at
 from choreoscope.engine.network.training import train
 from choreoscope.engine.sample import Fault
 from support import CRANE, HORSE, danced
+
+from_scratch = partial(train, design=HGCN_ATTENTION)
 
 
 class Cancelled(Exception):
@@ -38,12 +41,12 @@ def cancel_after_two_epochs(examples, checkpoint):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        train(examples, checkpoint=checkpoint, on_epoch=on_epoch)
+        from_scratch(examples, checkpoint=checkpoint, on_epoch=on_epoch)
 
 
 def epochs_run(examples, **settings):
     texts = []
-    network = train(examples, progress=lambda share, text: texts.append(text), **settings)
+    network = from_scratch(examples, progress=lambda share, text: texts.append(text), **settings)
     return network, sorted({int(text.split()[1]) for text in texts if text.startswith("Epoch") and "left" in text})
 
 
@@ -52,7 +55,7 @@ def test_resuming_gives_the_network_that_an_unbroken_run_gives(brief, standards,
     cancel_after_two_epochs(examples, checkpoint)
     reported = []
     resumed, epochs = epochs_run(examples, checkpoint=checkpoint, on_epoch=reported.append)
-    unbroken = train(examples)
+    unbroken = from_scratch(examples)
     assert epochs == [3, 4]
     assert reported == resumed.info.curves == unbroken.info.curves
     assert resumed.assess(examples[0].take).score == unbroken.assess(examples[0].take).score
@@ -69,7 +72,8 @@ def test_a_checkpoint_of_something_else_is_not_resumed(brief, standards, tmp_pat
     assert epochs_run(examples, checkpoint=checkpoint, seed=int(change == "seed"))[1] == [1, 2, 3, 4]
 
 
-def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
+@pytest.mark.parametrize("settings", [{}, {"design": HGCN_ATTENTION, "effort": 0.15}])
+def test_it_learns_what_the_teacher_minds_and_what_they_do_not(settings):
     def take(dancer, arm, lean):
         return danced(HORSE, Fault("lower", arm, "Punches"), Fault("lean", lean, "Horse stance"), dancer=dancer)
 
@@ -78,16 +82,12 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
         Example(take(index % 10, arm, lean), HORSE, str(index % 10), score=10 - arm / 6)
         for index, (arm, lean) in enumerate(sizes)
     ]
-    network = train(examples, effort=0.15)
+    network = train(examples, **settings)
     correct, leaning, dropped = (network.assess(take(12, *faults)) for faults in ((3, 3), (3, 18), (40, 3)))
     assert dropped.score == pytest.approx(10 - 40 / 6, abs=1.5)
     assert correct.score - dropped.score > 3 > 3 * abs(correct.score - leaning.score)
     assert max(dropped.parts, key=dropped.parts.get) == "left_arm"
     assert 0 < dropped.uncertainty < 1.5
-
-    clip = network.preprocess(take(12, 40, 3))[0]
-    grade, gains = network.heads.grade(network.heads.bank(Batch.from_clips([clip]))[0], 0)
-    assert grade == pytest.approx(float(network.heads.best_grades[0] + gains.sum()), abs=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -99,17 +99,18 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not():
         [{"score": 1}, {"score": 4}, {"standard": True, "action": CRANE}, {}],
     ],
 )
-def test_the_smallest_classes_train(brief, marks):
+@pytest.mark.parametrize("design", [None, HGCN_ATTENTION])
+def test_the_smallest_classes_train(brief, marks, design):
     examples = [Example(danced(mark.get("action", HORSE), seed=seed), **mark) for seed, mark in enumerate(marks)]
-    network = train(examples)
+    network = train(examples, design=design)
     found, (low, high) = network.assess(danced(HORSE, dancer=1)), network.info.scale
     assert low <= found.score <= high
     assert np.isfinite([found.uncertainty, *found.parts.values()]).all()
 
 
-def test_a_rare_action_survives_when_a_large_sheet_is_sampled(brief, standards, monkeypatch):
-    monkeypatch.setattr(ridge_heads, "MAX_ROWS", 3)
-    network = train([*standards[:3] * 10, standards[3]]).with_bank_share(1)
+def test_a_rare_action_survives_when_a_large_sheet_is_sampled(standards, monkeypatch):
+    monkeypatch.setattr(ridge, "MAX_ROWS", 3)
+    network = train([*standards[:3] * 10, standards[3]])
     assert network.assess(standards[4].take).action == CRANE
 
 

@@ -1,0 +1,72 @@
+"""Ridge regression in its dual form, which is quick where there are fewer takes than features."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..data.clips import Clip
+from ..nn.hgcn import Batch
+
+MAX_ROWS = 2400
+"""Solving costs the cube of the rows, so a larger sheet is sampled."""
+_CHUNK = 8
+_GRADE_RIDGE = 0.3
+_SHARED_ACROSS_ACTIONS = 0.5
+"""How much of a teacher's judgement is assumed to be the same in every action."""
+
+
+class Regression(NamedTuple):
+    """A linear model of the grade for each action."""
+
+    weights: Tensor
+    """(actions, features)."""
+    means: Tensor
+    """(actions,): the grade of a row of zeros."""
+    error: float
+    """The RMSE in leave-one-dancer-out cross-validation."""
+
+
+def solve_actions(kernel: Tensor, actions: np.ndarray, count: int, ridge: float) -> Tensor:
+    """Return the (actions, rows) dual weights of a classifier, whose evidence is about 1 higher for the right one."""
+    targets = functional.one_hot(torch.from_numpy(actions).long(), count).double()
+    factor = torch.linalg.cholesky(kernel.double() + ridge * torch.eye(len(kernel)))
+    return torch.cholesky_solve(targets - targets.mean(dim=0), factor).float().T
+
+
+def solve_grades(rows: Tensor, grades: Tensor, actions: np.ndarray, count: int, dancers: np.ndarray) -> Regression:
+    """Fit grades to rows that are centred within each action. Each action's weights lean on the others'."""
+    members = functional.one_hot(torch.from_numpy(actions).long(), count).T.double()
+    task_kernel = _SHARED_ACROSS_ACTIONS + (1 - _SHARED_ACROSS_ACTIONS) * members
+    # The second term gives each action a mean grade of its own.
+    kernel = (rows @ rows.T) * task_kernel[actions] + members[actions] + _GRADE_RIDGE * torch.eye(len(rows))
+    inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel))
+    duals = inverse @ (grades - grades.mean())
+    # What each dancer's errors would have been without their takes follows from the inverse, with no refitting.
+    groups = (np.flatnonzero(dancers == dancer) for dancer in np.unique(dancers))
+    errors = torch.cat([torch.linalg.solve(inverse[group][:, group], duals[group]) for group in groups])
+    weights = (task_kernel * duals).float() @ rows
+    return Regression(weights, grades.mean() + members @ duals, float(errors.square().mean().sqrt()))
+
+
+def in_chunks(transform: Callable[[Batch], Tensor], clips: Sequence[Clip]) -> list[Tensor]:
+    """Transform the clips a few at a time, to spare memory."""
+    return [transform(Batch.from_clips(clips[start : start + _CHUNK])) for start in range(0, len(clips), _CHUNK)]
+
+
+def balanced_sample(actions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return the takes' indices in a random order. If there are too many, the commonest actions give some up."""
+    order = rng.permutation(len(actions))
+    ranks = np.empty(len(order), int)
+    for action in np.unique(actions):
+        members = actions[order] == action
+        ranks[members] = np.arange(members.sum())
+    return order[np.sort(np.argsort(ranks, kind="stable")[:MAX_ROWS])]
+
+
+def copies_to_make(count: int, each: float) -> np.ndarray:
+    """Say which of `count` rows to add augmented copies of: `each` apiece, or as many as there is room for."""
+    return np.resize(np.arange(count), min(MAX_ROWS - count, round(each * count)))

@@ -1,0 +1,69 @@
+"""Fine-tuning: a standard for each action, and the two heads, each of which is solved in closed form."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...compare.learning import make_template
+from ...compare.template import Template
+from ...messages import Message
+from ...progress import Progress, subprogress, with_progress
+from ..data.dataset import TrainingSet
+from ..data.novelty import NoveltyDetector
+from ..examples import Example
+from ..pairing import pair_with
+from ..ready import ReadyNetwork
+from ..rocket.ridge import balanced_sample
+from ..scorer import ModelInfo
+from .action_head import ActionHead
+from .grade_head import GradeHead
+from .qualities import qualities_of
+from .scorer import TunedScorer, without_waiting
+
+_LEAST_ERROR = 0.02
+
+
+def fine_tune(examples: Sequence[Example], seed: int, effort: float, progress: Progress) -> TunedScorer:
+    """Fit the ready-trained network's output layers to the examples that are standards or have a score."""
+    dataset = TrainingSet.from_examples([replace(each, take=without_waiting(each.take)) for each in examples])
+    ready, rng = ReadyNetwork.load(), np.random.default_rng(seed)
+    share = 0.2 if dataset.graded else 1
+    given = {example.action: example.template for example in examples if example.template}
+    standards = []
+    for action, name in enumerate(with_progress(dataset.action_names, subprogress(progress, 0, share / 2), "Standard")):
+        takes = [dataset.takes[index] for index in dataset.standards[action]]
+        standards.append(_poses_only(given.get(name) or make_template(takes, name), name))
+
+    progress(share / 2, Message("Learning the actions"))
+    action_head, grade_head, errors = ActionHead(len(standards)), None, ready.errors
+    if len(standards) > 1:
+        action_head.fit(dataset, effort, rng)
+    if dataset.graded:
+        grade_head = GradeHead(dataset.frames, len(standards))
+        error = _fit_grades(grade_head, dataset, standards, ready, rng, subprogress(progress, share, 1))
+        errors = (max(error, _LEAST_ERROR),) * 2
+    novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
+    info = ModelInfo.of(dataset, errors)
+    return TunedScorer(info, novelty, ready, standards, action_head, grade_head)
+
+
+def _poses_only(template: Template, name: str) -> Template:
+    """Leave out what could name a person: the takes' names, and their video and its sound."""
+    take = replace(template.take, name=name, notes=(), footage=None)
+    return replace(template, name=name, take=take, sources=(), music=None, heard=None)
+
+
+def _fit_grades(
+    head: GradeHead,
+    dataset: TrainingSet,
+    standards: Sequence[Template],
+    ready: ReadyNetwork,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> float:
+    indices, qualities = balanced_sample(dataset.actions, rng), []
+    for index in with_progress(indices.tolist(), progress, "Scoring take"):
+        pairing = pair_with(dataset.takes[index], standards[dataset.actions[index]])
+        qualities.append(qualities_of(pairing, ready.losses_by_frame(pairing), ready.layers, dataset.frames)[0])
+    return head.fit(qualities, dataset, indices, rng)

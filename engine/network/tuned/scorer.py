@@ -1,0 +1,111 @@
+"""A fine-tuned network: naming a take's action, and scoring it against that action's standard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...compare.learning import danced_span
+from ...compare.poses import SEGMENT_WEIGHTS
+from ...compare.template import Template
+from ...motion.segments import MIRRORED_SEGMENTS, PART_OF_SEGMENT, segment_confidence
+from ...motion.take import Take
+from ...storage import Arrays, Facts
+from ...video.lifting.flat import with_depth
+from ..abstaining import STILL, is_still
+from ..assessment import Assessment
+from ..data.clips import Clip, make_clip
+from ..data.novelty import NoveltyDetector
+from ..nn.paired import PairedHGCN
+from ..nn.weights import load_weights, weights_of
+from ..pairing import Pairing, pair_with
+from ..ready import ReadyNetwork
+from ..scorer import ModelInfo, Scorer
+from .action_head import ActionHead
+from .grade_head import GradeHead
+from .qualities import qualities_of
+
+_FAINT = 1e-3
+"""Where the grades find nothing to mend, attention falls back on this share of the ready-trained network's."""
+
+
+@dataclass(frozen=True, eq=False)
+class TunedScorer(Scorer):
+    """The ready-trained layers, with a standard for each action and the heads that were fitted to a class."""
+
+    ready: ReadyNetwork
+    """Its own copy, so that a later release's weights change none of its answers."""
+    standards: Sequence[Template]
+    action_head: ActionHead
+    grade_head: GradeHead | None
+
+    @torch.inference_mode()
+    def name_action(self, clip: Clip) -> int:
+        """Return the index of a clip's action."""
+        return int(self.action_head(clip).argmax())
+
+    def scoring_weights(self) -> list[Tensor]:
+        return [*self.ready.layers.parameters(), *([self.grade_head.weights] if self.grade_head else [])]
+
+    def assess(self, take: Take) -> Assessment:
+        clip, _, novelty = self.preprocess(without_waiting(take))
+        action = self.name_action(clip)
+        name, pairing = self.info.actions[action], pair_with(take, self.standards[action])
+        head = self.grade_head if self.info.score_counts[action] else None
+        # A teacher has graded such takes, and the head reads the joints as they were tracked.
+        if pairing.withheld and not (head and pairing.is_only_doubted and novelty <= 1):
+            return Assessment.without_score(name, len(take), pairing.seen, pairing.withheld)
+        # Comparison can take a held pose for a poor attempt, and a grade says nothing of one.
+        if is_still(
+            clip.directions[::2], make_clip(self.standards[action].take, self.info.frames).directions[None, ::2]
+        ):
+            return Assessment.without_score(name, len(take), pairing.seen, STILL)
+        losses = self.ready.losses_by_frame(pairing)
+        grade, errors = float(np.exp(-losses.sum())), self.ready.errors
+        if head:
+            (grade, losses), errors = self._graded(head, pairing, losses, action), self.info.errors
+        familiar = novelty <= 1 and not pairing.withheld
+        uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), errors)), familiar)
+        return Assessment.from_losses(
+            name, grade, losses, self.info.scale, uncertainty, familiar, pairing.mirrored, pairing.seen
+        )
+
+    @torch.inference_mode()
+    def _graded(self, head: GradeHead, pairing: Pairing, losses: np.ndarray, action: int) -> tuple[float, np.ndarray]:
+        """Turn the ready-trained network's (frames, segments) losses into the teacher's grade and losses."""
+        grade, lost = head(*qualities_of(pairing, losses, self.ready.layers, self.info.frames), action)
+        lost = np.maximum(lost, 0)[PART_OF_SEGMENT[MIRRORED_SEGMENTS] if pairing.mirrored else PART_OF_SEGMENT]
+        # A head or a foot that was never tracked costs as much as the average segment that was.
+        judged = (pairing.wanted > 0) * SEGMENT_WEIGHTS
+        grade **= judged.sum() / max(judged @ segment_confidence(pairing.take).any(axis=0), 1)
+        # The head says how much each part cost, and the ready-trained layers say where in it, and when.
+        by_part = np.bincount(PART_OF_SEGMENT, losses.sum(axis=0))[PART_OF_SEGMENT]
+        return grade, losses * (lost / (by_part + 1e-30) + _FAINT)
+
+    def contents(self) -> tuple[Facts, Arrays]:
+        arrays = {f"standard.{at}": np.frombuffer(each.pack(), np.uint8) for at, each in enumerate(self.standards)}
+        weights = weights_of(_modules(self.ready.layers, self.action_head, self.grade_head))
+        return {"ready_errors": self.ready.errors}, arrays | weights
+
+    @staticmethod
+    def from_contents(info: ModelInfo, novelty: NoveltyDetector, facts: Facts, arrays: Arrays) -> "TunedScorer":
+        """Build what a file holds. Raises ValueError if that does not fit together."""
+        actions, (worst_error, best_error) = len(info.actions), map(float, facts["ready_errors"])
+        standards = [Template.unpack(arrays.pop(f"standard.{at}").tobytes()) for at in range(actions)]
+        ready, action_head = ReadyNetwork(PairedHGCN().eval(), (worst_error, best_error)), ActionHead(actions)
+        grade_head = GradeHead(info.frames, actions) if info.graded else None
+        load_weights(_modules(ready.layers, action_head, grade_head), arrays)
+        return TunedScorer(info, novelty, ready, standards, action_head, grade_head)
+
+
+def without_waiting(take: Take) -> Take:
+    """Return what an action is named from: the take from its first movement to its last, with depth if it is flat."""
+    take = with_depth(take)
+    take.require_analysable()
+    return take.trimmed(*danced_span(take))
+
+
+def _modules(layers: PairedHGCN, action_head: ActionHead, grade_head: GradeHead | None) -> nn.Module:
+    return nn.ModuleDict({"layers": layers, "actions": action_head} | ({"grades": grade_head} if grade_head else {}))
