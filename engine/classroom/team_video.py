@@ -17,6 +17,7 @@ from ..messages import Message
 from ..motion.group import Group
 from ..motion.series import moving_mean
 from ..studio.review.marking import Marking
+from ..teams.cues import MOST
 from ..teams.result import Cue, TeamComparison
 from ..teams.words import STRIP_TITLE, key_to, marks_of, plan_title
 
@@ -179,7 +180,7 @@ class TeamVideo:
         return picture
 
     def _last(self) -> "Image":
-        picture, cues = self._headed(), self._lesson.result.cues
+        picture, cues = self._headed(), self._lesson.result.cues[:MOST]
         top = 360 - 42 * len(cues)
         self._write(picture, Message("To work on" if cues else "Nothing to correct"), 0.5, top, 40, INK, 0.9)
         for index, cue in enumerate(cues, 1):

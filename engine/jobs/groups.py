@@ -46,18 +46,23 @@ def join_recording(studio: Studio, key: str, note: Notify = ignore, progress: Pr
     own, whole = rows_of_recording(listed, row), unchanged(row)
     chosen = [each.reading.body or 1 for each in own] if len(own) > 1 else []
     people = open_people([whole.file], whole.reading, chosen, note, progress)
-    Group.of([take for _, _, take in people])  # It refuses too few, and too many.
+    bodies = [people[each][1] for each in _in_line([take for _, _, take in people])]
     with studio.editing() as rows:
         label, by_body = (
             row.together or free_label(rows),
-            {each.reading.body or 1: each for each in rows_of_recording(rows, row)},
+            {e.reading.body or 1: e for e in rows_of_recording(rows, row)},
         )
         labels = {name: getattr(whole, name) for name in ("action", "date", "standard", "music_start", "class_name")}
-        for body in sorted({*by_body, *(body for _, body, _ in people)}):
+        for body in dict.fromkeys([*bodies, *by_body]):
             new = unchanged(by_body[body]) if body in by_body else SheetRow(whole.file, **labels)
             place = rows.index(by_body[body]) if body in by_body else len(rows)
             rows[place : place + 1] = [replace(new, together=label, reading=replace(whole.reading, body=body))]
     return [each.take_id for each in rows if each.together == label]
+
+
+def _in_line(takes: Sequence[Take]) -> list[int]:
+    """Order a team along its line. Refuses too few dancers, and too many."""
+    return along_the_line(list(map(poses_of, Group.of(takes).members)))
 
 
 def add_group(
@@ -78,12 +83,25 @@ def add_group(
         if len(ids) < len(paths):
             raise Refusal("The studio has this recording already. Select it in the list, and make its people a team.")
         if len(ids) == 1:
-            return join_recording(studio, ids[0], note)
+            return _list_along_the_line(studio, ids[0], note)
         Group.of(load_members([row for row in studio.rows() if row.take_id in ids]))
     except Refusal:
         studio.remove(ids)
         raise
     return ids
+
+
+def _list_along_the_line(studio: Studio, take_id: str, note: Notify) -> list[str]:
+    """Replace a new recording's one row with a row for each person, in the order in which they are easiest to name."""
+    row = required_row(studio, studio.rows(), take_id)
+    people = open_people([row.file], row.reading, note=note)
+    bodies = [people[each][1] for each in _in_line([take for _, _, take in people])]
+    with studio.locked():
+        with studio.editing() as rows:  # By itself, or the first body would keep the first line.
+            rows.remove(row)
+        with studio.editing() as rows:
+            rows += [replace(row, take_id="", line=-1, reading=replace(row.reading, body=body)) for body in bodies]
+    return [each.take_id for each in rows[-len(bodies) :]]
 
 
 def open_members(rows: Sequence[SheetRow], progress: Progress = silent) -> list[Take]:
@@ -96,7 +114,7 @@ def add_team_standard(
 ) -> Template:
     """Make a standard from a team's takes, which are packed, and add it to the library."""
     members = [open_take(each.ref) for each in takes]
-    order = along_the_line(list(map(poses_of, Group.of(members).members)))
+    order = _in_line(members)
     group = Group.of([members[each] for each in order], name, roles=[roles[each] for each in order])
     sources = [SourceTake(members[each].name, take_id=takes[each].take_id) for each in order]
     template = replace(make_team_template(group, name, sources, prop), action=takes[0].action)

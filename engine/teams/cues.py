@@ -31,11 +31,25 @@ def choose_cues(
         for index in on_wave
         if index in alike and alike[index].direction in ("behind", "ahead")
     ]
-    cues = [_cue(alike, len(found)) for alike in shared.values() if alike]
+    cues = [_cue(each, len(found)) for alike in shared.values() for each in _at_one_time(alike)]
     if wave and of_wave:
         cues.append(_wave_cue(wave, of_wave, len(found)))
     cues.sort(key=lambda each: (-each.points * (_TEAM_FIRST if each.kind in _OF_THE_TEAM else 1), each.advice))
     return tuple(cues[:MOST])
+
+
+def _at_one_time(alike: dict[int, Correction]) -> list[dict[int, Correction]]:
+    """Split like corrections into sets that last for much the same time, so that a cue's time is true of all it calls."""
+    sets: list[dict[int, Correction]] = []
+    for index, each in sorted(alike.items(), key=lambda item: (item[1].start - item[1].end, item[1].start)):
+        for found in sets:
+            longest = next(iter(found.values()))
+            if min(each.end, longest.end) - max(each.start, longest.start) >= (longest.end - longest.start) / 2:
+                found[index] = each
+                break
+        else:
+            sets.append({index: each})
+    return sets
 
 
 def _cue(found: dict[int, Correction], count: int) -> Cue:

@@ -320,7 +320,7 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
     rows, studio_uid = _read_sheet(lists, studio)
     guesses = {entry.take_id: entry.suggestion for entry in lists.takes}
     staged = _staged_rows(scene, rows, studio_uid)
-    sizes = _group_sizes(scene)
+    sizes, places = _group_sizes(scene), Counter[str]()
     lists.takes.clear()
     for figure in (each for each in dancers(scene) if each not in staged.values()):
         stored, source = figure.labels, figure.labels.get("import")
@@ -343,7 +343,9 @@ def _fill_takes(scene: bpy.types.Scene, studio: Studio) -> dict[str, SheetRow]:
             "is_chosen": bool(row.reading.body or row.together),
             "mirror": row.reading.mirror,
         }
-        _add_entry(lists, key, staged.get(key), row.file.stem, labels)
+        places[row.together] += 1
+        name = f"{row.files[-1].stem} {places[row.together]}" if row.together and row.reading.body else row.file.stem
+        _add_entry(lists, key, staged.get(key), name, labels)
     lists.take_index = min(lists.take_index, max(len(lists.takes) - 1, 0))
     for index, entry in enumerate(lists.takes):
         entry.suggestion = guesses.get(entry.take_id, "")

@@ -55,12 +55,12 @@ def judge_on_stage(scene: bpy.types.Scene, members: Sequence[Figure], template: 
 
 
 def make_standard_of_team(
-    scene: bpy.types.Scene, entries: Sequence[Any], name: str, prop: str, overwrite: bool
+    scene: bpy.types.Scene, entries: Sequence[Any], roles: Sequence[str], name: str, prop: str, overwrite: bool
 ) -> Generator[Step, Outcome[Template], Template]:
     """Add a standard to the library from the entries of a team on stage."""
     if not all(entry.figure for entry in entries):
         raise Refusal("Open the eye of each of its dancers in the list")
-    takes, roles = listing.labelled_takes(scene, entries), [entry.role for entry in entries]
+    takes = listing.labelled_takes(scene, entries)
     return (yield from in_worker(add_team_standard, listing.studio_of(scene), takes, roles, name, prop, overwrite))
 
 

@@ -99,7 +99,8 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
         figure = find_figure(scene, watched[0].figure) if markers and watched else None
         starts, lead = (_marker_times(scene, figure, markers), entries.index(watched[0])) if figure else ({}, None)
         if len(team := listing.with_partners(scene, entries[0])) > 1:
-            template, figure = (yield from make_standard_of_team(scene, team, name, "", self.overwrite)), None
+            roles, figure = [entry.role for entry in team], None
+            template = yield from make_standard_of_team(scene, team, roles, name, "", self.overwrite)
         else:
             takes = listing.labelled_takes(scene, entries)
             template = yield from in_worker(add_standard, studio, takes, name, lead, starts, self.overwrite)

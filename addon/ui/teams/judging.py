@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 
 from ....engine.classroom.videos import QUALITIES
 from ....engine.errors import Refusal
@@ -39,6 +39,12 @@ def needs_result(scene: bpy.types.Scene) -> str:
     return needs_team(scene) or ("" if result_of(figures_of(scene, selected_team(scene))) else "Compare the team first")
 
 
+class RoleEntry(bpy.types.PropertyGroup):
+    """One dancer in the dialog. The list's own entries can be replaced while it is open."""
+
+    role: StringProperty(name="Role", description="Their part in the team, such as Head")
+
+
 class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
     """Make a standard from this team's take, with a role for each dancer"""
 
@@ -51,6 +57,7 @@ class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
         items=[("NONE", "None", ""), *((kind, kind.title(), "") for kind in PROPS)],
         options=ONCE,
     )
+    members: CollectionProperty(type=RoleEntry, options=ONCE)
     overwrite: BoolProperty(
         name="Replace the One of This Name", description="It keeps all that you have set in it", options=ONCE
     )
@@ -60,6 +67,9 @@ class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
     def prepare(self, scene: bpy.types.Scene) -> None:
         self.name, carried = selected_team(scene)[0].action, props_of(figures_of(scene, selected_team(scene)))
         self.prop = next((each.kind for each in carried if each.kind in PROPS), "NONE")
+        for entry in selected_team(scene):
+            member = self.members.add()
+            member.name, member.role = entry.shown_name, entry.role
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
@@ -67,10 +77,10 @@ class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
         layout.prop(self, "prop")
         paragraph(layout, "Name each dancer's role, such as Head or Tail. One that is left empty gets a number.")
         column = layout.column(align=True)
-        for entry in selected_team(context.scene):
+        for member in self.members:
             row = column.split(factor=0.5, align=True)
-            row.label(text=entry.shown_name, translate=False)
-            row.prop(entry, "role", text="")
+            row.label(text=member.name, translate=False)
+            row.prop(member, "role", text="")
         if (taken := context.scene.choreoscope.standards.get(self.name)) and not taken.synthetic:
             layout.prop(self, "overwrite")
 
@@ -78,7 +88,10 @@ class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
         listing.refresh(scene)
         entries, prop = selected_team(scene), "" if self.prop == "NONE" else self.prop
         name = self.name.strip() or entries[0].action
-        template = yield from make_standard_of_team(scene, entries, name, prop, self.overwrite)
+        roles = [each.role.strip() for each in self.members] or [entry.role for entry in entries]
+        template = yield from make_standard_of_team(scene, entries, roles, name, prop, self.overwrite)
+        for entry in selected_team(scene)[:1]:  # These two labels are the whole team's.
+            entry.standard, entry.action = True, entry.action or name
         stage.set_standard(scene, None)
         listing.update_scene(scene, focus="")
         listing.select_standard(scene, template.name)

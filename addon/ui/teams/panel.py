@@ -52,7 +52,7 @@ def _draw_comparing(layout: bpy.types.UILayout, scene: bpy.types.Scene, team: Se
 def _draw_result(
     layout: bpy.types.UILayout, scene: bpy.types.Scene, result: TeamComparison, members: list[Figure]
 ) -> None:
-    marking, row = staged_marking(scene), layout.row(align=True)
+    marking, row = staged_marking(scene), layout.split(align=True)
     for what, score in marks_of(result):
         column = row.box().column(align=True)
         column.scale_y = 0.8
@@ -65,6 +65,8 @@ def _draw_result(
         play.scale_y, words = 1.6, row.column(align=True)
         paragraph(words, cue.called([figure.shown_name for figure in members]))
         paragraph(words, cue.measured, faint=True)
+    for note in result.notes if result.score is None else ():
+        paragraph(layout, note, faint=True)
     if not result.cues:
         paragraph(layout, "Nothing to correct.", "CHECKMARK")
     row = layout.row(align=True)
@@ -93,9 +95,9 @@ class CHOREOSCOPE_PT_team(Panel, bpy.types.Panel):
                 open_button(row, page, "Read the team's page in your browser", "Open Page", "URL")
                 open_button(row, page.parent, "Open the folder of the page and the video", icon="FILE_FOLDER")
         _draw_comparing(layout, scene, team, not found)
-        row = layout.row(align=True)
-        row.operator(CHOREOSCOPE_OT_make_team_standard.bl_idname, icon="SOLO_ON")
-        row.operator(CHOREOSCOPE_OT_add_team.bl_idname, text="", icon="ADD")
+        column = layout.column(align=True)
+        column.operator(CHOREOSCOPE_OT_make_team_standard.bl_idname, icon="SOLO_ON")
+        column.operator(CHOREOSCOPE_OT_add_team.bl_idname, icon="ADD")
 
 
 def _draw_member(layout: bpy.types.UILayout, entry: Any, number: str, member: Member | None, hide_name: bool) -> None:
@@ -130,7 +132,7 @@ class CHOREOSCOPE_PT_team_members(Panel, bpy.types.Panel):
             (result, members), by_figure = found, {entry.figure: entry for entry in team}
             for number, index in enumerate(result.in_role_order, 1):
                 _draw_member(column, by_figure[members[index].uid], str(number), result.members[index], hide_names)
-            for note in result.notes:
+            for note in () if result.score is None else result.notes:
                 paragraph(layout, note, faint=True)
         for entry in () if found else team:
             _draw_member(column, entry, "", None, hide_names)

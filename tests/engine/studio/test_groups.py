@@ -28,6 +28,8 @@ def test_those_who_are_left_after_an_erasure_keep_their_places(tmp_path):
     studio = Studio(tmp_path / "studio")
     for take_id, name in zip(add_group(studio, [three(tmp_path / "three.csv")]), ("Ana", "Bo", "Cy"), strict=True):
         studio.label(take_id, dancer=name)
+    hips = [take.positions[0, 0] for take in load_members(studio.rows())]
+    assert np.allclose(np.linalg.norm(np.diff(hips, axis=0), axis=1), 1.4, atol=0.3)  # The list runs along the line.
     before = load_members(studio.rows())[1:]
     erase_dancer(studio, "Ana")
     assert not (studio.recordings / "three.csv").exists()
