@@ -9,6 +9,7 @@ from ..engine.classroom.videos import QUALITIES
 from ..engine.compare.template import Template
 from ..engine.jobs.team_pages import PAGE, VIDEO, write_team_page
 from ..engine.jobs.teams import judge_team, open_people, open_team_standard
+from ..engine.messages import Message
 from ..engine.motion.group import Group
 from ..engine.studio.origins import row_of, with_ids
 from ..engine.studio.overwriting import OutputFolder
@@ -44,7 +45,8 @@ def _team(options: argparse.Namespace) -> int:
     standard, paths = _chosen_standard(options), file_paths(options)
     people = open_people(paths, reading_options(options), options.bodies, note, terminal_progress())
     listed = [with_ids(row_of(file, body), body) for file, body, _ in people]
-    names = options.names or [row.dancer for row in listed]
+    unnamed = [Message("Dancer {number}", number=body) if len(paths) == 1 else "" for _, body, _ in people]
+    names = options.names or [row.dancer or name for row, name in zip(listed, unnamed, strict=True)]
     roles = ["" if role == "-" else role for role in options.roles]
     if folder := options.out and OutputFolder(options.out, "team", input_paths(options), options.overwrite, note):
         folder.require_free([PAGE, VIDEO])
@@ -73,7 +75,7 @@ def _describe_team(result: TeamComparison, dancers: Sequence[str]) -> str:
     return "\n  ".join(
         [
             ", ".join(f"{what} {score:.0f}" for what, score in marks_of(result)) or "No score",
-            *(cues or ["No cues."]),
+            *(["Nothing to correct."] if result.is_faultless else cues),
             *result.notes,
         ]
     )

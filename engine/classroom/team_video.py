@@ -150,14 +150,19 @@ class TeamVideo:
         self._write(page, plan_title(result), 0.197, 512, 16, FAINT, 0.36)
         self._write(page, STRIP_TITLE, 0.745, 512, 16, FAINT, 0.47)
         pages = {None: page} | {cue: self._captioned(page, cue) for cue in result.cues}
+        # Or one cue that lasts throughout would hide all the others.
+        briefest = sorted(result.cues, key=lambda each: each.end - each.start)
         for passage in self._passages:
-            crops, last = lesson.floor.crops(floor_size[0] / floor_size[1], passage.frames, passage.company), -1
+            crops, last = (
+                lesson.floor.crops(floor_size[0] / floor_size[1], passage.frames, passage.company, passage.cue),
+                -1,
+            )
             for frame in self._frames_of(passage).tolist():
                 if frame == last:
                     yield None
                     continue
                 last, time = frame, result.times[frame]
-                cue = passage.cue or next((each for each in result.cues if each.start <= time <= each.end), None)
+                cue = passage.cue or next((each for each in briefest if each.start <= time <= each.end), None)
                 picture, crop = pages[cue].copy(), crops[frame - passage.frames.start]
                 picture.paste(lesson.floor.paint(frame, crop, floor_size, passage.cue), floor_at)
                 picture.paste(plan.paint(frame), plan_at)
@@ -182,7 +187,10 @@ class TeamVideo:
     def _last(self) -> "Image":
         picture, cues = self._headed(), self._lesson.result.cues[:MOST]
         top = 360 - 42 * len(cues)
-        self._write(picture, Message("To work on" if cues else "Nothing to correct"), 0.5, top, 40, INK, 0.9)
+        if cues or self._lesson.result.is_faultless:
+            self._write(picture, Message("To work on" if cues else "Nothing to correct"), 0.5, top, 40, INK, 0.9)
+        else:
+            self._write(picture, self._lesson.result.notes[0], 0.5, top, 24, INK, 0.94)
         for index, cue in enumerate(cues, 1):
             self._write(picture, cue.called(self._lesson.group.dancers), 0.5, top + 84 * index, 30, HIGHLIGHT, 0.94)
             self._write(picture, cue.measured, 0.5, top + 84 * index + 33, 19, FAINT, 0.94)

@@ -32,6 +32,7 @@ from .unison import lag_tolerance, measure_unison, usual_speed
 
 _WORTH_SAYING = 0.2
 """The logarithm of the ratio by which a team stands wider or closer than the standard."""
+_A_PAIRS_LAG = 0.1
 
 
 def compare_team(
@@ -48,10 +49,10 @@ def compare_team(
         raise Refusal("fewer than two of its dancers are tracked. Record them again.").about(group.name)
     progress(0, Message("Aligning the team"))
     poses = {index: poses_of(takes[index]) for index in seen}
+    has_roles = bool(template and template.roles)
     if template:
-        template = template if template.roles else _for_everybody(template, len(seen))
-        given = given_roles([group.roles[index] for index in seen], template.roles, template.name)
-        team = align_team(list(poses.values()), template, given)
+        given = given_roles([group.roles[index] for index in seen], template.roles, template.name) if has_roles else {}
+        team = align_team(list(poses.values()), template if has_roles else _for_everybody(template, len(seen)), given)
     else:
         team = align_peers([takes[index] for index in seen], list(poses.values()), wave)
     team = _in_group(team, seen)
@@ -68,9 +69,10 @@ def compare_team(
         judged = judge_member(takes[index], poses[index], part, tolerance, start, formation, column)
         lags[:, index], corrections[index] = judged.lags, judged.corrections
         differences += filter(None, [judged.differences])
-        name = template.roles[part.role] if template and part.role is not None else ""
+        role = part.role if has_roles else None
+        name = template.roles[role] if template and role is not None else ""
         lag = None if np.isnan(judged.lags).all() else round(part.lag.usual / RATE, 3) + 0.0
-        members[index] = Member(part.role, name, lag, judged.comparison)
+        members[index] = Member(role, name, lag, judged.comparison)
 
     in_unison, in_formation = measure_unison(lags / tolerance, differences, speed, slack), formation.frame_marks()
     moving = np.minimum(np.mean([speeds(each) for each in dancers], axis=0) / speed, 1) + 1e-3
@@ -116,7 +118,7 @@ def _in_group(team: AlignedTeam, seen: Sequence[int]) -> AlignedTeam:
 
 
 def _judge_formation(dancers: Sequence[Poses], team: AlignedTeam, template: Template | None, slack: float) -> Formation:
-    if not template or not any(template.roles) or team.marks is None or team.turns is None:
+    if not template or not template.roles or team.marks is None or team.turns is None:
         return against_opening(dancers, slack)
     leg_length = float(np.median([each.poses.leg_length for each in template.role_templates]))
     return against_standard(dancers, team.marks, team.turns, leg_length, slack)
@@ -129,18 +131,21 @@ def _mark(values: np.ndarray, weights: np.ndarray | float = 1.0) -> float | None
 def _notes(
     members: Sequence[Member], team: AlignedTeam, template: Template | None, formation: Formation
 ) -> Iterator[str]:
-    unscored = sum(each.comparison is None for each in members)
+    unscored = sum(not each.comparison or each.comparison.score is None for each in members)
     if template and (missing := set(range(len(template.roles))) - {each.role for each in members}):
         yield Message(
             "Nobody dances these roles: {roles}.", roles=comma_list(template.roles[r] for r in sorted(missing))
         )
-    if not template and unscored == len(members):
-        yield Message(
-            "Each dancer has a part of their own, so only their timing is compared."
-            " To judge each part, make a team standard from a good take."
-        )
+    if not template and all(each.lag is None and not each.comparison for each in members):
+        yield Message("These dancers do different things, so they cannot be held against each other.")
+    elif not template and unscored == len(members):
+        yield Message("Each dancer has a part of their own, so only their timing is compared.")
     elif unscored:
         yield Message("Not scored, as they are hardly seen or dance something else: {count} of them.", count=unscored)
+    if not template and unscored == len(members):
+        yield Message("To judge each part, make a team standard from a good take.")
+    if template and len(lags := [abs(m.lag) for m in members if m.lag is not None]) == 2 and max(lags) > _A_PAIRS_LAG:
+        yield Message("Of two dancers, the first role sets the time, unless the other is plainly steadier.")
     if not template and len(members) - unscored == 2:
         yield Message("Two dancers are held against each other, and a difference may be either's fault.")
     if team.clock.mirrored:
@@ -150,7 +155,7 @@ def _notes(
         yield Message(words, seconds=team.wave.step)
     if np.isnan(formation.off_mark).all():
         yield Message("Places on the floor are not judged. That needs a team standard, and dancers whose travel shows.")
-    elif not template or not any(template.roles):
+    elif not template or not template.roles:
         yield Message("Places count from how the team stood at the start.")
     elif abs(np.log(formation.scale)) > _WORTH_SAYING:
         words = "The team's spacing is {share:.0%} of the standard's. That is put down to the room, and costs nothing."

@@ -39,7 +39,7 @@ def choose_cues(
 
 
 def _at_one_time(alike: dict[int, Correction]) -> list[dict[int, Correction]]:
-    """Split like corrections into sets that last for much the same time, so that a cue's time is true of all it calls."""
+    """Split like corrections into sets that last for much the same time, which a cue can then state."""
     sets: list[dict[int, Correction]] = []
     for index, each in sorted(alike.items(), key=lambda item: (item[1].start - item[1].end, item[1].start)):
         for found in sets:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compare.aligning.alignment import Alignment
-from ..compare.aligning.costs import motion_features, speeds
+from ..compare.aligning.costs import motion_features
 from ..compare.aligning.steady import offset_posterior
 from ..compare.poses import IN_PART, SEGMENT_WEIGHTS, Poses
 from ..motion.series import dot, interpolate_gaps, moving_mean
@@ -15,8 +15,6 @@ from .settings import TEAM_SETTINGS
 
 REACH = 20
 """The most by which a dancer is looked for on either side of the team."""
-_RHYTHM_REACH = 6
-"""Under half a beat, since one beat is much like the next."""
 _NEARER = 0.06
 """The share by which a lag of `REACH` must fit better than none. A step that repeats fits again a beat later."""
 _TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
@@ -67,7 +65,7 @@ def measure_lag(dancer: Poses, reference: Poses, may_mirror: bool = True) -> Lag
 
 def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     ((own, other),) = motion_features(dancer, [reference], 1)
-    earlier, tracked = _earlier_frames(dancer, reference, REACH)
+    earlier, tracked = _earlier_frames(dancer, reference)
     in_part, parts = (IN_PART > 0).astype(np.float32), []
     for frames in earlier.T:
         steps = own.vectors - other.vectors[frames]
@@ -79,25 +77,17 @@ def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     alike = likeness(dancer, reference.at(np.arange(len(dancer)) - lag.usual))
     # A poor likeness that is found only far off is chance, and nobody is called late for that.
     is_chance = alike < TEAM_SETTINGS.least_likeness and abs(lag.usual) > REACH / 2
-    return (_unclear(len(dancer)) if is_chance else lag)._replace(likeness=alike)
+    return (unclear_lag(len(dancer)) if is_chance else lag)._replace(likeness=alike)
 
 
-def _unclear(frames: int) -> Lag:
+def unclear_lag(frames: int) -> Lag:
+    """Make the lag of somebody whose timing does not show."""
     return Lag(0.0, np.zeros(frames), False)
 
 
-def measure_rhythm_lag(dancer: Poses, reference: Poses) -> Lag:
-    """Measure a dancer against one who does something else, by when each speeds up and slows down."""
-    own, other = (
-        speed - moving_mean(speed, 15) for speed in (np.sqrt(speeds(each, 1)) for each in (dancer, reference))
-    )
-    earlier, tracked = _earlier_frames(dancer, reference, _RHYTHM_REACH)
-    return _lag_from_costs(np.abs(own[:, None] / (own.std() + 1e-6) - other[earlier] / (other.std() + 1e-6)), tracked)
-
-
-def _earlier_frames(dancer: Poses, reference: Poses, reach: int) -> tuple[np.ndarray, np.ndarray]:
+def _earlier_frames(dancer: Poses, reference: Poses) -> tuple[np.ndarray, np.ndarray]:
     """Return the reference's frame at each of (frames, lags), and whether both are tracked there."""
-    earlier = np.arange(len(dancer))[:, None] - np.arange(-reach, reach + 1)
+    earlier = np.arange(len(dancer))[:, None] - np.arange(-REACH, REACH + 1)
     inside = np.clip(earlier, 0, len(dancer) - 1)
     tracked = dancer.confidence.any(axis=1)[:, None] & reference.confidence.any(axis=1)[inside]
     return inside, tracked & (earlier == inside)
@@ -107,10 +97,10 @@ def _lag_from_costs(costs: np.ndarray, tracked: np.ndarray) -> Lag:
     """Find the usual lag from (frames, lags) costs, and then each frame's by a hidden Markov model about it."""
     lags = np.arange(costs.shape[1]) - costs.shape[1] // 2
     if not tracked.any(axis=0).all():
-        return _unclear(len(costs))
+        return unclear_lag(len(costs))
     means = (costs * tracked).sum(axis=0) / tracked.sum(axis=0)
     if means.min() >= (1 - _LEAST_CONTRAST) * np.percentile(means, 75):
-        return _unclear(len(costs))
+        return unclear_lag(len(costs))
     best = lags[(means + _NEARER * np.median(means) * np.abs(lags) / REACH).argmin()]
     # Where a lag cannot be tried, it is taken to fit as it usually does.
     costs = np.where(tracked, costs, means)

@@ -25,7 +25,7 @@ from .unison import lag_faults
 
 
 class JudgedMember(NamedTuple):
-    """One member's result. The last two are None for somebody who is only held to the team's timing."""
+    """One member's result. The last two are None for somebody whose shape has no model."""
 
     lags: np.ndarray
     """(frames,) seconds at `RATE`, or NaN."""

@@ -14,7 +14,7 @@ class Part(NamedTuple):
     """One member's part in the dance."""
 
     template: Template | None
-    """Their role, or the others' average. None for somebody who can only be held to the others' rhythm."""
+    """Their role, or the others' average. None where the others are no model for them."""
     on_time: Alignment
     """Where in it they would be if they kept with the team."""
     lag: Lag

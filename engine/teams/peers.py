@@ -1,6 +1,6 @@
 """Holds a team's dancers against each other, where there is no standard."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -9,13 +9,14 @@ import numpy as np
 from ..compare.aligning.alignment import Alignment
 from ..compare.average import AlignedTake
 from ..compare.learning import template_of_one, template_of_several
-from ..compare.poses import RATE, Poses, poses_of
-from ..compare.template import Template
+from ..compare.poses import IN_PART, RATE, Poses, poses_of
+from ..compare.template import MOST_SPREAD, Place, Template
 from ..messages import Message
 from ..motion.segments import SEGMENT
-from ..motion.series import degrees_between, interpolate_at, unit
+from ..motion.series import degrees_between, interpolate_at, true_spans, unit
+from ..motion.skeleton import PARTS
 from ..motion.take import Take
-from .lags import REACH, Lag, advanced, delayed, measure_lag, measure_rhythm_lag, movement, team_lag
+from .lags import REACH, Lag, advanced, delayed, measure_lag, movement, team_lag, unclear_lag
 from .parts import AlignedTeam, Part
 from .places import floor_places, nan_mean
 from .settings import TEAM_SETTINGS
@@ -40,9 +41,9 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
     if wave:
         meant[list(wave.order)] = (np.arange(len(members)) - (len(members) - 1) / 2) * wave.step * RATE
     in_step = [advanced(each, frames + lag) for each, lag in zip(members, meant, strict=True)]
-    sets, parts = list(_alike_sets(in_step)), {}
-    for alike in (each for each in sets if len(each) > 1):
-        lags = _lags_among([in_step[member] for member in alike], measure_lag)
+    parts = dict.fromkeys(range(len(members)), Part(None, clock, unclear_lag(len(frames))))
+    for alike in (each for each in _alike_sets(in_step) if len(each) > 1):
+        lags = _lags_among([in_step[member] for member in alike])
         models = [_model(takes[m], frames + meant[m] + lag.frames, lag) for m, lag in zip(alike, lags, strict=True)]
         others = cache(lambda chosen, models=models: _average([models[each] for each in chosen], clock))
         sides = np.array([each.mirrored for each in lags])
@@ -53,14 +54,7 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
             lag = lag._replace(frames=interpolate_at(lag.frames, frames - meant[member]))
             # Partners often mirror each other, and so do the two halves of a team.
             parts[member] = Part(template, on_time, lag, (sides == lag.mirrored).mean() < 0.34)
-    if not parts:
-        lags = _lags_among(in_step, measure_rhythm_lag)
-        return AlignedTeam({member: Part(None, clock, lag) for member, lag in enumerate(lags)}, clock, wave)
-    typical = sets[0][0]
-    for member in set(range(len(members))) - set(parts):
-        lag = measure_rhythm_lag(in_step[member], advanced(in_step[typical], frames + parts[typical].lag.frames))
-        parts[member] = Part(None, clock, lag)
-    return AlignedTeam(dict(sorted(parts.items())), clock, wave)
+    return AlignedTeam(parts, clock, wave)
 
 
 def _differ_in_posture(members: Sequence[Poses]) -> bool:
@@ -73,7 +67,7 @@ def accidental_lags(members: Sequence[Poses]) -> np.ndarray:
     """Return the frames by which each member trails those who do the same, where that is too little to be meant."""
     lags = np.zeros(len(members))
     for alike in () if find_wave(members) else (each for each in _alike_sets(members) if len(each) > 1):
-        lags[alike] = [each.usual for each in _lags_among([members[member] for member in alike], measure_lag)]
+        lags[alike] = [each.usual for each in _lags_among([members[member] for member in alike])]
     return lags * (np.abs(lags) < TEAM_SETTINGS.longest_accident * RATE)
 
 
@@ -98,9 +92,9 @@ def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
         left = np.delete(left, chosen)
 
 
-def _lags_among(members: Sequence[Poses], measure: Callable[[Poses, Poses], Lag]) -> list[Lag]:
+def _lags_among(members: Sequence[Poses]) -> list[Lag]:
     """Measure everybody against the first, and count from most of them. Of two, the one who is ahead is followed."""
-    lags = [measure(each, members[0]) for each in members[1:]]
+    lags = [measure_lag(each, members[0]) for each in members[1:]]
     lags.insert(0, Lag(0.0, np.zeros(len(members[0])), any(each.clear for each in lags), 1.0))
     usual, frames = team_lag(lags, members, int(np.argmin([each.usual for each in lags])))
     return [each.less(usual, frames) for each in lags]
@@ -120,4 +114,10 @@ def _average(models: Sequence[Take], clock: Alignment) -> Template:
     name = Message("the team")
     if len(models) == 1:
         return template_of_one(models[0], name)
-    return template_of_several([AlignedTake(each, poses_of(each), clock) for each in models], 0, name)
+    members = [AlignedTake(each, poses_of(each), clock) for each in models]
+    template = template_of_several(members, 0, name)
+    # Where the others do not agree, or only one of them is seen, nobody is the odd one out.
+    is_alone = np.sum([each.poses.confidence > 0 for each in members], axis=0) < 2
+    in_doubt = ((template.spread > 0.9 * MOST_SPREAD) | is_alone & ~is_alone.all(axis=0)) @ (IN_PART == 1)
+    spans = ((part, *span) for part, doubts in zip(PARTS, in_doubt.T, strict=True) for span in true_spans(doubts))
+    return replace(template, unjudged=tuple(Place(part, start / RATE, (end - 1) / RATE) for part, start, end in spans))

@@ -101,6 +101,11 @@ class TeamComparison:
     """What the standard has them carry."""
 
     @property
+    def is_faultless(self) -> bool:
+        """Whether something was judged, and nothing was found."""
+        return not self.cues and any(getattr(self, key) is not None for key in _MARK_KEYS)
+
+    @property
     def in_role_order(self) -> list[int]:
         """The members in the order of their roles, which gives each their number in pictures."""
         roles = [MOST_MEMBERS if each.role is None else each.role for each in self.members]

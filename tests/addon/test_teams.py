@@ -58,7 +58,7 @@ def test_a_teams_lesson(scene, tmp_path, monkeypatch):
     OPS.add_team(filepath=lion(tmp_path / "good.csv", first=2))
     selected_team(scene)[0].action = "Lion"
     selected_team(scene)[0].dancer = "Coach"
-    OPS.make_team_standard(prop="lion")
+    OPS.make_team_standard()
     OPS.add_team(filepath=lion(tmp_path / "class.csv", 0.3))
     OPS.compare_team(standard="Lion")
     result, members = result_of(figures_of(scene, selected_team(scene)))
@@ -73,7 +73,7 @@ def test_a_teams_lesson(scene, tmp_path, monkeypatch):
 
     studio = listing.studio_of(scene)
     rename_dancer(studio, "Jun", "Ren")
-    monkeypatch.setitem(QUALITIES, "draft", (320, 180))
+    monkeypatch.setitem(QUALITIES, "draft", (160, 90))
     OPS.send_team(quality="draft")
     (page,) = studio.outbox.rglob("team.html")
     assert not STATUS.problems and "Ren: Move sooner" in page.read_text("utf-8")

@@ -67,7 +67,7 @@ def _draw_result(
         paragraph(words, cue.measured, faint=True)
     for note in result.notes if result.score is None else ():
         paragraph(layout, note, faint=True)
-    if not result.cues:
+    if result.is_faultless:
         paragraph(layout, "Nothing to correct.", "CHECKMARK")
     row = layout.row(align=True)
     for name in ("plan", "unison"):

@@ -35,17 +35,18 @@ def team_page(lesson: TeamLesson, about: str, made: Provenance, language: str, v
         writer.point(_jpeg(_picture(lesson, cue)), None, cue.called(lesson.group.dancers), cue.measured, *key_to(cue))
         for cue in result.cues
     )
-    cues = tag("div", *points, class_="points") if result.cues else tag("p", writer.say("Nothing to correct."))
+    cues = tag("p", writer.say("Nothing to correct.")) if result.is_faultless else tag("div", *points, class_="points")
+    # With no score, the notes say why, and so they come first.
+    why, notes = (result.notes, ()) if result.score is None else ((), result.notes)
     shown = video_block(writer, video) if video else []
-    first = tag("section", badges, *shown, tag("h3", writer.say("To work on")), cues)
+    work = [tag("h3", writer.say("To work on")), cues] if result.cues or result.is_faultless else []
+    first = tag("section", badges, *(tag("p", writer.words(each), class_="warning") for each in why), *shown, *work)
     heading = [
         tag("p", dotted(writer.say("Team feedback"), about), class_="faint"),
         tag("h1", writer.words(lesson.title)),
     ]
     together = tag("section", tag("h2", writer.say("Together")), *_unison(writer, lesson), *_plan(writer, lesson))
-    each = tag(
-        "section", tag("h2", writer.say("Each dancer")), *_members(writer, lesson), writer.small_print(result.notes)
-    )
+    each = tag("section", tag("h2", writer.say("Each dancer")), *_members(writer, lesson), writer.small_print(notes))
     return writer.page(writer.words(lesson.title), heading, [first, together, each], made)
 
 
@@ -60,7 +61,7 @@ def _picture(lesson: TeamLesson, cue: Cue) -> "Image":
     if cue.kind == "formation":
         before = lesson.frames_round(frame, 2 * _CAUSE_SECONDS).start
         return TeamPlan(lesson.result, lesson.view, _PICTURE, lesson.lettering, slice(before, frame + 1)).paint(frame)
-    (crop,) = lesson.floor.crops(_PICTURE[0] / _PICTURE[1], slice(frame, frame + 1), lesson.company(cue, frame))
+    (crop,) = lesson.floor.crops(_PICTURE[0] / _PICTURE[1], slice(frame, frame + 1), lesson.company(cue, frame), cue)
     return lesson.floor.paint(frame, crop, _PICTURE, cue)
 
 

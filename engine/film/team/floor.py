@@ -71,11 +71,13 @@ class TeamFloor:
     def _on_floor(self, places: np.ndarray) -> np.ndarray:
         return to_screen(np.concatenate([places, np.zeros_like(places[..., :1])], axis=-1), self._view, _TILT)[..., :2]
 
-    def crops(self, aspect: float, frames: slice = slice(None), members: Collection[int] = ()) -> np.ndarray:
+    def crops(
+        self, aspect: float, frames: slice = slice(None), members: Collection[int] = (), cue: Cue | None = None
+    ) -> np.ndarray:
         """Return a crop, `aspect` times as wide as high, for each of some frames. It holds `members`, or everybody."""
         points = self._points[frames][:, list(members) or slice(None)]
         points = points.reshape(len(points), -1, 2)
-        if self._prop:  # Over a few members, only as much of it as is above them.
+        if self._prop and _shows_prop(cue):  # Over a few members, only as much of it as is above them.
             outline = self._prop.outline[frames].copy()
             outline[..., 0] = np.fmin.reduce(points[..., :1], axis=1) if members else outline[..., 0]
             points = np.concatenate([points, outline], axis=1)
@@ -107,7 +109,7 @@ class TeamFloor:
             draw_quads(draw, *self._on_time(member, frame), crop[:2], scale)
         quads = [self._quads(member, frame, bool(called) and member not in called) for member in present]
         if quads:
-            carried = [self._prop.quads(frame)] if self._prop else []
+            carried = [self._prop.quads(frame)] if self._prop and _shows_prop(cue) else []
             # A lion covers its dancers, so they are also painted without it, and show through.
             bare = picture.copy() if carried and self._result.prop == "lion" else None
             _draw_all(picture, quads + carried, crop, scale)
@@ -140,6 +142,11 @@ class TeamFloor:
         far, near = np.ceil(depths.max() + 1), np.floor(depths.min() - 2)
         points = np.meshgrid(np.arange(np.floor(crop[0]), crop[2] + 1), np.arange(near, far + 1))
         return np.reshape(points, (2, -1)).T * (1, -np.sin(_TILT))
+
+
+def _shows_prop(cue: Cue | None) -> bool:
+    """A prop would hide the dancer whom a cue is about, unless it is about the prop."""
+    return not cue or cue.kind == "prop"
 
 
 def _draw_all(picture: "Image", quads: list[tuple[np.ndarray, np.ndarray]], crop: np.ndarray, scale: float) -> None:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from choreoscope import Group, Refusal, TeamComparison, Template, compare, compare_team, make_team_template
 from choreoscope.engine.motion.series import rotate_z
+from choreoscope.engine.sample import Fault
 from support import CRANE, HIP_HOP, danced, frames_of, late, lion_pair, standard
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
@@ -152,8 +153,21 @@ def test_a_couple_with_different_parts_needs_a_standard_to_be_scored():
     assert [(cue.who, cue.kind) for cue in alone.cues] == [((0,), "timing")]
 
 
+def test_dancers_who_do_different_things_are_not_called_together():
+    result = judged([soloist(0), moved(danced(CRANE).trimmed(0, 6), 2)])
+    assert (result.score, result.unison, result.is_faultless) == (None, None, False)
+    assert "cannot be held against each other" in result.notes[0]
+
+
+def test_only_the_odd_one_out_is_corrected():
+    takes = row()
+    takes[1] = moved(danced(HIP_HOP, *(Fault("lower", 80, each.name) for each in standard().phrases), dancer=1), 1.5)
+    assert {cue.who for cue in judged([each.trimmed(0, 6) for each in takes]).cues} == {(1,)}
+
+
 def test_a_soloists_standard_serves_a_whole_team_but_not_the_reverse():
-    assert called(judged([moved(danced(HIP_HOP, dancer=at), 2 * at) for at in range(2)], standard())) == []
+    result = judged([moved(danced(HIP_HOP, dancer=at), 2 * at) for at in range(2)], standard())
+    assert result.is_faultless and [each.role for each in result.members] == [None, None]
     with pytest.raises(Refusal, match="Row is a team's standard"):
         compare(soloist(0), row_standard())
 
