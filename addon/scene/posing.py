@@ -90,7 +90,7 @@ def outline_of(points: np.ndarray) -> list[float]:
 
 def update_ghost(figure: Figure, template: Template | None, staging: Staging, fps: float) -> None:
     """Lay the standard over a compared figure, on the dancer's own build and spot; or with None, take it away."""
-    stamp = f"{figure.pose_stamp} {figure.revision}"
+    stamp = f"{figure.pose_stamp} {figure.revision} {bool(staging.part)}"
     if template and figure.ghosts and figure.ghost_stamp == stamp:
         return
     figure.remove_ghosts()
@@ -101,7 +101,8 @@ def update_ghost(figure: Figure, template: Template | None, staging: Staging, fp
     if staging.aligned:
         moments = np.arange(len(clock.times)) * staging.speed / fps
     else:
-        due = interpolate_gaps(comparison.moments + comparison.lags / comparison.pace)
+        # A fault of shape is shown against the pose that it was judged by, however late the dancer is.
+        due = interpolate_gaps(comparison.moments + (0 if staging.part else comparison.lags / comparison.pace))
         moments = np.interp(clock.times, figure.take().times, due)
     standard = animate_planted(template.mirror_image.take if comparison.mirrored else template.take, dancer.rest)
     animation = lay_over(standard.at(moments * RATE).rotated_z(comparison.facing), dancer, fps / staging.speed)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import bpy
 
 from ...engine.classroom.results import phrase_in_take
-from ...engine.compare.template import Template
+from ...engine.compare.template import Phrase, Template
 from ...engine.messages import Message
 from . import timeline
 from .data import dump_json, load_json
@@ -15,6 +15,7 @@ from .reviews import feedback_on
 from .staging import Staging
 
 _KEY = "choreoscope_spans"
+_LINE = Message("A drawn line")
 
 
 class Span(NamedTuple):
@@ -28,34 +29,42 @@ class Span(NamedTuple):
     """Only a `Message` is to be translated."""
 
 
-def spans_of(scene: bpy.types.Scene) -> list[Span]:
-    """Read the spans that the last `stage.arrange` left. This unpacks nothing, so it can be called at every frame."""
-    return [Span(*each) for each in load_json(scene.get(_KEY, "[]"))]
+def spans_of(scene: bpy.types.Scene, of_standard: bool = False) -> list[Span]:
+    """Read the selected dancer's spans, or the standard's own. This unpacks nothing, so it suits every redraw."""
+    stored = load_json(scene.get(_KEY, "{}"))
+    return [Span(*each) for each in stored.get("standard" if of_standard else "selected", ())]
 
 
 def update_spans(scene: bpy.types.Scene, shown: list[Figure], template: Template | None, staging: Staging) -> None:
     """Work out the spans for the figures on show, each by the clock of whoever dances it."""
-    fps, spans = timeline.frame_rate(scene), []
-    figure = next((each for each in shown if each.uid == staging.active), None)
-    clock = clock_of(figure, staging, fps) if figure else None
-    alone = figure.comparison() if figure and staging.focus else None
-    if figure and clock and (search := figure.summary("search")):
-        spans += [
-            Span("phrase", clock.frame(e["start"]), clock.frame(e["end"]), e["standard"]) for e in search["found"]
+    fps, phrases = timeline.frame_rate(scene), []
+    if template:
+        clock = timeline.Clock.steady(template.take.seconds, staging.speed / fps)
+        phrases = [_span(_kind(each), clock, each.start, each.end, each.name) for each in template.phrases]
+    selected = phrases
+    if figure := next((each for each in shown if each.uid == staging.active), None):
+        clock, feedback = clock_of(figure, staging, fps), feedback_on(figure)
+        selected = [
+            *(_phrases_danced(figure, template, clock) or phrases),
+            *(_span("correction", clock, each.start, each.end, each.cue) for each in feedback.advice),
+            *(_span("note", clock, each.time, each.time, each.words or _LINE) for each in feedback.pins),
         ]
-    elif template:
-        own = timeline.Clock.steady(template.take.seconds, staging.speed / fps)
-        for index, phrase in enumerate(template.phrases):
-            frames = own.frame(phrase.start), own.frame(phrase.end)
-            if alone and clock:  # The standard has left the stage, so its phrases go where this dancer has them.
-                start, end = phrase_in_take(template, alone, index)[1:3]
-                frames = clock.frame(start), clock.frame(end)
-            spans.append(Span("phrase" if phrase.scored else "unscored", *frames, phrase.name))
-    if figure and clock:
-        feedback = feedback_on(figure)
-        spans += [Span("correction", clock.frame(e.start), clock.frame(e.end), e.cue) for e in feedback.advice]
-        spans += [
-            Span("note", clock.frame(e.time), clock.frame(e.time), e.words or Message("A drawn line"))
-            for e in feedback.pins
-        ]
-    scene[_KEY] = dump_json(spans)
+    scene[_KEY] = dump_json({"standard": phrases, "selected": selected})
+
+
+def _phrases_danced(figure: Figure, template: Template | None, clock: timeline.Clock) -> list[Span]:
+    """Place the actions that were found in a take, or else the standard's phrases where this dancer has them."""
+    if search := figure.summary("search"):
+        return [_span("phrase", clock, each["start"], each["end"], each["standard"]) for each in search["found"]]
+    if not (template and template.phrases and (comparison := figure.comparison()) and comparison.same_movement):
+        return []
+    danced = (phrase_in_take(template, comparison, index) for index in range(len(template.phrases)))
+    return [_span(_kind(each), clock, *own[1:3], each.name) for each, own in zip(template.phrases, danced, strict=True)]
+
+
+def _kind(phrase: Phrase) -> str:
+    return "phrase" if phrase.scored else "unscored"
+
+
+def _span(kind: str, clock: timeline.Clock, start: float, end: float, text: str) -> Span:
+    return Span(kind, clock.frame(start), clock.frame(end), text)

@@ -10,7 +10,7 @@ from .framework.workspace import in_workspace
 
 
 def next_step(scene: bpy.types.Scene) -> str:
-    """Say what to do next about the selected take's action, or nothing while the teacher is busy with it."""
+    """Say what to do next about the selected take's action, or nothing once it is time to send."""
     lists, listed = scene.choreoscope, listing.listed_takes(scene)
     if not (staged := [entry for entry in listed if entry.figure and not (entry.standard and lists.class_name)]):
         return "Next: press Show Class"
@@ -28,6 +28,6 @@ def next_step(scene: bpy.types.Scene) -> str:
         return "Next: press Compare" if lists.step == "COMPARE" else "Next: go to Review"
     if lists.step != "COMPARE":
         return "" if lists.step == "SHARE" else "Next: go to Review"
-    if staging_of(scene).focus:
-        return ""
-    return "Click a dancer, or press ↓" if in_workspace(bpy.context) else "Select a take, then a correction"
+    if not in_workspace(bpy.context):
+        return "Select a take, then a correction"
+    return "Press ↓ for the next student" if staging_of(scene).focus else "Click a dancer, or press ↓"

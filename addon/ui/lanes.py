@@ -1,7 +1,6 @@
 """Draws the scene's spans over the workspace's timeline, in lanes."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from itertools import zip_longest
 
 import blf
 import bpy
@@ -21,7 +20,7 @@ _RULER, _LANE, _TEXT, _GAP = 25, 20, 11, 4
 _handlers: list[tuple[bpy.types.Space, object]] = []
 
 
-def lanes_of(spans: list[Span]) -> list[list[Span]]:
+def _lanes_of(spans: list[Span]) -> list[list[Span]]:
     """Give the phrases one lane, each correction its own, and the notes one."""
     phrases, notes = ([each for each in spans if each.kind in kinds] for kinds in (("phrase", "unscored"), ("note",)))
     return list(filter(None, [phrases, *([each] for each in spans if each.kind == "correction"), notes]))
@@ -35,7 +34,7 @@ def _fill(left: float, bottom: float, right: float, top: float, colour: str) -> 
 
 
 def _write(text: str, x: float, y: float, room: float, colour: str) -> None:
-    shortened: Iterator[str] = (text[:end] + "…" * (end < len(text)) for end in range(len(text), 0, -1))
+    shortened = (text[:end] + "…" * (end < len(text)) for end in range(len(text), 0, -1))
     blf.color(0, *rgb(colour), 1)
     blf.position(0, x, y, 0)
     blf.draw(0, next((each for each in shortened if blf.dimensions(0, each)[0] <= room), ""))
@@ -45,7 +44,8 @@ def _draw() -> None:
     context = bpy.context
     if not in_workspace(context):
         return
-    region, scale, lanes = context.region, context.preferences.system.ui_scale, lanes_of(spans_of(context.scene))
+    region, scale = context.region, context.preferences.system.ui_scale
+    lanes = _lanes_of(spans_of(context.scene, of_standard=context.scene.choreoscope.step == "STANDARD"))
     top, gap = region.height - _RULER * scale, _GAP * scale
     height = min(_LANE * scale, top / max(len(lanes), 1))
     _fill(0, 0, region.width, top, BACKDROP)
@@ -56,14 +56,14 @@ def _draw() -> None:
 
     for number, lane in enumerate(lanes):
         bottom = top - (number + 1) * height
-        for span, following in pairwise([*lane, None]):
-            assert span
+        for span, following in zip_longest(lane, lane[1:]):
             left, right = x_of(span.first), max(x_of(span.last) - 1, x_of(span.first) + gap)
             _fill(left, bottom + 1, right, bottom + height - 1, _FILLS[span.kind])
             text = translated(span.text) if isinstance(span.text, Message) else " ".join(span.text.split())
             start = max(right if span.kind == "note" else left, 0) + gap
             end = x_of(following.first) if following else region.width
-            if len(lane) == 1 and start + (width := blf.dimensions(0, text)[0]) > end > 0 < left - gap - width:
+            width = blf.dimensions(0, text)[0]
+            if len(lane) == 1 and start + width > end and left > gap + width:  # It would run off the edge.
                 start = left - gap - width - 1
             _write(text, start, bottom + 0.3 * height, end - start, FAINT if span.kind == "unscored" else INK)
 

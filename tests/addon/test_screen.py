@@ -7,6 +7,7 @@ from itertools import combinations
 import bpy
 import numpy as np
 import pytest
+from in_blender import joints, staged
 
 from choreoscope.addon.scene import camera, stage
 from choreoscope.addon.scene.figure import dancers, figures
@@ -14,7 +15,9 @@ from choreoscope.addon.scene.layout import figure_at
 from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES, Box
 from choreoscope.addon.scene.spans import spans_of
 from choreoscope.addon.ui.framework import listing, workspace
+from choreoscope.addon.ui.framework.sidebar import suggestions
 from choreoscope.addon.ui.hints import next_step
+from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.files import save_marking
 from choreoscope.engine.studio.review.marking import Marking, letter_bands
@@ -70,7 +73,7 @@ def test_the_key_follows_the_lists_order_and_the_timeline_follows_the_student(sc
         True,
     )
     listing.select_take(scene, dancer="Ben")
-    assert spans_of(scene) == phrases
+    assert {span.kind for span in spans_of(scene)} == {"phrase"}
     assert OPS.next_student(is_key=True) == {"PASS_THROUGH"}  # This is not our workspace.
 
 
@@ -152,3 +155,26 @@ def test_the_workspaces_editors_lose_their_tools_and_other_workspaces_keep_their
         (False, False, "ORTHO"),
         (True, True, "PERSP"),
     ]
+
+
+def test_a_new_name_is_offered_before_those_that_are_like_it():
+    assert (suggestions(["3A", "3C"], "3B"), suggestions(["3A"], ""), suggestions(["3A"], "3A")) == (
+        ["3B", "3A", "3C"],
+        ["3A"],
+        ["3A"],
+    )
+
+
+def test_a_late_dancer_has_their_own_phrases_and_a_fault_of_shape_its_ghost_in_step(scene):
+    (figure,) = staged(scene, CRANE, danced(CRANE, Fault("late", 0.6, "Crane stance")))
+    stage.arrange(scene, active=figure.uid)
+    due, own = ({span.text: span for span in spans_of(scene, each)}["Crane stance"] for each in (True, False))
+    assert own.first > due.first + 5
+
+    def wrists_apart(part):
+        stage.focus_on_span(scene, figure, 0, 1, "", 0, part)
+        rigs, frames = (figure.rig, figure.ghosts[0]), range(due.first - 30, own.last, 6)
+        heights = np.array([[joints(rig, frame)[JOINT["left_wrist"], 2] for frame in frames] for rig in rigs])
+        return np.ptp(heights[0] - heights[1])
+
+    assert wrists_apart("left_arm") < wrists_apart("") / 2

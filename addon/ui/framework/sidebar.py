@@ -1,5 +1,6 @@
 """Pieces that all the panels share."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,11 @@ def button(layout: bpy.types.UILayout, operator: Any, text: str = "", icon: str 
     if not STATUS.task and (reason := operator.disabled_reason(bpy.context.scene)):
         paragraph(layout, as_sentence(reason), faint=True)
     return settings
+
+
+def suggestions(known: Iterable[str], typed: str) -> list[str]:
+    """List the choices of a field that also takes a new name. Enter picks the first, so that is what was typed."""
+    return list(dict.fromkeys(filter(None, (typed.strip(), *known))))
 
 
 def menu_items(layout: bpy.types.UILayout, *operators: str) -> None:

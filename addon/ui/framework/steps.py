@@ -20,6 +20,7 @@ from ...scene import stage
 from ...scene.figure import Figure, dancers, find_figure, staged_template, standard_figure
 from ...scene.footage import spare_folder, unprepared
 from ...scene.staging import LONGEST_ROW, staging_of, update_staging
+from ...scene.timeline import frame_rate
 from . import listing
 from .task import STATUS, Steps, attempt_in_worker, in_worker
 from .teams import judge_on_stage
@@ -64,6 +65,9 @@ def compare_with_staged_standard(scene: bpy.types.Scene, asked: Iterable[str] = 
     if (standard := standard_figure(scene)) and (template := standard.template()):
         standard.labels |= {"asked": sorted({*asked_actions(scene), *asked})}
         yield from _compare_waiting(scene, template)
+        if scene.frame_current == scene.frame_start and not bpy.app.background:
+            # At the very start most dancers are still waiting, and so are grey.
+            scene.frame_current += round(template.take.seconds / 2 * frame_rate(scene))
     yield from prepare_staged_footage(scene)  # Last, because comparing can turn a picture upright.
 
 

@@ -15,6 +15,7 @@ from ....engine.studio.class_list import names_in, next_dancer
 from ....engine.studio.names import name_key
 from ....engine.windows import is_windows
 from ..framework import listing
+from ..framework.sidebar import suggestions
 
 FOUND_CAMERAS: list[str] = []
 """The cameras' names, once the worker has been asked for them."""
@@ -99,7 +100,7 @@ def replay_of(scene: bpy.types.Scene) -> TakeRef | None:
 
 def _actions(settings: Any, context: bpy.types.Context, text: str) -> list[str]:
     lists = settings.id_data.choreoscope
-    return sorted({*(entry.name for entry in lists.standards), *(entry.action for entry in lists.takes)} - {""})
+    return suggestions(sorted({*(each.name for each in lists.standards), *(each.action for each in lists.takes)}), text)
 
 
 class CaptureSettings(bpy.types.PropertyGroup):
@@ -130,7 +131,7 @@ class CaptureSettings(bpy.types.PropertyGroup):
     dancer: StringProperty(
         name="Dancer",
         description="Who is about to dance. Type a new name, or choose one",
-        search=lambda self, context, text: class_list(self.id_data),
+        search=lambda self, context, text: suggestions(class_list(self.id_data), text),
         search_options={"SUGGESTION"},
     )
     action: StringProperty(

@@ -23,11 +23,12 @@ class CHOREOSCOPE_UL_takes(bpy.types.UIList):
         else:
             row.label(text="", icon="IMPORT")
         text = entry.score or (entry.date[5:] if lists.action else entry.action)
-        words = row.split(factor=max(0.92 - 0.045 * len(text), 0.5), align=True)
+        words = row.split(factor=max(0.92 - 0.045 * len(text), 0.42), align=True)
         icon = "ERROR" if entry.problem else "COMMUNITY" if entry.bodies > 1 else "NONE"
         words.label(text=entry.shown_name, icon=icon, translate=False)
         detail = words.row()
-        detail.alignment, detail.active, detail.alert = "RIGHT", bool(entry.score), entry.is_below
+        detail.alignment, detail.active = "RIGHT", bool(entry.score)
+        detail.alert = entry.is_below and index != lists.take_index  # Red cannot be read on the selection's blue.
         detail.label(text=text, translate=False)
         row.prop(entry, "standard", text="", icon="SOLO_ON" if entry.standard else "SOLO_OFF", emboss=False)
 

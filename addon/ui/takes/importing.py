@@ -22,7 +22,7 @@ from ....engine.video.decoding import is_video
 from ...scene import stage
 from ..framework import listing
 from ..framework.preferences import own_folder
-from ..framework.sidebar import open_sidebar
+from ..framework.sidebar import open_sidebar, suggestions
 from ..framework.steps import prepare_staged_footage
 from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, FileDialog, Steps, Task, attempt_in_worker
 
@@ -61,7 +61,9 @@ class ReadingSettings:
     preset: StringProperty(
         name="Preset",
         description="Choose saved settings, or type a new name to save these under it",
-        search=lambda self, context, text: [path.stem for path in _preset_path("any").parent.glob("*.json")],
+        search=lambda self, context, text: suggestions(
+            (p.stem for p in _preset_path("any").parent.glob("*.json")), text
+        ),
         options=ONCE,
     )
 

@@ -23,7 +23,7 @@ from ...scene.figure import dancers, find_figure
 from ..framework import listing
 from ..framework.footage import footage_closed
 from ..framework.preferences import sample_studio
-from ..framework.sidebar import open_sidebar
+from ..framework.sidebar import open_sidebar, suggestions
 from ..framework.steps import change_studio, leave_sample_class, prepare_staged_footage, put_on_stage
 from ..framework.task import (
     HIDDEN,
@@ -49,7 +49,7 @@ def _class_property() -> Any:
     return StringProperty(
         name="Class",
         description="Choose one of your classes, or type a new one. With only one class, leave it empty",
-        search=lambda self, context, text: listing.class_names(context.scene),
+        search=lambda self, context, text: suggestions(listing.class_names(context.scene), text),
         options=ONCE,
     )
 

@@ -20,7 +20,7 @@ from ...language import translated
 from ...scene import stage
 from ...scene.figure import Figure, dancers
 from ..framework import listing
-from ..framework.sidebar import button, paragraph
+from ..framework.sidebar import button, paragraph, suggestions
 from ..framework.steps import put_on_stage, show_new_dancers
 from ..framework.task import ONCE, Dialog, Steps, Task, in_worker
 
@@ -75,11 +75,9 @@ def _imports_of(scene: bpy.types.Scene, file: str) -> dict[int, Figure]:
 
 
 def _known_names(person: Any, context: bpy.types.Context, text: str) -> list[str]:
-    """Offer what has been typed first, or Enter would choose whichever known name is faintly like it."""
-    lists, typed = context.scene.choreoscope, text.strip()
+    lists = context.scene.choreoscope
     names = {*json.loads(lists.people), *names_in(context.scene.choreoscope_capture.class_list)}
-    known = sorted(names | {entry.dancer for entry in lists.takes}, key=str.casefold)
-    return list(filter(None, dict.fromkeys([typed, *known])))
+    return suggestions(sorted(names | {entry.dancer for entry in lists.takes}, key=str.casefold), text)
 
 
 class PersonEntry(bpy.types.PropertyGroup):
