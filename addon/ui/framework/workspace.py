@@ -57,6 +57,7 @@ def _build(window: bpy.types.Window) -> Iterator[None]:
         bpy.ops.workspace.duplicate()
     (workspace,) = set(bpy.data.workspaces) - before
     workspace.name, workspace[camera.OWN], workspace.object_mode = TAB, True, "OBJECT"
+    workspace.use_filter_by_owner = False  # It could hide our panels.
     yield
     if window.workspace != workspace:  # Whatever is on show instead is the user's, and must not be taken apart.
         bpy.data.batch_remove([workspace])
@@ -105,7 +106,8 @@ def hide_tools(column: bpy.types.Space, timeline: bpy.types.Space, stage: bpy.ty
     timeline.show_seconds, timeline.show_markers, timeline.show_region_channels = True, False, False
     hide_timeline_tools(timeline)
     stage.show_region_toolbar = stage.show_region_tool_header = stage.show_gizmo = False
-    stage.overlay.show_overlays, stage.shading.type = False, "SOLID"
+    stage.overlay.show_overlays, stage.shading.type, stage.shading.light = False, "SOLID", "STUDIO"
+    stage.shading.show_xray = stage.shading.show_cavity = False
     stage.shading.background_type, stage.shading.background_color = "VIEWPORT", camera.BACKDROP_COLOUR[:3]
 
 
