@@ -210,8 +210,8 @@ def select_next(scene: bpy.types.Scene, step: int) -> None:
     """Select the student's take that is `step` further down the list, going round: of those on stage, if any are."""
     listed, selected = in_list_order(scene, listed_takes(scene)), active_take(scene)
     wanted = [entry for entry in listed if not entry.standard] or listed
-    wanted = [entry for entry in wanted if entry.figure] or wanted
-    stops = [entry for entry in listed if entry in wanted or entry == selected]
+    ids = {entry.take_id for entry in wanted if entry.figure} or {entry.take_id for entry in wanted}
+    stops = [entry for entry in listed if entry.take_id in ids or entry == selected]
     if stops:
         index = stops.index(selected) + step if selected in stops else min(step, 0)
         select_take(scene, take_id=stops[index % len(stops)].take_id)

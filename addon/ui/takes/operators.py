@@ -118,7 +118,7 @@ class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Ope
             lists, action = scene.choreoscope, entries[0].action
             lists.action, lists.class_name = action, entries[0].class_name
             lists.step = "COMPARE" if action and listing.standard_for(scene, action) else "STANDARD"
-            listed = [entry for entry in listing.listed_takes(scene) if entry in entries and entry.action == action]
+            listed = [entry for entry in listing.listed_takes(scene) if entry.take_id in ids and entry.action == action]
             latest = _latest_takes(scene, listed)
             yield from _show_class(scene, latest if len(latest) <= _MOST_SHOWN else latest[:_FIRST_LOOK])
 
