@@ -1,5 +1,6 @@
 """Small synthetic classes for trials, and simulated participants."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,13 +12,14 @@ from choreoscope.engine.sample import choreography, perform, sample_dancer
 from choreoscope.engine.trials.folder import Trial
 from choreoscope.engine.trials.plan import Answer, Participant, Plan, Round
 from choreoscope.engine.trials.planning import plan_trial
-from choreoscope.engine.trials.protocol import Protocol
+from choreoscope.engine.trials.power import SampleSize
+from choreoscope.engine.trials.protocol import PAPER, Protocol
 from choreoscope.engine.trials.results import Results
 from choreoscope.engine.trials.session import Screen, Session
+from choreoscope.engine.trials.verdict import Verdict, analyse
 
 ACTION = "Hip-hop phrase"
 CODES = [f"P{number:02}" for number in range(22)]
-CONDITIONS = ["single"] * 5 + ["average"] * 5
 
 
 def name_of(number):
@@ -79,15 +81,29 @@ def with_favourite(random, popular=0.0):
     return rank
 
 
-def papers_trial(rank):
-    """Answered by `rank`: two groups of 11, each with one guest."""
-    dancers, answers = {}, {}
+def knowing(random, effect):
+    """Each knows their figure in some share of rounds, which is `effect` on average, and guesses in the rest."""
+    skills = dict(zip(CODES, random.beta(2 * effect, 2 * (1 - effect), len(CODES)), strict=True))
+    return lambda code, shown: (perfect if random.random() < skills[code] else guessing(random))(code, shown)
+
+
+def papers_trial(rank, still=None):
+    """Answered by `rank`: two groups of 11, each with one guest. If `still` is given, it answers a still control."""
+    protocol, dancers, answers = Protocol() if still else Protocol(**PAPER), {}, {}
+    conditions = [condition for condition in protocol.conditions for _ in range(5)]
     for number, code in enumerate(CODES):
         group, shown = ("little experience", CODES[:12]) if number < 11 else ("rich experience", CODES[10:])
-        dancers[code] = Participant(code, group, number // 11, [Round(condition, [], []) for condition in CONDITIONS])
-        picks = ([shown.index(each) for each in rank(code, shown)[:3]] for _ in CONDITIONS)
-        answers[code] = [Answer(c, shown, shown, p, [0] * 3, 0) for c, p in zip(CONDITIONS, picks, strict=True)]
-    return Results(Plan(0, Protocol(), "", 1, [1, 2], dancers, {}, [], []), answers, {})
+        dancers[code] = Participant(code, group, number // 11, [Round(condition, [], []) for condition in conditions])
+        picks = ([shown.index(e) for e in (still if c == "still" else rank)(code, shown)[:3]] for c in conditions)
+        answers[code] = [Answer(c, shown, shown, p, [0] * 3, 0) for c, p in zip(conditions, picks, strict=True)]
+    return Results(Plan(0, protocol, "", 1, [1, 2], dancers, {}, [], [], [0], SampleSize(22, 1, 1)), answers, {})
+
+
+def verdicts_along_the_way(results):
+    """What a researcher reads who opens the results after every participant."""
+    partial = (replace(results, answers=dict(list(results.answers.items())[:n])) for n in range(1, len(CODES) + 1))
+    # The findings of a pending trial take time, and its verdict does not depend on them.
+    return [analyse(each).verdict if each.planned_sample() else Verdict.PENDING for each in partial]
 
 
 def answer_round(session, rank=perfect):

@@ -26,6 +26,7 @@ SHIPPED = (
     "cli/**/*.py",
     "engine/**/*.py",
     "assets/**/*.toml",
+    "assets/jspsych/*",
     "assets/models/*",
     "assets/licences/*",
 )

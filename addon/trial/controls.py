@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from ...engine.film.look import FAINT, INK
+from ...engine.trials.view import GROUND
 from ..scene.overlays.drawing import Box
 from .canvas import Canvas, ClickTarget, contains
 
-BACKDROP, CELL, LIT_CELL = "#11141b", "#1d222d", "#272e3c"
+BACKDROP, CELL, LIT_CELL = "#11141b", GROUND, "#272e3c"
 ACCENT, ON_ACCENT, DIM, ALARM = "#ffc857", "#1a1500", "#737c8e", "#ff9b8a"
+OWN = "#6fe3b4"
 _PLAIN_FILLS, _PRIMARY_FILLS = ("#333b4d", "#434d64"), (ACCENT, "#ffd985")
 """A button's colour, and its colour under the pointer."""
 

@@ -9,18 +9,16 @@ from ...engine.film.look import PLAIN
 from ...engine.film.mannequin import mannequin
 from ...engine.motion import quaternions as q
 from ...engine.motion.kinematics import COMMON_REST, PARENT_BONES, Animation
-from ...engine.motion.series import cross, rotate_z, unit
+from ...engine.motion.series import cross, unit
 from ...engine.motion.skeleton import BONE_HEADS, BONES, bone_vectors, join_bones
 from ...engine.reports.palette import rgb
 from ...engine.trials.plan import Plan
 from ...engine.trials.stimuli import POINTS, STICKS
+from ...engine.trials.view import LIGHT, POINT_RADIUS, STICK_WIDTH, cell_size, project, view_matrix
 from ..scene.overlays.drawing import Box
 from .canvas import Canvas
 
-_WHITE = "#f2f5fa"
-_VIEW_DEGREES = {"front": 0, "mirror": 0, "oblique": 45, "side": 90, "back": 180}
-_BELOW_FLOOR, _BODY_MARGIN = 0.08, 0.12
-_LIGHT = unit(np.array([0.35, -0.8, 0.5]))
+_LAMP = unit(np.array([0.35, -0.8, 0.5]))
 
 
 class _Mesh(NamedTuple):
@@ -28,12 +26,6 @@ class _Mesh(NamedTuple):
     normals: np.ndarray
     weights: np.ndarray
     triangles: np.ndarray
-
-
-def cell_size(plan: Plan) -> tuple[float, float]:
-    """Return the width and height, in metres, that hold every figure of the trial."""
-    margin = _BODY_MARGIN if plan.protocol.look == "body" else 0
-    return 2 * (plan.extent[0] + margin), plan.extent[1] + margin + _BELOW_FLOOR
 
 
 def draw_figures(
@@ -47,16 +39,11 @@ def draw_figures(
         rotations[:, bone] = q.product(rotations[:, PARENT_BONES[bone]], rotations[:, bone])
     pelvises = np.array([figure.pelvis[frame] for figure in figures])
     joints = join_bones(pelvises, q.rotate(rotations, bone_vectors(COMMON_REST)))
-    view = rotate_z(np.eye(3), -np.radians(_VIEW_DEGREES[protocol.view])) * (
-        -1 if protocol.view == "mirror" else 1,
-        1,
-        1,
-    )
+    view = view_matrix(plan)
     middles = np.array([(cell.middle, (cell.bottom + cell.top) / 2) for cell in cells])[:, None]
 
     def on_screen(points: np.ndarray) -> np.ndarray:
-        flat = (points @ view)[..., ::2] - (0, height / 2 - _BELOW_FLOOR)
-        return middles + flat * (-scale if upside_down else scale)
+        return middles + project(points, plan, upside_down) * scale
 
     if protocol.look == "body":
         vertices, normals = _skin(rotations, joints)
@@ -65,8 +52,8 @@ def draw_figures(
     points = on_screen(joints)
     if protocol.look == "stick":
         starts, ends = (points[:, end].reshape(-1, 2) for end in STICKS.T)
-        canvas.lines(starts, ends, max(0.02 * scale, 1.5), _WHITE)
-    canvas.dots(points[:, POINTS].reshape(-1, 2), max(0.032 * scale, 2), _WHITE)
+        canvas.lines(starts, ends, max(STICK_WIDTH * scale, 1.5), LIGHT)
+    canvas.dots(points[:, POINTS].reshape(-1, 2), max(POINT_RADIUS * scale, 2), LIGHT)
 
 
 @cache
@@ -93,7 +80,7 @@ def _skin(rotations: np.ndarray, joints: np.ndarray) -> tuple[np.ndarray, np.nda
 def _draw_bodies(canvas: Canvas, points: np.ndarray, depths: np.ndarray, normals: np.ndarray) -> None:
     """Draw the triangles that face the viewer, farthest first."""
     body = _mannequin_mesh()
-    shaded = rgb(PLAIN) * (0.4 + 0.6 * np.maximum(normals @ _LIGHT, 0))[..., None]
+    shaded = rgb(PLAIN) * (0.4 + 0.6 * np.maximum(normals @ _LAMP, 0))[..., None]
     colours = np.dstack([shaded, np.ones(depths.shape)])
     for flat, depth, normal, colour in zip(points, depths, normals, colours, strict=True):
         facing = body.triangles[(normal[body.triangles, 1] < 0.1).any(axis=1)]

@@ -10,10 +10,11 @@ from ...engine.film.look import FAINT, INK
 from ...engine.messages import Message
 from ...engine.trials.plan import PRACTICE
 from ...engine.trials.session import Session
+from ...engine.trials.view import cell_size, grid_columns
 from ..scene.overlays.drawing import Box
 from .canvas import Canvas, ClickTarget, contains, inset
-from .controls import ACCENT, ALARM, CELL, DIM, LIT_CELL, ON_ACCENT, button
-from .figures import cell_size, draw_figures
+from .controls import ACCENT, ALARM, CELL, DIM, LIT_CELL, ON_ACCENT, OWN, button
+from .figures import draw_figures
 
 LETTERS = ascii_uppercase
 _MARGIN, _GAP, _HEADER, _FOOTER = 16, 4, 58, 66
@@ -29,16 +30,8 @@ def ordinal(number: int) -> str:
 
 
 def grid(count: int, area: Box, figure_size: tuple[float, float]) -> list[Box]:
-    """Divide an area into cells, across and then down.
-
-    The columns suit a wide screen and depend on nothing else, so a place means the same on every computer.
-    """
-
-    def size(columns: int) -> float:
-        rows = math.ceil(count / columns)
-        return min(16 / columns / figure_size[0], 7.6 / rows / figure_size[1]) * (count / (rows * columns)) ** 0.5
-
-    columns = max(range(1, count + 1), key=size)
+    """Divide an area into cells, across and then down."""
+    columns = grid_columns(count, figure_size)
     width, height = area.width / columns, area.height / math.ceil(count / columns)
     corners = ((area.left + width * (i % columns), area.top - height * (i // columns)) for i in range(count))
     return [inset(Box(left, top - height, left + width, top), _GAP) for left, top in corners]
@@ -63,15 +56,19 @@ def draw_round(canvas: Canvas, session: Session) -> None:
 
 def _draw_cell(canvas: Canvas, session: Session, place: int, cell: Box) -> None:
     picks, enlarge = session.state.picks, partial(session.enlarge, place)
-    if place in picks:
-        canvas.box(cell, ACCENT)
-    canvas.box(inset(cell, 3) if place in picks else cell, LIT_CELL if contains(cell, canvas.pointer) else CELL)
+    if edge := OWN if place == session.own_place else ACCENT if place in picks else "":
+        canvas.box(cell, edge)
+    canvas.box(inset(cell, 3) if edge else cell, LIT_CELL if contains(cell, canvas.pointer) else CELL)
     canvas.text(LETTERS[place], cell.left + 20, cell.top - 20, 18, FAINT)
     canvas.targets.append(ClickTarget(LETTERS[place], cell, partial(session.pick, place), enlarge))
     if place in picks:
         badge = Box(cell.left, cell.bottom, cell.left + 64, cell.bottom + 30)
         canvas.box(badge, ACCENT)
         canvas.text(ordinal(picks.index(place) + 1), badge.middle, badge.bottom + 15, 19, ON_ACCENT)
+    if place == session.own_place:
+        badge = Box(cell.right - 84, cell.bottom, cell.right, cell.bottom + 30)
+        canvas.box(badge, OWN)
+        canvas.text("You", badge.middle, badge.bottom + 15, 19, ON_ACCENT)
 
     corner = Box(cell.right - 40, cell.top - 40, cell.right, cell.top)
     lens, colour = np.array([corner.middle - 2, corner.top - 18]), INK if contains(corner, canvas.pointer) else DIM
@@ -93,6 +90,11 @@ def _draw_header(canvas: Canvas, session: Session) -> None:
 
 
 def _question(session: Session) -> str:
+    if (own := session.own_place) is not None:
+        if own not in session.state.picks:
+            return Message("You were {letter}.", letter=LETTERS[own])
+        choice = ordinal(session.state.picks.index(own) + 1)
+        return Message("You were {letter}, which was your {rank} choice.", letter=LETTERS[own], rank=choice)
     if None not in session.state.picks:
         return "Press Next, or click a pick to take it back."
     rank = session.state.picks.index(None) + 1
@@ -111,6 +113,8 @@ def _draw_footer(canvas: Canvas, session: Session) -> None:
     if session.state.enlarged is not None:
         hint = "Click the figure to pick it.   Esc: show all"
         buttons.append(("Show all", partial(session.enlarge, None)))
+    if session.own_place is not None:
+        hint = "Please keep this to yourself until everyone has taken part."
     canvas.text(hint, _MARGIN, _FOOTER / 2, 16, FAINT, anchor=0)
     for index, (label, click) in enumerate(buttons):
         right = canvas.width - _MARGIN - 170 * index

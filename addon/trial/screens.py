@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from ...engine.classroom.languages import NAMES
 from ...engine.film.look import FAINT, INK
 from ...engine.messages import Message
 from ...engine.trials.plan import REASON_ASPECTS, REASON_PARTS
 from ...engine.trials.protocol import Protocol
+from ...engine.trials.reveal import Reveal
 from ...engine.trials.session import Screen, Session
-from ..language import translated
+from ..language import choose_language, current_language, translated
 from ..scene.overlays.drawing import Box
 from .canvas import HEIGHT, WIDTH, Canvas
 from .controls import ALARM, BACKDROP, CELL, DIM, button, button_row, notice
@@ -53,6 +55,7 @@ class Screens:
         elif session.screen == Screen.WELCOME:
             title = Message("Welcome back, {name}" if session.index else "Welcome, {name}", name=session.name)
             notice(canvas, title, [*_instructions(session)], [("Start", session.proceed)])
+            _draw_languages(canvas)
         elif session.screen == Screen.READY:
             lines = ["Time ran out. The picks that you had made are saved."] if session.seconds_left == 0 else []
             lines += ["This round begins when you press Start.", *_limits(session.plan.protocol)]
@@ -60,7 +63,7 @@ class Screens:
         elif session.screen == Screen.REASONS:
             _draw_reasons(canvas, session)
         else:
-            lines = ["Your answers are saved. Please tell the researcher."]
+            lines = [] if isinstance(session, Reveal) else ["Your answers are saved. Please tell the researcher."]
             notice(canvas, "Thank you", lines, [("Close", self._close)])
         return canvas
 
@@ -116,6 +119,13 @@ class Screens:
         self.closed = True
 
 
+def _draw_languages(canvas: Canvas) -> None:
+    for index, (language, name) in enumerate(NAMES.items()):
+        left = canvas.width - 16 - 130 * (len(NAMES) - index)
+        box = Box(left + 10, canvas.height - 60, left + 130, canvas.height - 16)
+        button(canvas, box, name, partial(choose_language, language), primary=language == current_language())
+
+
 def _limits(protocol: Protocol) -> Iterator[str]:
     if protocol.time_limit:
         yield Message("You have {number} seconds for each round.", number=protocol.time_limit)
@@ -132,6 +142,8 @@ def _instructions(session: Session) -> Iterator[str]:
     yield "All have the same body, and they change places in every round."
     if protocol.view in _VIEW_NOTES:
         yield _VIEW_NOTES[protocol.view]
+    if "still" in protocol.conditions:
+        yield "Some rounds show still poses."
     several = Message("Pick the {number} that are most like you, the closest first.", number=ranks)
     yield several if ranks > 1 else "Pick the one most like you."
     yield from _limits(protocol)

@@ -17,6 +17,7 @@ from gpu_extras.batch import batch_for_shader
 
 from ...engine.reports.palette import rgb
 from ...engine.trials.folder import Trial
+from ...engine.trials.reveal import Reveal
 from ...engine.trials.session import Session
 from .screens import Screens
 
@@ -86,9 +87,9 @@ def _draw(screens: Screens) -> None:
         screens.session.state.draws += 1
 
 
-def open_window(trial: Trial, code: str) -> Screens:
+def open_window(trial: Trial, code: str, reveal: bool = False) -> Screens:
     """Take over this Blender, which must have been started for the purpose."""
-    screens = CHOREOSCOPE_OT_trial_stage.screens = Screens(Session(trial, code))
+    screens = CHOREOSCOPE_OT_trial_stage.screens = Screens((Reveal if reveal else Session)(trial, code))
     bpy.data.batch_remove(list(bpy.data.objects))
     if bpy.app.background:
         return screens

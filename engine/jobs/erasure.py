@@ -298,7 +298,7 @@ class _Search:
                 else:
                     is_unclear |= unclear
             figures = [key for key in plan.stimuli if any(map(theirs.has, figure_takes(plan, key)))]
-            results = trial.page, trial.picks_sheet, trial.reasons_sheet
+            results = *trial.derived_files(), trial.export / "index.html"
             self._account_for([trial.plan_file, *trial.answers_folder("").glob("*/*"), *results])
             self._account_for(map(trial.stimulus_file, plan.stimuli))
             if codes or figures:

@@ -8,20 +8,12 @@ from ..identity.features import extract_features
 from ..identity.normalisation import normalise
 from ..identity.ridge import fit_ridge
 from ..motion.kinematics import Animation
-from ..motion.skeleton import JOINT, JOINTS
-from ..motion.take import FEWEST_ANALYSED_FRAMES, Take
-from .stimuli import FPS, POINTS
-
-# The pelvis and the neck only link the 15 points into bones.
-_STICK_JOINTS = np.isin(np.arange(len(JOINTS)), [*POINTS, JOINT["pelvis"], JOINT["neck"]])
+from .stimuli import as_take
 
 
 def figure_features(figure: Animation, look: str) -> np.ndarray:
-    """Describe a figure as it is shown: on the common body, and with no hands or feet unless its look has them."""
-    frames = np.arange(max(len(figure.pelvis), FEWEST_ANALYSED_FRAMES))
-    seen = np.tile(_STICK_JOINTS | (look == "body"), (len(frames), 1))
-    positions = np.where(seen[..., None], figure.at(frames).positions(), np.nan)
-    return extract_features(normalise(Take("figure", frames / FPS, positions, seen.astype(float))))
+    """Describe a figure as it is shown."""
+    return extract_features(normalise(as_take(figure, look)))
 
 
 def dancer_probabilities(

@@ -22,6 +22,8 @@ class Trial:
     folder: Path
 
     plan_file = InFolder("trial.json")
+    preview = InFolder("preview.html")
+    export = InFolder("export")
     page = InFolder("results/index.html")
     picks_sheet = InFolder("results/picks.csv")
     reasons_sheet = InFolder("results/reasons.csv")
@@ -33,6 +35,17 @@ class Trial:
     def answers_folder(self, code: str) -> Path:
         """Return where a participant's answers are kept."""
         return self.folder / "answers" / code
+
+    def derived_files(self) -> list[Path]:
+        """List what has been made from the plan and can be made again: the preview, the results and the export."""
+        exported = ("videos/*.mp4", "psychopy/*.csv", "rounds*.js")
+        files = [file for pattern in exported for file in self.export.glob(pattern)]
+        return [self.preview, self.page, self.picks_sheet, self.reasons_sheet, *files]
+
+    def delete_derived_files(self) -> None:
+        """Delete them, because the plan is about to change."""
+        for file in self.derived_files():
+            file.unlink(missing_ok=True)
 
     def plan(self) -> Plan:
         """Read the plan. Refuses a folder that has none."""
@@ -56,6 +69,8 @@ class Trial:
     def create(self, plan: Plan, stimuli: Mapping[str, bytes]) -> None:
         """Store a new plan and its stimuli, in place of any that nobody has answered."""
         self.require_unanswered()
+        if self.plan_file.exists():
+            self.delete_derived_files()
         for key, packed in stimuli.items():
             write_atomically(self.stimulus_file(key), packed)
         self.save_plan(plan)

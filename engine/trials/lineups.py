@@ -82,7 +82,9 @@ def assign_places(lineup: Lineup, rounds: int, random: np.random.Generator) -> d
 
 def round_order(protocol: Protocol, participant: int, random: np.random.Generator) -> list[tuple[str, int]]:
     """List each round's condition, and which take of every dancer it shows. Participants are numbered from 0."""
-    first = participant % len(protocol.conditions) if protocol.order == "balanced" else 0
-    conditions = protocol.conditions[first:] + protocol.conditions[:first]
+    turn, backward = divmod(participant if protocol.order == "balanced" else 0, 2)
+    first = turn % len(protocol.conditions)
+    # Every second participant goes backward, so that practice favours neither of any two conditions.
+    conditions = (protocol.conditions[first:] + protocol.conditions[:first])[:: -1 if backward else 1]
     rounds = [(condition, int(take)) for condition in conditions for take in random.permutation(protocol.rounds)]
     return [rounds[index] for index in random.permutation(len(rounds))] if protocol.order == "mixed" else rounds

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from ..errors import Refusal
+from .power import SampleSize
 from .protocol import Protocol
 
 PRACTICE = "practice"
@@ -64,9 +66,18 @@ class Plan:
     dancers: dict[str, Participant]
     stimuli: dict[str, Stimulus]
     notes: list[str]
-    """Messages on how the protocol was adapted to the class. They name nobody."""
+    """Messages on how the protocol was adapted to the class, what was cut, and the power. They name nobody."""
     withdrawn: list[str]
     """The codes of those who have left."""
+    stills: list[int]
+    """The frames that the still control shows, in order."""
+    sample: SampleSize | None
+    """None in a trial from before sample sizes were planned."""
+
+    @property
+    def participants_needed(self) -> int:
+        """How many must finish before there is a verdict: as planned, unless withdrawals have left fewer."""
+        return min(self.sample.participants, len(self.dancers)) if self.sample else 0
 
     def code_of(self, who: str) -> str:
         """Return the code for a dancer's name, or else for a code. Refuses anyone who is not in the trial."""
@@ -104,6 +115,8 @@ class Answer:
         fits = len(self.stimuli) == len(self.dancers) and len(self.picks) == len(self.pick_seconds)
         if not fits or len(set(places) & set(range(len(self.dancers)))) < len(places):
             raise ValueError("The picks do not fit the figures.")
+        if self.answered_at:
+            datetime.fromisoformat(self.answered_at)  # It raises ValueError at anything else.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -20,9 +20,12 @@ from .classifier import dancer_probabilities, figure_features
 from .folder import Trial
 from .lineups import Lineup, assign_places, make_lineups, round_order
 from .plan import EVERYONE, PRACTICE, Participant, Plan, Round, Stimulus
+from .posture import with_common_posture
+from .power import describe_sample, plan_sample
 from .protocol import CONTROLS, Protocol
-from .selection import Performance, select_takes
+from .selection import Performance, select_takes, without_takes
 from .stimuli import FPS, figure_extent, fit_to_cell, on_common_body, pack_stimulus
+from .view import choose_stills
 
 _PRACTICE_DANCE = "Hip-hop phrase"
 
@@ -67,6 +70,8 @@ def plan_trial(
     takes: Sequence[tuple[SheetRow, Take]],
     protocol: Protocol,
     seed: int | None = None,
+    leave_out: Collection[str] = (),
+    keep_tangled: bool = False,
     progress: Progress = silent,
 ) -> list[str]:
     """Plan and store a trial from named takes of one action. Returns a message for each take that was left out."""
@@ -75,7 +80,9 @@ def plan_trial(
     if seed < 0:
         raise Refusal("The seed cannot be {seed}. Choose a whole number from 0 up.", seed=seed)
     random = np.random.default_rng(seed)
-    by_name, left_out = select_takes([(row.dancer, take) for row, take in takes], subprogress(progress, 0, 0.2))
+    offered, takes = takes, without_takes(takes, leave_out)
+    named = [(row.dancer, take) for row, take in takes]
+    by_name, left_out = select_takes(named, protocol.seconds, keep_tangled, subprogress(progress, 0, 0.2))
     names = _assign_codes(list(by_name), random)
     performances = {code: by_name[name] for code, name in names.items()}
     experience = {row.dancer: row.experience for row, _ in takes if row.experience is not None}
@@ -86,21 +93,18 @@ def plan_trial(
     animations = [each.animation for own in performances.values() for each in own] + list(averages.values())
     frames = min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations))
     batch = _StimulusBatch(frames, protocol.look, [row.take_id for row, _ in takes])
-    shown = protocol.rounds if protocol.conditions != ("average",) else 0
-    singles = {
-        code: [batch.add(code, [each], each.animation, i < shown) for i, each in enumerate(performances[code])]
-        for code in with_progress(list(names), subprogress(progress, 0.6, 0.95), "Making the figures of dancer")
-    }
-    averaged = {
-        code: batch.add(code, performances[code][: protocol.average_of], average) for code, average in averages.items()
-    }
+    made = _make_figures(batch, performances, averages, protocol, subprogress(progress, 0.6, 0.95))
+    notes += _cuts(offered, performances, frames)
     practice = _practice_rounds(batch, min(protocol.figures, len(names))) if protocol.practice else []
     dancers, people = dict[str, Participant](), {row.dancer: row.person_id for row, _ in takes}
     for number, lineup in enumerate(lineups):
-        for code, rounds in _rounds(lineup, singles, averaged, protocol, len(dancers), random).items():
+        for code, rounds in _rounds(lineup, made, protocol, len(dancers), random).items():
             dancers[code] = Participant(names[code], lineup.group, number + 1, practice + rounds, people[names[code]])
     extent, action = batch.extent.round(2).tolist(), takes[0][0].action
-    plan = Plan(seed, protocol, action, batch.frames, extent, dict(sorted(dancers.items())), batch.stimuli, notes, [])
+    dancers = dict(sorted(dancers.items()))
+    stills, sample = choose_stills(frames, random), plan_sample(protocol, len(dancers))
+    notes += describe_sample(protocol, len(dancers), sample)
+    plan = Plan(seed, protocol, action, frames, extent, dancers, batch.stimuli, notes, [], stills, sample)
     trial.create(plan, batch.packed)
     return left_out
 
@@ -137,6 +141,8 @@ def _adapt_protocol(
             raise Refusal("Nobody has two takes to average. Record more takes, or show single takes.")
         protocol = replace(protocol, conditions=tuple(each for each in protocol.conditions if each != "average"))
         notes.append(Message("There are no rounds with averages, because nobody has two takes."))
+    if protocol.participants > dancers:
+        notes.append(Message("The class has only {dancers} dancers to take part.", dancers=dancers))
     if few := sum(count < rounds for count in counts):
         notes.append(
             Message(
@@ -147,6 +153,51 @@ def _adapt_protocol(
             )
         )
     return protocol, notes
+
+
+def _cuts(
+    offered: Sequence[tuple[SheetRow, Take]], performances: Mapping[str, list[Performance]], frames: int
+) -> list[str]:
+    """Say how many takes and dancers were left out, and how much of the rest is not shown."""
+    lengths = np.array([len(each.animation.pelvis) for own in performances.values() for each in own])
+    notes: list[str] = [
+        Message(
+            "Every figure dances for {seconds:.1f} s. That cuts {usual:.0%} off the end of the median take, and "
+            "{most:.0%} off the longest.",
+            seconds=frames / FPS,
+            usual=1 - frames / float(np.median(lengths)),
+            most=1 - frames / int(lengths.max()),
+        )
+    ]
+    if lost := len(offered) - len(lengths):
+        words = "Left out: {lost} of {takes} takes, and {gone} of {dancers} dancers."
+        dancers = len({row.dancer for row, _ in offered})
+        notes.append(Message(words, lost=lost, takes=len(offered), gone=dancers - len(performances), dancers=dancers))
+    return notes
+
+
+def _make_figures(
+    batch: _StimulusBatch,
+    performances: Mapping[str, list[Performance]],
+    averages: Mapping[str, Animation],
+    protocol: Protocol,
+    progress: Progress,
+) -> dict[str, dict[str, list[_Figure]]]:
+    """Make each dancer's figures, by condition. The controls have none of their own, and show the single takes."""
+    kinds = {"single": {each: each.animation for own in performances.values() for each in own}}
+    if "posture-free" in protocol.conditions:
+        trimmed = [each.at(np.arange(batch.frames)) for each in kinds["single"].values()]
+        kinds["posture-free"] = dict(zip(kinds["single"], with_common_posture(trimmed), strict=True))
+    shown = {"single" if each in CONTROLS else each for each in protocol.conditions}
+    made: dict[str, dict[str, list[_Figure]]] = {kind: {} for kind in (*kinds, "average")}
+    for code in with_progress(list(performances), progress, "Making the figures of dancer"):
+        own = performances[code]
+        for kind, animations in kinds.items():
+            count = protocol.rounds if kind in shown else 0
+            made[kind][code] = [batch.add(code, [each], animations[each], i < count) for i, each in enumerate(own)]
+        if code in averages:
+            made["average"][code] = [batch.add(code, own[: protocol.average_of], averages[code])]
+    return made
 
 
 def _averages(
@@ -168,8 +219,7 @@ def _practice_rounds(batch: _StimulusBatch, figures: int) -> list[Round]:
 
 def _rounds(
     lineup: Lineup,
-    singles: Mapping[str, list[_Figure]],
-    averaged: Mapping[str, _Figure],
+    made: Mapping[str, Mapping[str, list[_Figure]]],
     protocol: Protocol,
     first_participant: int,
     random: np.random.Generator,
@@ -177,12 +227,10 @@ def _rounds(
     """Make each member's rounds. All show every dancer of the line-up once, so that nobody grows more familiar."""
     screens = {}
     for condition in protocol.conditions:
+        pool, learnt = made.get(condition, made["single"]), made[condition if condition == "posture-free" else "single"]
         for take in range(protocol.rounds):
-            figures = {
-                code: averaged[code] if condition == "average" else singles[code][take % len(singles[code])]
-                for code in lineup.members + lineup.fillers
-            }
-            screens[condition, take] = figures, {} if condition in CONTROLS else _classify(figures, singles)
+            figures = {code: pool[code][take % len(pool[code])] for code in lineup.members + lineup.fillers}
+            screens[condition, take] = figures, {} if condition in CONTROLS else _classify(figures, learnt)
     rounds: dict[str, list[Round]] = {code: [] for code in lineup.members}
     orders = assign_places(lineup, len(screens), random)
     for participant, code in enumerate(sorted(lineup.members), first_participant):

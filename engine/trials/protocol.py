@@ -1,4 +1,4 @@
-"""The settings that the researcher chooses. The defaults are section 4 of the dance personality paper."""
+"""The settings that the researcher chooses. The defaults are the dance personality paper's, with a still control."""
 
 import math
 from collections.abc import Sequence
@@ -11,10 +11,14 @@ from ..messages import comma_list
 CONDITIONS = {
     "single": "Each dancer's own takes, another one in each round",
     "average": "Each dancer's time-aligned average skeleton",
+    "posture-free": "Single takes, all given the class's mean posture",
     "upside-down": "A control: single takes, turned upside down",
-    "still": "A control: one still pose from a single take",
+    "still": "A control: still poses from single takes, out of order",
 }
 CONTROLS = ("upside-down", "still")
+PAPER: dict[str, Any] = {"figures": 12, "points": (5, 3, 1), "rounds": 5, "conditions": ("single", "average")}
+PAPER |= {"look": "stick", "average_of": 5}
+"""All that section 4 of the paper lays down."""
 CHOICES = {
     "look": {
         "stick": "15 points joined by lines",
@@ -41,6 +45,8 @@ LIMITS = {
     "seconds": (1, 60),
     "time_limit": (0, 3600),
     "plays": (0, 100),
+    "participants": (0, 300),
+    "effect": (1, 100),
 }
 HELP = {
     "figures": "How many figures are on screen at once. A smaller class shows everyone",
@@ -54,6 +60,9 @@ HELP = {
     "seconds": "The longest that a figure dances. All are trimmed to the shortest take",
     "time_limit": "Seconds after which a round ends with the picks made so far; 0 for no limit",
     "plays": "How many times the figures dance before they vanish; 0 to loop, with a Replay button",
+    "participants": "How many must finish before there is a verdict; 0 for the whole class",
+    "effect": "The percentage of rounds in which people are expected to know their figure. It sets only the power",
+    "paper": "Use the dance personality paper's exact design, which has no still control",
     "practice": "Begin with an unscored round of synthetic dancers",
 }
 
@@ -65,7 +74,7 @@ class Protocol:
     figures: int = 12
     points: tuple[float, ...] = (5, 3, 1)
     rounds: int = 5
-    conditions: tuple[str, ...] = ("single", "average")
+    conditions: tuple[str, ...] = ("single", "average", "still")
     order: str = "balanced"
     look: str = "stick"
     view: str = "front"
@@ -74,6 +83,8 @@ class Protocol:
     time_limit: int = 0
     plays: int = 0
     practice: bool = False
+    participants: int = 0
+    effect: int = 25
 
     def __post_init__(self) -> None:
         for name in ("points", "conditions"):  # JSON gives lists.
@@ -101,6 +112,11 @@ class Protocol:
         if not (self.points and descending and all(0 < each < math.inf for each in self.points)):
             raise Refusal("The points must be above 0, and must not rise from one rank to the next. Try 5, 3, 1.")
 
+    @property
+    def tests_movement(self) -> bool:
+        """Whether the same takes are shown both moving and still."""
+        return {"single", "still"} <= set(self.conditions)
+
     def ranks(self, figures: int) -> int:
         """Return how many picks a round of so many figures asks for. One figure is always left unpicked."""
         return min(len(self.points), figures - 1)
@@ -109,7 +125,7 @@ class Protocol:
 def protocol_from_form(form: Any, conditions: Sequence[str]) -> Protocol:
     """Read a protocol from a command's options or a dialog.
 
-    `form` has an attribute for every field but `conditions`, with `points` as it was typed.
+    `form` has an attribute for every field but `conditions`, with `points` as it was typed; and `paper`.
     """
     try:
         points = tuple(float(word) for word in form.points.replace(",", " ").split())
@@ -118,4 +134,5 @@ def protocol_from_form(form: Any, conditions: Sequence[str]) -> Protocol:
             "'{text}' is not a list of points. Give each rank a number, as in 5, 3, 1.", text=form.points
         ) from error
     settings = {name: getattr(form, name) for name in (*LIMITS, *CHOICES, "practice")}
-    return Protocol(points=points, conditions=tuple(conditions), **settings)
+    settings |= {"points": points, "conditions": tuple(conditions)}
+    return Protocol(**settings | (PAPER if form.paper else {}))

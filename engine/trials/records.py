@@ -5,17 +5,22 @@ import re
 from ..messages import from_json, to_json
 from ..storage import Facts, JsonFormat
 from .plan import PRACTICE, Answer, Participant, Plan, Reasons, Round, Stimulus
+from .power import SampleSize
 from .protocol import CONDITIONS, Protocol
 
-PLAN_FORMAT = JsonFormat("trial", 2, "Restore it from a backup.")
-"""Version 1 held its notes as finished English, which `from_json` passes through."""
+PLAN_FORMAT = JsonFormat("trial", 3, "Restore it from a backup.")
+"""Version 1 held its notes as finished English, which `from_json` passes through.
+
+Versions 1 and 2 planned no sample size, and their still control showed only the middle frame.
+"""
 ANSWER_FORMAT = JsonFormat("trial", 1, "Restore it from a backup.")
 """For a participant's reasons too."""
 _PROTOCOL_KEYS = (
     *("figures", "points", "rounds", "conditions", "order", "look", "view"),
-    *("average_of", "seconds", "time_limit", "plays", "practice"),
+    *("average_of", "seconds", "time_limit", "plays", "practice", "participants", "effect"),
 )
 """These are also the names of the command's options and the dialog's properties."""
+_SAMPLE_KEYS = ("participants", "power", "movement_power")
 _ANSWER_KEYS = (
     *("condition", "stimuli", "dancers", "picks", "pick_seconds", "seconds"),
     *("timed_out", "replays", "enlargements", "screen_fps", "answered_at"),
@@ -34,6 +39,8 @@ def plan_to_json(plan: Plan) -> Facts:
         "stimuli": {key: _stimulus_to_json(stimulus) for key, stimulus in plan.stimuli.items()},
         "notes": [to_json(note) for note in plan.notes],
         "withdrawn": plan.withdrawn,
+        "stills": plan.stills,
+        "sample": plan.sample and {key: getattr(plan.sample, key) for key in _SAMPLE_KEYS},
     }
 
 
@@ -50,6 +57,9 @@ def _dancer_to_json(dancer: Participant) -> Facts:
 
 def plan_from_json(facts: Facts, version: int) -> Plan:
     """Read the contents of trial.json. Raises ValueError if its parts do not fit together."""
+    if version < 3:
+        protocol = facts["protocol"] | {"participants": 0, "effect": Protocol.effect}
+        facts = facts | {"protocol": protocol, "stills": [facts["frames"] // 2], "sample": None}
     dancers = {code: _dancer_from_json(dancer) for code, dancer in facts["dancers"].items()}
     stimuli = {
         key: Stimulus(s["dancer"], list(map(str, s["takes"])), s["sha256"], list(map(str, s.get("take_ids", ()))))
@@ -62,9 +72,14 @@ def plan_from_json(facts: Facts, version: int) -> Plan:
     if not all(each.condition in (*CONDITIONS, PRACTICE) and set(each.stimuli) <= stimuli.keys() for each in rounds):
         raise ValueError("A round does not fit the plan.")
     seed, action, frames, extent = facts["seed"], facts["action"], facts["frames"], facts["reach"]
+    if not (stills := list(map(int, facts["stills"]))) or not 0 <= min(stills) <= max(stills) < frames:
+        raise ValueError("A still is not in the dance.")
+    sample = None if facts["sample"] is None else SampleSize(*(facts["sample"][key] for key in _SAMPLE_KEYS))
+    if sample and sample.participants < 1:
+        raise ValueError("The sample is empty.")
     protocol = Protocol(**{key: facts["protocol"][key] for key in _PROTOCOL_KEYS})
     notes = [from_json(note) for note in facts["notes"]]
-    return Plan(seed, protocol, action, frames, extent, dancers, stimuli, notes, facts["withdrawn"])
+    return Plan(seed, protocol, action, frames, extent, dancers, stimuli, notes, facts["withdrawn"], stills, sample)
 
 
 def _dancer_from_json(facts: Facts) -> Participant:

@@ -1,6 +1,6 @@
 """Writes a trial's results page, which is for researchers and stays English."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,50 +10,57 @@ from ..formats.sheet import spreadsheet_bytes
 from ..reports.charts import bar_chart, heat_map
 from ..reports.page import Markup, page_bytes, table, tag
 from ..studio.overwriting import OutputFolder
+from .cues import Importance, classifier_importance
 from .folder import Trial
-from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS
+from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS, Answer
 from .protocol import CHOICES, CONDITIONS
 from .results import Finding, Results
 from .scores import Scorecard
 from .sheets import DisplayNames, pick_rows, reason_rows
-from .statistics import SHUFFLES, Interval, smallest_p
+from .statistics import SHUFFLES, Interval, p_text
 from .stimuli import FPS
+from .verdict import Analysis, Verdict, analyse, verdict_words
 
 Row = Sequence[object]
 _NONE = "–"
+_P_COLUMNS = ("p (uncorrected)", "p (Holm-corrected)")
+_PLANNED = "planned test"
 _NO_SEED = "The seed is left out, because with the class list it would undo the codes."
+_ON_IMPORTANCE = (
+    "The groups' columns count who ticked each cue. This classifier is the paper's random forest, on the single takes "
+    "as they were shown: joint angles for shape, and distances moved for movement. An importance of 1 is the average "
+    "joint's, and a dash is a part that it does not read. Accuracy is out of bag. Near chance, importance means nothing."
+)
 _OUTLINE = "outline: 2px solid #d55e00; outline-offset: -2px"
 _SIDE_BY_SIDE = "display: inline-block; width: 47%; min-width: 20rem; margin-right: 2%; vertical-align: top"
 
 
-def write_results(trial: Trial, names: bool = False, note: Notify = ignore) -> list[Finding]:
-    """Write the page and both spreadsheets into the trial's results folder, and return the findings."""
-    results = Results.load(trial)
-    findings, display = results.findings(), DisplayNames(results.plan, names)
+def write_results(trial: Trial, names: bool = False, note: Notify = ignore) -> Analysis:
+    """Write the page and both spreadsheets into the trial's results folder, and return what they say."""
+    analysis = analyse(everybody := Results.load(trial))
+    results, findings, display = analysis.counted, analysis.findings, DisplayNames(everybody.plan, names)
+    counted = () if analysis.verdict == Verdict.PENDING else results.answers
     page = page_bytes(
         "Can dancers pick out their own movement?",
-        *_summary(results, findings[0]),
-        *_scores(results, findings),
+        *_summary(everybody, analysis),
+        *_scores(findings),
+        *_comparisons(analysis),
         *_highest(results, findings, display),
         *_heat_maps(results, display),
         *_classifier(findings),
-        *_reasons(results, display),
+        *_reasons(results, classifier_importance(trial, results.plan) if results.reasons else {}, display),
         *_method(results, names),
     )
     files = {
-        trial.picks_sheet: spreadsheet_bytes(pick_rows(results, display)),
-        trial.reasons_sheet: spreadsheet_bytes(reason_rows(results, display)),
+        trial.picks_sheet: spreadsheet_bytes(pick_rows(everybody, display, counted)),
+        trial.reasons_sheet: spreadsheet_bytes(reason_rows(everybody, display)),
         trial.page: page,
     }
     folder = OutputFolder(
         trial.page.parent, "trial results", note=note, unrecorded=lambda _: filter(Path.exists, files)
     )
     folder.write({path.name: content for path, content in files.items()})
-    return findings
-
-
-def _p(value: float | None) -> str:
-    return _NONE if value is None else f"{value:.4f}" if value < 0.1 else f"{value:.2f}"
+    return analysis
 
 
 def _range(interval: Interval | None, style: str = ".2f") -> str:
@@ -68,39 +75,64 @@ def _findings_table(findings: Sequence[Finding], header: Row, cells: Callable[[F
     return table(("Condition and group", *header), ((_label(each), *cells(each)) for each in findings))
 
 
-def _summary(results: Results, main: Finding) -> Iterator[Markup]:
-    if main.p is None or smallest_p(results.cards(results.plan.protocol.conditions)) > 0.05:
-        verdict = "Too few have taken part to say: even perfect picks could not reach p = 0.05."
-    elif main.p <= 0.05:
-        verdict = f"They picked themselves more than chance explains (p = {_p(main.p)})."
-    else:
-        verdict = f"This trial does not show that they can (p = {_p(main.p)})."
-    scores = f"Their own figure got {main.own_score:.2f} points a round, where guessing gives {main.chance:.2f}."
-    yield tag("p", tag("strong", verdict), f" {scores}")
-    plan = results.plan
-    begun = sum(len(answers) < len(plan.dancers[code].rounds) for code, answers in results.answers.items())
-    counts = f"{len(results.answers)} of {len(plan.dancers)} dancers have taken part."
-    if begun:
-        counts += f" Not through all their rounds yet: {begun}. The rounds they answered are counted."
+def _summary(everybody: Results, analysis: Analysis) -> Iterator[Markup]:
+    headline, grounds = verdict_words(analysis)
+    yield tag("p", tag("strong", headline), f" {grounds}")
+    plan, counted = everybody.plan, len(analysis.counted.answers)
+    facts = [f"{len(everybody.answers)} of {len(plan.dancers)} dancers have taken part."]
+    if counted < len(everybody.answers):
+        facts.append(f"This page is about the first {counted} to finish, as planned. picks.csv has the others too.")
+    elif begun := counted - len(everybody.finishers):
+        facts.append(f"Not through all their rounds yet: {begun}. The rounds they answered are included.")
     if plan.withdrawn:
-        counts += f" Withdrawn, and not counted: {len(plan.withdrawn)}."
-    yield tag("p", counts)
+        facts.append(f"Withdrawn, and not counted: {len(plan.withdrawn)}.")
+    if not plan.sample:
+        facts.append("No sample size was planned, so each p holds only if the results did not decide when to stop.")
+    elif plan.participants_needed < plan.sample.participants:
+        facts.append(f"That leaves fewer than the {plan.sample.participants} who were planned.")
+    yield tag("p", " ".join(facts))
 
 
-def _scores(results: Results, findings: Sequence[Finding]) -> Iterator[Markup]:
+def _scores(findings: Sequence[Finding]) -> Iterator[Markup]:
     yield tag("h2", "Points given to their own figure")
     bars = {_label(each): each.own_score for each in findings} | {"Chance": findings[0].chance}
     intervals = {_label(each): each.interval for each in findings if each.interval}
-    yield bar_chart("Mean points a round, with 95% intervals", bars, intervals, digits=2)
-    yield _findings_table(
-        findings,
-        ("Participants", "Own score", "95% interval", "Chance", "p", "p (Holm)"),
-        lambda f: (f.participants, f"{f.own_score:.2f}", _range(f.interval), f"{f.chance:.2f}", _p(f.p), _p(f.p_holm)),
-    )
-    yield tag("p", "The first row is the main test. Holm's correction covers all the rows below it.")
-    if contrasts := results.contrasts():
-        rows = ((each.condition.capitalize(), f"{each.difference:+.2f}", _p(each.p)) for each in contrasts)
-        yield table(("Does experience help?", "Rich minus little, in points", "p (two-sided, uncorrected)"), rows)
+    yield bar_chart("Mean points a round" + (", with 95% intervals" if intervals else ""), bars, intervals, digits=2)
+
+    def cells(each: Finding) -> Row:
+        corrected = _PLANNED if each is findings[0] else p_text(each.p_holm)
+        scores = f"{each.own_score:.2f}", _range(each.interval), f"{each.chance:.2f}"
+        return each.participants, *scores, p_text(each.p), corrected
+
+    yield _findings_table(findings, ("Participants", "Own score", "95% interval", "Chance", *_P_COLUMNS), cells)
+    yield tag("p", "The first row is the main test. Holm's correction covers the rows below it. Each p is one-sided.")
+
+
+def _comparisons(analysis: Analysis) -> Iterator[Markup]:
+    if analysis.comparisons:
+        yield tag("h2", "One condition against another")
+        rows = (
+            (
+                *(f"{each.condition.capitalize()} minus {each.other}", each.participants, f"{each.difference:+.2f}"),
+                *(p_text(each.p), _PLANNED if each.planned else p_text(each.p_holm)),
+            )
+            for each in analysis.comparisons
+        )
+        yield table(("Conditions", "Participants", "Difference in points", *_P_COLUMNS), rows)
+        planned = "The first row is the movement test, which counts only if the main test is passed. "
+        yield tag(
+            "p",
+            planned if analysis.movement_test else "",
+            "Each p is two-sided, from flipping the sign of each participant's own difference at random.",
+        )
+    if analysis.contrasts:
+        yield tag("h2", "Does experience help?")
+        cells = (
+            (c.condition.capitalize(), f"{c.difference:+.2f}", p_text(c.p), p_text(c.p_holm))
+            for c in analysis.contrasts
+        )
+        yield table(("Condition", "Rich minus little, in points", *_P_COLUMNS), cells)
+        yield tag("p", "Each p is two-sided, from shuffling participants between the groups.")
 
 
 def _highest(results: Results, findings: Sequence[Finding], display: DisplayNames) -> Iterator[Markup]:
@@ -175,21 +207,41 @@ def _classifier(findings: Sequence[Finding]) -> Iterator[Markup]:
         yield tag("p", "No round of this trial leaves it a take of each dancer to learn from.")
 
 
-def _reasons(results: Results, display: DisplayNames) -> Iterator[Markup]:
+def _reasons(results: Results, importance: Mapping[str, Importance], display: DisplayNames) -> Iterator[Markup]:
     if not results.reasons:
         return
     yield tag("h2", "What they judged by")
     given: dict[str, list[list[str]]] = {group: [] for group in results.groups}
     for code, each in results.reasons.items():
         given[results.plan.dancers[code].group].append(each.judged_by)
-    header = ("Reason", *(f"{group.capitalize()} (of {len(members)})" for group, members in given.items()))
-    rows = (
-        (reason.capitalize(), *(sum(reason in ticked for ticked in members) for members in given.values()))
-        for reason in (*REASON_ASPECTS, *REASON_PARTS)
+    groups = [f"{group.capitalize()} (of {len(members)})" for group, members in given.items()]
+
+    def ticks(reason: str) -> Row:
+        return reason.capitalize(), *(sum(reason in ticked for ticked in members) for members in given.values())
+
+    def weights(part: str) -> Row:
+        return [f"{each.parts[part]:.2f}" if part in each.parts else _NONE for each in importance.values()]
+
+    def accuracy(aspect: str) -> Row:
+        return [f"{each.accuracy:.0%} (chance {each.chance:.0%})"] if (each := importance.get(aspect)) else []
+
+    header = ("Part", *groups, *(f"Classifier's importance: {aspect}" for aspect in importance))
+    yield table(header, ((*ticks(part), *weights(part)) for part in REASON_PARTS))
+    header = ("Aspect", *groups, *(["Classifier's accuracy from it alone"] if importance else []))
+    yield table(header, ((*ticks(aspect), *accuracy(aspect)) for aspect in REASON_ASPECTS))
+    yield tag(
+        "p", _ON_IMPORTANCE if importance else "The classifier's importance needs two single takes of two dancers."
     )
-    yield table(header, rows)
     said = ((display(code), display.in_text(each.words)) for code, each in results.reasons.items() if each.words)
     yield tag("ul", *(tag("li", tag("strong", who), f" {words}") for who, words in said))
+
+
+def _timing(answers: Sequence[Answer]) -> Iterator[str]:
+    """Imported answers may have no times, and have no frame rates."""
+    if seconds := [each.seconds for each in answers if each.seconds]:
+        yield f"The median round took {np.median(seconds):.1f} s."
+    if rates := [each.screen_fps for each in answers if each.screen_fps]:
+        yield f"The median round was drawn at {np.median(rates):.0f} frames a second."
 
 
 def _method(results: Results, names: bool) -> Iterator[Markup]:
@@ -200,6 +252,8 @@ def _method(results: Results, names: bool) -> Iterator[Markup]:
     look, view, order = (CHOICES[name][getattr(protocol, name)] for name in ("look", "view", "order"))
     plays = f"Plays: {protocol.plays}." if protocol.plays else "The figures looped, and could be replayed."
     limit = f"Time limit: {protocol.time_limit} s, reached in {sum(each.timed_out for each in scored)} rounds."
+    poses = f"{len(plan.stills)} poses, starting with the first" if 0 in plan.stills else "only the middle pose"
+    stills = [f"The still control showed {poses}."] if "still" in protocol.conditions else []
     facts = [
         f"Action: {plan.action or 'not named'}. A round showed {figures} figures, ranked for {points} points.",
         f"Figures: {look}. {view}. All had one body and colour, faced the same way, stayed in their cells, and "
@@ -207,12 +261,12 @@ def _method(results: Results, names: bool) -> Iterator[Markup]:
         *(f"{each.capitalize()} ({protocol.rounds} rounds): {CONDITIONS[each]}." for each in protocol.conditions),
         f"Order: {order}. An unscored practice round came first." if protocol.practice else f"Order: {order}.",
         f"{plays} {limit if protocol.time_limit else 'There was no time limit.'}",
-        f"The median round took {np.median([each.seconds for each in scored]):.1f} s, and was drawn at "
-        f"{np.median([each.screen_fps for each in scored]):.0f} frames a second.",
+        *stills,
+        *_timing(scored),
         *plan.notes,
-        f"Each p is from {SHUFFLES:,} shuffles of whole scorecards among participants who saw the same line-up, "
-        "one-sided. Neither sticking to one dancer nor a dancer whom everyone picks can make it small. Intervals are "
-        "over participants: Student's for scores, Clopper and Pearson's for counts.",
+        f"A p against chance is from {SHUFFLES:,} shuffles of scorecards among participants who saw the same line-up. "
+        "Neither sticking to one dancer nor a dancer whom everyone picks can make it small. Intervals are "
+        "over participants: Student's for scores, Clopper and Pearson's for counts, and for scores that all agree.",
         f"Seed: {plan.seed}." if names else _NO_SEED,
     ]
     yield tag("h2", "Method")

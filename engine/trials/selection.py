@@ -1,7 +1,7 @@
 """Selects the takes of a sheet that can stand side by side in a trial."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,9 +15,11 @@ from ..motion.skeleton import JOINTS, SIDES
 from ..motion.take import Take
 from ..progress import Progress, with_progress
 from ..studio.names import name_key
-from .stimuli import on_common_body
+from .stimuli import FPS, on_common_body, tangled_frames
 
 MAX_DANCERS, MAX_TAKES = 300, 3000
+_MOST_TANGLED = 0.5
+"""The share of a figure's frames that may be doubtful. A tracker's passing slips stay well under it."""
 _LIMBS = {f"{side}_{joint}" for side in SIDES for joint in ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")}
 _EXTREMITIES = {f"{side}_{joint}" for side in SIDES for joint in ("hand", "hand_tip", "thumb", "foot")}
 
@@ -55,14 +57,26 @@ def rows_of_one_action(rows: Sequence[SheetRow], action: str = "") -> list[Sheet
     return chosen
 
 
+def without_takes(takes: Sequence[tuple[SheetRow, Take]], names: Collection[str]) -> list[tuple[SheetRow, Take]]:
+    """Leave out takes by their names or their files' names. Refuses a name that is none of theirs."""
+    called = [{name_key(take.name), name_key(row.file.name)} for row, take in takes]
+    for name in names:
+        if not any(name_key(name) in each for each in called):
+            raise Refusal("No take of this trial is called '{name}'. Copy its name from the preview.", name=name)
+    return [take for take, each in zip(takes, called, strict=True) if each.isdisjoint(map(name_key, names))]
+
+
 def _dancer_count(rows: Sequence[SheetRow]) -> int:
     return len({row.dancer for row in rows})
 
 
 def select_takes(
-    takes: Sequence[tuple[str, Take]], progress: Progress
+    takes: Sequence[tuple[str, Take]], seconds: int, keep_tangled: bool, progress: Progress
 ) -> tuple[dict[str, list[Performance]], list[str]]:
-    """Return each dancer's usable takes, by name, and a message for each take that is left out."""
+    """Return each dancer's usable takes, by name, and a message for each take that is left out.
+
+    A take is tangled or not by the part that would be shown, which is at most `seconds` long.
+    """
     originals = set(unique_takes(takes))
     complete = [index for index in sorted(originals) if set(takes[index][1].joints) >= _LIMBS]
     # A hand or foot that moves on only some figures would tell which sensor recorded them.
@@ -70,6 +84,8 @@ def select_takes(
     reduced = {index: _without_joints(takes[index][1], unshared) for index in complete}
     animations = {i: on_common_body(reduced[i]) for i in with_progress(complete, progress, "Preparing take")}
     min_frames = np.median([len(animation.pelvis) for animation in animations.values()] or 0) / 2
+    long_enough = {index: each for index, each in animations.items() if len(each.pelvis) >= min_frames}
+    tangled = set() if keep_tangled else _tangled(long_enough, seconds * FPS)
     performances = defaultdict(list)
     left_out: list[str] = []
     for index, (dancer, take) in enumerate(takes):
@@ -77,15 +93,33 @@ def select_takes(
             left_out.append(Message("{take}: left out, as a copy of another take.", take=take.name))
         elif index not in animations:
             left_out.append(Message("{take}: left out, because an arm or a leg was never tracked.", take=take.name))
-        elif len(animations[index].pelvis) < min_frames:
+        elif index not in long_enough:
             left_out.append(
                 Message("{take}: left out, because it is under half as long as most takes.", take=take.name)
             )
+        elif index in tangled:
+            left_out.append(Message("{take}: left out, because its figure is tangled.", take=take.name))
         else:
             performances[dancer].append(Performance(reduced[index], animations[index], index))
     if len(performances) < 2:
         raise Refusal("Fewer than two dancers have a usable take. Record them again. {cause}", cause=left_out[0])
+    for dancer in sorted({dancer for dancer, _ in takes} - performances.keys()):
+        left_out.append(Message("{name} has no usable take, and is not in the trial.", name=dancer))
     return dict(sorted(performances.items())), left_out
+
+
+def _tangled(animations: dict[int, Animation], most_frames: int) -> set[int]:
+    marks = {
+        i: tangled_frames(each.at(np.arange(min(len(each.pelvis), most_frames)))) for i, each in animations.items()
+    }
+    tangled: set[int] = set()
+    # All are trimmed to the shortest, so leaving one out can bring more of the others into view.
+    while kept := {index: each for index, each in marks.items() if index not in tangled}:
+        frames = min(map(len, kept.values()))
+        if not (more := {index for index, each in kept.items() if each[:frames].mean() > _MOST_TANGLED}):
+            break
+        tangled |= more
+    return tangled
 
 
 def _without_joints(take: Take, joints: set[str]) -> Take:

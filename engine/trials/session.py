@@ -13,10 +13,9 @@ from ..motion.kinematics import Animation
 from .folder import Trial
 from .plan import PRACTICE, Answer, Reasons, Round
 from .stimuli import FPS
+from .view import GAP_FRAMES, frame_shown
 
 MAX_CHARACTERS = 500
-_GAP_FRAMES = FPS // 2
-"""The figures vanish between plays, so that the jump back to the start is not seen as a movement."""
 
 
 class Screen(Enum):
@@ -63,12 +62,20 @@ class Session:
     def __post_init__(self) -> None:
         self.plan = self.trial.plan()
         self.code = self.plan.code_of(self.code)
-        if self.trial.has_finished(self.code):
-            raise Refusal("{name} has finished this trial. Choose someone else.", name=self.name)
         self.index = self.trial.next_round(self.code)
         self.state = RoundState([], [], [])
         self._last_tick: float | None = None
+        self._begin()
+
+    def _begin(self) -> None:
+        if self.trial.has_finished(self.code):
+            raise Refusal("{name} has finished this trial. Choose someone else.", name=self.name)
         self._load()
+
+    @property
+    def own_place(self) -> int | None:
+        """Where their own figure is, if they may know."""
+        return None
 
     @property
     def name(self) -> str:
@@ -111,7 +118,7 @@ class Session:
     @property
     def can_replay(self) -> bool:
         """Whether the participant may restart the figures."""
-        return not self.plan.protocol.plays and self.condition != "still"
+        return not self.plan.protocol.plays and (self.condition != "still" or len(self.plan.stills) > 1)
 
     @property
     def can_proceed(self) -> bool:
@@ -127,7 +134,7 @@ class Session:
     def _playhead(self) -> tuple[int, int]:
         """How many plays are over, and the frame within this one."""
         elapsed = self.state.seconds - self.state.play_start
-        return divmod(int(elapsed * FPS), self.plan.frames + _GAP_FRAMES)
+        return divmod(int(elapsed * FPS), self.plan.frames + GAP_FRAMES)
 
     @property
     def has_played_out(self) -> bool:
@@ -137,11 +144,7 @@ class Session:
     @property
     def frame(self) -> int | None:
         """The frame that every figure is at; None while they are hidden."""
-        if self.has_played_out:
-            return None
-        if self.condition == "still":
-            return self.plan.frames // 2
-        return frame if (frame := self._playhead[1]) < self.plan.frames else None
+        return None if self.has_played_out else frame_shown(self.plan, self.condition, self._playhead[1])
 
     @property
     def shows_figures(self) -> bool:

@@ -1,6 +1,6 @@
 """The tidy spreadsheets: a row for each pick, and a row for each participant's reasons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from .plan import PRACTICE, REASON_ASPECTS, REASON_PARTS, Plan, replace_names
@@ -10,7 +10,7 @@ from .scores import classifier_ballot
 _PICK_COLUMNS = (
     *("participant", "group", "lineup", "round", "condition", "figures", "own_place"),
     *("rank", "points", "place", "picked", "is_self", "stimulus", "pick_seconds", "classifier_picked"),
-    *("round_seconds", "timed_out", "replays", "enlargements", "screen_fps"),
+    *("round_seconds", "timed_out", "replays", "enlargements", "screen_fps", "counted"),
 )
 
 
@@ -31,10 +31,11 @@ class DisplayNames:
         return replace_names(words, {dancer.name: self(code) for code, dancer in self.plan.dancers.items()})
 
 
-def pick_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[object]]:
+def pick_rows(results: Results, display: DisplayNames, counted: Collection[str]) -> Iterator[Sequence[object]]:
     """Yield the rows of picks.csv, header first.
 
-    Places count from 1, across and then down. A rank that time left empty has a row with no place.
+    Places count from 1, across and then down. A rank that time left empty has a row with no place. `counted` are the
+    participants on whom the verdict rests.
     """
     yield _PICK_COLUMNS
     plan = results.plan
@@ -54,7 +55,7 @@ def pick_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[obje
                     pick = [plan.protocol.points[rank], place + 1, display(picked), int(picked == code)]
                     pick += [answer.stimuli[place], answer.pick_seconds[rank]]
                 classified = display(str(by_classifier[rank])) if rank < len(by_classifier) else ""
-                yield [*before, rank + 1, *pick, classified, *after]
+                yield [*before, rank + 1, *pick, classified, *after, int(code in counted)]
 
 
 def reason_rows(results: Results, display: DisplayNames) -> Iterator[Sequence[object]]:

@@ -50,11 +50,18 @@ def _permutation_p(shuffled: np.ndarray, observed: float) -> float:
 
 
 def mean_interval(values: Sequence[float], most: float) -> Interval | None:
-    """Return Student's 95% interval for the mean, kept from 0 to `most`; None for fewer than two values."""
+    """Return Student's 95% interval for the mean, kept from 0 to `most`; None for fewer than two values.
+
+    Values that are all the same have no spread to go by. The interval then allows for as large a share of people who
+    differ as could have been missed, and lets those be anywhere from 0 to `most`.
+    """
     from scipy import stats
 
     if len(values) < 2:
         return None
+    if np.ptp(values) < 1e-9:
+        missed = proportion_interval(0, len(values))[1]
+        return values[0] * (1 - missed), values[0] + (most - values[0]) * missed
     mean, half = np.mean(values), stats.t.ppf(0.975, len(values) - 1) * np.std(values, ddof=1) / len(values) ** 0.5
     return max(float(mean - half), 0.0), min(float(mean + half), most)
 
@@ -65,3 +72,8 @@ def proportion_interval(count: int, total: int) -> Interval:
 
     low, high = stats.binomtest(count, total).proportion_ci()
     return float(low), float(high)
+
+
+def p_text(value: float | None) -> str:
+    """Word a p, or a dash for none."""
+    return "–" if value is None else f"{max(value, 0.0001):.4f}" if value < 0.1 else f"{value:.2f}"

@@ -7,20 +7,23 @@ import numpy as np
 from ..motion.kinematics import ANKLES, COMMON_REST, Animation, animate
 from ..motion.segments import heading, segment_directions
 from ..motion.series import length, moving_mean, unit
-from ..motion.skeleton import ANKLE_HEIGHT, JOINT, SIDES
-from ..motion.take import Take
+from ..motion.skeleton import ANKLE_HEIGHT, JOINT, JOINTS, SIDES
+from ..motion.take import FEWEST_ANALYSED_FRAMES, Take
+from ..motion.visibility import trusted_confidence
 from ..storage import Archive, Arrays, Facts
 
 FPS = 30
-_CHAINS = [
+CHAINS = [
     ("head", "chest", "spine"),
     *(("chest", f"{side}_shoulder", f"{side}_elbow", f"{side}_wrist") for side in SIDES),
     *(("spine", f"{side}_hip", f"{side}_knee", f"{side}_ankle") for side in SIDES),
 ]
-STICKS = np.array([(JOINT[chain[i]], JOINT[end]) for chain in _CHAINS for i, end in enumerate(chain[1:])])
+STICKS = np.array([(JOINT[chain[i]], JOINT[end]) for chain in CHAINS for i, end in enumerate(chain[1:])])
 POINTS = np.unique(STICKS)
 """The paper's 15 points, which `STICKS` join."""
 
+# The pelvis and the neck only link the 15 points into bones.
+_STICK_JOINTS = np.isin(np.arange(len(JOINTS)), [*POINTS, JOINT["pelvis"], JOINT["neck"]])
 _ARCHIVE = Archive("stimulus", 1)
 _ONSET_SHARE = 0.3
 """The share of a take's 80th-percentile speed at which its dancer counts as having begun."""
@@ -47,6 +50,19 @@ def fit_to_cell(animation: Animation, frames: int) -> Animation:
     sway = _MAX_SWAY * np.tanh((ground - path) / _MAX_SWAY)
     floor = np.median(positions[:, ANKLES, 2].min(axis=1)) - ANKLE_HEIGHT
     return replace(animation, pelvis=np.c_[sway, animation.pelvis[:, 2] - floor])
+
+
+def as_take(figure: Animation, look: str = "stick") -> Take:
+    """Return a figure as it is shown: on the common body, and with no hands or feet unless its look has them."""
+    frames = np.arange(max(len(figure.pelvis), FEWEST_ANALYSED_FRAMES))
+    seen = np.tile(_STICK_JOINTS | (look == "body"), (len(frames), 1))
+    positions = np.where(seen[..., None], figure.at(frames).positions(), np.nan)
+    return Take("figure", frames / FPS, positions, seen.astype(float))
+
+
+def tangled_frames(figure: Animation) -> np.ndarray:
+    """Mark the frames in which a limb or the head is bent as no body bends, or leaps or shakes as none moves."""
+    return (trusted_confidence(as_take(figure))[: len(figure.pelvis), POINTS] == 0).any(axis=1)
 
 
 def figure_extent(animation: Animation, look: str) -> np.ndarray:

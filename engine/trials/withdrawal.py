@@ -9,7 +9,7 @@ from .plan import Participant, Round, name_pattern, replace_names
 
 
 def withdraw(trial: Trial, codes: Collection[str], figures: Collection[str] = (), names: Collection[str] = ()) -> None:
-    """Delete some participants' answers, figures and names, and any results.
+    """Delete some participants' answers, figures and names, and any preview, results and export.
 
     Rounds still to come show fewer figures. In rounds already answered, theirs remain as bare codes. `figures` are the
     keys of any more stimuli to delete, and `names` anything else that they have been called.
@@ -20,8 +20,8 @@ def withdraw(trial: Trial, codes: Collection[str], figures: Collection[str] = ()
     if not codes and len(kept) == len(plan.stimuli):
         return
     # The plan changes last, so that a withdrawal that was interrupted can be made again.
-    stimulus_files = map(trial.stimulus_file, plan.stimuli.keys() - kept.keys())
-    for file in (*stimulus_files, trial.page, trial.picks_sheet, trial.reasons_sheet):
+    trial.delete_derived_files()
+    for file in map(trial.stimulus_file, plan.stimuli.keys() - kept.keys()):
         file.unlink(missing_ok=True)
     for code in codes:
         if trial.answers_folder(code).exists():

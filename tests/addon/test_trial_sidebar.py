@@ -24,20 +24,21 @@ def test_nothing_can_be_pressed_in_an_empty_studio(scene):
 
 
 def test_from_the_studio_to_results(studio):
-    ops.plan_trial(name="../Pilot", rounds=1, still=True, order="fixed", first="still", points="2 1", seed=4)
+    ops.plan_trial(name="../Pilot", rounds=1, leave_out="0, 2.csv", order="fixed", first="still", points="2 1", seed=4)
     choice = read_choice(bpy.context)
     trial, protocol = choice.trial, choice.plan.protocol
     assert (trial.folder.parent, choice.plan.seed, choice.name) == (studio / "trials", 4, name_of(0))
     assert (protocol.conditions, protocol.points) == (("still", "single", "average"), (2, 1))
-    assert not ops.trial_results.poll()
+    assert (ops.trial_results.poll(), ops.reveal_trial.poll(), trial.preview.exists()) == (False, False, True)
 
+    assert "Left out: 2 of 6 takes, and 0 of 3 dancers." in choice.plan.notes
     take_part(trial, choice.code)
     assert read_choice(bpy.context).name == name_of(1)
     ops.trial_results(names=True)
     assert name_of(0) in trial.page.read_text("utf-8")
 
     ops.choose_trial(name=trial.folder.name, code=choice.code)
-    assert not ops.run_trial.poll()
+    assert (ops.run_trial.poll(), ops.reveal_trial.poll()) == (False, True)
     ops.withdraw()
     assert (len(read_choice(bpy.context).plan.dancers), trial.page.exists()) == (2, False)
 

@@ -4,8 +4,9 @@ from types import SimpleNamespace
 import bpy
 import numpy as np
 import pytest
-from participants import Clock, planned
+from participants import Clock, name_of, planned, take_part
 
+from choreoscope.addon.language import choose_language
 from choreoscope.addon.scene.overlays.drawing import Box
 from choreoscope.addon.trial.canvas import Canvas
 from choreoscope.addon.trial.figures import draw_figures
@@ -14,8 +15,10 @@ from choreoscope.addon.trial.screens import Screens
 from choreoscope.addon.trial.window import handle_event, open_window
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.trials.protocol import CHOICES
+from choreoscope.engine.trials.reveal import Reveal
 from choreoscope.engine.trials.session import Screen, Session
 from choreoscope.engine.trials.stimuli import POINTS
+from choreoscope.engine.trials.withdrawal import withdraw
 
 
 def press(screens, key, **more):
@@ -47,7 +50,7 @@ def blender_data(path):
 
 
 def test_no_name_or_alias_is_on_screen_or_in_blender_during_any_round(scene, tmp_path):
-    trial = planned(tmp_path, practice=True)
+    trial = planned(tmp_path, practice=True, rounds=1)
     plan = trial.plan()
     secrets = [dancer.name for dancer in plan.dancers.values()] + [*plan.stimuli, "synthetic"]
     secrets += [take for stimulus in plan.stimuli.values() for take in stimulus.takes]
@@ -74,7 +77,7 @@ def test_no_name_or_alias_is_on_screen_or_in_blender_during_any_round(scene, tmp
 
 
 def test_a_whole_trial_by_mouse_and_keys(tmp_path):
-    trial = planned(tmp_path, rounds=1)
+    trial = planned(tmp_path, rounds=1, conditions=("single", "average"))
     screens = Screens(Session(trial, "P01"), size=(1920, 1200))
     press(screens, "RET")
     click(screens, "B", "RIGHTMOUSE")
@@ -104,6 +107,30 @@ def test_a_whole_trial_by_mouse_and_keys(tmp_path):
     assert (trial.reasons("P01").judged_by, trial.reasons("P01").words, screens.closed) == (["hands"], "arms", False)
     click(screens, "Close")
     assert screens.closed
+
+
+def test_a_participant_chooses_their_language(tmp_path):
+    screens = Screens(Session(planned(tmp_path, dancers=2, takes=1), "P01"))
+    try:
+        for name, welcome in (("日本語", "ようこそ"), ("中文", "欢迎"), ("English", "Welcome")):
+            click(screens, name)
+            assert welcome in words_on(screens)
+    finally:
+        choose_language("")
+
+
+def test_afterwards_they_are_shown_their_figure_even_if_a_classmate_has_left(tmp_path):
+    trial = planned(tmp_path, rounds=1, practice=True, time_limit=5)
+    take_part(trial, name_of(0), lambda code, shown: [max(set(shown) - {code}), code, *sorted(set(shown) - {code})[:1]])
+    code = trial.plan().code_of(name_of(0))
+    withdraw(trial, [max(set(trial.plan().dancers) - {code})])
+    plan, answers, screens = trial.plan(), trial.answers(code), Screens(Reveal(trial, code))
+    for each in plan.dancers[code].rounds[1:]:
+        letter = LETTERS[[plan.stimuli[key].dancer for key in each.stimuli].index(code)]
+        click(screens, letter)
+        assert f"You were {letter}, which was your 2nd choice." in words_on(screens)
+        click(screens, "Next (Enter)")
+    assert (screens.session.screen, trial.answers(code)) == (Screen.THANKS, answers)
 
 
 def test_a_key_that_comes_too_late_does_not_begin_the_next_round(tmp_path):

@@ -36,7 +36,7 @@ def test_a_participant_meets_no_english_and_nothing_is_cut_off(spoken, tmp_path,
     assert set(seen) >= set(Screen) - {Screen.READY}
     labels = [label for each in seen.values() for label in each]
     left = {word for label in labels for word in english_in(label.text, session.name)}
-    assert left <= {"Esc", "Enter", "Shift", "Space"}
+    assert left <= {"Esc", "Enter", "Shift", "Space", "English"}
     assert all(label.x > 0 and 20 < label.y < 700 for label in labels)
 
 

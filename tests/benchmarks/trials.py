@@ -1,4 +1,4 @@
-"""How often simulated participants who cannot recognise themselves come out significant, in the paper's design.
+"""How often simulated participants who cannot recognise themselves come out significant, and how often others do.
 
 python tests/benchmarks/trials.py
 """
@@ -11,9 +11,12 @@ from scipy import stats
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from participants import guessing, papers_trial, with_favourite
+from participants import guessing, knowing, papers_trial, verdicts_along_the_way, with_favourite
 
+from choreoscope.engine.trials.power import plan_sample
+from choreoscope.engine.trials.protocol import Protocol
 from choreoscope.engine.trials.statistics import recognition_p
+from choreoscope.engine.trials.verdict import analyse
 
 TRIALS = 2000
 HABITS = {
@@ -22,8 +25,8 @@ HABITS = {
     "The same, 60% sharing one favourite": lambda random: with_favourite(random, popular=0.6),
 }
 
-if __name__ == "__main__":
-    random = np.random.default_rng(0)
+
+def against_a_test_over_rounds(random):
     for name, habit in HABITS.items():
         ours, by_round = [], []
         for _ in range(TRIALS):
@@ -32,3 +35,23 @@ if __name__ == "__main__":
             ours.append(recognition_p(cards) <= 0.05)
             by_round.append(stats.binomtest(firsts, rounds, 1 / 12, "greater").pvalue <= 0.05)
         print(f"{name}: {np.mean(ours):.1%} by permutation, {np.mean(by_round):.1%} by a binomial test over rounds")
+
+
+def verdicts(random, trials=400):
+    def report(name, looks):
+        figure = np.mean([bool({"figure", "movement"} & set(each)) for each in looks])
+        print(f"{name}: positive in {figure:.1%}, movement in {np.mean(['movement' in each for each in looks]):.1%}")
+
+    guess = guessing(random)
+    report("Guess, with peeking", [verdicts_along_the_way(papers_trial(guess, guess)) for _ in range(trials)])
+    by_posture = (knowing(random, 0.5) for _ in range(trials))
+    report("Know only their posture", [[analyse(papers_trial(each, each)).verdict] for each in by_posture])
+    for effect in (10, 25):
+        print("Planned:", plan_sample(Protocol(effect=effect), 22))
+        answered = (papers_trial(knowing(random, effect / 100), guess) for _ in range(trials))
+        report(f"Know their movement in {effect}% of rounds", [[analyse(each).verdict] for each in answered])
+
+
+if __name__ == "__main__":
+    against_a_test_over_rounds(np.random.default_rng(0))
+    verdicts(np.random.default_rng(0))

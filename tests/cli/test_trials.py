@@ -9,7 +9,7 @@ from choreoscope.engine.trials.folder import Trial
 
 def test_from_a_sheet_to_results(cli, tmp_path):
     sheet, folder = write_class(tmp_path), tmp_path / "trial"
-    rows = cli("trial", "plan", sheet, "--out", folder, "--seed", 3, "--json").rows
+    rows = cli("trial", "plan", sheet, "--out", folder, "--seed", 3, "--paper", "--json").rows
     names = sorted(map(name_of, range(4)))
     assert sorted((row["participant"], row["condition"]) for row in rows) == sorted(
         [(name, condition) for name in names for condition in ("single", "average")] * 5
@@ -23,6 +23,7 @@ def test_from_a_sheet_to_results(cli, tmp_path):
     ]
     main = cli("trial", "results", folder, "--json").rows[0]
     assert (main["participants"], main["own_score"], main["chance"]) == (4, 5, 9 / 4)
+    assert (main["verdict"], main["comparisons"][0]["other"]) == ("too few", "average")
     assert cli("trial", "withdraw", folder, names[0]).status == 0
     assert "3 of 3 highest" in cli("trial", "results", folder).out
 
@@ -36,7 +37,12 @@ def test_options_change_the_protocol(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("words", "cause"),
-    [(["--points", "a"], "list of points"), (["--figures", 99], "2 to 24"), ([], "takes.csv: A trial needs")],
+    [
+        (["--points", "a"], "list of points"),
+        (["--figures", 99], "2 to 24"),
+        ([], "takes.csv: A trial needs"),
+        (["--paper", "--rounds", 2], "sets --rounds"),
+    ],
 )
 def test_a_bad_plan_is_refused(cli, tmp_path, words, cause):
     result = cli("trial", "plan", write_class(tmp_path, dancers=1), "--out", tmp_path / "trial", *words)
@@ -46,6 +52,7 @@ def test_a_bad_plan_is_refused(cli, tmp_path, words, cause):
 def test_run_says_what_stops_it(cli, tmp_path):
     folder = planned(tmp_path, dancers=2).folder
     assert "no trial here" in cli("trial", "run", tmp_path, "P01").err
+    assert "has not finished" in cli("trial", "reveal", folder, "P01").err
     assert "not in this trial" in cli("trial", "run", folder, "Nobody").err
     assert "path of Blender" in cli("trial", "run", folder, "P01", "--blender", tmp_path / "none").err
     assert "again to resume" in cli("trial", "run", folder, "P01", "--blender", sys.executable).err

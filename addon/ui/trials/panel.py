@@ -2,14 +2,14 @@
 
 import subprocess
 import tempfile
-from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ....engine.jobs.trials import write_trial_results
+from ....engine.jobs.trials import export_trial, preview_trial, write_trial_results
 from ....engine.messages import Message
 from ....engine.trials.withdrawal import withdraw
 from ...language import current_language, translated
@@ -30,6 +30,22 @@ class _Window:
 
 
 OPEN_WINDOWS: list[_Window] = []
+
+
+def _open_window(reveal: bool) -> None:
+    choice, log = required_choice(bpy.context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
+    set_playing(False)  # It would slow the stage down.
+    process = launch_window(
+        bpy.app.binary_path, choice.trial, choice.code, current_language(), reveal, stdout=log, stderr=log
+    )
+    OPEN_WINDOWS.append(_Window(process, log, choice))
+    bpy.app.timers.register(watch_window, persistent=True)
+
+
+def _show(task: Task, path: Path) -> None:
+    task.inform(Message("Wrote {file}", file=path))
+    if task.is_modal:
+        bpy.ops.wm.path_open(filepath=str(path))
 
 
 def watch_window() -> float | None:
@@ -55,7 +71,10 @@ class OnTrial:
     """Makes an operator need a chosen trial. Its `lacks` says what else it needs."""
 
     bl_options: set[str] = set()
-    lacks: Callable[[Chosen], str]
+
+    @classmethod
+    def lacks(cls, choice: Chosen) -> str:
+        return ""
 
     @classmethod
     def disabled_reason(cls, scene: bpy.types.Scene) -> str:
@@ -91,13 +110,43 @@ class CHOREOSCOPE_OT_run_trial(OnTrial, BaseOperator, bpy.types.Operator):
         return "They have finished already" if choice.code in choice.finished else ""
 
     def run(self, scene: bpy.types.Scene) -> None:
-        choice, log = required_choice(bpy.context), tempfile.TemporaryFile()  # noqa: SIM115  Closed when the window is.
-        set_playing(False)  # It would slow the stage down.
-        process = launch_window(
-            bpy.app.binary_path, choice.trial, choice.code, current_language(), stdout=log, stderr=log
-        )
-        OPEN_WINDOWS.append(_Window(process, log, choice))
-        bpy.app.timers.register(watch_window, persistent=True)
+        _open_window(reveal=False)
+
+
+class CHOREOSCOPE_OT_reveal_trial(OnTrial, BaseOperator, bpy.types.Operator):
+    """Take a participant who has finished back through their rounds, with their own figure marked"""
+
+    bl_idname, bl_label = "choreoscope.reveal_trial", "Show Which Was Theirs"
+
+    @classmethod
+    def lacks(cls, choice: Chosen) -> str:
+        return "" if choice.code in choice.finished else "Choose a participant who has finished"
+
+    def run(self, scene: bpy.types.Scene) -> None:
+        _open_window(reveal=True)
+
+
+class CHOREOSCOPE_OT_preview_trial(OnTrial, Task, bpy.types.Operator):
+    """Open a page that plays every figure. It tells who is who, so keep it from participants"""
+
+    bl_idname, bl_label = "choreoscope.preview_trial", "Preview Figures"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        trial = required_choice(bpy.context).trial
+        if not trial.preview.exists():
+            yield from in_worker(preview_trial, trial)
+        _show(self, trial.preview)
+
+
+class CHOREOSCOPE_OT_export_trial(OnTrial, Task, bpy.types.Operator):
+    """Write every figure as a video, with each participant's rounds, to run the trial in another program"""
+
+    bl_idname, bl_label = "choreoscope.export_trial", "Export for jsPsych or PsychoPy"
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        trial = required_choice(bpy.context).trial
+        yield from in_worker(export_trial, trial)
+        _show(self, trial.export)
 
 
 class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
@@ -115,9 +164,7 @@ class CHOREOSCOPE_OT_trial_results(OnTrial, Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         trial = required_choice(bpy.context).trial
         yield from in_worker(write_trial_results, trial, self.names)
-        self.inform(Message("Wrote {file}", file=trial.page))
-        if self.is_modal:
-            bpy.ops.wm.path_open(filepath=str(trial.page))
+        _show(self, trial.page)
 
 
 class CHOREOSCOPE_OT_withdraw(OnTrial, BaseOperator, bpy.types.Operator):
@@ -171,6 +218,8 @@ class CHOREOSCOPE_MT_trial_more(bpy.types.Menu):
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator(CHOREOSCOPE_OT_trial_results.bl_idname, text="Open Results with Names").names = True
+        for each in (CHOREOSCOPE_OT_preview_trial, CHOREOSCOPE_OT_export_trial):
+            layout.operator(each.bl_idname)
         if trial := survey(context).trial:
             open_button(
                 layout, trial.folder, "It holds the plan, the answers and the results", "Open the Trial's Folder"
@@ -203,8 +252,19 @@ class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
         name = choice.name if choice.code else translated("Participants")
         layout.menu("CHOREOSCOPE_MT_participants", text=name, icon="USER", translate=False)
         begun = choice.answered.get(choice.code) and choice.code not in choice.finished
-        button(layout, CHOREOSCOPE_OT_run_trial, "Resume" if begun else "", "PLAY", big=True)
-        if not OPEN_WINDOWS:
+        if choice.code in choice.finished:
+            button(layout, CHOREOSCOPE_OT_reveal_trial, icon="HIDE_OFF", big=True)
+        else:
+            button(layout, CHOREOSCOPE_OT_run_trial, "Resume" if begun else "", "PLAY", big=True)
+        if OPEN_WINDOWS:
+            return
+        plan = choice.plan
+        if any(choice.answered.values()):
             button(layout, CHOREOSCOPE_OT_trial_results, icon="FILE_TEXT")
-        for note in () if done else choice.plan.notes:
+            through = sum(choice.answered[code] >= len(each.rounds) for code, each in plan.dancers.items())
+            if (missing := plan.participants_needed - through) > 0:
+                paragraph(layout, Message("No verdict until {count} more have finished.", count=missing), faint=True)
+            return
+        button(layout, CHOREOSCOPE_OT_preview_trial, icon="HIDE_OFF")
+        for note in plan.notes:
             paragraph(layout, note, "INFO", faint=True)

@@ -1,6 +1,7 @@
 """The dialog in which a researcher plans a trial."""
 
 import datetime
+import re
 import secrets
 from pathlib import Path
 from typing import Any
@@ -8,19 +9,23 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
+from ....engine.batch import attempt
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.trials import plan_from_sheet
 from ....engine.studio.names import free_path
 from ....engine.trials.folder import Trial
-from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, Protocol, protocol_from_form
+from ....engine.trials.power import describe_sample, plan_sample
+from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, PAPER, Protocol, protocol_from_form
 from ....engine.trials.selection import rows_of_one_action
 from ..framework import listing
+from ..framework.sidebar import paragraph
 from ..framework.task import ONCE, Dialog, Steps, Task, in_worker
 
 _USUAL = Protocol()
 _LARGEST_SEED = 2**31 - 1
 _LABELS = {"stick": "Stick Figure", "points": "Point Lights", "average_of": "Takes Averaged", "seconds": "Longest (s)"}
 _LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each", "body": "Mannequin"}
+_LABELS |= {"effect": "Expected Effect (%)", "posture-free": "Without Posture"}
 
 
 def _named_rows(scene: bpy.types.Scene) -> list[SheetRow]:
@@ -46,11 +51,11 @@ def _condition(name: str) -> Any:
 
 
 class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
-    """Plan a blind trial from the studio's named takes. The usual settings are the dance personality paper's"""
+    """Plan a blind trial from the studio's named takes. The usual design is the dance personality paper's, with a still control"""
 
     bl_idname, bl_label = "choreoscope.plan_trial", "New Trial"
     bl_options: set[str] = set()
-    verb = "Plan"
+    verb, width = "Plan", 380
 
     name: StringProperty(name="Name", description="Of its folder, in the studio's trials folder", options=ONCE)
     action: StringProperty(
@@ -69,6 +74,7 @@ class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
     rounds: _number("rounds")
     single: _condition("single")
     average: _condition("average")
+    posture_free: _condition("posture-free")
     upside_down: _condition("upside-down")
     still: _condition("still")
     order: _choice("order")
@@ -84,6 +90,13 @@ class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
     time_limit: _number("time_limit")
     plays: _number("plays")
     practice: BoolProperty(name="Practice Round", description=HELP["practice"])
+    participants: _number("participants")
+    effect: _number("effect")
+    paper: BoolProperty(name="The Paper's Exact Design", description=HELP["paper"])
+    leave_out: StringProperty(
+        name="Leave Out", description="Takes to leave out, as the preview names them, with commas between", options=ONCE
+    )
+    keep_tangled: BoolProperty(name="Keep Tangled Takes", description="Show takes that seem badly tracked too")
 
     @staticmethod
     def disabled_reason(scene: bpy.types.Scene) -> str:
@@ -98,24 +111,39 @@ class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in ("name", "action", "look", "view", "rounds", "practice"):
-            layout.prop(self, name)
+        for name in ("name", "action", "paper", "look", "view", "rounds", "practice", "participants", "effect"):
+            self._setting(layout, name)
+        for line in self._power(context.scene):
+            paragraph(layout, line)
         header, body = layout.panel("choreoscope_trial_protocol", default_closed=True)
-        header.label(text="Change the Paper's Protocol")
+        header.label(text="Change the Protocol")
         if not body:
             return
         column = body.column(heading="Conditions", align=True)
-        for name in CONDITIONS:
+        for name in () if self.paper else CONDITIONS:
             column.prop(self, name.replace("-", "_"))
         for names in (
             ("order", "first") if self.order == "fixed" else ("order",),
             ("figures", "points", "average_of"),
             ("seconds", "time_limit", "plays"),
+            ("leave_out", "keep_tangled"),
             ("seed",),
         ):
             column = body.column(align=True)
             for name in names:
-                column.prop(self, name)
+                self._setting(column, name)
+
+    def _setting(self, layout: bpy.types.UILayout, name: str) -> None:
+        if not (self.paper and name in PAPER):
+            layout.prop(self, name)
+
+    def _power(self, scene: bpy.types.Scene) -> list[str]:
+        def describe() -> list[str]:
+            dancers = len({row.dancer for row in rows_of_one_action(_named_rows(scene), self.action)})
+            return describe_sample(protocol := self._protocol(), dancers, plan_sample(protocol, dancers))
+
+        outcome = attempt(describe)
+        return outcome.value or [outcome.problem]
 
     def _protocol(self) -> Protocol:
         chosen = [name for name in CONDITIONS if getattr(self, name.replace("-", "_"))]
@@ -125,5 +153,7 @@ class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
         studio = listing.studio_of(scene)
         folder, protocol = free_path(studio.trials, self.name or "Trial", ""), self._protocol()
         seed = self.seed if self.properties.is_property_set("seed") else secrets.randbelow(_LARGEST_SEED)
-        yield from in_worker(plan_from_sheet, studio.sheet, Trial(folder), protocol, self.action, seed)
+        names = [name.strip() for name in re.split("[,，、]", self.leave_out) if name.strip()]
+        cuts = {"leave_out": names, "keep_tangled": self.keep_tangled}
+        yield from in_worker(plan_from_sheet, studio.sheet, Trial(folder), protocol, self.action, seed, **cuts)
         bpy.context.window_manager.choreoscope_trial.name = folder.name

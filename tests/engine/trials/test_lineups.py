@@ -57,5 +57,6 @@ def test_the_order_of_conditions_is_balanced_fixed_or_mixed():
 
     assert orders("fixed") == [["average"] * 5 + ["single"] * 5 + ["still"] * 5] * 6
     assert Counter(order[0] for order in orders("balanced")) == {"average": 2, "single": 2, "still": 2}
+    assert len({tuple(order) for order in orders("balanced")}) == 6
     assert all(len(set(order[:5])) == 1 for order in orders("balanced"))
     assert all(len(set(order[:5])) > 1 and order.count("still") == 5 for order in orders("mixed"))

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -63,7 +64,7 @@ def test_the_classifier_never_learns_from_the_take_that_it_judges(tmp_path):
 def test_two_dancers_with_one_short_take_each_still_make_a_trial(tmp_path):
     trial = Trial(tmp_path)
     plan_trial(trial, [(row, take.trimmed(1, 1.25)) for row, take in class_of(2, 1, experience=False)], Protocol(), 0)
-    assert trial.plan().protocol.conditions == ("single",)
+    assert trial.plan().protocol.conditions == ("single", "still")
     assert "no rounds with averages" in " ".join(trial.plan().notes)
     assert Session(trial, name_of(0)).state.picks == [None]
 
@@ -124,8 +125,35 @@ def test_damaged_newer_and_altered_files_are_refused(tmp_path):
     for changed, cause in (
         (text[:200], "damaged"),
         (text.replace('"P01"', '"../P01"'), "damaged"),
-        (json.dumps(json.loads(text) | {"format": 3}), "newer"),
+        (json.dumps(json.loads(text) | {"format": 4}), "newer"),
     ):
         trial.plan_file.write_text(changed)
         with pytest.raises(Refusal, match=cause):
             trial.plan()
+
+
+def tangled(take):
+    """Both shins are folded back along their thighs, as a tracker that cannot see the legs may put them."""
+    positions = take.positions.copy()
+    for side in ("left", "right"):
+        positions[:, JOINT[f"{side}_ankle"]] = positions[:, JOINT[f"{side}_hip"]] + (0, 0.02, 0)
+    return replace(take, positions=positions)
+
+
+def test_tangled_takes_are_left_out_and_the_plan_says_how_much_was_cut(tmp_path):
+    takes, trial, protocol = class_of(3, 1), Trial(tmp_path), Protocol(rounds=1, seconds=1)
+    takes[2] = takes[2][0], tangled(takes[2][1])
+    first, second = plan_trial(trial, takes, protocol, 0)
+    assert ("tangled" in first, second) == (True, f"{name_of(2)} has no usable take, and is not in the trial.")
+    notes = " ".join(trial.plan().notes)
+    assert "Left out: 1 of 3 takes, and 1 of 3 dancers." in notes
+    assert re.search(r"dances for 1.0 s. That cuts 6\d% off", notes)
+    assert plan_trial(trial, takes, protocol, 0, keep_tangled=True) == []
+    with pytest.raises(Refusal, match="No take of this trial"):
+        plan_trial(trial, takes, protocol, 0, leave_out=["nothing"])
+
+
+def test_figures_without_posture_are_stimuli_of_their_own_that_the_classifier_judges(tmp_path):
+    plan = planned(tmp_path, dancers=3, rounds=1, conditions=("single", "posture-free")).plan()
+    first, second = plan.dancers["P01"].rounds
+    assert (set(first.stimuli) & set(second.stimuli), len(firsts(plan, "posture-free"))) == (set(), 3)

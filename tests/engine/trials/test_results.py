@@ -15,7 +15,8 @@ from choreoscope.engine.trials.session import Session
 
 def test_perfect_participants():
     main, *rest = papers_trial(perfect).findings()
-    assert (main.own_score, main.interval, main.chance, main.p) == (5, (5, 5), 0.75, 0.0001)
+    assert (main.own_score, main.chance, main.p) == (5, 0.75, 0.0001)
+    assert main.interval == pytest.approx((5 * 0.025 ** (1 / 22), 5))
     assert (main.self_highest, main.kept_to_another) == (22, 0)
     assert main.self_highest_interval == pytest.approx((0.025 ** (1 / 22), 1))
     assert [each.self_highest for each in rest] == [22, 11, 11] * 2
@@ -60,6 +61,7 @@ def test_a_scorecard_worked_on_paper():
 def test_corrections_and_intervals_worked_on_paper():
     assert holm([0.04, None, 0.01, 0.03]) == pytest.approx([0.06, None, 0.03, 0.06])
     assert statistics.mean_interval([1, 2, 3, 2], 5) == pytest.approx((0.7008, 3.2992), abs=1e-4)
+    assert statistics.mean_interval([1, 1], 5) == pytest.approx((0.025**0.5, 5 - 4 * 0.025**0.5))
     assert statistics.difference_p([4, 5, 6], [1, 2, 3]) == pytest.approx(2 / 20, abs=0.01)
 
 
@@ -81,7 +83,7 @@ def test_the_page_and_sheets_use_codes_and_keep_text_as_text(tmp_path):
         take_part(trial, code, judged_by=["hands"], words=f"=1+1 <script> like {name_of(1)}")
     write_results(trial)
     page, picks, reasons = trial.page.read_text("utf-8"), read(trial.picks_sheet), read(trial.reasons_sheet)
-    assert len(picks) == 4 * 4 * 3
+    assert len(picks) == 4 * 6 * 3
     assert all((row["rank"] == "1") == (row["is_self"] == "1") == (row["place"] == row["own_place"]) for row in picks)
     assert [(row["hands"], row["feet"], row["words"][:2]) for row in reasons] == [("1", "0", "'=")] * 4
     assert "Sample" not in f"{page}{picks}{reasons}"
@@ -97,7 +99,7 @@ def test_a_round_that_timed_out_unanswered_scores_nothing_and_keeps_its_rows(tmp
     session.proceed()
     for clock.now in (0, 6):
         session.tick()
-    (main,) = write_results(trial)
+    (main,) = write_results(trial).findings
     assert (main.own_score, main.chance, main.self_highest, main.self_tied, main.p) == (0, 0, 0, 0, None)
     assert [(row["rank"], row["picked"], row["timed_out"]) for row in read(trial.picks_sheet)] == [
         ("1", "", "1"),

@@ -52,17 +52,17 @@ def test_an_answer_is_on_disk_with_its_times_before_the_next_round(tmp_path):
     session.proceed()
     (answer,) = trial.answers("P01")
     assert (answer.picks, answer.pick_seconds, answer.seconds) == ([2, 3, 1], [1, 5, 3], 5)
-    assert (session.title, session.state.picks, session.state.seconds) == ("Round 2 of 4", [None] * 3, 0)
+    assert (session.title, session.state.picks, session.state.seconds) == ("Round 2 of 6", [None] * 3, 0)
 
 
 def test_a_killed_trial_resumes_at_its_round(tmp_path):
     trial = planned(tmp_path)
     command, home = [sys.executable, "-c", KILLED_IN_ROUND_THREE, trial.folder], Path(participants.__file__).parent
     with subprocess.Popen(command, cwd=home, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout.readline() == "Round 3 of 4\n"
+        assert process.stdout.readline() == "Round 3 of 6\n"
         process.kill()
     before = trial.answers("P01")
-    assert (len(before), Session(trial, "P01").title) == (2, "Round 3 of 4")
+    assert (len(before), Session(trial, "P01").title) == (2, "Round 3 of 6")
     take_part(trial, "P01")
     assert trial.answers("P01")[:2] == before
     assert [each.stimuli for each in trial.answers("P01")] == [
@@ -134,7 +134,7 @@ def test_withdrawal_deletes_a_participant_and_the_trial_goes_on(tmp_path):
     answer_round(staying)
     assert (len(staying.state.figures), staying.state.picks) == (3, [None, None])
     take_part(trial, waiting)
-    main, *_ = write_results(trial)
+    main, *_ = write_results(trial).findings
     assert (main.participants, main.own_score) == (3, 5)
 
 

@@ -1,13 +1,16 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from participants import ACTION, take_of
 
+from choreoscope.engine.motion import quaternions as q
 from choreoscope.engine.motion.series import length, rotate_z
-from choreoscope.engine.motion.skeleton import REST_LENGTHS, bone_vectors
+from choreoscope.engine.motion.skeleton import BONE, REST_LENGTHS, bone_vectors
 from choreoscope.engine.sample import choreography, perform, sample_dancer
+from choreoscope.engine.trials.posture import with_common_posture
 from choreoscope.engine.trials.stimuli import (
     POINTS,
     STICKS,
@@ -55,3 +58,15 @@ def test_speed_is_true_at_any_frame_rate_and_a_slow_take_is_not_hurried():
     assert length(shown(fast) - shown(usual)).mean() < 0.01
     slow = on_common_body(replace(usual, times=usual.times * 2))
     assert abs(len(slow.pelvis) / len(on_common_body(usual).pelvis) - 2) < 0.15
+
+
+def test_a_habit_of_posture_leaves_no_trace_and_movement_stays():
+    plain, other = (fit_to_cell(on_common_body(take_of(number, 0)), 60) for number in (0, 1))
+    rotations, tip = plain.rotations.copy(), q.from_axis_angle(np.array([1.0, 0, 0]), np.array(0.3))
+    bones = [BONE[name] for name in ("head", "upper_arm.L", "spine", "shin.R")]
+    rotations[:, bones], rotations[:, 0] = q.product(tip, rotations[:, bones]), q.product(rotations[:, 0], tip)
+    before = [each.positions() for each in (plain, replace(plain, rotations=rotations), other)]
+    after = [each.positions() for each in with_common_posture([plain, replace(plain, rotations=rotations), other])]
+    assert length(before[0] - before[1]).mean() > 0.1
+    assert length(after[0] - after[1]).mean() < 0.02 < length(after[0] - after[2]).mean()
+    assert length(np.diff(after[2], axis=0)).mean() == pytest.approx(length(np.diff(before[2], axis=0)).mean(), rel=0.1)
