@@ -14,6 +14,7 @@ from ..trials.stimuli import FPS, POINTS, STICKS
 from ..trials.view import (
     GAP_FRAMES,
     GROUND,
+    HEADROOM,
     LIGHT,
     POINT_RADIUS,
     STICK_WIDTH,
@@ -27,7 +28,6 @@ from .figures import Figure, draw_quads, to_screen
 from .look import PLAIN
 
 if TYPE_CHECKING:
-    from PIL.Image import Image
     from PIL.ImageDraw import ImageDraw
 
 _HEIGHT, _OVERSAMPLING = 320, 2
@@ -38,13 +38,13 @@ def write_stimulus(path: Path, figure: Animation, plan: Plan, condition: str) ->
     """Write one play of a figure, and the blank that follows it. All of a trial's videos have one size and length."""
     from PIL import Image, ImageDraw
 
-    width, height = cell_size(plan)
+    width, height = (each + HEADROOM for each in cell_size(plan))
     size = 2 * round(_HEIGHT * width / height / 2), _HEIGHT
     large, scale = np.multiply(size, _OVERSAMPLING), _HEIGHT * _OVERSAMPLING / height
     painter = _body_painter if plan.protocol.look == "body" else _stick_painter
     paint = painter(figure, plan, condition == "upside-down", large / 2, scale)
 
-    def pictures() -> Iterator["Image | None"]:
+    def pictures() -> Iterator[Image.Image | None]:
         last: int | None = -1
         for frame in (frame_shown(plan, condition, moment) for moment in range(plan.frames + GAP_FRAMES)):
             if frame == last:

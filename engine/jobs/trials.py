@@ -10,6 +10,7 @@ from ..formats import ReadOptions
 from ..ledger import Entry, Ledger, Origin
 from ..messages import Message
 from ..progress import Progress, silent, subprogress, with_progress
+from ..reports.provenance import reading_settings
 from ..studio.origins import origin_of, record_elsewhere, with_ids
 from ..studio.overwriting import OutputFolder, require_free
 from ..studio.studio import Studio
@@ -51,7 +52,8 @@ def plan_from_sheet(
     if len(rows) < len(listed) and not (action and Studio.of_sheet(sheet)):
         note(Message("Only the named takes of '{action}' are used.", action=rows[0].action))
     takes = [(with_ids(as_row(row, reading)), take) for row, take in takes]
-    for message in plan_trial(trial, takes, protocol, seed, leave_out, keep_tangled, subprogress(progress, 0.3, 0.9)):
+    read_with, planning = reading_settings(reading), subprogress(progress, 0.3, 0.9)
+    for message in plan_trial(trial, takes, protocol, seed, leave_out, keep_tangled, read_with, planning):
         note(message)
     record_elsewhere(trial.folder, origin_of(row for row, _ in takes), inputs)
     preview_trial(trial, note, subprogress(progress, 0.9, 1))

@@ -51,5 +51,5 @@ def _rounds(plan: Plan, code: str) -> list[dict[str, object]]:
 
 
 def _conditions_file(rounds: list[dict[str, object]]) -> bytes:
-    header = list(max(rounds, key=len))
+    header = list(dict.fromkeys(column for each in rounds for column in each))
     return spreadsheet_bytes([header, *([each.get(column, "") for column in header] for each in rounds)])

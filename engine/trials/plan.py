@@ -26,6 +26,8 @@ class Stimulus:
     sha256: str
     take_ids: list[str] = field(default_factory=list)
     """The first release recorded none."""
+    recordings: list[str] = field(default_factory=list)
+    """The SHA-256 of each take's file, where it was recorded."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class Plan:
     """The frames that the still control shows, in order."""
     sample: SampleSize | None
     """None in a trial from before sample sizes were planned."""
+    planned_with: dict[str, object] = field(default_factory=dict)
+    """The release that made the figures, and any options for reading and choosing takes."""
 
     @property
     def participants_needed(self) -> int:

@@ -15,7 +15,9 @@ from ..messages import Message
 from ..motion.kinematics import Animation
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
+from ..reports.provenance import file_hash
 from ..sample import choreography, perform, sample_dancer
+from ..version import version
 from .classifier import dancer_probabilities, figure_features
 from .folder import Trial
 from .lineups import Lineup, assign_places, make_lineups, round_order
@@ -46,7 +48,7 @@ class _StimulusBatch:
 
     frames: int
     look: str
-    take_ids: list[str]
+    rows: list[SheetRow]
     """Of the takes that were offered."""
     stimuli: dict[str, Stimulus] = field(default_factory=dict)
     packed: dict[str, bytes] = field(default_factory=dict)
@@ -59,8 +61,11 @@ class _StimulusBatch:
             packed = pack_stimulus(animation)
             digest = hashlib.sha256(packed).hexdigest()
             key = hashlib.sha256(f"{code}{digest}".encode()).hexdigest()[:12]
-            ids = [self.take_ids[each.index] for each in sources if code and self.take_ids[each.index]]
-            self.stimuli[key], self.packed[key] = Stimulus(code, [take.name for take in takes], digest, ids), packed
+            rows = [self.rows[each.index] for each in sources if code]
+            ids = [row.take_id for row in rows if row.take_id]
+            recordings = [file_hash(row.file) for row in rows if row.file.name and row.file.exists()]
+            self.stimuli[key] = Stimulus(code, [take.name for take in takes], digest, ids, recordings)
+            self.packed[key] = packed
             self.extent = np.maximum(self.extent, figure_extent(animation, self.look))
         return _Figure(key, takes, figure_features(animation, self.look))
 
@@ -72,9 +77,13 @@ def plan_trial(
     seed: int | None = None,
     leave_out: Collection[str] = (),
     keep_tangled: bool = False,
+    reading: Mapping[str, object] | None = None,
     progress: Progress = silent,
 ) -> list[str]:
-    """Plan and store a trial from named takes of one action. Returns a message for each take that was left out."""
+    """Plan and store a trial from named takes of one action. Returns a message for each take that was left out.
+
+    `reading` has the options with which the takes were read, for the record.
+    """
     trial.require_unanswered()
     seed = secrets.randbelow(2**31) if seed is None else seed
     if seed < 0:
@@ -92,7 +101,7 @@ def plan_trial(
     averages = _averages(performances, protocol, subprogress(progress, 0.2, 0.6))
     animations = [each.animation for own in performances.values() for each in own] + list(averages.values())
     frames = min(protocol.seconds * FPS, *(len(each.pelvis) for each in animations))
-    batch = _StimulusBatch(frames, protocol.look, [row.take_id for row, _ in takes])
+    batch = _StimulusBatch(frames, protocol.look, [row for row, _ in takes])
     made = _make_figures(batch, performances, averages, protocol, subprogress(progress, 0.6, 0.95))
     notes += _cuts(offered, performances, frames)
     practice = _practice_rounds(batch, min(protocol.figures, len(names))) if protocol.practice else []
@@ -104,7 +113,8 @@ def plan_trial(
     dancers = dict(sorted(dancers.items()))
     stills, sample = choose_stills(frames, random), plan_sample(protocol, len(dancers))
     notes += describe_sample(protocol, len(dancers), sample)
-    plan = Plan(seed, protocol, action, frames, extent, dancers, batch.stimuli, notes, [], stills, sample)
+    made_with = {"planned by": f"Choreoscope {version()}", "keep_tangled": keep_tangled, **(reading or {})}
+    plan = Plan(seed, protocol, action, frames, extent, dancers, batch.stimuli, notes, [], stills, sample, made_with)
     trial.create(plan, batch.packed)
     return left_out
 

@@ -11,7 +11,7 @@ from ..reports.page import Markup, page_bytes, tag
 from .folder import Trial
 from .plan import PRACTICE, Plan
 from .stimuli import CHAINS, FPS, tangled_frames
-from .view import GROUND, LIGHT, STICK_WIDTH, cell_size, project
+from .view import GROUND, HEADROOM, LIGHT, STICK_WIDTH, cell_size, project
 
 _STEP = 3
 """Frames between two poses. The browser fills in the rest."""
@@ -66,6 +66,6 @@ def _moving(figure: Animation, plan: Plan, frames: int) -> Markup:
     seconds = max(len(poses) - 1, 1) * _STEP / FPS
     loop = tag("animate", attributeName="d", values=";".join(poses), dur=f"{seconds:.2f}s", repeatCount="indefinite")
     pen = {"stroke": LIGHT, "stroke_width": 150 * STICK_WIDTH, "stroke_linecap": "round", "stroke_linejoin": "round"}
-    width, height = (round(100 * each) for each in cell_size(plan))
+    width, height = (round(100 * (each + HEADROOM)) for each in cell_size(plan))
     box = f"{-width / 2} {-height / 2} {width} {height}"
     return tag("svg", tag("path", loop, d=poses[0], fill="none", **pen), viewBox=box, role="img")

@@ -41,11 +41,12 @@ def plan_to_json(plan: Plan) -> Facts:
         "withdrawn": plan.withdrawn,
         "stills": plan.stills,
         "sample": plan.sample and {key: getattr(plan.sample, key) for key in _SAMPLE_KEYS},
+        "planned_with": plan.planned_with,
     }
 
 
 def _stimulus_to_json(stimulus: Stimulus) -> Facts:
-    ids = {"take_ids": stimulus.take_ids} if stimulus.take_ids else {}
+    ids = {key: each for key in ("take_ids", "recordings") if (each := getattr(stimulus, key))}
     return {"dancer": stimulus.dancer, "takes": stimulus.takes, "sha256": stimulus.sha256} | ids
 
 
@@ -59,12 +60,9 @@ def plan_from_json(facts: Facts, version: int) -> Plan:
     """Read the contents of trial.json. Raises ValueError if its parts do not fit together."""
     if version < 3:
         protocol = facts["protocol"] | {"participants": 0, "effect": Protocol.effect}
-        facts = facts | {"protocol": protocol, "stills": [facts["frames"] // 2], "sample": None}
+        facts = facts | {"protocol": protocol, "stills": [facts["frames"] // 2], "sample": None, "planned_with": {}}
     dancers = {code: _dancer_from_json(dancer) for code, dancer in facts["dancers"].items()}
-    stimuli = {
-        key: Stimulus(s["dancer"], list(map(str, s["takes"])), s["sha256"], list(map(str, s.get("take_ids", ()))))
-        for key, s in facts["stimuli"].items()
-    }
+    stimuli = {key: _stimulus_from_json(each) for key, each in facts["stimuli"].items()}
     rounds = [each for dancer in dancers.values() for each in dancer.rounds]
     # Codes and keys become file names.
     if not all(re.fullmatch("[0-9A-Za-z]+", key) for key in (*dancers, *stimuli)):
@@ -79,7 +77,13 @@ def plan_from_json(facts: Facts, version: int) -> Plan:
         raise ValueError("The sample is empty.")
     protocol = Protocol(**{key: facts["protocol"][key] for key in _PROTOCOL_KEYS})
     notes = [from_json(note) for note in facts["notes"]]
-    return Plan(seed, protocol, action, frames, extent, dancers, stimuli, notes, facts["withdrawn"], stills, sample)
+    withdrawn, made = facts["withdrawn"], dict(facts["planned_with"])
+    return Plan(seed, protocol, action, frames, extent, dancers, stimuli, notes, withdrawn, stills, sample, made)
+
+
+def _stimulus_from_json(facts: Facts) -> Stimulus:
+    ids, recordings = (list(map(str, facts.get(key, ()))) for key in ("take_ids", "recordings"))
+    return Stimulus(facts["dancer"], list(map(str, facts["takes"])), facts["sha256"], ids, recordings)
 
 
 def _dancer_from_json(facts: Facts) -> Participant:

@@ -1,14 +1,18 @@
 """Writes a trial's results page, which is for researchers and stays English."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
 from ..batch import Notify, ignore
 from ..formats.sheet import spreadsheet_bytes
+from ..ledger import digest_of
 from ..reports.charts import bar_chart, heat_map
 from ..reports.page import Markup, page_bytes, table, tag
+from ..reports.provenance import Provenance, provenance_block
+from ..statistics import interval_text
 from ..studio.overwriting import OutputFolder
 from .cues import Importance, classifier_importance
 from .folder import Trial
@@ -29,7 +33,8 @@ _NO_SEED = "The seed is left out, because with the class list it would undo the 
 _ON_IMPORTANCE = (
     "The groups' columns count who ticked each cue. This classifier is the paper's random forest, on the single takes "
     "as they were shown: joint angles for shape, and distances moved for movement. An importance of 1 is the average "
-    "joint's, and a dash is a part that it does not read. Accuracy is out of bag. Near chance, importance means nothing."
+    "joint's, and a dash is a part that it does not read. Accuracy is out of bag. If it is near chance, "
+    "importance means nothing."
 )
 _OUTLINE = "outline: 2px solid #d55e00; outline-offset: -2px"
 _SIDE_BY_SIDE = "display: inline-block; width: 47%; min-width: 20rem; margin-right: 2%; vertical-align: top"
@@ -50,6 +55,7 @@ def write_results(trial: Trial, names: bool = False, note: Notify = ignore) -> A
         *_classifier(findings),
         *_reasons(results, classifier_importance(trial, results.plan) if results.reasons else {}, display),
         *_method(results, names),
+        provenance_block(_provenance(trial, everybody, names)),
     )
     files = {
         trial.picks_sheet: spreadsheet_bytes(pick_rows(everybody, display, counted)),
@@ -63,8 +69,8 @@ def write_results(trial: Trial, names: bool = False, note: Notify = ignore) -> A
     return analysis
 
 
-def _range(interval: Interval | None, style: str = ".2f") -> str:
-    return f"{interval[0]:{style}} to {interval[1]:{style}}" if interval else _NONE
+def _range(interval: Interval | None, digits: int = 2, kind: str = "f") -> str:
+    return interval_text(*interval, digits, kind) if interval else _NONE
 
 
 def _label(finding: Finding) -> str:
@@ -97,7 +103,8 @@ def _scores(findings: Sequence[Finding]) -> Iterator[Markup]:
     yield tag("h2", "Points given to their own figure")
     bars = {_label(each): each.own_score for each in findings} | {"Chance": findings[0].chance}
     intervals = {_label(each): each.interval for each in findings if each.interval}
-    yield bar_chart("Mean points a round" + (", with 95% intervals" if intervals else ""), bars, intervals, digits=2)
+    title = "Own score, with 95% intervals" if intervals else "Own score so far"
+    yield bar_chart(title, bars, intervals, digits=2, axis="Mean points a round")
 
     def cells(each: Finding) -> Row:
         corrected = _PLANNED if each is findings[0] else p_text(each.p_holm)
@@ -156,7 +163,7 @@ def _highest(results: Results, findings: Sequence[Finding], display: DisplayName
 
 
 def _highest_cells(finding: Finding) -> Row:
-    count, interval = f"{finding.self_highest} of {finding.participants}", _range(finding.self_highest_interval, ".0%")
+    count, interval = f"{finding.self_highest} of {finding.participants}", _range(finding.self_highest_interval, 0, "%")
     return count, interval, f"{finding.self_highest_by_chance:.1f}", finding.self_tied, finding.kept_to_another
 
 
@@ -183,10 +190,10 @@ def _heat_maps(results: Results, display: DisplayNames) -> Iterator[Markup]:
                 scores = np.array([[card.means.get(code, np.nan) for code in columns] for card in peers])
                 title = f"{condition.capitalize()}: {results.plan.dancers[rows[0]].group}, line-up {lineup}"
                 labels = list(map(display, columns))
-                chart = heat_map(title, scores, labels[: len(rows)], labels, digits=1, most=most)
+                chart = heat_map(title, scores, labels[: len(rows)], labels, 1, most, ("Participant", "Dancer seen"))
                 name = f"map-{rows[0]}-{condition}"
                 yield tag("style", Markup(f"#{name} rect:nth-of-type({len(columns) + 1}n+1) {{ {_OUTLINE} }}"))
-                yield tag("span", chart, id=name, style=_SIDE_BY_SIDE)
+                yield tag("div", chart, id=name, style=_SIDE_BY_SIDE)
 
 
 def _classifier(findings: Sequence[Finding]) -> Iterator[Markup]:
@@ -223,7 +230,7 @@ def _reasons(results: Results, importance: Mapping[str, Importance], display: Di
         return [f"{each.parts[part]:.2f}" if part in each.parts else _NONE for each in importance.values()]
 
     def accuracy(aspect: str) -> Row:
-        return [f"{each.accuracy:.0%} (chance {each.chance:.0%})"] if (each := importance.get(aspect)) else []
+        return [f"{found.accuracy:.0%} (chance {found.chance:.0%})"] if (found := importance.get(aspect)) else []
 
     header = ("Part", *groups, *(f"Classifier's importance: {aspect}" for aspect in importance))
     yield table(header, ((*ticks(part), *weights(part)) for part in REASON_PARTS))
@@ -271,3 +278,13 @@ def _method(results: Results, names: bool) -> Iterator[Markup]:
     ]
     yield tag("h2", "Method")
     yield tag("ul", *(tag("li", fact) for fact in facts))
+
+
+def _provenance(trial: Trial, results: Results, names: bool) -> Provenance:
+    """Recordings are listed by hash alone, since beside a code one would tell its holder whose that is."""
+    plan = results.plan
+    recordings = sorted({digest for each in plan.stimuli.values() for digest in each.recordings})
+    inputs = [(trial.plan_file.name, digest_of(trial.plan_file))]
+    inputs += [(f"answers/{code}", digest_of(trial.answers_folder(code))) for code in results.answers]
+    inputs += [("a recording", digest) for digest in recordings]
+    return Provenance(asdict(plan.protocol) | plan.planned_with, inputs, plan.seed if names else None)

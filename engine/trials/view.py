@@ -11,6 +11,8 @@ from .stimuli import FPS
 GROUND, LIGHT = "#1d222d", "#f2f5fa"
 STICK_WIDTH, POINT_RADIUS = 0.02, 0.032
 """In metres."""
+HEADROOM = 0.1
+"""What a picture adds to a cell's width and height, so that no point is cut by its edge."""
 VIEW_DEGREES = {"front": 0, "mirror": 0, "oblique": 45, "side": 90, "back": 180}
 GAP_FRAMES = FPS // 2
 """The figures vanish between plays, so that the jump back to the start is not seen as a movement."""

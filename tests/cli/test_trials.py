@@ -4,6 +4,7 @@ import sys
 import pytest
 from participants import name_of, planned, take_part, write_class
 
+from choreoscope.engine.ledger import digest_of
 from choreoscope.engine.trials.folder import Trial
 
 
@@ -24,6 +25,8 @@ def test_from_a_sheet_to_results(cli, tmp_path):
     main = cli("trial", "results", folder, "--json").rows[0]
     assert (main["participants"], main["own_score"], main["chance"]) == (4, 5, 9 / 4)
     assert (main["verdict"], main["comparisons"][0]["other"]) == ("too few", "average")
+    page = Trial(folder).page.read_text("utf-8")
+    assert (f"{digest_of(tmp_path / '0.csv')}  a recording" in page, "seed: 3" in page) == (True, False)
     assert cli("trial", "withdraw", folder, names[0]).status == 0
     assert "3 of 3 highest" in cli("trial", "results", folder).out
 

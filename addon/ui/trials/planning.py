@@ -51,7 +51,7 @@ def _condition(name: str) -> Any:
 
 
 class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
-    """Plan a blind trial from the studio's named takes. The usual design is the dance personality paper's, with a still control"""
+    """Plan a blind trial from the studio's named takes: the dance personality paper's, with a still control"""
 
     bl_idname, bl_label = "choreoscope.plan_trial", "New Trial"
     bl_options: set[str] = set()

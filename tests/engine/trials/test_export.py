@@ -72,8 +72,9 @@ def test_the_mannequin_stands_where_the_stick_figure_does(tmp_path):
         looked = replace(plan, frames=1, protocol=replace(plan.protocol, look=look))
         write_stimulus(tmp_path / "a.mp4", trial.load_figure(plan, next(iter(plan.stimuli))), looked, "upside-down")
         drawn.append(pictures(tmp_path / "a.mp4")[0])
-    assert np.argwhere(drawn[0]).mean(axis=0) == pytest.approx(np.argwhere(drawn[1]).mean(axis=0), abs=12)
-    assert (drawn[0] & drawn[1]).sum() > 0.6 * drawn[1].sum()
+    body, stick = (np.percentile(np.argwhere(each) / each.shape - 0.5, (10, 50, 90), axis=0) for each in drawn)
+    assert body == pytest.approx(stick, abs=0.08)
+    assert not any(each[[0, -1]].any() for each in drawn)
 
 
 def test_the_preview_plays_every_figure(trial):

@@ -157,3 +157,11 @@ def test_figures_without_posture_are_stimuli_of_their_own_that_the_classifier_ju
     plan = planned(tmp_path, dancers=3, rounds=1, conditions=("single", "posture-free")).plan()
     first, second = plan.dancers["P01"].rounds
     assert (set(first.stimuli) & set(second.stimuli), len(firsts(plan, "posture-free"))) == (set(), 3)
+
+
+def test_a_trimmed_copy_is_neither_shown_nor_learnt_from(tmp_path):
+    takes = class_of(3, 1)
+    copies = [(row, take.trimmed(0.1, 3)) for row, take in takes]
+    left_out = plan_trial(Trial(tmp_path), takes + copies, Protocol(rounds=2, conditions=("single",)), 0)
+    plan = Trial(tmp_path).plan()
+    assert (len(left_out), len(plan.stimuli), firsts(plan, "single")) == (3, 3, [])

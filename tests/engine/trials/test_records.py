@@ -34,7 +34,7 @@ def test_answers_and_reasons_are_written_as_version_1_wrote_them(tmp_path):
 def test_a_plan_of_any_version_is_written_again_with_the_same_contents(tmp_path, stored):
     Trial(tmp_path).save_plan(stored.plan())
     old = contents(stored.plan_file)
-    since = {"stills": [old["frames"] // 2], "sample": None} | old
+    since = {"stills": [old["frames"] // 2], "sample": None, "planned_with": {}} | old
     since["protocol"] = {"participants": 0, "effect": 25} | old["protocol"]
     assert contents(Trial(tmp_path).plan_file) == since | {"format": 3}
     assert stored.plan().notes[1] == "The class has 3 dancers, so a round shows 3 figures."

@@ -68,5 +68,6 @@ def test_a_habit_of_posture_leaves_no_trace_and_movement_stays():
     before = [each.positions() for each in (plain, replace(plain, rotations=rotations), other)]
     after = [each.positions() for each in with_common_posture([plain, replace(plain, rotations=rotations), other])]
     assert length(before[0] - before[1]).mean() > 0.1
-    assert length(after[0] - after[1]).mean() < 0.02 < length(after[0] - after[2]).mean()
+    same, reposed, different = (each - each[:, :1] for each in after)
+    assert length(same - reposed).mean() < 0.005 < 0.02 < length(same - different).mean()
     assert length(np.diff(after[2], axis=0)).mean() == pytest.approx(length(np.diff(before[2], axis=0)).mean(), rel=0.1)

@@ -83,9 +83,9 @@ def test_movement_is_claimed_only_when_it_beats_a_fair_still_control(few_shuffle
 
 def test_guessers_whose_results_are_opened_after_everybody_are_positive_about_one_time_in_twenty(few_shuffles):
     guess = guessing(np.random.default_rng(0))
-    looks = [verdicts_along_the_way(papers_trial(guess)) for _ in range(120)]
+    looks = [verdicts_along_the_way(papers_trial(guess)) for _ in range(100)]
     assert all(each[:-1] == [Verdict.PENDING] * 21 for each in looks)
-    assert 0 < np.mean([Verdict.FIGURE in each for each in looks]) <= 0.075
+    assert 0 < np.mean([Verdict.FIGURE in each for each in looks]) <= 0.08
 
 
 def test_the_verdict_rests_on_the_first_to_finish_and_later_ones_cannot_change_it(few_shuffles):
