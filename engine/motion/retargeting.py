@@ -7,11 +7,12 @@ import numpy as np
 from . import quaternions as q
 from .kinematics import leg_length, rest_pose
 from .planting import animate_planted
-from .series import cross, length, unit
+from .series import cross, dot, length, unit
 from .skeleton import ANKLE_HEIGHT, BONE, JOINT, REST_DIRECTIONS, REST_VECTORS
 from .take import Take
 
 _X, _Y, _Z = np.eye(3)
+_UPRIGHT = np.cos(np.radians(30))
 SUFFIXES = (".L", ".R")
 LIMBS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))
 
@@ -45,6 +46,12 @@ class Humanoid:
         up = np.sign(standing) * (np.abs(standing) == np.abs(standing).max())
         back = unit(cross(up, self.head_of("thigh.L") - self.head_of("thigh.R")))
         return np.array([cross(back, up), back, up])
+
+    @property
+    def stands_at_rest(self) -> bool:
+        """Whether it rests upright on its legs. Some BVH files' rest is a heap, which says nothing of a bone's roll."""
+        shoulders, hips, feet = map(self.middle, ("upper_arm", "thigh", "foot"))
+        return all(dot(unit(part), self.axes[2]) > _UPRIGHT for part in (shoulders - hips, hips - feet))
 
 
 @dataclass(frozen=True, eq=False)

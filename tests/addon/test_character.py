@@ -7,6 +7,7 @@ from in_blender import joints
 from mathutils import Matrix
 
 from choreoscope.addon.scene import stage
+from choreoscope.addon.scene.body.rig import editing_bones
 from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.ui.framework import listing
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
@@ -137,3 +138,12 @@ def test_a_rig_that_is_no_human_is_refused_and_left_alone(scene, figure):
     with pytest.raises(RuntimeError, match="no bone is named as these would be: upper_arm"):
         OPS.put_on_character()
     assert not rig.animation_data and not rig.parent
+
+
+def test_a_rig_whose_rest_is_a_heap_is_refused(scene, figure):
+    rig = mixamo(scene)
+    with editing_bones(rig) as bones:
+        for bone in (each for each in bones if "Foot" in each.name):
+            bone.head.y = 170
+    with pytest.raises(RuntimeError, match="does not stand upright at rest"):
+        OPS.put_on_character()

@@ -6,8 +6,9 @@ from typing import Any
 import bpy
 
 from ....engine.film.mannequin import ACCENT
+from ....engine.reports.palette import rgb
 from ..compat import shader_nodes
-from ..data import COLOUR
+from ..data import COLOUR, srgb_to_linear
 
 COLUMNS = ACCENT + 1
 COLUMN, FRAME = "colour_column", "frame"
@@ -159,3 +160,14 @@ def material(kind: str) -> bpy.types.Material:
         return made
 
     return _find_or_make(bpy.data.materials, kind, make)
+
+
+def ink(colour: str) -> bpy.types.Material:
+    """Return the Ink for an object of this colour. Blender 5's Solid view shows the material's, not the object's."""
+
+    def make() -> bpy.types.Material:
+        made = material("Ink").copy()
+        made.name, made.diffuse_color = f"Choreoscope Ink {colour}", srgb_to_linear(rgb(colour))
+        return made
+
+    return _find_or_make(bpy.data.materials, f"Ink {colour}", make)

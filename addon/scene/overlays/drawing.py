@@ -12,7 +12,7 @@ from ....engine.film.look import INK, TILT
 from ....engine.messages import Message
 from ....engine.reports.palette import rgb
 from ...language import translated
-from ..body.nodes import material
+from ..body.nodes import ink, material
 from ..data import quad_mesh, set_colours, srgb_to_linear
 
 FACING_CAMERA = Euler((np.pi / 2 - TILT, 0, 0))
@@ -135,7 +135,7 @@ class Drawing:
         curve.align_x, curve.align_y, curve.resolution_u = align, "CENTER", 3
         curve.size = size * min(1, room / max(*(text_width(line, size) for line in text.split("\n")), 1e-9))
         set_text(curve, text)
-        curve.materials.append(material("Ink"))
+        curve.materials.append(ink(colour))
         words = bpy.data.objects.new("Words", curve)
         words.location, words.rotation_euler = SCREEN_AXES @ (x, y, self.depth + 0.3), FACING_CAMERA
         words.color = srgb_to_linear(rgb(colour))

@@ -21,7 +21,7 @@ from ..timeline import Clock
 from .charts import MOST_POINTS, draw_time_axis
 from .drawing import SCREEN_AXES, Box, Drawing
 
-_HEIGHT, _TITLE = 10, 2.4
+_TALLEST, _TITLE = 11, 2.4
 """In letters' heights."""
 
 
@@ -56,7 +56,7 @@ def draw_teams(drawing: Drawing, shown: Sequence[Figure], staging: Staging, fps:
         members, result = [by_uid[uid] for uid in uids], TeamComparison.unpack(first.packed("team"))
         clocks = [clock_of(figure, staging, fps) for figure in members]
         half, top = max(above.width, 44 * size) / 2, box.bottom - _TITLE * size
-        panel = Box(above.middle - half, top - _HEIGHT * size, above.middle + half, top)
+        panel = Box(above.middle - half, top - min(5 + 0.7 * len(members), _TALLEST) * size, above.middle + half, top)
         divide = panel.left + panel.width * (0.46 if staging.plan and staging.unison else staging.plan)
         if staging.plan:
             _draw_plan(drawing, result, members, clocks, panel._replace(right=divide), size)
@@ -113,7 +113,7 @@ def _draw_strip(
     drawing: Drawing, result: TeamComparison, members: list[Figure], clock: Clock, panel: Box, size: float
 ) -> None:
     """Draw the team's unison, and under it a row for each dancer's lateness."""
-    left, right = panel.left + 7 * size, panel.right
+    left, right = panel.left + 8 * size, panel.right
     unison = Box(left, panel.top - 1.3 * size, right, panel.top)
     rows = Box(left, panel.bottom + 1.2 * size, right, unison.bottom - 0.3 * size)
     order, step = result.in_role_order, rows.height / len(members)
@@ -125,10 +125,10 @@ def _draw_strip(
         if result.unison is None
         else Message("Everybody together: {unison:.0f}", unison=result.unison)
     )
-    drawing.text(words, left - 0.4 * size, unison.top - unison.height / 2, 0.9 * size, align="RIGHT", room=6 * size)
+    drawing.text(words, left - 0.4 * size, unison.top - unison.height / 2, 0.9 * size, align="RIGHT", room=7 * size)
     for number, index in enumerate(order):
         top, colour = rows.top - step * number, member_colour(number)
         drawing.box(Box(left, top - 0.03 * size, right, top + 0.03 * size), BACKDROP)
-        name = f"{members[index].label}  {number + 1}"
-        drawing.text(name, left - 0.4 * size, top - step / 2, min(0.9 * size, step), colour, "RIGHT", 6 * size)
+        name = f"{members[index].shown_name}  {number + 1}"
+        drawing.text(name, left - 0.4 * size, top - step / 2, min(0.9 * size, step), colour, "RIGHT", 7 * size)
     draw_time_axis(drawing, rows.union(unison), float(result.times[-1]), clock, size)

@@ -11,6 +11,7 @@ from ....engine.compare.poses import poses_of
 from ....engine.motion.group import Group
 from ....engine.motion.series import interpolate_at
 from ....engine.props import PropPath, prop_path, require_holders
+from ....engine.props.holders import without_gaps
 from ....engine.props.viewing import best_turn, reach_of
 from ....engine.teams.standard import along_the_line
 from ..data import dump_json, load_json, remove_objects
@@ -147,16 +148,16 @@ def _put_down(prop: Prop, everyone: Sequence[Figure]) -> None:
 
 
 def _add_prop(holders: Sequence[Figure], kind: str, name: str) -> tuple[bpy.types.Object, np.ndarray, PropPath]:
-    dancers = _positions(holders, Staging(), fps := holders[0].own_fps)
-    path = prop_path(kind, dancers, fps)
+    takes = [figure.take() for figure in holders]  # As recorded, which is near enough to size it by, and quick.
+    dancers = without_gaps(_together([take.positions for take in takes]))
+    path = prop_path(kind, dancers, takes[0].fps)
     rig = new_prop_rig(name, kind, path, holders[0].rig)
     rig[_FACTS] = dump_json({"kind": kind, "holders": [figure.uid for figure in holders], "size": path.size})
     return rig, dancers, path
 
 
-def _positions(holders: Sequence[Figure], staging: Staging, fps: float) -> np.ndarray:
-    """Return the holders' joints in each frame of the scene. One whose take ends early stands still."""
-    each = [shown_animation(figure, staging, fps).positions() for figure in holders]
+def _together(each: Sequence[np.ndarray]) -> np.ndarray:
+    """Stack the holders' joints. One whose take ends early stands still."""
     frames = np.arange(max(map(len, each)))
     return np.stack([interpolate_at(positions, frames) for positions in each], axis=1)
 
@@ -188,6 +189,7 @@ def _follow(prop: Prop, holders: Sequence[Figure], staging: Staging, fps: float)
     matrices = np.array([to_first @ figure.rig.matrix_basis for figure in holders])[:, :3]
     stamp = f"{[figure.pose_stamp for figure in holders]} {(matrices * 1000).round().astype(int).tolist()}"
     if prop.rig.get(_STAMP) != stamp:
-        dancers = _positions(holders, staging, fps) @ matrices[..., :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+        dancers = _together([shown_animation(figure, staging, fps).positions() for figure in holders])
+        dancers = dancers @ matrices[..., :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
         key_prop(prop.rig, prop_path(prop.kind, dancers, fps / staging.speed), prop.size)
         prop.rig[_STAMP] = stamp

@@ -96,6 +96,7 @@ def set_see_through(item: bpy.types.Object, see_through: bool) -> None:
     else:
         set_colours(mesh, np.c_[values, np.ones_like(values[:, 0])])
     item.color = (*srgb_to_linear(rgb(PALE_GOLD))[:3], _SEE_THROUGH_OPACITY if see_through else 1)
+    material("Prop").diffuse_color = item.color  # Which is what Blender 5 shows.
 
 
 def key_prop(rig: bpy.types.Object, path: PropPath, built_size: float) -> None:

@@ -68,4 +68,6 @@ def find_humanoid(name: str, heads: Mapping[str, np.ndarray], parents: Parents) 
             limbs["shoulder" + suffix] = collar[0]
     if above := lineage(points.get("head") or points.get("neck"))[len(to_chest) :]:
         limbs |= {"neck": above[0], "head": above[-1]} if above[1:] else {"head": above[0]}
-    return Humanoid(dict(heads), limbs, tuple(to_chest[len(to_root) - 1 :])), parents
+    if not (humanoid := Humanoid(dict(heads), limbs, tuple(to_chest[len(to_root) - 1 :]))).stands_at_rest:
+        raise Refusal("it does not stand upright at rest. Give it a T-pose or an A-pose as its rest pose.").about(name)
+    return humanoid, parents
