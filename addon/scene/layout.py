@@ -8,6 +8,7 @@ from mathutils import Vector
 
 from ...engine.film.look import FLOOR
 from ...engine.motion.series import rotate_z
+from ...engine.props.viewing import file_turn
 from .figure import Figure
 from .overlays.drawing import CIRCLE, SCREEN_AXES, Box, Drawing
 from .overlays.labels import LABEL_HEIGHT, label_scale
@@ -159,7 +160,9 @@ def _measure_spot(group: list[Figure], staging: Staging, label_height: float) ->
     comparison = group[0].summary("comparison") if len(group) == 1 else None
     facing = comparison["facing"] if comparison and comparison["same_movement"] else 0
     turn = -np.radians(staging.focus_view) if staging.focus else -np.radians(staging.view) - facing
-    turn += 0 if staging.focus else group[0].prop_turn
+    if not staging.focus and len(group) > 1:
+        places = np.array([np.reshape(figure.outline, (-1, 3)).mean(axis=0) for figure in group])
+        turn += group[0].prop_turn or file_turn(places)
     side = -1 if staging.mirror else 1
     for figure in group:
         figure.rig.delta_scale, figure.rig.delta_rotation_euler = (side, 1, 1), (0, 0, turn * side)

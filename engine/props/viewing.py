@@ -31,5 +31,15 @@ def best_turn(prop: str, dancers: np.ndarray) -> float:
     """Return the radians to turn a file by, about Z. Seen head on, as a soloist is, its dancers hide each other."""
     if prop not in _HEADINGS or dancers.shape[1] == 1:
         return 0.0
-    x, y, _ = (dancers[:, 0, 0] - dancers[:, -1, 0] + 0.1 * facing(dancers[:, 0])).mean(axis=0)
-    return float(_HEADINGS[prop] - np.arctan2(x, -y))
+    return _turn_to(_HEADINGS[prop], (dancers[:, 0, 0] - dancers[:, -1, 0] + 0.1 * facing(dancers[:, 0])).mean(axis=0))
+
+
+def file_turn(places: np.ndarray) -> float:
+    """Return the like for people with no prop, from their usual (people, 3) places. It is 0 unless they are in file."""
+    width, depth, _ = np.ptp(places, axis=0)
+    front, back = places[places[:, 1].argmin()], places[places[:, 1].argmax()]
+    return _turn_to(_HEADINGS["dragon"], front - back) if len(places) > 2 and depth > 2 * max(width, 1) else 0.0
+
+
+def _turn_to(heading: float, direction: np.ndarray) -> float:
+    return float(heading - np.arctan2(direction[0], -direction[1]))

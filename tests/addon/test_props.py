@@ -52,6 +52,7 @@ def off_hands(scene, figure, frame, bone):
 
 def test_each_pole_stays_in_its_hands_however_the_stage_is_arranged(scene):
     tail, head, second, third = on_stage(scene, [short_team(DRAGON)[each] for each in (3, 0, 1, 2)])
+    assert joints(tail.rig, 1)[0, 0] - joints(head.rig, 1)[0, 0] > 3  # A file is seen from its side, prop or none.
     OPS.give_prop(prop="dragon")
     third.rig.location.y = 0.5
     for changes in ({}, {"view": 90.0, "mirror": True}, {"speed": 0.5, "common_body": True}):
