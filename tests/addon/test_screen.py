@@ -131,10 +131,10 @@ def test_a_take_that_strays_moves_nobody_elses_label_and_a_click_finds_each_danc
     assert max(a.overlap(b) for a, b in combinations(cells.values(), 2)) < 1e-6
     assert 1 < len({round(cell.bottom, 3) for cell in cells.values()}) < 4
     labels = {item.data.body: np.array(item.location) for item in scene.objects if item.type == "FONT"}
-    scene.frame_set(1)
+    scene.frame_set(scene.frame_end)  # The stray is now nearest to us, and lowest on the screen.
     for figure in cells:
         hips = np.array(figure.rig.matrix_world @ figure.rig.pose.bones["hips"].head)
-        assert figure.label == "stray" or 1 < ((hips - labels[figure.label]) @ SCREEN_AXES)[1] < 1.5
+        assert 0.8 < ((hips - labels[figure.label]) @ SCREEN_AXES)[1] < 1.5
         for point in (hips, labels[figure.label]):
             assert figure_at(figures(scene), point + 30 * SCREEN_AXES[:, 2], -SCREEN_AXES[:, 2]) == figure
     assert figure_at(figures(scene), (99, 0, 0), -SCREEN_AXES[:, 2]) is None
