@@ -47,7 +47,7 @@ def test_partners_stay_together_through_keeping_trimming_turning_and_restoring(s
     assert [round(figure.take().seconds) for figure in dancers(scene)] == [3, 3]
     OPS.show_takes(which="ONE", index=1)
     assert not dancers(scene)
-    OPS.show_takes(which="ONE", index=1)
+    OPS.show_team(together="Team 1")
     OPS.restore_take()
     assert staged_gap(scene) == apart and [round(figure.take().seconds) for figure in dancers(scene)] == [4, 4]
     OPS.split_team()

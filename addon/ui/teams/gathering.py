@@ -1,12 +1,14 @@
 """Operators that make a team's take, and that break one up."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, StringProperty
 
 from ....engine import formats
 from ....engine.jobs.groups import add_group, join_recording, split_group
+from ....engine.studio.class_list import in_class
 from ...scene import stage
 from ..framework import listing
 from ..framework.sidebar import open_sidebar
@@ -43,6 +45,39 @@ class CHOREOSCOPE_OT_add_team(ReadingSettings, FileDialog, Task, bpy.types.Opera
         yield from leave_sample_class(scene)
         ids = yield from in_worker(add_group, listing.studio_of(scene), paths, self.reading(), class_name)
         yield from _show_alone(scene, ids)
+
+
+def team_name(entry: Any) -> str:
+    """Name the team of an entry in the studio, with its action and date."""
+    return ", ".join(dict.fromkeys(filter(None, (entry.together, entry.action, entry.date))))
+
+
+def studio_teams(scene: bpy.types.Scene) -> list[Any]:
+    """List one entry from each team's take of the chosen class."""
+    lists = scene.choreoscope
+    return list({e.together: e for e in lists.takes if e.key and e.together and in_class(e, lists.class_name)}.values())
+
+
+class CHOREOSCOPE_OT_show_team(Task, bpy.types.Operator):
+    """Put this team on stage by itself"""
+
+    bl_idname, bl_label = "choreoscope.show_team", "Show Team"
+
+    together: StringProperty(options=HIDDEN)
+
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        if ids := [entry.take_id for entry in scene.choreoscope.takes if entry.together == self.together != ""]:
+            yield from _show_alone(scene, ids)
+
+
+class CHOREOSCOPE_MT_teams(bpy.types.Menu):
+    bl_label, bl_description = "Choose a Team", "The takes of pairs and teams in your studio"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for entry in studio_teams(context.scene):
+            settings = self.layout.operator(CHOREOSCOPE_OT_show_team.bl_idname, text=team_name(entry), translate=False)
+            settings.together = entry.together
 
 
 class CHOREOSCOPE_OT_join_team(Task, bpy.types.Operator):

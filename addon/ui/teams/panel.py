@@ -17,7 +17,14 @@ from ..framework import listing
 from ..framework.sidebar import Panel, button, open_button, paragraph
 from ..framework.teams import figures_of, needs_team, result_of, selected_team
 from ..takes.who_is_who import CHOREOSCOPE_OT_who_is_who
-from .gathering import CHOREOSCOPE_OT_add_team, CHOREOSCOPE_OT_join_team, CHOREOSCOPE_OT_split_team
+from .gathering import (
+    CHOREOSCOPE_MT_teams,
+    CHOREOSCOPE_OT_add_team,
+    CHOREOSCOPE_OT_join_team,
+    CHOREOSCOPE_OT_split_team,
+    studio_teams,
+    team_name,
+)
 from .judging import (
     CHOREOSCOPE_MT_roles,
     CHOREOSCOPE_OT_compare_team,
@@ -82,8 +89,12 @@ class CHOREOSCOPE_PT_team(Panel, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.layout, context.scene
-        if not (team := selected_team(scene)):
-            paragraph(layout, "A team is two or more dancers in one take. Select one of them in the list, or:")
+        team = selected_team(scene)
+        if studio_teams(scene):
+            name = team_name(team[0]) if team and team[0].key else translated("Choose a Team")
+            layout.menu(CHOREOSCOPE_MT_teams.__name__, text=name, icon="COMMUNITY", translate=False)
+        if not team:
+            paragraph(layout, "A team is two or more dancers in one take.")
             button(layout, CHOREOSCOPE_OT_add_team, icon="ADD", big=True)
             if not CHOREOSCOPE_OT_join_team.disabled_reason(scene):
                 button(layout, CHOREOSCOPE_OT_join_team, icon="COMMUNITY", big=True)
