@@ -29,6 +29,7 @@ def test_the_python_examples_run(scene, tmp_path, monkeypatch):
     for block in blocks("python.md", "python"):
         exec(block, names)
     assert names["figure"].ghosts
+    exec(*blocks("teams.md", "python"), {})
 
 
 def test_every_link_and_picture_exists_and_every_page_is_listed():

@@ -36,6 +36,11 @@ class Cue:
     points: float = 0.0
     """What it cost the team's score."""
 
+    def covers(self, other: "Cue") -> bool:
+        """Say whether it calls the same people as another, for much the same time."""
+        shared = min(self.end, other.end) - max(self.start, other.start)
+        return self.who == other.who and shared > 0.6 * max(self.end - self.start, other.end - other.start)
+
     def called(self, dancers: Sequence[str]) -> Message:
         """Word the advice with the names of those whom it is for, as in "Mei: Close up"."""
         who = comma_list(dancers[index] for index in self.who) or Message("Everybody")
@@ -120,9 +125,9 @@ class TeamComparison:
     def with_prop(self, prop: str, cues: Sequence[Cue]) -> "TeamComparison":
         """Add the prop that the team carries, and what is wrong with it, whose points come off the score."""
         score = self.score and round(max(self.score - sum(each.points for each in cues), 0), 2)
-        return replace(
-            self, prop=prop, score=score, cues=tuple(sorted((*self.cues, *cues), key=lambda each: -each.points))
-        )
+        # Low arms and a sagging dragon are one thing to say, and the prop says it better.
+        kept = [own for own in self.cues if own.kind == "timing" or not any(each.covers(own) for each in cues)]
+        return replace(self, prop=prop, score=score, cues=tuple(sorted((*kept, *cues), key=lambda each: -each.points)))
 
     def summary(self, dancers: Sequence[str]) -> Facts:
         """Return what concerns the whole team, ready for JSON."""

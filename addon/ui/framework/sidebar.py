@@ -41,12 +41,17 @@ def lines_of(text: str, margin: int = 0) -> list[str]:
 
 
 def paragraph(
-    layout: bpy.types.UILayout, text: str, icon: str = "NONE", faint: bool = False, translate: bool = True
+    layout: bpy.types.UILayout,
+    text: str,
+    icon: str = "NONE",
+    faint: bool = False,
+    translate: bool = True,
+    margin: int = 0,
 ) -> None:
     """Draw wrapped text, which Blender's labels cannot. A user's own words are shown without `translate`."""
     column = layout.column(align=True)
     column.scale_y, column.active = 0.8, not faint
-    for index, line in enumerate(lines_of(translated(text) if translate else text, 0 if icon == "NONE" else 26)):
+    for index, line in enumerate(lines_of(translated(text) if translate else text, margin if icon == "NONE" else 26)):
         column.label(text=line, icon=icon if icon == "NONE" or not index else "BLANK1", translate=False)
 
 

@@ -33,7 +33,7 @@ from .judging import (
     CHOREOSCOPE_OT_send_team,
 )
 
-_MOST_OFFERED = 2
+_MOST_OFFERED, _BUTTON_PIXELS = 2, 30
 
 
 def _offered_standards(scene: bpy.types.Scene, team: Sequence[Any]) -> list[Any]:
@@ -70,8 +70,8 @@ def _draw_result(
         row = layout.row()
         (play := row.column()).operator(CHOREOSCOPE_OT_loop_cue.bl_idname, text="", icon="PLAY").index = index
         play.scale_y, words = 1.6, row.column(align=True)
-        paragraph(words, cue.called([figure.shown_name for figure in members]))
-        paragraph(words, cue.measured, faint=True)
+        paragraph(words, cue.called([figure.shown_name for figure in members]), margin=_BUTTON_PIXELS)
+        paragraph(words, cue.measured, faint=True, margin=_BUTTON_PIXELS)
     for note in result.notes if result.score is None else ():
         paragraph(layout, note, faint=True)
     if result.is_faultless:

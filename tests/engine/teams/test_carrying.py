@@ -50,6 +50,7 @@ def test_a_low_lions_head_is_the_heads_fault_and_costs_points():
     (cue,) = (cue for cue in result.cues if cue.kind == "prop")
     assert (cue.who, cue.advice) == ((0,), "Hold the lion's head higher")
     assert result.score == pytest.approx(bare.score - cue.points) and cue.points > 2
+    assert result.cues == (cue,) != bare.cues  # It is said in place of the low arms.
 
 
 def test_children_are_not_told_to_reach_as_high_as_adults():
