@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import Refusal
 from ..messages import Message, comma_list
 from ..motion.damage import damage_notes
 from ..motion.series import interpolate_at
@@ -37,8 +36,6 @@ def compare(take: Take, template: Template, music_start: float | None = None) ->
     `music_start` is how many seconds into the standard's music the take began, where that is known. Otherwise a
     take from a video is placed on the music by its sound.
     """
-    if template.roles:
-        raise Refusal("{standard} is a team's standard. Compare the whole team with it.", standard=template.name)
     take = with_depth(take)
     take.require_analysable()
     comparison = _compare(take, template, music_start)
@@ -112,6 +109,7 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
         judgement = judge(piece, template, alignment)
         return is_same_movement(judgement) or judgement.shape.closeness.correlation > _LIKE_AN_ATTEMPT
 
+    template.require_soloist()
     standard = template.poses.of_parts(template.parts)
     alignment = align_other_side(poses, standard, align(poses, standard))
     if not template.keeps_time:

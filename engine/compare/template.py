@@ -185,6 +185,11 @@ class Template:
         if len(self.partners) != len(self.roles[1:]) or any(len(each) != len(self.take) for each in self.partners):
             raise ValueError("A team's standard needs a take of the same length for each role.")
 
+    def require_soloist(self) -> None:
+        """Refuse a team's standard, by whose first role alone a soloist would otherwise be judged."""
+        if self.roles:
+            raise Refusal("{standard} is a team's standard. Compare the whole team with it.", standard=self.name)
+
     @cached_property
     def role_templates(self) -> tuple["Template", ...]:
         """Each of a team's roles as a soloist's standard, with the same settings."""

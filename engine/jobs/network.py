@@ -95,7 +95,7 @@ def _studio_examples(
     # The library stands in for each action of which the sheet has no take; but a studio with takes of its own
     # is not taught the starter choreographies that it never danced.
     danced, standards = {row.action for row in sheet.rows}, []
-    for template in studio.library.templates():
+    for template in (each for each in studio.library.templates() if not each.roles):
         action = template.action or template.name
         if action not in taught and (not template.is_synthetic or action in danced or not rows):
             examples.append(Example(template.take, action, standard=True, template=template))

@@ -183,6 +183,7 @@ def practise(
     progress: Progress = silent,
 ) -> tuple[Take, Comparison] | None:
     """Dance against a standard and compare, storing nothing. Returns None if it was stopped before it began."""
+    standard.require_soloist()
     lateness: list[float] = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"Practice{options.suffix}"
