@@ -107,12 +107,15 @@ def dragon():
     group = Group.of(team_danced(DRAGON))
     figures = [stage.add_take(scene, take, group=DRAGON) for take in group.members]
     show_team(scene, figures, compare_team(group, template), template)
-    stage.arrange(scene)
-    ours = min(step() for _ in range(5))
+    costs = {}
+    for job, overlays in (("a dragon, its plan and its unison strip", True), ("a dragon", False)):
+        stage.arrange(scene, plan=overlays, unison=overlays)
+        costs[job] = min(step() for _ in range(5))
     take_props_away(figures[0])
-    stage.arrange(scene, plan=False, unison=False)
-    job = "Step a frame, nine coloured dancers with a dragon, plan and unison strip"
-    show(job, ours, min(step() for _ in range(5)), "the nine alone")
+    stage.arrange(scene)
+    alone = min(step() for _ in range(5))
+    for job, cost in costs.items():
+        show(f"Step a frame in CPU time, nine coloured dancers with {job}", cost, alone, "the nine alone")
 
 
 def comparing():
