@@ -46,13 +46,19 @@ def is_still(directions: np.ndarray, standards: np.ndarray) -> bool:
 
     The segments that a standard moves most count most, so waving the arms does not make up for not squatting.
     """
-    own, wanted = (np.sqrt(each.var(axis=-3).sum(axis=-1)) * _COUNTS for each in (directions, standards))
+    own, wanted = _ranges(directions), _ranges(standards)
     asked = (wanted**3).sum(axis=1)
     shown = (np.minimum(own, wanted) * wanted**2).sum(axis=1) / (asked + 1e-12)
     speeds, usual = _speeds(directions), _speeds(standards)
     slowest = _SLOWEST * np.percentile(usual, 75, axis=1, keepdims=True)
     moving = (speeds > slowest).mean(axis=1) >= _LEAST_MOVING * (usual > slowest).mean(axis=1)
     return not ((asked < _HELD_POSE) | ((shown >= _LEAST_SHOWN) & moving)).any()
+
+
+def hardly_moves(directions: np.ndarray, standard: np.ndarray) -> bool:
+    """Say whether (frames, segments, 3) have under a quarter of a standard's range, over the body as a whole."""
+    own, wanted = _ranges(directions), _ranges(standard)
+    return bool((wanted**3).sum() >= _HELD_POSE and own.sum() < _LEAST_SHOWN * wanted.sum())
 
 
 def likeness(directions: np.ndarray, standards: np.ndarray) -> float:
@@ -65,6 +71,10 @@ def likeness(directions: np.ndarray, standards: np.ndarray) -> float:
         for each in map(_movement, (np.stack([directions, mirrored_directions(directions)]), standards))
     )
     return float((unit(own) @ unit(wanted).T).max())
+
+
+def _ranges(directions: np.ndarray) -> np.ndarray:
+    return np.sqrt(directions.var(axis=-3).sum(axis=-1)) * _COUNTS
 
 
 def _speeds(directions: np.ndarray) -> np.ndarray:

@@ -32,7 +32,7 @@ class ModelInfo:
     errors: tuple[float, float]
     """The typical error of a grade of 0 and of a grade of 1."""
     curves: Curves
-    """Empty for a fine-tuned network, which has no epochs."""
+    """Empty where everything was solved in closed form."""
     bank_share: float
     """In a network trained from scratch, the filter bank's weight from 0 to 1. The learnt layers have the rest."""
 

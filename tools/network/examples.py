@@ -2,37 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from faults import Random, inject_faults, mistrack, retime, tilt, vary
 from filming import draw_filming, film
-from pairs import ACTED_WRONG, OTHER_MOVEMENT, RIGHT, SPOILT, Lesson
+from pairs import Lesson
 
 from choreoscope.engine.compare.aligning.alignment import align
 from choreoscope.engine.compare.learning import plain_template
 from choreoscope.engine.compare.poses import frames_at_rate, poses_of
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.segments import PART_OF_SEGMENT, SEGMENTS, segment_directions
-from choreoscope.engine.motion.series import degrees_between, interpolate_at, moving_mean
+from choreoscope.engine.motion.series import degrees_between, interpolate_at
 from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.motion.take import Take
-from choreoscope.engine.network.data.pairs import Pair, by_step, pair_up
+from choreoscope.engine.network.data.pairs import pair_up
 from choreoscope.engine.network.evaluation.faithfulness import repaired_takes
+from choreoscope.engine.network.nn.descent import ACTED_WRONG, OTHER_MOVEMENT, RIGHT, SPOILT, LabelledPair
 
 _TAKES_A_LESSON, _FILMED, _STILL = 10, 0.25, 0.2
 
 
-class Example(NamedTuple):
-    """One take against one standard."""
-
-    pair: Pair
-    faults: np.ndarray
-    """(steps, segments) degrees of generated fault."""
-    label: int
-
-
-def examples_of(lesson: Lesson, random: Random, repairs: bool = False) -> Iterator[Example]:
+def examples_of(lesson: Lesson, random: Random, repairs: bool = False) -> Iterator[LabelledPair]:
     """Pair a lesson's takes with its standard. Some lessons are filmed by one camera.
 
     With `repairs`, each take has a part that follows the standard exactly, which must not make the others look wrong.
@@ -49,10 +40,8 @@ def examples_of(lesson: Lesson, random: Random, repairs: bool = False) -> Iterat
         poses = poses_of(film(levelled, of_takes, random))
         alignment = align(poses, template.poses)
         pair = pair_up(poses, template.mirror_image if alignment.mirrored else template, alignment)
-        # A fault of range shows at both ends of a swing, and is one fault between them too.
-        faults = np.sqrt(np.maximum(moving_mean(interpolate_at(faults, frames_at_rate(take)) ** 2, 6), 0))
         if len(pair.steps):
-            yield Example(pair._replace(channels=pair.channels.astype(np.float16)), by_step(faults)[pair.steps], label)
+            yield LabelledPair.of(pair, interpolate_at(faults, frames_at_rate(take)), label)
 
 
 def _part_to_repair(faults: np.ndarray, random: Random) -> int:

@@ -13,12 +13,13 @@ sys.path.insert(1, str(Path(__file__).parents[1] / "variation"))
 
 import numpy as np
 from descent import fit
-from examples import Example, examples_of
+from examples import examples_of
 from pairs import Lessons, Recording
 
 from choreoscope import load_take
 from choreoscope.engine.compare.judge.variation import ARCHIVE, SHIPPED_FOR_CAMERA
 from choreoscope.engine.formats.sheet import read_sheet
+from choreoscope.engine.network.nn.descent import LabelledPair
 from choreoscope.engine.network.ready import SHIPPED
 
 _REPAIRED = 0.3
@@ -39,7 +40,7 @@ def _read_halves(sheets: dict[str, Path]) -> list[Lessons]:
     return list(map(Lessons, halves))
 
 
-def _generate(halves: list[Lessons], seed: int, repairs: bool) -> list[Example]:
+def _generate(halves: list[Lessons], seed: int, repairs: bool) -> list[LabelledPair]:
     random = np.random.default_rng(seed)
     return list(examples_of(halves[seed % 2].draw(random)[1], random, repairs))
 

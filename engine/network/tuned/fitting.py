@@ -1,13 +1,15 @@
-"""Fine-tuning: a standard for each action, and the two heads, each of which is solved in closed form."""
+"""Fine-tuning: a standard for each action, two heads in closed form, and without grades a little descent."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...compare.learning import make_template
+from ...compare.average import most_typical
+from ...compare.learning import make_template, plain_template
 from ...compare.template import Template
 from ...messages import Message
+from ...motion.take import Take
 from ...progress import Progress, subprogress, with_progress
 from ..data.dataset import TrainingSet
 from ..data.novelty import NoveltyDetector
@@ -17,6 +19,7 @@ from ..ready import ReadyNetwork
 from ..rocket.ridge import balanced_sample
 from ..scorer import ModelInfo
 from .action_head import ActionHead
+from .adapting import adapt
 from .grade_head import GradeHead
 from .qualities import qualities_of
 from .scorer import TunedScorer, without_waiting
@@ -28,12 +31,14 @@ def fine_tune(examples: Sequence[Example], seed: int, effort: float, progress: P
     """Fit the ready-trained network's output layers to the examples that are standards or have a score."""
     dataset = TrainingSet.from_examples([replace(each, take=without_waiting(each.take)) for each in examples])
     ready, rng = ReadyNetwork.load(), np.random.default_rng(seed)
-    share = 0.2 if dataset.graded else 1
+    share = 0.2 if dataset.graded else 0.6
     given = {example.action: example.template for example in examples if example.template}
-    standards = []
+    standards, lessons = [], []
     for action, name in enumerate(with_progress(dataset.action_names, subprogress(progress, 0, share / 2), "Standard")):
         takes = [dataset.takes[index] for index in dataset.standards[action]]
-        standards.append(_poses_only(given.get(name) or make_template(takes, name), name))
+        standards.append(_poses_only(given.get(name) or _standard_of(takes, name, dataset.graded), name))
+        if name not in given and len(takes) > 1:
+            lessons += [(take, standards[-1]) for take in takes]
 
     progress(share / 2, Message("Learning the actions"))
     action_head, grade_head, errors = ActionHead(len(standards)), None, ready.errors
@@ -43,9 +48,20 @@ def fine_tune(examples: Sequence[Example], seed: int, effort: float, progress: P
         grade_head = GradeHead(dataset.frames, len(standards))
         error = _fit_grades(grade_head, dataset, standards, ready, rng, subprogress(progress, share, 1))
         errors = (max(error, _LEAST_ERROR),) * 2
+    curves = (
+        adapt(ready.layers, lessons, effort, rng, subprogress(progress, share, 1)) if lessons and not grade_head else []
+    )
     novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
-    info = ModelInfo.of(dataset, errors)
+    info = replace(ModelInfo.of(dataset, errors), curves=curves)
     return TunedScorer(info, novelty, ready, standards, action_head, grade_head)
+
+
+def _standard_of(takes: list[Take], name: str, graded: bool) -> Template:
+    """Average some takes. All that were starred count, whereas one that was only graded well is left out if it is odd."""
+    if graded:
+        return make_template(takes, name)
+    lead = takes[most_typical(takes)]
+    return plain_template([lead, *(take for take in takes if take is not lead)], name)
 
 
 def _poses_only(template: Template, name: str) -> Template:

@@ -14,9 +14,9 @@ from ...motion.segments import MIRRORED_SEGMENTS, PART_OF_SEGMENT, segment_confi
 from ...motion.take import Take
 from ...storage import Arrays, Facts
 from ...video.lifting.flat import with_depth
-from ..abstaining import STILL, is_still
+from ..abstaining import STILL, hardly_moves
 from ..assessment import Assessment
-from ..data.clips import Clip, make_clip
+from ..data.clips import Clip
 from ..data.novelty import NoveltyDetector
 from ..nn.paired import PairedHGCN
 from ..nn.weights import load_weights, weights_of
@@ -58,9 +58,7 @@ class TunedScorer(Scorer):
         if pairing.withheld and not (head and pairing.is_only_doubted and novelty <= 1):
             return Assessment.without_score(name, len(take), pairing.seen, pairing.withheld)
         # Comparison can take a held pose for a poor attempt, and a grade says nothing of one.
-        if is_still(
-            clip.directions[::2], make_clip(self.standards[action].take, self.info.frames).directions[None, ::2]
-        ):
+        if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
             return Assessment.without_score(name, len(take), pairing.seen, STILL)
         losses = self.ready.losses_by_frame(pairing)
         grade, errors = float(np.exp(-losses.sum())), self.ready.errors
