@@ -59,7 +59,11 @@ class Network:
         """Write the network to a file of plain arrays."""
         facts, arrays = self.scorer.contents()
         facts |= {key: getattr(self.info, name) for key, name in _INFO_FIELDS.items()}
-        facts |= {"routines": self.routines.routines, "limit": self.scorer.novelty.threshold}
+        facts |= {
+            "routines": self.routines.routines,
+            "history": self.routines.depth,
+            "limit": self.scorer.novelty.threshold,
+        }
         _ARCHIVE.save(path, facts, arrays | {"outlines": self.scorer.novelty.descriptors})
 
     @staticmethod
@@ -72,6 +76,8 @@ def _build_network(facts: Facts, arrays: Arrays, version: int) -> Network:
     if version == 1:
         facts |= facts["schooling"]
         facts["architecture"] = version_1_architecture(facts["preset"], facts["design"])
+    if version < 3:
+        facts["history"] = 4
     (low, high), (worst_error, best_error) = facts["scale"], facts["errors"]
     facts |= {"scale": (low, high), "errors": (worst_error, best_error)}
     info = ModelInfo(**{name: facts[key] for key, name in _INFO_FIELDS.items()})
@@ -84,4 +90,4 @@ def _build_network(facts: Facts, arrays: Arrays, version: int) -> Network:
     # This raises ValueError if the descriptors have the wrong shape.
     novelty.detect(Clip.standing(info.frames).masked(~np.array(info.tracked)))
     build = ScratchScorer.from_contents if "architecture" in facts else TunedScorer.from_contents
-    return Network(build(info, novelty, facts, arrays), RoutineGraph(facts["routines"]))
+    return Network(build(info, novelty, facts, arrays), RoutineGraph(facts["routines"], facts["history"]))

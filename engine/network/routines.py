@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from .examples import Example
 
-MAX_HISTORY = 4
-"""How many actions back a prediction looks."""
+MAX_HISTORY = 8
 
 
 def find_routines(examples: Iterable[Example]) -> list[list[str]]:
@@ -21,18 +20,20 @@ def find_routines(examples: Iterable[Example]) -> list[list[str]]:
 class RoutineGraph:
     """A model of p(next action given those so far), which trusts a longer history the more often routines hold it."""
 
-    def __init__(self, routines: Sequence[Sequence[str]]) -> None:
+    def __init__(self, routines: Sequence[Sequence[str]], depth: int = MAX_HISTORY) -> None:
+        self.depth = min(depth, MAX_HISTORY)
+        """How many actions back a prediction looks."""
         self.routines = [list(routine) for routine in routines]
         self._followers: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
         for routine in self.routines:
             for step in range(1, len(routine)):
-                for start in range(max(step - MAX_HISTORY, 0), step):
+                for start in range(max(step - self.depth, 0), step):
                     self._followers[tuple(routine[start:step])][routine[step]] += 1
 
     def probabilities(self, history: Sequence[str]) -> dict[str, float]:
         """Return each next action's probability. It is empty when nothing ever followed the last action."""
         probabilities: dict[str, float] = {}
-        for length in range(1, min(len(history), MAX_HISTORY) + 1):
+        for length in range(1, min(len(history), self.depth) + 1):
             followers = self._followers.get(tuple(history[-length:]))
             if not followers:
                 break

@@ -50,7 +50,7 @@ def train(
 ) -> Network:
     """Train a network on the examples that are standards or have a score.
 
-    By default it fine-tunes the ready-trained network, and `effort` scales the number of augmented takes.
+    By default it fine-tunes the ready-trained network, and `effort` scales the generated takes and the descent on them.
 
     Given a `design` or another `preset`, it trains from scratch. Then `effort` scales the number of epochs, and the
     `checkpoint` file is written after each and removed at the end. `on_epoch` gets each epoch's number and mean losses,

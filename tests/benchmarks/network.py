@@ -12,6 +12,7 @@ from choreoscope.engine.motion.skeleton import BONE_HEADS, JOINTS
 from choreoscope.engine.network.examples import Example
 from choreoscope.engine.network.nn.baselines import PartitionedConvolution
 from choreoscope.engine.network.nn.layers import Block
+from choreoscope.engine.network.pairing import pair_with
 from choreoscope.engine.network.presets import PRESETS
 from choreoscope.engine.network.training import train
 from choreoscope.engine.sample import choreographies, perform, sample_dancer
@@ -81,15 +82,21 @@ def main():
     )
 
     take, joints = examples[0].take, torch.randn(1, len(JOINTS), FRAMES, 3)
-    clip = network.preprocess(take)[0]
+    scorer = network.scorer
+    clip = scorer.preprocess(take)[0]
+    pair = pair_with(take, scorer.standards[scorer.rank_actions(clip)[0]]).pair
+
+    def layers():
+        return scorer.rank_actions(clip), scorer.ready.losses(pair)
+
     baseline.eval()
     rounds = []
     with torch.inference_mode():
         for _ in range(10):
-            works = (lambda: network.predict(clip), lambda: network.assess(take), lambda: baseline(joints))
+            works = (layers, lambda: network.assess(take), lambda: baseline(joints))
             rounds.append([statistics.median(seconds(work) for _ in range(10)) for work in works])
     *ours, theirs = 1000 * np.median(rounds, axis=0)
-    for job, each in zip(("Network, one clip", "With preparing the take, too"), ours, strict=True):
+    for job, each in zip(("Network, one clip", "With preparing and aligning the take, too"), ours, strict=True):
         print(f"{job}: {each:.1f} ms; ST-GCN {theirs:.1f} ms; {theirs / each:.1f} times faster")
 
 

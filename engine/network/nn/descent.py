@@ -94,7 +94,6 @@ def descend(
     others = [each for name, each in layers.named_parameters() if name not in matrices]
     optimisers = Muon(matrices.values(), _DECAY), torch.optim.AdamW(others, weight_decay=0.01, fused=True)
     order = np.concatenate([random.permutation(len(examples)) for _ in range(batches * BATCH // len(examples) + 1)])
-    losses = []
     for done, chosen in enumerate(order[: batches * BATCH].reshape(batches, BATCH), 1):
         channels, *truth = _batch([examples[index] for index in chosen], random)
         loss = _loss(layers(channels), *truth)

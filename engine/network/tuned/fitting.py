@@ -41,23 +41,22 @@ def fine_tune(examples: Sequence[Example], seed: int, effort: float, progress: P
             lessons += [(take, standards[-1]) for take in takes]
 
     progress(share / 2, Message("Learning the actions"))
-    action_head, grade_head, errors = ActionHead(len(standards)), None, ready.errors
+    action_head, grade_head, errors, curves = ActionHead(len(standards)), None, ready.errors, []
     if len(standards) > 1:
         action_head.fit(dataset, effort, rng)
     if dataset.graded:
         grade_head = GradeHead(dataset.frames, len(standards))
         error = _fit_grades(grade_head, dataset, standards, ready, rng, subprogress(progress, share, 1))
         errors = (max(error, _LEAST_ERROR),) * 2
-    curves = (
-        adapt(ready.layers, lessons, effort, rng, subprogress(progress, share, 1)) if lessons and not grade_head else []
-    )
+    elif lessons:
+        curves = adapt(ready.layers, lessons, effort, rng, subprogress(progress, share, 1))
     novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
     info = replace(ModelInfo.of(dataset, errors), curves=curves)
     return TunedScorer(info, novelty, ready, standards, action_head, grade_head)
 
 
 def _standard_of(takes: list[Take], name: str, graded: bool) -> Template:
-    """Average some takes. All that were starred count, whereas one that was only graded well is left out if it is odd."""
+    """Average some takes. Among grades an odd one is left out. Without, all are starred, and show what may vary."""
     if graded:
         return make_template(takes, name)
     lead = takes[most_typical(takes)]

@@ -14,7 +14,7 @@ from ...motion.segments import MIRRORED_SEGMENTS, PART_OF_SEGMENT, segment_confi
 from ...motion.take import Take
 from ...storage import Arrays, Facts
 from ...video.lifting.flat import with_depth
-from ..abstaining import STILL, hardly_moves
+from ..abstaining import OTHER_MOVEMENT, STILL, hardly_moves
 from ..assessment import Assessment
 from ..data.clips import Clip
 from ..data.novelty import NoveltyDetector
@@ -27,6 +27,8 @@ from .action_head import ActionHead
 from .grade_head import GradeHead
 from .qualities import qualities_of
 
+_PLAINLY_THAT = -np.log(0.65)
+"""The ready-trained loss under which a take is surely of a standard's movement."""
 _FAINT = 1e-3
 """Where the grades find nothing to mend, attention falls back on this share of the ready-trained network's."""
 
@@ -36,23 +38,34 @@ class TunedScorer(Scorer):
     """The ready-trained layers, with a standard for each action and the heads that were fitted to a class."""
 
     ready: ReadyNetwork
-    """Its own copy, so that a later release's weights change none of its answers."""
+    """Its own copy, which may have been trained further. A later release's weights change none of its answers."""
     standards: Sequence[Template]
     action_head: ActionHead
     grade_head: GradeHead | None
 
     @torch.inference_mode()
-    def name_action(self, clip: Clip) -> int:
-        """Return the index of a clip's action."""
-        return int(self.action_head(clip).argmax())
+    def rank_actions(self, clip: Clip) -> list[int]:
+        """Return the actions' indices, with the likeliest for a clip first."""
+        return self.action_head(clip).argsort(descending=True).tolist()
+
+    def _paired(self, take: Take, clip: Clip) -> tuple[int, Pairing]:
+        """Name the action, and pair the take with its standard."""
+        first, *others = self.rank_actions(clip)
+        pairing = pair_with(take, self.standards[first])
+        # A large fault can make a take look like another action. Alignment then shows which it is.
+        if others and pairing.withheld == OTHER_MOVEMENT:
+            second = pair_with(take, self.standards[others[0]])
+            if not second.withheld and self.ready.losses_by_frame(second).sum() < _PLAINLY_THAT:
+                return others[0], second
+        return first, pairing
 
     def scoring_weights(self) -> list[Tensor]:
         return [*self.ready.layers.parameters(), *([self.grade_head.weights] if self.grade_head else [])]
 
     def assess(self, take: Take) -> Assessment:
         clip, _, novelty = self.preprocess(without_waiting(take))
-        action = self.name_action(clip)
-        name, pairing = self.info.actions[action], pair_with(take, self.standards[action])
+        action, pairing = self._paired(take, clip)
+        name = self.info.actions[action]
         head = self.grade_head if self.info.score_counts[action] else None
         # A teacher has graded such takes, and the head reads the joints as they were tracked.
         if pairing.withheld and not (head and pairing.is_only_doubted and novelty <= 1):

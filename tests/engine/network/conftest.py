@@ -29,7 +29,7 @@ def tuned(standards):
     pytest.importorskip("torch")
     from choreoscope.engine.network.training import train
 
-    return train(standards)
+    return train(standards, effort=0.1)
 
 
 @pytest.fixture(scope="session", params=["tuned", "scratch"])

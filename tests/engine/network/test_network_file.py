@@ -51,9 +51,14 @@ def test_saving_again_spells_out_the_architecture_and_keeps_everything_else(save
         "decoder_heads": 4,
         "decoder_dilation": 2,
     }
-    old |= old.pop("schooling")
+    old |= old.pop("schooling") | {"history": 4}
     assert new | {"preset": "default", "design": "HGCN-Attention"} == old
     np.testing.assert_equal(new_arrays, old_arrays)
+
+
+def test_version_2_gives_the_same_answers(saved_again):
+    Archive("network", 2).save(saved_again, *contents(saved_again))
+    np.testing.assert_equal(answers(saved_again), answers(VERSION_1))
 
 
 def test_changing_the_presets_and_designs_changes_no_stored_networks_answers(saved_again, monkeypatch):

@@ -28,6 +28,10 @@ def test_the_path_so_far_settles_what_one_action_cannot():
     assert graph.probabilities("ab") == pytest.approx({"c": 2 / 3, "d": 1 / 3})
 
 
+def test_a_phrase_that_comes_twice_is_told_apart_by_what_led_to_it():
+    assert [RoutineGraph(["xabcdeyabcdez"], depth).next_action("yabcde") for depth in (4, 8)] == ["y", "z"]
+
+
 def test_it_beats_guessing_the_commonest_on_generated_routines():
     rng = np.random.default_rng(0)
     phrases = [rng.choice(list("abcdefgh"), 4).tolist() for _ in range(6)]

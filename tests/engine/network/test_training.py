@@ -102,7 +102,7 @@ def test_it_learns_what_the_teacher_minds_and_what_they_do_not(settings):
 @pytest.mark.parametrize("design", [None, HGCN_ATTENTION])
 def test_the_smallest_classes_train(brief, marks, design):
     examples = [Example(danced(mark.get("action", HORSE), seed=seed), **mark) for seed, mark in enumerate(marks)]
-    network = train(examples, design=design)
+    network = train(examples, design=design, effort=1 if design else 0.01)
     found, (low, high) = network.assess(danced(HORSE, dancer=1)), network.info.scale
     assert low <= found.score <= high
     assert np.isfinite([found.uncertainty, *found.parts.values()]).all()
@@ -110,7 +110,7 @@ def test_the_smallest_classes_train(brief, marks, design):
 
 def test_a_rare_action_survives_when_a_large_sheet_is_sampled(standards, monkeypatch):
     monkeypatch.setattr(ridge, "MAX_ROWS", 3)
-    network = train([*standards[:3] * 10, standards[3]])
+    network = train([*standards[:3] * 10, standards[3]], effort=0.01)
     assert network.assess(standards[4].take).action == CRANE
 
 
