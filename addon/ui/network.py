@@ -28,7 +28,7 @@ _NO_TORCH = (
 
 
 class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
-    """Teach the network from the starred takes, your grades and the library. After Cancel it goes on where it was"""
+    """Teach the network from the starred takes, your grades and the library"""
 
     bl_idname, bl_label = "choreoscope.train", "Train"
     bl_options: set[str] = set()
@@ -36,7 +36,7 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
     preset: EnumProperty(
         name="Size",
         description="How large a network to train",
-        items=[("default", "Default", "Trains in minutes"), ("paper", "Paper", "The published size. It wants a GPU")],
+        items=[("default", "Default", "Fine-tunes the ready-trained network, usually in under a minute"), ("paper", "Paper", "The published size. It wants a GPU")],
         options=ONCE,
     )
     effort: FloatProperty(
@@ -89,7 +89,7 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         if trained:
             row, page = layout.row(), listing.studio_of(context.scene).training_page
             row.prop(context.scene.choreoscope, "charts")
-            open_button(row, page, "See how training went, in your browser", "Training Curves")
+            open_button(row, page, "See how training went, in your browser", "What It Learnt")
         figure = listing.active_figure(context.scene)
         if not figure or not (found := figure.summary("assessment")):
             return
