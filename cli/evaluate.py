@@ -6,6 +6,7 @@ from pathlib import Path
 from ..engine.identity.roster import METHODS
 from ..engine.jobs.evaluation import cross_validate_identity, cross_validate_network
 from ..engine.network.presets import NETWORKS
+from ..engine.statistics import interval_text
 from .inputs import reading_options
 from .network import add_training_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
@@ -22,8 +23,14 @@ def add_commands(commands: Commands) -> None:
 
     group = parser.add_argument_group("evaluating identity")
     group.add_argument("--method", choices=METHODS, help="only this one; default: both")
-    group.add_argument("--unseen-actions", action="store_true", help="test on actions that were never enrolled")
-    group.add_argument("--groups-of", type=int, metavar="N", help="random groups, in place of those by experience")
+    held = group.add_mutually_exclusive_group()
+    held.add_argument(
+        "--hold-out", metavar="COLUMN", help="test on values of it that were never enrolled, such as date"
+    )
+    held.add_argument("--unseen-actions", action="store_const", const="action", dest="hold_out", help="hold out action")
+    groups = group.add_mutually_exclusive_group()
+    groups.add_argument("--groups-of", type=int, dest="groups", metavar="N", help="random groups, not by experience")
+    groups.add_argument("--group-by", dest="groups", metavar="COLUMN", help="a group for each value, such as genre")
 
     group = parser.add_argument_group("evaluating the network")
     add_training_options(group)
@@ -36,8 +43,8 @@ def add_commands(commands: Commands) -> None:
 def _evaluate(options: argparse.Namespace) -> int:
     shared = options.seed, reading_options(options), options.overwrite, note, terminal_progress()
     if options.what == "identity":
-        methods, unseen = [options.method] if options.method else METHODS, options.unseen_actions
-        rows = cross_validate_identity(options.sheet, options.out, methods, unseen, options.groups_of, *shared)
+        methods = [options.method] if options.method else METHODS
+        rows = cross_validate_identity(options.sheet, options.out, methods, options.hold_out, options.groups, *shared)
     else:
         designs = list(dict.fromkeys(options.design or NETWORKS))
         training = designs, options.folds, options.recipe, options.effort, options.pass_mark, options.seeds
@@ -48,7 +55,8 @@ def _evaluate(options: argparse.Namespace) -> int:
 
 
 def _describe_identity(row: Row) -> str:
-    line = "{group}, {dancers} dancers  {method:<24} {accuracy:6.1%} ({accuracy_low:.1%} to {accuracy_high:.1%})"
+    line = "{group}, {dancers} dancers  {method:<24} {accuracy:6.1%} "
+    line += f"({interval_text(row['accuracy_low'], row['accuracy_high'], 1, '%')})"
     line += "  baseline" if row["baseline"] else "  calibration error {calibration_error:.1%}"
     if not row["baseline"] and row["stranger_auc"] is not None:
         line += ", strangers turned away {strangers_turned_away:.0%}, enrolled let in {enrolled_let_in:.0%}"

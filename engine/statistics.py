@@ -22,6 +22,12 @@ def wilson_interval(share: float, count: int) -> tuple[float, float]:
     return float(interval.low), float(interval.high)
 
 
+def widened_to_wilson(low: float, high: float, share: float, count: int) -> tuple[float, float]:
+    """Widen a share's bootstrap interval to at least Wilson's. Alone, it would call a flawless sample certain."""
+    least, most = wilson_interval(share, count)
+    return float(min(low, least)), float(max(high, most))
+
+
 def interval_text(low: float, high: float, digits: int = 2, kind: str = "f", sign: str = "") -> str:
     """Word an interval, with more than `digits` decimals if its ends need them to differ. `kind` is "f" or "%".
 

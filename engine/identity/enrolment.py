@@ -23,9 +23,13 @@ def enrol(
     takes: Sequence[tuple[str, Take]], *, method: str = "default", features: str = "angles", progress: Progress = silent
 ) -> Roster:
     """Learn to tell dancers apart, from pairs of a name and a take. `features` chooses between the paper's kinds."""
+    return fit_roster([takes[index] for index in unique_takes(takes)], method, features, progress)
+
+
+def fit_roster(takes: Sequence[tuple[str, Take]], method: str, features: str, progress: Progress) -> Roster:
+    """Enrol takes that `unique_takes` has chosen."""
     if method not in METHODS or features not in FEATURE_JOINTS:
         raise Refusal("The method must be default or paper, and the features angles or movement. Choose again.")
-    takes = [takes[index] for index in unique_takes(takes)]
     dancers = tuple(sorted({dancer for dancer, _ in takes}))
     labels = np.array([dancers.index(dancer) for dancer, _ in takes])
     reported = with_progress([take for _, take in takes], subprogress(progress, 0, 0.9), "Describing take")

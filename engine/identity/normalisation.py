@@ -10,6 +10,9 @@ from ..motion.skeleton import BONE, BONE_HEADS, BONES, REST_LENGTHS, bone_vector
 from ..motion.take import Take
 
 FPS = 30.0
+VISIBLE_HERTZ, ALL_HERTZ = 6.0, FPS
+"""Where movement is cut off. What is quicker than a person can see is mostly the tracker's noise."""
+TAPER_HERTZ = 1.5
 _MAX_SECONDS, _STRETCH_SECONDS = 600, 30
 """A longer take is read in stretches spread evenly through it, so that memory stays small."""
 # Sensors track fingers and thumbs too badly for them to add anything.
@@ -43,8 +46,8 @@ class NormalisedTake:
         return np.arccos(np.clip(dot(*(self.directions[:, bones] for bones in JOINT_PAIRS)), -1, 1))
 
 
-def normalise(take: Take) -> NormalisedTake:
-    """Remove the dancer's build, place and usual heading from a take."""
+def normalise(take: Take, max_hertz: float = VISIBLE_HERTZ) -> NormalisedTake:
+    """Remove the dancer's build, place and usual heading from a take, and all movement from `max_hertz` up."""
     take.require_analysable()
     tracked = np.flatnonzero(take.confidence.any(axis=1))
     stretches = np.arange(len(tracked)) // (_STRETCH_SECONDS * take.fps)
@@ -55,9 +58,19 @@ def normalise(take: Take) -> NormalisedTake:
     mean_heading = np.arctan2(np.sin(facing).mean(), np.cos(facing).mean())
     bones = rotate_z(interpolate_gaps(bones[:, USED_BONES], np.nan), -mean_heading)
     pelvis = interpolate_gaps(positions[:, 0])
-    directions, facing, pelvis = (resample(values, take.fps) for values in (bones, facing, pelvis))
+    directions, facing, pelvis = (low_pass(resample(values, take.fps), max_hertz) for values in (bones, facing, pelvis))
     travel = rotate_z(np.gradient(moving_mean(pelvis, 1), axis=0), -facing)
     return NormalisedTake(unit(directions), facing - mean_heading, travel / (length(travel).mean() + 1e-9))
+
+
+def low_pass(values: np.ndarray, max_hertz: float) -> np.ndarray:
+    """Filter values at `FPS`, with no delay. The gain falls from 1 to 0 over the `TAPER_HERTZ` below `max_hertz`."""
+    if max_hertz >= ALL_HERTZ:
+        return values
+    there_and_back = np.concatenate([values, values[::-1]])  # So that the end does not jump to the start.
+    falling = np.clip((max_hertz - np.fft.rfftfreq(len(there_and_back), 1 / FPS)) / TAPER_HERTZ, 0, 1)
+    spectrum = np.fft.rfft(there_and_back, axis=0).T * np.sin(falling * np.pi / 2) ** 2
+    return np.fft.irfft(spectrum.T, axis=0)[: len(values)]
 
 
 def resample(values: np.ndarray, fps: float) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..motion.take import Take
 from .features import FEATURE_COUNT, FEATURE_GROUPS, POSTURE, extract_features
-from .normalisation import normalise
+from .normalisation import ALL_HERTZ, VISIBLE_HERTZ, normalise
 from .scaling import scale_in_place
 from .strangers import margin, rejection_threshold
 
@@ -34,6 +34,8 @@ class RidgeClassifier:
     """One number, the inverse temperature, which turns scores into logits."""
     min_margin: np.ndarray
     """One number: a take with a smaller margin is a stranger's."""
+    max_hertz: np.ndarray
+    """One number: the quickest movement that it reads."""
 
     @property
     def dancer_count(self) -> int:
@@ -41,14 +43,16 @@ class RidgeClassifier:
         return len(self.offsets)
 
     def __post_init__(self) -> None:
-        arrays = self.centre, self.scale, self.weights, self.offsets, self.logit_scale, self.min_margin
+        arrays = self.centre, self.scale, self.weights, self.offsets, self.logit_scale, self.min_margin, self.max_hertz
         shapes, count = [array.shape for array in arrays], self.dancer_count
-        if shapes != [(FEATURE_COUNT,), (FEATURE_COUNT,), (FEATURE_COUNT, count), (count,), (), ()]:
+        if shapes != [(FEATURE_COUNT,), (FEATURE_COUNT,), (FEATURE_COUNT, count), (count,), (), (), ()]:
             raise ValueError("The arrays of a ridge classifier do not fit together.")
+        if not 0 < self.max_hertz <= ALL_HERTZ:
+            raise ValueError("A ridge classifier reads some movement.")
 
     def describe(self, take: Take) -> np.ndarray:
         """Return the features that it reads from a take."""
-        return extract_features(normalise(take))
+        return extract_features(normalise(take, float(self.max_hertz)))
 
     def predict(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each dancer's probability and each take's margin, given features (takes, features)."""
@@ -91,6 +95,7 @@ def fit_ridge(features: Sequence[np.ndarray], dancers: np.ndarray) -> RidgeClass
         offsets=_INTERCEPT_KERNEL * best.duals.sum(axis=0),
         logit_scale=np.array(best.logit_scale),
         min_margin=np.array(rejection_threshold(best.margins, _MIN_MARGIN)),
+        max_hertz=np.array(VISIBLE_HERTZ),
     )
 
 

@@ -8,13 +8,15 @@ import numpy as np
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
 from .forest import Forest
+from .normalisation import ALL_HERTZ
 from .ridge import RidgeClassifier
 
-_ARCHIVE = Archive("roster", 1)
+_ARCHIVE = Archive("roster", 2)
+"""Version 1's default method was fitted to movement of every speed, and goes on reading that."""
 _MODELS: dict[str, type[RidgeClassifier] | type[Forest]] = {"default": RidgeClassifier, "paper": Forest}
 METHODS = tuple(_MODELS)
 _STORED_KEYS = {
-    "default": ("centre", "scale", "weights", "offsets", "sharpness", "least_lead"),
+    "default": ("centre", "scale", "weights", "offsets", "sharpness", "least_lead", "max_hertz"),
     "paper": ("importance", "roots", "children", "feature", "threshold", "vote", "least_lead"),
 }
 _FIELD_OF_KEY = {"sharpness": "logit_scale", "least_lead": "min_margin"}
@@ -72,6 +74,8 @@ class Roster:
 
 def _build_roster(facts: Facts, arrays: Arrays, version: int) -> Roster:
     method, dancers = facts["method"], tuple(map(str, facts["dancers"]))
+    if version == 1:
+        arrays["max_hertz"] = np.array(ALL_HERTZ)
     model = _MODELS[method](**{_FIELD_OF_KEY.get(key, key): arrays[key] for key in _STORED_KEYS[method]})
     if not 2 <= len(dancers) == model.dancer_count or not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("The model does not fit its dancers.")

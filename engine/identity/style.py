@@ -17,7 +17,7 @@ from .features import COORDINATION, ENERGY, coordination, energy
 from .normalisation import normalise
 from .scaling import scale_in_place
 
-STYLE_VERSION = 1
+STYLE_VERSION = 2
 """The first number of every description. Raise it whenever the features change."""
 MAX_TAKES = 5000
 _SKETCHED = COORDINATION._replace(size=8192)

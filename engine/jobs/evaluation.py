@@ -1,7 +1,7 @@
 """Cross-validating identification and the network on a sheet. Each returns rows of figures, ready for JSON."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,22 @@ from ..batch import Notify
 from ..errors import Refusal
 from ..formats import ReadOptions, load_together
 from ..formats.sheet import Sheet, SheetRow
+from ..formats.sheet.grid import normalise
 from ..identity.evaluation.cross_validation import Entry, evaluate_identity
-from ..identity.evaluation.report import details_row, identity_report, metrics_row
-from ..identity.protocol import groups_by_experience, random_groups
+from ..identity.evaluation.groups import column_values, group_rows
+from ..identity.evaluation.report import FILES, details_row, identity_report, metrics_row
 from ..ledger import Origin
 from ..motion.take import Take
 from ..network import require_torch
-from ..progress import Progress
+from ..progress import Progress, subprogress
+from ..reports.provenance import Provenance, hashed_files, reading_settings
 from ..studio.origins import origin_of, record_elsewhere
 from ..studio.overwriting import OutputFolder
 from .identity import load_named_takes
 from .network import sheet_examples
 from .takes import files_of, open_sheet
 
-_FILES = ("index.html", "figures.csv", "losses.csv", "curves.csv", "predictions.csv", "differences.csv")
+_NETWORK_FILES = ("index.html", "figures.csv", "losses.csv", "curves.csv", "predictions.csv", "differences.csv")
 _LARGEST_SEED, _MOST_SEEDS = 2**32 - 1, 100
 
 
@@ -39,7 +41,7 @@ def _begin(
     if not out:
         return contents, None
     folder = OutputFolder(out, f"evaluate {what}", files_of(contents), overwrite, note)
-    folder.require_free(_FILES if what == "network" else _FILES[:2])
+    folder.require_free(_NETWORK_FILES if what == "network" else FILES)
     out.mkdir(parents=True, exist_ok=True)
     return contents, folder
 
@@ -49,49 +51,68 @@ def _write(folder: OutputFolder, files: dict[str, bytes], origin: Origin) -> Non
     record_elsewhere(folder.folder, origin, folder.inputs)
 
 
+def _provenance(sheet: Sheet, settings: Mapping[str, object], reading: ReadOptions, seed: int | None) -> Provenance:
+    return Provenance({**settings, **reading_settings(reading)}, hashed_files(files_of(sheet)), seed)
+
+
 def cross_validate_identity(
     sheet: Path,
     out: Path | None,
     methods: Sequence[str],
-    unseen_actions: bool,
-    group_size: int | None,
+    hold_out: str | None,
+    group_by: int | str | None,
     seed: int,
     reading: ReadOptions,
     overwrite: bool,
     note: Notify,
     progress: Progress,
 ) -> list[dict[str, Any]]:
-    """Test each method on each group of dancers, and write the report into `out`.
+    """Test each method within each group of dancers, and write the report into `out`.
 
-    The groups are random if `group_size` is given, and otherwise by experience.
+    Takes that share a value in the column `hold_out` are never on both sides. `group_by` is the size of random groups,
+    or a column. Without it, the groups are by experience.
     """
     contents, folder = _begin(sheet, out, "identity", seed, reading, overwrite, note)
-    loaded = load_named_takes(contents, reading, note, progress)
+    if hold_out and normalise(hold_out) == "dancer":
+        raise Refusal("A dancer who is held out cannot be named. Hold out by another column, such as date.")
+    named = [row for row in contents.rows if row.dancer and not row.problem]
+    for column in (each for each in (hold_out, group_by) if isinstance(each, str)):
+        column_values(named, column)  # Refuses a misspelt one before any recording is read.
+    remarks: list[str] = []
+    loaded = load_named_takes(contents, reading, _also_into(remarks, note), subprogress(progress, 0, 0.15))
     rows = [row for row, _ in loaded]
-    if unseen_actions and not all(row.action for row in rows):
-        raise Refusal("{file}: --unseen-actions needs every take's action. Fill in the action column.", file=sheet.name)
-    groups, placed = _groups(rows, group_size, seed, note), _placed_takes(rows, reading, note, progress)
-    entries = [Entry(row.dancer, take, row.action, room) for (row, take), room in zip(loaded, placed, strict=True)]
-    results = evaluate_identity(
-        entries, groups, methods=methods, unseen_actions=unseen_actions, seed=seed, progress=progress
-    )
+    groups, remark = group_rows(rows, group_by, seed)
+    if remark:
+        _also_into(remarks, note)(remark)
+    held = column_values(rows, hold_out) if hold_out else [""] * len(rows)
+    placed = _placed_takes(rows, reading, note, subprogress(progress, 0.15, 0.25))
+    entries = list(map(Entry, (row.dancer for row in rows), (take for _, take in loaded), held, placed))
+    members = {name: [entries[at] for at in each] for name, each in groups.items()}
+    results = evaluate_identity(members, methods=methods, seed=seed, progress=subprogress(progress, 0.25, 1))
     if folder:
-        tested = "actions that were never enrolled" if unseen_actions else "takes that were not enrolled"
-        protocol = f"{len(rows)} takes from {sheet.name}, tested on {tested}."
-        _write(folder, identity_report(results, protocol), origin_of(rows))
+        used = [rows[at] for at in sorted(set().union(*groups.values()))]
+        protocol = f"{len(used)} takes by {len({row.dancer for row in used})} dancers, from {sheet.name}. "
+        protocol += (
+            f"No {hold_out} is both enrolled and tested." if hold_out else "No take is both enrolled and tested."
+        )
+        settings = {"method": list(methods), "hold-out": hold_out}
+        made = _provenance(
+            contents, settings | {"groups-of" if isinstance(group_by, int) else "group-by": group_by}, reading, seed
+        )
+        names = {name: [rows[at].file.name for at in each] for name, each in groups.items()}
+        files = identity_report(results, names, " ".join([protocol, *remarks]), made)
+        _write(folder, files, origin_of(contents.rows))
     return [metrics_row(result) | details_row(result) for result in results]
 
 
-def _groups(rows: Sequence[SheetRow], size: int | None, seed: int, note: Notify) -> dict[str, list[str]]:
-    dancers = sorted({row.dancer for row in rows})
-    if size is not None:
-        return random_groups(dancers, size, seed)
-    years = {row.dancer: row.experience for row in rows if row.experience is not None}
-    if len(years) == len(dancers) >= 4:
-        return groups_by_experience(years)
-    if years:
-        note("Testing everyone together: groups by experience need four dancers, and the experience of each.")
-    return {"everyone": dancers}
+def _also_into(remarks: list[str], note: Notify) -> Notify:
+    """Wrap `note`, so that the report too says what was left out."""
+
+    def both(text: str) -> None:
+        remarks.append(text)
+        note(text)
+
+    return both
 
 
 def _placed_takes(

@@ -8,10 +8,10 @@ from ..batch import Notify, Outcome, ignore, try_each
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import Sheet
-from ..identity.enrolment import enrol, unique_takes
+from ..identity.enrolment import fit_roster, unique_takes
 from ..identity.roster import Identification, Roster
 from ..identity.signature import Signature, signature
-from ..messages import Message
+from ..messages import Message, comma_list
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_file
 from ..studio.overwriting import require_free
@@ -29,25 +29,28 @@ from .takes import (
     try_each_take,
 )
 
+_MOST_NAMED = 10
 UNMEASURED = Message(
     "Nobody has measured how well dancers are told apart on video. Check each name that comes from one."
 )
 
 
 def load_named_takes(sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:
-    """Load a sheet's takes that have a dancer, each recording once."""
-    loaded = load_sheet(sheet, reading, note, progress)
+    """Load a sheet's takes that have a dancer. Of those that overlap, only the longest is kept."""
+    loaded = load_sheet(sheet, reading, note, subprogress(progress, 0, 0.9))
     named, total = [(row, take) for row, take in loaded if row.dancer], len(loaded)
     try:
-        kept = [named[index] for index in unique_takes([(row.dancer, take) for row, take in named])]
+        kept = unique_takes([(row.dancer, take) for row, take in named], subprogress(progress, 0.9, 1))
     except Refusal as refusal:
         raise refusal.about(sheet.path.name) from refusal
     # A studio lists unnamed takes on purpose: they are waiting to be identified.
     if (number := total - len(named)) and not Studio.of_sheet(sheet.path):
         note(Message("Left out the rows that name no dancer: {number} of {total}.", number=number, total=total))
-    if number := len(named) - len(kept):
-        note(Message("Left out the rows that repeat a recording: {number} of {total}.", number=number, total=total))
-    return kept
+    if repeats := [named[index][0].file.name for index in sorted(set(range(len(named))).difference(kept))]:
+        words = "Left out the rows that repeat a recording, or part of one: {number} of {total} ({files})."
+        files = comma_list([*repeats[:_MOST_NAMED], *(["…"] if repeats[_MOST_NAMED:] else [])])
+        note(Message(words, number=len(repeats), total=total, files=files))
+    return [named[index] for index in kept]
 
 
 def enrol_dancers(
@@ -64,7 +67,7 @@ def enrol_dancers(
     require_free([out], inputs := files_of(contents := open_sheet(sheet, reading, note)), overwrite)
     loaded = load_named_takes(contents, reading, note, subprogress(progress, 0, 0.3))
     takes = [(row.dancer, take) for row, take in loaded]
-    roster = enrol(takes, method=method, features=features, progress=subprogress(progress, 0.3, 1))
+    roster = fit_roster(takes, method, features, subprogress(progress, 0.3, 1))
     roster.save(out)
     if any(take.one_camera for _, take in takes):
         note(UNMEASURED)

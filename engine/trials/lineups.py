@@ -10,8 +10,6 @@ from ..identity.protocol import groups_by_experience
 from .plan import EVERYONE
 from .protocol import Protocol
 
-_MIN_FOR_GROUPS = 4
-
 
 @dataclass(frozen=True)
 class Lineup:
@@ -43,9 +41,9 @@ def make_lineups(years: Mapping[str, float | None], figures: int, random: np.ran
 def _experience_groups(years: Mapping[str, float | None], random: np.random.Generator) -> dict[str, list[str]]:
     known = {dancer: value for dancer, value in years.items() if value is not None}
     shuffled = [sorted(years)[index] for index in random.permutation(len(years))]
-    if len(known) < _MIN_FOR_GROUPS or len(set(known.values())) == 1:
+    if not (halves := groups_by_experience(known)):
         return {EVERYONE: shuffled}
-    (little, lower), (rich, upper) = groups_by_experience(known).items()
+    (little, lower), (rich, upper) = halves.items()
     # Each half comes with a filler from the other, who is not one of its members.
     groups = {little: lower[:-1], rich: upper[1:], "unknown experience": [d for d in shuffled if d not in known]}
     return {group: dancers for group, dancers in groups.items() if dancers}

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 import pytest
 
+from choreoscope.engine.identity.roster import Roster
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.colouring import SCALES, colouring_values
 from choreoscope.addon.scene.figure import dancers, standard_figure
@@ -60,6 +61,11 @@ def test_a_studio_and_its_standard(cli, studio):
 def test_a_roster_gives_the_answers_that_it_gave_when_released(cli, stored, studio, model, probabilities):
     (row,) = cli("identify", stored / model, studio.rows()[2].file, "--json").rows
     assert (row["dancer"], row["known"], row["probabilities"]) == ("B", True, pytest.approx(probabilities, rel=1e-3))
+
+
+def test_a_roster_of_version_2_reads_only_visible_movement(studio):
+    roster = Roster.load(Path(__file__).parents[1] / "stored" / "version-2" / "synthetic.roster")
+    assert (roster.model.max_hertz, roster.identify(studio.rows()[2].load()).dancer) == (6, "B")
 
 
 def test_a_network_gives_the_answers_that_it_gave_when_released(cli, studio):

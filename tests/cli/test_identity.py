@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import json
 from dataclasses import replace
 
@@ -16,6 +17,10 @@ def write_sheet(path, rows, columns=("file", "dancer", "action", "experience")):
     with path.open("w", newline="") as out:
         csv.writer(out).writerows([columns, *rows])
     return str(path)
+
+
+def read_table(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +71,7 @@ def test_blank_and_repeated_rows_are_left_out_with_a_note(run, folder):
     )
     assert "2 dancers from 2 takes" in out
     assert "name no dancer: 1 of 4" in notes
-    assert "repeat a recording: 1 of 4" in notes
+    assert "repeat a recording, or part of one: 1 of 4 (0-0.csv)" in notes
 
 
 @pytest.mark.parametrize(
@@ -78,7 +83,9 @@ def test_blank_and_repeated_rows_are_left_out_with_a_note(run, folder):
         ("0-0 A,1-0 B", "enrol bad.csv --out m --features movement", "Add --method paper"),
         ("0-0 A,1-0 B", "identify bad.csv new.csv", "not a Choreoscope roster"),
         ("0-0 A,1-0 B", "evaluate bad.csv", "Add a second take"),
-        ("0-0 A,0-1 A,1-0 B", "evaluate bad.csv --unseen-actions", "Fill in the action column"),
+        ("0-0 A,0-1 A,1-0 B", "evaluate bad.csv --unseen-actions", "have no action. Fill in that column"),
+        ("0-0 A,0-1 A,1-0 B", "evaluate bad.csv --hold-out Dancer", "Hold out by another column"),
+        ("0-0 A,0-1 A,1-0 B", "evaluate bad.csv --group-by dancer", "No two dancers share"),
         ("0-0 A,1-0 B", "evaluate bad.csv --groups-of 3", "Choose a size from 2 to 2"),
         ("0-0 A,1-0 B", "similar bad.csv --dancer C", "no take by C"),
     ],
@@ -106,7 +113,7 @@ def test_evaluate_reports_each_group_method_and_baseline(run, folder):
     status, out, _ = run("evaluate", "takes.csv", "--unseen-actions", "--out", "report", "--json")
     rows = {(row["group"], row["method"]): row for row in json.loads(out)}
     assert status == 0
-    assert len(rows) == 2 * 7
+    assert len(rows) == 2 * 8
     assert rows["rich experience", "position alone"]["accuracy"] > 0.8
     angles = rows["little experience", "paper, angles"]
     assert list(angles["probabilities"]) == sorted(NAMES[:3])
@@ -115,9 +122,28 @@ def test_evaluate_reports_each_group_method_and_baseline(run, folder):
     assert "Importance by joint and second" in page
     assert "&lt;Sample D&gt;" in page
     assert len((folder / "report" / "figures.csv").read_bytes().splitlines()) == 1 + len(rows)
+    assert hashlib.sha256((folder / "0-0.csv").read_bytes()).hexdigest() in page and "hold-out: action" in page
+    said = [each for each in read_table(folder / "report" / "predictions.csv") if each["method"] == "paper, angles"]
+    right = [each["named"] == each["dancer"] for each in said if each["group"] == "little experience"]
+    assert (len(right), np.mean(right)) == (angles["takes"], pytest.approx(angles["accuracy"]))
 
 
 def test_evaluate_prints_the_baselines_for_people(run):
     lines = run("evaluate", "takes.csv", "--method", "default", "--groups-of", "4")[1].splitlines()
     assert "strangers turned away" in lines[0]
-    assert [line.endswith("baseline") for line in lines] == [False, True, True, True, True]
+    assert [line.endswith("baseline") for line in lines] == [False, *[True] * 5]
+
+
+def test_any_column_is_held_out_and_whoever_is_left_out_is_named(run, folder):
+    rows = [[f"{number}-{seed}.csv", f"D{number}", f"day {seed // 2}"] for number in range(3) for seed in range(4)]
+    lines = (folder / "0-0.csv").read_text().splitlines()
+    (folder / "shorter.csv").write_text("\n".join(lines[:-1]))
+    sheet = write_sheet(folder / "days.csv", [["shorter.csv", "D0", "day 1"], *rows], ("file", "dancer", "Session"))
+    assert (
+        run("evaluate", sheet, "--method", "default", "--hold-out", "session", "--groups-of", "2", "--out", "d")[0] == 0
+    )
+    page, said = (folder / "d" / "index.html").read_text("utf-8"), read_table(folder / "d" / "predictions.csv")
+    (absent,) = {"D0", "D1", "D2"} - {each["dancer"] for each in said}
+    assert "8 takes by 2 dancers" in page and f"leave out 1 of 3 dancers: {absent}." in page
+    assert "1 of 13 (shorter.csv)" in page
+    assert {(each["split"], int(each["take"][2]) // 2) for each in said} == {("1", 0), ("2", 1)}

@@ -1,6 +1,6 @@
 """What can be told without watching anybody dance. A method that does no better has learnt nothing of style."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from ...motion.series import interpolate_gaps, length, rotate_z, unit
 from ...motion.skeleton import bone_vectors
 from ...motion.take import Take
-from ..normalisation import NormalisedTake
+from ..normalisation import ALL_HERTZ, TAPER_HERTZ, VISIBLE_HERTZ, NormalisedTake, low_pass, normalise
 from ..ridge import log_softmax
 from ..strangers import margin
 
@@ -34,11 +34,28 @@ def still_frames(take: NormalisedTake) -> np.ndarray:
 
 def without_posture(takes: Sequence[NormalisedTake]) -> list[NormalisedTake]:
     """Return each take moving as it did, but about the median pose of them all."""
-    poses = np.array([np.median(take.directions, axis=0) for take in takes])
-    common = np.median(interpolate_gaps(poses), axis=0)
+    poses, common = _median_poses(takes)
     return [
         replace(take, directions=unit(take.directions - pose + common)) for take, pose in zip(takes, poses, strict=True)
     ]
+
+
+def jitter(takes: Sequence[Take], visible: Sequence[NormalisedTake]) -> Iterator[NormalisedTake]:
+    """Yield what each take has above `VISIBLE_HERTZ`, about the median pose of the `visible` ones.
+
+    Nobody could see it, but a tracker's noise depends on a person's clothes and build, and on the day.
+    """
+    common = _median_poses(visible)[1]
+    for whole in (normalise(take, ALL_HERTZ) for take in takes):
+        parts = whole.directions, whole.heading, whole.travel
+        directions, heading, travel = (each - low_pass(each, VISIBLE_HERTZ + TAPER_HERTZ) for each in parts)
+        yield NormalisedTake(unit(common + directions), heading, travel)
+
+
+def _median_poses(takes: Sequence[NormalisedTake]) -> tuple[np.ndarray, np.ndarray]:
+    """Return each take's median pose, and the median of those."""
+    poses = np.array([np.median(take.directions, axis=0) for take in takes])
+    return poses, np.median(interpolate_gaps(poses), axis=0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,8 @@ class Entry(NamedTuple):
 
     dancer: str
     take: Take
-    action: str = ""
+    held_out: str = ""
+    """Takes that share it, such as an action or a date, are never on both sides. Empty for all or none of them."""
     uncentred: Take | None = None
     """The same take before it was moved to the origin, for the baseline of position."""
 
@@ -43,21 +44,18 @@ class _Method(NamedTuple):
 
 
 def evaluate_identity(
-    entries: Sequence[Entry],
-    groups: Mapping[str, Sequence[str]],
+    groups: Mapping[str, Sequence[Entry]],
     *,
     methods: Sequence[str] = METHODS,
-    unseen_actions: bool = False,
     seed: int = 0,
     progress: Progress = silent,
 ) -> list[MethodResult]:
-    """Cross-validate each method and baseline on each group of dancers. No two entries may be the same recording."""
+    """Cross-validate each method and baseline within each group. No two of a group's takes may overlap."""
     results = []
-    for index, (group, dancers) in enumerate(groups.items()):
+    for index, (group, members) in enumerate(groups.items()):
         report = subprogress(progress, index / len(groups), (index + 1) / len(groups))
-        members = [entry for entry in entries if entry.dancer in dancers]
         names = [entry.dancer for entry in members]
-        splits = protocol.splits(names, [entry.action for entry in members] if unseen_actions else None)
+        splits = protocol.splits(names, [entry.held_out for entry in members] if members[0].held_out else None)
         ordered, labels = np.unique(names, return_inverse=True)
         candidates = list(_methods_and_baselines(members, methods, seed, subprogress(report, 0, 0.4)))
         for method in with_progress(candidates, subprogress(report, 0.4, 1), "Testing method"):
@@ -75,7 +73,7 @@ def _methods_and_baselines(
     takes = [entry.take for entry in entries]
     normalised = [normalise(take) for take in takes]
     if "default" in methods:
-        reported = with_progress(normalised, subprogress(progress, 0, 0.5), "Describing take")
+        reported = with_progress(normalised, subprogress(progress, 0, 0.35), "Describing take")
         yield _Method("default", [extract_features(take) for take in reported], fit_ridge)
     if "paper" in methods:
         seconds = median_seconds(takes)
@@ -87,8 +85,14 @@ def _methods_and_baselines(
     if len(placed) == len(entries):
         yield _Method("position alone", placed, baselines.fit_discriminant, True)
     yield _Method("one still frame", list(map(baselines.still_frames, normalised)), baselines.fit_discriminant, True)
+    noise = zip(
+        with_progress(takes, subprogress(progress, 0.35, 0.7), "Describing take"),
+        baselines.jitter(takes, normalised),
+        strict=True,
+    )
+    yield _Method("jitter above 6 Hz", [extract_features(take) for _, take in noise], fit_ridge, True)
     moving = baselines.without_posture(normalised)
-    reported = with_progress(moving, subprogress(progress, 0.5, 1), "Taking the posture out of take")
+    reported = with_progress(moving, subprogress(progress, 0.7, 1), "Taking the posture out of take")
     yield _Method("movement without posture", [extract_features(take) for take in reported], fit_ridge, True)
 
 

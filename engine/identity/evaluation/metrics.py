@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...statistics import widened_to_wilson
+
 _BIN_EDGES = (0.0, 0.5, 0.7, 0.9, 0.99, 1.0)
 _RESAMPLES = 2000
 
@@ -54,7 +56,10 @@ class MethodResult:
     method: str
     is_baseline: bool
     dancers: list[str]
-    splits: int
+    held_out: Sequence[Predictions]
+    """One for each split."""
+    takes: int
+    """How many different takes the accuracy is about."""
     accuracy: float
     interval: tuple[float, float]
     """At 95%."""
@@ -92,7 +97,8 @@ def summarise(
         method,
         is_baseline,
         dancers,
-        splits=len(closed_set),
+        held_out=closed_set,
+        takes=takes,
         accuracy=float(correct.mean()),
         interval=_interval((correct @ one_hot)[tested > 0], tested[tested > 0], takes),
         probabilities=one_hot.T @ probabilities / np.where(tested > 0, tested, np.nan)[:, None],
@@ -103,16 +109,10 @@ def summarise(
 
 
 def _interval(correct: np.ndarray, tested: np.ndarray, takes: int) -> tuple[float, float]:
-    """Return the accuracy's 95% interval, by a bootstrap over dancers, since one dancer's takes are not independent.
-
-    That alone would call no error a certainty, so it is never narrower than Wilson's for the number of different takes.
-    """
-    from scipy.stats import binomtest
-
+    """Return the accuracy's 95% interval, by a bootstrap over dancers, whose own takes are not independent."""
     picks = np.random.default_rng(0).integers(len(correct), size=(_RESAMPLES, len(correct)))
     low, high = np.percentile(correct[picks].sum(axis=1) / tested[picks].sum(axis=1), [2.5, 97.5])
-    wilson = binomtest(round(takes * correct.sum() / tested.sum()), takes).proportion_ci(method="wilson")
-    return float(min(low, wilson.low)), float(max(high, wilson.high))
+    return widened_to_wilson(low, high, correct.sum() / tested.sum(), takes)
 
 
 def _calibration_bins(confidence: np.ndarray, correct: np.ndarray) -> list[CalibrationBin]:

@@ -1,6 +1,6 @@
 """The results of an evaluation, as rows for programs and as a page for people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,17 @@ import numpy as np
 from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map
 from ...reports.page import Markup, page_bytes, table, tag
+from ...reports.provenance import Provenance, provenance_block
+from ...statistics import interval_text
 from ..paper import FEATURE_JOINTS, feature_kind
 from .metrics import MethodResult
 
+FILES = ("index.html", "figures.csv", "predictions.csv")
+_BASELINES = (
+    "The baselines see no dancing. A method that does no better than build, position, one still frame or the tracker's "
+    "jitter may owe its accuracy to them. Movement without posture is the default method, once every take has been "
+    "shifted to one median pose. Brackets and whiskers are 95% intervals."
+)
 _MAX_HEAT_MAP_DANCERS = 100
 _BIN_KEYS = ("low", "high", "answers", "claimed", "right")
 
@@ -23,7 +31,8 @@ def metrics_row(result: MethodResult) -> dict[str, Any]:
         "method": result.method,
         "baseline": result.is_baseline,
         "dancers": len(result.dancers),
-        "splits": result.splits,
+        "splits": len(result.held_out),
+        "takes": result.takes,
         "chance": 1 / len(result.dancers),
         "accuracy": result.accuracy,
         "accuracy_low": result.interval[0],
@@ -49,21 +58,53 @@ def details_row(result: MethodResult) -> dict[str, Any]:
     return details
 
 
-def identity_report(results: Sequence[MethodResult], protocol: str) -> dict[str, bytes]:
-    """Make index.html and figures.csv. `protocol` is a paragraph on how the methods were tested."""
+def identity_report(
+    results: Sequence[MethodResult], takes: Mapping[str, Sequence[str]], protocol: str, made: Provenance
+) -> dict[str, bytes]:
+    """Make the `FILES`. `takes` names each group's, and `protocol` is a paragraph on how the methods were tested."""
     rows = [metrics_row(result) for result in results]
     figures = spreadsheet_bytes([list(rows[0]), *(list(row.values()) for row in rows)])
-    blocks = [tag("p", protocol)]
-    for group in dict.fromkeys(result.group for result in results):
-        blocks += _group_section([result for result in results if result.group == group])
-    return {"index.html": page_bytes("Who is dancing?", *blocks), "figures.csv": figures}
+    groups = {group: [result for result in results if result.group == group] for group in takes}
+    blocks = [tag("p", protocol), tag("h2", "Accuracy"), _accuracy_table(groups), tag("p", _BASELINES)]
+    blocks += [block for each in groups.values() for block in _group_section(each)]
+    page = page_bytes("Who is dancing?", *blocks, provenance_block(made))
+    return dict(zip(FILES, (page, figures, spreadsheet_bytes(_prediction_rows(results, takes))), strict=True))
+
+
+def _accuracy_table(groups: Mapping[str, Sequence[MethodResult]]) -> Markup:
+    """Make the paper's Table 1, with our method and the baselines."""
+
+    def cell(result: MethodResult) -> Markup:
+        return tag("span", f"{result.accuracy:.1%} ", tag("small", f"({interval_text(*result.interval, 1, '%')})"))
+
+    rows = [[each[0].method, *map(cell, each)] for each in zip(*groups.values(), strict=True)]
+    counts = [len(results[0].dancers) for results in groups.values()]
+    sizes = [["dancers", *counts], ["takes tested", *(results[0].takes for results in groups.values())]]
+    return table(["Method", *groups], [*rows, ["chance", *(f"{1 / count:.1%}" for count in counts)], *sizes])
+
+
+def _prediction_rows(results: Sequence[MethodResult], takes: Mapping[str, Sequence[str]]) -> Iterator[Sequence[object]]:
+    yield ["group", "method", "split", "take", "dancer", "enrolled", "named", "probability", "of the dancer", "known"]
+    for result in results:
+        for number, split in enumerate(result.held_out, 1):
+            for at, (take, truth, chances) in enumerate(
+                zip(split.takes, split.truth, split.probabilities, strict=True)
+            ):
+                who = [takes[result.group][take], result.dancers[truth], int(split.enrolled[at])]
+                said = [result.dancers[chances.argmax()], round(chances.max(), 5), round(chances[truth], 5)]
+                known = None if result.is_baseline else int(split.margins[at] >= 0)
+                yield [result.group, result.method, number, *who, *said, known]
 
 
 def _group_section(results: Sequence[MethodResult]) -> Iterator[Markup]:
     first = results[0]
-    yield tag("h2", f"{first.group.capitalize()}: {len(first.dancers)} dancers, {first.splits} splits")
+    name = first.group[:1].upper() + first.group[1:]
+    yield tag("h2", f"{name}: {len(first.dancers)} dancers, {len(first.held_out)} splits")
     bars = {result.method: result.accuracy for result in results} | {"chance": 1 / len(first.dancers)}
-    yield bar_chart("Accuracy, with 95% intervals", bars, {result.method: result.interval for result in results})
+    intervals = {result.method: result.interval for result in results}
+    yield bar_chart(
+        "Accuracy, with 95% intervals", bars, intervals, top=1, axis="Share of held-out takes named rightly"
+    )
     for result in results:
         if not result.is_baseline:
             yield from _method_section(result)
@@ -83,12 +124,25 @@ def _method_section(result: MethodResult) -> Iterator[Markup]:
     )
     yield table(["Probability given", "Answers", "Mean probability", "Right"], rows)
     if len(result.dancers) <= _MAX_HEAT_MAP_DANCERS:
-        title = "Mean probability of each dancer (column), by who really danced (row)"
-        yield heat_map(title, result.probabilities, result.dancers, result.dancers)
+        title = "Mean probability given to each dancer"
+        yield heat_map(
+            title, result.probabilities, result.dancers, result.dancers, axes=("Who danced", "Who was named")
+        )
     if result.importance is not None:
         joints, seconds = _joints(result.importance), [f"{second + 1} s" for second in range(len(result.importance))]
-        yield heat_map("Importance by joint and second, in percent", 100 * result.importance.T, joints, seconds, 1)
-        yield bar_chart("Importance by joint", dict(zip(joints, result.importance.sum(axis=0), strict=True)))
+        yield heat_map(
+            "Importance by joint and second, in percent",
+            100 * result.importance.T,
+            joints,
+            seconds,
+            1,
+            axes=("Joint", "Second"),
+        )
+        yield bar_chart(
+            "Importance by joint",
+            dict(zip(joints, result.importance.sum(axis=0), strict=True)),
+            axis="Share of the splits' gain",
+        )
 
 
 def _joints(importance: np.ndarray) -> tuple[str, ...]:

@@ -1,19 +1,23 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from choreoscope.engine.errors import Refusal
+from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.identity import protocol
 from choreoscope.engine.identity.evaluation.baselines import without_posture
 from choreoscope.engine.identity.evaluation.cross_validation import Entry, evaluate_identity
+from choreoscope.engine.identity.evaluation.groups import group_rows
 from choreoscope.engine.identity.evaluation.metrics import Predictions, summarise
 from choreoscope.engine.identity.normalisation import normalise
 from choreoscope.engine.motion.series import degrees_between, unit
+from choreoscope.engine.motion.skeleton import JOINT
 
 
 def accuracies(entries, **options):
-    results = evaluate_identity(entries, {"all": sorted({entry.dancer for entry in entries})}, **options)
+    results = evaluate_identity({"all": entries}, **options)
     return {result.method: result.accuracy for result in results}
 
 
@@ -92,3 +96,31 @@ def test_no_error_in_a_few_takes_is_no_certainty():
     split = Predictions(np.arange(4), np.arange(4) % 2, np.ones(4, bool), np.eye(2)[np.arange(4) % 2], np.ones(4), None)
     result = summarise("all", "default", False, ["A", "B"], [split] * 10, [])
     assert result.interval == pytest.approx((4 / (4 + 1.96**2), 1), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("years", "own_sizes"), [([2] * 6, []), ([1, 2, 2, 2, 2, 2], []), ([1, 1, 1, 1, 5, 5], [4, 2]), ([1, 2, 3], [])]
+)
+def test_equal_experience_is_never_parted(years, own_sizes):
+    groups = protocol.groups_by_experience(dict(zip("ABCDEF", years, strict=False)))
+    assert [len(members) - 1 for members in groups.values()] == own_sizes
+
+
+def test_a_column_gives_a_group_for_each_value_that_two_dancers_share():
+    cells = ("A", "Pop"), ("B", "pop "), ("A", "Lock"), ("C", "Lock"), ("D", "Waack")
+    rows = [SheetRow(Path("take.csv"), dancer, others={"Genre": genre}) for dancer, genre in cells]
+    groups, remark = group_rows(rows, "genre", seed=0)
+    assert groups == {"Lock": [2, 3], "Pop": [0, 1]} and "Waack" in remark
+
+
+def test_a_tremor_that_nobody_could_see_gives_dancers_away_to_its_baseline_only(danced):
+    entries = []
+    for number, joint in enumerate(("left_wrist", "right_wrist", "left_ankle", "right_ankle")):
+        for seed in range(3):
+            take = danced(0, seed=3 * number + seed).trimmed(3, 6)
+            tremor = 0.004 * np.sin(2 * np.pi * 10 * take.times + seed) * np.hanning(len(take))
+            take.positions[:, JOINT[joint]] += tremor[:, None]
+            entries.append(Entry(joint, take))
+    found = accuracies(entries, methods=["default"])
+    assert found["jitter above 6 Hz"] == 1
+    assert max(found["default"], found["movement without posture"]) < 0.6

@@ -14,7 +14,7 @@ from choreoscope.engine.identity.features import (
     extract_features,
     posture,
 )
-from choreoscope.engine.identity.normalisation import normalise
+from choreoscope.engine.identity.normalisation import ALL_HERTZ, low_pass, normalise
 from choreoscope.engine.identity.paper import FEATURE_JOINTS, median_seconds, paper_features
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import BONE, BONES, JOINT, REST_VECTORS, bone_vectors, join_bones
@@ -73,7 +73,8 @@ def test_energy_is_the_logarithm_of_the_step_in_a_frame():
 
 
 def test_posture_holds_the_low_usual_and_high_angle_between_bones():
-    low, usual, high = np.degrees(posture(normalise(t_pose(3, forearm_degrees=lambda t: 30 * t)))).reshape(3, -1)
+    take = t_pose(3, forearm_degrees=lambda times: 30 * times)
+    low, usual, high = np.degrees(posture(normalise(take, ALL_HERTZ))).reshape(3, -1)
     is_elbow = np.isclose(low, 9, atol=0.01) & np.isclose(usual, 45, atol=0.01) & np.isclose(high, 81, atol=0.01)
     assert is_elbow.sum() == 6  # Against the upper arm, the hand, and the four upright bones of the back and neck.
 
@@ -111,3 +112,8 @@ def test_only_what_needs_a_missing_bone_is_unknown(danced):
     for kind, measure in ((COORDINATION, coordination), (ENERGY, energy), (POSTURE, posture)):
         assert measure(body).shape == (kind.size,)
         assert 0.03 < np.isnan(measure(body)).mean() < 0.15
+
+
+def test_movement_up_to_four_hertz_is_kept_and_from_six_is_gone():
+    slow, quick = (np.sin(2 * np.pi * hertz * np.arange(300) / 30) for hertz in (4, 6.2))
+    np.testing.assert_allclose(low_pass(slow + quick, 6)[60:-60], slow[60:-60], atol=0.005)

@@ -98,8 +98,8 @@ def test_a_saved_roster_gives_the_same_answer(rosters, danced, method, tmp_path)
 )
 def test_a_damaged_roster_is_refused(rosters, tmp_path, method, array, spoil):
     rosters[method].save(tmp_path / "class")
-    facts, arrays = Archive("roster", 1).load(tmp_path / "class", lambda *contents: contents[:2])
-    Archive("roster", 1).save(tmp_path / "class", facts, arrays | {array: spoil(arrays[array])})
+    facts, arrays = Archive("roster", 2).load(tmp_path / "class", lambda *contents: contents[:2])
+    Archive("roster", 2).save(tmp_path / "class", facts, arrays | {array: spoil(arrays[array])})
     with pytest.raises(Refusal, match=r"class: .* damaged"):
         Roster.load(tmp_path / "class")
 
