@@ -29,15 +29,15 @@ from ..engine.motion.skeleton import PARTS
 from ..engine.props import PROPS
 from ..engine.storage import write_atomically
 from ..engine.studio.origins import record_elsewhere, source_id
-from ..engine.studio.overwriting import OutputFolder, require_free
-from .inputs import file_paths, input_paths, reading_options
+from ..engine.studio.overwriting import require_free
+from .inputs import add_tables_option, file_paths, input_paths, reading_options, table_writer
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress, with_others_seen
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "compare", _compare, "score takes against a standard, with corrections")
     parser.add_argument("files", nargs="+", metavar="FILE")
-    parser.add_argument("--tables", type=Path, metavar="FOLDER", help="also write each take's frames there, as CSV")
+    add_tables_option(parser)
     add_standard_options(parser, required=True)
 
     parser = add_command(commands, "find", _find, "find which standard actions occur in a long recording, and when")
@@ -119,7 +119,7 @@ def explaining_settings(options: argparse.Namespace) -> Iterator[None]:
 
 def _compare(options: argparse.Namespace) -> int:
     paths, standard = file_paths(options), chosen_standard(options)
-    tables = options.tables and OutputFolder(options.tables, "compare", input_paths(options), options.overwrite, note)
+    tables = table_writer(options, "compare")
     outcomes = compare_takes(paths, standard, (), reading_options(options), tables, terminal_progress())
     rows = file_rows(options.files, outcomes, lambda found: found[0].summary() | {"bodies": found[1]})
     status = print_rows(rows, lambda row: with_others_seen(_describe_comparison(row), row), options.json)

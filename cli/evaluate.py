@@ -1,23 +1,26 @@
-"""`evaluate`: cross-validated figures for identification or for the network."""
+"""`evaluate`: cross-validated figures for identification or for the network, and how well raters agree."""
 
 import argparse
 from pathlib import Path
 
+from ..engine.errors import Refusal
 from ..engine.identity.roster import METHODS
-from ..engine.jobs.evaluation import cross_validate_identity, cross_validate_network
+from ..engine.jobs.evaluation import cross_validate_identity, cross_validate_network, evaluate_raters
 from ..engine.network.presets import NETWORKS
 from ..engine.statistics import interval_text
 from .inputs import reading_options
 from .network import add_training_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
 
-_HEADLINES = ("accuracy", "f1", "spearman", "mae", "faults_found", "milliseconds")
+_HEADLINES = ("accuracy", "f1", "spearman", "mae", "agreement", "faults_found", "milliseconds")
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "evaluate", _evaluate, "cross-validated figures and charts for a sheet of takes")
     parser.add_argument("sheet", type=Path)
-    parser.add_argument("--what", choices=["identity", "network"], default="identity", help="default: identity")
+    parser.add_argument(
+        "--what", choices=["identity", "network", "raters"], default="identity", help="default: identity"
+    )
     parser.add_argument("--out", type=Path, metavar="FOLDER", help="where to write the report")
     parser.add_argument("--seed", type=int, default=0)
 
@@ -37,12 +40,21 @@ def add_commands(commands: Commands) -> None:
     group.add_argument("--folds", type=int, default=3, help="how many groups of dancers are held out; default: 3")
     group.add_argument("--seeds", type=int, default=1, metavar="N", help="repeat it all with N seeds, from --seed on")
     group.add_argument("--design", action="append", choices=NETWORKS, help="only this one, or these; default: all")
-    group.add_argument("--pass-mark", type=float, help="a lower score is a fault; default: the middle of the scale")
+
+    group = parser.add_argument_group("evaluating against raters")
+    group.add_argument("--pass-mark", type=float, help="a lower grade is a fault; default: the middle of the scale")
+    group.add_argument(
+        "--to", nargs="+", default=[], type=Path, metavar="STANDARD", help="set its scores beside theirs"
+    )
 
 
 def _evaluate(options: argparse.Namespace) -> int:
     shared = options.seed, reading_options(options), options.overwrite, note, terminal_progress()
-    if options.what == "identity":
+    if options.to and options.what != "raters":
+        raise Refusal("--to is for --what raters. Add that, or leave it out.")
+    if options.what == "raters":
+        rows = evaluate_raters(options.sheet, options.out, options.to, options.pass_mark, *shared)
+    elif options.what == "identity":
         methods = [options.method] if options.method else METHODS
         rows = cross_validate_identity(options.sheet, options.out, methods, options.hold_out, options.groups, *shared)
     else:

@@ -8,9 +8,11 @@ from ..engine.errors import Refusal
 from ..engine.formats.sheet import SheetRow
 from ..engine.identity.paper import FEATURE_JOINTS
 from ..engine.identity.roster import METHODS
-from ..engine.jobs.identity import enrol_dancers, identify_takes
+from ..engine.identity.signature import Signature
+from ..engine.jobs.identity import enrol_dancers, identify_takes, sheet_signatures
+from ..engine.jobs.matrices import MATRICES, sheet_matrix
 from ..engine.jobs.styles import similar_dancers, similar_takes
-from .inputs import file_paths, reading_options
+from .inputs import add_tables_option, file_paths, reading_options, table_writer
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
 
 
@@ -32,6 +34,19 @@ def add_commands(commands: Commands) -> None:
     query.add_argument("--dancer", metavar="NAME", help="find dancers like this one")
     parser.add_argument("--action", default="", help="what is danced in a --take that is not in the sheet")
     parser.add_argument("--top", type=int, default=10, metavar="N", help="how many to list; default: 10")
+
+    parser = add_command(commands, "signature", _signature, "say what sets each take apart from others of its action")
+    parser.add_argument("sheet", type=Path, help="with the columns file, dancer and action")
+    parser.add_argument("--dancer", default="", metavar="NAME", help="only this dancer's takes")
+    parser.add_argument("--action", default="", help="only the takes of this action")
+    add_tables_option(parser)
+
+    parser = add_command(commands, "matrix", _matrix, "say how alike every two of a sheet's takes or dancers are")
+    parser.add_argument("sheet", type=Path)
+    about = "takes by their score against each other (the default), takes by style, or dancers by style"
+    parser.add_argument("--of", choices=MATRICES, default="score", help=about)
+    parser.add_argument("--action", default="", help="only the takes of this action")
+    parser.add_argument("--out", type=Path, metavar="FOLDER", help="where to write a heat map and matrix.csv")
 
 
 def _enrol(options: argparse.Namespace) -> int:
@@ -72,3 +87,25 @@ def _similar(options: argparse.Namespace) -> int:
 def _describe_match(row: Row) -> str:
     likeness, *labels = row.values()
     return "  ".join([f"{likeness:+.2f}", *filter(None, labels)])
+
+
+def _signature(options: argparse.Namespace) -> int:
+    shared = reading_options(options), table_writer(options, "signature"), note, terminal_progress()
+    found = sheet_signatures(options.sheet, options.dancer, options.action, *shared)
+    cells = file_rows((row.file for row, _ in found), (outcome for _, outcome in found), _signature_cells)
+    rows = [take_cells(row) | each for (row, _), each in zip(found, cells, strict=True)]
+    return print_rows(rows, lambda row: "\n  ".join([row["file"], *row["habits"]]), options.json)
+
+
+def _signature_cells(signature: Signature) -> Row:
+    return {"habits": list(signature.sentences), "strength": signature.mean_strengths()}
+
+
+def _matrix(options: argparse.Namespace) -> int:
+    shared = reading_options(options), options.overwrite, note, terminal_progress()
+    names, matrix = sheet_matrix(options.sheet, options.of, options.action, options.out, *shared)
+    if options.out:
+        note(f"Saved {options.out / 'index.html'}.")
+    rows = [{"name": name, "similarity": row} for name, row in zip(names, matrix.tolist(), strict=True)]
+    cell = "{:3.0f} " if options.of == "score" else "{:+.2f} "
+    return print_rows(rows, lambda row: "".join(map(cell.format, row["similarity"])) + f" {row['name']}", options.json)

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from ..engine.formats import JOINT_ORDERS, UNITS, UP_AXES, ReadOptions
 from ..engine.formats.options import load_preset
+from ..engine.jobs.tables import TableWriter
 from ..engine.studio.library import Library
+from ..engine.studio.overwriting import OutputFolder
+from .output import note
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +46,17 @@ def reading_options(options: argparse.Namespace) -> ReadOptions:
 def add_overwrite_option(parser: argparse.ArgumentParser) -> None:
     """Add --overwrite."""
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists, unless it is an input")
+
+
+def add_tables_option(parser: argparse.ArgumentParser) -> None:
+    """Add the option that `table_writer` reads."""
+    parser.add_argument("--tables", type=Path, metavar="FOLDER", help="also write each take's frames there, as CSV")
+
+
+def table_writer(options: argparse.Namespace, command: str) -> TableWriter | None:
+    """Make the writer for --tables, if that was given."""
+    folder = options.tables and OutputFolder(options.tables, command, input_paths(options), options.overwrite, note)
+    return folder and TableWriter(folder, reading_options(options))
 
 
 def input_paths(options: argparse.Namespace) -> list[Path]:

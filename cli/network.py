@@ -7,12 +7,13 @@ from pathlib import Path
 from ..engine.compare.result import WELL_SEEN
 from ..engine.errors import Refusal
 from ..engine.jobs.network import score_against, score_takes, train_network
+from ..engine.jobs.tables import write_attention_tables
 from ..engine.network import require_torch
 from ..engine.network.abstaining import doubt_about
 from ..engine.network.assessment import Assessment
 from ..engine.network.presets import PRESETS
 from .comparing import add_standard_options, chosen_standard
-from .inputs import reading_options
+from .inputs import add_tables_option, reading_options, table_writer
 from .output import Commands, Row, add_command, file_rows, note, print_rows, terminal_progress, with_others_seen
 
 
@@ -30,6 +31,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("files", nargs="+", default=[], metavar="FILE").required = False
     add_standard_options(parser)
     parser.add_argument("--routine", action="store_true", help="the files are one routine in order, for next_action")
+    add_tables_option(parser)
 
 
 def add_training_options(parser: argparse._ActionsContainer) -> None:
@@ -59,6 +61,8 @@ def _score(options: argparse.Namespace) -> int:
         raise Refusal("Name a standard with --to, or else a trained network and then only recordings.")
     else:
         outcomes = score_takes(paths, Path(options.model), options.routine, reading, terminal_progress())
+    if tables := table_writer(options, "score"):
+        outcomes = write_attention_tables(paths, outcomes, tables, terminal_progress())
     rows = file_rows(files, outcomes, lambda found: _score_cells(found[0]) | {"bodies": found[1]})
     return print_rows(rows, lambda row: with_others_seen(_score_line(row), row), options.json)
 

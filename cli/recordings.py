@@ -17,9 +17,9 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "info", _info, "Say what recordings hold, and whether each is worth keeping.")
     parser.add_argument("files", nargs="+", metavar="FILE", help=_FILE_HELP)
 
-    parser = add_command(commands, "convert", _convert, "Write a recording, cleaned, as CSV or BVH.")
+    parser = add_command(commands, "convert", _convert, "Write a recording, cleaned, as CSV, BVH or TRC.")
     parser.add_argument("file", metavar="FILE", help=_FILE_HELP)
-    parser.add_argument("out", type=Path, metavar="OUT", help="the .csv or .bvh file to write")
+    parser.add_argument("out", type=Path, metavar="OUT", help="the .csv, .bvh or .trc file to write")
     parser.add_argument("--all-bodies", action="store_true", help="also write the other people, as OUT-2, OUT-3, ...")
     parser.add_argument("--save-preset", type=Path, metavar="FILE", help="keep the reading options, for --preset")
 

@@ -14,6 +14,28 @@ def holm(values: Sequence[float | None]) -> list[float | None]:
     return [None if value is None else float(corrected[ascending.index(value)]) for value in values]
 
 
+def finite_mean(values: np.ndarray) -> float:
+    """Return the mean of the values that are known, or NaN if none is."""
+    finite = values[np.isfinite(values)]
+    return float(finite.mean()) if len(finite) else np.nan
+
+
+def spearman_within(scores: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> float:
+    """Return the rank correlation's mean over the groups whose truth varies. Scores that are all equal give 0."""
+    from scipy.stats import rankdata
+
+    pairs = (np.array([scores[groups == group], truth[groups == group]]) for group in np.unique(groups))
+    found = [np.corrcoef(rankdata(pair, axis=1))[0, 1] if np.ptp(pair[0]) else 0.0 for pair in pairs if np.ptp(pair[1])]
+    return finite_mean(np.array(found))
+
+
+def bootstrap_samples(people: np.ndarray, count: int, seed: int) -> list[np.ndarray]:
+    """Return the indices of all the takes, and then `count` samples of them, in which whole `people` are drawn."""
+    takes = [np.flatnonzero(people == person) for person in np.unique(people)]
+    draws = np.random.default_rng(seed).integers(len(takes), size=(count, len(takes)))
+    return [np.concatenate([takes[person] for person in draw]) for draw in (range(len(takes)), *draws)]
+
+
 def wilson_interval(share: float, count: int) -> tuple[float, float]:
     """Return Wilson's 95% interval for a share of `count` trials. Unlike a bootstrap's, it has a width at 0 and 1."""
     from scipy.stats import binomtest

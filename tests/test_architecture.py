@@ -16,7 +16,7 @@ JOBS = "import " + ", ".join(f"choreoscope.engine.jobs.{path.stem}" for path in 
 """A background Blender imports them, and has only numpy."""
 ORDER = {
     "": "engine addon cli",
-    "engine": "motion props video formats compare teams sample reports studio"
+    "engine": "motion props video formats compare teams sample reports raters studio"
     " capture network identity trials film classroom jobs",
     "engine.formats": "joints parsing readers assembly sheet",
     "engine.compare": "aligning words judge",

@@ -7,7 +7,7 @@ import bpy
 from ..scene.camera import follow_undo
 from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
-from . import lanes, lesson, network, picking, props, viewing
+from . import lanes, lesson, network, picking, props, tables, viewing
 from .framework import background, listing, preferences, properties, sidebar, task, translations, workspace
 from .identity import naming, style
 from .recording import operators as recording_operators
@@ -34,7 +34,7 @@ _MODULES = (
     *(importing, armature, take_operators, revising, people, who_is_who, class_list, take_panel),
     *(gathering, judging, team_panel),
     *(standard_operators, standard_panel, phrases, tempo),
-    *(comparing, editing, drawing, review_panel, marking, details, viewing, props),
+    *(comparing, editing, drawing, review_panel, marking, details, viewing, props, tables),
     *(network, naming, style),
     *(player, videos, sending, report, sharing_panel),
     *(choice, planning, trial_panel, settings, recording_operators, recording_panel),

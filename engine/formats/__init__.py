@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from ..errors import Refusal
 from ..messages import Message
 from ..motion.cleaning import clean_take, level_and_place
+from ..motion.damage import ALREADY_CLEANED
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
 from ..video.decoding import is_video
@@ -198,6 +199,7 @@ def _finish_takes(recordings: list[Recording], options: ReadOptions, progress: P
                 continue
             refusal = Refusal("the dancer is not tracked in this part of it. Choose another start and end.")
             raise refusal.about(take.name)
+        take = take.with_notes(ALREADY_CLEANED) if take.cleaned and not options.clean else take
         take = clean_take(take) if options.clean and not take.cleaned else take
         takes.append(replace(take, name=f"{take.name} ({number})") if number > 1 else take)
     if any(recording.space or (options.clean and not recording.takes[0].cleaned) for recording in recordings):

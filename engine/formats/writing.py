@@ -1,4 +1,4 @@
-"""Writes a take as CSV or BVH, which both read back as they were written."""
+"""Writes a take as CSV or BVH, which both read back as they were written, or as TRC for programs such as OpenSim."""
 
 import warnings
 from dataclasses import replace
@@ -24,6 +24,7 @@ ONE_CAMERA_COLUMN = "one_camera"
 UNCLEANED_BVH_JOINT = "to_spine_uncleaned"
 """BVH has no place for facts, so the name of the helper joint "to_spine" says that cleaning is still to do."""
 _TO_BVH_AXES = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
+_TO_TRC_AXES = np.array([[0, -1, 0], [0, 0, 1], [-1, 0, 0]])
 
 
 def write_take(take: Take, path: Path | str, cleaned: bool = True) -> list[str]:
@@ -32,9 +33,11 @@ def write_take(take: Take, path: Path | str, cleaned: bool = True) -> list[str]:
     The file says that cleaning is still to do if the take is not `cleaned`, or if the argument is False.
     """
     path, take = Path(path), replace(take, cleaned=cleaned and take.cleaned)
-    if (suffix := path.suffix.lower()) not in (".csv", ".bvh"):
-        raise Refusal("a take can be written as CSV or BVH. End the name with .csv or .bvh.").about(path.name)
-    write_atomically(path, (_csv(take) if suffix == ".csv" else _bvh(take)).encode())
+    if (suffix := path.suffix.lower()) not in _WRITERS:
+        raise Refusal("a take can be written as CSV, BVH or TRC. End the name with .csv, .bvh or .trc.").about(
+            path.name
+        )
+    write_atomically(path, _WRITERS[suffix](take).encode())
     gaps = int((take.confidence == 0)[:, take.confidence.any(axis=0)].any(axis=1).sum())
     warning = "{file}: BVH cannot mark gaps, so {count} frames of it are bridged. Use CSV for analysis."
     return [Message(warning, file=path.name, count=gaps)] if gaps and suffix == ".bvh" else []
@@ -66,6 +69,25 @@ def _csv(take: Take) -> str:
             pattern += ",1"
     rows = _format_rows(np.hstack(columns), f"{pattern},{CSV_FORMAT.version},{take.cleaned:d},{take.flat:d}\n")
     return ",".join([*header, "choreoscope_format", "cleaned", "flat"]) + "\n" + rows.replace("nan", "")
+
+
+def _trc(take: Take) -> str:
+    """Write the joints as markers, in millimetres. The axes are OpenSim's: X forward, Y up and Z to the right."""
+    names, rate = take.joints, f"{take.fps:.6g}"
+    points = take.positions[:, [JOINT[name] for name in names]] @ _TO_TRC_AXES.T * 1000
+    facts = {"DataRate": rate, "CameraRate": rate, "NumFrames": len(take), "NumMarkers": len(names), "Units": "mm"}
+    facts |= {"OrigDataRate": rate, "OrigDataStartFrame": 1, "OrigNumFrames": len(take)}
+    head: list[list[object]] = [
+        ["PathFileType", 4, "(X/Y/Z)", "take.trc"],
+        [*facts],
+        [*facts.values()],
+        ["Frame#", "Time", *(cell for name in names for cell in (name, "", ""))],
+        ["", "", *(f"{axis}{number}" for number in range(1, len(names) + 1) for axis in "XYZ")],
+        [],
+    ]
+    table = np.c_[np.arange(len(take)) + 1, take.times, points.reshape(len(take), -1)]
+    rows = _format_rows(table, "%d\t%.6f" + "\t%.2f" * 3 * len(names) + "\n").replace("nan", "NaN")
+    return "".join("\t".join(map(str, line)) + "\n" for line in head) + rows
 
 
 def _bvh(take: Take) -> str:
@@ -114,3 +136,6 @@ def _bvh(take: Take) -> str:
     table = np.hstack([animation.pelvis @ _TO_BVH_AXES.T * 100, angles])
     head = ["HIERARCHY", *hierarchy, "MOTION", f"Frames: {len(take)}", f"Frame Time: {1 / take.fps:.9f}", ""]
     return "\n".join(head) + _format_rows(table, " ".join(["%.4f"] * table.shape[1]) + "\n")
+
+
+_WRITERS = {".csv": _csv, ".bvh": _bvh, ".trc": _trc}

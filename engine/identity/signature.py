@@ -41,6 +41,13 @@ class Signature:
     sentences: tuple[str, ...]
     """Messages, the clearest habit first."""
 
+    def mean_strengths(self) -> dict[str, float]:
+        """Return the mean strength of each segment that has one."""
+        known = (
+            (segment.name, each[np.isfinite(each)]) for segment, each in zip(SEGMENTS, self.strength.T, strict=True)
+        )
+        return {name: float(values.mean()) for name, values in known if len(values)}
+
     def pack(self) -> bytes:
         """Return the signature as the bytes of an archive."""
         return _ARCHIVE.pack({"sentences": list(map(to_json, self.sentences))}, {"strength": self.strength})

@@ -11,7 +11,7 @@ from ..compare.comparison import compare
 from ..compare.result import Comparison
 from ..compare.similarity import similarity_matrix
 from ..compare.spotting import Occurrence, find_actions
-from ..compare.tables import frame_table
+from ..compare.tables import comparison_columns
 from ..compare.template import Template
 from ..compare.upright import oriented_for
 from ..errors import Refusal
@@ -19,10 +19,8 @@ from ..formats import ReadOptions
 from ..motion.take import Take
 from ..progress import Progress, silent
 from ..studio.library import Library
-from ..studio.names import safe_name
-from ..studio.origins import origin_of, record_elsewhere
-from ..studio.overwriting import OutputFolder
-from .takes import AUTOMATIC, AnyTake, TakeRef, as_row, open_take, try_each_take
+from .tables import TableWriter
+from .takes import AUTOMATIC, AnyTake, TakeRef, open_take, try_each_take
 
 
 def compare_takes(
@@ -30,7 +28,7 @@ def compare_takes(
     standard: Template,
     music_starts: Sequence[float | None] = (),
     reading: ReadOptions = AUTOMATIC,
-    tables: OutputFolder | None = None,
+    tables: TableWriter | None = None,
     progress: Progress = silent,
 ) -> list[Outcome[tuple[Comparison, int]]]:
     """Compare each take with the standard. `music_starts` gives the seconds into the music at which each began.
@@ -38,20 +36,12 @@ def compare_takes(
     Each result comes with how many people its recording showed. With `tables`, each take's frames are also written to
     a file of its name in that folder.
     """
-    written: set[str] = set()
 
     def compare_one(pair: tuple[TakeRef, float | None]) -> tuple[Comparison, int]:
         take = open_take(pair[0], reading)
         comparison = compare(take, standard, pair[1])
         if tables:
-            if (name := safe_name(take.name)).casefold() in written:
-                raise Refusal("{file}: another take has this name, and so would its table. Rename one.", file=take.name)
-            written.add(name.casefold())
-            rows = [as_row(pair[0], reading)] if isinstance(pair[0], Path) else []
-            file, origin = f"{name}.csv", origin_of(rows)
-            table = frame_table(oriented_for(take, comparison), standard, comparison, reading.start or 0)
-            tables.write({file: table}, {file: origin}, whole=False)
-            record_elsewhere(tables.folder / file, origin, [row.file for row in rows])
+            tables.write(pair[0], oriented_for(take, comparison), comparison_columns(comparison, standard.origin))
         return comparison, take.bodies
 
     pairs = list(zip(takes, music_starts or [None] * len(takes), strict=True))

@@ -1,4 +1,4 @@
-"""Cross-validating identification and the network on a sheet. Each returns rows of figures, ready for JSON."""
+"""Evaluating identification, the network and raters on a sheet. Each returns rows of figures, ready for JSON."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..batch import Notify
+from ..classroom.results import assess_class
+from ..compare.template import Template
 from ..errors import Refusal
 from ..formats import ReadOptions, load_together
 from ..formats.sheet import Sheet, SheetRow
@@ -16,18 +18,36 @@ from ..formats.sheet.grid import normalise
 from ..identity.evaluation.cross_validation import Entry, evaluate_identity
 from ..identity.evaluation.groups import column_values, group_rows
 from ..identity.evaluation.report import FILES, details_row, identity_report, metrics_row
-from ..ledger import Origin
+from ..ledger import Origin, digest_of
+from ..messages import Message
+from ..motion.overlap import overlap_groups
 from ..motion.take import Take
 from ..network import require_torch
+from ..network.examples import examples_from_sheet
 from ..progress import Progress, subprogress
-from ..reports.provenance import Provenance, hashed_files, reading_settings
+from ..raters.agreement import Scores, measure_agreement
+from ..raters.panel import Panel, with_mean_ratings
+from ..raters.report import FILE as RATERS_FILE
+from ..raters.report import raters_section, raters_spreadsheet
+from ..reports.page import page_bytes, tag
+from ..reports.provenance import Provenance, hashed_files, provenance_block, reading_settings
 from ..studio.origins import origin_of, record_elsewhere
 from ..studio.overwriting import OutputFolder
 from .identity import load_named_takes
-from .network import sheet_examples
-from .takes import files_of, open_sheet
+from .standards import open_class_standards
+from .takes import files_of, left_out_notifier, load_sheet, note_worded_grades, open_sheet
 
-_NETWORK_FILES = ("index.html", "figures.csv", "losses.csv", "curves.csv", "predictions.csv", "differences.csv")
+_NETWORK_FILES = (
+    "index.html",
+    "figures.csv",
+    "losses.csv",
+    "curves.csv",
+    "predictions.csv",
+    "differences.csv",
+    RATERS_FILE,
+)
+_FILES = {"identity": FILES, "network": _NETWORK_FILES, "raters": ("index.html", RATERS_FILE)}
+_JUDGE = "Comparison with the standard"
 _LARGEST_SEED, _MOST_SEEDS = 2**32 - 1, 100
 
 
@@ -41,7 +61,7 @@ def _begin(
     if not out:
         return contents, None
     folder = OutputFolder(out, f"evaluate {what}", files_of(contents), overwrite, note)
-    folder.require_free(_NETWORK_FILES if what == "network" else FILES)
+    folder.require_free(_FILES[what])
     out.mkdir(parents=True, exist_ok=True)
     return contents, folder
 
@@ -130,6 +150,11 @@ def _placed_takes(
         return [None] * len(rows)
 
 
+def _require_usable(pass_mark: float | None) -> None:
+    if pass_mark is not None and not math.isfinite(pass_mark):
+        raise Refusal("--pass-mark cannot be {mark}. Give a score on the sheet's scale.", mark=pass_mark)
+
+
 def cross_validate_network(
     sheet: Path,
     out: Path | None,
@@ -151,12 +176,12 @@ def cross_validate_network(
     with the seeds from `seed` on, each of which deals the folds afresh.
     """
     require_torch()
-    if pass_mark is not None and not math.isfinite(pass_mark):
-        raise Refusal("--pass-mark cannot be {mark}. Give a score on the sheet's scale.", mark=pass_mark)
+    _require_usable(pass_mark)
     if not 1 <= repeats <= _MOST_SEEDS:
         raise Refusal("--seeds cannot be {count}. Choose from 1 to {limit}.", count=repeats, limit=_MOST_SEEDS)
     contents, folder = _begin(sheet, out, "network", seed, reading, overwrite, note)
-    examples, origin = sheet_examples(contents, reading, note, progress)
+    note_worded_grades((contents := with_mean_ratings(contents)).rows, note)
+    examples = examples_from_sheet(contents, loaded := load_sheet(contents, reading, note, progress), note)
     if len({example.dancer for example in examples}) < 2 or not all(example.dancer for example in examples):
         note("Dancers are unnamed, or there is only one, so single takes are held out. The figures will be too good.")
     from ..network.evaluation.cross_validation import evaluate_network
@@ -172,16 +197,77 @@ def cross_validate_network(
     if folder:
         protocol = (
             f"{len(examples)} takes from {sheet.name}, in {predictions[experiment.reference][0].folds.max()} folds "
-            f"with no named dancer on both sides. Every design had the {preset} recipe at effort {effort:g}, and the "
+            f"with no named dancer or recording on both sides. Every design had the {preset} recipe at effort {effort:g}, and the "
             f"same number of batches. Seeds: {', '.join(map(str, seeds))}."
         ) + (f" The pass mark is {pass_mark:g}." if truth.graded else "")
-        _write(folder, network_report(experiment, protocol), origin)
+        row_of = {take: row for row, take in loaded}
+        panel = Panel.from_rows([row_of[example.take] for example in examples], pass_mark)
+        settings = {"design": list(designs), "folds": folds, "recipe": preset, "effort": effort, "seeds": repeats}
+        made = _provenance(contents, settings | {"pass-mark": pass_mark}, reading, seed)
+        _write(folder, network_report(experiment, protocol, made, panel), origin_of(contents.rows))
     rows = []
     for method, metrics in experiment.metrics.items():
         losses = np.mean([fold for run in predictions[method] for fold in run.losses], axis=0).tolist()
-        row = {"method": method, "losses": losses}
-        for name, metric in metrics.items():
-            row |= {name: metric.value, f"{name}_low": metric.low, f"{name}_high": metric.high}
+        row = {"method": method, "losses": losses} | _figure_cells(metrics)
         tests = (each for each in experiment.differences if each.method == method)
         rows.append(row | {f"{each.figure}_p_holm": each.p_holm for each in tests})
     return rows
+
+
+def evaluate_raters(
+    sheet: Path,
+    out: Path | None,
+    standards: Sequence[Path],
+    pass_mark: float | None,
+    seed: int,
+    reading: ReadOptions,
+    overwrite: bool,
+    note: Notify,
+    progress: Progress,
+) -> list[dict[str, Any]]:
+    """Measure how well a sheet's raters agree and, given `standards`, how near the comparison with those comes."""
+    _require_usable(pass_mark)
+    contents, folder = _begin(sheet, out, "raters", seed, reading, overwrite, note)
+    remarks: list[str] = []
+    tell, methods = _also_into(remarks, note), {}
+    for row in (row for row in contents.rows if row.problem):
+        tell(row.problem)
+    rows = [row for row in contents.rows if row.ratings and not row.problem]
+    templates = open_class_standards(standards, contents.rows, note, progress) if standards else []
+    if templates and rows:
+        rows, methods[_JUDGE] = _judged(rows, templates, reading, tell, progress)
+    if not (panel := Panel.from_rows(rows, pass_mark)):
+        words = "{file}: no take has two ratings. Give each rater a column, headed as in rater_ann."
+        raise Refusal(words, file=sheet.name)
+    agreement = measure_agreement(panel, methods, seed)
+    if folder:
+        made = _provenance(contents, {"pass-mark": panel.pass_mark}, reading, seed)
+        made = replace(made, inputs=[*made.inputs, *((each.name, digest_of(each.pack())) for each in templates)])
+        marks = (f"The comparison fails a take under {each.pass_mark:g} of 100." for each in methods.values())
+        about = tag("p", " ".join([f"{len(rows)} rated takes from {sheet.name}.", *marks, *remarks]))
+        page = page_bytes("Do the raters agree?", about, *raters_section(panel, agreement), provenance_block(made))
+        _write(folder, {"index.html": page, RATERS_FILE: raters_spreadsheet(agreement)}, origin_of(contents.rows))
+    alpha = panel.alpha() if np.isfinite(panel.alpha()) else None
+    return [{"method": who, "alpha": alpha} | _figure_cells(each) for who, each in agreement.figures.items()]
+
+
+def _judged(
+    rows: Sequence[SheetRow], standards: Sequence[Template], reading: ReadOptions, note: Notify, progress: Progress
+) -> tuple[list[SheetRow], Scores]:
+    """Score the takes that can be compared, less any copy of a standard or of another."""
+    results, problems = assess_class(rows, standards, reading, progress=progress, note=note)
+    for problem in problems.values():
+        left_out_notifier(note)(problem)
+    groups = overlap_groups([*(each.take for each in standards), *(each.take for each in results)])
+    kept = [each for at, each in enumerate(results, len(standards)) if groups[at] == at]
+    if number := len(results) - len(kept):
+        note(Message("Left out {number} takes that overlap another take, or a standard.", number=number))
+    # A take that is refused a score fails, or a method would gain by refusing the hard ones.
+    scores = np.array([[each.comparison.score or 0 for each in kept]], float)
+    return [each.row for each in kept], Scores(scores, results[0].marking.pass_mark)
+
+
+def _figure_cells(figures: Mapping[str, Sequence[float]]) -> dict[str, float]:
+    """Spell each figure, which begins with its value and its interval, as three cells."""
+    ends = ("", "_low", "_high")
+    return {name + end: value for name, each in figures.items() for end, value in zip(ends, each, strict=False)}

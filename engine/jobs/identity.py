@@ -5,22 +5,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..batch import Notify, Outcome, ignore, try_each
+from ..compare.tables import segment_columns
 from ..errors import Refusal
 from ..formats import ReadOptions
-from ..formats.sheet import Sheet
+from ..formats.sheet import Sheet, SheetRow
 from ..identity.enrolment import fit_roster, unique_takes
 from ..identity.roster import Identification, Roster
 from ..identity.signature import Signature, signature
 from ..messages import Message, comma_list
+from ..motion.take import Take
 from ..progress import Progress, silent, subprogress
 from ..studio.origins import origin_of, record_file
 from ..studio.overwriting import require_free
 from ..studio.studio import Studio
+from .tables import TableWriter
 from .takes import (
     AUTOMATIC,
     AnyTake,
     LabelledTake,
     RowsWithTakes,
+    chosen_rows,
     files_of,
     load_rows,
     load_sheet,
@@ -102,8 +106,42 @@ def find_signatures(
     group = load_rows(rows, AUTOMATIC, ignore, subprogress(progress, 0, 0.3))
 
     def signature_of(subject: LabelledTake) -> Signature:
-        rest = [(r, t) for r, t in group if r.action == subject.action and r.take_id != subject.take_id]
-        own = [take for row, take in rest if row.dancer == subject.dancer != ""]
-        return signature(open_take(subject.ref), [take for _, take in rest if take not in own], own)
+        rest = [(row, take) for row, take in group if row.take_id != subject.take_id]
+        return _signature_among(open_take(subject.ref), subject.dancer, subject.action, rest)
 
     return try_each(takes, signature_of, subprogress(progress, 0.3, 1), "Finding the signature of take")
+
+
+def sheet_signatures(
+    sheet: Path,
+    dancer: str,
+    action: str,
+    reading: ReadOptions,
+    tables: TableWriter | None,
+    note: Notify,
+    progress: Progress,
+) -> list[tuple[SheetRow, Outcome[Signature]]]:
+    """Find the signature of each of a sheet's takes, or of those of one `dancer` or `action`."""
+    contents = open_sheet(sheet, reading, note)
+    chosen = chosen_rows(contents, dancer, action)
+    actions = {row.action for row in chosen}
+    peers = replace(contents, rows=tuple(row for row in contents.rows if row.action in actions))
+    group = load_sheet(peers, reading, note, subprogress(progress, 0, 0.3))
+    if tables:
+        tables = replace(tables, folder=replace(tables.folder, inputs=[*tables.folder.inputs, *files_of(contents)]))
+
+    def signature_of(subject: tuple[SheetRow, Take]) -> Signature:
+        row, take = subject
+        found = _signature_among(take, row.dancer, row.action, [each for each in group if each is not subject])
+        if tables:
+            tables.write(row, take, segment_columns(found.strength, "signature"))
+        return found
+
+    subjects = [each for each in group if each[0] in chosen]
+    outcomes = try_each(subjects, signature_of, subprogress(progress, 0.3, 1), "Finding the signature of take")
+    return [(row, outcome) for (row, _), outcome in zip(subjects, outcomes, strict=True)]
+
+
+def _signature_among(take: Take, dancer: str, action: str, rest: RowsWithTakes) -> Signature:
+    peers = [(row.dancer == dancer != "", other) for row, other in rest if row.action == action]
+    return signature(take, [other for is_own, other in peers if not is_own], [own for is_own, own in peers if is_own])

@@ -114,7 +114,15 @@ def _contents(folder: Path, studio: Studio) -> tuple[list[Path], list[Path]]:
     """List a folder's sheets, and its recordings."""
     if not folder.is_dir():
         raise Refusal("{file}: this is not a folder. Choose the folder that holds the recordings.", file=folder)
-    made_here = (studio.folder, studio.sheet, studio.report, studio.videos, studio.trials, studio.workbooks.folder)
+    made_here = (
+        studio.folder,
+        studio.tables,
+        studio.sheet,
+        studio.report,
+        studio.videos,
+        studio.trials,
+        studio.workbooks.folder,
+    )
     found = list(_walk(folder, {path.resolve() for path in made_here}, DEEPEST))
     sheets = [path for path in found if path.name.lower() in _SHEET_NAMES]
     if len(files := [path for path in found if path.name.lower() not in _SHEET_NAMES]) > MOST_FILES:

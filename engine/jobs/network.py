@@ -18,8 +18,10 @@ from ..network import require_torch
 from ..network.assessment import Assessment
 from ..network.examples import Example, examples_from_sheet
 from ..progress import Progress, silent, subprogress
+from ..raters.panel import with_mean_ratings
 from ..reports.charts import line_chart, sparkline
 from ..reports.page import page_bytes, table, tag
+from ..reports.provenance import provenance_block
 from ..storage import write_atomically
 from ..studio.origins import origin_of, record_file, source_id
 from ..studio.overwriting import require_free
@@ -119,7 +121,7 @@ def train_network(
 ) -> TrainingSummary:
     """Train a network and save it. A studio's sheet brings its library too. A run from scratch can resume."""
     require_torch()
-    contents, loading = open_sheet(sheet, reading, note), subprogress(progress, 0, 0.05)
+    contents, loading = with_mean_ratings(open_sheet(sheet, reading, note)), subprogress(progress, 0, 0.05)
     inputs, studio = files_of(contents), Studio.of_sheet(sheet)
     require_free([out], [*inputs, *(studio.library.files() if studio else ())], overwrite)
     if studio:
@@ -152,11 +154,14 @@ def train_network(
     error = (info.scale[1] - info.scale[0]) * info.errors[0] if info.graded else None
     summary = TrainingSummary(len(examples), info.actions, info.graded, info.scale, info.curves, standards, error)
     if home and out.resolve() == home.network:
-        write_atomically(home.training_page, _training_page(summary, examples))
+        # The page outlives a change of name, so it names no recording.
+        hashes = [(f"file {number}", file_hash(file)) for number, file in enumerate(inputs, 1) if file.exists()]
+        made = Provenance({"recipe": preset, "effort": effort} | reading_settings(reading), hashes, seed)
+        write_atomically(home.training_page, _training_page(summary, examples, made))
     return summary
 
 
-def _training_page(summary: TrainingSummary, examples: Sequence[Example]) -> bytes:
+def _training_page(summary: TrainingSummary, examples: Sequence[Example], made: Provenance) -> bytes:
     standards = Counter(example.action for example in examples if example.standard)
     grades = Counter(example.action for example in examples if example.score is not None)
     rows = ([action, standards[action], grades[action]] for action in summary.actions)
@@ -167,7 +172,7 @@ def _training_page(summary: TrainingSummary, examples: Sequence[Example]) -> byt
     if summary.curves:
         curves = {name: [epoch[name] for epoch in summary.curves] for name in summary.curves[0] if name != "epoch"}
         blocks.append(line_chart("Losses: lower is better", curves, "Epoch", "Loss"))
-    return page_bytes("Choreoscope: training", *blocks)
+    return page_bytes("Choreoscope: training", *blocks, provenance_block(made))
 
 
 def score_takes(

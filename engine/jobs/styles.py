@@ -12,7 +12,7 @@ import numpy as np
 from ..batch import Notify, ignore, successes, try_each
 from ..errors import Refusal
 from ..formats import ReadOptions
-from ..formats.sheet import SheetRow
+from ..formats.sheet import Sheet, SheetRow
 from ..identity import style
 from ..progress import Progress, silent
 from ..storage import write_atomically
@@ -42,21 +42,21 @@ class Styles:
     def __init__(self, described: Sequence[tuple[SheetRow, np.ndarray]]) -> None:
         self.rows = [row for row, _ in described]
         self._dancers, actions = [row.dancer for row in self.rows], [row.action for row in self.rows]
-        self._likeness = style.style_similarity([description for _, description in described], self._dancers, actions)
+        self.similarity = style.style_similarity([description for _, description in described], self._dancers, actions)
 
     def nearest_takes(self, index: int) -> list[Match]:
         """Rank every other take by its likeness to one."""
-        return [Match(self.rows[other], likeness) for other, likeness in self._likeness.nearest(index)]
+        return [Match(self.rows[other], likeness) for other, likeness in self.similarity.nearest(index)]
 
     def nearest_dancers(self, dancer: str) -> list[tuple[str, float]]:
         """Rank every other dancer by their likeness to one."""
         names = style.dancer_names(self._dancers)
-        nearest = self._likeness.of_dancers(self._dancers).nearest(names.index(dancer))
+        nearest = self.similarity.of_dancers(self._dancers).nearest(names.index(dancer))
         return [(names[other], likeness) for other, likeness in nearest]
 
     def map(self) -> dict[str, list[float]]:
         """Place each dancer on a flat map, from -1 to 1."""
-        places = self._likeness.of_dancers(self._dancers).map().tolist()
+        places = self.similarity.of_dancers(self._dancers).map().tolist()
         return dict(zip(style.dancer_names(self._dancers), places, strict=True))
 
 
@@ -64,7 +64,7 @@ def similar_takes(
     sheet: Path, take: SheetRow, reading: ReadOptions, note: Notify = ignore, progress: Progress = silent
 ) -> list[Match]:
     """Rank a sheet's takes by their likeness to one, which need not be in the sheet."""
-    described = _describe_sheet(sheet, reading, note, progress)
+    described = describe_sheet(open_sheet(sheet, reading, note), reading, note, progress)
     files = [row.file.resolve() for row, _ in described]
     if take.file.resolve() not in files:
         files.append(take.file.resolve())
@@ -76,7 +76,7 @@ def similar_dancers(
     sheet: Path, dancer: str, reading: ReadOptions, note: Notify = ignore, progress: Progress = silent
 ) -> list[tuple[str, float]]:
     """Rank a sheet's dancers by their likeness to one of them."""
-    described = _describe_sheet(sheet, reading, note, progress)
+    described = describe_sheet(open_sheet(sheet, reading, note), reading, note, progress)
     if dancer not in style.dancer_names([row.dancer for row, _ in described]):
         raise Refusal(
             "{file}: it has no take by {name}. Spell the name as the sheet does.", file=sheet.name, name=dancer
@@ -127,13 +127,14 @@ def _describe(row: SheetRow, reading: ReadOptions) -> np.ndarray:
     return style.describe_style(row.load(reading))
 
 
-def _describe_sheet(
-    sheet: Path, reading: ReadOptions, note: Notify, progress: Progress
+def describe_sheet(
+    sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress
 ) -> list[tuple[SheetRow, np.ndarray]]:
-    rows = open_sheet(sheet, reading, note).rows
+    """Describe the style of each of a sheet's takes that can be analysed, and note the rest."""
+    rows = sheet.rows
     outcomes = try_each(rows, lambda row: _describe(row, reading), progress, "Describing take")
     if not (described := successes(rows, outcomes, left_out_notifier(note))):
-        raise no_usable_take(sheet)
+        raise no_usable_take(sheet.path)
     return described
 
 

@@ -10,6 +10,7 @@ from ..formats import ReadOptions, load_takes, load_together, save_preset
 from ..formats.sheet import Sheet, SheetRow, read_sheet
 from ..formats.writing import write_take
 from ..messages import Message
+from ..motion.damage import ALREADY_CLEANED
 from ..motion.take import Take
 from ..progress import Progress, silent
 from ..studio.footage import load_row
@@ -67,6 +68,14 @@ def open_sheet(path: Path, reading: ReadOptions, note: Notify) -> Sheet:
     return sheet
 
 
+def chosen_rows(sheet: Sheet, dancer: str, action: str) -> list[SheetRow]:
+    """Return the rows of a dancer and an action, of which either may be left empty. Refuses if there are none."""
+    rows = [row for row in sheet.rows if dancer in ("", row.dancer) and action in ("", row.action)]
+    if not rows:
+        raise Refusal("{file}: it lists no such take. Spell each name as the sheet does.", file=sheet.path.name)
+    return rows
+
+
 def files_of(sheet: Sheet) -> list[Path]:
     """List a sheet and its recordings, none of which an output may replace."""
     return [sheet.path, *(file for row in sheet.rows for file in row.files)]
@@ -109,7 +118,11 @@ def load_rows(rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, prog
         return take
 
     outcomes = try_each_take(rows, checked, reading, progress, "Reading take")
-    return successes(rows, outcomes, left_out_notifier(note))
+    loaded = successes(rows, outcomes, left_out_notifier(note))
+    if cleaned := [row.file.name for row, take in loaded if ALREADY_CLEANED in take.notes]:
+        words = "{number} of {total} files, such as {file}, were cleaned already, and that cannot be undone."
+        note(Message(words, number=len(cleaned), total=len(loaded), file=cleaned[0]))
+    return loaded
 
 
 def load_sheet(sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:

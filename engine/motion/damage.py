@@ -1,4 +1,4 @@
-"""The notes which say that a take's file is damaged or cut off. They go with its comparison."""
+"""The notes which say that a take's file is damaged, cut off, or not as raw as was asked. Its comparison keeps them."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,7 @@ DAMAGED_VIDEO = Message("Part of the video is damaged or cut off. Only the rest 
 CUT_OFF = Message("Left out the end of the file, which is cut off.")
 CUT_OFF_FRAME = Message("Left out the last frame, which is cut off.")
 CUT_OFF_ROW = Message("Left out the last row, which is cut off.")
+ALREADY_CLEANED = Message("It was cleaned already, when it was saved or tracked, and that cannot be undone.")
 
 
 def damaged_files(count: int) -> Message:
@@ -17,5 +18,8 @@ def damaged_files(count: int) -> Message:
 
 def damage_notes(notes: Iterable[str]) -> list[str]:
     """Pick these out from the notes of a take or a comparison."""
-    templates = {each.template for each in (DAMAGED_VIDEO, CUT_OFF, CUT_OFF_FRAME, CUT_OFF_ROW, damaged_files(0))}
+    templates = {
+        each.template
+        for each in (DAMAGED_VIDEO, CUT_OFF, CUT_OFF_FRAME, CUT_OFF_ROW, ALREADY_CLEANED, damaged_files(0))
+    }
     return [note for note in notes if Message(note).template in templates]

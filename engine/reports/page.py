@@ -4,6 +4,8 @@ import base64
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from ..statistics import interval_text
+
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2330; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.7rem } h2 { font-size: 1.2rem; margin-top: 2.2rem; break-after: avoid }
@@ -35,6 +37,12 @@ def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Markup:
     """Make a table with one header row."""
     body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
     return tag("table", tag("tr", *(tag("th", cell) for cell in header)), *body)
+
+
+def estimate(value: float, low: float, high: float, digits: int = 3, kind: str = "f", sign: str = "") -> Markup:
+    """Make a table's cell for a figure, with its interval in small print. `kind` is "f" or "%"."""
+    interval = tag("small", f"({interval_text(low, high, digits, kind, sign)})", style="white-space:nowrap")
+    return tag("span", f"{value:{sign}.{digits}{kind}} ", interval)
 
 
 def embedded(content: bytes, media_type: str) -> str:

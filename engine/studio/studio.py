@@ -59,6 +59,7 @@ class Studio:
     report = InFolder("report")
     videos = InFolder("videos")
     outbox = InFolder("send")
+    tables = InFolder("tables")
     trials = InFolder("trials")
     reviews = InFolder("reviews")
     marking = InFolder("reviews/studio.marking")

@@ -13,6 +13,7 @@ from choreoscope.addon.ui.framework import listing
 from choreoscope.addon.ui.review.editing import OnReview
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.formats.sheet import SheetRow
+from choreoscope.engine.jobs.erasure import plan_erasure
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.files import review_of
@@ -122,3 +123,12 @@ def test_a_dancer_who_comes_back_on_stage_is_at_the_playhead(scene, student):
     bpy.context.view_layer.update()
     hand = student.rig.matrix_world @ student.rig.pose.bones["forearm.L"].tail
     assert tuple(hand) == pytest.approx(joints(student.rig, 100)[JOINT["left_wrist"]], abs=1e-4)
+
+
+def test_save_tables_writes_what_is_on_stage_and_erasing_the_dancer_finds_it(scene, student):
+    assert OPS.save_tables() == {"FINISHED"}
+    studio, figure = listing.studio_of(scene), listing.required_figure(scene)
+    frames = np.genfromtxt(studio.tables / "Ann.csv", delimiter=",", names=True, encoding="utf-8-sig")
+    deviations = np.array([frames[name] for name in frames.dtype.names if name.endswith("deviation")]).T
+    np.testing.assert_allclose(deviations, figure.comparison().degrees, atol=1e-3)
+    assert studio.tables / "Ann.csv" in plan_erasure(studio, "Ann").files

@@ -6,13 +6,13 @@ from pathlib import Path
 import bpy
 import pytest
 
-from choreoscope.engine.identity.roster import Roster
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.colouring import SCALES, colouring_values
 from choreoscope.addon.scene.figure import dancers, standard_figure
 from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.template import Beat
 from choreoscope.engine.formats import ReadOptions, load_preset, load_take
+from choreoscope.engine.identity.roster import Roster
 from choreoscope.engine.studio.studio import Studio
 
 

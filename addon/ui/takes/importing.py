@@ -153,7 +153,7 @@ class CHOREOSCOPE_FH_recordings(bpy.types.FileHandler):
 
 
 class CHOREOSCOPE_OT_export_take(FileDialog, BaseOperator, bpy.types.Operator):
-    """Save the selected take, cleaned and trimmed. End the name with .csv or .bvh"""
+    """Save the selected take, cleaned and trimmed. End the name with .csv, .bvh or .trc"""
 
     bl_idname, bl_label = "choreoscope.export_take", "Export Take"
     bl_options: set[str] = set()
@@ -182,4 +182,4 @@ def draw_import_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
 
 def draw_export_item(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     """Add our line to File > Export."""
-    menu.layout.operator(CHOREOSCOPE_OT_export_take.bl_idname, text="Choreoscope Take (.csv, .bvh)")
+    menu.layout.operator(CHOREOSCOPE_OT_export_take.bl_idname, text="Choreoscope Take (.csv, .bvh, .trc)")

@@ -29,6 +29,8 @@ _READING = {"body": "body"} | {
 }
 """The field of `ReadOptions` that each column holds. A class may well have a column of its own called level."""
 COLUMNS = tuple(dict.fromkeys(("file", *LABELS, *_NUMBERS, "untrimmed", *_READING, ID_COLUMN)))
+_RATER = re.compile(r"rater[ _\d].*")
+"""The normalised heading of one rater's column."""
 _AUTOMATIC = ReadOptions()
 _YES = {"1", "1.0", "1,0", "yes", "y", "true", "x", "standard", "✓", "✔", "○", "〇", "はい", "是", "wahr", "vrai"}
 _NO = {"0", "0.0", "0,0", "no", "n", "false", "×", "いいえ", "否", "falsch", "faux"}
@@ -56,7 +58,7 @@ class SheetRow:
     music_start: float | None = None
     """Seconds into the standard's music at which the take began."""
     others: dict[str, str] = field(default_factory=dict)
-    """Columns that mean nothing to Choreoscope, by their heading."""
+    """Columns that mean nothing to Choreoscope, by their heading, and the raters' cells as they were typed."""
     worded_grade: str = ""
     """The teacher's grade, where it is not a number, such as B+."""
     reading: ReadOptions = _AUTOMATIC
@@ -73,6 +75,8 @@ class SheetRow:
     """The same text in each row of one group's take."""
     role: str = ""
     """The dancer's in a team's standard. Left empty, it is matched."""
+    ratings: dict[str, float] = field(default_factory=dict)
+    """Each rater's number, by the heading of their column."""
     take_id: str = ""
     person_id: str = ""
     """A studio gives these two, and they outlast any change of name or file."""
@@ -203,9 +207,13 @@ def _setting(name: str, cell: str) -> Any:
     return getattr(replace(_AUTOMATIC, **{name: value}), name)  # It refuses a value that cannot be used.
 
 
+def _is_used(column: str) -> bool:
+    return column in COLUMNS or bool(_RATER.fullmatch(column))
+
+
 def parse_sheet(path: Path, grid: Grid) -> Sheet:
     """Read a grid's lines as rows. `path` is the sheet's own, to which its files are relative."""
-    if twice := [name for name in COLUMNS if (name, 1) in grid.columns]:
+    if twice := [name for name, repeat in grid.columns if repeat and _is_used(name)]:
         refusal = Refusal("two columns are headed '{column}'. Rename or remove one.", column=twice[0])
         raise refusal.about(path.name)
     parser, notes, rows = _Parser(path, grid), list(grid.notes), []
@@ -219,7 +227,7 @@ def parse_sheet(path: Path, grid: Grid) -> Sheet:
     dates = iso_dates(row.date for row in rows)
     rows = [row if dates[row.date] == row.date else replace(row, date=dates[row.date]) for row in rows]
     columns = tuple(name for name in COLUMNS if (name, 0) in grid.columns)
-    unused = (heading for heading in grid.header if heading and normalise(heading) not in COLUMNS)
+    unused = (heading for heading in grid.header if heading and not _is_used(normalise(heading)))
     return Sheet(path, columns, tuple(rows), tuple(notes), tuple(unused))
 
 
@@ -230,6 +238,7 @@ class _Parser:
         self.path, self.grid = path, grid
         self._spellings: dict[tuple[str, str], str] = {}
         self._listing = cache(_listing)
+        self._raters = [heading for heading in grid.header if _RATER.fullmatch(normalise(heading))]
         self._others = {
             place: heading if heading and not repeat else f"{heading or 'column'} {place + 1}"
             for ((name, repeat), place), heading in zip(grid.columns.items(), grid.header, strict=False)
@@ -261,6 +270,7 @@ class _Parser:
         }
         values |= {name: read(name, _number) for name in _NUMBERS}
         score, worded_grade = read("score", parse_grade, (None, ""))
+        ratings = {rater: read(normalise(rater), _number) for rater in self._raters}
         settings = {name: read(column, partial(_setting, name)) for column, name in _READING.items()}
         settings = {name: value for name, value in settings.items() if value is not None}
         return SheetRow(
@@ -268,6 +278,7 @@ class _Parser:
             standard=bool(read("standard", _switch)),
             class_name=self._name("class", self.grid.get(line, "class")),
             score=score,
+            ratings={rater: rating for rater, rating in ratings.items() if rating is not None},
             worded_grade=worded_grade,
             others={name: line[at] for at, name in self._others.items() if at < len(line) and line[at]},
             reading=ReadOptions(**settings) if settings else _AUTOMATIC,

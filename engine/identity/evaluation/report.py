@@ -7,9 +7,8 @@ import numpy as np
 
 from ...formats.sheet import spreadsheet_bytes
 from ...reports.charts import bar_chart, heat_map
-from ...reports.page import Markup, page_bytes, table, tag
+from ...reports.page import Markup, estimate, page_bytes, table, tag
 from ...reports.provenance import Provenance, provenance_block
-from ...statistics import interval_text
 from ..paper import FEATURE_JOINTS, feature_kind
 from .metrics import MethodResult
 
@@ -73,11 +72,10 @@ def identity_report(
 
 def _accuracy_table(groups: Mapping[str, Sequence[MethodResult]]) -> Markup:
     """Make the paper's Table 1, with our method and the baselines."""
-
-    def cell(result: MethodResult) -> Markup:
-        return tag("span", f"{result.accuracy:.1%} ", tag("small", f"({interval_text(*result.interval, 1, '%')})"))
-
-    rows = [[each[0].method, *map(cell, each)] for each in zip(*groups.values(), strict=True)]
+    rows = [
+        [each[0].method, *(estimate(e.accuracy, *e.interval, 1, "%") for e in each)]
+        for each in zip(*groups.values(), strict=True)
+    ]
     counts = [len(results[0].dancers) for results in groups.values()]
     sizes = [["dancers", *counts], ["takes tested", *(results[0].takes for results in groups.values())]]
     return table(["Method", *groups], [*rows, ["chance", *(f"{1 / count:.1%}" for count in counts)], *sizes])

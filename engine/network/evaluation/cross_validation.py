@@ -11,6 +11,8 @@ import numpy as np
 
 from ...errors import Refusal
 from ...messages import Message
+from ...motion.overlap import overlap_groups
+from ...motion.take import Take
 from ...progress import Progress, silent, subprogress
 from ..data.dataset import TrainingSet
 from ..data.novelty import describe_clip
@@ -41,9 +43,10 @@ def evaluate_network(
 ) -> tuple[TrainingSet, dict[str, list[Predictions]]]:
     """Cross-validate each design. Return the dataset, and each method's predictions for its takes from each seed."""
     truth = TrainingSet.from_examples(examples)
-    if (folds := min(folds, truth.dancers.max() + 1)) < 2:
+    people = joined_by_overlap(truth.dancers, [example.take for example in examples])
+    if (folds := min(folds, people.max() + 1)) < 2:
         raise Refusal("Holding dancers out needs at least two folds and two takes. Add takes, or raise --folds.")
-    fold_of = {seed: deal_folds(truth.dancers, truth.actions, folds, seed) for seed in seeds}
+    fold_of = {seed: deal_folds(people, truth.actions, folds, seed) for seed in seeds}
     found: dict[str, dict[int, Predictions]] = defaultdict(lambda: {seed: Predictions(len(examples)) for seed in seeds})
     runs = list(product(seeds, range(folds), designs))
     for run, (seed, fold, design) in enumerate(runs):
@@ -67,6 +70,14 @@ def evaluate_network(
                 _probe(variant, truth, held_out, predictions, math.ceil(_PROBED_TAKES / len(seeds)), rng)
         _keep_epochs(watcher, network, truth, held_out, found[design][seed])
     return truth, {method: list(by_seed.values()) for method, by_seed in found.items()}
+
+
+def joined_by_overlap(dancers: np.ndarray, takes: Sequence[Take]) -> np.ndarray:
+    """Number the dancers again from 0, counting as one any who share a stretch of one recording."""
+    people = dancers.copy()
+    for take, first in enumerate(overlap_groups(takes)):
+        people[people == people[take]] = people[first]
+    return np.unique(people, return_inverse=True)[1]
 
 
 def deal_folds(dancers: np.ndarray, actions: np.ndarray, folds: int, seed: int) -> np.ndarray:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
+from ...statistics import bootstrap_samples, finite_mean, spearman_within, widened_to_wilson
 from ..data.dataset import TrainingSet
 
 _RESAMPLES = 300
@@ -38,7 +38,7 @@ class Metric(NamedTuple):
     value: float
     low: float
     high: float
-    """With `low`, the 95% interval from resampling the dancers."""
+    """With `low`, the 95% interval from resampling the dancers. A share's is at least as wide as Wilson's."""
     lowest: float
     highest: float
     """With `lowest`, its range over the seeds."""
@@ -46,12 +46,10 @@ class Metric(NamedTuple):
 
 def resample_figures(runs: Sequence[Predictions], truth: TrainingSet, pass_mark: float, seed: int = 0) -> Resampled:
     """Compute every figure that these takes can give. A take scored under the `pass_mark` counts as faulty."""
-    takes = [np.flatnonzero(truth.dancers == dancer) for dancer in np.unique(truth.dancers)]
-    draws = np.random.default_rng(seed).integers(len(takes), size=(_RESAMPLES, len(takes)))
-    samples = [np.concatenate([takes[dancer] for dancer in draw]) for draw in (range(len(takes)), *draws)]
+    samples = bootstrap_samples(truth.dancers, _RESAMPLES, seed)
     figures = [[_metrics_of(run, truth, rows, pass_mark) for run in runs] for rows in samples]
     means = {
-        name: np.array([_finite_mean(np.array([run[name] for run in sample])) for sample in figures])
+        name: np.array([finite_mean(np.array([run[name] for run in sample])) for sample in figures])
         for name in figures[0][0]
     }
     return {name: values for name, values in means.items() if np.isfinite(values[0])}
@@ -62,14 +60,14 @@ def compute_metrics(
 ) -> dict[str, Metric]:
     """Give each figure its interval, and its range over the seeds."""
     by_seed = [_metrics_of(run, truth, np.arange(len(truth.takes)), pass_mark) for run in runs]
-    return {
-        name: Metric(
-            float(values[0]),
-            *np.nanpercentile(values[1:], [2.5, 97.5]).tolist(),
-            *np.nanpercentile([each[name] for each in by_seed], [0, 100]).tolist(),
-        )
-        for name, values in resampled.items()
-    }
+    sizes, metrics = _share_sizes(runs, truth, pass_mark), {}
+    for name, values in resampled.items():
+        low, high = np.nanpercentile(values[1:], [2.5, 97.5]).tolist()
+        if name in sizes:
+            low, high = widened_to_wilson(low, high, values[0], sizes[name])
+        over_seeds = np.nanpercentile([each[name] for each in by_seed], [0, 100]).tolist()
+        metrics[name] = Metric(float(values[0]), low, high, *over_seeds)
+    return metrics
 
 
 def learning_curves(run: Predictions, truth: TrainingSet, pass_mark: float) -> dict[str, list[float]]:
@@ -92,36 +90,35 @@ def _metrics_of(predictions: Predictions, truth: TrainingSet, rows: np.ndarray, 
     scored = rows[truth.scored[rows]]
     scores, true_scores = predictions.scores[scored], truth.scores[scored]
     errors, failed, faulty = np.abs(scores - true_scores), scores < pass_mark, true_scores < pass_mark
-    actions = truth.actions[scored]
-    spearmans = [_spearman(scores[actions == action], true_scores[actions == action]) for action in set(actions)]
     return {
         "accuracy": float(correct.sum() / len(rows)),
-        "recall": _finite_mean(correct / true),
-        "f1": _finite_mean(2 * correct / (true + predicted)),
-        "rmse": _finite_mean(errors**2) ** 0.5,
-        "mae": _finite_mean(errors),
-        "spearman": _finite_mean(np.array(spearmans)),
-        "agreement": _finite_mean(failed == faulty),
-        "false_alarms": _finite_mean(failed[~faulty]),
-        "missed_faults": _finite_mean(~failed[faulty]),
-        "within_uncertainty": _finite_mean(np.heaviside(predictions.uncertainties[scored] - errors, 1)),
-        "familiar": _finite_mean(predictions.familiar[rows]),
-        "faults_found": _finite_mean(predictions.found_fault[rows]),
-        "change_attended": _finite_mean(predictions.repair_gains[rows, 0]),
-        "change_random": _finite_mean(predictions.repair_gains[rows, 1]),
-        "best_repair": _finite_mean(predictions.repair_gains[rows, 2]),
-        "scrambled_likeness": _finite_mean(predictions.shuffled_correlation[rows]),
+        "recall": finite_mean(correct / true),
+        "f1": finite_mean(2 * correct / (true + predicted)),
+        "rmse": finite_mean(errors**2) ** 0.5,
+        "mae": finite_mean(errors),
+        "spearman": spearman_within(scores, true_scores, truth.actions[scored]),
+        "agreement": finite_mean(failed == faulty),
+        "false_alarms": finite_mean(failed[~faulty]),
+        "missed_faults": finite_mean(~failed[faulty]),
+        "within_uncertainty": finite_mean(np.heaviside(predictions.uncertainties[scored] - errors, 1)),
+        "familiar": finite_mean(predictions.familiar[rows]),
+        "faults_found": finite_mean(predictions.found_fault[rows]),
+        "change_attended": finite_mean(predictions.repair_gains[rows, 0]),
+        "change_random": finite_mean(predictions.repair_gains[rows, 1]),
+        "best_repair": finite_mean(predictions.repair_gains[rows, 2]),
+        "scrambled_likeness": finite_mean(predictions.shuffled_correlation[rows]),
         "milliseconds": 1000 * float(np.median(predictions.seconds[rows])),
     }
 
 
-def _finite_mean(values: np.ndarray) -> float:
-    finite = values[np.isfinite(values)]
-    return float(finite.mean()) if len(finite) else np.nan
-
-
-def _spearman(scores: np.ndarray, true_scores: np.ndarray) -> float:
-    """Return the rank correlation: 0 if the scores are all equal, and NaN if the teacher's are."""
-    if np.ptp(true_scores) == 0:
-        return np.nan
-    return float(np.corrcoef(rankdata(scores), rankdata(true_scores))[0, 1]) if np.ptp(scores) else 0.0
+def _share_sizes(runs: Sequence[Predictions], truth: TrainingSet, pass_mark: float) -> dict[str, int]:
+    """Count the takes behind each figure that is a share."""
+    scored, faulty = int(truth.scored.sum()), int((truth.scores[truth.scored] < pass_mark).sum())
+    probed = {"faults_found": [run.found_fault for run in runs], "best_repair": [r.repair_gains[:, 2] for r in runs]}
+    sizes = dict.fromkeys(("accuracy", "recall", "f1", "familiar"), len(truth.takes))
+    sizes |= {"agreement": scored, "within_uncertainty": scored, "false_alarms": scored - faulty}
+    return (
+        sizes
+        | {"missed_faults": faulty}
+        | {name: int(np.isfinite(each).any(axis=0).sum()) for name, each in probed.items()}
+    )

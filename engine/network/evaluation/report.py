@@ -5,8 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from ...formats.sheet import spreadsheet_bytes
+from ...raters.agreement import Scores, measure_agreement
+from ...raters.panel import Panel
+from ...raters.report import FILE as RATERS_FILE
+from ...raters.report import raters_section, raters_spreadsheet
 from ...reports.charts import bar_chart, heat_map, line_chart
-from ...reports.page import Markup, page_bytes, table, tag
+from ...reports.page import Markup, estimate, page_bytes, table, tag
+from ...reports.provenance import Provenance, provenance_block
 from ..presets import FINE_TUNED
 from .experiment import Experiment
 from .metrics import Metric, confusion_matrix
@@ -66,20 +71,36 @@ _CURVES = {
 _MAX_CONFUSION_ACTIONS = 60
 
 
-def network_report(experiment: Experiment, protocol: str) -> dict[str, bytes]:
-    """Make the page and its spreadsheets. `protocol` is a paragraph on how the methods were tested."""
+def network_report(
+    experiment: Experiment, protocol: str, made: Provenance, panel: Panel | None = None
+) -> dict[str, bytes]:
+    """Make the page and its spreadsheets. `protocol` is a paragraph on how the methods were tested.
+
+    `panel` holds several raters' ratings of the same takes.
+    """
     metrics, truth = experiment.metrics, experiment.truth
     remark = " Figures are means over the seeds. Brackets and whiskers are 95% intervals from resampling the dancers."
     blocks = [tag("p", protocol, remark)]
     for (title, explanation), labels in _SECTIONS.items():
         blocks += _section(title, explanation, labels, metrics)
+    files = {}
+    if panel:
+        scores = {
+            method: Scores(np.array([run.scores for run in runs])) for method, runs in experiment.predictions.items()
+        }
+        agreement = measure_agreement(panel, scores, experiment.seeds[0])
+        blocks += raters_section(panel, agreement)
+        files[RATERS_FILE] = raters_spreadsheet(agreement)
     blocks += [*_differences(experiment), *_curves(experiment)]
     if (runs := experiment.predictions.get(FINE_TUNED)) and 1 < len(
         names := truth.action_names
     ) <= _MAX_CONFUSION_ACTIONS:
         counts = sum(confusion_matrix(truth.actions, run.actions, len(names)) for run in runs)
         title = "Takes of each action (rows), by the action named, over all seeds"
-        blocks += [tag("h2", FINE_TUNED), heat_map(title, np.asarray(counts), names, names, digits=0)]
+        blocks += [
+            tag("h2", FINE_TUNED),
+            heat_map(title, np.asarray(counts), names, names, digits=0, axes=("Action danced", "Action named")),
+        ]
     figures = [[method, name, *metric] for method, values in metrics.items() for name, metric in values.items()]
     losses = experiment.mean_curves("loss")
     epochs = [[method, epoch, loss] for method, curve in losses.items() for epoch, loss in enumerate(curve, 1)]
@@ -91,8 +112,8 @@ def network_report(experiment: Experiment, protocol: str) -> dict[str, bytes]:
         "predictions.csv": list(_prediction_rows(experiment)),
         "differences.csv": [["method", "minus", "figure", "value", "low", "high", "p", "p (Holm)"], *tests],
     }
-    page = page_bytes("The network against its baselines", *blocks)
-    return {"index.html": page} | {name: spreadsheet_bytes(rows) for name, rows in tables.items()}
+    page = page_bytes("The network against its baselines", *blocks, provenance_block(made))
+    return {"index.html": page} | files | {name: spreadsheet_bytes(rows) for name, rows in tables.items()}
 
 
 def _differences(experiment: Experiment) -> Iterator[Markup]:
@@ -110,7 +131,7 @@ def _differences(experiment: Experiment) -> Iterator[Markup]:
 
 
 def _difference_cells(found: Difference) -> list[str]:
-    span = f"{found.value:+.3f} ({found.low:+.3f} to {found.high:+.3f})"
+    span = estimate(found.value, found.low, found.high, sign="+")
     return [found.method, _LABELS[found.figure], span, f"{found.p:.2g}", f"{found.p_holm:.2g}"]
 
 
@@ -156,8 +177,8 @@ def _section(title: str, explanation: str, labels: Mapping[str, str], metrics: M
     for name, label in list(labels.items())[:3]:
         shown = {method: values[name] for method, values in metrics.items() if name in values}
         intervals = {method: (metric.low, metric.high) for method, metric in shown.items()}
-        yield bar_chart(label, {method: metric.value for method, metric in shown.items()}, intervals)
+        yield bar_chart(label, {method: metric.value for method, metric in shown.items()}, intervals, axis=label)
 
 
 def _cell(metric: Metric | None) -> str:
-    return "{:.3f} ({:.3f} to {:.3f})".format(*metric) if metric else ""
+    return estimate(metric.value, metric.low, metric.high) if metric else ""

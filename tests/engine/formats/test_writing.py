@@ -52,5 +52,30 @@ def test_an_uncleaned_take_is_never_saved_as_cleaned(suffix, tmp_path):
 
 
 def test_another_ending_is_refused(tmp_path):
-    with pytest.raises(Refusal, match=r"\.csv or \.bvh"):
+    with pytest.raises(Refusal, match=r"\.csv, \.bvh or \.trc"):
         write_take(danced(), tmp_path / "take.fbx")
+
+
+def test_trc_has_opensims_layout_and_reads_back(tmp_path):
+    take = danced(HIP_HOP, fps=25).trimmed(0, 4)
+    take.positions[40:45, JOINT["head"]], take.confidence[40:45, JOINT["head"]] = np.nan, 0
+    write_take(take, path := tmp_path / "take.trc")
+    _, keys, facts, names, axes, blank, *rows = (line.split("\t") for line in path.read_text().splitlines())
+    facts = dict(zip(keys, facts, strict=True))
+    assert (facts["DataRate"], facts["Units"], int(facts["NumFrames"]), blank) == ("25", "mm", len(rows), [""])
+    assert {len(line) for line in (names, axes, *rows)} == {2 + 3 * int(facts["NumMarkers"])}
+    first = {name: np.array(rows[0][at : at + 3], float) for at, name in enumerate(names) if name in JOINT}
+    assert first["left_foot"][0] > first["left_ankle"][0] and first["head"][1] > 1300 and first["left_hip"][2] < 0
+    back = load_take(path, ReadOptions(clean=False))
+    np.testing.assert_allclose(back.times, take.times, atol=1e-4)
+    np.testing.assert_allclose(*(each.positions - each.positions[0, 0] for each in (back, take)), atol=0.01)
+
+
+def test_asking_for_no_cleaning_says_when_a_file_was_cleaned_already(cli, tmp_path):
+    source = saved(tmp_path, wide_csv(), "source.csv")
+    write_take(load_take(source), clean := tmp_path / "clean.csv")
+    (sheet := tmp_path / "takes.csv").write_text("file,dancer\nclean.csv,A\nsource.csv,A")
+    for words in (("info", clean), ("compare", clean, "--to", source), ("matrix", sheet)):
+        said = ["cleaned already" in (done := cli(*words, *more)).out + done.err for more in ((), ("--no-clean",))]
+        assert said == [False, True], words
+    assert "cleaned already" not in cli("info", source, "--no-clean").out

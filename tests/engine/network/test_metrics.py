@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from choreoscope.engine.network.data.dataset import TrainingSet, dancer_indices
-from choreoscope.engine.network.evaluation.cross_validation import deal_folds
+from choreoscope.engine.network.evaluation.cross_validation import deal_folds, joined_by_overlap
 from choreoscope.engine.network.evaluation.experiment import Experiment
 from choreoscope.engine.network.evaluation.metrics import Predictions
 from choreoscope.engine.network.examples import Example
@@ -70,3 +70,9 @@ def test_paired_tests_count_dancers_and_not_takes_or_seeds():
     assert worse[2:] == pytest.approx((2, 2, 2, 2 / 64, 4 / 64))
     assert (mixed.value, mixed.p, mixed.low < 0 < mixed.high) == (0, 1, True)
     assert experiment.metrics["worse"]["mae"][3:] == (2, 4)
+
+
+def test_a_copy_under_another_name_stays_in_its_originals_fold():
+    takes = [danced(dancer=number).trimmed(0, 5) for number in range(4)]
+    people = joined_by_overlap(np.array([0, 1, 2, 2, 3]), [*takes, takes[2].trimmed(1, 4)])
+    assert people.tolist() == [0, 1, 2, 2, 2]
