@@ -5,6 +5,10 @@ import re
 import shlex
 from pathlib import Path
 
+from participants import take_part
+
+from choreoscope.engine.trials.folder import Trial
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 
@@ -15,12 +19,22 @@ def blocks(page, language):
 
 def test_the_researchers_commands_run(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    Path("takes.csv").write_text(*blocks("researcher.md", "csv"))
     commands = [shlex.split(line)[1:] for block in blocks("researcher.md", "console") for line in block.splitlines()]
     assert len(commands) > 10
     for words in commands:
-        if words[0] not in ("train", "score") or importlib.util.find_spec("torch"):
+        if words[:2] == ["trial", "run"]:  # It needs a window, so the participants are simulated.
+            for number in range(1, 5):
+                take_part(Trial(Path(words[2])), f"P{number:02}")
+        elif not {"train", "score", "network"} & set(words) or importlib.util.find_spec("torch"):
             done = cli(*words)
             assert done.status == 0, (words, done.err)
+    pages = {path: path.read_text("utf-8") for path in Path().rglob("index.html")}
+    assert [path for path, page in pages.items() if "Inputs, with their SHA-256" not in page] == []
+    assert [path for path, page in pages.items() if re.search(r"(\d\.\d+%?) to [+-]?\1(?!\d)", page)] == []
+    assert "Table II" in pages[Path("raters/index.html")] and "rich experience" in pages[Path("identity/index.html")]
+    assert "Hip-hop phrase 1.csv" in pages[Path("report/index.html")]
+    assert ".csv" not in Path("report/students/A.html").read_text("utf-8")
 
 
 def test_the_python_examples_run(scene, tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ from ..progress import Progress, silent, subprogress
 from ..raters.panel import with_mean_ratings
 from ..reports.charts import line_chart, sparkline
 from ..reports.page import page_bytes, table, tag
-from ..reports.provenance import provenance_block
+from ..reports.provenance import Provenance, file_hash, provenance_block, reading_settings
 from ..storage import write_atomically
 from ..studio.origins import origin_of, record_file, source_id
 from ..studio.overwriting import require_free

@@ -21,10 +21,10 @@ def read_table(path):
 
 @pytest.fixture(scope="module")
 def recordings(tmp_path_factory):
-    """Four dancers, of whom the last two hold the left arm low throughout, with two raters who see it."""
+    """Four dancers, of whom the last two hold the left arm low, with two raters who see it."""
     folder, lines = tmp_path_factory.mktemp("research"), ["file,dancer,action,Rater Ann,rater_2"]
     for number, degrees in enumerate(DEGREES):
-        write_recording(danced(CRANE, Fault("lower", degrees), dancer=number), folder / f"{number}.csv", number)
+        write_recording(danced(CRANE, Fault("lower", degrees, CRANE), dancer=number), folder / f"{number}.csv", number)
         lines.append(f"{number}.csv,D{number},{CRANE},{10 - degrees / 7:.1f},{9 - degrees / 8:.1f}")
     write_recording(danced(CRANE, dancer=9), folder / "standard.csv", 9)
     (folder / "takes.csv").write_text("\n".join(lines))
