@@ -55,8 +55,10 @@ def add_tables_option(parser: argparse.ArgumentParser) -> None:
 
 def table_writer(options: argparse.Namespace, command: str) -> TableWriter | None:
     """Make the writer for --tables, if that was given."""
-    folder = options.tables and OutputFolder(options.tables, command, input_paths(options), options.overwrite, note)
-    return folder and TableWriter(folder, reading_options(options))
+    if not options.tables:
+        return None
+    folder = OutputFolder(options.tables, command, input_paths(options), options.overwrite, note)
+    return TableWriter(folder, reading_options(options))
 
 
 def input_paths(options: argparse.Namespace) -> list[Path]:

@@ -96,6 +96,9 @@ def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
     numbered = (np.unique(names, return_inverse=True)[1] for names in (dancers, actions))
     same_dancer, same_action = (numbers[:, None] == numbers for numbers in numbered)
     peers = same_action & ~(same_dancer & (np.array(dancers) != "")) & ~np.eye(len(dancers), dtype=bool)
+    # An unnamed take may be this dancer's own, and subtracting it would make the two look unlike.
+    named = peers & (np.array(dancers) != "")
+    peers = np.where(named.any(axis=1, keepdims=True), named, peers)
     peers[~peers.any(axis=1)] = True
     return peers / peers.sum(axis=1, keepdims=True)
 

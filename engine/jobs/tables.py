@@ -68,7 +68,7 @@ def save_stage_tables(
     """Refresh a studio's tables. Each take's `results` are its packed comparison, assessment and signature, if any."""
     files, origins = dict[str, bytes](), {}
     for each, packed in with_progress(list(zip(takes, results, strict=True)), progress, "Writing table"):
-        take, columns = open_take(each.ref), {}
+        take, columns = open_take(each.ref), dict[str, np.ndarray]()
         if "comparison" in packed:
             columns |= comparison_columns(Comparison.unpack(packed["comparison"]), standard_start)
         if "assessment" in packed:

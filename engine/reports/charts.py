@@ -11,7 +11,7 @@ from ..messages import ENGLISH, Message, translate
 from .page import Markup, embedded, tag
 from .palette import SERIES, Scale
 
-_CHARACTER, _TITLE_CHARACTER = 6.8, 8.2
+_CHARACTER, _TITLE_CHARACTER = 6.8, 8.6
 _INK, _GRID = "#1c2330", "#d9dde4"
 _BLUES = Scale("", ((0, "#f7fbff"), (0.5, "#6baed6"), (1, "#08306b")))
 

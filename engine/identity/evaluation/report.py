@@ -14,9 +14,9 @@ from .metrics import MethodResult
 
 FILES = ("index.html", "figures.csv", "predictions.csv")
 _BASELINES = (
-    "The baselines see no dancing. A method that does no better than build, position, one still frame or the tracker's "
-    "jitter may owe its accuracy to them. Movement without posture is the default method, once every take has been "
-    "shifted to one median pose. Brackets and whiskers are 95% intervals."
+    "Build, position, one still frame and the tracker's jitter show no dancing, and a method that does no better may "
+    "owe its accuracy to them. Movement without posture is the default method, once every take has been shifted to one "
+    "median pose. Brackets and whiskers are 95% intervals."
 )
 _MAX_HEAT_MAP_DANCERS = 100
 _BIN_KEYS = ("low", "high", "answers", "claimed", "right")
@@ -73,7 +73,7 @@ def identity_report(
 def _accuracy_table(groups: Mapping[str, Sequence[MethodResult]]) -> Markup:
     """Make the paper's Table 1, with our method and the baselines."""
     rows = [
-        [each[0].method, *(estimate(e.accuracy, *e.interval, 1, "%") for e in each)]
+        [each[0].method, *(estimate(e.accuracy, *e.interval, digits=1, kind="%") for e in each)]
         for each in zip(*groups.values(), strict=True)
     ]
     counts = [len(results[0].dancers) for results in groups.values()]
