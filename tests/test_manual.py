@@ -31,7 +31,7 @@ def test_the_researchers_commands_run(cli, tmp_path, monkeypatch):
             assert done.status == 0, (words, done.err)
     pages = {path: path.read_text("utf-8") for path in Path().rglob("index.html")}
     assert [path for path, page in pages.items() if "Inputs, with their SHA-256" not in page] == []
-    assert [path for path, page in pages.items() if re.search(r"(\d\.\d+%?) to [+-]?\1(?!\d)", page)] == []
+    assert [path for path, page in pages.items() if re.search(r"\(([-+\d.%]+) to \1\)", page)] == []
     assert "Table II" in pages[Path("raters/index.html")] and "rich experience" in pages[Path("identity/index.html")]
     assert "Hip-hop phrase 1.csv" in pages[Path("report/index.html")]
     assert ".csv" not in Path("report/students/A.html").read_text("utf-8")

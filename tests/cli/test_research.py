@@ -71,7 +71,7 @@ def test_the_comparison_is_set_beside_the_raters_without_its_own_standard(cli, f
     assert rows["Comparison with the standard"]["spearman"] == pytest.approx(1)
     assert "mae" not in rows["Comparison with the standard"] and "not used" not in done.err
     page = (folder / "raters" / "index.html").read_text("utf-8")
-    assert "3 rated takes" in page and not re.search(r"([\d.]+) to [+-]?\1\)", page)
+    assert "3 rated takes" in page and not re.search(r"\(([-+\d.]+) to \1\)", page)
 
 
 def test_ratings_give_a_score_where_there_is_none_and_a_bad_one_names_its_cell(tmp_path):
