@@ -16,7 +16,14 @@ _PLAIN_FILLS, _PRIMARY_FILLS = ("#333b4d", "#434d64"), (ACCENT, "#ffd985")
 ButtonSpec = tuple[str, Callable[[], None]]
 
 
-def button(canvas: Canvas, box: Box, label: str, click: Callable[[], None] | None, primary: bool = False) -> None:
+def button(
+    canvas: Canvas,
+    box: Box,
+    label: str,
+    click: Callable[[], None] | None,
+    primary: bool = False,
+    translate: bool = True,
+) -> None:
     """Draw a button, which is greyed out if it has no `click`."""
     fill, ink = CELL, DIM
     if click:
@@ -24,7 +31,7 @@ def button(canvas: Canvas, box: Box, label: str, click: Callable[[], None] | Non
         fill = hovered if contains(box, canvas.pointer) else usual
         canvas.targets.append(ClickTarget(label, box, click))
     canvas.box(box, fill)
-    canvas.text(label, box.middle, (box.bottom + box.top) / 2, 18, ink)
+    canvas.text(label, box.middle, (box.bottom + box.top) / 2, 18, ink, translate=translate)
 
 
 def button_row(canvas: Canvas, top: float, buttons: Sequence[ButtonSpec]) -> None:

@@ -123,7 +123,7 @@ def _draw_languages(canvas: Canvas) -> None:
     for index, (language, name) in enumerate(NAMES.items()):
         left = canvas.width - 16 - 130 * (len(NAMES) - index)
         box = Box(left + 10, canvas.height - 60, left + 130, canvas.height - 16)
-        button(canvas, box, name, partial(choose_language, language), primary=language == current_language())
+        button(canvas, box, name, partial(choose_language, language), language == current_language(), translate=False)
 
 
 def _limits(protocol: Protocol) -> Iterator[str]:
@@ -135,6 +135,9 @@ def _limits(protocol: Protocol) -> Iterator[str]:
 
 def _instructions(session: Session) -> Iterator[str]:
     protocol, figures, ranks = session.plan.protocol, len(session.state.figures), len(session.state.picks)
+    if isinstance(session, Reveal):
+        yield "You will now see which figure was you in each round."
+        return
     if not figures:
         yield "One last question is left."
         return

@@ -81,7 +81,8 @@ class Plan:
     @property
     def participants_needed(self) -> int:
         """How many must finish before there is a verdict: as planned, unless withdrawals have left fewer."""
-        return min(self.sample.participants, len(self.dancers)) if self.sample else 0
+        able = sum(any(each.condition != PRACTICE for each in dancer.rounds) for dancer in self.dancers.values())
+        return min(self.sample.participants, able) if self.sample else 0
 
     def code_of(self, who: str) -> str:
         """Return the code for a dancer's name, or else for a code. Refuses anyone who is not in the trial."""

@@ -55,7 +55,7 @@ def describe_sample(protocol: Protocol, dancers: int, sample: SampleSize) -> lis
         powers = enumerate(curve[int(protocol.tests_movement)], 1)
         needed = [count for count, power in powers if count > sample.participants and power >= ENOUGH_POWER]
         lines.append(
-            Message("For a power of 80%, plan about {count} participants.", count=needed[0])
+            Message("To raise that to 80%, plan about {count} participants.", count=needed[0])
             if needed
             else Message("A power of 80% would take over 100 participants. Plan more rounds.")
         )

@@ -22,7 +22,8 @@ _STYLE = f"""
 figure {{ display: inline-block; vertical-align: top; width: 9.6rem; margin: 0 .5rem .5rem 0; content-visibility: auto;
   contain-intrinsic-height: auto 12rem }}
 figure svg {{ background: {GROUND}; margin: 0; border-radius: 4px }}
-figcaption {{ font-size: .8rem; line-height: 1.3; overflow-wrap: anywhere }} figcaption b {{ color: #b34700 }}
+figcaption {{ font-size: .8rem; line-height: 1.3; overflow-wrap: anywhere }}
+figcaption b {{ display: block; color: #b34700 }}
 """
 
 

@@ -33,8 +33,8 @@ _NO_SEED = "The seed is left out, because with the class list it would undo the 
 _ON_IMPORTANCE = (
     "The groups' columns count who ticked each cue. This classifier is the paper's random forest, on the single takes "
     "as they were shown: joint angles for shape, and distances moved for movement. An importance of 1 is the average "
-    "joint's, and a dash is a part that it does not read. Accuracy is out of bag. If it is near chance, "
-    "importance means nothing."
+    "joint's, and a dash is a part that it does not read. Accuracy is out of bag, which is harsh with few takes. "
+    "If it is near chance, importance means nothing."
 )
 _OUTLINE = "outline: 2px solid #d55e00; outline-offset: -2px"
 _SIDE_BY_SIDE = "display: inline-block; width: 47%; min-width: 20rem; margin-right: 2%; vertical-align: top"
@@ -47,6 +47,7 @@ def write_results(trial: Trial, names: bool = False, note: Notify = ignore) -> A
     counted = () if analysis.verdict == Verdict.PENDING else results.answers
     page = page_bytes(
         "Can dancers pick out their own movement?",
+        tag("style", Markup("td { white-space: nowrap }")),
         *_summary(everybody, analysis),
         *_scores(findings),
         *_comparisons(analysis),
@@ -74,7 +75,8 @@ def _range(interval: Interval | None, digits: int = 2, kind: str = "f") -> str:
 
 
 def _label(finding: Finding) -> str:
-    return f"{finding.condition.capitalize()}: {finding.group}"
+    is_pooled = finding.condition not in CONDITIONS
+    return f"{'Pooled' if is_pooled else finding.condition.capitalize()}: {finding.group}"
 
 
 def _findings_table(findings: Sequence[Finding], header: Row, cells: Callable[[Finding], Row]) -> Markup:
@@ -112,7 +114,11 @@ def _scores(findings: Sequence[Finding]) -> Iterator[Markup]:
         return each.participants, *scores, p_text(each.p), corrected
 
     yield _findings_table(findings, ("Participants", "Own score", "95% interval", "Chance", *_P_COLUMNS), cells)
-    yield tag("p", "The first row is the main test. Holm's correction covers the rows below it. Each p is one-sided.")
+    yield tag(
+        "p",
+        f"The first row is the main test, of the {findings[0].condition} rounds. Holm's correction covers the rows "
+        "below it. Each p is one-sided.",
+    )
 
 
 def _comparisons(analysis: Analysis) -> Iterator[Markup]:
@@ -192,7 +198,8 @@ def _heat_maps(results: Results, display: DisplayNames) -> Iterator[Markup]:
                 labels = list(map(display, columns))
                 chart = heat_map(title, scores, labels[: len(rows)], labels, 1, most, ("Participant", "Dancer seen"))
                 name = f"map-{rows[0]}-{condition}"
-                yield tag("style", Markup(f"#{name} rect:nth-of-type({len(columns) + 1}n+1) {{ {_OUTLINE} }}"))
+                diagonal = f"rect:nth-of-type({len(columns) + 1}n+1):nth-of-type(-n+{scores.size})"
+                yield tag("style", Markup(f"#{name} {diagonal} {{ {_OUTLINE} }}"))
                 yield tag("div", chart, id=name, style=_SIDE_BY_SIDE)
 
 

@@ -15,7 +15,6 @@ class Reveal(Session):
         if not self.trial.has_finished(self.code):
             raise Refusal("{name} has not finished, and must not be shown their figure yet.", name=self.name)
         self._answers = self.trial.answers(self.code)[: len(self.rounds)]
-        self._show_from(0)
 
     @property
     def own_place(self) -> int | None:
@@ -42,7 +41,7 @@ class Reveal(Session):
 
     def proceed(self) -> None:
         """Go on to the next round that still has their figure."""
-        self.problem = attempt(lambda: self._show_from(self.index + 1)).problem
+        self.problem = attempt(lambda: self._show_from(0 if self.screen == Screen.WELCOME else self.index + 1)).problem
 
     def _own_place_in(self, index: int) -> int | None:
         dancers = [self.plan.stimuli[key].dancer for key in self.rounds[index].stimuli]

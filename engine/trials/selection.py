@@ -58,11 +58,15 @@ def rows_of_one_action(rows: Sequence[SheetRow], action: str = "") -> list[Sheet
 
 
 def without_takes(takes: Sequence[tuple[SheetRow, Take]], names: Collection[str]) -> list[tuple[SheetRow, Take]]:
-    """Leave out takes by their names or their files' names. Refuses a name that is none of theirs."""
-    called = [{name_key(take.name), name_key(row.file.name)} for row, take in takes]
+    """Leave out takes by their names, their files' names, or "dancer/take". Refuses a name that is unclear."""
+    called = [set(map(name_key, (take.name, row.file.name, f"{row.dancer}/{take.name}"))) for row, take in takes]
     for name in names:
-        if not any(name_key(name) in each for each in called):
+        meant = {row.dancer: take for (row, take), each in zip(takes, called, strict=True) if name_key(name) in each}
+        if not meant:
             raise Refusal("No take of this trial is called '{name}'. Copy its name from the preview.", name=name)
+        if len(meant) > 1:
+            words = "Several dancers have a take called '{name}'. Say whose, as in '{example}'."
+            raise Refusal(words, name=name, example=f"{min(meant)}/{meant[min(meant)].name}")
     return [take for take, each in zip(takes, called, strict=True) if each.isdisjoint(map(name_key, names))]
 
 

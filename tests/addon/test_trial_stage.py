@@ -114,7 +114,7 @@ def test_a_participant_chooses_their_language(tmp_path):
     try:
         for name, welcome in (("日本語", "ようこそ"), ("中文", "欢迎"), ("English", "Welcome")):
             click(screens, name)
-            assert welcome in words_on(screens)
+            assert welcome in words_on(screens) and "English 日本語 中文" in words_on(screens)
     finally:
         choose_language("")
 
@@ -125,6 +125,7 @@ def test_afterwards_they_are_shown_their_figure_even_if_a_classmate_has_left(tmp
     code = trial.plan().code_of(name_of(0))
     withdraw(trial, [max(set(trial.plan().dancers) - {code})])
     plan, answers, screens = trial.plan(), trial.answers(code), Screens(Reveal(trial, code))
+    click(screens, "Start")
     for each in plan.dancers[code].rounds[1:]:
         letter = LETTERS[[plan.stimuli[key].dancer for key in each.stimuli].index(code)]
         click(screens, letter)

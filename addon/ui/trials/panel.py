@@ -206,7 +206,7 @@ class CHOREOSCOPE_MT_participants(bpy.types.Menu):
         flow = self.layout.column_flow(columns=1 + (len(choice.plan.dancers) - 1) // 24)
         for code in by_name(choice.plan):
             icon = "CHECKMARK" if code in choice.finished else "PAUSE" if choice.answered[code] else "BLANK1"
-            text = choice.plan.dancers[code].name
+            text = f"{choice.plan.dancers[code].name} ({code})"
             item = flow.operator(CHOREOSCOPE_OT_choose_trial.bl_idname, text=text, icon=icon, translate=False)
             item.name, item.code = choice.trial.folder.name, code
 
@@ -261,7 +261,7 @@ class CHOREOSCOPE_PT_trial(Panel, bpy.types.Panel):
         plan = choice.plan
         if any(choice.answered.values()):
             button(layout, CHOREOSCOPE_OT_trial_results, icon="FILE_TEXT")
-            through = sum(choice.answered[code] >= len(each.rounds) for code, each in plan.dancers.items())
+            through = sum(0 < len(each.rounds) <= choice.answered[code] for code, each in plan.dancers.items())
             if (missing := plan.participants_needed - through) > 0:
                 paragraph(layout, Message("No verdict until {count} more have finished.", count=missing), faint=True)
             return

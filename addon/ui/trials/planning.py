@@ -25,7 +25,16 @@ _USUAL = Protocol()
 _LARGEST_SEED = 2**31 - 1
 _LABELS = {"stick": "Stick Figure", "points": "Point Lights", "average_of": "Takes Averaged", "seconds": "Longest (s)"}
 _LABELS |= {"time_limit": "Time Limit (s)", "look": "Drawn As", "rounds": "Rounds of Each", "body": "Mannequin"}
-_LABELS |= {"effect": "Expected Effect (%)", "posture-free": "Without Posture"}
+_LABELS |= {
+    "effect": "Expected Effect (%)",
+    "posture-free": "Without Posture",
+    "participants": "Participants (0 = All)",
+}
+_MORE_SETTINGS = (
+    ("figures", "points", "average_of"),
+    ("seconds", "time_limit", "plays"),
+    ("leave_out", "keep_tangled", "seed"),
+)
 
 
 def _named_rows(scene: bpy.types.Scene) -> list[SheetRow]:
@@ -115,20 +124,18 @@ class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
             self._setting(layout, name)
         for line in self._power(context.scene):
             paragraph(layout, line)
+        # Two panels, because with all of this open the Plan button is off a laptop's screen.
+        header, body = layout.panel("choreoscope_trial_conditions", default_closed=True)
+        header.label(text="Conditions")
+        if body:
+            column = body.column(align=True)
+            for name in () if self.paper else CONDITIONS:
+                column.prop(self, name.replace("-", "_"))
+            for name in ("order", "first") if self.order == "fixed" else ("order",):
+                body.prop(self, name)
         header, body = layout.panel("choreoscope_trial_protocol", default_closed=True)
-        header.label(text="Change the Protocol")
-        if not body:
-            return
-        column = body.column(heading="Conditions", align=True)
-        for name in () if self.paper else CONDITIONS:
-            column.prop(self, name.replace("-", "_"))
-        for names in (
-            ("order", "first") if self.order == "fixed" else ("order",),
-            ("figures", "points", "average_of"),
-            ("seconds", "time_limit", "plays"),
-            ("leave_out", "keep_tangled"),
-            ("seed",),
-        ):
+        header.label(text="More Settings")
+        for names in _MORE_SETTINGS if body else ():
             column = body.column(align=True)
             for name in names:
                 self._setting(column, name)

@@ -151,6 +151,10 @@ def test_tangled_takes_are_left_out_and_the_plan_says_how_much_was_cut(tmp_path)
     assert plan_trial(trial, takes, protocol, 0, keep_tangled=True) == []
     with pytest.raises(Refusal, match="No take of this trial"):
         plan_trial(trial, takes, protocol, 0, leave_out=["nothing"])
+    alike = [(row, replace(take, name="1")) for row, take in takes]
+    with pytest.raises(Refusal, match="Say whose"):
+        plan_trial(trial, alike, protocol, 0, leave_out=["1"])
+    assert plan_trial(trial, alike, protocol, 0, leave_out=[f"{name_of(2)}/1"]) == []
 
 
 def test_figures_without_posture_are_stimuli_of_their_own_that_the_classifier_judges(tmp_path):

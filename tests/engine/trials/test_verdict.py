@@ -116,6 +116,12 @@ def test_the_page_tests_nothing_until_the_sample_is_reached_and_then_labels_ever
     assert re.findall(r">([\d.%]+) to \1<", page) == []
 
 
+def test_the_verdict_does_not_wait_for_somebody_who_has_no_figure_left(tmp_path):
+    trial = planned(tmp_path, dancers=3, takes=1, rounds=1)
+    withdraw(trial, [], [key for key, each in trial.plan().stimuli.items() if each.dancer == "P03"])
+    assert (len(trial.plan().dancers), trial.plan().participants_needed) == (3, 2)
+
+
 def test_the_planned_power_is_what_the_real_tests_have(few_shuffles):
     random, sample = np.random.default_rng(0), plan_sample(Protocol(effect=15), 22)
     verdicts = [analyse(papers_trial(knowing(random, 0.15), guessing(random))).verdict for _ in range(50)]
