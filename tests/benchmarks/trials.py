@@ -46,10 +46,9 @@ def verdicts(random, trials=400):
     report("Guess, with peeking", [verdicts_along_the_way(papers_trial(guess, guess)) for _ in range(trials)])
     by_posture = (knowing(random, 0.5) for _ in range(trials))
     report("Know only their posture", [[analyse(papers_trial(each, each)).verdict] for each in by_posture])
-    for effect in (10, 25):
-        print("Planned:", plan_sample(Protocol(effect=effect), 22))
-        answered = (papers_trial(knowing(random, effect / 100), guess) for _ in range(trials))
-        report(f"Know their movement in {effect}% of rounds", [[analyse(each).verdict] for each in answered])
+    print("Planned:", plan_sample(Protocol(effect=10), 22))
+    answered = (papers_trial(knowing(random, 0.1), guess) for _ in range(trials))
+    report("Know their movement in 10% of rounds", [[analyse(each).verdict] for each in answered])
 
 
 if __name__ == "__main__":
