@@ -27,7 +27,7 @@ class Stimulus:
     take_ids: list[str] = field(default_factory=list)
     """The first release recorded none."""
     recordings: list[str] = field(default_factory=list)
-    """The SHA-256 of each take's file, where it was recorded."""
+    """The SHA-256 of each take's file, or of the movement in a video. Versions 1 and 2 recorded none."""
 
 
 @dataclass(frozen=True)

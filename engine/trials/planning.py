@@ -11,6 +11,7 @@ import numpy as np
 from ..compare.average import average_take
 from ..errors import Refusal
 from ..formats.sheet import SheetRow
+from ..ledger import digest_of
 from ..messages import Message
 from ..motion.kinematics import Animation
 from ..motion.take import Take
@@ -63,11 +64,17 @@ class _StimulusBatch:
             key = hashlib.sha256(f"{code}{digest}".encode()).hexdigest()[:12]
             rows = [self.rows[each.index] for each in sources if code]
             ids = [row.take_id for row in rows if row.take_id]
-            recordings = [file_hash(row.file) for row in rows if row.file.name and row.file.exists()]
+            recordings = [_input_hash(row, take) for row, take in zip(rows, takes, strict=False)]
             self.stimuli[key] = Stimulus(code, [take.name for take in takes], digest, ids, recordings)
             self.packed[key] = packed
             self.extent = np.maximum(self.extent, figure_extent(animation, self.look))
         return _Figure(key, takes, figure_features(animation, self.look))
+
+
+def _input_hash(row: SheetRow, take: Take) -> str:
+    """Hash a take's file; or only its movement if that is a video, since a trial keeps no link to anybody's footage."""
+    is_file = row.file.name and row.file.exists() and not take.footage
+    return file_hash(row.file) if is_file else digest_of(take.positions.tobytes())
 
 
 def plan_trial(
