@@ -36,7 +36,10 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
     preset: EnumProperty(
         name="Size",
         description="How large a network to train",
-        items=[("default", "Default", "Fine-tunes the ready-trained network, usually in under a minute"), ("paper", "Paper", "The published size. It wants a GPU")],
+        items=[
+            ("default", "Default", "Fine-tunes the ready-trained network, usually in under a minute"),
+            ("paper", "Paper", "The published size. It wants a GPU"),
+        ],
         options=ONCE,
     )
     effort: FloatProperty(
