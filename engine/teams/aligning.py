@@ -18,7 +18,8 @@ from .roles import match_roles
 from .waves import danced_wave, find_wave
 
 _MOST_TRIED = 5
-_MIRROR_GAIN, _PLAINLY_THIS_SIDE = 0.1, 0.75
+_MIRROR_GAIN, _LEAST_MIRRORED, _PLAINLY_THIS_SIDE = 0.1, 0.5, 0.75
+"""Correlations. A mirror image turns every role round, so it must fit well, and not only less badly."""
 _STEADIER = 0.02
 """Seconds by which somebody must be steadier than the first role, to be followed in its place."""
 
@@ -35,7 +36,7 @@ def align_team(members: Sequence[Poses], template: Template, given: dict[int, in
     best, mirrored = _attempt(members, roles, given), False
     if best.fit < _PLAINLY_THIS_SIDE:
         other_side = [each.mirrored() for each in roles]
-        if (other := _attempt(members, other_side, given)).fit > best.fit + _MIRROR_GAIN:
+        if (other := _attempt(members, other_side, given)).fit > max(best.fit + _MIRROR_GAIN, _LEAST_MIRRORED):
             best, roles, mirrored = other, other_side, True
     cast = dict(sorted(best.cast.items(), key=lambda pair: pair[1]))
     dancers, wanted = [members[each] for each in cast], [roles[each] for each in cast.values()]
