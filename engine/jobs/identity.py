@@ -91,7 +91,7 @@ def identify_takes(
     if studio := Studio.containing(model):
         names = studio.present_names(model, studio.register())
         roster = replace(roster, dancers=tuple(names.get(name, name) for name in roster.dancers))
-    outcomes = try_each_take(takes, roster.identify, reading, progress, "Identifying take")
+    outcomes = try_each_take(takes, roster.identify, reading, progress, "Identifying take", note)
     if any(each.value and each.value.from_video for each in outcomes):
         note(UNMEASURED)
     return outcomes

@@ -17,7 +17,7 @@ from ..identity import style
 from ..progress import Progress, silent
 from ..storage import write_atomically
 from ..studio.studio import Studio
-from .takes import AUTOMATIC, as_row, left_out_notifier, no_usable_take, open_sheet
+from .takes import AUTOMATIC, as_row, left_out_notifier, no_usable_take, open_sheet, try_each_take
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def describe_sheet(
 ) -> list[tuple[SheetRow, np.ndarray]]:
     """Describe the style of each of a sheet's takes that can be analysed, and note the rest."""
     rows = sheet.rows
-    outcomes = try_each(rows, lambda row: _describe(row, reading), progress, "Describing take")
+    outcomes = try_each_take(rows, style.describe_style, reading, progress, "Describing take", note)
     if not (described := successes(rows, outcomes, left_out_notifier(note))):
         raise no_usable_take(sheet.path)
     return described

@@ -82,17 +82,29 @@ def files_of(sheet: Sheet) -> list[Path]:
 
 
 def try_each_take(
-    takes: Sequence[AnyTake], work: Callable[[Take], Value], reading: ReadOptions, progress: Progress, doing: str
+    takes: Sequence[AnyTake],
+    work: Callable[[Take], Value],
+    reading: ReadOptions,
+    progress: Progress,
+    doing: str,
+    note: Notify = ignore,
 ) -> list[Outcome[Value]]:
     """Open and work on one take at a time, so that a large class is never in memory at once."""
+    cleaned: list[str] = []
 
     def work_on(index: int) -> Value:
         ref = takes[index]
         file = ref.file if isinstance(ref, SheetRow) else ref if isinstance(ref, Path) else Path()
         report = file_progress(progress, file, index, len(takes)) if is_video(file) else silent
-        return work(open_take(ref, reading, report))
+        if ALREADY_CLEANED in (take := open_take(ref, reading, report)).notes:
+            cleaned.append(file.name or take.name)
+        return work(take)
 
-    return try_each(range(len(takes)), work_on, progress, doing)
+    outcomes = try_each(range(len(takes)), work_on, progress, doing)
+    if cleaned:
+        words = "{number} of {total} files, such as {file}, were cleaned already, and that cannot be undone."
+        note(Message(words, number=len(cleaned), total=len(takes), file=cleaned[0]))
+    return outcomes
 
 
 def load_people(paths: Sequence[Path], reading: ReadOptions, everyone: bool, progress: Progress = silent) -> list[Take]:
@@ -117,12 +129,8 @@ def load_rows(rows: Sequence[SheetRow], reading: ReadOptions, note: Notify, prog
         take.require_analysable()
         return take
 
-    outcomes = try_each_take(rows, checked, reading, progress, "Reading take")
-    loaded = successes(rows, outcomes, left_out_notifier(note))
-    if cleaned := [row.file.name for row, take in loaded if ALREADY_CLEANED in take.notes]:
-        words = "{number} of {total} files, such as {file}, were cleaned already, and that cannot be undone."
-        note(Message(words, number=len(cleaned), total=len(loaded), file=cleaned[0]))
-    return loaded
+    outcomes = try_each_take(rows, checked, reading, progress, "Reading take", note)
+    return successes(rows, outcomes, left_out_notifier(note))
 
 
 def load_sheet(sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress) -> RowsWithTakes:
