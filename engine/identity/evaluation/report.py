@@ -72,10 +72,11 @@ def identity_report(
 
 def _accuracy_table(groups: Mapping[str, Sequence[MethodResult]]) -> Markup:
     """Make the paper's Table 1, with our method and the baselines."""
-    rows = [
-        [each[0].method, *(estimate(e.accuracy, *e.interval, digits=1, kind="%") for e in each)]
-        for each in zip(*groups.values(), strict=True)
-    ]
+
+    def cell(result: MethodResult) -> Markup:
+        return estimate(result.accuracy, *result.interval, digits=1, kind="%")
+
+    rows = [[each[0].method, *map(cell, each)] for each in zip(*groups.values(), strict=True)]
     counts = [len(results[0].dancers) for results in groups.values()]
     sizes = [["dancers", *counts], ["takes tested", *(results[0].takes for results in groups.values())]]
     return table(["Method", *groups], [*rows, ["chance", *(f"{1 / count:.1%}" for count in counts)], *sizes])
