@@ -8,7 +8,7 @@ from ..scene.camera import follow_undo
 from ..scene.overlays.screens import free_played_frames
 from ..worker import WORKER
 from . import lanes, lesson, network, picking, props, tables, viewing
-from .framework import background, listing, preferences, properties, sidebar, task, translations, workspace
+from .framework import background, preferences, properties, refreshing, sidebar, task, translations, workspace
 from .identity import naming, style
 from .recording import operators as recording_operators
 from .recording import panel as recording_panel
@@ -58,9 +58,9 @@ _MENU_ITEMS = {
 }
 _HANDLERS = [
     *product(("undo_pre", "redo_pre"), [task.cancel_before_undo]),
-    *product(("undo_post", "redo_post"), [listing.after_undo, follow_undo]),
+    *product(("undo_post", "redo_post"), [refreshing.after_undo, follow_undo]),
 ]
-_WATCHERS = (listing.watch, choice.watch, free_played_frames)
+_WATCHERS = (refreshing.watch, choice.watch, free_played_frames)
 
 
 def register() -> None:

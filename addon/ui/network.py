@@ -13,7 +13,7 @@ from ..language import translated
 from ..scene import stage
 from ..scene.figure import dancers
 from ..scene.reviews import staged_marking
-from .framework import listing
+from .framework import listing, refreshing
 from .framework.preferences import worker_has_torch
 from .framework.sidebar import Panel, as_sentence, button, open_button, paragraph
 from .framework.steps import figure_results
@@ -55,7 +55,7 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio = listing.studio_of(scene)
         yield from in_worker(train_network, studio.sheet, studio.network, self.preset, self.effort, overwrite=True)
-        listing.refresh(scene)
+        refreshing.refresh(scene)
 
 
 class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):

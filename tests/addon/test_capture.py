@@ -11,7 +11,7 @@ import pytest
 from choreoscope.addon.scene import live, live_music
 from choreoscope.addon.scene.data import COLOUR, srgb_to_linear
 from choreoscope.addon.scene.figure import dancers
-from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.addon.ui.recording import operators
 from choreoscope.addon.ui.recording import settings as capture_settings
@@ -45,7 +45,7 @@ def replay(settings, take, folder):
 
 def add_standard(scene, take, **changes):
     listing.studio_of(scene).library.add(replace(make_template([replace(take, layout="")], "Crane"), **changes))
-    listing.refresh(scene)
+    refreshing.refresh(scene)
 
 
 def once_dancing(monkeypatch, act, after=0.3):

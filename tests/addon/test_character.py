@@ -9,7 +9,7 @@ from mathutils import Matrix
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.body.rig import editing_bones
 from choreoscope.addon.scene.figure import dancers
-from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework import refreshing
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
 from choreoscope.engine.motion.series import degrees_between, length
 from choreoscope.engine.motion.skeleton import JOINT
@@ -80,7 +80,7 @@ def rigify(scene):
 @pytest.fixture
 def figure(scene):
     figure = stage.add_take(scene, TAKE)
-    listing.update_scene(scene)
+    refreshing.update_scene(scene)
     yield figure
     if "rigify" in bpy.context.preferences.addons:
         bpy.ops.preferences.addon_disable(module="rigify")

@@ -17,7 +17,7 @@ from choreoscope.addon.scene.data import load_json
 from choreoscope.addon.scene.figure import dancers, standard_figure
 from choreoscope.addon.scene.staging import staging_of
 from choreoscope.addon.ui import CLASSES
-from choreoscope.addon.ui.framework import listing, sidebar
+from choreoscope.addon.ui.framework import listing, refreshing, sidebar
 from choreoscope.addon.ui.framework.preferences import worker_has_torch
 from choreoscope.addon.ui.framework.steps import staged_doubts
 from choreoscope.addon.ui.framework.task import STATUS, BaseOperator
@@ -112,7 +112,7 @@ def test_the_list_and_the_spreadsheet_follow_each_other(scene, lesson):
     lesson.takes[0].dancer, lesson.takes[0].grade = "踊り手", "91,5"
     assert "踊り手,wings,2026-09-14,,91.5" in sheet.read_text("utf-8")
     sheet.write_text(sheet.read_text("utf-8").replace(",C,", ",舞者,"), "utf-8")
-    listing.watch()
+    refreshing.watch()
     assert [figure.label for figure in dancers(scene)] == ["踊り手", "B", "舞者", "Teacher"]
 
 
@@ -262,7 +262,7 @@ def test_every_panel_draws_in_the_users_language(scene, lesson, spoken, monkeypa
     OPS.find_actions()
     OPS.signatures()
     assert f'lang="{spoken}"' in (listing.studio_of(scene).report / "index.html").read_text("utf-8")
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     shown, layout = [], MagicMock()
     monkeypatch.setattr(sidebar, "lines_of", lambda text, margin=0: shown.append(text) or [text])
     for panel in (each for each in CLASSES if issubclass(each, bpy.types.Panel)):
@@ -338,13 +338,13 @@ def test_a_turned_take_reads_back_as_it_was_left_and_is_erased_with_its_dancer(s
 @pytest.mark.parametrize("way_back", ["undo", "reopening"])
 def test_a_deleted_dancer_does_not_come_back(scene, lesson, tmp_path, way_back):
     lesson.takes[3].dancer, scene.choreoscope_capture.class_list = "Withdrawn", "A, Withdrawn"
-    listing.update_scene(scene)
+    refreshing.update_scene(scene)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "before.blend"), copy=True)
     for _ in range(2):
         bpy.ops.ed.undo_push()
     OPS.delete_dancer(dancer="Withdrawn")
     bpy.ops.ed.undo_push()
-    reopen = [lambda: (bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "before.blend")), listing.watch())]
+    reopen = [lambda: (bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "before.blend")), refreshing.watch())]
     for step in [bpy.ops.ed.undo, bpy.ops.ed.undo, bpy.ops.ed.redo] if way_back == "undo" else reopen:
         step()
         scene = bpy.context.scene
@@ -362,7 +362,7 @@ def test_undo_leaves_a_changed_take_on_stage_and_a_button_restores_its_original(
     change()
     bpy.ops.ed.undo_push()
     bpy.ops.ed.undo()
-    listing.watch()
+    refreshing.watch()
     scene = bpy.context.scene
     figure = listing.active_figure(scene)
     assert ([each.label for each in dancers(scene)], figure.has("comparison")) == (["A", "B", "C", "Teacher"], True)
@@ -416,10 +416,10 @@ def test_a_bad_sheet_keeps_its_good_rows_and_its_button_and_the_workbook_mends_i
     studio = listing.studio_of(scene)
     text = studio.sheet.read_text("utf-8")
     studio.sheet.write_bytes(text[1:].replace(",C,", ",山田,").encode("cp932"))
-    listing.watch()
+    refreshing.watch()
     assert (OPS.open_sheet.poll(), "UTF-8" in load_json(lesson.sheet_problems)[0]) == (True, True)
     studio.sheet.write_text(text.replace(",yes,", ",maybe,"), "utf-8")
-    listing.watch()
+    refreshing.watch()
     assert ([entry.problem for entry in lesson.takes], "cell E5" in load_json(lesson.sheet_problems)[0]) == (
         [False] * 3 + [True],
         True,
@@ -429,14 +429,14 @@ def test_a_bad_sheet_keeps_its_good_rows_and_its_button_and_the_workbook_mends_i
     assert str(path) in STATUS.notice
     workbook.active["E5"], workbook.active["F2"] = "yes", "B+"
     workbook.save(path)
-    listing.watch()
+    refreshing.watch()
     assert (lesson.sheet_problems, lesson.takes[0].grade, len(dancers(scene))) == ("[]", "B+", 4)
 
 
 def test_show_class_chooses_the_latest_take_by_the_calendar(scene, lesson):
     with listing.studio_of(scene).editing() as rows:
         rows[:3] = [replace(row, dancer="A", date=f"week {8 + number}") for number, row in enumerate(rows[:3])]
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     OPS.show_takes(which="LISTED")
     assert [entry.date for entry in lesson.takes[:3] if entry.figure] == ["week 10"]
 

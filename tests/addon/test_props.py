@@ -17,7 +17,7 @@ from choreoscope.addon.scene.layout import figure_at
 from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES
 from choreoscope.addon.scene.props.holding import props_on
 from choreoscope.addon.scene.team import show_team
-from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework import refreshing
 from choreoscope.engine.motion.group import Group
 from choreoscope.engine.motion.series import length
 from choreoscope.engine.motion.skeleton import JOINT
@@ -37,7 +37,7 @@ def short_team(dance):
 
 def on_stage(scene, takes):
     added = [stage.add_take(scene, take, group="team") for take in takes]
-    listing.update_scene(scene)
+    refreshing.update_scene(scene)
     return added
 
 

@@ -9,7 +9,7 @@ from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES
 from choreoscope.addon.scene.reviews import feedback_on, staged_marking
 from choreoscope.addon.scene.staging import staging_of
-from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.review.editing import OnReview
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.formats.sheet import SheetRow
@@ -33,7 +33,7 @@ def student(scene):
     figure.source, figure.studio = studio.key(path), studio.uid()
     stage.set_standard(scene, standard(CRANE))
     stage.keep_comparison(figure, compare(take, standard(CRANE)))
-    listing.update_scene(scene, active=figure.uid)
+    refreshing.update_scene(scene, active=figure.uid)
     return figure
 
 
@@ -61,7 +61,7 @@ def test_what_the_teacher_says_reaches_the_studio_and_outlives_a_stale_blend_fil
     OPS.toggle_hidden(what="hide_numbers")
 
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lesson.blend"))
-    listing.watch()
+    refreshing.watch()
     feedback = feedback_on(listing.active_figure(scene := bpy.context.scene))
     assert (cues(scene), feedback.praise) == (["Breathe"], "Lovely balance")
     assert feedback.advice[0].start == pytest.approx(2 - 0.75, abs=0.05)

@@ -14,7 +14,7 @@ from choreoscope.addon.scene.figure import dancers, figures
 from choreoscope.addon.scene.layout import figure_at
 from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES, Box
 from choreoscope.addon.scene.spans import spans_of
-from choreoscope.addon.ui.framework import listing, workspace
+from choreoscope.addon.ui.framework import listing, refreshing, workspace
 from choreoscope.addon.ui.framework.sidebar import suggestions
 from choreoscope.addon.ui.hints import next_step
 from choreoscope.engine.motion.skeleton import JOINT
@@ -83,7 +83,7 @@ def test_scores_stay_off_stage_until_their_take_or_their_standard_changes(scene,
     assert (scores(lists), len(before), dancers(scene)) == (before, 3, [])
     os.utime(studio.rows()[0].file, (1, 1))
     studio.label(lists.takes[1].take_id, reading=replace(studio.rows()[1].reading, mirror=True))
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     assert list(scores(lists)) == ["Cai"]
     OPS.edit_standard(strictness="easy")
     assert (scores(lists), lists.kept_scores) == ({}, "{}")
@@ -91,7 +91,7 @@ def test_scores_stay_off_stage_until_their_take_or_their_standard_changes(scene,
 
 def test_the_list_and_the_stage_obey_the_marking(scene, studio, lists):
     save_marking(studio, Marking(99.9, letter_bands(80), hide_numbers=True, hide_names=True))
-    listing.watch()
+    refreshing.watch()
     stage.arrange(scene, charts=True)
     shown = " ".join([*words_on_stage(scene), *(entry.shown_name + entry.score for entry in lists.takes)])
     assert [name for name in ("Amy", "Ben", "Cai", "Score") if name in shown] == []

@@ -6,7 +6,7 @@ import pytest
 
 from choreoscope.addon.scene.figure import dancers, figures
 from choreoscope.addon.scene.footage import unprepared
-from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.takes.who_is_who import PORTRAITS
 from choreoscope.engine.formats import ReadOptions, load_take
 from choreoscope.engine.studio.footage import load_row
@@ -34,7 +34,7 @@ def test_a_dropped_video_keeps_its_footage_until_its_dancer_is_deleted(dance_vid
     shutil.rmtree(phone)
     assert folders_shown(scene) == ["Choreoscope Studio"] * 2
     scene.choreoscope.studio = str(listing.studio_of(scene).folder.rename(tmp_path / "moved"))
-    listing.watch()
+    refreshing.watch()
     assert (folders_shown(scene), listing.active_standard(scene).on_stage) == (["moved"] * 2, True)
     OPS.show_takes(which="NONE")
     OPS.show_takes(which="LISTED")

@@ -7,7 +7,7 @@ import pytest
 
 from choreoscope import class_report
 from choreoscope.addon.scene.figure import dancers
-from choreoscope.addon.ui.framework import listing
+from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.addon.ui.framework.teams import figures_of, result_of, selected_team
 from choreoscope.engine.classroom import team_video
@@ -89,7 +89,7 @@ def test_a_teams_lesson(scene, tmp_path, monkeypatch):
     }
 
     erase_dancer(studio, "Ren")
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     assert not page.exists() and not page.with_suffix(".mp4").exists() and studio.library.find("Lion")
     assert not any(figure.has("team") for figure in dancers(scene))
     erase_dancer(studio, "Coach")

@@ -14,7 +14,7 @@ from ...scene import stage
 from ...scene.figure import figures, find_figure
 from ...scene.footage import MOST_BESIDE, has_footage
 from ...scene.staging import staging_of, update_staging
-from . import listing
+from . import listing, refreshing
 from .scores import UNSCORED
 from .task import STATUS
 
@@ -39,7 +39,7 @@ _OF_A_TEAM = ("action", "class_name", "date", "standard")
 
 def _relabel(name: str) -> Callable[[Any, bpy.types.Context], None]:
     def update(entry: Any, context: bpy.types.Context) -> None:
-        if listing.is_filling():
+        if refreshing.is_filling():
             return
         scene, value = entry.id_data, getattr(entry, name)
         value = value.strip() if isinstance(value, str) else value
@@ -146,7 +146,7 @@ def _choice(field: str, name: str, description: str, *options: tuple[Any, str, s
 
 def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
     scene = lists.id_data
-    if listing.is_filling():
+    if refreshing.is_filling():
         return
     figure, last = listing.active_figure(scene), find_figure(scene, staging_of(scene).active)
     if not figure and not last:
@@ -162,14 +162,14 @@ def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
 
 
 def _action_chosen(lists: Any, context: bpy.types.Context) -> None:
-    if not listing.is_filling():
+    if not refreshing.is_filling():
         standard = listing.standard_for(lists.id_data, lists.action)
         listing.select_standard(lists.id_data, standard.name if standard else lists.action)
 
 
 def _studio_chosen(lists: Any, context: bpy.types.Context) -> None:
     lists.grids = ""
-    listing.refresh(lists.id_data)
+    refreshing.refresh(lists.id_data)
 
 
 class Lists(bpy.types.PropertyGroup):

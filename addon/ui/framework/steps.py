@@ -21,7 +21,7 @@ from ...scene.figure import Figure, dancers, find_figure, staged_template, stand
 from ...scene.footage import spare_folder, unprepared
 from ...scene.staging import LONGEST_ROW, staging_of, update_staging
 from ...scene.timeline import frame_rate
-from . import listing
+from . import listing, refreshing
 from .task import STATUS, Steps, attempt_in_worker, in_worker
 from .teams import judge_on_stage
 
@@ -100,7 +100,7 @@ def staged_doubts(scene: bpy.types.Scene) -> list[Doubt]:
 def show_new_dancers(scene: bpy.types.Scene, selected: str) -> Steps:
     """Compare any newcomers with the standard on stage, show everyone, and select one figure in the list."""
     yield from compare_with_staged_standard(scene)
-    listing.update_scene(scene, focus="")
+    refreshing.update_scene(scene, focus="")
     if selected:
         listing.select_take(scene, figure=selected)
 

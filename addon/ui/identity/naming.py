@@ -9,7 +9,7 @@ from bpy.props import IntProperty, StringProperty
 from ....engine.batch import successes
 from ....engine.jobs.identity import enrol_dancers, identify_takes
 from ....engine.messages import Message
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import Panel, button, paragraph
 from ..framework.task import ONCE, STATUS, BaseOperator, Steps, Task, in_worker
 
@@ -40,7 +40,7 @@ class CHOREOSCOPE_OT_enrol(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         studio = listing.studio_of(scene)
         yield from in_worker(enrol_dancers, studio.sheet, studio.roster, overwrite=True)
-        listing.refresh(scene)
+        refreshing.refresh(scene)
 
 
 class CHOREOSCOPE_OT_identify(Task, bpy.types.Operator):
@@ -74,7 +74,7 @@ class CHOREOSCOPE_OT_name_take(BaseOperator, bpy.types.Operator):
 
     def run(self, scene: bpy.types.Scene) -> None:
         scene.choreoscope.takes[self.index].dancer = self.dancer
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
 
 
 class CHOREOSCOPE_MT_other_names(bpy.types.Menu):

@@ -20,7 +20,7 @@ from ...language import translated
 from ...scene import live, stage
 from ...scene.figure import Figure, find_figure, standard_figure
 from ...scene.live_music import LiveMusic
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.steps import leave_sample_class, put_on_stage, set_playing
 from ..framework.task import HIDDEN, STATUS, Step, Steps, Task, in_worker
 from . import settings as capture
@@ -72,7 +72,7 @@ class LiveTask(Task):
         set_playing(False)
         if figure := latest_figure(scene):  # It makes way, or a lesson would end with a hundred takes on stage.
             figure.remove()
-            listing.refresh(scene)
+            refreshing.refresh(scene)
         _stop_file().unlink(missing_ok=True)
         try:
             live.open_stage(scene, dancer, standard)
@@ -116,7 +116,7 @@ class CHOREOSCOPE_OT_record(LiveTask, bpy.types.Operator):
         settings, replay = settings_of(scene), capture.replay_of(scene)
         settings.dancer, settings.action = settings.dancer.strip(), capture.action_of(scene)
         yield from leave_sample_class(scene)
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         while (yield from self._one_take(scene, replay)) and settings.in_a_row:
             if capture.takes_done(scene) >= settings.takes_each:
                 break
@@ -146,7 +146,7 @@ class CHOREOSCOPE_OT_record(LiveTask, bpy.types.Operator):
             )
         if not key:
             return False
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         scene.choreoscope.action = settings.action
         yield from put_on_stage(scene, [key])
         settings.latest = next(entry.figure for entry in scene.choreoscope.takes if entry.key == key)
@@ -187,7 +187,7 @@ class CHOREOSCOPE_OT_practise(LiveTask, bpy.types.Operator):
         figure = stage.add_take(scene, replace(take, name=translated("Practice")))
         stage.keep_comparison(figure, comparison)
         settings.latest = figure.uid
-        listing.update_scene(scene, colouring="DEVIATION", focus="")
+        refreshing.update_scene(scene, colouring="DEVIATION", focus="")
         listing.select_take(scene, figure=figure.uid)
         for correction in comparison.corrections[:1]:
             stage.focus_on(scene, figure, correction)

@@ -8,7 +8,7 @@ from ....engine.studio.class_list import names_in
 from ...language import translated
 from ...scene.figure import Figure
 from ...scene.staging import staging_of
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import Panel, as_sentence, button, paragraph
 from ..framework.task import STATUS, BaseOperator
 from ..review.comparing import CHOREOSCOPE_OT_end_loop
@@ -71,7 +71,7 @@ class CHOREOSCOPE_OT_discard_take(BaseOperator, bpy.types.Operator):
                 listing.studio_of(scene).remove([entry.key])
                 settings.dancer = entry.dancer
                 figure.remove()
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
 
 
 class CHOREOSCOPE_PT_record(Panel, bpy.types.Panel):

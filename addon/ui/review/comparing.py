@@ -7,7 +7,7 @@ from ....engine.jobs.comparing import find_in_takes
 from ...scene import stage
 from ...scene.figure import dancers, find_figure
 from ...scene.reviews import feedback_on
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.steps import action_of, compare_with_staged_standard, set_playing
 from ..framework.task import HIDDEN, BaseOperator, Steps, Task, in_worker
 
@@ -24,7 +24,7 @@ class CHOREOSCOPE_OT_compare(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         stage.set_standard(scene, template := listing.chosen_template(scene))
         yield from compare_with_staged_standard(scene, map(action_of, dancers(scene)))
-        listing.update_scene(scene, colouring="DEVIATION", focus="")
+        refreshing.update_scene(scene, colouring="DEVIATION", focus="")
         figure = listing.active_figure(scene)
         others = [each for each in dancers(scene) if not stage.is_the_standard(each, template)]
         if (wanted := [each for each in others if feedback_on(each).advice] or others) and figure not in wanted:

@@ -18,7 +18,7 @@ from ...scene import stage
 from ...scene.overlays.pins import shown_view
 from ...scene.reviews import editor_of
 from ...scene.staging import staging_of, update_staging
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import paragraph
 from ..framework.steps import set_playing
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog
@@ -49,7 +49,7 @@ def save_change(scene: bpy.types.Scene, change: Callable[[Editor], Review]) -> N
     shown, staging = selected_editor(scene), staging_of(scene)
     looping = next((each for each in shown.feedback.advice if staging.focus and each.caption == staging.caption), None)
     change_review(listing.studio_of(scene), listing.active_take(scene).key, shown.corrections, shown.seconds, change)
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     if looping:
         advice = selected_editor(scene).feedback.advice
         same = next((each for each in advice if (each.start, each.part) == (looping.start, looping.part)), None)

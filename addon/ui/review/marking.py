@@ -11,7 +11,7 @@ from ....engine.studio.review.files import marking_of, save_marking
 from ....engine.studio.review.marking import MOST_BANDS, Band, Marking, letter_bands, word_bands
 from ...language import translated
 from ...scene.reviews import staged_marking
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import Panel, paragraph
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog
 
@@ -20,7 +20,7 @@ _PRESETS = {"WORDS": word_bands, "LETTERS": letter_bands}
 
 def _save(scene: bpy.types.Scene, marking: Marking) -> None:
     save_marking(listing.studio_of(scene), marking)
-    listing.update_scene(scene)
+    refreshing.update_scene(scene)
 
 
 def _suggested(style: str, pass_mark: float) -> tuple[Band, ...]:

@@ -12,7 +12,7 @@ from ....engine.jobs.sending import send_from_studio, sending_folder, set_langua
 from ....engine.messages import Message
 from ...language import current_language
 from ...render.fonts import fonts_folder
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.background import BackgroundTask
 from ..framework.task import ONCE, STATUS, BaseOperator, Steps
 from .choices import QUALITY_ITEMS, chosen_takes, needs_class
@@ -65,4 +65,4 @@ class CHOREOSCOPE_OT_set_language(BaseOperator, bpy.types.Operator):
     def run(self, scene: bpy.types.Scene) -> None:
         language = "" if self.language == "OWN" else self.language
         set_language(listing.studio_of(scene), listing.active_take(scene).dancer, language)
-        listing.refresh(scene)
+        refreshing.refresh(scene)

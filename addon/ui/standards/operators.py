@@ -18,7 +18,7 @@ from ...scene import stage, timeline
 from ...scene.figure import Figure, find_figure, standard_figure
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import paragraph
 from ..framework.steps import asked_actions, compare_with_staged_standard, leave_sample_class, staged_doubts
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, FileDialog, Steps, Task, in_worker
@@ -47,7 +47,7 @@ def _show_changed(scene: bpy.types.Scene, old_name: str, template: Template) -> 
         asked = asked_actions(scene)
         stage.set_standard(scene, template)
         yield from compare_with_staged_standard(scene, asked)
-    listing.update_scene(scene, focus="")
+    refreshing.update_scene(scene, focus="")
     listing.select_standard(scene, template.name)
 
 
@@ -281,7 +281,7 @@ class CHOREOSCOPE_OT_add_standard(FileDialog, BaseOperator, bpy.types.Operator):
     def run(self, scene: bpy.types.Scene) -> None:
         template = without_footage(Template.unpack(self.chosen_file()))  # It has no say in which files are read.
         listing.studio_of(scene).library.add(template)
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         listing.select_standard(scene, template.name)
 
 
@@ -298,4 +298,4 @@ class CHOREOSCOPE_OT_delete_standard(OnStandard, BaseOperator, bpy.types.Operato
         listing.standard_path(scene).unlink()
         if listing.active_standard(scene).on_stage:
             stage.set_standard(scene, None)
-        listing.update_scene(scene, focus="")
+        refreshing.update_scene(scene, focus="")

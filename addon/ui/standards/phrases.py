@@ -17,7 +17,7 @@ from ...scene import stage, timeline
 from ...scene.body.nodes import FIRST_FRAME
 from ...scene.figure import standard_figure
 from ...scene.staging import staging_of
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import Panel, button, paragraph
 from ..framework.steps import prepare_staged_footage, set_playing
 from ..framework.task import HIDDEN, ONCE, BaseOperator, Dialog, Steps, Task, in_worker
@@ -48,7 +48,7 @@ def save_quickly(scene: bpy.types.Scene, template: Template) -> None:
     listing.studio_of(scene).library.update(listing.standard_path(scene), template)
     if listing.active_standard(scene).on_stage:
         stage.revise_standard(scene, template)
-    listing.update_scene(scene)
+    refreshing.update_scene(scene)
 
 
 def needs_standard_in_view(scene: bpy.types.Scene) -> str:
@@ -74,7 +74,7 @@ class CHOREOSCOPE_OT_watch_standard(OnStandard, Task, bpy.types.Operator):
             stage.set_standard(scene, listing.chosen_template(scene))
             yield from prepare_staged_footage(scene)
         if figure := standard_figure(scene):
-            listing.update_scene(scene, focus=figure.uid, part="", caption="", focus_view=staging_of(scene).view)
+            refreshing.update_scene(scene, focus=figure.uid, part="", caption="", focus_view=staging_of(scene).view)
             scene.use_preview_range = False
 
 

@@ -12,7 +12,7 @@ from ....engine.messages import Message
 from ....engine.motion.take import Take
 from ...scene import armatures, stage
 from ...scene.timeline import frame_rate
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import open_sidebar
 from ..framework.task import STATUS, Step, Steps, Task
 
@@ -38,7 +38,7 @@ class CHOREOSCOPE_OT_take_from_armature(Task, bpy.types.Operator):
         if not newest:
             raise Refusal(STATUS.problems.pop(0))
         open_sidebar()
-        listing.update_scene(scene, active=newest, focus="")
+        refreshing.update_scene(scene, active=newest, focus="")
         listing.select_take(scene, figure=newest)
         self.inform("The take is on stage. Its armature is unchanged, and hidden in the Outliner")
 

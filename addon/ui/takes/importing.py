@@ -20,7 +20,7 @@ from ....engine.studio.origins import record_conversion
 from ....engine.studio.overwriting import require_free
 from ....engine.video.decoding import is_video
 from ...scene import stage
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.preferences import own_folder
 from ..framework.sidebar import open_sidebar, suggestions
 from ..framework.steps import prepare_staged_footage
@@ -138,7 +138,7 @@ class CHOREOSCOPE_OT_import_takes(ReadingSettings, FileDialog, Task, bpy.types.O
             raise Refusal(STATUS.problems.pop(0))
         yield from prepare_staged_footage(scene)
         open_sidebar()
-        listing.update_scene(scene, active=newest, focus="")
+        refreshing.update_scene(scene, active=newest, focus="")
         listing.select_take(scene, figure=newest)
 
 

@@ -20,7 +20,7 @@ from ....engine.studio.studio import Studio
 from ...language import translated
 from ...scene import stage
 from ...scene.figure import dancers, find_figure
-from ..framework import listing
+from ..framework import filling, listing, refreshing
 from ..framework.footage import footage_closed
 from ..framework.preferences import sample_studio
 from ..framework.sidebar import open_sidebar, suggestions
@@ -81,7 +81,7 @@ def _show_sample(scene: bpy.types.Scene, rows: list[SheetRow], action: str, step
         change_studio(scene, str(sample_studio()))
     elif lists.action != action:
         change_studio(scene, lists.studio)
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     lists.action, lists.step = action, step
     open_sidebar()
     staged = {entry.key for entry in lists.takes if entry.figure}
@@ -110,7 +110,7 @@ class CHOREOSCOPE_OT_add_folder(ReadingSettings, FileDialog, Task, bpy.types.Ope
             add_folder, studio, Path(bpy.path.abspath(self.directory)), self.reading(), class_name=self.class_name
         )
         STATUS.problems += refused.values()
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         ids = {row.take_id for row in added}
         entries = [entry for entry in scene.choreoscope.takes if entry.take_id in ids]
         self.inform(Message("Added {number} takes", number=len(entries)))
@@ -186,7 +186,7 @@ class CHOREOSCOPE_OT_set_class(Dialog, bpy.types.Operator):
 
     def run(self, scene: bpy.types.Scene) -> None:
         listing.studio_of(scene).label(*_without_class(scene), class_name=self.class_name.strip())
-        listing.refresh(scene)
+        refreshing.refresh(scene)
 
 
 def _without_class(scene: bpy.types.Scene) -> list[str]:
@@ -205,7 +205,7 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
     def steps(self, scene: bpy.types.Scene) -> Steps:
         imported = [entry for entry in scene.choreoscope.takes if not entry.key]
         labels = {
-            entry.figure: {name: getattr(entry, name) for name in (*listing.LABELS, "take_id")} for entry in imported
+            entry.figure: {name: getattr(entry, name) for name in (*filling.LABELS, "take_id")} for entry in imported
         }
         yield from leave_sample_class(scene)
         studio = listing.studio_of(scene)
@@ -223,9 +223,9 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
                     figure.source, figure.studio = studio.key(row.file), studio.uid()
                     figure.labels = {"take_id": row.take_id}
             yield (index + 1) / len(groups), "Saving takes"
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         yield from prepare_staged_footage(scene)
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
 
 
 class CHOREOSCOPE_OT_delete_take(BaseOperator, bpy.types.Operator):
@@ -250,7 +250,7 @@ class CHOREOSCOPE_OT_delete_take(BaseOperator, bpy.types.Operator):
             with footage_closed(scene):
                 listing.studio_of(scene).remove([entry.take_id or entry.key])
         listing.remove_figures(scene, [entry])
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
 
 
 class CHOREOSCOPE_OT_open_sheet(BaseOperator, bpy.types.Operator):

@@ -14,7 +14,7 @@ from ....engine.messages import Message
 from ....engine.studio.origins import register_imports
 from ...language import translated
 from ...scene.figure import find_figure
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.footage import footage_closed
 from ..framework.sidebar import paragraph
 from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
@@ -77,7 +77,7 @@ class CHOREOSCOPE_OT_rename_dancer(Dialog, bpy.types.Operator):
             if not entry.key and (figure := find_figure(scene, entry.figure)):
                 figure.labels |= {"dancer": self.name.strip()}
         scene.choreoscope.grids = ""
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
 
 
 class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
@@ -107,11 +107,11 @@ class CHOREOSCOPE_OT_delete_dancer(Dialog, Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         dancer = _chosen(scene, self.dancer)
-        listing.refresh(scene)  # So that the scene knows the studio as it was, and sees who has gone.
+        refreshing.refresh(scene)  # So that the scene knows the studio as it was, and sees who has gone.
         with footage_closed(scene):
             erasure = yield from in_worker(erase_dancer, listing.studio_of(scene), dancer)
         STATUS.problems += erasure.left
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
         self.inform(Message("Deleted {name}", name=erasure.dancer))
 
 

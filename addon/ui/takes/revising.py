@@ -22,7 +22,7 @@ from ...scene import stage, timeline
 from ...scene.figure import Figure, dancers
 from ...scene.posing import clock_of
 from ...scene.staging import staging_of
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import paragraph
 from ..framework.steps import put_on_stage, set_playing, show_new_dancers
 from ..framework.task import ONCE, STATUS, Dialog, Steps, Task, in_worker
@@ -198,7 +198,7 @@ class CHOREOSCOPE_OT_show_changed_takes(Task, bpy.types.Operator):
         yield from put_on_stage(scene, [entry.key for entry in entries])
         for figure in dancers(scene):
             figure.order = places.get(figure.labels.get("take_id"), figure.order)
-        listing.update_scene(scene)
+        refreshing.update_scene(scene)
         listing.select_take(scene, take_id=selected)
 
 

@@ -19,7 +19,7 @@ from ....engine.studio.class_list import names_in
 from ...language import translated
 from ...scene import stage
 from ...scene.figure import Figure, dancers
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import button, paragraph, suggestions
 from ..framework.steps import put_on_stage, show_new_dancers
 from ..framework.task import ONCE, Dialog, Steps, Task, in_worker
@@ -160,7 +160,7 @@ class CHOREOSCOPE_OT_name_people(Dialog, Task, bpy.types.Operator):
         ids = name_people(studio := listing.studio_of(scene), entry.take_id, names)
         gone = shown.keys() - {row.take_id for row in studio.rows()}
         listing.remove_figures(scene, [each for each in scene.choreoscope.takes if each.take_id in {*gone, *ids}])
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         yield from put_on_stage(scene, [each.key for each in scene.choreoscope.takes if each.take_id in ids])
 
 

@@ -10,7 +10,7 @@ from ....engine import formats
 from ....engine.jobs.groups import add_group, join_recording, split_group
 from ....engine.studio.class_list import in_class
 from ...scene import stage
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.sidebar import open_sidebar
 from ..framework.steps import leave_sample_class, put_on_stage
 from ..framework.task import HIDDEN, FileDialog, Steps, Task, in_worker
@@ -23,7 +23,7 @@ def _show_alone(scene: bpy.types.Scene, take_ids: Sequence[str]) -> Steps:
     lists = scene.choreoscope
     listing.remove_figures(scene, (entry for entry in lists.takes if entry.key))
     stage.set_standard(scene, None)
-    listing.refresh(scene)
+    refreshing.refresh(scene)
     entries = [entry for entry in lists.takes if entry.take_id in take_ids]
     lists.action, lists.step = entries[0].action, "TEAM"
     yield from put_on_stage(scene, [entry.key for entry in entries])

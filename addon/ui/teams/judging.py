@@ -18,7 +18,7 @@ from ...render.fonts import fonts_folder
 from ...scene import stage
 from ...scene.figure import staged_template
 from ...scene.props.holding import props_of
-from ..framework import listing
+from ..framework import listing, refreshing
 from ..framework.background import BackgroundTask
 from ..framework.sidebar import paragraph
 from ..framework.steps import prepare_staged_footage, set_playing
@@ -85,7 +85,7 @@ class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
             layout.prop(self, "overwrite")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         entries, prop = selected_team(scene), "" if self.prop == "NONE" else self.prop
         name = self.name.strip() or entries[0].action
         roles = [each.role.strip() for each in self.members] or [entry.role for entry in entries]
@@ -93,7 +93,7 @@ class CHOREOSCOPE_OT_make_team_standard(Dialog, Task, bpy.types.Operator):
         for entry in selected_team(scene)[:1]:  # These two labels are the whole team's.
             entry.standard, entry.action = True, entry.action or name
         stage.set_standard(scene, None)
-        listing.update_scene(scene, focus="")
+        refreshing.update_scene(scene, focus="")
         listing.select_standard(scene, template.name)
         STATUS.notice = Message("{name} is ready. Add or select another take of the team, and compare it.", name=name)
 
@@ -108,14 +108,14 @@ class CHOREOSCOPE_OT_compare_team(Task, bpy.types.Operator):
     disabled_reason = staticmethod(needs_team)
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         path = listing.studio_of(scene).library.find(self.standard) if self.standard else None
         if self.standard and not path:
             raise Refusal("The library has no standard called {name}. Choose another.", name=self.standard)
         template = open_template(path) if path else None
         yield from judge_on_stage(scene, figures_of(scene, selected_team(scene)), template)
         yield from prepare_staged_footage(scene)
-        listing.update_scene(scene, colouring="DEVIATION", focus="", aligned=False)
+        refreshing.update_scene(scene, colouring="DEVIATION", focus="", aligned=False)
         listing.select_standard(scene, self.standard)
 
 
@@ -133,9 +133,9 @@ class CHOREOSCOPE_OT_set_role(Task, bpy.types.Operator):
         for entry in selected_team(scene):
             if entry.take_id == self.take_id or (self.role and entry.role == self.role):
                 entry.role = self.role if entry.take_id == self.take_id else ""
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         yield from judge_on_stage(scene, figures_of(scene, selected_team(scene)), staged_template(scene))
-        listing.update_scene(scene, focus="")
+        refreshing.update_scene(scene, focus="")
 
 
 class CHOREOSCOPE_MT_roles(bpy.types.Menu):
@@ -192,7 +192,7 @@ class CHOREOSCOPE_OT_send_team(BackgroundTask, bpy.types.Operator):
         return needs_result(scene) or ("" if is_kept else "Keep the imported takes in the studio first")
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        listing.refresh(scene)
+        refreshing.refresh(scene)
         found, studio = result_of(figures_of(scene, selected_team(scene))), listing.studio_of(scene)
         assert found
         result, members = found
