@@ -1,6 +1,6 @@
 """HGCN-Attention: the network that names a take's action, scores it and shows where the points were lost.
 
-Start at `training` and `model`. `examples`, `assessment` and `presets` can be imported without torch.
+Start at `ready`, `training` and `model`. `examples`, `assessment` and `presets` can be imported without torch.
 """
 
 from importlib import import_module

@@ -1,5 +1,7 @@
 """Which parts of the body move together, whenever they do so. It tells apart actions that the filters confuse."""
 
+from functools import cache
+
 import torch
 from torch import Tensor
 
@@ -16,6 +18,7 @@ _ENDPOINTS = torch.from_numpy(endpoint_matrix())
 PAIRS = _CHANNELS * (_CHANNELS + 1) // 2
 
 
+@cache
 def cosines(frames: int, terms: range) -> Tensor:
     """Return (frames, terms) of the DCT's basis."""
     return torch.cos((torch.arange(frames)[:, None] + 0.5) * torch.tensor(terms) * torch.pi / frames)
@@ -43,5 +46,9 @@ def log_of_covariance(series: Tensor) -> Tensor:
         eigenvalues, eigenvectors = torch.linalg.eigh(series @ series.mT)
         eigenvalues, modes = eigenvalues.clamp(min=1e-4), eigenvectors.mT @ series
         logarithm = modes.mT @ (modes * (torch.log1p(eigenvalues) / eigenvalues)[..., None])
-    rows, columns = torch.triu_indices(channels, channels)
-    return logarithm[:, rows, columns]
+    return logarithm.flatten(1).index_select(1, _upper_triangle(channels))
+
+
+@cache
+def _upper_triangle(size: int) -> Tensor:
+    return torch.ones(size, size).triu().flatten().nonzero()[:, 0]

@@ -1,1 +1,1 @@
-"""The network that Train makes: the ready-trained layers, with output layers that are fitted to a class's takes."""
+"""The network that Train makes: the ready-trained layers, fine-tuned on a class's takes."""

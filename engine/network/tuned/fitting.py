@@ -28,7 +28,7 @@ _LEAST_ERROR = 0.02
 
 
 def fine_tune(examples: Sequence[Example], seed: int, effort: float, progress: Progress) -> TunedScorer:
-    """Fit the ready-trained network's output layers to the examples that are standards or have a score."""
+    """Fine-tune the ready-trained network on the examples that are standards or have a score."""
     dataset = TrainingSet.from_examples([replace(each, take=without_waiting(each.take)) for each in examples])
     ready, rng = ReadyNetwork.load(), np.random.default_rng(seed)
     share = 0.2 if dataset.graded else 0.6
@@ -64,9 +64,9 @@ def _standard_of(takes: list[Take], name: str, graded: bool) -> Template:
 
 
 def _poses_only(template: Template, name: str) -> Template:
-    """Leave out what could name a person: the takes' names, and their video and its sound."""
+    """Keep one dancer's movement, and nothing that could name a person: no take's name, video or sound."""
     take = replace(template.take, name=name, notes=(), footage=None)
-    return replace(template, name=name, take=take, sources=(), music=None, heard=None)
+    return replace(template, name=name, take=take, sources=(), roles=(), partners=(), prop="", music=None, heard=None)
 
 
 def _fit_grades(

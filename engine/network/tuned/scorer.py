@@ -77,7 +77,8 @@ class TunedScorer(Scorer):
         grade, errors = float(np.exp(-losses.sum())), self.ready.errors
         if head:
             (grade, losses), errors = self._graded(head, pairing, losses, action), self.info.errors
-        familiar = novelty <= 1 and not pairing.withheld
+        # Only the grade head is at a loss with a take that is unlike those in training.
+        familiar = not head or (novelty <= 1 and not pairing.withheld)
         uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), errors)), familiar)
         return Assessment.from_losses(
             name, grade, losses, self.info.scale, uncertainty, familiar, pairing.mirrored, pairing.seen

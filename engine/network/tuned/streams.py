@@ -19,6 +19,8 @@ _ENDPOINTS = torch.from_numpy(2 * endpoint_matrix()[_KEPT])
 _EDGES = [*HYPEREDGES["parts"].values(), *HYPEREDGES["halves"].values(), _KEPT]
 _MEMBERS = torch.tensor(np.array([np.isin(_KEPT, edge) for edge in _EDGES])).float()
 """(hyperedges, kept segments)."""
+_GRADIENT = torch.gradient(torch.eye(CLIP_FRAMES[0]), dim=0)[0]
+"""As a matrix, it takes a fraction of the time."""
 _WAVES, _BANDWIDTH, _OVERALL_WAVES = 192, 1.5, 256
 _MOVES, _POSES, _OVERALL = (len(_KEPT), 9), (len(_KEPT), 6), (1, 6)
 """The nodes and the channels that each set of Fourier features reads."""
@@ -130,4 +132,4 @@ def _centred(values: Tensor) -> Tensor:
 
 
 def _velocity(values: Tensor) -> Tensor:
-    return torch.gradient(values, dim=1)[0]
+    return (_GRADIENT @ values.flatten(2)).view(values.shape)
