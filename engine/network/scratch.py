@@ -10,9 +10,10 @@ from ..motion.segments import MIRRORED_SEGMENTS, segment_confidence
 from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..storage import Arrays, Facts
-from .abstaining import STILL, UNFAMILIAR, UNTRACKED, has_lost_a_limb, is_still, likeness, share_seen
+from .abstaining import UNTRACKED, has_lost_a_limb, share_seen
 from .assessment import Assessment
-from .data.clips import STANDING, Clip
+from .clip_checks import check_clip
+from .data.clips import Clip
 from .data.novelty import NoveltyDetector
 from .nn.architecture import Architecture
 from .nn.hgcn import FAULT, GRADE, Batch, HGCNAttention, grade_from_penalties
@@ -23,10 +24,6 @@ from .scorer import ModelInfo, Scorer
 _EVIDENCE_TO_LOGITS = 3.0
 _ENOUGH_SCORES = 10
 """With fewer of the teacher's scores for an action, the filter bank counts for less in its grade."""
-_ANOTHER_DANCE = 1.25
-"""The novelty beyond which there is no score. About one real take in a hundred lies between 1 and this."""
-_LIKENESS = (0.2, 0.7)
-"""Over this range of `likeness` the highest possible grade rises from 0 to 1. Its lower half is unfamiliar."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,30 +44,19 @@ class ScratchScorer(Scorer):
         clip, mirrored, novelty_score = self.preprocess(take)
         action, grade, penalties = self.predict(clip)
         tracked = (segment_confidence(take) > 0).mean(axis=0)[MIRRORED_SEGMENTS if mirrored else slice(None)]
-        wanted, still, alike = self._beside_standards(clip, action)
+        reference = self.hgcn.reference
+        check = check_clip(clip, reference.directions(action) if reference else None, novelty_score)
+        wanted = np.array(self.info.tracked) if check.wanted is None else check.wanted
         seen = share_seen(tracked, wanted)
-        strange = UNFAMILIAR if novelty_score > _ANOTHER_DANCE or alike < _LIKENESS[0] else ""
-        if withheld := UNTRACKED if has_lost_a_limb(tracked, wanted) else STILL if still else strange:
+        if withheld := UNTRACKED if has_lost_a_limb(tracked, wanted) else check.withheld:
             return Assessment.without_score(self.info.actions[action], len(take), seen, withheld)
         # A head or a foot that was never tracked costs as much as the average segment that was.
         grade **= wanted.sum() / max((wanted & clip.tracked).sum(), 1)
-        grade = min(grade, float(np.interp(alike, _LIKENESS, (0, 1))))
-        familiar = bool(novelty_score <= 1 and alike >= np.mean(_LIKENESS))
+        grade, familiar = min(grade, check.highest), check.familiar
         penalties = interpolate_at(penalties, (np.arange(len(take)) + 0.5) * len(penalties) / len(take) - 0.5)
         uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), self.info.errors)), familiar)
         name, penalties = self.info.actions[action], penalties[:, MIRRORED_SEGMENTS] if mirrored else penalties
         return Assessment.from_losses(name, grade, penalties, self.info.scale, uncertainty, familiar, mirrored, seen)
-
-    def _beside_standards(self, clip: Clip, action: int) -> tuple[np.ndarray, bool, float]:
-        """Return the segments that an action is judged by, whether the clip is still, and its `likeness`."""
-        if not (reference := self.hgcn.reference):
-            return np.array(self.info.tracked), False, 1.0
-        standards = reference.directions(action)
-        # A segment that a standard never tracked is stored as in `STANDING`.
-        wanted = (np.abs(standards - STANDING) > 1e-5).any(axis=(0, 1, 3))
-        own = clip.directions.reshape(standards.shape[1], -1, *STANDING.shape).mean(axis=1) * wanted[:, None]
-        standards = standards * clip.tracked[:, None]
-        return wanted, is_still(own, standards), likeness(own, standards)
 
     @torch.inference_mode()
     def predict(self, clip: Clip) -> tuple[int, float, np.ndarray]:

@@ -10,6 +10,7 @@ from ...motion.segments import PART_OF_SEGMENT, SEGMENTS
 from ...motion.skeleton import PARTS
 from ..data.dataset import TrainingSet
 from ..hypergraph import PART_SEGMENTS
+from ..nn.reference import StoredStandards
 from ..rocket.filters import RESPONSES, SUMMARIES, FilterBank
 from ..rocket.ridge import in_chunks, solve_grades
 from ..rocket.ridge_heads import standardise
@@ -32,11 +33,12 @@ _COLUMNS = (RESPONSES * SUMMARIES, STREAM_WIDTHS[0], len(SEGMENTS) * sum(WIDTHS)
 
 
 class GradeHead(nn.Module):
-    """Each action's weights on a performance's `Qualities`."""
+    """Each action's weights on a performance's `Qualities`, and the clips of its best takes."""
 
     def __init__(self, frames: int, actions: int) -> None:
         super().__init__()
         self.bank = FilterBank(frames)
+        self.reference = StoredStandards(actions, frames)
         self.weights = nn.Buffer(torch.zeros(actions, sum(_COLUMNS)))
         self.biases = nn.Buffer(torch.zeros(actions))
         self.limits = nn.Buffer(torch.zeros(actions, len(PARTS)))
@@ -63,6 +65,8 @@ class GradeHead(nn.Module):
         by_part = torch.stack([each.losses for each in takes]) @ _IN_PART
         self.taught[:] = counts**2 / (counts**2 + _HALF_TAUGHT**2)
         self.limits[:] = torch.stack([(by_part * each[:, None]).amax(dim=0) for each in members])
+        for action, standards in enumerate(dataset.standards):
+            self.reference.store(action, [dataset.clips[index].directions for index in standards])
         self.bank.fit([each.clip for each in takes[:_FIT_CLIPS]], rng, list(PART_SEGMENTS.values()))
 
         rows = self._rows(takes)

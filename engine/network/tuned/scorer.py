@@ -16,6 +16,7 @@ from ...storage import Arrays, Facts
 from ...video.lifting.flat import with_depth
 from ..abstaining import OTHER_MOVEMENT, STILL, hardly_moves
 from ..assessment import Assessment
+from ..clip_checks import check_clip
 from ..data.clips import Clip
 from ..data.novelty import NoveltyDetector
 from ..nn.paired import PairedHGCN
@@ -29,6 +30,7 @@ from .qualities import qualities_of
 
 _PLAINLY_THAT = -np.log(0.65)
 """The ready-trained loss under which a take is surely of a standard's movement."""
+_WELL_TRACKED = 2 / 3
 _FAINT = 1e-3
 """Where the grades find nothing to mend, attention falls back on this share of the ready-trained network's."""
 
@@ -52,8 +54,9 @@ class TunedScorer(Scorer):
         """Name the action, and pair the take with its standard."""
         first, *others = self.rank_actions(clip)
         pairing = pair_with(take, self.standards[first])
-        # A large fault can make a take look like another action. Alignment then shows which it is.
-        if others and pairing.withheld == OTHER_MOVEMENT:
+        # One take teaches the head little, so that a large fault can mislead it. Alignment then shows the action.
+        is_sketchy = others and min(self.standards[each].take_count for each in (first, others[0])) == 1
+        if is_sketchy and pairing.withheld == OTHER_MOVEMENT:
             second = pair_with(take, self.standards[others[0]])
             if not second.withheld and self.ready.losses_by_frame(second).sum() < _PLAINLY_THAT:
                 return others[0], second
@@ -74,11 +77,14 @@ class TunedScorer(Scorer):
         if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
             return Assessment.without_score(name, len(take), pairing.seen, STILL)
         losses = self.ready.losses_by_frame(pairing)
-        grade, errors = float(np.exp(-losses.sum())), self.ready.errors
+        grade, errors, familiar = float(np.exp(-losses.sum())), self.ready.errors, True
         if head:
+            # Alignment forgives a long stop, and can find a repetition in a kindred gesture.
+            check = check_clip(clip, head.reference.directions(action), novelty)
+            if check.withheld:
+                return Assessment.without_score(name, len(take), pairing.seen, check.withheld)
             (grade, losses), errors = self._graded(head, pairing, losses, action), self.info.errors
-        # Only the grade head is at a loss with a take that is unlike those in training.
-        familiar = not head or (novelty <= 1 and not pairing.withheld)
+            familiar = check.familiar and not pairing.withheld
         uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), errors)), familiar)
         return Assessment.from_losses(
             name, grade, losses, self.info.scale, uncertainty, familiar, pairing.mirrored, pairing.seen
@@ -89,9 +95,10 @@ class TunedScorer(Scorer):
         """Turn the ready-trained network's (frames, segments) losses into the teacher's grade and losses."""
         grade, lost = head(*qualities_of(pairing, losses, self.ready.layers, self.info.frames), action)
         lost = np.maximum(lost, 0)[PART_OF_SEGMENT[MIRRORED_SEGMENTS] if pairing.mirrored else PART_OF_SEGMENT]
-        # A head or a foot that was never tracked costs as much as the average segment that was.
+        # Beyond brief gaps, what was not tracked costs as much as the average of what was.
         judged = (pairing.wanted > 0) * SEGMENT_WEIGHTS
-        grade **= judged.sum() / max(judged @ segment_confidence(pairing.take).any(axis=0), 1)
+        tracked = np.minimum((segment_confidence(pairing.take) > 0).mean(axis=0) / _WELL_TRACKED, 1)
+        grade **= judged.sum() / max(judged @ tracked, 1)
         # The head says how much each part cost, and the ready-trained layers say where in it, and when.
         by_part = np.bincount(PART_OF_SEGMENT, losses.sum(axis=0))[PART_OF_SEGMENT]
         return grade, losses * (lost / (by_part + 1e-30) + _FAINT)

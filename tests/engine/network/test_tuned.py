@@ -70,6 +70,14 @@ def test_another_dance_and_a_held_pose_get_no_grade(graded):
     assert [graded.assess(each).withheld for each in (danced(HIP_HOP), held)] == ["other_movement", "still"]
 
 
+def test_stopping_for_most_of_a_take_gets_no_grade(graded):
+    take = danced(HORSE)
+    halting = frames_of(
+        take, np.repeat(np.arange(len(take)), np.where(np.arange(len(take)) == len(take) // 2, 2000, 1))
+    )
+    assert graded.assess(halting).withheld == "still"
+
+
 def test_waiting_changes_little(graded):
     take = punching(20)
     waited = graded.assess(frames_of(take, [0] * 300, range(len(take))))
