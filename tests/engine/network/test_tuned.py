@@ -70,12 +70,9 @@ def test_another_dance_and_a_held_pose_get_no_grade(graded):
     assert [graded.assess(each).withheld for each in (danced(HIP_HOP), held)] == ["other_movement", "still"]
 
 
-def test_stopping_for_most_of_a_take_gets_no_grade(graded):
-    take = danced(HORSE)
-    halting = frames_of(
-        take, np.repeat(np.arange(len(take)), np.where(np.arange(len(take)) == len(take) // 2, 2000, 1))
-    )
-    assert graded.assess(halting).withheld == "still"
+def test_only_a_graded_action_needs_a_take_that_is_like_those_in_training(graded):
+    wary = replace(graded.scorer, novelty=replace(graded.scorer.novelty, threshold=1e-3))
+    assert [wary.assess(danced(dance, dancer=12)).withheld for dance in (HORSE, CRANE)] == ["unfamiliar", ""]
 
 
 def test_waiting_changes_little(graded):
