@@ -22,6 +22,9 @@ _OVERLAY_STRETCH = 1.15
 _SPOTLIGHT = "#b9a468"
 _GHOST_GAP = 0.5
 _SCREEN_GAP = 0.15
+_MOST_ON_A_LINE = 5
+_TEAM_WIDTH, _LARGEST_TEAM_LABEL = 8.0, 1.5
+"""The metres of floor beyond which a team's labels grow with it, and the most that they grow."""
 _RING_REACH = 0.25
 """How far the ring round a leg goes below the floor."""
 
@@ -35,6 +38,7 @@ class Spot:
     """On screen, with room for the label."""
     floor: np.ndarray
     """Points round the edge of its floor, in the world."""
+    label_scale: float
     screens: dict[Figure, Box] = field(default_factory=dict)
     """Where its figures' footage plays, to their left and within the cell."""
 
@@ -53,12 +57,9 @@ def place_figures(shown: list[Figure], staging: Staging, aspect: float, screens:
     groups: dict[str, list[Figure]] = {}
     for figure in shown:
         groups.setdefault(figure.group, []).append(figure)
-    label_height = LABEL_HEIGHT * label_scale(len(groups))
-    spots = [_measure_spot(group, staging, label_height) for group in groups.values()]
+    spots = [_measure_spot(group, staging, label_scale(len(groups))) for group in groups.values()]
     tallest = max(spot.cell.height for spot in spots)
-    spots = [
-        _with_screens(spot, screens, spot.cell.bottom + label_height, spot.cell.bottom + tallest) for spot in spots
-    ]
+    spots = [_with_screens(spot, screens, spot.cell.bottom + tallest) for spot in spots]
     rows = [spots]
     if staging.layout == "GRID" or (staging.layout == "GHOST" and len(spots) > LONGEST_ROW):
         rows = _grid(spots, aspect)
@@ -75,7 +76,9 @@ def place_figures(shown: list[Figure], staging: Staging, aspect: float, screens:
             moved = {figure: Box(*np.add(box, on_screen)) for figure, box in spot.screens.items()}
             for figure in spot.figures:
                 _move_figure(figure, shift)
-            placed.append(Spot(spot.figures, Box(*np.add(spot.cell, on_screen)), spot.floor + shift, moved))
+            placed.append(
+                replace(spot, cell=Box(*np.add(spot.cell, on_screen)), floor=spot.floor + shift, screens=moved)
+            )
             x += spot.cell.width
     for spot in placed:
         for figure, cell in own_cells(spot).items():
@@ -101,8 +104,7 @@ def own_cells(spot: Spot) -> dict[Figure, Box]:
     """Share a spot's cell among its figures. Each partner has the part where they stand, unless they are in file."""
     if len(spot.figures) == 1:
         return {spot.figures[0]: spot.cell}
-    places = {each: float(to_world(each, np.reshape(each.outline, (-1, 3)))[:, 0].mean()) for each in spot.figures}
-    in_order, middles = sorted(places, key=places.__getitem__), np.sort(list(places.values()))
+    in_order, middles = sorted(spot.figures, key=_usual_x), np.sort(list(map(_usual_x, spot.figures)))
     share = spot.cell.width / len(in_order)
     if np.diff(middles).min() >= _NARROWEST / 2:
         share = min(share, np.diff(middles).min())
@@ -112,6 +114,27 @@ def own_cells(spot: Spot) -> dict[Figure, Box]:
         middles = spot.cell.left + share * (np.arange(len(in_order)) + 0.5)
     cells = (spot.cell._replace(left=middle - share / 2, right=middle + share / 2) for middle in middles)
     return dict(zip(in_order, cells, strict=True))
+
+
+def label_cells(spot: Spot) -> dict[Figure, Box]:
+    """Place each figure's label: under its own footage if partners have that, and among many on two lines by turns."""
+    if len(spot.screens) == len(spot.figures) > 1:
+        return {figure: box._replace(bottom=spot.cell.bottom) for figure, box in spot.screens.items()}
+    cells, lines = own_cells(spot), _label_lines(len(spot.figures))
+    return {
+        figure: _widen(cell, lines * cell.width)._replace(
+            bottom=cell.bottom + (place + 1) % lines * LABEL_HEIGHT * spot.label_scale
+        )
+        for place, (figure, cell) in enumerate(cells.items())
+    }
+
+
+def _label_lines(partners: int) -> int:
+    return 1 if partners <= _MOST_ON_A_LINE else 2
+
+
+def _usual_x(figure: Figure) -> float:
+    return float(to_world(figure, np.reshape(figure.outline, (-1, 3)))[:, 0].mean())
 
 
 def figure_at(figures: Iterable[Figure], origin: Sequence[float], direction: Sequence[float]) -> Figure | None:
@@ -132,10 +155,10 @@ def _hips_of(figure: Figure) -> Vector:
     return figure.rig.matrix_world @ figure.rig.pose.bones[0].head
 
 
-def _with_screens(spot: Spot, aspects: Mapping[Figure, float], bottom: float, top: float) -> Spot:
-    """Make room for the footage of a spot's figures."""
-    screens, left = {}, spot.cell.left
-    for figure in filter(aspects.__contains__, reversed(spot.figures)):
+def _with_screens(spot: Spot, aspects: Mapping[Figure, float], top: float) -> Spot:
+    """Make room for the footage of a spot's figures, in the order in which they stand."""
+    screens, left, bottom = {}, spot.cell.left, spot.cell.bottom + LABEL_HEIGHT * spot.label_scale
+    for figure in sorted(filter(aspects.__contains__, spot.figures), key=_usual_x, reverse=True):
         screens[figure] = Box(left - aspects[figure] * (top - bottom), bottom, left, top)
         left = screens[figure].left - _SCREEN_GAP
     return replace(spot, cell=spot.cell._replace(left=left, top=top), screens=screens) if screens else spot
@@ -155,7 +178,7 @@ def _widen(cell: Box, width: float) -> Box:
     return cell._replace(left=cell.left - spare, right=cell.right + spare)
 
 
-def _measure_spot(group: list[Figure], staging: Staging, label_height: float) -> Spot:
+def _measure_spot(group: list[Figure], staging: Staging, scale: float) -> Spot:
     """Turn and mirror a group for the view, and measure the room that it needs."""
     comparison = group[0].summary("comparison") if len(group) == 1 else None
     facing = comparison["facing"] if comparison and comparison["same_movement"] else 0
@@ -177,7 +200,10 @@ def _measure_spot(group: list[Figure], staging: Staging, label_height: float) ->
     screen = np.r_[points + _BODY_MARGIN * np.array([1, 0, 1.3]), points - (_BODY_MARGIN, 0, 0), floor] @ SCREEN_AXES
     (left, bottom, _), (right, top, _) = screen.min(axis=0), screen.max(axis=0)
     bottom -= _RING_REACH if staging.part.endswith("leg") else 0
-    return Spot(group, _widen(Box(left, bottom - label_height, right, top), _NARROWEST), floor)
+    if len(group) > 1:  # A wide floor is seen from further off.
+        scale = max(scale, min(float(right - left) / _TEAM_WIDTH, _LARGEST_TEAM_LABEL))
+    bottom -= LABEL_HEIGHT * scale * _label_lines(len(group))
+    return Spot(group, _widen(Box(left, bottom, right, top), _NARROWEST), floor, scale)
 
 
 def floor_edge(radii: np.ndarray | float) -> np.ndarray:

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -121,3 +122,13 @@ def test_a_standard_that_is_shared_or_received_names_no_video(scene, take, tmp_p
     bpy.ops.choreoscope.add_standard(filepath=str(own))
     files = own, shared, listing.standard_path(scene)
     assert [b"student.mp4" in each.read_bytes() for each in files] == [True, False, False]
+
+
+def test_each_partners_name_is_under_their_own_footage_in_the_order_that_they_stand(scene, take):
+    for name, x in (("Cy", 1.0), ("Ana", -1.0), ("Bo", 0.0)):
+        stage.add_take(scene, replace(take, positions=np.add(take.positions, (x, 0, 0))), name, group="team")
+    stage.arrange(scene)
+    bpy.context.view_layer.update()
+    names = {each.data.body: each.location.x for each in scene.objects if each.type == "FONT"}
+    middles = sorted(np.mean([(each.matrix_world @ Vector(at)).x for at in each.bound_box]) for each in screens(scene))
+    assert [names[name] for name in ("Ana", "Bo", "Cy")] == pytest.approx(middles, abs=0.05)

@@ -10,12 +10,12 @@ from .. import camera, timeline
 from ..colouring import NEEDS, SCALES
 from ..figure import Figure
 from ..footage import Screen
-from ..layout import Spot, draw_floor, own_cells, to_world
+from ..layout import Spot, draw_floor, label_cells, to_world
 from ..posing import clock_of, shown_animation
 from ..staging import staging_of
 from .charts import attention_charts, deviation_charts, draw_similarity, draw_style_map, draw_take_charts
 from .drawing import SCREEN_AXES, Box, Drawing
-from .labels import draw_caption, draw_label, draw_legend, draw_phrases, label_scale
+from .labels import draw_caption, draw_label, draw_legend, draw_phrases
 from .pins import draw_pins
 from .pointers import add_ring, add_trails
 from .screens import draw_screen
@@ -43,8 +43,8 @@ def draw_overlays(
     for spot in spots:
         draw_floor(drawing, spot.floor, len(spots) > 1 and any(each.uid == staging.active for each in spot.figures))
         with travelling_with(drawing, spot.figures, staging, fps):
-            for figure, cell in own_cells(spot).items():
-                draw_label(drawing, figure, cell, scene, size, label_scale(len(spots)), not screens.get(figure, True))
+            for figure, cell in label_cells(spot).items():
+                draw_label(drawing, figure, cell, scene, size, spot.label_scale, not screens.get(figure, True))
     for figure, place in apart.items():
         drawing.text(figure.shown_name, place.middle, place.bottom + 0.8 * size, 1.1 * size, room=place.width)
         inset = 0.8 * size * place.width / place.height
