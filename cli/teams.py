@@ -2,15 +2,18 @@
 
 import argparse
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from ..addon.render.fonts import fonts_folder
 from ..engine.classroom.videos import QUALITIES
 from ..engine.compare.template import Template
+from ..engine.jobs.groups import in_line
 from ..engine.jobs.team_pages import PAGE, VIDEO, write_team_page
 from ..engine.jobs.teams import judge_team, open_people, open_team_standard
 from ..engine.messages import Message
 from ..engine.motion.group import Group
+from ..engine.motion.take import Take
 from ..engine.studio.origins import row_of, with_ids
 from ..engine.studio.overwriting import OutputFolder
 from ..engine.teams.result import Member, TeamComparison
@@ -45,12 +48,13 @@ def _team(options: argparse.Namespace) -> int:
     standard, paths = _chosen_standard(options), file_paths(options)
     people = open_people(paths, reading_options(options), options.bodies, note, terminal_progress())
     listed = [with_ids(row_of(file, body), body) for file, body, _ in people]
-    unnamed = [Message("Dancer {number}", number=body) if len(paths) == 1 else "" for _, body, _ in people]
+    takes = [take for _, _, take in people]
+    unnamed = _numbered(takes) if len(paths) == 1 else [""] * len(takes)
     names = options.names or [row.dancer or name for row, name in zip(listed, unnamed, strict=True)]
     roles = ["" if role == "-" else role for role in options.roles]
     if folder := options.out and OutputFolder(options.out, "team", input_paths(options), options.overwrite, note):
         folder.require_free([PAGE, VIDEO])
-    group = Group.of([take for _, _, take in people], dancers=names, roles=roles)
+    group = Group.of(takes, dancers=names, roles=roles)
     result = judge_team(group, standard, options.wave, terminal_progress())
     if folder:
         look = fonts_folder(), options.language, QUALITIES.get(options.quality)
@@ -62,7 +66,13 @@ def _team(options: argparse.Namespace) -> int:
     ]
     if not options.json:
         print(_describe_team(result, group.dancers))
-    return print_rows(rows, _describe_member, options.json)
+    return print_rows(rows, partial(_describe_member, with_body=len(paths) == 1), options.json)
+
+
+def _numbered(takes: Sequence[Take]) -> list[str]:
+    """Name the people of one file by their places along the line, as the sidebar does."""
+    order = in_line(takes)
+    return [Message("Dancer {number}", number=order.index(index) + 1) for index in range(len(takes))]
 
 
 def _member_cells(member: Member) -> Row:
@@ -81,8 +91,9 @@ def _describe_team(result: TeamComparison, dancers: Sequence[str]) -> str:
     )
 
 
-def _describe_member(row: Row) -> str:
+def _describe_member(row: Row, with_body: bool) -> str:
     facts = [
+        f"body {row['body']}" if with_body else "",
         row["role"] and f"role {row['role']}",
         "no score" if row["score"] is None else f"{row['score']:.0f} of 100",
         lag_words(row["lag"], [each["kind"] for each in row["corrections"]]),

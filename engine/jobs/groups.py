@@ -46,7 +46,7 @@ def join_recording(studio: Studio, key: str, note: Notify = ignore, progress: Pr
     own, whole = rows_of_recording(listed, row), unchanged(row)
     chosen = [each.reading.body or 1 for each in own] if len(own) > 1 else []
     people = open_people([whole.file], whole.reading, chosen, note, progress)
-    bodies = [people[each][1] for each in _in_line([take for _, _, take in people])]
+    bodies = [people[each][1] for each in in_line([take for _, _, take in people])]
     with studio.editing() as rows:
         label, by_body = (
             row.together or free_label(rows),
@@ -60,7 +60,7 @@ def join_recording(studio: Studio, key: str, note: Notify = ignore, progress: Pr
     return [each.take_id for each in rows if each.together == label]
 
 
-def _in_line(takes: Sequence[Take]) -> list[int]:
+def in_line(takes: Sequence[Take]) -> list[int]:
     """Order a team along its line. Refuses too few dancers, and too many."""
     return along_the_line(list(map(poses_of, Group.of(takes).members)))
 
@@ -95,7 +95,7 @@ def _list_along_the_line(studio: Studio, take_id: str, note: Notify) -> list[str
     """Replace a new recording's one row with a row for each person, in the order in which they are easiest to name."""
     row = required_row(studio, studio.rows(), take_id)
     people = open_people([row.file], row.reading, note=note)
-    bodies = [people[each][1] for each in _in_line([take for _, _, take in people])]
+    bodies = [people[each][1] for each in in_line([take for _, _, take in people])]
     with studio.locked():
         with studio.editing() as rows:  # By itself, or the first body would keep the first line.
             rows.remove(row)
@@ -114,7 +114,7 @@ def add_team_standard(
 ) -> Template:
     """Make a standard from a team's takes, which are packed, and add it to the library."""
     members = [open_take(each.ref) for each in takes]
-    order = _in_line(members)
+    order = in_line(members)
     group = Group.of([members[each] for each in order], name, roles=[roles[each] for each in order])
     sources = [SourceTake(members[each].name, take_id=takes[each].take_id) for each in order]
     template = replace(make_team_template(group, name, sources, prop), action=takes[0].action)

@@ -37,6 +37,8 @@ def open_people(
     if len(paths) > 1:
         if bodies:
             raise Refusal("Bodies are chosen from one file that holds everybody. Give only that file.")
+        if len({path.resolve() for path in paths}) < len(paths):
+            raise Refusal("One file is given twice. Give each partner's once.")
         return [
             (path, reading.body or 1, take)
             for path, take in zip(paths, load_together(paths, reading, progress), strict=True)

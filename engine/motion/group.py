@@ -39,7 +39,7 @@ class Group:
             words = "a team has 2 to {limit} dancers, and this has {count}. Choose everybody who danced together."
             raise Refusal(words, limit=MOST_MEMBERS, count=len(takes)).about(name)
         if {len(dancers), len(roles)} - {0, len(takes)}:
-            raise Refusal("it shows {count} people. Give a name or a role for each.", count=len(takes)).about(name)
+            raise Refusal("The team has {count} dancers. Give a name or a role for each.", count=len(takes))
         fps = max(take.fps for take in takes)
         times = np.arange(round(max(take.seconds for take in takes) * fps) + 1) / fps
         dancers = [given or take.name for given, take in zip(dancers or [""] * len(takes), takes, strict=True)]

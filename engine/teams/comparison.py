@@ -30,9 +30,10 @@ from .result import Member, TeamComparison
 from .roles import given_roles
 from .unison import lag_tolerance, measure_unison, usual_speed
 
-_WORTH_SAYING = 0.2
+_NOTABLE_SCALE = 0.2
 """The logarithm of the ratio by which a team stands wider or closer than the standard."""
-_A_PAIRS_LAG = 0.1
+_PAIR_LAG = 0.1
+"""Seconds between two dancers, from which it matters who sets the time."""
 
 
 def compare_team(
@@ -68,11 +69,11 @@ def compare_team(
     for column, (index, part) in judging:
         judged = judge_member(takes[index], poses[index], part, tolerance, start, formation, column)
         lags[:, index], corrections[index] = judged.lags, judged.corrections
-        differences += filter(None, [judged.differences])
+        if judged.differences:
+            differences.append(judged.differences)
         role = part.role if has_roles else None
         name = template.roles[role] if template and role is not None else ""
-        lag = None if np.isnan(judged.lags).all() else round(part.lag.usual / RATE, 3) + 0.0
-        members[index] = Member(role, name, lag, judged.comparison)
+        members[index] = Member(role, name, judged.usual_lag, judged.comparison)
 
     in_unison, in_formation = measure_unison(lags / tolerance, differences, speed, slack), formation.frame_marks()
     moving = np.minimum(np.mean([speeds(each) for each in dancers], axis=0) / speed, 1) + 1e-3
@@ -136,15 +137,21 @@ def _notes(
         yield Message(
             "Nobody dances these roles: {roles}.", roles=comma_list(template.roles[r] for r in sorted(missing))
         )
+    spare = max(len(members) - len(template.roles), 0) if template and template.roles else 0
+    if template and spare:
+        words = "The standard has {roles} roles for these {dancers} dancers. Those with no role are not scored."
+        yield Message(words, roles=len(template.roles), dancers=len(members))
     if not template and all(each.lag is None and not each.comparison for each in members):
         yield Message("These dancers do different things, so they cannot be held against each other.")
     elif not template and unscored == len(members):
         yield Message("Each dancer has a part of their own, so only their timing is compared.")
-    elif unscored:
-        yield Message("Not scored, as they are hardly seen or dance something else: {count} of them.", count=unscored)
+    elif unscored > spare:
+        words = "Not scored, as they are hardly seen or dance something else: {count} of them."
+        yield Message(words, count=unscored - spare)
     if not template and unscored == len(members):
         yield Message("To judge each part, make a team standard from a good take.")
-    if template and len(lags := [abs(m.lag) for m in members if m.lag is not None]) == 2 and max(lags) > _A_PAIRS_LAG:
+    lags = [abs(each.lag) for each in members if each.lag is not None]
+    if template and len(lags) == 2 and max(lags) > _PAIR_LAG:
         yield Message("Of two dancers, the first role sets the time, unless the other is plainly steadier.")
     if not template and len(members) - unscored == 2:
         yield Message("Two dancers are held against each other, and a difference may be either's fault.")
@@ -157,6 +164,6 @@ def _notes(
         yield Message("Places on the floor are not judged. That needs a team standard, and dancers whose travel shows.")
     elif not template or not template.roles:
         yield Message("Places count from how the team stood at the start.")
-    elif abs(np.log(formation.scale)) > _WORTH_SAYING:
+    elif abs(np.log(formation.scale)) > _NOTABLE_SCALE:
         words = "The team's spacing is {share:.0%} of the standard's. That is put down to the room, and costs nothing."
         yield Message(words, share=formation.scale)

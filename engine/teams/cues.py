@@ -14,6 +14,8 @@ MOST = 6
 _OF_THE_TEAM = ("timing", "formation")
 _TEAM_FIRST = 2.0
 """What only a team can get wrong is said before a limb that costs as much."""
+_LIKE_SIZE = 1.7
+"""The ratio within which two faults are stated as one, by their mean."""
 
 
 def choose_cues(
@@ -31,25 +33,30 @@ def choose_cues(
         for index in on_wave
         if index in alike and alike[index].direction in ("behind", "ahead")
     ]
-    cues = [_cue(each, len(found)) for alike in shared.values() for each in _at_one_time(alike)]
+    cues = [_cue(each, len(found)) for alike in shared.values() for each in _like_sets(alike)]
     if wave and of_wave:
         cues.append(_wave_cue(wave, of_wave, len(found)))
     cues.sort(key=lambda each: (-each.points * (_TEAM_FIRST if each.kind in _OF_THE_TEAM else 1), each.advice))
     return tuple(cues[:MOST])
 
 
-def _at_one_time(alike: dict[int, Correction]) -> list[dict[int, Correction]]:
-    """Split like corrections into sets that last for much the same time, which a cue can then state."""
+def _like_sets(alike: dict[int, Correction]) -> list[dict[int, Correction]]:
+    """Split like corrections into sets of much the same time and size, which a cue can then state truly of each."""
     sets: list[dict[int, Correction]] = []
     for index, each in sorted(alike.items(), key=lambda item: (item[1].start - item[1].end, item[1].start)):
         for found in sets:
-            longest = next(iter(found.values()))
-            if min(each.end, longest.end) - max(each.start, longest.start) >= (longest.end - longest.start) / 2:
+            if _is_like(each, next(iter(found.values()))):
                 found[index] = each
                 break
         else:
             sets.append({index: each})
     return sets
+
+
+def _is_like(correction: Correction, longest: Correction) -> bool:
+    shared = min(correction.end, longest.end) - max(correction.start, longest.start)
+    smaller, larger = sorted(abs(each.stated_size) for each in (correction, longest))
+    return shared >= (longest.end - longest.start) / 2 and larger <= _LIKE_SIZE * smaller
 
 
 def _cue(found: dict[int, Correction], count: int) -> Cue:

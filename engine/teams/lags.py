@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compare.aligning.alignment import Alignment
+from ..compare.aligning.alignment import Alignment, align
 from ..compare.aligning.costs import motion_features
 from ..compare.aligning.steady import offset_posterior
 from ..compare.poses import IN_PART, SEGMENT_WEIGHTS, Poses
@@ -78,6 +78,17 @@ def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     # A poor likeness that is found only far off is chance, and nobody is called late for that.
     is_chance = alike < TEAM_SETTINGS.least_likeness and abs(lag.usual) > REACH / 2
     return (unclear_lag(len(dancer)) if is_chance else lag)._replace(likeness=alike)
+
+
+def measure_distant_lag(dancer: Poses, role: Poses, clock: Alignment) -> Lag:
+    """Measure a lag that may be beyond `REACH` of the team's `clock`, by first aligning the dancer alone."""
+    role = role.mirrored() if clock.mirrored else role
+    offsets = align(dancer, role, may_mirror=False).take_frames(len(role)) - clock.take_frames(len(role))
+    if np.isnan(offsets).all():
+        return unclear_lag(len(dancer))
+    offset = float(np.nanmedian(offsets))
+    shifted = delayed(clock, frames := np.full(len(dancer), offset), clock.mirrored)
+    return measure_lag(dancer, expected_poses(role, shifted), may_mirror=False).less(-offset, -frames)
 
 
 def unclear_lag(frames: int) -> Lag:

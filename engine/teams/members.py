@@ -1,11 +1,12 @@
 """Judges one member of a team: with a soloist's judge, and for their lateness and their place."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compare.comparison import summarise
+from ..compare.comparison import compare, summarise
 from ..compare.judge.corrections import choose_corrections
 from ..compare.judge.differences import Differences
 from ..compare.judge.faults import Fault, correction_at
@@ -19,8 +20,9 @@ from ..messages import Message
 from ..motion.series import interpolate_at
 from ..motion.take import Take
 from .formation import Formation, formation_faults
-from .lags import delayed
+from .lags import delayed, measure_distant_lag
 from .parts import Part
+from .settings import TEAM_SETTINGS
 from .unison import lag_faults
 
 
@@ -29,6 +31,8 @@ class JudgedMember(NamedTuple):
 
     lags: np.ndarray
     """(frames,) seconds at `RATE`, or NaN."""
+    usual_lag: float | None
+    """Seconds, or None where it does not show."""
     corrections: tuple[Correction, ...]
     comparison: Comparison | None = None
     differences: Differences | None = None
@@ -41,11 +45,30 @@ def judge_member(
 
     `tolerance` is in seconds of lag, `start` is as for `judge`, and `column` is the member's in `formation`.
     """
+    judged = _judge_part(take, poses, part, tolerance, start, formation, column)
+    if not part.template or not judged.comparison or part.role is None:
+        return judged
+    if judged.comparison.same_movement:
+        # Where no timing shows, the team's clock cannot tell a poor try from another dance.
+        alone = compare(take, part.template) if judged.usual_lag is None else None
+        return _in_another_dance(alone, len(poses)) if alone and not alone.same_movement else judged
+    # Somebody who is a whole count out does the right steps, though none fits at the team's moment.
+    if (lag := measure_distant_lag(poses, part.template.poses, part.on_time)).clear:
+        again = _judge_part(take, poses, part._replace(lag=lag), tolerance, start, formation, column)
+        if again.comparison and again.comparison.same_movement:
+            return again
+    return judged
+
+
+def _judge_part(
+    take: Take, poses: Poses, part: Part, tolerance: float, start: float | None, formation: Formation, column: int
+) -> JudgedMember:
     is_timed = part.lag.clear & poses.confidence.any(axis=1) & ~np.isnan(part.on_time.moments)
     lags = np.where(is_timed, part.lag.frames / RATE, np.nan)
     of_time = list(lag_faults(poses, lags, tolerance, template := part.template))
     of_place = list(formation_faults(formation, column, poses.heading))
-    unscored = JudgedMember(lags, choose_corrections([*of_time, *of_place], 0))
+    usual = round(part.lag.usual / RATE, 3) + 0.0 if is_timed.any() else None  # Adding 0 turns -0.0 into 0.0.
+    unscored = JudgedMember(lags, usual, choose_corrections([*of_time, *of_place], 0))
     if not template:
         return unscored
 
@@ -56,17 +79,33 @@ def judge_member(
     # The others' travel is no model for somebody in another place.
     replaced = ("timing", "tempo", *(["travel"] if of_place or part.role is None else []))
     faults = [each for each in judgement.faults if each.correction.kind not in replaced]
-    faults += timing_faults(differences, template, timing)
+    faults += [each for each in timing_faults(differences, template, timing) if _is_shared(each, of_time)]
     faults += [_in_phrase(each, differences, template) for each in (*of_time, *of_place)]
     faults += [mirror_image_fault(differences, template, alignment)] if part.wrong_side else []
     judgement = replace(judgement, timing=timing, faults=faults)
     comparison = summarise(take, alignment, judgement, [Message("Timing counts from the rest of the team.")])
     if not comparison.same_movement:
         # Without a standard, somebody who does something else may be meant to.
-        astray = JudgedMember(np.full(len(lags), np.nan), comparison.corrections, comparison)
-        return unscored if part.role is None else astray
+        return unscored if part.role is None else _in_another_dance(comparison, len(lags))
     own = interpolate_at(np.nan_to_num(lags), take.times * RATE)
-    return JudgedMember(lags, comparison.corrections, replace(comparison, lags=comparison.lags + own), differences)
+    comparison = replace(comparison, lags=comparison.lags + own)
+    return JudgedMember(lags, usual, comparison.corrections, comparison, differences)
+
+
+def _in_another_dance(comparison: Comparison, frames: int) -> JudgedMember:
+    """Put all the lost points on the one correction, so that the team hears of it first."""
+    priced = tuple(replace(each, points=100 - (comparison.score or 0)) for each in comparison.corrections)
+    return JudgedMember(np.full(frames, np.nan), None, priced, comparison)
+
+
+def _is_shared(fault: Fault, own_lags: Sequence[Fault]) -> bool:
+    """Say whether to tell a member of a fault in the whole team's time: it lasts, and they do not err the other way."""
+    found = fault.correction
+    if found.kind != "timing":
+        return True
+    opposed = (each.correction for each in own_lags if each.correction.size * found.size < 0)
+    is_opposed = any(each.start < found.end and found.start < each.end for each in opposed)
+    return found.end - found.start >= TEAM_SETTINGS.shortest_lag and not is_opposed
 
 
 def _in_phrase(fault: Fault, differences: Differences, template: Template) -> Fault:

@@ -30,3 +30,10 @@ def test_what_is_no_team_is_refused(cli, lions):
     assert "Choose bodies from 1 to 2" in cli("team", "class.csv", "--bodies", 1, 3).err
     assert "a team has 2 to 24 dancers" in cli("team", "class.csv", "--bodies", 1).err
     assert "Give a name or a role for each" in cli("team", "class.csv", "--names", "Mei").err
+    assert "One file is given twice" in cli("team", "class.csv", "./class.csv").err
+
+
+def test_unnamed_dancers_are_numbered_along_the_line_whatever_their_bodies(cli, lions):
+    for bodies in ((1, 2), (2, 1)):
+        rows = cli("team", "class.csv", "--to", "good.csv", "--bodies", *bodies, "--json").rows
+        assert {row["dancer"]: row["role"] for row in rows} == {"Dancer 1": "1", "Dancer 2": "2"}
