@@ -17,6 +17,7 @@ from ..scene.timeline import frame_rate
 from .framework import listing
 from .framework.sidebar import Panel, button, paragraph
 from .framework.task import ONCE, BaseOperator, Dialog, Steps, Task
+from .framework.teams import prepare_props
 
 _PROPS = [
     ("pole", "Pole", "A pole for each dancer, through both hands"),
@@ -43,17 +44,23 @@ class CHOREOSCOPE_OT_give_prop(_OnFigure, Task, bpy.types.Operator):
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
         yield 0, Message("Making the prop")
-        holding.give_prop(holding.in_file(listing.required_figure(scene)), self.prop)
+        holding.give_prop(holding.in_file(figure := listing.required_figure(scene)), self.prop)
+        try:
+            yield from prepare_props(scene, figure)
+        except GeneratorExit:  # It was cancelled.
+            holding.take_props_away(figure)
+            raise
         stage.arrange(scene, focus="")
 
 
-class CHOREOSCOPE_OT_turn_prop_round(_OnFigure, bpy.types.Operator):
+class CHOREOSCOPE_OT_turn_prop_round(_OnFigure, Task, bpy.types.Operator):
     """Give the head to the dancer who has the tail"""
 
     bl_idname, bl_label = "choreoscope.turn_prop_round", "Swap Head and Tail"
 
-    def run(self, scene: bpy.types.Scene) -> None:
-        holding.turn_round(listing.required_figure(scene))
+    def steps(self, scene: bpy.types.Scene) -> Steps:
+        holding.turn_round(figure := listing.required_figure(scene))
+        yield from prepare_props(scene, figure)
         stage.arrange(scene, focus="")
 
 

@@ -1,6 +1,6 @@
 """A team's video: the whole dance, its dearest cues again slowly, and a list of them to end."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +16,7 @@ from ..film.team.strip import NAMES_SHARE, paint_strip
 from ..messages import Message
 from ..motion.group import Group
 from ..motion.series import moving_mean
+from ..studio.review.feedback import Feedback
 from ..studio.review.marking import Marking
 from ..teams.cues import MOST
 from ..teams.result import Cue, TeamComparison
@@ -37,6 +38,9 @@ class TeamLesson:
     title: str
     group: Group
     result: TeamComparison
+    """With its cues as the teacher has left them."""
+    feedback: Sequence[Feedback]
+    """Each member's."""
     marking: Marking
     lettering: Lettering
 

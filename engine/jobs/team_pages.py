@@ -1,6 +1,7 @@
 """What goes to a team: one page with its video in it, and that video alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..batch import Notify, ignore
@@ -22,7 +23,9 @@ from ..storage import write_atomically
 from ..studio.names import safe_name
 from ..studio.origins import origin_of, record_elsewhere
 from ..studio.overwriting import OutputFolder
-from ..studio.review.files import marking_for
+from ..studio.review.feedback import apply_review
+from ..studio.review.files import marking_for, review_of
+from ..studio.review.team import review_cues
 from ..studio.studio import Studio
 from ..teams.result import TeamComparison
 from .revising import required_row
@@ -55,7 +58,12 @@ def write_team_page(
     title = standard.name if standard else rows[0].action or Message("Team")
     if standard and standard.is_synthetic:
         title = Message("{name} (against a synthetic standard)", name=title)
-    lesson = TeamLesson(title, group, result, marking_for(rows[0]), Lettering(fonts, language))
+    feedback = [
+        apply_review(review_of(row), member.comparison.corrections if member.comparison else (), group.seconds)
+        for row, member in zip(rows, result.members, strict=True)
+    ]
+    result = replace(result, cues=review_cues(result.cues, feedback))
+    lesson = TeamLesson(title, group, result, feedback, marking_for(rows[0]), Lettering(fonts, language))
     origin, out, video = origin_of(rows, filter(None, [standard])), folder.folder, None
     # An earlier video must not stay beside a page that says something else.
     for name in folder.make_room([PAGE, VIDEO] if size else [PAGE]):

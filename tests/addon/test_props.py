@@ -4,6 +4,8 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import islice
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -18,6 +20,7 @@ from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES
 from choreoscope.addon.scene.props.holding import props_on
 from choreoscope.addon.scene.team import show_team
 from choreoscope.addon.ui.framework import refreshing
+from choreoscope.addon.ui.props import CHOREOSCOPE_OT_give_prop
 from choreoscope.engine.motion.group import Group
 from choreoscope.engine.motion.series import length
 from choreoscope.engine.motion.skeleton import JOINT
@@ -138,3 +141,19 @@ def test_a_judged_pair_takes_up_its_standards_lion_and_shows_through_it(scene, t
     assert dots["1"].location.x < dots["2"].location.x and dots["2"].scale.x == 1
     scene.frame_set(250)
     assert dots["2"].scale.x == 0
+
+
+def test_a_dragon_is_given_in_steps_and_cancelling_leaves_none(scene):
+    on_stage(scene, short_team(DRAGON))
+    steps = CHOREOSCOPE_OT_give_prop.steps(SimpleNamespace(prop="dragon"), scene)
+    assert [share for share, _ in islice(steps, 3)] == [0, 0.2, 0.4]
+    steps.close()
+    assert not props_on(scene) and not any(figure.prop_turn for figure in dancers(scene))
+
+
+def test_the_long_names_of_nine_in_file_are_as_large_as_a_soloists(scene):
+    for number, take in enumerate(team_danced(DRAGON)):
+        stage.add_take(scene, take.trimmed(2, 2.5), f"Alexandra Smith {number}", group="team")
+    stage.arrange(scene)
+    sizes = [item.data.size for item in scene.objects if item.type == "FONT" and "Alexandra" in item.data.body]
+    assert len(sizes) == 9 and min(sizes) >= 0.19

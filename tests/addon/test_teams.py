@@ -9,7 +9,7 @@ from choreoscope import class_report
 from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.framework.task import STATUS
-from choreoscope.addon.ui.framework.teams import figures_of, result_of, selected_team
+from choreoscope.addon.ui.framework.teams import cues_of, figures_of, result_of, selected_team
 from choreoscope.engine.classroom import team_video
 from choreoscope.engine.classroom.videos import QUALITIES
 from choreoscope.engine.jobs.erasure import erase_dancer
@@ -63,7 +63,8 @@ def test_a_teams_lesson(scene, tmp_path, monkeypatch):
     OPS.compare_team(standard="Lion")
     result, members = result_of(figures_of(scene, selected_team(scene)))
     head, tail = (next(e for e in selected_team(scene) if e.figure == members[at].uid) for at in result.in_role_order)
-    head.dancer, tail.dancer, tail.action, tail_id = "Mei", "Jun", "Lion", tail.take_id
+    head.dancer, tail.dancer, tail_id = "Mei", "Jun", tail.take_id
+    assert head.action == tail.action == "Lion"
     assert result.cues[0].who == (result.in_role_order[1],)
     OPS.loop_cue(index=0)
     assert scene.use_preview_range and listing.active_take(scene).take_id == tail_id
@@ -73,10 +74,15 @@ def test_a_teams_lesson(scene, tmp_path, monkeypatch):
 
     studio = listing.studio_of(scene)
     rename_dancer(studio, "Jun", "Ren")
+    refreshing.refresh(scene)
+    listing.select_take(scene, figure=members[result.in_role_order[1]].uid)
+    OPS.reword_correction(index=0, words="Go with the drum")
+    assert cues_of(*result_of(figures_of(scene, selected_team(scene))))[0].advice == "Go with the drum"
     monkeypatch.setitem(QUALITIES, "draft", (160, 90))
     OPS.send_team(quality="draft")
     (page,) = studio.outbox.rglob("team.html")
-    assert not STATUS.problems and "Ren: Move sooner" in page.read_text("utf-8")
+    assert not STATUS.problems and "Ren: Go with the drum" in (text := page.read_text("utf-8"))
+    assert "Move sooner" not in text
     with av.open(str(page.with_suffix(".mp4"))) as video:
         assert video.streams.video[0].frames > 8 * team_video.FPS
 

@@ -1,6 +1,6 @@
 """Gives props to figures, takes them away, and keeps them in the figures' hands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import bpy
@@ -176,20 +176,32 @@ def update_props(scene: bpy.types.Scene, shown: Sequence[Figure], staging: Stagi
     for prop in props_on(scene):
         prop.show(is_carried := carrying.keys() >= set(prop.holders))
         if is_carried:
-            _follow(prop, [carrying[uid] for uid in prop.holders], staging, fps)
+            for _ in _follow(prop, [carrying[uid] for uid in prop.holders], staging, fps):
+                pass
         for mesh in prop.meshes:
             set_see_through(mesh, staging.see_through)
         if staging.see_through and hasattr(scene, "cycles"):  # Past its limit, Cycles draws fur and scales black.
             scene.cycles.transparent_max_bounces = max(scene.cycles.transparent_max_bounces, _LAYERS_SEEN_THROUGH)
 
 
-def _follow(prop: Prop, holders: Sequence[Figure], staging: Staging, fps: float) -> None:
-    """Key a prop again if its holders' movement has changed, or the user has moved one of them."""
+def key_new_props(holder: Figure, staging: Staging, fps: float) -> Iterator[float]:
+    """Key what a figure has just been given, yielding the share that is done. It stays hidden until `arrange`."""
+    partners = {each.uid: each for each in partners_of(holder)}
+    for prop in (prop for prop in props_of([holder]) if _STAMP not in prop.rig):
+        prop.show(False)
+        yield from _follow(prop, [partners[uid] for uid in prop.holders], staging, fps)
+
+
+def _follow(prop: Prop, holders: Sequence[Figure], staging: Staging, fps: float) -> Iterator[float]:
+    """Key a prop again if its holders' movement has changed, or the user has moved one. Yields the share done."""
     to_first = holders[0].rig.matrix_basis.inverted_safe()
     matrices = np.array([to_first @ figure.rig.matrix_basis for figure in holders])[:, :3]
     stamp = f"{[figure.pose_stamp for figure in holders]} {(matrices * 1000).round().astype(int).tolist()}"
     if prop.rig.get(_STAMP) != stamp:
-        dancers = _together([shown_animation(figure, staging, fps).positions() for figure in holders])
-        dancers = dancers @ matrices[..., :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
+        positions = []
+        for done, figure in enumerate(holders, 1):
+            positions.append(shown_animation(figure, staging, fps).positions())
+            yield done / (len(holders) + 1)
+        dancers = _together(positions) @ matrices[..., :3].transpose(0, 2, 1) + matrices[:, None, :, 3]
         key_prop(prop.rig, prop_path(prop.kind, dancers, fps / staging.speed), prop.size)
         prop.rig[_STAMP] = stamp

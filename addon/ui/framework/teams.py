@@ -11,10 +11,16 @@ from ....engine.compare.template import Template
 from ....engine.errors import Refusal
 from ....engine.jobs.groups import add_team_standard
 from ....engine.jobs.teams import judge_team
+from ....engine.messages import Message
 from ....engine.motion.group import Group
-from ....engine.teams.result import TeamComparison
+from ....engine.studio.review.team import review_cues
+from ....engine.teams.result import Cue, TeamComparison
 from ...scene.figure import Figure, dancers, find_figure
+from ...scene.props.holding import key_new_props
+from ...scene.reviews import feedback_on
+from ...scene.staging import staging_of
 from ...scene.team import show_team
+from ...scene.timeline import frame_rate
 from . import listing
 from .task import STATUS, Step, Steps, attempt_in_worker, in_worker
 
@@ -52,6 +58,13 @@ def judge_on_stage(scene: bpy.types.Scene, members: Sequence[Figure], template: 
     present = [figure for uid in uids if (figure := find_figure(scene, uid))]
     if (result := outcome.value_or_note(STATUS.note)) and len(present) == len(uids):
         show_team(scene, present, result, template)
+        yield from prepare_props(scene, present[0])
+
+
+def prepare_props(scene: bpy.types.Scene, holder: Figure) -> Steps:
+    """Key a figure's new prop in steps, since a long dance takes several seconds."""
+    for share in key_new_props(holder, staging_of(scene), frame_rate(scene)):
+        yield share, Message("Making the prop")
 
 
 def make_standard_of_team(
@@ -71,6 +84,11 @@ def result_of(members: Sequence[Figure]) -> tuple[TeamComparison, list[Figure]] 
         if figure.has("team") and set(uids := figure.summary("team")["members"]) == set(by_uid):
             return _unpacked(figure.packed("team")), [by_uid[uid] for uid in uids]
     return None
+
+
+def cues_of(result: TeamComparison, members: Sequence[Figure]) -> tuple[Cue, ...]:
+    """Return a team's cues as the teacher has left them. A panel may call it."""
+    return review_cues(result.cues, [feedback_on(figure) for figure in members])
 
 
 @lru_cache(maxsize=1)

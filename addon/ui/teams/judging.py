@@ -24,6 +24,7 @@ from ..framework.sidebar import paragraph
 from ..framework.steps import prepare_staged_footage, set_playing
 from ..framework.task import HIDDEN, ONCE, STATUS, BaseOperator, Dialog, Steps, Task
 from ..framework.teams import (
+    cues_of,
     figures_of,
     judge_on_stage,
     make_standard_of_team,
@@ -113,6 +114,9 @@ class CHOREOSCOPE_OT_compare_team(Task, bpy.types.Operator):
         if self.standard and not path:
             raise Refusal("The library has no standard called {name}. Choose another.", name=self.standard)
         template = open_template(path) if path else None
+        if template and template.roles and not (first := selected_team(scene)[0]).action:
+            # Send and the report find a take's standard by its action, which is the whole team's.
+            first.action = template.action or template.name
         yield from judge_on_stage(scene, figures_of(scene, selected_team(scene)), template)
         yield from prepare_staged_footage(scene)
         refreshing.update_scene(scene, colouring="DEVIATION", focus="", aligned=False)
@@ -165,7 +169,7 @@ class CHOREOSCOPE_OT_loop_cue(BaseOperator, bpy.types.Operator):
         found = result_of(figures_of(scene, selected_team(scene)))
         assert found
         result, members = found
-        for cue in result.cues[self.index : self.index + 1]:
+        for cue in cues_of(result, members)[self.index : self.index + 1]:
             called = members[cue.who[0] if cue.who else 0]
             listing.select_take(scene, figure=called.uid)
             stage.arrange(scene, focus="", aligned=False)

@@ -15,7 +15,7 @@ from ...scene.figure import Figure
 from ...scene.reviews import staged_marking
 from ..framework import listing
 from ..framework.sidebar import Panel, button, open_button, paragraph
-from ..framework.teams import figures_of, needs_team, result_of, selected_team
+from ..framework.teams import cues_of, figures_of, needs_team, result_of, selected_team
 from ..takes.who_is_who import CHOREOSCOPE_OT_who_is_who
 from .gathering import (
     CHOREOSCOPE_MT_teams,
@@ -66,7 +66,7 @@ def _draw_result(
         for text in (marking.mark(score).text, what):
             (line := column.row()).alignment = "CENTER"
             line.label(text=translated(text), translate=False)
-    for index, cue in enumerate(result.cues):
+    for index, cue in enumerate(cues_of(result, members)):
         row = layout.row()
         (play := row.column()).operator(CHOREOSCOPE_OT_loop_cue.bl_idname, text="", icon="PLAY").index = index
         play.scale_y, words = 1.6, row.column(align=True)

@@ -8,7 +8,6 @@ import numpy as np
 from ...film.look import member_colour
 from ...film.team.plan import TeamPlan
 from ...film.team.strip import lane
-from ...messages import Message
 from ...reports.page import Markup, embedded, tag
 from ...reports.palette import LATENESS, UNISON
 from ...reports.provenance import Provenance
@@ -103,10 +102,10 @@ def _members(writer: Writer, lesson: TeamLesson) -> list[Markup]:
         member, name = lesson.result.members[index], writer.words(lesson.group.dancers[index])
         mark = lesson.marking.mark(member.comparison.score if member.comparison else None)
         role = "" if member.role_name in ("", str(place + 1)) else member.role_name
-        corrections = member.comparison.corrections if member.comparison else ()
-        facts = tag("small", dotted(role, writer.words(lag_words(member.lag, [each.kind for each in corrections]))))
-        cues = dict.fromkeys(each.cue for each in corrections)
-        advice = [tag("ul", *(tag("li", writer.words(Message(cue))) for cue in cues))] if cues else []
+        kinds = [each.kind for each in member.comparison.corrections] if member.comparison else []
+        facts = tag("small", dotted(role, writer.words(lag_words(member.lag, kinds))))
+        cues = dict.fromkeys(each.cue for each in lesson.feedback[index].advice)
+        advice = [tag("ul", *(tag("li", writer.words(cue)) for cue in cues))] if cues else []
         words = tag("div", tag("b", name), " ", facts, *advice)
         blocks.append(tag("div", _number(place), words, tag("b", writer.words(mark.text)), class_="dancer"))
     return blocks

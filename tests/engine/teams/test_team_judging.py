@@ -10,8 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from choreoscope import Group, Refusal, TeamComparison, Template, compare, compare_team, make_team_template
+from choreoscope.engine.compare.judge.faults import Fault as JudgedFault
+from choreoscope.engine.compare.result import Correction
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.sample import Fault
+from choreoscope.engine.studio.review.feedback import apply_review
+from choreoscope.engine.studio.review.remarks import Remark, Review
+from choreoscope.engine.studio.review.team import review_cues
+from choreoscope.engine.teams.members import _is_shared
 from support import CRANE, HIP_HOP, danced, frames_of, late, lion_pair, standard
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
@@ -125,6 +131,7 @@ def test_the_teacher_can_correct_a_role_and_dancers_may_be_missing_or_extra():
     onlooker = moved(frames_of(danced(CRANE), np.zeros(len(takes[0]), int)), 1, 4)
     result = judged([onlooker, *takes], row_standard())
     assert [each.role for each in result.members] == [None, 0, 1, 2] and not result.cues
+    assert result.notes == ("The standard has 3 roles for these 4 dancers. Those with no role are not scored.",)
 
 
 def test_a_dancer_who_leaves_the_picture_is_not_blamed():
@@ -185,3 +192,42 @@ def test_what_is_stored_opens_again():
     assert [each.role_name for each in result.members] == ["Head", "Tail"] and result.paths.shape[1:] == (2, 2)
     again = TeamComparison.unpack(faulty_result().pack())
     assert again.summary(NAMES) == faulty_result().summary(NAMES) and again.cues[0].measured.template
+
+
+def test_somebody_far_behind_is_late_by_their_own_amount_and_not_in_another_dance():
+    result = judged(row((0, 0.27, 0, 1.2, 0)), row_standard((0,) * 5))
+    assert [each.lag for each in result.members] == pytest.approx([0, 0.27, 0, 1.2, 0], abs=0.05)
+    assert [cue.who for cue in result.cues if cue.kind == "timing"] == [(3,), (1,)]
+
+
+def test_the_first_cue_is_for_somebody_who_dances_something_else():
+    takes = row((0, 0, 0.27, 0))
+    takes[1] = moved(danced(CRANE).trimmed(0, 6), 1.5)
+    assert called(judged(takes, row_standard((0,) * 4))) == ["Bo: Check which dance this is", "Cy: Move sooner"]
+
+
+@pytest.mark.parametrize(("end", "own_lag", "is_told"), [(0.6, 0.3, False), (2, 0.3, True), (2, -0.3, False)])
+def test_a_member_hears_that_the_team_is_late_if_it_lasts_and_they_are_not_ahead(end, own_lag, is_told):
+    of_team, own = (
+        JudgedFault(Correction("trunk", 0, last, "timing", size=size), 1, 0)
+        for last, size in ((end, 0.5), (6, own_lag))
+    )
+    assert _is_shared(of_team, [own]) == is_told
+
+
+def test_the_teachers_review_of_each_member_changes_the_teams_cues():
+    result = judged(row((0, 0.27, 0, 0.27, 0)), row_standard((0,) * 5))
+
+    def reviewed(**changes):
+        found = [each.comparison.corrections for each in result.members]
+        remarks = [
+            tuple(Remark.about(each, **changes.get(name, {})) for each in own)
+            for name, own in zip((*NAMES, "Eve"), found, strict=True)
+        ]
+        feedback = [apply_review(Review(each), own, 6) for each, own in zip(remarks, found, strict=True)]
+        return called(replace(result, cues=review_cues(result.cues, feedback)))
+
+    assert reviewed() == ["Bo, Di: Move sooner"]
+    assert reviewed(Bo={"struck": True}) == ["Di: Move sooner"]
+    assert reviewed(Bo={"struck": True}, Di={"struck": True}) == []
+    assert reviewed(Di={"words": "Go on {1}"}) == ["Bo: Move sooner", "Di: Go on {1}"]
