@@ -45,6 +45,8 @@ class Similarity:
 
     matrix: np.ndarray
     """Between every two takes, or dancers: 1 for the same, about 0 for as alike as any two, and down to -1."""
+    centring: np.ndarray | None = None
+    """(takes, takes): what subtracted their peers' mean from the takes. None for dancers."""
 
     def nearest(self, query: int) -> list[tuple[int, float]]:
         """Return every other one's index and similarity, the most alike first."""
@@ -56,7 +58,13 @@ class Similarity:
         if len(names := dancer_names(dancers)) < 2:
             raise Refusal("Comparing dancers needs takes of at least two. Name the dancer of more takes.")
         members = (np.array(names)[:, None] == np.array(dancers)).astype(float)
-        return Similarity(_cosines(members @ self.matrix @ members.T))
+        pooled = _cosines(members @ self.matrix @ members.T)
+        if self.centring is None:
+            return Similarity(pooled)
+        # Each of n peers is measured against the others, which by itself gives any two of them -1 / (n - 1).
+        shares = members @ self.centring
+        chance = np.minimum(_cosines(shares @ shares.T), 0)
+        return Similarity((pooled - chance) / (1 - chance))
 
     def map(self) -> np.ndarray:
         """Return points (count, 2) from -1 to 1, by classical multidimensional scaling. The axes have no meaning."""
@@ -88,7 +96,7 @@ def style_similarity(descriptions: Sequence[np.ndarray], dancers: Sequence[str],
     centring = (np.eye(len(scaled)) - _peer_weights(dancers, actions)).astype(np.float32)
     kernel = centring @ (scaled @ scaled.T) @ centring.T
     ridge = _WHITENING_RIDGE * np.eye(len(scaled))
-    return Similarity(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)))
+    return Similarity(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)), centring)
 
 
 def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
