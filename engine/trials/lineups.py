@@ -1,11 +1,12 @@
 """Decides who is shown beside whom, in which places, and in which order."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..formats.sheet import SheetRow
 from ..identity.protocol import groups_by_experience
 from .plan import EVERYONE
 from .protocol import Protocol
@@ -36,6 +37,12 @@ def make_lineups(years: Mapping[str, float | None], figures: int, random: np.ran
             fillers = _nearest_outsiders(members, years, ranks)[: figures - len(members)]
             lineups.append(Lineup(group, members, fillers))
     return lineups
+
+
+def lineup_sizes(rows: Sequence[SheetRow], figures: int) -> list[int]:
+    """Count the participants who will see each line-up, unless one of these takes' dancers is left out."""
+    years = {row.dancer: None for row in rows} | {r.dancer: r.experience for r in rows if r.experience is not None}
+    return [len(each.members) for each in make_lineups(years, figures, np.random.default_rng(0))]
 
 
 def _experience_groups(years: Mapping[str, float | None], random: np.random.Generator) -> dict[str, list[str]]:

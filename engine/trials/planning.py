@@ -118,7 +118,10 @@ def plan_trial(
             dancers[code] = Participant(names[code], lineup.group, number + 1, practice + rounds, people[names[code]])
     extent, action = batch.extent.round(2).tolist(), takes[0][0].action
     dancers = dict(sorted(dancers.items()))
-    stills, sample = choose_stills(frames, random), plan_sample(protocol, len(dancers))
+    stills, sample = (
+        choose_stills(frames, random),
+        plan_sample(protocol, len(dancers), [len(each.members) for each in lineups]),
+    )
     notes += describe_sample(protocol, len(dancers), sample)
     made_with = {"planned by": f"Choreoscope {version()}", "keep_tangled": keep_tangled, **(reading or {})}
     plan = Plan(seed, protocol, action, frames, extent, dancers, batch.stimuli, notes, [], stills, sample, made_with)

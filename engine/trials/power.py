@@ -1,5 +1,7 @@
 """Works out, before a trial is run, how likely it is to find an effect of a given size."""
 
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,7 +10,7 @@ import numpy as np
 from ..messages import Message
 from .protocol import CONTROLS, Protocol
 
-ENOUGH_POWER = 0.8
+ALPHA, ENOUGH_POWER = 0.05, 0.8
 _TRIALS, _LARGEST_ADVISED = 1000, 100
 _CONCENTRATION = 2
 """Of the beta distribution of people's skill. At 2 they differ widely, as in the paper, where most had none."""
@@ -27,10 +29,14 @@ class SampleSize:
     """Of the test against the still control, if the stills give nothing away; None without that test."""
 
 
-def plan_sample(protocol: Protocol, dancers: int) -> SampleSize:
-    """Return the sample that a protocol asks of a class."""
+def plan_sample(protocol: Protocol, dancers: int, lineups: Sequence[int] = ()) -> SampleSize:
+    """Return the sample that a protocol asks of a class.
+
+    `lineups` counts the participants who see each line-up. Without it, they are taken to be enough for a test.
+    """
     count = min(protocol.participants or dancers, dancers)
-    main, movement = _power_curves(protocol, min(protocol.figures, dancers), count)[:, -1].round(2).tolist()
+    powers = _power_curves(protocol, min(protocol.figures, dancers), count)[:, -1]
+    main, movement = (powers * (_chance_of_a_test(lineups, count) if lineups else 1)).round(2).tolist()
     return SampleSize(count, main, movement if protocol.tests_movement else None)
 
 
@@ -60,6 +66,17 @@ def describe_sample(protocol: Protocol, dancers: int, sample: SampleSize) -> lis
             else Message("A power of 80% would take over 100 participants. Plan more rounds.")
         )
     return lines
+
+
+def smallest_p(sizes: Iterable[int]) -> float:
+    """Return what the main test's p tends to if so many participants saw each line-up, and every one is perfect."""
+    return math.prod(1 / math.factorial(size) for size in sizes)
+
+
+def _chance_of_a_test(lineups: Sequence[int], count: int) -> float:
+    """Return how often the first `count` to finish share line-ups enough for even perfect picks to pass the test."""
+    finished = np.random.default_rng(0).multivariate_hypergeometric(lineups, count, _TRIALS)
+    return float(np.mean([smallest_p(each) <= ALPHA for each in finished.tolist()]))
 
 
 @lru_cache(maxsize=16)

@@ -3,8 +3,6 @@
 The participant is the unit throughout: people keep picking one dancer, so rounds are not independent.
 """
 
-import math
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,11 +28,6 @@ def recognition_p(cards: Sequence[Scorecard]) -> float | None:
             swaps = random.permuted(np.tile(rows, (SHUFFLES, 1)), axis=1)
             gains.append(scores[rows, swaps].sum(axis=1) - scores.trace())
     return _permutation_p(np.sum(gains, axis=0), 0) if gains else None
-
-
-def smallest_p(cards: Sequence[Scorecard]) -> float:
-    """Return what `recognition_p` tends to if every one of these participants is perfect."""
-    return math.prod(1 / math.factorial(size) for size in Counter(card.lineup for card in cards).values())
 
 
 def difference_p(first: Sequence[float], second: Sequence[float]) -> float:

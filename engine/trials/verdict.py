@@ -1,12 +1,12 @@
 """Decides what a trial has shown, by tests that were fixed before it was run."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from .power import ALPHA, smallest_p
 from .results import Comparison, Contrast, Finding, Results
-from .statistics import p_text, smallest_p
-
-ALPHA = 0.05
+from .statistics import p_text
 
 
 class Verdict(StrEnum):
@@ -44,7 +44,8 @@ def analyse(results: Results) -> Analysis:
         return Analysis(Verdict.PENDING, results, results.findings(tested=False), [], [])
     analysis = Analysis(Verdict.NOT_SHOWN, counted, counted.findings(), counted.comparisons(), counted.contrasts())
     p, movement = analysis.findings[0].p, analysis.movement_test
-    if p is None or smallest_p(counted.cards(counted.plan.protocol.conditions)) > ALPHA:
+    lineups = Counter(card.lineup for card in counted.cards(counted.plan.protocol.conditions))
+    if p is None or smallest_p(lineups.values()) > ALPHA:
         return replace(analysis, verdict=Verdict.TOO_FEW)
     if p > ALPHA:
         return analysis

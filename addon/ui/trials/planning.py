@@ -14,6 +14,7 @@ from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.trials import plan_from_sheet
 from ....engine.studio.names import free_path
 from ....engine.trials.folder import Trial
+from ....engine.trials.lineups import lineup_sizes
 from ....engine.trials.power import describe_sample, plan_sample
 from ....engine.trials.protocol import CHOICES, CONDITIONS, HELP, LIMITS, PAPER, Protocol, protocol_from_form
 from ....engine.trials.selection import rows_of_one_action
@@ -146,8 +147,9 @@ class CHOREOSCOPE_OT_plan_trial(Dialog, Task, bpy.types.Operator):
 
     def _power(self, scene: bpy.types.Scene) -> list[str]:
         def describe() -> list[str]:
-            dancers = len({row.dancer for row in rows_of_one_action(_named_rows(scene), self.action)})
-            return describe_sample(protocol := self._protocol(), dancers, plan_sample(protocol, dancers))
+            rows, protocol = rows_of_one_action(_named_rows(scene), self.action), self._protocol()
+            dancers, lineups = len({row.dancer for row in rows}), lineup_sizes(rows, protocol.figures)
+            return describe_sample(protocol, dancers, plan_sample(protocol, dancers, lineups))
 
         outcome = attempt(describe)
         return outcome.value or [outcome.problem]

@@ -8,6 +8,7 @@ from participants import CODES, Clock, guessing, name_of, papers_trial, perfect,
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.statistics import holm
 from choreoscope.engine.trials import statistics
+from choreoscope.engine.trials.power import smallest_p
 from choreoscope.engine.trials.report import write_results
 from choreoscope.engine.trials.scores import Ballot, scorecard
 from choreoscope.engine.trials.session import Session
@@ -47,7 +48,7 @@ def test_the_permutation_test_agrees_with_listing_every_permutation():
         sum(card.means[code] for card, code in zip(cards, order, strict=True)) for order in permutations(shown[:5])
     ]
     assert statistics.recognition_p(cards) == pytest.approx(np.mean(np.array(totals) >= totals[0] - 1e-9), abs=0.015)
-    assert (statistics.smallest_p(cards), statistics.recognition_p(cards[:1])) == (1 / 120, None)
+    assert (smallest_p([len(cards)]), statistics.recognition_p(cards[:1])) == (1 / 120, None)
 
 
 def test_a_scorecard_worked_on_paper():

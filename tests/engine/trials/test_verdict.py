@@ -21,11 +21,13 @@ from participants import (
 )
 
 from choreoscope.engine import statistics as shared
+from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.motion import quaternions as q
 from choreoscope.engine.motion.skeleton import BONE
 from choreoscope.engine.trials import statistics
 from choreoscope.engine.trials.cues import classifier_importance
 from choreoscope.engine.trials.folder import Trial
+from choreoscope.engine.trials.lineups import lineup_sizes
 from choreoscope.engine.trials.power import SampleSize, describe_sample, plan_sample
 from choreoscope.engine.trials.protocol import Protocol
 from choreoscope.engine.trials.report import write_results
@@ -127,6 +129,16 @@ def test_the_planned_power_is_what_the_real_tests_have(few_shuffles):
     verdicts = [analyse(papers_trial(knowing(random, 0.15), guessing(random))).verdict for _ in range(50)]
     assert np.mean([each != Verdict.NOT_SHOWN for each in verdicts]) == pytest.approx(sample.power, abs=0.1)
     assert verdicts.count(Verdict.MOVEMENT) / 50 == pytest.approx(sample.movement_power, abs=0.15)
+
+
+def test_no_power_is_promised_where_the_lineups_cannot_give_a_verdict(tmp_path):
+    def power(dancers, **protocol):
+        rows = [SheetRow(tmp_path, dancer=f"D{years}", experience=years) for years in range(dancers)]
+        return plan_sample(Protocol(effect=90, **protocol), dancers, lineup_sizes(rows, 12)).power
+
+    # Line-ups of two and three can be swapped in only twelve ways. Five of ten pass only as 4 and 1, or 5 and 0.
+    assert (power(5), power(10, participants=5)) == (0, pytest.approx(52 / 252, abs=0.04)) and power(6) > 0.9
+    assert planned(tmp_path, dancers=4, takes=1, rounds=5, effect=90).plan().sample.power == 0
 
 
 def test_too_small_a_class_is_told_how_many_it_needs():
