@@ -53,9 +53,25 @@ def bar_chart(
     axis: str = "",
 ) -> Markup:
     """Draw horizontal bars from zero, with their values and any intervals. The `axis` reaches at least `top`."""
-    intervals = intervals or {}
-    values = [0.0, top, *bars.values(), *(end for interval in intervals.values() for end in interval)]
-    ticks, left, bottom = _ticks(np.nanmin(values), np.nanmax(values)), 12 + _widest(bars), 32 + 26 * len(bars)
+    return saveable(title, *_bars(title, list(bars.items()), intervals or {}, digits, top, axis))
+
+
+def bar_links(title: str, bars: Sequence[tuple[str, float]], top: float, axis: str, language: str) -> Markup:
+    """Make only the links that save a bar chart, for a page that draws the bars in its own way."""
+    return _save_links(title, *_bars(title, bars, {}, 0, top, axis), language)
+
+
+def _bars(
+    title: str,
+    bars: Sequence[tuple[str, float]],
+    intervals: Mapping[str, tuple[float, float]],
+    digits: int,
+    top: float,
+    axis: str,
+) -> tuple[Markup, list[Sequence[object]]]:
+    """Return a bar chart's picture and its numbers."""
+    values = [0.0, top, *(value for _, value in bars), *(end for interval in intervals.values() for end in interval)]
+    ticks, left, bottom = _ticks(np.nanmin(values), np.nanmax(values)), 12 + _widest(dict(bars)), 32 + 26 * len(bars)
 
     def x(value: float) -> float:
         return round(left + 260 * (np.nan_to_num(value) - ticks[0]) / (ticks[-1] - ticks[0]), 1)
@@ -63,16 +79,16 @@ def bar_chart(
     marks = [_line(left, bottom, left + 260, bottom, _INK)]
     for tick in ticks:
         marks += [_line(x(tick), 30, x(tick), bottom, _GRID), _text(x(tick), bottom + 15, f"{tick:g}", "middle")]
-    for index, (name, value) in enumerate(bars.items()):
+    for index, (name, value) in enumerate(bars):
         y, ends = 34 + 26 * index, sorted((x(0), x(value)))
         marks += [_text(left - 6, y + 13, name, "end"), _text(left + 268, y + 13, f"{value:.{digits}f}")]
         marks.append(tag("rect", x=ends[0], y=y, width=ends[1] - ends[0], height=18, fill=SERIES[4]))
         if name in intervals:
             marks.append(_line(x(intervals[name][0]), y + 9, x(intervals[name][1]), y + 9, _INK, 1.5))
     marks.append(_text(left + 130, bottom + 32, axis, "middle"))
-    numbers = [[name, value, *intervals.get(name, (None, None))] for name, value in bars.items()]
+    numbers = [[name, value, *intervals.get(name, (None, None))] for name, value in bars]
     chart = _svg(title, left + 330, bottom + (38 if axis else 22), marks)
-    return saveable(title, chart, [["name", axis or "value", "low", "high"], *numbers])
+    return chart, [["name", axis or "value", "low", "high"], *numbers]
 
 
 def heat_map(
@@ -98,7 +114,7 @@ def heat_map(
     for j, name in enumerate(columns):
         marks.append(tag("text", name, transform=f"translate({left + width * (j + 0.5) + 4},{top - 6}) rotate(-90)"))
     for (i, j), value in np.ndenumerate(values):
-        x, y, label = left + width * j, top + height * i, "" if np.isnan(value) else f"{value:.{digits}f}"
+        x, y, label = left + width * j, top + height * i, "" if np.isnan(value) else f"{value:z.{digits}f}"
         fill = "#" + colours[i, j].tobytes().hex()
         marks.append(tag("rect", tag("title", label), x=x, y=y, width=width, height=height, fill=fill))
         if roomy:
@@ -112,6 +128,10 @@ def heat_map(
 
 def saveable(title: str, chart: Markup, numbers: Iterable[Sequence[object]], language: str = ENGLISH) -> Markup:
     """Put links under an `svg` element that save it, and its `numbers` under their header, with no script."""
+    return tag("div", chart, _save_links(title, chart, numbers, language), class_="chart")
+
+
+def _save_links(title: str, chart: Markup, numbers: Iterable[Sequence[object]], language: str) -> Markup:
     name = "-".join(re.findall(r"\w+", title.lower()))[:60] or "chart"
     alone = chart.replace("<svg", '<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif"', 1)
     rows = ([None if isinstance(cell, float) and np.isnan(cell) else cell for cell in row] for row in numbers)
@@ -120,7 +140,7 @@ def saveable(title: str, chart: Markup, numbers: Iterable[Sequence[object]], lan
         (Message("Save its numbers (CSV)"), embedded(spreadsheet_bytes(rows), "text/csv"), f"{name}.csv"),
     )
     picture, sheet = (tag("a", translate(words, language), href=data, download=file) for words, data, file in files)
-    return tag("div", chart, tag("small", picture, " · ", sheet, class_="save"), class_="chart")
+    return tag("small", picture, " · ", sheet, class_="save")
 
 
 def sparkline(values: Sequence[float], width: int = 10) -> str:

@@ -36,6 +36,7 @@ figcaption {{ display: flex; gap: .6rem }} figcaption b {{ display: block; font-
 .bars {{ display: grid; grid-template-columns: fit-content(45%) 1fr auto; gap: .35rem .7rem; align-items: center }}
 .bar {{ height: .6rem; border-radius: .3rem; background: #eceef2; overflow: hidden }}
 .bar div {{ height: 100%; background: #e9a23b }} .bar .passed {{ background: #5b93e3 }}
+.save {{ font-size: .7rem }}
 .columns {{ display: grid; grid-template-columns: repeat(auto-fill, minmax(17rem, 1fr)); gap: 0 1.1rem }}
 .scroll {{ overflow-x: auto }} table {{ border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }}
 th, td {{ padding: .28rem .5rem; text-align: center; border-bottom: 1px solid {RULE}; overflow-wrap: normal }}

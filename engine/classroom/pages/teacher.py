@@ -11,6 +11,7 @@ from ...compare.words.wording import body_words, main_losses
 from ...messages import Message, comma_list
 from ...motion.skeleton import PARTS
 from ...network.opinion import second_opinion
+from ...reports.charts import bar_links
 from ...reports.page import Markup, table, tag
 from ...reports.palette import Scale
 from ...studio.review.marking import NO_MARK, Marking
@@ -175,16 +176,23 @@ class _Page:
     def _breakdown(self, result: StudentResult) -> list[list[Markup]]:
         comparison, marking = result.comparison, _teachers(result)
 
+        def links(title: str, values: Sequence[tuple[str, float]], top: float, axis: str) -> list[Markup]:
+            words = self._writer.words
+            named = [(words(name), value) for name, value in values]
+            return [bar_links(words(title), named, top, words(axis), self._writer.language)] if values else []
+
         def bars(title: str, scores: Sequence[tuple[str, float | None]]) -> list[Markup]:
             marks = [(name, score, marking.mark(score)) for name, score in scores if score is not None]
-            return self._writer.bars(title, [(name, s, mark.number, bool(mark.passed)) for name, s, mark in marks])
+            drawn = self._writer.bars(title, [(name, s, mark.number, bool(mark.passed)) for name, s, mark in marks])
+            return drawn + links(title, [(name, score) for name, score, _ in marks], 100, Message("out of 100"))
 
         scores = [(Message("Shape"), comparison.shape), (Message("Timing"), comparison.timing)]
         repetitions = [(str(number), each.score) for number, each in enumerate(comparison.repetitions, 1)]
-        lost = [(name, min(100 * v / _MOST_POINTS, 100), f"{v:.0f}", False) for name, v in main_losses(comparison.lost)]
+        title, losses = Message("Where the points went"), main_losses(comparison.lost)
+        lost = [(name, min(100 * v / _MOST_POINTS, 100), f"{v:.0f}", False) for name, v in losses]
         return [
             bars(Message("Marks"), [*scores, *((each.name, each.score) for each in comparison.phrase_marks)]),
-            self._writer.bars(Message("Where the points went"), lost),
+            self._writer.bars(title, lost) + links(title, losses, _MOST_POINTS, Message("out of 100")),
             bars(Message("Repetition"), repetitions if len(repetitions) > 1 else []),
         ]
 

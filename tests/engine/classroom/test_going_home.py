@@ -1,3 +1,4 @@
+import base64
 import csv
 import html
 import io
@@ -120,6 +121,13 @@ def test_what_to_teach_next_is_what_the_teacher_let_stand(faulty, reviewed):
     first, second, own = teaching_priorities([changed(faulty, "A"), changed(reviewed, "B"), changed(faulty, "C")])
     assert (first.example[1].part, first.dancers, first.phrase) == ("left_arm", ["A", "B", "C"], "Crane stance")
     assert (second.example[1].cue, second.dancers, own.dancers) == ("Chest up", ["A", "C"], ["B"])
+
+
+def test_the_teacher_can_save_a_students_bars_with_their_numbers(faulty):
+    page = report_files([faulty], [])[0]["index.html"].decode()
+    saved = {name: base64.b64decode(data) for data, name in re.findall(r'base64,([^"]*)" download="([^"]*)"', page)}
+    marks = {row[0]: row[1] for row in csv.reader(saved["marks.csv"].decode("utf-8-sig").splitlines())}
+    assert float(marks["Shape"]) == faulty.comparison.shape and b">Left arm<" in saved["where-the-points-went.svg"]
 
 
 def test_unusable_takes_are_set_apart_and_what_was_untracked_is_empty(faulty, unusable):
