@@ -27,6 +27,16 @@ _NO_TORCH = (
 )
 
 
+def _score_stage(scene: bpy.types.Scene) -> Steps:
+    takes = {figure.uid: figure.packed("take") for figure in dancers(scene)}
+    if scene.choreoscope.has_network:
+        outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
+    else:
+        outcomes = yield from in_worker(score_against, list(takes.values()), listing.chosen_template(scene))
+    for figure, (assessment, _) in figure_results(scene, takes, outcomes):
+        stage.keep_assessment(figure, assessment)
+
+
 class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
     """Teach the network from the starred takes, your grades and the library"""
 
@@ -56,6 +66,10 @@ class CHOREOSCOPE_OT_train(Task, bpy.types.Operator):
         studio = listing.studio_of(scene)
         yield from in_worker(train_network, studio.sheet, studio.network, self.preset, self.effort, overwrite=True)
         refreshing.refresh(scene)
+        # What the last network said would pass for the new one's opinion.
+        if any(figure.summary("assessment") for figure in dancers(scene)):
+            yield from _score_stage(scene)
+            stage.arrange(scene)
 
 
 class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
@@ -70,13 +84,7 @@ class CHOREOSCOPE_OT_score(Task, bpy.types.Operator):
         return listing.needs_dancers(scene) or ("" if scene.choreoscope.has_network else listing.needs_standard(scene))
 
     def steps(self, scene: bpy.types.Scene) -> Steps:
-        takes = {figure.uid: figure.packed("take") for figure in dancers(scene)}
-        if scene.choreoscope.has_network:
-            outcomes = yield from in_worker(score_takes, list(takes.values()), listing.studio_of(scene).network)
-        else:
-            outcomes = yield from in_worker(score_against, list(takes.values()), listing.chosen_template(scene))
-        for figure, (assessment, _) in figure_results(scene, takes, outcomes):
-            stage.keep_assessment(figure, assessment)
+        yield from _score_stage(scene)
         stage.arrange(scene, colouring="ATTENTION")
 
 

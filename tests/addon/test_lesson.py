@@ -235,7 +235,10 @@ def test_the_network_scores_at_once_and_trains_in_the_worker(scene, lesson):
     assert found["B"]["score"] < min(found["A"]["score"], found["C"]["score"]) - 5
     assert max(found["B"]["parts"], key=found["B"]["parts"].get) == "left_arm"
     assert found["B"]["hyperedges"]["diagonals"]["left_arm_and_right_leg"] > 0.6
+    for dancer, grade in (("A", "9"), ("B", "4")):
+        next(entry for entry in lesson.takes if entry.dancer == dancer).grade = grade
     OPS.train(effort=0.03)
+    assert all(figure.summary("assessment")["graded"] for figure in dancers(scene))
     OPS.score()
     assert {figure.summary("assessment")["action"] for figure in dancers(scene)} == {"wings"}
     assert (lesson.colouring, STATUS.problems) == ("ATTENTION", [])
