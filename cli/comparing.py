@@ -147,7 +147,7 @@ def _describe_comparison(row: Row) -> str:
 
 
 def _find(options: argparse.Namespace) -> int:
-    outcomes = find_in_takes(file_paths(options), options.library, reading_options(options), terminal_progress())
+    outcomes = find_in_takes(file_paths(options), options.library, reading_options(options), terminal_progress(), note)
     rows = file_rows(
         options.files,
         outcomes,

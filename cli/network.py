@@ -56,11 +56,11 @@ def _score(options: argparse.Namespace) -> int:
         raise Refusal("--routine needs a network made by train. Name one first, and leave out --to.")
     if options.to:
         require_torch()
-        outcomes = score_against(paths, chosen_standard(options), reading, terminal_progress())
+        outcomes = score_against(paths, chosen_standard(options), reading, terminal_progress(), note)
     elif not files or options.strictness or options.parts or options.sides or options.unjudged:
         raise Refusal("Name a standard with --to, or else a trained network and then only recordings.")
     else:
-        outcomes = score_takes(paths, Path(options.model), options.routine, reading, terminal_progress())
+        outcomes = score_takes(paths, Path(options.model), options.routine, reading, terminal_progress(), note)
     if tables := table_writer(options, "score"):
         outcomes = write_attention_tables(paths, outcomes, tables, terminal_progress())
     rows = file_rows(files, outcomes, lambda found: _score_cells(found[0]) | {"bodies": found[1]})

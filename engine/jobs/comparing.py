@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..batch import Outcome, try_each
+from ..batch import Notify, Outcome, ignore, try_each
 from ..compare.average import average_take
 from ..compare.comparison import compare
 from ..compare.result import Comparison
@@ -49,7 +49,11 @@ def compare_takes(
 
 
 def find_in_takes(
-    takes: Sequence[TakeRef], library: Sequence[Path], reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+    takes: Sequence[TakeRef],
+    library: Sequence[Path],
+    reading: ReadOptions = AUTOMATIC,
+    progress: Progress = silent,
+    note: Notify = ignore,
 ) -> list[Outcome[tuple[list[Occurrence], list[str], int]]]:
     """Find where standards occur in each long take, name those that do not, and count the people whom it showed.
 
@@ -61,7 +65,7 @@ def find_in_takes(
     if not templates:
         raise Refusal("{file}: it holds no .standard files. Choose a studio's standards folder.", file=library[0])
     return try_each_take(
-        takes, lambda t: (*find_actions(t, templates, progress), t.bodies), reading, progress, "Searching"
+        takes, lambda t: (*find_actions(t, templates, progress), t.bodies), reading, progress, "Searching", note
     )
 
 

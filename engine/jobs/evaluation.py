@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..batch import Notify
-from ..classroom.results import assess_class
-from ..compare.template import Template
+from ..classroom.results import StudentResult, assess_class
+from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..formats import ReadOptions, load_together
 from ..formats.sheet import Sheet, SheetRow
@@ -28,14 +28,14 @@ from ..progress import Progress, subprogress
 from ..raters.agreement import Scores, measure_agreement
 from ..raters.panel import Panel, with_mean_ratings
 from ..raters.report import FILE as RATERS_FILE
-from ..raters.report import raters_section, raters_spreadsheet
+from ..raters.report import raters_section, raters_spreadsheet, ratings_spreadsheet
 from ..reports.page import page_bytes, tag
 from ..reports.provenance import Provenance, hashed_files, provenance_block, reading_settings
 from ..studio.origins import origin_of, record_elsewhere
 from ..studio.overwriting import OutputFolder
 from .identity import load_named_takes
-from .standards import open_class_standards
-from .takes import files_of, left_out_notifier, load_sheet, note_worded_grades, open_sheet
+from .standards import is_saved_standard, open_class_standards
+from .takes import files_of, left_out_notifier, load_sheet, note_worded_grades, open_sheet, open_take
 
 _NETWORK_FILES = (
     "index.html",
@@ -46,18 +46,26 @@ _NETWORK_FILES = (
     "differences.csv",
     RATERS_FILE,
 )
-_FILES = {"identity": FILES, "network": _NETWORK_FILES, "raters": ("index.html", RATERS_FILE)}
+_RATERS_FILES = ("index.html", RATERS_FILE, "predictions.csv")
+_FILES = {"identity": FILES, "network": _NETWORK_FILES, "raters": _RATERS_FILES}
 _JUDGE = "Comparison with the standard"
 _LARGEST_SEED, _MOST_SEEDS = 2**32 - 1, 100
 
 
 def _begin(
-    sheet: Path, out: Path | None, what: str, seed: int, reading: ReadOptions, overwrite: bool, note: Notify
+    sheet: Path,
+    out: Path | None,
+    what: str,
+    seed: int,
+    reading: ReadOptions,
+    overwrite: bool,
+    note: Notify,
+    columns: Sequence[str] = (),
 ) -> tuple[Sheet, OutputFolder | None]:
     """Read the sheet, and refuse now what would otherwise be refused after an hour's work."""
     if not 0 <= seed <= _LARGEST_SEED:
         raise Refusal("The seed {seed} cannot be used. Choose a whole number from 0 to a billion or so.", seed=seed)
-    contents = open_sheet(sheet, reading, note)
+    contents = open_sheet(sheet, reading, note, columns)
     if not out:
         return contents, None
     folder = OutputFolder(out, f"evaluate {what}", files_of(contents), overwrite, note)
@@ -92,11 +100,12 @@ def cross_validate_identity(
     Takes that share a value in the column `hold_out` are never on both sides. `group_by` is the size of random groups,
     or a column. Without it, the groups are by experience.
     """
-    contents, folder = _begin(sheet, out, "identity", seed, reading, overwrite, note)
+    columns = [each for each in (hold_out, group_by) if isinstance(each, str)]
+    contents, folder = _begin(sheet, out, "identity", seed, reading, overwrite, note, columns)
     if hold_out and normalise(hold_out) == "dancer":
         raise Refusal("A dancer who is held out cannot be named. Hold out by another column, such as date.")
     named = [row for row in contents.rows if row.dancer and not row.problem]
-    for column in (each for each in (hold_out, group_by) if isinstance(each, str)):
+    for column in columns:
         column_values(named, column)  # Refuses a misspelt one before any recording is read.
     remarks: list[str] = []
     loaded = load_named_takes(contents, reading, _also_into(remarks, note), subprogress(progress, 0, 0.15))
@@ -235,7 +244,8 @@ def evaluate_raters(
     rows = [row for row in contents.rows if row.ratings and not row.problem]
     templates = open_class_standards(standards, contents.rows, note, progress) if standards else []
     if templates and rows:
-        rows, methods[_JUDGE] = _judged(rows, templates, reading, tell, progress)
+        originals = [open_take(path) for path in standards if path.is_file() and not is_saved_standard(path)]
+        rows, methods[_JUDGE] = _judged(rows, templates, originals, reading, tell, progress)
     if not (panel := Panel.from_rows(rows, pass_mark)):
         words = "{file}: no take has two ratings. Give each rater a column, headed as in rater_ann."
         raise Refusal(words, file=sheet.name)
@@ -246,25 +256,44 @@ def evaluate_raters(
         marks = (f"The comparison fails a take under {each.pass_mark:g} of 100." for each in methods.values())
         about = tag("p", " ".join([f"{len(rows)} rated takes from {sheet.name}.", *marks, *remarks]))
         page = page_bytes("Do the raters agree?", about, *raters_section(panel, agreement), provenance_block(made))
-        _write(folder, {"index.html": page, RATERS_FILE: raters_spreadsheet(agreement)}, origin_of(contents.rows))
+        files = page, raters_spreadsheet(agreement), ratings_spreadsheet(rows, panel, methods)
+        _write(folder, dict(zip(_RATERS_FILES, files, strict=True)), origin_of(contents.rows))
     alpha = panel.alpha() if np.isfinite(panel.alpha()) else None
     return [{"method": who, "alpha": alpha} | _figure_cells(each) for who, each in agreement.figures.items()]
 
 
 def _judged(
-    rows: Sequence[SheetRow], standards: Sequence[Template], reading: ReadOptions, note: Notify, progress: Progress
+    rows: Sequence[SheetRow],
+    standards: Sequence[Template],
+    originals: Sequence[Take],
+    reading: ReadOptions,
+    note: Notify,
+    progress: Progress,
 ) -> tuple[list[SheetRow], Scores]:
-    """Score the takes that can be compared, less any copy of a standard or of another."""
+    """Score the takes that can be compared, less any copy of another and any that went into a standard.
+
+    An average overlaps none of its takes, so those are known by the `originals` and by the standards' sources.
+    """
     results, problems = assess_class(rows, standards, reading, progress=progress, note=note)
     for problem in problems.values():
         left_out_notifier(note)(problem)
-    groups = overlap_groups([*(each.take for each in standards), *(each.take for each in results)])
-    kept = [each for at, each in enumerate(results, len(standards)) if groups[at] == at]
+    taught = [*(each.take for each in standards), *originals]
+    groups = overlap_groups([*taught, *(each.take for each in results)])
+    sources = [source for each in standards for source in each.sources]
+    numbered = list(enumerate(results, len(taught)))
+    used = {groups[at] for at, each in numbered if any(_is_source(each, source) for source in sources)}
+    kept = [each for at, each in numbered if groups[at] == at and at not in used]
     if number := len(results) - len(kept):
         note(Message("Left out {number} takes that overlap another take, or a standard.", number=number))
     # A take that is refused a score fails, or a method would gain by refusing the hard ones.
     scores = np.array([[each.comparison.score or 0 for each in kept]], float)
     return [each.row for each in kept], Scores(scores, results[0].marking.pass_mark)
+
+
+def _is_source(result: StudentResult, source: SourceTake) -> bool:
+    if source.take_id and result.row.take_id:
+        return source.take_id == result.row.take_id
+    return source.take == result.take.name
 
 
 def _figure_cells(figures: Mapping[str, Sequence[float]]) -> dict[str, float]:

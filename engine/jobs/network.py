@@ -181,6 +181,7 @@ def score_takes(
     routine: bool = False,
     reading: ReadOptions = AUTOMATIC,
     progress: Progress = silent,
+    note: Notify = ignore,
 ) -> list[Outcome[tuple[Assessment, int]]]:
     """Name and score each take, and count the people whom its recording showed.
 
@@ -195,15 +196,21 @@ def score_takes(
             danced.append(assessment.action)
         return assessment, take.bodies
 
-    return try_each_take(takes, assess, reading, progress, "Scoring take")
+    return try_each_take(takes, assess, reading, progress, "Scoring take", note)
 
 
 def score_against(
-    takes: Sequence[TakeRef], standard: Template, reading: ReadOptions = AUTOMATIC, progress: Progress = silent
+    takes: Sequence[TakeRef],
+    standard: Template,
+    reading: ReadOptions = AUTOMATIC,
+    progress: Progress = silent,
+    note: Notify = ignore,
 ) -> list[Outcome[tuple[Assessment, int]]]:
     """Score each take against a standard with the ready-trained network, and count the people whom it showed."""
     require_torch()
     from ..network.ready import ReadyNetwork
 
     network = ReadyNetwork.load()
-    return try_each_take(takes, lambda t: (network.assess(t, standard), t.bodies), reading, progress, "Scoring take")
+    return try_each_take(
+        takes, lambda t: (network.assess(t, standard), t.bodies), reading, progress, "Scoring take", note
+    )

@@ -14,12 +14,14 @@ from ..formats import ReadOptions
 from ..identity.signature import Signature
 from ..ledger import Origin
 from ..motion.take import Take
+from ..motion.visibility import trusted_segments
 from ..network.assessment import Assessment
 from ..progress import Progress, silent, with_progress
 from ..studio.names import safe_name
 from ..studio.origins import origin_of, record_elsewhere
 from ..studio.overwriting import OutputFolder
 from ..studio.studio import Studio
+from ..video.lifting.flat import with_depth
 from .takes import AnyTake, LabelledTake, as_row, open_take
 
 
@@ -51,7 +53,7 @@ def write_attention_tables(
         ref, outcome = pair
         if outcome.value is None:
             raise Refusal(outcome.problem)
-        tables.write(ref, open_take(ref, tables.reading), _attention_columns(outcome.value[0]))
+        tables.write(ref, take := open_take(ref, tables.reading), _attention_columns(outcome.value[0], take))
         return outcome.value
 
     return try_each(list(zip(takes, scored, strict=True)), write, progress, "Writing table")
@@ -72,7 +74,7 @@ def save_stage_tables(
         if "comparison" in packed:
             columns |= comparison_columns(Comparison.unpack(packed["comparison"]), standard_start)
         if "assessment" in packed:
-            columns |= _attention_columns(Assessment.unpack(packed["assessment"]))
+            columns |= _attention_columns(Assessment.unpack(packed["assessment"]), take)
         if "signature" in packed:
             columns |= segment_columns(Signature.unpack(packed["signature"]).strength, "signature")
         name = _free_name(safe_name(take.name), files)
@@ -80,8 +82,10 @@ def save_stage_tables(
     OutputFolder(studio.tables, "tables", note=note).write(files, origins)
 
 
-def _attention_columns(assessment: Assessment) -> dict[str, np.ndarray]:
-    return {"network_score": assessment.scores_over_time} | segment_columns(assessment.attention, "attention")
+def _attention_columns(assessment: Assessment, take: Take) -> dict[str, np.ndarray]:
+    # A network gives a hidden segment no attention, and that 0 would read as faultless.
+    attention = np.where(trusted_segments(with_depth(take)) > 0, assessment.attention, np.nan)
+    return {"network_score": assessment.scores_over_time} | segment_columns(attention, "attention")
 
 
 def _free_name(stem: str, files: Mapping[str, bytes]) -> str:

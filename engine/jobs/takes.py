@@ -8,6 +8,7 @@ from ..batch import Notify, Outcome, Value, ignore, successes, try_each
 from ..errors import Refusal
 from ..formats import ReadOptions, load_takes, load_together, save_preset
 from ..formats.sheet import Sheet, SheetRow, read_sheet
+from ..formats.sheet.grid import normalise
 from ..formats.writing import write_take
 from ..messages import Message
 from ..motion.damage import ALREADY_CLEANED
@@ -58,10 +59,16 @@ def file_progress(progress: Progress, file: Path, index: int, total: int) -> Pro
     return report
 
 
-def open_sheet(path: Path, reading: ReadOptions, note: Notify) -> Sheet:
-    """Read a sheet, with its ids if it is a studio's, and note what was passed over in it."""
+def open_sheet(path: Path, reading: ReadOptions, note: Notify, columns: Sequence[str] = ()) -> Sheet:
+    """Read a sheet, with its ids if it is a studio's, and note what was passed over in it.
+
+    `columns` are those of the user's own that the caller will read.
+    """
     studio = Studio.of_sheet(path) if path.exists() else None
     sheet = studio.read(reading.encoding).sheet if studio else read_sheet(path, reading.encoding)
+    sheet = replace(
+        sheet, unused=tuple(each for each in sheet.unused if normalise(each) not in map(normalise, columns))
+    )
     # A studio's own columns were mentioned when they came in.
     for message in (*sheet.notes, *(() if studio else sheet.unused_note())):
         note(message)
@@ -101,10 +108,15 @@ def try_each_take(
         return work(take)
 
     outcomes = try_each(range(len(takes)), work_on, progress, doing)
-    if cleaned:
-        words = "{number} of {total} files, such as {file}, were cleaned already, and that cannot be undone."
-        note(Message(words, number=len(cleaned), total=len(takes), file=cleaned[0]))
+    note_cleaned(cleaned, len(takes), note)
     return outcomes
+
+
+def note_cleaned(files: Sequence[str], total: int, note: Notify) -> None:
+    """Say that these files, if there are any, could not be read without cleaning as was asked."""
+    if files:
+        words = "{number} of {total} files, such as {file}, were cleaned already, and that cannot be undone."
+        note(Message(words, number=len(files), total=total, file=files[0]))
 
 
 def load_people(paths: Sequence[Path], reading: ReadOptions, everyone: bool, progress: Progress = silent) -> list[Take]:

@@ -9,6 +9,7 @@ from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..formats import ReadOptions, load_takes, load_together
 from ..messages import Message, comma_list
+from ..motion.damage import ALREADY_CLEANED
 from ..motion.group import Group
 from ..motion.take import Take
 from ..progress import Progress, silent
@@ -17,7 +18,7 @@ from ..teams.comparison import compare_team
 from ..teams.result import TeamComparison
 from ..teams.standard import make_team_template
 from .standards import is_saved_standard, open_standard
-from .takes import AUTOMATIC
+from .takes import AUTOMATIC, note_cleaned
 
 _PASSER_BY = 0.4
 """Somebody who is in view for less than this share of the main performer's time is not in the team."""
@@ -39,11 +40,11 @@ def open_people(
             raise Refusal("Bodies are chosen from one file that holds everybody. Give only that file.")
         if len({path.resolve() for path in paths}) < len(paths):
             raise Refusal("One file is given twice. Give each partner's once.")
-        return [
-            (path, reading.body or 1, take)
-            for path, take in zip(paths, load_together(paths, reading, progress), strict=True)
-        ]
+        partners = list(zip(paths, load_together(paths, reading, progress), strict=True))
+        note_cleaned([path.name for path, take in partners if ALREADY_CLEANED in take.notes], len(paths), note)
+        return [(path, reading.body or 1, take) for path, take in partners]
     people = dict(enumerate(load_takes(paths[0], replace(reading, body=None), progress), 1))
+    note_cleaned([paths[0].name] if ALREADY_CLEANED in people[1].notes else [], 1, note)
     if len(set(bodies)) < len(bodies) or not set(bodies) <= set(people):
         words = "it shows {count} people. Choose bodies from 1 to {last}, each once."
         raise Refusal(words, count=len(people), last=len(people)).about(paths[0].name)

@@ -1,13 +1,13 @@
 """The raters' agreement as a section of a page, and as a spreadsheet."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ..formats.sheet import spreadsheet_bytes
+from ..formats.sheet import SheetRow, spreadsheet_bytes
 from ..reports.charts import bar_chart
 from ..reports.page import Markup, estimate, table, tag
-from .agreement import FIGURES, Agreement, Estimate
+from .agreement import FIGURES, Agreement, Estimate, Scores
 from .panel import Panel
 
 FILE = "raters.csv"
@@ -44,6 +44,16 @@ def raters_spreadsheet(agreement: Agreement) -> bytes:
     gaps = {f"{name} minus the average rater": each for name, each in agreement.gaps.items()}
     rows = ([who, name, *found] for who, each in (agreement.figures | gaps).items() for name, found in each.items())
     return spreadsheet_bytes([["who", "figure", "value", "low", "high"], *rows])
+
+
+def ratings_spreadsheet(rows: Sequence[SheetRow], panel: Panel, methods: Mapping[str, Scores]) -> bytes:
+    """List what each rater and each method gave each of the panel's takes, from which every figure follows."""
+    given = np.column_stack([panel.ratings, *(each.values.mean(axis=0) for each in methods.values())]).tolist()
+    lines = (
+        [row.file.name, row.dancer, row.action, *(None if np.isnan(cell) else cell for cell in cells)]
+        for row, cells in zip(rows, given, strict=True)
+    )
+    return spreadsheet_bytes([["take", "dancer", "action", *panel.raters, *methods], *lines])
 
 
 def _table(figures: Mapping[str, Mapping[str, Estimate]], sign: str) -> Markup:

@@ -2,11 +2,14 @@
 
 import csv
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from choreoscope.engine.formats.sheet import read_sheet
+from choreoscope.engine.formats.writing import write_take
+from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.raters.agreement import ANY_RATER, Scores, measure_agreement
 from choreoscope.engine.raters.panel import Panel, with_mean_ratings
 from choreoscope.engine.sample import Fault, write_recording
@@ -55,6 +58,28 @@ def test_attention_is_tabled_frame_by_frame(cli, folder):
     assert totals["head_attention"] / sum(totals.values()) == pytest.approx(row["attention"]["head"], abs=1e-3)
 
 
+def test_a_hidden_arm_has_no_attention_in_the_table_and_not_a_faultless_0(cli, folder):
+    pytest.importorskip("torch")
+    take = danced(CRANE)
+    positions, confidence = take.positions.copy(), take.confidence.copy()
+    arm = [JOINT[f"left_{joint}"] for joint in ("elbow", "wrist", "hand")]
+    positions[30:75, arm], confidence[30:75, arm] = np.nan, 0
+    write_take(replace(take, positions=positions, confidence=confidence), folder / "hidden.csv")
+    cli("score", "hidden.csv", "--to", "standard.csv", "--tables", "hidden")
+    frame = read_table(folder / "hidden" / "hidden.csv")[50]
+    assert frame["left_forearm_attention"] == "" != frame["right_forearm_attention"]
+
+
+@pytest.mark.parametrize("command", ["score", "find", "team"])
+def test_no_clean_says_that_a_converted_file_was_cleaned_already(cli, folder, command):
+    if command == "score":
+        pytest.importorskip("torch")
+    cli("convert", "0.csv", "clean.csv", "--overwrite")
+    cli("standard", "standard.csv", "--out", "one.standard", "--overwrite")
+    others = {"score": ["--to", "one.standard"], "find": ["--library", "one.standard"], "team": ["1.csv"]}[command]
+    assert "such as clean.csv, were cleaned already" in cli(command, "clean.csv", *others, "--no-clean").err
+
+
 @pytest.mark.parametrize(("kind", "same", "first"), [("score", 100, "0.csv"), ("dancers", 1, "D0")])
 def test_a_matrix_is_printed_and_saved(cli, folder, kind, same, first):
     rows = cli("matrix", "takes.csv", "--of", kind, "--out", kind, "--json").rows
@@ -72,6 +97,23 @@ def test_the_comparison_is_set_beside_the_raters_without_its_own_standard(cli, f
     assert "mae" not in rows["Comparison with the standard"] and "not used" not in done.err
     page = (folder / "raters" / "index.html").read_text("utf-8")
     assert "3 rated takes" in page and not re.search(r"\(([-+\d.]+) to \1\)", page)
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_no_take_that_went_into_an_averaged_standard_is_judged_by_it(cli, folder, saved):
+    standard = ["0.csv", "2.csv"]
+    if saved:
+        cli("standard", *standard, "--name", CRANE, "--out", "two.standard")
+        standard = ["two.standard"]
+    cli("evaluate", "takes.csv", "--what", "raters", "--to", *standard, "--out", "averaged")
+    good, low = read_table(folder / "averaged" / "predictions.csv")
+    assert (good["take"], low["take"], low["Rater Ann"]) == ("1.csv", "3.csv", "1.4")
+    assert float(good["Comparison with the standard"]) > float(low["Comparison with the standard"])
+
+
+def test_a_column_that_is_held_out_is_not_called_unused(cli, folder):
+    (folder / "rooms.csv").write_text("file,dancer,Room,shoes\n0.csv,A,hall,\n1.csv,A,,\n")
+    assert "not used: shoes." in cli("evaluate", "rooms.csv", "--hold-out", "room").err
 
 
 def test_ratings_give_a_score_where_there_is_none_and_a_bad_one_names_its_cell(tmp_path):
