@@ -151,9 +151,11 @@ def test_a_dragon_is_given_in_steps_and_cancelling_leaves_none(scene):
     assert not props_on(scene) and not any(figure.prop_turn for figure in dancers(scene))
 
 
-def test_the_long_names_of_nine_in_file_are_as_large_as_a_soloists(scene):
+def test_the_long_names_of_nine_in_file_can_be_read_and_go_with_them(scene):
     for number, take in enumerate(team_danced(DRAGON)):
-        stage.add_take(scene, take.trimmed(2, 2.5), f"Alexandra Smith {number}", group="team")
+        stage.add_take(scene, take.trimmed(0, 6), f"Alexandra Smith {number}", group="team")
     stage.arrange(scene)
-    sizes = [item.data.size for item in scene.objects if item.type == "FONT" and "Alexandra" in item.data.body]
-    assert len(sizes) == 9 and min(sizes) >= 0.19
+    names = {item.data.body: item for item in scene.objects if item.type == "FONT"}
+    for figure in dancers(scene):
+        hips, name = joints(figure.rig, 1)[0], names[figure.label]
+        assert name.data.size >= 0.19 and abs(name.matrix_world.translation.x - hips[0]) < 0.8

@@ -129,6 +129,6 @@ def test_each_partners_name_is_under_their_own_footage_in_the_order_that_they_st
         stage.add_take(scene, replace(take, positions=np.add(take.positions, (x, 0, 0))), name, group="team")
     stage.arrange(scene)
     bpy.context.view_layer.update()
-    names = {each.data.body: each.location.x for each in scene.objects if each.type == "FONT"}
+    names = {each.data.body: each.matrix_world.translation.x for each in scene.objects if each.type == "FONT"}
     middles = sorted(np.mean([(each.matrix_world @ Vector(at)).x for at in each.bound_box]) for each in screens(scene))
     assert [names[name] for name in ("Ana", "Bo", "Cy")] == pytest.approx(middles, abs=0.05)

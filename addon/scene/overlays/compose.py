@@ -42,7 +42,7 @@ def draw_overlays(
     size = width / (10 + 20 * aspect + 1.4 * len(spots))
     for spot in spots:
         draw_floor(drawing, spot.floor, len(spots) > 1 and any(each.uid == staging.active for each in spot.figures))
-        with travelling_with(drawing, spot.figures, staging, fps):
+        with travelling_with(drawing, spot, staging, fps):
             for figure, cell in label_cells(spot).items():
                 draw_label(drawing, figure, cell, scene, size, spot.label_scale, not screens.get(figure, True))
     for figure, place in apart.items():

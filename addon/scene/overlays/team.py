@@ -14,7 +14,7 @@ from ....engine.teams.result import TeamComparison
 from ....engine.teams.words import STRIP_TITLE, plan_title
 from ..data import keyed_action, set_action
 from ..figure import Figure
-from ..layout import to_world
+from ..layout import Spot, own_cells, to_world
 from ..posing import clock_of
 from ..staging import Staging
 from ..timeline import Clock
@@ -23,12 +23,14 @@ from .drawing import SCREEN_AXES, Box, Drawing
 
 _TALLEST, _TITLE = 11, 2.4
 """In letters' heights."""
+_OVERHANG = 0.5
+"""Metres by which travelling names may pass the edge of their floor."""
 
 
 @contextmanager
-def travelling_with(drawing: Drawing, partners: Sequence[Figure], staging: Staging, fps: float) -> Iterator[None]:
-    """Have the words that are written meanwhile go sideways with a file that carries a prop across the stage."""
-    if staging.focus or not partners[0].prop_turn:
+def travelling_with(drawing: Drawing, spot: Spot, staging: Staging, fps: float) -> Iterator[None]:
+    """Have the words that are written meanwhile go sideways with a team that crosses the stage."""
+    if len(partners := spot.figures) == 1 or spot.screens:
         yield
         return
     before = set(drawing.collection.objects)
@@ -40,7 +42,9 @@ def travelling_with(drawing: Drawing, partners: Sequence[Figure], staging: Stagi
         for figure, take in takes
     ]
     middle = moving_mean(np.mean(paths, axis=0), round(0.5 * fps))
-    travel = np.outer(middle - (middle.min() + middle.max()) / 2, SCREEN_AXES[:, 0])
+    first, *_, last = own_cells(spot).values()
+    room = spot.cell.left - first.left - _OVERHANG, spot.cell.right - last.right + _OVERHANG
+    travel = np.outer((middle - (middle.min() + middle.max()) / 2).clip(*room), SCREEN_AXES[:, 0])
     carrier = drawing.link(bpy.data.objects.new("Names", None))
     set_action(carrier, keyed_action("Names", clock.frames, {("Names", "location"): travel}))
     for item in words:
