@@ -17,7 +17,7 @@ from ..engine.motion.take import Take
 from ..engine.studio.origins import row_of, with_ids
 from ..engine.studio.overwriting import OutputFolder
 from ..engine.teams.result import Member, TeamComparison
-from ..engine.teams.words import lag_words, marks_of
+from ..engine.teams.words import lag_words, scores_of
 from .comparing import add_standard_options, add_team_options, as_judged, explaining_settings
 from .inputs import file_paths, input_paths, reading_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
@@ -84,7 +84,7 @@ def _describe_team(result: TeamComparison, dancers: Sequence[str]) -> str:
     cues = [f"{number}. {cue.called(dancers)}: {cue.measured}" for number, cue in enumerate(result.cues, 1)]
     return "\n  ".join(
         [
-            ", ".join(f"{what} {score:.0f}" for what, score in marks_of(result)) or "No score",
+            ", ".join(f"{what} {score:.0f}" for what, score in scores_of(result)) or "No score",
             *(["Nothing to correct."] if result.is_faultless else cues),
             *result.notes,
         ]

@@ -20,7 +20,7 @@ from ..studio.review.feedback import Feedback
 from ..studio.review.marking import Marking
 from ..teams.cues import MOST
 from ..teams.result import Cue, TeamComparison
-from ..teams.words import STRIP_TITLE, key_to, marks_of, plan_title
+from ..teams.words import STRIP_TITLE, key_to, plan_title, scores_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -132,7 +132,8 @@ class TeamVideo:
 
         picture, lesson = Image.new("RGB", self._size, BACKDROP), self._lesson
         marks = [
-            Message("{what} {mark}", what=what, mark=lesson.marking.mark(s).text) for what, s in marks_of(lesson.result)
+            Message("{what} {mark}", what=what, mark=lesson.marking.mark(s).text)
+            for what, s in scores_of(lesson.result)
         ]
         self._write(picture, lesson.title, 0.25, 27, 26, INK, 0.46)
         for index, mark in enumerate(reversed(marks)):

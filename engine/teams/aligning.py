@@ -11,8 +11,8 @@ from ..compare.judge.timing import measure_timing
 from ..compare.poses import Poses
 from ..compare.template import Template
 from ..motion.series import interpolate_at, interpolate_gaps
-from .lags import delayed, expected_poses, measure_lag, movement, team_lag
-from .parts import AlignedTeam, Part
+from .assignments import AlignedTeam, Assignment
+from .lags import delay_alignment, expected_poses, measure_lag, movement_vectors, team_lag
 from .places import floor_places
 from .roles import match_roles
 from .waves import danced_wave, find_wave
@@ -41,16 +41,16 @@ def align_team(members: Sequence[Poses], template: Template, given: dict[int, in
     cast = dict(sorted(best.cast.items(), key=lambda pair: pair[1]))
     dancers, wanted = [members[each] for each in cast], [roles[each] for each in cast.values()]
     lags = [measure_lag(each, expected_poses(role, best.clock)) for each, role in zip(dancers, wanted, strict=True)]
-    own = [delayed(best.clock, lag.frames, False) for lag in lags]
+    own = [delay_alignment(best.clock, lag.frames, False) for lag in lags]
     usual, frames = team_lag(lags, dancers, _leader(wanted, own))
-    clock, lags = delayed(best.clock, frames, mirrored), [each.less(usual, frames) for each in lags]
+    clock, lags = delay_alignment(best.clock, frames, mirrored), [each.relative_to(usual, frames) for each in lags]
 
-    parts, places, marks, turns = {}, floor_places(wanted), [], []
+    assignments, places, marks, turns = {}, floor_places(wanted), [], []
     for index, ((member, role), lag) in enumerate(zip(cast.items(), lags, strict=True)):
         on_time = replace(clock, mirrored=mirrored != lag.mirrored)
         # A standard whose sides are fixed has the judge correct a mirror image itself.
         wrong_side = lag.mirrored and template.sides == "either"
-        parts[member] = Part(template.role_templates[role], on_time, lag, wrong_side, role)
+        assignments[member] = Assignment(template.role_templates[role], on_time, lag, wrong_side, role)
         # Somebody who is late is also behind their mark, and that is one fault.
         moments = interpolate_gaps(own[index].moments)
         marks.append(np.where(np.isnan(clock.moments), np.nan, interpolate_at(places.real[:, index], moments)))
@@ -58,8 +58,8 @@ def align_team(members: Sequence[Poses], template: Template, given: dict[int, in
         turn = np.exp(1j * (dancers[index].heading - interpolate_at(wanted[index].heading, moments)))
         turns.append((turn * dancers[index].confidence.any(axis=1))[~np.isnan(clock.moments)].mean())
     meant = find_wave(roles)
-    wave = meant and danced_wave(meant, {role: (member, parts[member].lag) for member, role in cast.items()})
-    return AlignedTeam(parts, clock, wave, np.stack(marks, axis=1), np.array(turns))
+    wave = meant and danced_wave(meant, {role: (member, assignments[member].lag) for member, role in cast.items()})
+    return AlignedTeam(assignments, clock, wave, np.stack(marks, axis=1), np.array(turns))
 
 
 def _attempt(members: Sequence[Poses], roles: Sequence[Poses], given: dict[int, int]) -> _Attempt:
@@ -72,8 +72,8 @@ def _attempt(members: Sequence[Poses], roles: Sequence[Poses], given: dict[int, 
 def _best_clock(members: Sequence[Poses], roles: Sequence[Poses], cast: dict[int, int]) -> _Attempt:
     """Align the members who move most, each to their own role, and keep the alignment that suits everybody best."""
     pairs = [(members[member], roles[role]) for member, role in sorted(cast.items(), key=lambda pair: pair[1])]
-    moves = [(movement(member), movement(role)) for member, role in pairs]
-    liveliest = [pairs[at] for at in np.argsort([-min(np.abs(a).mean(), np.abs(b).mean()) for a, b in moves])]
+    moves = [(movement_vectors(member), movement_vectors(role)) for member, role in pairs]
+    by_motion = [pairs[at] for at in np.argsort([-min(np.abs(a).mean(), np.abs(b).mean()) for a, b in moves])]
 
     def fit(clock: Alignment) -> float:
         """Correlate over the whole of both, so that aligning only a scrap of them gains nothing."""
@@ -82,7 +82,7 @@ def _best_clock(members: Sequence[Poses], roles: Sequence[Poses], cast: dict[int
         shared = [weights @ (a * b[at]).sum(axis=1) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6) for a, b in moves]
         return float(np.mean(shared))
 
-    clocks = [align(member, role, may_mirror=False) for member, role in liveliest[:_MOST_TRIED]]
+    clocks = [align(member, role, may_mirror=False) for member, role in by_motion[:_MOST_TRIED]]
     return max((_Attempt(fit(clock), cast, clock) for clock in clocks), key=lambda each: each.fit)
 
 

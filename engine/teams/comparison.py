@@ -19,11 +19,11 @@ from ..motion.series import interpolate_at
 from ..progress import Progress, silent, subprogress, with_progress
 from ..video.lifting.flat import with_depth
 from .aligning import align_team
+from .assignments import AlignedTeam
 from .carrying import judge_prop
 from .cues import choose_cues
-from .formation import Formation, against_opening, against_standard
+from .formation import Formation, judge_against_opening, judge_against_standard
 from .members import judge_member
-from .parts import AlignedTeam
 from .peers import align_peers
 from .places import as_points, floor_places, nan_mean
 from .result import Member, TeamComparison
@@ -57,7 +57,10 @@ def compare_team(
     else:
         team = align_peers([takes[index] for index in seen], list(poses.values()), wave)
     team = _in_group(team, seen)
-    dancers, slack = [poses[index] for index in team.parts], STRICTNESS[template.strictness if template else "normal"]
+    dancers, slack = (
+        [poses[index] for index in team.assignments],
+        STRICTNESS[template.strictness if template else "normal"],
+    )
     formation = _judge_formation(dancers, team, template, slack)
     speed = usual_speed(dancers)
     tolerance = lag_tolerance(speed) * slack
@@ -65,17 +68,17 @@ def compare_team(
 
     members, differences, corrections = [Member(None, "", None, None)] * len(takes), list[Differences](), {}
     lags = np.full((len(team.clock.moments), len(takes)), np.nan)
-    judging = with_progress(list(enumerate(team.parts.items())), subprogress(progress, 0.5, 1), "Comparing take")
-    for column, (index, part) in judging:
-        judged = judge_member(takes[index], poses[index], part, tolerance, start, formation, column)
+    judging = with_progress(list(enumerate(team.assignments.items())), subprogress(progress, 0.5, 1), "Comparing take")
+    for column, (index, assignment) in judging:
+        judged = judge_member(takes[index], poses[index], assignment, tolerance, start, formation, column)
         lags[:, index], corrections[index] = judged.lags, judged.corrections
         if judged.differences:
             differences.append(judged.differences)
-        role = part.role if has_roles else None
+        role = assignment.role if has_roles else None
         name = template.roles[role] if template and role is not None else ""
         members[index] = Member(role, name, judged.usual_lag, judged.comparison)
 
-    in_unison, in_formation = measure_unison(lags / tolerance, differences, speed, slack), formation.frame_marks()
+    in_unison, in_formation = measure_unison(lags / tolerance, differences, speed, slack), formation.frame_scores()
     moving = np.minimum(np.mean([speeds(each) for each in dancers], axis=0) / speed, 1) + 1e-3
     scores = [each.comparison.score for each in members if each.comparison and each.comparison.score is not None]
 
@@ -87,9 +90,9 @@ def compare_team(
 
     result = TeamComparison(
         standard=template.name if template else "",
-        score=_mark(np.array(scores)),
-        unison=_mark(in_unison, moving),
-        formation=_mark(in_formation),
+        score=_mean_score(np.array(scores)),
+        unison=_mean_score(in_unison, moving),
+        formation=_mean_score(in_formation),
         members=tuple(members),
         cues=choose_cues(members, corrections, team.wave, tolerance * SETTINGS.timing_threshold),
         notes=tuple(_notes(members, team, template, formation)),
@@ -101,8 +104,8 @@ def compare_team(
         in_formation=at_own_frames(in_formation),
         lags=at_own_frames(lags),
         paths=at_own_frames(as_points(floor_places(list(poses.values()))), seen),
-        marks=at_own_frames(as_points(formation.marks), list(team.parts)),
-        off_mark=at_own_frames(formation.off_mark, list(team.parts)),
+        marks=at_own_frames(as_points(formation.marks), list(team.assignments)),
+        off_mark=at_own_frames(formation.off_mark, list(team.assignments)),
     )
     return result.with_prop(template.prop, judge_prop(takes, template, result)) if template else result
 
@@ -115,17 +118,19 @@ def _for_everybody(template: Template, count: int) -> Template:
 def _in_group(team: AlignedTeam, seen: Sequence[int]) -> AlignedTeam:
     """Number the members as the group does, which also holds those who were never tracked."""
     wave = team.wave and team.wave._replace(order=tuple(seen[each] for each in team.wave.order))
-    return team._replace(parts={seen[index]: part for index, part in team.parts.items()}, wave=wave)
+    return team._replace(
+        assignments={seen[index]: assignment for index, assignment in team.assignments.items()}, wave=wave
+    )
 
 
 def _judge_formation(dancers: Sequence[Poses], team: AlignedTeam, template: Template | None, slack: float) -> Formation:
     if not template or not template.roles or team.marks is None or team.turns is None:
-        return against_opening(dancers, slack)
+        return judge_against_opening(dancers, slack)
     leg_length = float(np.median([each.poses.leg_length for each in template.role_templates]))
-    return against_standard(dancers, team.marks, team.turns, leg_length, slack)
+    return judge_against_standard(dancers, team.marks, team.turns, leg_length, slack)
 
 
-def _mark(values: np.ndarray, weights: np.ndarray | float = 1.0) -> float | None:
+def _mean_score(values: np.ndarray, weights: np.ndarray | float = 1.0) -> float | None:
     return None if np.isnan(mean := float(nan_mean(values, 0, weights))) else round(mean, 2)
 
 

@@ -18,7 +18,9 @@ _SAMPLES, _MOST_PAIRS = 24, 60
 _TURNS, _SCALES = np.radians(np.arange(-40, 41, 2.0)), np.arange(-0.4, 0.41, 0.025)
 _FACING_DOUBT, _SCALE_PULL = np.radians(25), 0.15
 _OPENING, _OPENING_VOTE = RATE, 0.6
-_DIES_AWAY, _AT_TOLERANCE = 0.7, 1.5
+_HYSTERESIS = 0.7
+"""The share of a tolerance to which a fault must fall before it ends."""
+_AT_TOLERANCE = 1.5
 _OPENS_A_GAP = 0.75
 _ON_ONE_SPOT = 0.25
 """Metres. People who seem to stand closer than this were not recorded in one space."""
@@ -36,13 +38,13 @@ class Formation(NamedTuple):
     scale: float
     """How much wider the team stands than the standard, for its size."""
 
-    def frame_marks(self) -> np.ndarray:
-        """Mark each frame from 0 to 100. Whoever is furthest out counts most, as they do to the eye."""
+    def frame_scores(self) -> np.ndarray:
+        """Score each frame from 0 to 100. Whoever is furthest out counts most, as they do to the eye."""
         overall = 0.6 * np.fmax.reduce(self.off_mark, axis=1) + 0.4 * np.sqrt(nan_mean(self.off_mark**2, 1))
         return 100 * nearness_of(_AT_TOLERANCE * overall)
 
 
-def against_standard(
+def judge_against_standard(
     members: Sequence[Poses], wanted: np.ndarray, turns: np.ndarray, leg_length: float, slack: float
 ) -> Formation:
     """Lay the standard's `wanted` places on the team's floor. `turns` says how each member's facing is turned.
@@ -54,19 +56,21 @@ def against_standard(
     if min(spacing(wanted), spacing(places)) < _ON_ONE_SPOT:
         return _unjudged(places)
     transform = _fit(places, wanted * size, turns.mean(), is_close, _leg_length(members))
-    return _placed(members, places, wanted * size * transform, slack)._replace(scale=abs(transform))
+    return _place_marks(members, places, wanted * size * transform, slack)._replace(scale=abs(transform))
 
 
-def against_opening(members: Sequence[Poses], slack: float) -> Formation:
+def judge_against_opening(members: Sequence[Poses], slack: float) -> Formation:
     """Hold a team to the places in which it began, for as long as most of it keeps them."""
     places = floor_places(members)
     if len(members) < 3 or spacing(places) < _ON_ONE_SPOT:
         return _unjudged(places)
     opening = nan_mean(places[(~np.isnan(places)).sum(axis=1).argmax() :][:_OPENING])
-    found = _placed(members, places, np.broadcast_to(opening, places.shape), slack)
-    kept = (found.off_mark < _DIES_AWAY).sum(axis=1) >= 0.6 * (~np.isnan(found.off_mark)).sum(axis=1)
-    unjudged = np.where(kept & (kept.mean() > 0.5), 0, np.nan)[:, None]
-    return found._replace(marks=found.marks + unjudged, off_mark=found.off_mark + unjudged)
+    found = _place_marks(members, places, np.broadcast_to(opening, places.shape), slack)
+    kept = (found.off_mark < _HYSTERESIS).sum(axis=1) >= 0.6 * (~np.isnan(found.off_mark)).sum(axis=1)
+    judged = (kept & (kept.mean() > 0.5))[:, None]
+    return found._replace(
+        marks=np.where(judged, found.marks, np.nan), off_mark=np.where(judged, found.off_mark, np.nan)
+    )
 
 
 def _unjudged(places: np.ndarray) -> Formation:
@@ -105,7 +109,7 @@ def _fit(places: np.ndarray, wanted: np.ndarray, facing: complex, keeps_scale: b
     return complex(transforms.flat[(costs + doubts * {2: 8, 3: 1}.get(places.shape[1], 0.2)).argmin()])
 
 
-def _placed(members: Sequence[Poses], places: np.ndarray, wanted: np.ndarray, slack: float) -> Formation:
+def _place_marks(members: Sequence[Poses], places: np.ndarray, wanted: np.ndarray, slack: float) -> Formation:
     """Shift each frame's `wanted` places onto most of the dancers, by their geometric median."""
     tolerance = _tolerance(wanted, _leg_length(members))
     shifts = np.where((~np.isnan(places + wanted)).sum(axis=1, keepdims=True) > 1, places - wanted, np.nan)
@@ -113,7 +117,8 @@ def _placed(members: Sequence[Poses], places: np.ndarray, wanted: np.ndarray, sl
     opening = _geometric_median(nan_mean(shifts[(~np.isnan(shifts)).any(axis=1).argmax() :][:_OPENING])[None], votes)
     # Where the team is split evenly, those who stayed where they began are in place.
     with_opening = np.c_[shifts, np.full(len(shifts), opening[0])]
-    marks = wanted + _geometric_median(with_opening, np.r_[votes, _OPENING_VOTE])[:, None] + (shifts - shifts)
+    marks = wanted + _geometric_median(with_opening, np.r_[votes, _OPENING_VOTE])[:, None]
+    marks[np.isnan(shifts)] = np.nan
     misses = places - marks
     for index, sight in enumerate(each.sight for each in members):
         if sight:
@@ -134,7 +139,7 @@ def _geometric_median(points: np.ndarray, votes: np.ndarray) -> np.ndarray:
 def formation_faults(found: Formation, member: int, heading: np.ndarray) -> Iterator[Fault]:
     """Yield each stretch in which a member is off their mark."""
     off_mark = np.nan_to_num(found.off_mark[:, member])
-    for start, end in true_spans(off_mark > _DIES_AWAY):
+    for start, end in true_spans(off_mark > _HYSTERESIS):
         plain = start + np.flatnonzero(off_mark[start:end] > 1)
         if len(plain) < TEAM_SETTINGS.shortest_off_mark * RATE:
             continue

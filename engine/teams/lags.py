@@ -18,6 +18,7 @@ REACH = 20
 _NEARER = 0.06
 """The share by which a lag of `REACH` must fit better than none. A step that repeats fits again a beat later."""
 _TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
+"""Of the model of each frame's lag: the scale of its costs, the price of a change, and of leaving the usual lag."""
 _LEAST_CONTRAST = 0.06
 _MIRROR_GAIN = 0.2
 
@@ -30,35 +31,35 @@ class Lag(NamedTuple):
     """(frames,)."""
     clear: bool
     """Whether any lag fits plainly better than the rest. If not, the others are 0."""
-    likeness: float = 0.0
+    correlation: float = 0.0
     """The correlation of the two movements, once the lag is taken out."""
     mirrored: bool = False
 
-    def less(self, usual: float, frames: np.ndarray) -> "Lag":
+    def relative_to(self, usual: float, frames: np.ndarray) -> "Lag":
         """Count from a clock that itself trails by so much."""
         return self._replace(usual=self.usual - usual, frames=self.frames - frames) if self.clear else self
 
 
-def movement(poses: Poses) -> np.ndarray:
+def movement_vectors(poses: Poses) -> np.ndarray:
     """Return each frame's departure from the mean pose as one vector. What is untracked has none."""
     weights = ((poses.confidence > 0) * SEGMENT_WEIGHTS)[..., None]
     mean = (poses.directions * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-6)
     return ((poses.directions - mean) * weights).reshape(len(poses), -1).astype(np.float32)
 
 
-def likeness(first: Poses, second: Poses) -> float:
+def correlate(first: Poses, second: Poses) -> float:
     """Return the correlation of two movements, over the frames in which both are tracked."""
     both = first.confidence.any(axis=1) & second.confidence.any(axis=1)
-    a, b = movement(first[both]), movement(second[both])
+    a, b = movement_vectors(first[both]), movement_vectors(second[both])
     return float(np.vdot(a, b) / (np.sqrt(np.vdot(a, a) * np.vdot(b, b)) + 1e-6))
 
 
 def measure_lag(dancer: Poses, reference: Poses, may_mirror: bool = True) -> Lag:
     """Measure a dancer against poses of the same length, or against their mirror image if that is far more like."""
     own = _lag_on_side(dancer, reference)
-    if may_mirror and own.likeness < 1 - 2 * _MIRROR_GAIN:
+    if may_mirror and own.correlation < 1 - 2 * _MIRROR_GAIN:
         other = _lag_on_side(dancer, reference.mirrored())
-        if other.likeness > max(own.likeness, _MIRROR_GAIN) + _MIRROR_GAIN:
+        if other.correlation > max(own.correlation, _MIRROR_GAIN) + _MIRROR_GAIN:
             return other._replace(mirrored=True)
     return own
 
@@ -74,10 +75,10 @@ def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     # A part that matches poorly at every lag, such as a free arm, says little about time.
     usual = by_part.min(axis=1).mean(axis=0)
     lag = _lag_from_costs(by_part @ (1 / (usual + 0.2 * usual.mean() + 1e-3)), tracked)
-    alike = likeness(dancer, reference.at(np.arange(len(dancer)) - lag.usual))
-    # A poor likeness that is found only far off is chance, and nobody is called late for that.
-    is_chance = alike < TEAM_SETTINGS.least_likeness and abs(lag.usual) > REACH / 2
-    return (unclear_lag(len(dancer)) if is_chance else lag)._replace(likeness=alike)
+    alike = correlate(dancer, reference.at(np.arange(len(dancer)) - lag.usual))
+    # A poor correlation that is found only far off is chance, and nobody is called late for that.
+    is_chance = alike < TEAM_SETTINGS.least_correlation and abs(lag.usual) > REACH / 2
+    return (unclear_lag(len(dancer)) if is_chance else lag)._replace(correlation=alike)
 
 
 def measure_distant_lag(dancer: Poses, role: Poses, clock: Alignment) -> Lag:
@@ -87,8 +88,8 @@ def measure_distant_lag(dancer: Poses, role: Poses, clock: Alignment) -> Lag:
     if np.isnan(offsets).all():
         return unclear_lag(len(dancer))
     offset = float(np.nanmedian(offsets))
-    shifted = delayed(clock, frames := np.full(len(dancer), offset), clock.mirrored)
-    return measure_lag(dancer, expected_poses(role, shifted), may_mirror=False).less(-offset, -frames)
+    shifted = delay_alignment(clock, frames := np.full(len(dancer), offset), clock.mirrored)
+    return measure_lag(dancer, expected_poses(role, shifted), may_mirror=False).relative_to(-offset, -frames)
 
 
 def unclear_lag(frames: int) -> Lag:
@@ -139,7 +140,7 @@ def team_lag(lags: Sequence[Lag], dancers: Sequence[Poses], leader: int) -> tupl
     return middle, middle + moving_mean(weighted_median(departures, votes * tracked), 3)
 
 
-def delayed(alignment: Alignment, lags: np.ndarray, mirrored: bool) -> Alignment:
+def delay_alignment(alignment: Alignment, lags: np.ndarray, mirrored: bool) -> Alignment:
     """Return the alignment of somebody who trails another by `lags`, which has a value for each frame."""
     moments, passes, free = np.full(len(lags), np.nan), [], 0
     for start, end in alignment.passes:
@@ -152,7 +153,7 @@ def delayed(alignment: Alignment, lags: np.ndarray, mirrored: bool) -> Alignment
     return Alignment(moments, passes, mirrored) if passes else Alignment(alignment.moments, alignment.passes, mirrored)
 
 
-def advanced(poses: Poses, frames: np.ndarray) -> Poses:
+def shift_poses(poses: Poses, frames: np.ndarray) -> Poses:
     """Take poses at other frames. Beyond either end they are untracked."""
     moved = poses.at(frames)
     return replace(moved, confidence=moved.confidence * ((frames > -1) & (frames < len(poses)))[:, None])

@@ -19,9 +19,9 @@ from ..compare.template import Template
 from ..messages import Message
 from ..motion.series import interpolate_at
 from ..motion.take import Take
+from .assignments import Assignment
 from .formation import Formation, formation_faults
-from .lags import delayed, measure_distant_lag
-from .parts import Part
+from .lags import delay_alignment, measure_distant_lag
 from .settings import TEAM_SETTINGS
 from .unison import lag_faults
 
@@ -39,54 +39,66 @@ class JudgedMember(NamedTuple):
 
 
 def judge_member(
-    take: Take, poses: Poses, part: Part, tolerance: float, start: float | None, formation: Formation, column: int
+    take: Take,
+    poses: Poses,
+    assignment: Assignment,
+    tolerance: float,
+    start: float | None,
+    formation: Formation,
+    column: int,
 ) -> JudgedMember:
     """Judge shape at the member's own moment, so that being late is not also a fault of every limb.
 
     `tolerance` is in seconds of lag, `start` is as for `judge`, and `column` is the member's in `formation`.
     """
-    judged = _judge_part(take, poses, part, tolerance, start, formation, column)
-    if not part.template or not judged.comparison or part.role is None:
+    judged = _judge_assigned(take, poses, assignment, tolerance, start, formation, column)
+    if not assignment.template or not judged.comparison or assignment.role is None:
         return judged
     if judged.comparison.same_movement:
         # Where no timing shows, the team's clock cannot tell a poor try from another dance.
-        alone = compare(take, part.template) if judged.usual_lag is None else None
+        alone = compare(take, assignment.template) if judged.usual_lag is None else None
         return _in_another_dance(alone, len(poses)) if alone and not alone.same_movement else judged
     # Somebody who is a whole count out does the right steps, though none fits at the team's moment.
-    if (lag := measure_distant_lag(poses, part.template.poses, part.on_time)).clear:
-        again = _judge_part(take, poses, part._replace(lag=lag), tolerance, start, formation, column)
+    if (lag := measure_distant_lag(poses, assignment.template.poses, assignment.on_time)).clear:
+        again = _judge_assigned(take, poses, assignment._replace(lag=lag), tolerance, start, formation, column)
         if again.comparison and again.comparison.same_movement:
             return again
     return judged
 
 
-def _judge_part(
-    take: Take, poses: Poses, part: Part, tolerance: float, start: float | None, formation: Formation, column: int
+def _judge_assigned(
+    take: Take,
+    poses: Poses,
+    assignment: Assignment,
+    tolerance: float,
+    start: float | None,
+    formation: Formation,
+    column: int,
 ) -> JudgedMember:
-    is_timed = part.lag.clear & poses.confidence.any(axis=1) & ~np.isnan(part.on_time.moments)
-    lags = np.where(is_timed, part.lag.frames / RATE, np.nan)
-    of_time = list(lag_faults(poses, lags, tolerance, template := part.template))
+    is_timed = assignment.lag.clear & poses.confidence.any(axis=1) & ~np.isnan(assignment.on_time.moments)
+    lags = np.where(is_timed, assignment.lag.frames / RATE, np.nan)
+    of_time = list(lag_faults(poses, lags, tolerance, template := assignment.template))
     of_place = list(formation_faults(formation, column, poses.heading))
-    usual = round(part.lag.usual / RATE, 3) + 0.0 if is_timed.any() else None  # Adding 0 turns -0.0 into 0.0.
+    usual = round(assignment.lag.usual / RATE, 3) + 0.0 if is_timed.any() else None  # Adding 0 turns -0.0 into 0.0.
     unscored = JudgedMember(lags, usual, choose_corrections([*of_time, *of_place], 0))
     if not template:
         return unscored
 
-    alignment = delayed(part.on_time, part.lag.frames, part.on_time.mirrored)
+    alignment = delay_alignment(assignment.on_time, assignment.lag.frames, assignment.on_time.mirrored)
     judgement = judge(poses, template, alignment)
     differences = judgement.shape.differences
-    timing = replace(judge_timing(template, part.on_time, start), behind=np.nan_to_num(lags) / tolerance)
+    timing = replace(judge_timing(template, assignment.on_time, start), behind=np.nan_to_num(lags) / tolerance)
     # The others' travel is no model for somebody in another place.
-    replaced = ("timing", "tempo", *(["travel"] if of_place or part.role is None else []))
+    replaced = ("timing", "tempo", *(["travel"] if of_place or assignment.role is None else []))
     faults = [each for each in judgement.faults if each.correction.kind not in replaced]
     faults += [each for each in timing_faults(differences, template, timing) if _is_shared(each, of_time)]
     faults += [_in_phrase(each, differences, template) for each in (*of_time, *of_place)]
-    faults += [mirror_image_fault(differences, template, alignment)] if part.wrong_side else []
+    faults += [mirror_image_fault(differences, template, alignment)] if assignment.wrong_side else []
     judgement = replace(judgement, timing=timing, faults=faults)
     comparison = summarise(take, alignment, judgement, [Message("Timing counts from the rest of the team.")])
     if not comparison.same_movement:
         # Without a standard, somebody who does something else may be meant to.
-        return unscored if part.role is None else _in_another_dance(comparison, len(lags))
+        return unscored if assignment.role is None else _in_another_dance(comparison, len(lags))
     own = interpolate_at(np.nan_to_num(lags), take.times * RATE)
     comparison = replace(comparison, lags=comparison.lags + own)
     return JudgedMember(lags, usual, comparison.corrections, comparison, differences)

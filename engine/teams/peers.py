@@ -16,14 +16,15 @@ from ..motion.segments import SEGMENT
 from ..motion.series import degrees_between, interpolate_at, true_spans, unit
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
-from .lags import REACH, Lag, advanced, delayed, measure_lag, movement, team_lag, unclear_lag
-from .parts import AlignedTeam, Part
+from .assignments import AlignedTeam, Assignment
+from .lags import REACH, Lag, delay_alignment, measure_lag, movement_vectors, shift_poses, team_lag, unclear_lag
 from .places import floor_places, nan_mean
 from .settings import TEAM_SETTINGS
 from .waves import find_wave
 
 _MOST_AVERAGED = 4
 _OTHER_POSTURE = 20.0
+"""Degrees between two mean torsos."""
 _TRAVELS = 0.8
 """Metres by which a dancer is usually away from their mean place."""
 
@@ -40,8 +41,8 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
     meant = np.zeros(len(members))
     if wave:
         meant[list(wave.order)] = (np.arange(len(members)) - (len(members) - 1) / 2) * wave.step * RATE
-    in_step = [advanced(each, frames + lag) for each, lag in zip(members, meant, strict=True)]
-    parts = dict.fromkeys(range(len(members)), Part(None, clock, unclear_lag(len(frames))))
+    in_step = [shift_poses(each, frames + lag) for each, lag in zip(members, meant, strict=True)]
+    assignments = dict.fromkeys(range(len(members)), Assignment(None, clock, unclear_lag(len(frames))))
     for alike in (each for each in _alike_sets(in_step) if len(each) > 1):
         lags = _lags_among([in_step[member] for member in alike])
         models = [_model(takes[m], frames + meant[m] + lag.frames, lag) for m, lag in zip(alike, lags, strict=True)]
@@ -50,11 +51,11 @@ def align_peers(takes: Sequence[Take], members: Sequence[Poses], wave_is_meant: 
         for index, (member, lag) in enumerate(zip(alike, lags, strict=True)):
             chosen = tuple(each for each in range(len(alike)) if each != index)[:_MOST_AVERAGED]
             template = None if is_winding or _differ_in_posture(members) else others(chosen)
-            on_time = delayed(clock, np.full(len(frames), meant[member]), lag.mirrored)
+            on_time = delay_alignment(clock, np.full(len(frames), meant[member]), lag.mirrored)
             lag = lag._replace(frames=interpolate_at(lag.frames, frames - meant[member]))
             # Partners often mirror each other, and so do the two halves of a team.
-            parts[member] = Part(template, on_time, lag, (sides == lag.mirrored).mean() < 0.34)
-    return AlignedTeam(parts, clock, wave)
+            assignments[member] = Assignment(template, on_time, lag, (sides == lag.mirrored).mean() < 0.34)
+    return AlignedTeam(assignments, clock, wave)
 
 
 def _differ_in_posture(members: Sequence[Poses]) -> bool:
@@ -66,25 +67,29 @@ def _differ_in_posture(members: Sequence[Poses]) -> bool:
 def accidental_lags(members: Sequence[Poses]) -> np.ndarray:
     """Return the frames by which each member trails those who do the same, where that is too little to be meant."""
     lags = np.zeros(len(members))
-    for alike in () if find_wave(members) else (each for each in _alike_sets(members) if len(each) > 1):
+    if find_wave(members):
+        return lags
+    for alike in (each for each in _alike_sets(members) if len(each) > 1):
         lags[alike] = [each.usual for each in _lags_among([members[member] for member in alike])]
-    return lags * (np.abs(lags) < TEAM_SETTINGS.longest_accident * RATE)
+    return np.where(np.abs(lags) < TEAM_SETTINGS.longest_accident * RATE, lags, 0.0)
 
 
 def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
     """Yield the sets of members who do the same thing on either side, the largest first and its most typical first."""
-    own, mirrored = (np.array([movement(each) for each in side]) for side in (members, map(Poses.mirrored, members)))
+    own, mirrored = (
+        np.array([movement_vectors(each) for each in side]) for side in (members, map(Poses.mirrored, members))
+    )
     size, count, width = np.linalg.norm(own, axis=(1, 2)) + 1e-6, len(members), own.shape[2]
     first, second = own.reshape(count, -1), np.concatenate([own, mirrored]).reshape(2 * count, -1)
     lags = range(min(REACH, own.shape[1] - 1) + 1)
     products = np.max([first[:, lag * width :] @ second[:, : second.shape[1] - lag * width].T for lag in lags], axis=0)
-    likeness = np.maximum(products[:, :count], products[:, count:]) / size / size[:, None]
-    likeness = np.maximum(likeness, likeness.T)
-    np.fill_diagonal(likeness, 1)
-    least = TEAM_SETTINGS.least_likeness if count == 2 else TEAM_SETTINGS.least_likeness_among_many
+    correlation = np.maximum(products[:, :count], products[:, count:]) / size / size[:, None]
+    correlation = np.maximum(correlation, correlation.T)
+    np.fill_diagonal(correlation, 1)
+    least = TEAM_SETTINGS.least_correlation if count == 2 else TEAM_SETTINGS.least_correlation_among_many
     left = np.arange(count)
     while len(left):
-        among = likeness[np.ix_(left, left)]
+        among = correlation[np.ix_(left, left)]
         is_alike = among > least
         typical = (is_alike * (1 + among / count)).sum(axis=1)
         chosen = np.flatnonzero(is_alike[typical.argmax()])
@@ -97,7 +102,7 @@ def _lags_among(members: Sequence[Poses]) -> list[Lag]:
     lags = [measure_lag(each, members[0]) for each in members[1:]]
     lags.insert(0, Lag(0.0, np.zeros(len(members[0])), any(each.clear for each in lags), 1.0))
     usual, frames = team_lag(lags, members, int(np.argmin([each.usual for each in lags])))
-    return [each.less(usual, frames) for each in lags]
+    return [each.relative_to(usual, frames) for each in lags]
 
 
 def _model(take: Take, frames: np.ndarray, lag: Lag) -> Take:

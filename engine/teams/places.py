@@ -45,10 +45,10 @@ def spacing(places: np.ndarray) -> float:
 
 def line_order(places: np.ndarray) -> list[int]:
     """Order people along the shortest line that goes from each to the nearest who is left, however it bends."""
-    apart, lines = np.minimum(distances(places), 1e3), []
-    for first in range(len(apart)):
+    separations, lines = np.minimum(distances(places), 1e3), []
+    for first in range(len(separations)):
         line = [first]
-        while len(line) < len(apart):
-            line.append(min(set(range(len(apart))) - set(line), key=apart[line[-1]].__getitem__))
+        while len(line) < len(separations):
+            line.append(min(set(range(len(separations))) - set(line), key=separations[line[-1]].__getitem__))
         lines.append(line)
-    return min(lines, key=lambda line: apart[line[:-1], line[1:]].sum())
+    return min(lines, key=lambda line: separations[line[:-1], line[1:]].sum())

@@ -14,7 +14,7 @@ from ..props import HOLDERS
 from ..storage import Archive, Arrays, Facts
 
 _ARCHIVE = Archive("team comparison", 1)
-_MARK_KEYS = ("score", "unison", "formation")
+_SCORE_KEYS = ("score", "unison", "formation")
 _ARRAY_KEYS = ("times", "moments", "in_unison", "in_formation", "lags", "paths", "marks", "off_mark")
 
 
@@ -108,7 +108,7 @@ class TeamComparison:
     @property
     def is_faultless(self) -> bool:
         """Whether something was judged, and nothing was found."""
-        return not self.cues and any(getattr(self, key) is not None for key in _MARK_KEYS)
+        return not self.cues and any(getattr(self, key) is not None for key in _SCORE_KEYS)
 
     @property
     def in_role_order(self) -> list[int]:
@@ -136,7 +136,7 @@ class TeamComparison:
 
     def _record(self) -> Facts:
         wave = self.wave and {"order": self.wave.order, "step": self.wave.step, "meant": self.wave.meant}
-        return {key: getattr(self, key) for key in ("standard", *_MARK_KEYS, "mirrored", "prop")} | {"wave": wave}
+        return {key: getattr(self, key) for key in ("standard", *_SCORE_KEYS, "mirrored", "prop")} | {"wave": wave}
 
     def pack(self) -> bytes:
         """Return the bytes that `unpack` reads."""
@@ -175,7 +175,7 @@ def _build(facts: Facts, arrays: Arrays, version: int) -> TeamComparison:
 
     wave = facts["wave"]
     return TeamComparison(
-        **{key: facts[key] for key in ("standard", *_MARK_KEYS, "mirrored", "prop")},
+        **{key: facts[key] for key in ("standard", *_SCORE_KEYS, "mirrored", "prop")},
         members=tuple(member(*each) for each in enumerate(facts["members"])),
         cues=tuple(map(_read_cue, facts["cues"])),
         notes=tuple(map(from_json, facts["notes"])),

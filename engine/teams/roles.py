@@ -84,8 +84,8 @@ def _best_assignment(costs: np.ndarray, turns: np.ndarray, places: np.ndarray, m
             if attempt:
                 by_place = np.nansum(own[:, members] * wanted[:, roles].conj())
                 turn = np.exp(1j * np.angle(by_place / (abs(by_place) + 1e-6) + turns[members, roles].mean()))
-            apart = nan_mean(np.abs(own[:, :, None] - scale * turn * wanted[:, None])) / max(gap, 0.3)
-            total = costs + _FURTHEST * np.tanh(np.nan_to_num(apart) / _FURTHEST) - _FACING * (turns / turn).real
+            separations = nan_mean(np.abs(own[:, :, None] - scale * turn * wanted[:, None])) / max(gap, 0.3)
+            total = costs + _FURTHEST * np.tanh(np.nan_to_num(separations) / _FURTHEST) - _FACING * (turns / turn).real
             members, roles = linear_sum_assignment(total)
             tried.append((total[members, roles].sum(), members, roles))
     _, members, roles = min(tried, key=lambda each: each[0])

@@ -13,8 +13,8 @@ class TeamSettings:
     """Between those, the tolerance is the time in which the body moves this far, so a slow dance has more."""
     shortest_lag: float = 1.0
     """Seconds for which somebody must be out of time."""
-    least_likeness: float = 0.4
-    least_likeness_among_many: float = 0.3
+    least_correlation: float = 0.4
+    least_correlation_among_many: float = 0.3
     """The correlation from which dancers are doing the same thing. A couple's parts more often differ."""
     longest_accident: float = 0.15
     """Seconds. In a standard, a smaller lag between roles that do the same thing is not meant."""

@@ -33,7 +33,8 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
     order = range(len(group)) if any(group.roles) else along_the_line(poses)
     # Or a team that is perfectly together would be told that it is not.
     members = [
-        _sooner(each, round(lag * each.fps / RATE)) for each, lag in zip(members, accidental_lags(poses), strict=True)
+        _shift_take(each, round(lag * each.fps / RATE))
+        for each, lag in zip(members, accidental_lags(poses), strict=True)
     ]
     group = replace(group, members=tuple(members[index] for index in order))
     roles = tuple(group.roles[index].strip() or str(number) for number, index in enumerate(order, 1))
@@ -55,7 +56,7 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
     return with_music_of(template, first)
 
 
-def _sooner(take: Take, frames: int) -> Take:
+def _shift_take(take: Take, frames: int) -> Take:
     """Bring a take forward by some frames, holding its pose at the end that this leaves empty."""
     kept = np.clip(np.arange(len(take)) + frames, 0, len(take) - 1)
     return replace(take, positions=take.positions[kept], confidence=take.confidence[kept])

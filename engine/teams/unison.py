@@ -18,7 +18,8 @@ from .places import nan_mean
 from .settings import TEAM_SETTINGS
 
 _WINDOW = RATE // 2
-_DIES_AWAY = 0.6
+_HYSTERESIS = 0.6
+"""The share of a tolerance to which a fault must fall before it ends."""
 
 
 def usual_speed(members: Sequence[Poses]) -> float:
@@ -42,7 +43,7 @@ def lag_faults(poses: Poses, lags: np.ndarray, tolerance: float, template: Templ
     clarity = timing_clarity(poses) * known
     lateness = weighted_moving_mean(lags, clarity, _WINDOW) / (tolerance * SETTINGS.timing_threshold)
     for sign, direction in ((1, "behind"), (-1, "ahead")):
-        for start, end in true_spans((sign * lateness > _DIES_AWAY) & known):
+        for start, end in true_spans((sign * lateness > _HYSTERESIS) & known):
             plain = start + np.flatnonzero(sign * lateness[start:end] > 1)
             if np.minimum(2 * clarity[plain], 1).sum() >= TEAM_SETTINGS.shortest_lag * RATE:
                 seconds = float(np.median(sign * lags[plain]))

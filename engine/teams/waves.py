@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..compare.poses import RATE, Poses
-from .lags import Lag, advanced, measure_lag
+from .lags import Lag, measure_lag, shift_poses
 from .places import floor_places, line_order
 from .result import Wave
 from .settings import TEAM_SETTINGS
@@ -25,12 +25,14 @@ def find_wave(people: Sequence[Poses], is_meant: bool = False) -> Wave | None:
     # Three can fall into a small even step by chance.
     is_large = abs(step) >= TEAM_SETTINGS.least_wave_step * (2 if len(order) == 3 else 1)
     is_even = (off_wave < 0.4 * abs(step)).mean() >= _ON_THE_WAVE
-    is_alike = np.median([each.likeness for each in steps]) > TEAM_SETTINGS.least_likeness
+    is_alike = np.median([each.correlation for each in steps]) > TEAM_SETTINGS.least_correlation
     if not (is_meant or (is_large and is_even and is_alike)):
         return None
     # Small errors add up from one neighbour to the next, so the step is measured again from the middle.
     places, frames = np.arange(len(order)) - len(order) // 2, np.arange(len(people[0]))
-    in_step = [advanced(people[each], frames + place * step * RATE) for each, place in zip(order, places, strict=True)]
+    in_step = [
+        shift_poses(people[each], frames + place * step * RATE) for each, place in zip(order, places, strict=True)
+    ]
     left = [measure_lag(each, in_step[len(order) // 2], may_mirror=False).usual for each in in_step]
     step += _fit_line(places, np.array(left) / RATE)[0]
     return Wave(tuple(order if step > 0 else order[::-1]), round(abs(step), 3), None)

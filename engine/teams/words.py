@@ -11,10 +11,10 @@ from .settings import TEAM_SETTINGS
 STRIP_TITLE = Message("Unison: blue is together, orange is late, green is early")
 
 
-def marks_of(result: TeamComparison) -> list[tuple[Message, float]]:
-    """Name those of a team's three marks that it has."""
-    marks = {Message("Team"): result.score, Message("Unison"): result.unison, Message("Formation"): result.formation}
-    return [(name, score) for name, score in marks.items() if score is not None]
+def scores_of(result: TeamComparison) -> list[tuple[Message, float]]:
+    """Name those of a team's three scores that it has."""
+    scores = {Message("Team"): result.score, Message("Unison"): result.unison, Message("Formation"): result.formation}
+    return [(name, score) for name, score in scores.items() if score is not None]
 
 
 def plan_title(result: TeamComparison) -> Message:

@@ -9,7 +9,7 @@ import bpy
 from ....engine.jobs.team_pages import PAGE, team_folder
 from ....engine.messages import Message
 from ....engine.teams.result import Member, TeamComparison
-from ....engine.teams.words import marks_of
+from ....engine.teams.words import scores_of
 from ...language import translated
 from ...scene.figure import Figure
 from ...scene.reviews import staged_marking
@@ -60,7 +60,7 @@ def _draw_result(
     layout: bpy.types.UILayout, scene: bpy.types.Scene, result: TeamComparison, members: list[Figure]
 ) -> None:
     marking, row = staged_marking(scene), layout.split(align=True)
-    for what, score in marks_of(result):
+    for what, score in scores_of(result):
         column = row.box().column(align=True)
         column.scale_y = 0.8
         for text in (marking.mark(score).text, what):

@@ -12,7 +12,7 @@ from ...reports.page import Markup, embedded, tag
 from ...reports.palette import LATENESS, UNISON
 from ...reports.provenance import Provenance
 from ...teams.result import Cue
-from ...teams.words import STRIP_TITLE, key_to, lag_words, marks_of, plan_title
+from ...teams.words import STRIP_TITLE, key_to, lag_words, plan_title, scores_of
 from ..team_video import TeamLesson
 from .student import PageVideo, video_block
 from .writer import Writer, dotted
@@ -28,7 +28,7 @@ _CAUSE_SECONDS = 3.0
 def team_page(lesson: TeamLesson, about: str, made: Provenance, language: str, video: PageVideo | None = None) -> bytes:
     """Make a team's page. `about` goes over its title."""
     writer, result = Writer(language), lesson.result
-    marks = [(what, lesson.marking.mark(score)) for what, score in marks_of(result)]
+    marks = [(what, lesson.marking.mark(score)) for what, score in scores_of(result)]
     badges = tag("div", *(writer.badge(mark.text, what, bool(mark.passed)) for what, mark in marks), class_="badges")
     points = (
         writer.point(_jpeg(_picture(lesson, cue)), None, cue.called(lesson.group.dancers), cue.measured, *key_to(cue))

@@ -10,8 +10,8 @@ from .lags import Lag
 from .result import Wave
 
 
-class Part(NamedTuple):
-    """One member's part in the dance."""
+class Assignment(NamedTuple):
+    """What one member is to dance, and when."""
 
     template: Template | None
     """Their role, or the others' average. None where the others are no model for them."""
@@ -25,11 +25,11 @@ class Part(NamedTuple):
 class AlignedTeam(NamedTuple):
     """A team on one clock."""
 
-    parts: dict[int, Part]
+    assignments: dict[int, Assignment]
     """By member. Somebody with no part in the dance has none."""
     clock: Alignment
     wave: Wave | None
     marks: np.ndarray | None = None
-    """(frames, parts): the standard's places, on its own floor, at the moment that each member has reached."""
+    """(frames, assigned): the standard's places, on its own floor, at the moment that each member has reached."""
     turns: np.ndarray | None = None
-    """(parts,): how each member's facing is turned from the standard's, as a mean of unit complex numbers."""
+    """(assigned,): how each member's facing is turned from the standard's, as a mean of unit complex numbers."""
