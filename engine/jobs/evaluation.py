@@ -193,6 +193,9 @@ def cross_validate_network(
     examples = examples_from_sheet(contents, loaded := load_sheet(contents, reading, note, progress), note)
     if len({example.dancer for example in examples}) < 2 or not all(example.dancer for example in examples):
         note("Dancers are unnamed, or there is only one, so single takes are held out. The figures will be too good.")
+    remarks: list[str] = []
+    if len({example.action for example in examples}) < 2:
+        _also_into(remarks, note)("There is only one action, so its accuracy, recall and F1 are 1 and show nothing.")
     from ..network.evaluation.cross_validation import evaluate_network
     from ..network.evaluation.experiment import Experiment
     from ..network.evaluation.report import network_report
@@ -213,7 +216,9 @@ def cross_validate_network(
         panel = Panel.from_rows([row_of[example.take] for example in examples], pass_mark)
         settings = {"design": list(designs), "folds": folds, "recipe": preset, "effort": effort, "seeds": repeats}
         made = _provenance(contents, settings | {"pass-mark": pass_mark}, reading, seed)
-        _write(folder, network_report(experiment, protocol, made, panel), origin_of(contents.rows))
+        _write(
+            folder, network_report(experiment, " ".join([protocol, *remarks]), made, panel), origin_of(contents.rows)
+        )
     rows = []
     for method, metrics in experiment.metrics.items():
         losses = np.mean([fold for run in predictions[method] for fold in run.losses], axis=0).tolist()

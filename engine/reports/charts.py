@@ -19,7 +19,9 @@ _BLUES = Scale("", ((0, "#f7fbff"), (0.5, "#6baed6"), (1, "#08306b")))
 def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str, y_label: str) -> Markup:
     """Plot each series against 1, 2, 3 and so on. The vertical axis covers the values, and need not reach zero."""
     values = np.concatenate([np.asarray(line, float) for line in series.values()])
-    ticks = _ticks(np.nanmin(values), np.nanmax(values))
+    low, high = np.nanmin(values), np.nanmax(values)
+    # A level line has no range of its own, and room above a share of 1 would mean nothing.
+    ticks = _ticks(low, high) if low < high else _ticks(min(low, 0), max(high, 0))
     steps = max(2, *map(len, series.values()))
 
     def x(step: float) -> float:
@@ -39,6 +41,7 @@ def line_chart(title: str, series: Mapping[str, Sequence[float]], x_label: str, 
         colour, row = SERIES[index % len(SERIES)], 46 + 18 * index
         points = " ".join(f"{x(step)},{y(value)}" for step, value in enumerate(line, 1) if np.isfinite(value))
         marks.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=2))
+        marks += [tag("circle", cx=x(1), cy=y(line[0]), r=3.5, fill=colour)] if len(line) == 1 else []
         marks += [_line(324, row - 4, 342, row - 4, colour, 3), _text(348, row, name)]
     numbers = [[name, step, value] for name, line in series.items() for step, value in enumerate(line, 1)]
     return saveable(title, _svg(title, 358 + _widest(series), 264, marks), [["series", x_label, y_label], *numbers])

@@ -111,6 +111,12 @@ def test_no_take_that_went_into_an_averaged_standard_is_judged_by_it(cli, folder
     assert float(good["Comparison with the standard"]) > float(low["Comparison with the standard"])
 
 
+def test_naming_the_only_action_is_not_passed_off_as_accuracy(cli, folder):
+    pytest.importorskip("torch")
+    # It is said before any training, which one fold refuses to start.
+    assert "There is only one action" in cli("evaluate", "takes.csv", "--what", "network", "--folds", 1).err
+
+
 def test_a_column_that_is_held_out_is_not_called_unused(cli, folder):
     (folder / "rooms.csv").write_text("file,dancer,Room,shoes\n0.csv,A,hall,\n1.csv,A,,\n")
     assert "not used: shoes." in cli("evaluate", "rooms.csv", "--hold-out", "room").err

@@ -42,3 +42,8 @@ def test_an_interval_never_reads_as_a_certainty():
     assert interval_text(0.9961, 1.0) == "0.996 to 1.000"
     assert interval_text(0.99961, 1.0, 1, "%") == "99.96% to 100.00%"
     assert interval_text(1.0, 1.0) == interval_text(-1e-9, 1e-9) == interval_text(np.nan, 1) == "no interval"
+
+
+def test_a_line_of_one_point_shows_and_its_axis_stops_at_a_share_of_1():
+    chart = line_chart("Accuracy", {"GCN": [1.0]}, "Epoch", "Share")
+    assert '<circle cx="62.0" cy="40.0"' in chart and ">1.2<" not in chart
