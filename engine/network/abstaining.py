@@ -16,7 +16,7 @@ REASONS = {
     UNFAMILIAR: Message("This take is unlike anything that the network was trained on."),
     OTHER_MOVEMENT: Message("This take is not the standard's movement, so the network gives no score."),
 }
-_MOST_HIDDEN = 2 / 3
+_MOST_HIDDEN, _MOSTLY_SEEN = 2 / 3, 0.5
 _LEAST_SHOWN, _LEAST_MOVING, _SLOWEST = 0.25, 0.55, 0.2
 """Shares of a standard's range, of the time for which it moves, and of its speed."""
 _HELD_POSE, _SWAY = 0.002, 0.04
@@ -28,7 +28,8 @@ _ESSENTIAL = _COUNTS & (PARTS.index("head") != PART_OF_SEGMENT)
 
 def doubt_about(summary: Facts) -> str:
     """Say why nobody should be shown an assessment's score. It is empty when the score can be trusted."""
-    return "" if summary["familiar"] else REASONS[summary.get("withheld") or UNFAMILIAR]
+    likely = UNTRACKED if summary.get("seen", 1) < _MOSTLY_SEEN else UNFAMILIAR
+    return "" if summary["familiar"] else REASONS[summary.get("withheld") or likely]
 
 
 def share_seen(seen: np.ndarray, wanted: np.ndarray) -> float:

@@ -31,9 +31,22 @@ def test_one_line_says_what_the_network_adds_and_gives_no_second_score(shares, w
     assert words in line and "41" not in line
 
 
+def test_a_correction_of_both_arms_counts_for_each():
+    both = {"corrections": [{"part": "left_arm", "kind": "shape", "side": "both"}], "lost": {"right_arm": 9}}
+    assert "agrees that the right arm is the weakest" in second_opinion(assessed(right_arm=0.6), both)
+
+
+def test_no_part_of_a_faultless_take_is_singled_out():
+    assert "singles out no part" in second_opinion(assessed(head=0.6) | {"score": 99}, None)
+
+
+def test_a_take_that_was_mostly_hidden_is_told_so_and_not_called_strange():
+    assert "Too little of the body" in second_opinion(assessed() | {"familiar": False, "seen": 0.36}, None)
+
+
 def test_only_a_network_that_learnt_grades_and_trusts_itself_expects_one():
     graded = assessed(head=0.6) | {"graded": True}
-    assert second_opinion(graded, None).endswith("worth a look. From your grades, it expects 41 ± 4.")
+    assert second_opinion(graded, None).endswith("worth a look. On the scale of your grades, it expects 41 ± 4.")
     assert "41" not in second_opinion(graded | {"familiar": False}, COMPARED)
 
 
