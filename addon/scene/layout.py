@@ -9,6 +9,7 @@ from mathutils import Vector
 from ...engine.film.look import FLOOR
 from ...engine.motion.series import rotate_z
 from ...engine.props.viewing import file_turn
+from ...engine.studio.names import counting_key
 from .figure import Figure
 from .overlays.drawing import CIRCLE, SCREEN_AXES, Box, Drawing
 from .overlays.labels import LABEL_HEIGHT, label_scale
@@ -57,7 +58,9 @@ def place_figures(shown: list[Figure], staging: Staging, aspect: float, screens:
     groups: dict[str, list[Figure]] = {}
     for figure in shown:
         groups.setdefault(figure.group, []).append(figure)
-    spots = [_measure_spot(group, staging, label_scale(len(groups))) for group in groups.values()]
+    # With names hidden, their usual order would give them away.
+    in_order = sorted(groups.values(), key=lambda group: counting_key(group[0].alias))
+    spots = [_measure_spot(group, staging, label_scale(len(groups))) for group in in_order]
     tallest = max(spot.cell.height for spot in spots)
     spots = [_with_screens(spot, screens, spot.cell.bottom + tallest) for spot in spots]
     rows = [spots]

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..compare.result import Comparison
 from ..compare.template import Template
+from ..compare.words.phrase_names import phrase_words
 from ..film.shots import Pane, Shot
 from ..film.wrapping import wrap_text
 from ..messages import Message
@@ -105,7 +106,7 @@ class FeedbackScript:
             verdict = Message("One thing to work on" if advice else "Nothing to correct")
         if comparison.score is None:
             verdict = Message("Too poorly tracked to score")
-        running = phrase_names(self.template, in_step(take, comparison, times))
+        running = list(map(phrase_words, phrase_names(self.template, in_step(take, comparison, times))))
         title, sounds = Message("The standard keeps in step with you"), music_under(take, comparison, start, end)
         return Shot(panes, title, verdict, scale=self.scale, running=running, sounds=sounds)
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..compare.poses import SEGMENTS_OF_PART
 from ..compare.result import WELL_SEEN, Comparison
 from ..compare.template import Template
+from ..compare.words.phrase_names import phrase_words
 from ..messages import Message
 from ..motion.segments import segment_directions
 from ..motion.series import length, moving_mean, nan_to_zero
@@ -76,10 +77,11 @@ def _best_phrase(
             for each in advice
         )
         if scores[index] >= _VERY_CLOSE and len(times) and not is_corrected:
-            yield Strength(Message("“{phrase}” was very close to the standard", phrase=name), index)
+            yield Strength(Message("“{phrase}” was very close to the standard", phrase=phrase_words(name)), index)
             return
     if scores[best := ranked[0]] >= max(_FAIR, scores[ranked[1]] + _CLEARLY):
-        yield Strength(Message("“{phrase}” was your best phrase", phrase=template.phrases[best].name), best)
+        name = phrase_words(template.phrases[best].name)
+        yield Strength(Message("“{phrase}” was your best phrase", phrase=name), best)
 
 
 def _in_phrase(template: Template, comparison: Comparison, index: int) -> np.ndarray:

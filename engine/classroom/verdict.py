@@ -1,6 +1,7 @@
 """A take's one headline, and whether its score can stand beside the others'."""
 
 from ..compare.result import WELL_SEEN, Comparison
+from ..compare.words.phrase_names import phrase_words
 from ..messages import Message
 from ..motion.damage import damage_notes
 from ..studio.review.feedback import Advice
@@ -34,5 +35,5 @@ def measured_words(advice: Advice, marking: Marking) -> str:
     """Word what was measured for a student, without its size or time where numbers are hidden."""
     if not (advice.text and advice.correction and marking.hide_numbers):
         return advice.text
-    fault, phrase = advice.correction.fault, advice.correction.phrase
+    fault, phrase = advice.correction.fault, phrase_words(advice.correction.phrase)
     return Message("{fault} in {phrase}", fault=fault, phrase=phrase) if phrase else fault

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import Refusal
-from ..messages import Message, comma_list
+from ..messages import comma_list
 from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
 from ..motion.skeleton import PARTS, other_side
 from ..motion.take import Take
@@ -21,6 +21,7 @@ from .aligning.alignment import ONE_GESTURE
 from .aligning.costs import count_swings, speeds
 from .aligning.repetitions import between_bows, find_cycles, find_holds
 from .poses import RATE, Poses, poses_of
+from .words.phrase_names import phrase_name
 
 SUFFIX = ".standard"
 STRICTNESS = {"easy": 1.4, "normal": 1.0, "strict": 0.7}
@@ -48,11 +49,6 @@ class Phrase(NamedTuple):
     end: float
     scored: bool = True
     """False for one in which nobody is scored or corrected, such as an improvisation."""
-
-
-def phrase_name(number: int) -> Message:
-    """Word the name of a phrase that the teacher has not named."""
-    return Message("Phrase {number}", number=number)
 
 
 def is_unnamed(name: str) -> bool:

@@ -14,6 +14,19 @@ def standard_words(synthetic: bool) -> str:
     return Message("Standard (synthetic)" if synthetic else "Standard")
 
 
+def marked_score(comparison: Facts) -> float | None:
+    """Return the score in a comparison's summary, unless it is of another movement, and so says nothing."""
+    score: float | None = comparison["score"]
+    return score if comparison["same_movement"] else None
+
+
+def brief_result(comparison: Facts, marking: Marking) -> str:
+    """Word a result in as few letters as will do, for a label among a whole class's."""
+    if (score := marked_score(comparison)) is None:
+        return Message("not scored")
+    return marking.mark(score).number or marking.mark(score).text
+
+
 def result_words(
     comparison: Facts | None, assessment: Facts | None, colouring: str, bodies: int, marking: Marking = _USUAL
 ) -> tuple[str, list[str]]:

@@ -3,16 +3,16 @@
 Each phrase runs to the next. Only before the first and after the last may some of the standard have none.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from ..compare.phrasing import suggest_boundaries
 from ..compare.poses import RATE
-from ..compare.template import Phrase, Template, phrase_name
+from ..compare.template import Phrase, Template
+from ..compare.words.phrase_names import phrase_name, phrase_words
 from ..errors import Refusal
-from ..messages import ENGLISH, LANGUAGES, translate
+from ..messages import ENGLISH, Message, translate
 
 SHORTEST_PHRASE, LONGEST_NAME = 0.3, 40
 """Seconds, and characters."""
@@ -82,9 +82,7 @@ def score_phrase(template: Template, index: int, scored: bool) -> Template:
 
 def has_own_name(phrase: Phrase) -> bool:
     """Tell a name that the teacher gave from a number, in whichever language that was written."""
-    number = re.search(r"\d+", phrase.name)
-    names = [translate(phrase_name(int(number[0])), language) for language in LANGUAGES] if number else []
-    return phrase.name not in ("", *names)
+    return bool(phrase.name) and not isinstance(phrase_words(phrase.name), Message)
 
 
 def _required(template: Template, index: int) -> list[Phrase]:

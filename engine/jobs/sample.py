@@ -34,7 +34,7 @@ def add_starter_library(studio: Studio, progress: Progress = silent) -> None:
     """Add the starter standards, once only, so that one that the user deletes stays deleted."""
     if studio.facts().get("starter_library"):
         return
-    for dance in with_progress(choreographies(), progress, "Making standard"):
+    for dance in with_progress(choreographies(), progress, "Making example standard"):
         if not studio.library.find(dance.name):
             studio.library.add(starter_template(dance))
     with studio.editing_facts() as facts:

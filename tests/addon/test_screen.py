@@ -17,11 +17,12 @@ from choreoscope.addon.scene.spans import spans_of
 from choreoscope.addon.ui.framework import listing, refreshing, workspace
 from choreoscope.addon.ui.framework.sidebar import suggestions
 from choreoscope.addon.ui.hints import next_step
+from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.files import save_marking
-from choreoscope.engine.studio.review.marking import Marking, letter_bands
-from support import CRANE, danced, recorded, standard
+from choreoscope.engine.studio.review.marking import NO_MARK, Marking, letter_bands
+from support import CRANE, HIP_HOP, danced, recorded, standard
 
 OPS = bpy.ops.choreoscope
 
@@ -178,3 +179,48 @@ def test_a_late_dancer_has_their_own_phrases_and_a_fault_of_shape_its_ghost_in_s
         return np.ptp(heights[0] - heights[1])
 
     assert wrists_apart("left_arm") < wrists_apart("") / 2
+
+
+def test_a_whole_class_has_large_bare_marks_that_keep_to_their_cells(scene):
+    take, marked = danced(CRANE).trimmed(0, 1), compare(danced(CRANE).trimmed(0, 1), standard(CRANE))
+    for number in range(15):
+        figure = stage.add_take(scene, take, "Mohammed Wummam")
+        figure.store("comparison", marked, marked.to_record() | {"score": 55.0, "same_movement": number > 0})
+    stage.arrange(scene, layout="GRID")
+    bpy.context.view_layer.update()
+    labels = {item.data.body: item for item in scene.objects if item.type == "FONT"}
+    assert labels["55"].data.size > labels["not scored"].data.size > labels["Mohammed Wummam"].data.size
+    assert labels["Mohammed Wummam"].dimensions.x < Box(*figure.cell[:4]).width
+
+
+def test_another_movement_has_no_score_in_the_list(scene, lists, tmp_path):
+    recorded(tmp_path / "two" / "Abe_wings.csv", HIP_HOP)
+    OPS.add_folder(directory=str(tmp_path / "two"), class_name="3A")
+    lists.order = "LOWEST"
+    first, *_, last = listing.in_list_order(scene, lists.takes)
+    assert (first.dancer, last.dancer, last.score, last.is_below) == ("Cai", "Abe", NO_MARK, False)
+
+
+def test_a_new_action_is_in_order_of_name_with_the_playhead_in_it_and_lacks_a_standard(scene, lists, tmp_path):
+    assert not listing.lacks_standard(scene)
+    for dancer, name in enumerate(("Dee_turn_2026-09-05", "Abe_turn_2026-09-12", "Dee_turn_2026-09-12")):
+        recorded(tmp_path / "two" / f"{name}.csv", CRANE, Fault("lower", 20, "Look"), dancer=dancer)
+    scene.frame_current = 5000
+    OPS.add_folder(directory=str(tmp_path / "two"))
+    assert [each.label for each in figures(scene)] == ["Abe", "Dee"]
+    assert scene.frame_current < scene.frame_end
+    assert listing.lacks_standard(scene) == "There is no standard for turn yet."
+
+
+def test_hidden_names_are_not_given_away_by_where_the_dancers_stand(scene):
+    for name, alias in (("Amy", "Dancer 10"), ("Ben", "Dancer 2")):
+        stage.add_take(scene, danced(CRANE).trimmed(0, 1), name).alias = alias
+    stage.arrange(scene)
+    assert [each.label for each in sorted(dancers(scene), key=lambda each: each.cell[0])] == ["Ben", "Amy"]
+
+
+def test_an_import_of_another_action_stays_in_the_list_when_it_is_kept(scene, lists, tmp_path):
+    recorded(file := tmp_path / "Nia_turn.csv", HIP_HOP)
+    OPS.import_takes(directory=str(tmp_path), files=[{"name": file.name}])
+    OPS.keep_takes()
+    assert ("Nia", "turn") in [(entry.dancer, entry.action) for entry in listing.listed_takes(scene) if entry.key]

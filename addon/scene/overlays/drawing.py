@@ -62,7 +62,7 @@ def _is_wide(letter: str) -> bool:
 
 def text_width(text: str, size: float) -> float:
     """Estimate a line's width, a little over what Blender's font needs."""
-    return size * sum(1.02 if _is_wide(letter) else 0.45 for letter in text)
+    return size * sum(1.02 if _is_wide(letter) else 0.85 if letter in "mwMW" else 0.45 for letter in text)
 
 
 def set_text(curve: bpy.types.TextCurve, text: str) -> None:

@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 
 from ....engine.compare.template import Template
-from ....engine.film.labels import result_words, standard_words
+from ....engine.film.labels import brief_result, result_words, standard_words
 from ....engine.film.look import FAINT, GHOST, HIGHLIGHT, INK
 from ....engine.film.wrapping import wrap_text
-from ....engine.messages import Message, comma_list
+from ....engine.messages import Message, comma_list, for_reader
 from ....engine.reports.palette import UNKNOWN, Scale
-from ...language import translated
+from ...language import current_language, translated
 from ..data import keyed_action, set_action
 from ..figure import Figure
 from ..reviews import staged_marking
@@ -20,6 +20,8 @@ from ..timeline import Clock
 from .drawing import Box, Drawing, text_width
 
 LABEL_HEIGHT = 0.65
+_CROWDED = 1.2
+"""The label scale, at 15 dancers, beyond which only a bare mark can be made large enough to read on a laptop."""
 
 
 def label_scale(dancers: int) -> float:
@@ -33,24 +35,35 @@ def draw_label(
     """Write a figure's name and result at the bottom of its cell, with any remarks on the result under it."""
     staging, room, small = staging_of(scene), 0.93 * cell.width, min(0.11 * scale, 0.9 * size)
     ink = HIGHLIGHT if figure.uid == staging.active else INK
-    drawing.text(
-        figure.shown_name, cell.middle, cell.bottom + 0.52 * scale, min(0.19 * scale, 1.3 * size), ink, room=room
-    )
-    take, results = figure.summary("take"), (figure.summary("comparison"), figure.summary("assessment"))
+    name_size = 0.22 * scale if scale > _CROWDED else min(0.19 * scale, 1.3 * size)
+    drawing.text(figure.shown_name, cell.middle, cell.bottom + 0.52 * scale, name_size, ink, room=room)
+    take, comparison, marking = figure.summary("take"), figure.summary("comparison"), staged_marking(scene)
     bodies = 1 if figure.labels.get("together") else take.get("bodies", 1)  # The others are beside them.
-    text, remarks = result_words(*results, staging.colouring, bodies, staged_marking(scene))
+    text, remarks = result_words(comparison, figure.summary("assessment"), staging.colouring, bodies, marking)
     if figure.is_standard:
         text, remarks = standard_words(take["layout"] == "synthetic"), []
-    if text:
+    under = cell.bottom + 0.23 * scale
+    if comparison and scale > _CROWDED:
+        under = _draw_brief(
+            drawing, brief_result(comparison, marking), cell.middle, cell.bottom + 0.42 * scale, scale, room
+        )
+    elif text:
         drawing.text(text, cell.middle, cell.bottom + 0.33 * scale, min(0.17 * scale, 1.15 * size), FAINT, room=room)
     if no_video:
         remarks.append(Message("video not available"))
     if remarks:
         rows = [comma_list(remarks)] if text_width(translated(comma_list(remarks)), small) < room else remarks
         lines = [translated(each) for each in ([comma_list(rows[:2]), comma_list(rows[2:])] if rows[2:] else rows)]
-        drawing.text(
-            "\n".join(lines), cell.middle, cell.bottom + 0.23 * scale - small * len(lines) / 2, small, FAINT, room=room
-        )
+        drawing.text("\n".join(lines), cell.middle, under - small * len(lines) / 2, small, FAINT, room=room)
+
+
+def _draw_brief(drawing: Drawing, mark: str, x: float, top: float, scale: float, room: float) -> float:
+    """Write a mark as large as it can be, and return where it ends. A long band takes two lines rather than shrink."""
+    text = for_reader(mark, current_language())
+    size = (0.27 if (is_short := len(text) < 4) else 0.19) * scale
+    lines = text.rsplit(" ", 1) if text_width(text, size) > 1.1 * room else [text]
+    drawing.text("\n".join(lines), x, top - size * len(lines) / 2, size, INK if is_short else FAINT, room=room)
+    return top - size * len(lines)
 
 
 def draw_legend(drawing: Drawing, scale: Scale, above: Box, size: float, ghost: bool) -> Box:

@@ -12,6 +12,7 @@ from ....engine.errors import Refusal
 from ....engine.formats import ReadOptions
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.takes import LabelledTake, TakeRef
+from ....engine.messages import Message
 from ....engine.studio.class_list import in_class
 from ....engine.studio.footage import open_template
 from ....engine.studio.names import counting_key, name_key
@@ -125,6 +126,14 @@ def standard_for(scene: bpy.types.Scene, action: str) -> Any:
     found = [each for each in scene.choreoscope.standards if is_for(each, action) or (each == selected and not action)]
     found = [each for each in found if not each.synthetic or each.on_stage or is_sample(scene)]
     return selected if selected in found else next(iter(found), None)
+
+
+def lacks_standard(scene: bpy.types.Scene) -> str:
+    """Say that the selected take's action has no standard, unless the user has put another on stage for it."""
+    standard, action = active_standard(scene), getattr(active_take(scene), "action", "")
+    if standard and action and not standard.on_stage and not standard_for(scene, action):
+        return Message("There is no standard for {action} yet.", action=action)
+    return ""
 
 
 def starred_takes(scene: bpy.types.Scene) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 
+from ....engine.film.labels import marked_score
 from ....engine.formats.sheet import SheetRow
 from ....engine.studio.names import name_key
 from ...language import translated
@@ -42,7 +43,7 @@ def fill_scores(scene: bpy.types.Scene, rows: Mapping[str, SheetRow]) -> None:
             figure.labels |= {"file": _take_stamp(row)}
         if figure and (comparison := figure.summary("comparison")):
             found = {
-                "score": comparison["score"],
+                "score": marked_score(comparison),
                 "take": figure.labels.get("file"),
                 "standard": staged and staged.stamp,
             }

@@ -80,7 +80,8 @@ def _compare_waiting(scene: bpy.types.Scene, template: Template) -> Steps:
         for figure, (comparison, _) in figure_results(scene, waiting, outcomes):
             stage.keep_comparison(figure, comparison)
     if (standard := standard_figure(scene)) and not template.roles:
-        doubts = find_doubts(template, [each for figure in dancers(scene) if (each := figure.comparison())])
+        others = (figure for figure in dancers(scene) if not stage.is_the_standard(figure, template))
+        doubts = find_doubts(template, [each for figure in others if (each := figure.comparison())])
         standard.store("doubts", None, {"found": [[*place, differing, total] for place, differing, total in doubts]})
 
 
@@ -101,6 +102,8 @@ def show_new_dancers(scene: bpy.types.Scene, selected: str) -> Steps:
     """Compare any newcomers with the standard on stage, show everyone, and select one figure in the list."""
     yield from compare_with_staged_standard(scene)
     refreshing.update_scene(scene, focus="")
+    if scene.frame_current > scene.frame_end:  # It was left there by a longer dance.
+        scene.frame_current = (scene.frame_start + scene.frame_end) // 2
     if selected:
         listing.select_take(scene, figure=selected)
 

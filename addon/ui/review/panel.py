@@ -20,13 +20,11 @@ from .result import draw_corrections, draw_pins, draw_praise, draw_score, draw_s
 
 def _unfitness(scene: bpy.types.Scene) -> str:
     """Say why the selected standard is not the one to mark this class by, if it is not."""
-    standard, action = listing.active_standard(scene), getattr(listing.active_take(scene), "action", "")
+    standard = listing.active_standard(scene)
     if standard and standard.synthetic and not listing.is_sample(scene):
         words = "{name} is a synthetic example, which nobody danced. Make your own standard before you mark anyone."
         return Message(words, name=standard.name)
-    if standard and not standard.on_stage and not listing.standard_for(scene, action):
-        return Message("There is no standard for {action} yet.", action=action)
-    return ""
+    return listing.lacks_standard(scene)
 
 
 def _draw_compare(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:

@@ -19,7 +19,7 @@ from .choices import QUALITY_ITEMS, chosen_takes, needs_class
 
 
 def _ready(folder: Path, number: int) -> None:
-    words = "{number} page(s) are ready in {folder}. Attach each student's own to a message."
+    words = "Pages ready in {folder}: {number}. Attach each student's own to a message."
     STATUS.notice = Message(words, number=number, folder=Path(*folder.parts[-2:]))
 
 

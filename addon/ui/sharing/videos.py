@@ -75,7 +75,7 @@ def video_from_stage(scene: bpy.types.Scene, kind: str) -> Video:
 def _videos_made(folder: Path, outcomes: list[Outcome[bool]]) -> None:
     number = sum(each.value_or_note(STATUS.note) is not None for each in outcomes)
     bpy.context.scene.choreoscope.has_videos = folder.exists()
-    STATUS.notice = Message("{number} video(s) are in {folder}", number=number, folder=folder)
+    STATUS.notice = Message("Videos ready in {folder}: {number}", number=number, folder=folder)
 
 
 class CHOREOSCOPE_OT_make_videos(Dialog, BackgroundTask, bpy.types.Operator):

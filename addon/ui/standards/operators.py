@@ -83,8 +83,7 @@ class CHOREOSCOPE_OT_make_standard(Dialog, Task, bpy.types.Operator):
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.prop(self, "name")
         names = [entry.shown_name for entry in listing.starred_takes(context.scene)]
-        words = "From {number} starred take(s): {names}."
-        paragraph(self.layout, Message(words, number=len(names), names=comma_list(names)))
+        paragraph(self.layout, Message("From what you starred: {names}.", names=comma_list(names)))
         if (taken := context.scene.choreoscope.standards.get(self.name)) and not taken.synthetic:
             self.layout.prop(self, "overwrite")
 

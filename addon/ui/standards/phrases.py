@@ -211,6 +211,12 @@ class CHOREOSCOPE_PT_phrases(Panel, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene, phrases = self.layout, context.scene, chosen_phrases(context.scene)
         figure, is_in_view = standard_figure(scene), not needs_standard_in_view(scene)
+        if lack := listing.lacks_standard(scene):  # These would be taken for the class's own phrases.
+            paragraph(layout, lack, faint=True)
+            button(
+                layout, CHOREOSCOPE_OT_watch_standard, Message("Watch {name}", name=listing.active_standard(scene).name)
+            )
+            return
         if is_in_view and figure and staging_of(scene).focus == figure.uid:
             layout.operator("choreoscope.end_loop", icon="BACK")
         else:

@@ -46,6 +46,9 @@ class CHOREOSCOPE_PT_tempo(Panel, bpy.types.Panel):
     bl_label, bl_options, step = "Tempo", {"DEFAULT_CLOSED"}, "STANDARD"
 
     def draw(self, context: bpy.types.Context) -> None:
+        if lack := listing.lacks_standard(context.scene):
+            paragraph(self.layout, lack, faint=True)
+            return
         row = self.layout.row()
         row.scale_y = 1.6
         row.operator(CHOREOSCOPE_OT_tap_tempo.bl_idname, icon="MOUSE_LMB")

@@ -23,7 +23,7 @@ class CHOREOSCOPE_UL_takes(bpy.types.UIList):
         else:
             row.label(text="", icon="IMPORT")
         text = entry.score or (entry.date[5:] if lists.action else entry.action)
-        words = row.split(factor=max(0.92 - 0.045 * len(text), 0.42), align=True)
+        words = row.split(factor=max(0.92 - 0.045 * len(text), 0.52), align=True)
         icon = "ERROR" if entry.problem else "COMMUNITY" if entry.bodies > 1 else "NONE"
         words.label(text=entry.shown_name, icon=icon, translate=False)
         detail = words.row()

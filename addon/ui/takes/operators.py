@@ -15,6 +15,7 @@ from ....engine.jobs.intake import add_folder
 from ....engine.jobs.sample import make_sample_class
 from ....engine.jobs.sample_videos import FILMED, add_sample_videos
 from ....engine.messages import Message
+from ....engine.studio.names import counting_key
 from ....engine.studio.starter import FEATURED
 from ....engine.studio.studio import Studio
 from ...language import translated
@@ -150,12 +151,13 @@ class CHOREOSCOPE_OT_show_takes(Task, bpy.types.Operator):
 
 
 def _latest_takes(scene: bpy.types.Scene, entries: list[Any]) -> list[Any]:
-    """Choose each dancer's latest take, among those of the entries that are in the studio."""
+    """Choose each dancer's latest take, among those of the entries that are in the studio, in order of name."""
     listed = {entry.take_id: entry for entry in entries if entry.key}
     by_date = in_date_order([row for row in listing.studio_of(scene).rows() if row.take_id in listed])
     latest = {row.dancer or row.take_id: row for row in by_date}.values()
     STATUS.problems += [row.problem for row in latest if row.problem]
-    return [listed[row.take_id] for row in latest if not row.problem]
+    by_name = sorted(latest, key=lambda row: counting_key(row.dancer or row.file.stem))
+    return [listed[row.take_id] for row in by_name if not row.problem]
 
 
 def _show_class(scene: bpy.types.Scene, chosen: list[Any]) -> Steps:
@@ -223,6 +225,8 @@ class CHOREOSCOPE_OT_keep_takes(Task, bpy.types.Operator):
                     figure.source, figure.studio = studio.key(row.file), studio.uid()
                     figure.labels = {"take_id": row.take_id}
             yield (index + 1) / len(groups), "Saving takes"
+        if any(each["action"] != scene.choreoscope.action for each in labels.values()):
+            scene.choreoscope.action = ""
         refreshing.refresh(scene)
         yield from prepare_staged_footage(scene)
         refreshing.update_scene(scene)

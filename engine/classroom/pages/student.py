@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...compare.result import WELL_SEEN
+from ...compare.words.phrase_names import phrase_words
 from ...messages import Message
 from ...motion.damage import damage_notes
 from ...reports.page import Markup, embedded, tag
@@ -14,6 +15,10 @@ from ..verdict import headline, is_marked, measured_words
 from .progress import progress_chart
 from .writer import Writer, dotted
 
+_UNTRACKED = Message(
+    "This recording could not be marked, because the camera did not see you well enough. "
+    "That says nothing about your dancing."
+)
 _PICTURE_KEY = Message(
     "In each picture the standard is on the left, and you are on the right. Blue is like the standard."
 )
@@ -51,7 +56,9 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     title = tag("div", tag("h2", writer.standard(result)), tag("p", writer.date(result.row.date), class_="faint"))
     blocks = [tag("header", title, *_badge(writer, result)), *writer.went_well(result), *writer.note(result)]
     if not is_marked(comparison) and not result.row.grade:
-        blocks.append(tag("p", writer.say("This recording could not be marked."), class_="warning"))
+        is_untracked = comparison.score is None and not damage_notes(comparison.notes)
+        reason = _UNTRACKED if is_untracked else Message("This recording could not be marked.")
+        blocks.append(tag("p", writer.words(reason), class_="warning"))
     blocks += video_block(writer, video) if video else []
     blocks += writer.corrections(pictures, [(each, measured_words(each, marking)) for each in feedback.advice])
     if is_marked(comparison) and not feedback.advice:
@@ -59,7 +66,7 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     blocks += writer.pins(pictures, feedback.pins)
     if feedback.advice or feedback.pins:
         blocks.append(tag("p", writer.words(_PICTURE_KEY), class_="faint key"))
-    scores = [(each.name, each.score) for each in comparison.phrase_marks if each.score is not None]
+    scores = [(phrase_words(each.name), each.score) for each in comparison.phrase_marks if each.score is not None]
     if is_marked(comparison) and len(scores) > 1:
         bars = [(name, score, "", bool(marking.mark(score).passed)) for name, score in scores]
         blocks += writer.bars(Message("Phrase by phrase"), bars)

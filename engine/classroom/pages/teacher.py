@@ -113,14 +113,18 @@ class _Page:
     def _marks(self, ranked: Sequence[StudentResult], date: str) -> list[Markup]:
         """Tabulate the marks by phrase, or by part where there are none. Whoever needs the most help comes first."""
         writer, phrases, rows = self._writer, ranked[0].template.phrases, []
-        names = [each.name for each in phrases] or [writer.words(body_words(part, capital=True)) for part in PARTS]
+        scored = [index for index, phrase in enumerate(phrases) if phrase.scored]
+        names = [phrases[i].name for i in scored] or [writer.words(body_words(part, capital=True)) for part in PARTS]
         for result in ranked:
             comparison, marking = result.comparison, _teachers(result)
             parts = {each.name: each.score for each in comparison.part_marks}
-            scores = [each.score for each in comparison.phrase_marks] or [parts.get(part) for part in PARTS]
+            by_phrase = [each.score for index, each in enumerate(comparison.phrase_marks) if index in scored]
+            scores = by_phrase or [parts.get(part) for part in PARTS]
             older = [writer.date(result.row.date)] if result.row.date != date else []
-            name = tag("div", self._link(result), tag("small", dotted(*older, *map(writer.words, _remarks(result)))))
-            score = _cell(comparison.score, marking, tag("b", writer.words(marking.mark(comparison.score).text)))
+            mark = marking.mark(comparison.score)
+            remarks = dotted(*older, *map(writer.words, (mark.band, *_remarks(result))))
+            name = tag("div", self._link(result), tag("small", remarks))
+            score = _cell(comparison.score, marking, tag("b", mark.number))
             cue = tag("small", writer.words(next((each.cue for each in result.feedback.advice), "")))
             rows.append([name, score, *(_cell(e, marking, marking.mark(e).number or NO_MARK) for e in scores), cue])
         header = [writer.say("Student"), writer.say("Score"), *names, writer.say("First correction")]

@@ -30,8 +30,10 @@ class Fault:
 def correction_at(
     differences: Differences, template: Template, span: tuple[int, int], kind: str, direction: str = ""
 ) -> Correction:
-    """Begin a correction of the whole body over some frames of the take, in the phrase that they dance."""
+    """Begin a correction of the whole body over some frames of the take, in the phrase that most of them dance."""
     moments = differences.moments[slice(*span)] / RATE
     start, end = round(span[0] / RATE, 2), round((span[1] - 1) / RATE, 2)
     phrase, danced = template.phrase_at(float(np.median(moments))), (float(moments.min()), float(moments.max()))
+    if np.mean([template.phrase_at(each) == phrase for each in moments.tolist()]) < 0.5:
+        phrase = ""  # It runs through several, and naming one would let the others off.
     return Correction("trunk", start, end, kind, direction, phrase=phrase, standard_span=danced)

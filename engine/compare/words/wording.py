@@ -2,6 +2,7 @@
 
 from ...messages import Message, comma_list
 from .finding import Finding
+from .phrase_names import phrase_words
 
 LIMB_SUBJECTS = {"arm": ("elbow", "upper_arm", "forearm"), "leg": ("knee", "thigh", "shin")}
 """What a correction can be about within each limb, besides the whole of it: its hinge, upper bone and lower bone."""
@@ -97,7 +98,7 @@ def _subject(finding: Finding) -> Message:
 
 def with_time(fault: Message, finding: Finding) -> Message:
     """Add a finding's phrase and time to some words."""
-    phrase, start, end = finding.phrase, finding.start, finding.end
+    phrase, start, end = phrase_words(finding.phrase), finding.start, finding.end
     if phrase:
         return Message(
             "{fault} in {phrase}, {start:.1f} to {end:.1f} s", fault=fault, phrase=phrase, start=start, end=end
@@ -117,8 +118,8 @@ def _duration(amount: float, in_beats: bool) -> Message:
 def _passage(finding: Finding) -> str:
     """Word the stretch of the standard that was left out or danced out of order."""
     if finding.names:
-        return comma_list(finding.names)
+        return comma_list(map(phrase_words, finding.names))
     if finding.phrase:
-        return Message("part of {phrase}", phrase=finding.phrase)
+        return Message("part of {phrase}", phrase=phrase_words(finding.phrase))
     start, end = finding.standard_span
     return Message("{start:.1f} to {end:.1f} s of the standard", start=start, end=end)

@@ -18,9 +18,11 @@ from choreoscope.engine.classroom.priorities import teaching_priorities
 from choreoscope.engine.classroom.report import report_files
 from choreoscope.engine.classroom.results import StudentResult
 from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.words.phrase_names import phrase_name
 from choreoscope.engine.film.lettering import Lettering
 from choreoscope.engine.film.page import shot_frames, still
 from choreoscope.engine.formats.sheet import SheetRow
+from choreoscope.engine.messages import for_reader, translate
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.lines import LineEnd
@@ -176,3 +178,29 @@ def test_a_students_language_is_the_last_that_any_of_their_rows_names():
         ["ja", "ja", "zh", "zh", "", ""],
         [True],
     )
+
+
+def with_phrases(result, *phrases):
+    template = replace(result.template, phrases=phrases)
+    return replace(result, template=template, comparison=compare(result.take, template))
+
+
+def test_numbered_phrases_are_in_the_students_language_and_the_teachers_names_are_kept(faulty):
+    first, *rest = faulty.template.phrases
+    numbered = (each._replace(name=f"フレーズ{number}") for number, each in enumerate(rest, 2))
+    result = with_phrases(faulty, first._replace(name="Take 1"), *numbered)
+    page = words_of(student_page([result], "en"))
+    assert ("Take 1" in page, " in Phrase " in page, "フレーズ" in page) == (True, True, False)
+    running = {for_reader(each, "zh") for shot in script_of(result).shots() for each in shot.running}
+    assert {"Take 1", translate(phrase_name(2), "zh")} <= running
+
+
+def test_a_student_who_was_not_tracked_is_told_that_it_was_not_their_dancing(unusable):
+    assert ["camera did not see you" in words_of(student_page([each], "en")) for each in unusable] == [True, False]
+
+
+def test_the_table_of_marks_has_no_column_for_an_unscored_phrase(faulty):
+    *rest, last = faulty.template.phrases
+    files, _ = report_files([with_phrases(faulty, *rest, last._replace(name="Curtsey", scored=False))], [])
+    page = words_of(files["index.html"])
+    assert (rest[0].name in page, "Curtsey" in page) == (True, False)

@@ -125,3 +125,11 @@ def test_uneven_taps_with_a_missed_beat_give_the_tempo_and_where_it_falls(speed)
             assert "Tap at least" in attempt(taps.beat).problem
     beat = taps.beat(Beat(60, 0.5))
     assert (beat.tempo, beat.first) == (pytest.approx(100, abs=1), pytest.approx(0.2, abs=0.04))
+
+
+def test_a_correction_names_its_phrase_only_if_it_is_mostly_there():
+    take, whole = danced(HIP_HOP, Fault("lean", 25, "Squat")), standard(HIP_HOP)
+    found = compare(take, whole).corrections[0]
+    starts = np.linspace(*found.standard_span, 5)[:-1]
+    divided = whole.with_phrases({0: "Before"} | {float(start): f"Part {start:.1f}" for start in starts})
+    assert (found.phrase, compare(take, divided).corrections[0].phrase) == ("Squat", "")
