@@ -14,6 +14,7 @@ from in_blender import staged
 from choreoscope.addon import language
 from choreoscope.addon.language import translated
 from choreoscope.addon.scene import stage
+from choreoscope.addon.scene.figure import dancers
 from choreoscope.addon.scene.overlays.drawing import Drawing
 from choreoscope.addon.scene.staging import staging_of
 from choreoscope.engine.compare.comparison import compare
@@ -83,7 +84,7 @@ def test_a_version_1_correction_keeps_its_words_and_regains_its_fields(faults, p
 
 def test_a_version_1_stage_shows_its_correction_in_the_chosen_language(scene, spoken):
     bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "version-1" / "stage.blend"))
-    (figure,) = stage.dancers(bpy.context.scene)
+    (figure,) = dancers(bpy.context.scene)
     (correction,) = figure.corrections()
     assert (correction,) == figure.comparison().corrections
     assert correction.caption == "Lift the left arm higher: left arm 43° too low in Rise, 0.0 to 1.5 s"
@@ -99,7 +100,7 @@ def test_messages_survive_saving_and_reopening(scene, spoken, tmp_path):
     stage.focus_on(scene, figure, figure.corrections()[0])
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "class.blend"), copy=True)
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "class.blend"))
-    (figure,) = stage.dancers(bpy.context.scene)
+    (figure,) = dancers(bpy.context.scene)
     assert figure.corrections() == figure.comparison().corrections
     texts = [*figure.summary("signature")["sentences"], *figure.comparison().notes]
     for text in (*texts, figure.summary("comparison")["corrections"][0]["text"], staging_of(bpy.context.scene).caption):
@@ -120,7 +121,7 @@ def test_the_stage_is_in_the_chosen_language_and_names_are_untouched(scene, spok
         return {word for item in scene.objects if item.type == "FONT" for word in english_in(item.data.body)}
 
     assert english_on_stage() == {"Dancer", "Head", "Standard"}
-    stage.focus_on(scene, stage.dancers(scene)[0], comparison.corrections[0])
+    stage.focus_on(scene, dancers(scene)[0], comparison.corrections[0])
     assert english_on_stage() == {"Dancer", "Head"}
     language.choose_language("")
     stage.arrange(scene)
