@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 
-from ....engine.film.look import BACKDROP, FAINT, GHOST, PANEL, member_colour
+from ....engine.film.look import BACKDROP, FAINT, PANEL, member_colour
 from ....engine.messages import Message
 from ....engine.motion.series import interpolate_at, interpolate_gaps, moving_mean, subsample
 from ....engine.reports.palette import LATENESS, UNISON
@@ -95,7 +95,7 @@ def _draw_plan(
         drawing.line(subsample(paths[:, index], MOST_POINTS), 0.07 * size, colour)
         if has_marks:
             ring = Drawing(drawing.collection, drawing.depth + 0.5 + 0.004 * number)
-            ring.ring(0, 0, 0.56 * size, 0.66 * size, GHOST)
+            ring.ring(0, 0, 0.56 * size, 0.66 * size, colour)
             _move(ring, interpolate_at(marks[:, index], frames), clocks[index])
         dot = Drawing(drawing.collection, drawing.depth + 0.7 + 0.32 * number)
         dot.ring(0, 0, 0, 0.46 * size, colour)
