@@ -51,8 +51,9 @@ def test_the_pages_can_be_in_another_language_and_replace_english_ones(report, t
     names = [HORSE, CRANE, *(phrase.name for phrase in standard(HORSE).phrases), NAMES[0], "<b>Sink</b>", "crane.csv"]
     for path in (tmp_path / "out").rglob("*.html"):
         page = path.read_text("utf-8")
-        words = html.unescape(re.sub("<style>.*</style>|<[^>]*>", " ", page, flags=re.DOTALL))
-        assert (f'lang="{language}"' in page, english_in(words, "Choreoscope", *names)) == (True, [])
+        words = html.unescape(re.sub("<style>.*</style>|<pre.*?</pre>|<[^>]*>", " ", page, flags=re.DOTALL))
+        names += ["Choreoscope", "SVG", "CSV", "SHA-256"]
+        assert (f'lang="{language}"' in page, english_in(words, *names)) == (True, [])
     assert (tmp_path / "out" / "scores.csv").read_bytes() == spreadsheet
 
 
@@ -113,7 +114,8 @@ def test_the_pass_mark_and_hidden_scores_change_the_pages_and_never_the_measured
     assert scores() == [(score, "yes" if float(score) > 88 else "no") for score, _ in before] != before
     assert "reached the pass mark of 88" in (tmp_path / "out" / "index.html").read_text("utf-8")
     for path in (tmp_path / "out" / "students").iterdir():
-        words = re.sub("<head>.*</h1>|<[^>]*>|\\d+ Sep( 2026)?", " ", path.read_text("utf-8"), flags=re.DOTALL)
+        no_scores = r"<head>.*</h1>|<[^>]*>|\d+ Sep( 2026)?|SHA-256|[0-9a-f]{64}"
+        words = re.sub(no_scores, " ", path.read_text("utf-8"), flags=re.DOTALL)
         assert not re.findall(r"\d\d|\d°", words)
 
 

@@ -114,22 +114,23 @@ def _with_partners(key: str, rows: dict[str, SheetRow], staged: Collection[str] 
     return [k for k, row in rows.items() if row.together == label and (k == key or k not in staged)] if label else [key]
 
 
-def put_on_stage(scene: bpy.types.Scene, keys: list[str]) -> Steps:
-    """Load takes from the studio, and show them. A team comes as one."""
+def put_on_stage(scene: bpy.types.Scene, keys: list[str], alone: bool = False) -> Steps:
+    """Load takes from the studio, and show them. A team comes as one, unless each dancer is wanted `alone`."""
     studio, first = listing.studio_of(scene), ""
     rows = studio.by_key(studio.rows()) if keys else {}
     staged = {figure.source for figure in dancers(scene) if figure.studio == studio.uid()} if keys else ()
-    keys = list(dict.fromkeys(each for key in keys for each in _with_partners(key, rows, staged)))
+    keys = keys if alone else list(dict.fromkeys(each for key in keys for each in _with_partners(key, rows, staged)))
     loaded: dict[str, Take | None] = {}
     for number, key in enumerate(keys, 1):
         row = rows.get(key) or SheetRow(studio.folder / key)
         if key not in loaded:
-            team = _with_partners(key, rows)
+            team = [key] if alone else _with_partners(key, rows)
             with STATUS.working_on(row.file, number - 1, len(keys)):
                 outcome = yield from attempt_in_worker(open_members, [rows.get(each, row) for each in team])
             loaded |= zip_longest(team, outcome.value_or_note(STATUS.note) or ())
         if take := loaded.pop(key):
-            figure = stage.add_take(scene, take, row.dancer, row.together and f"{studio.uid()} {row.together}")
+            together = f"{studio.uid()} {row.together}" if row.together and not alone else ""
+            figure = stage.add_take(scene, take, row.dancer, together)
             figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
             figure.labels = {"take_id": row.take_id, "action": row.action, "role": row.role}
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))

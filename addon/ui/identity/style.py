@@ -61,7 +61,7 @@ class CHOREOSCOPE_OT_find_style(Task, bpy.types.Operator):
         stage.set_standard(scene, None)
         keep_style_map(scene, search.map)
         update_staging(scene, style_map=True, charts=False)
-        yield from put_on_stage(scene, [keys[each] for each in shown if each in keys])
+        yield from put_on_stage(scene, [keys[each] for each in shown if each in keys], alone=True)
         if query := listing.active_figure(scene):
             nearest = [{"name": m.row.dancer or m.row.file.stem, "likeness": m.likeness} for m in search.nearest]
             query.store("style", None, {"nearest": nearest[:_LISTED]})

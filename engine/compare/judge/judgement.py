@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...motion.segments import PART_OF_SEGMENT
-from ...motion.series import dot, moving_mean, unit
+from ...motion.series import dot, moving_mean
 from ...motion.skeleton import PARTS
 from ..aligning.alignment import Alignment
 from ..aligning.repetitions import find_repetitions
@@ -98,8 +98,9 @@ class Judgement:
         if self.seen() < SETTINGS.least_seen:
             return False
         standard, least = self.shape.differences.standard, SETTINGS.least_movement_seen
-        away = standard.directions - unit(standard.directions[np.flatnonzero(self._weights)[[0, -1]]].sum(axis=0))
-        movement = (dot(away, away) * (standard.confidence > 0) + 1e-6) @ IN_PART * self.shape.matters
+        # From the nearer of the first and last poses, so that arms which only drop at the end hardly count as moving.
+        away = standard.directions - standard.directions[np.flatnonzero(self._weights)[[0, -1]], None]
+        movement = (dot(away, away).min(axis=0) * (standard.confidence > 0) + 1e-6) @ IN_PART * self.shape.matters
         wanted, shown = self._weights @ movement, self._weights @ (movement * self.shape.seen)
         fails_anyway = 100 * np.exp(-self.shape.losses[:, shown >= least * wanted].sum()) < PASS_MARK
         return bool(fails_anyway or shown.sum() >= least * wanted.sum())

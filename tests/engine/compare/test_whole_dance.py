@@ -16,7 +16,7 @@ from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.cleaning.measures import midpoint
 from choreoscope.engine.motion.series import interpolate_at, length, moving_mean, rotate_z, unit
-from choreoscope.engine.motion.skeleton import JOINT, bone_vectors, join_bones
+from choreoscope.engine.motion.skeleton import BONES, JOINT, bone_vectors, join_bones
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
 
@@ -191,6 +191,25 @@ def test_a_pass_needs_the_movement_itself_to_be_seen(lost, passes):
     result = compare(take, make_template([frames_of(squat(dancer=None), *down_and_up)], "squat"))
     assert result.seen > 0.45
     assert result.score > 80 if passes else result.score is None
+
+
+def test_arms_that_only_drop_at_the_end_cannot_pass_a_squat_whose_legs_were_lost():
+    def with_arms_up(take):
+        bones, arms = bone_vectors(take.positions), [bone.part.endswith("arm") for bone in BONES]
+        rise = np.interp(np.arange(len(take)), [len(take) - 25, len(take) - 3], [0.6, -1])[:, None]
+        for index in np.flatnonzero(arms):
+            side = 1 if BONES[index].part == "left_arm" else -1
+            bones[:, index] = unit(np.c_[side * (1.2 - rise**2), 0 * rise, rise]) * length(bones[:, index])[:, None]
+        return replace(take, positions=join_bones(take.positions[:, 0], bones))
+
+    down = np.linspace(0, squat(dancer=None).positions[:, 0, 2].argmin(), 24).astype(int)
+    down_and_up = [0] * 20, down, [down[-1]] * 10, down[::-1], [0] * 30
+    teacher, take = (with_arms_up(frames_of(squat(dancer=who), *down_and_up)) for who in (None, 0))
+    template = make_template([teacher], "squat")
+    assert compare(take, template).score > 80
+    legs = [index for name, index in JOINT.items() if name.endswith(("knee", "ankle", "foot"))]
+    take.positions[25:75, legs], take.confidence[25:75, legs] = np.nan, 0
+    assert compare(take, template).score is None
 
 
 def gesture(left, right, dancer=0):
