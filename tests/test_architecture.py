@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 import tomllib
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -29,6 +30,7 @@ ORDER = {
 """The subfolders of each folder. One may import those before it, and never those after."""
 
 
+@cache
 def imports_of(path):
     """Our modules by their dotted names from the root, and other libraries by their top names."""
     package, ours, others = path.relative_to(ROOT).parts[:-1], set(), set()
