@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..messages import Message, comma_list
-from ..motion.damage import damage_notes
+from ..motion.damage import ALREADY_CLEANED, damage_notes
 from ..motion.series import interpolate_at
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
@@ -64,6 +64,7 @@ def summarise(take: Take, alignment: Alignment, judgement: Judgement, timing_not
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
     # What a damaged file lacks was not left out by the dancer.
     damage = damage_notes(take.notes)
+    cleaned = [note for note in take.notes if note == ALREADY_CLEANED]
     scored = judgement.can_be_scored() and not (damage and judgement.left_out.any())
     same_movement = not scored or is_same_movement(judgement)
     if not scored:
@@ -90,7 +91,7 @@ def summarise(take: Take, alignment: Alignment, judgement: Judgement, timing_not
         if scored
         else tuple(Marks(each.name, None, None, None) for each in template.phrases),
         corrections=corrections,
-        notes=(*damage, *_notes(judgement, alignment.mirrored, scored, timing_notes)),
+        notes=(*damage, *cleaned, *_notes(judgement, alignment.mirrored, scored, timing_notes)),
         moments=interpolate_at(alignment.moments, own_frames) / RATE,
         lags=interpolate_at(judgement.timing.lags, own_frames),
         aligned_times=alignment.take_frames(len(template.poses)) / RATE,

@@ -1,4 +1,4 @@
-"""The notes which say that a take's file is damaged, cut off, or not as raw as was asked. Its comparison keeps them."""
+"""The notes which say that a take's file is damaged or cut off, or was cleaned already. Its comparison keeps them."""
 
 from collections.abc import Iterable
 
@@ -17,9 +17,6 @@ def damaged_files(count: int) -> Message:
 
 
 def damage_notes(notes: Iterable[str]) -> list[str]:
-    """Pick these out from the notes of a take or a comparison."""
-    templates = {
-        each.template
-        for each in (DAMAGED_VIDEO, CUT_OFF, CUT_OFF_FRAME, CUT_OFF_ROW, ALREADY_CLEANED, damaged_files(0))
-    }
+    """Pick out the notes of a take or a comparison which say that part of the file is missing."""
+    templates = {each.template for each in (DAMAGED_VIDEO, CUT_OFF, CUT_OFF_FRAME, CUT_OFF_ROW, damaged_files(0))}
     return [note for note in notes if Message(note).template in templates]

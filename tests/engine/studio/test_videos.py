@@ -27,6 +27,7 @@ from choreoscope.engine.jobs.standards import add_standard, open_standard
 from choreoscope.engine.jobs.takes import LabelledTake, open_take
 from choreoscope.engine.jobs.trials import plan_from_sheet
 from choreoscope.engine.jobs.who_is_who import name_people, portraits
+from choreoscope.engine.motion.damage import damage_notes
 from choreoscope.engine.motion.turning import turn_take
 from choreoscope.engine.studio.footage import companions_of, video_of
 from choreoscope.engine.studio.locations import blank_location
@@ -156,6 +157,13 @@ def test_a_trimmed_and_turned_video_keeps_its_footage_in_step(studio, dance_vide
     take = open_take(studio.rows()[0].file)
     assert (same(take, turned), take.footage.start, is_at_hand(take.footage)) == (True, pytest.approx(0.5), True)
     assert restore_original(studio, row.take_id).footage.start == 0
+
+
+def test_a_whole_video_is_not_damaged_by_a_trim_or_by_asking_for_no_cleaning(studio, dance_video):
+    row = added(studio, dance_video, "Mei_wave")
+    trim_take(open_take(row), 0.1, 9, studio, row.take_id)
+    assert damage_notes(open_take(studio.rows()[0]).notes) == []
+    assert damage_notes(load_take(dance_video, ReadOptions(clean=False)).notes) == []
 
 
 @pytest.mark.parametrize("start", [0, 0.2])
