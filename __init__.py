@@ -1,4 +1,4 @@
-"""Choreoscope: the Blender extension and the Python package. docs/python.md describes the names below.
+"""Choreoscope: the Blender extension and the Python package. docs/reference/python.md describes the names below.
 
 Each is imported when it is first used, so importing the package loads neither Blender nor numpy.
 """

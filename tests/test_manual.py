@@ -10,7 +10,7 @@ from participants import take_part
 from choreoscope.engine.trials.folder import Trial
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 
 
 def blocks(page, language):
@@ -19,8 +19,9 @@ def blocks(page, language):
 
 def test_the_researchers_commands_run(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("takes.csv").write_text(*blocks("researcher.md", "csv"))
-    commands = [shlex.split(line)[1:] for block in blocks("researcher.md", "console") for line in block.splitlines()]
+    Path("takes.csv").write_text(*blocks("researchers/study.md", "csv"))
+    lines = "".join(blocks("researchers/study.md", "console")).splitlines()
+    commands = [shlex.split(line)[1:] for line in lines]
     assert len(commands) > 10
     for words in commands:
         if words[:2] == ["trial", "run"]:  # It needs a window, so the participants are simulated.
@@ -40,10 +41,10 @@ def test_the_researchers_commands_run(cli, tmp_path, monkeypatch):
 def test_the_python_examples_run(scene, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    for block in blocks("python.md", "python"):
+    for block in blocks("reference/python.md", "python"):
         exec(block, names)
     assert names["figure"].ghosts
-    exec(*blocks("teams.md", "python"), {})
+    exec(*blocks("teachers/teams.md", "python"), {})
 
 
 def test_every_link_and_picture_exists_and_every_page_is_listed():

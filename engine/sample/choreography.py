@@ -1,4 +1,4 @@
-"""Choreographies, which are written as key poses in assets/choreographies/. docs/sample-class.md gives the format."""
+"""Choreographies, as key poses in assets/choreographies/. docs/reference/sample-class.md gives the format."""
 
 import tomllib
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Choreographies for several dancers in file, who carry a lion or a dragon. docs/sample-class.md gives the format."""
+"""Choreographies for a file of dancers with a lion or a dragon. docs/reference/sample-class.md gives the format."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The studio folder, and the sheet that lists its takes. docs/files.md describes the layout."""
+"""The studio folder, and the sheet that lists its takes. docs/reference/files.md describes the layout."""
 
 import glob
 import os

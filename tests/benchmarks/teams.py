@@ -1,4 +1,4 @@
-"""Builds teams from real soloists, puts faults into them, and counts what is found. docs/teams.md has the figures.
+"""Builds teams from real soloists, puts faults into them, and counts what is found, for the manual.
 
     python tests/benchmarks/teams.py SHEET [SIZE] [EVERY]
 

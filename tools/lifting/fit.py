@@ -1,4 +1,4 @@
-"""Fits assets/models/lifting.npz, the network that gives a pose in a picture its depth. See docs/video-method.md.
+"""Fits assets/models/lifting.npz, the network that gives a pose in a picture its depth. See docs/methods/video.md.
 
     python tools/lifting/fit.py --steps aist/takes.csv --solos aist-solos/takes.csv --exercises ui-prmd/takes.csv
 

@@ -1,4 +1,4 @@
-"""Fits assets/models/network.npz, the ready-trained network. docs/network.md describes it.
+"""Fits assets/models/network.npz, the ready-trained network. docs/researchers/network.md describes it.
 
     python tools/network/fit.py --steps aist/takes.csv --solos aist-solos/takes.csv --exercises ui-prmd/takes.csv
 

@@ -1,4 +1,4 @@
-"""Fits assets/models/variation.npz, the model of how right takes differ. docs/comparison.md describes the data.
+"""Fits assets/models/variation.npz, the model of how right takes differ. docs/methods/comparison.md describes the data.
 
     python tools/variation/fit.py --steps aist/takes.csv --solos aist-solos/takes.csv --exercises ui-prmd/takes.csv
 

@@ -1,4 +1,4 @@
-"""Lifts people's keypoints into takes on one floor. docs/video-method.md gives the method and its errors."""
+"""Lifts people's keypoints into takes on one floor. docs/methods/video.md gives the method and its errors."""
 
 from collections.abc import Sequence
 from dataclasses import replace
