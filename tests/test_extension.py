@@ -32,13 +32,13 @@ def build(tmp_path, monkeypatch):
     """Builds a zip whose PyTorch holds one `member`, and returns its manifest."""
 
     def build(target, blender="4.5", member="torch/__init__.py"):
-        def download(pin, *_):
+        def wheel_of(pin):
             name, version = pin.replace("-", "_").split("==")
             requires = {"ai_edge_litert": ["ml_dtypes", "typing-extensions", "fsspec"], "torch": ["typing-extensions"]}
             held = member if name == "torch" else f"{name}.py"
             return write_wheel(tmp_path, name, version, held, requires=requires.get(name, ()))
 
-        monkeypatch.setattr(extension, "download", download)
+        monkeypatch.setattr(extension, "download", lambda pins, *_: list(map(wheel_of, pins)))
         monkeypatch.setattr(extension, "SHIPPED", ())
         with zipfile.ZipFile(extension.build(target, blender, False, None, tmp_path / "dist")) as archive:
             return tomllib.loads(archive.read("blender_manifest.toml").decode())
@@ -71,7 +71,7 @@ def test_the_mac_zip_takes_the_wheel_for_the_oldest_macos(tmp_path, monkeypatch,
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     for macos in offered:
         write_wheel(tmp_path, "sample", "1.0", "sample.py", f"cp311-cp311-macosx_{macos}_0_arm64")
-    wheel = extension.download("sample==1.0", "macos-arm64", extension.BLENDERS["4.5"], str(tmp_path))
+    (wheel,) = extension.download(["sample==1.0"], "macos-arm64", extension.BLENDERS["4.5"], str(tmp_path))
     assert f"macosx_{taken}_0" in wheel.name
 
 

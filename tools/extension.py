@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -83,16 +84,24 @@ def pins(target: str) -> dict[str, Requirement]:
     return {canonicalize_name(pin.name): pin for pin in map(Requirement, [*lines, *PLATFORMS[target].pins])}
 
 
-def download(pin: str, target: str, blender: Blender, source: str | None) -> Path | None:
-    """Fetch one wheel, unless an earlier build has."""
-    folder = ROOT / "build" / "wheels" / f"{target}-{blender.python}" / pin.replace("==", "-")
-    if not any(folder.glob("*.whl")):
-        command = [sys.executable, "-m", "pip", "download", pin, "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
-        command += ["--python-version", blender.python, *(f"--platform={tag}" for tag in PLATFORMS[target].tags)]
+def download(wanted: Sequence[str], target: str, blender: Blender, source: str | None = None) -> list[Path]:
+    """Return a wheel for each `NAME==VERSION`, fetching those that no earlier build has. `source` is where to look."""
+    folder = ROOT / "build" / "wheels" / f"{target}-{blender.python}"
+
+    def fetched() -> dict[str, Path]:
+        return {"{}=={}".format(*parse_wheel_filename(wheel.name)): wheel for wheel in folder.glob("*.whl")}
+
+    if missing := sorted(set(wanted) - fetched().keys()):
+        command = [sys.executable, "-m", "pip", "download", *missing, "--no-deps", "--only-binary=:all:"]
+        command += [f"--dest={folder}", "--python-version", blender.python]
+        command += [f"--platform={tag}" for tag in PLATFORMS[target].tags]
         if source:
             command += ["--find-links" if Path(source).exists() else "--index-url", source]
-        subprocess.run(command, capture_output=True, check=False)
-    return next(folder.glob("*.whl"), None)
+        if (done := subprocess.run(command, capture_output=True, text=True, check=False)).returncode:
+            cure = "Name a folder or index that has it with --torch-from, or build --light."
+            problem = f"A wheel could not be had for {target} and Python {blender.python}:\n{done.stderr}"
+            sys.exit(problem + cure if missing[0].startswith("torch==") else problem)
+    return [fetched()[pin] for pin in wanted]
 
 
 def requirements_of(wheel: Path) -> list[str]:
@@ -111,37 +120,43 @@ def require_short_paths(wheel: Path) -> None:
                 sys.exit(f"{wheel.name} holds a path that is too long for Windows: {name}. Pin another version.")
 
 
+def pin_of(name: str, target: str) -> str:
+    """Return `NAME==VERSION` for a library. PyTorch's plain version on Linux would be the CUDA build."""
+    if name not in pins(target):
+        sys.exit(f"{name} is needed on {target}, and constraints.txt does not pin it. Add it there.")
+    return f"{name}{pins(target)[name].specifier}{'+cpu' if (name, target) == ('torch', 'linux-x64') else ''}"
+
+
 def gather_wheels(target: str, blender: Blender, light: bool, torch_source: str | None) -> list[Path]:
     """Download the wheels, following dependencies as they are on the target, which pip can do only for this machine."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = project["dependencies"] + ([] if light else project["optional-dependencies"]["network"])
+    declared = project["dependencies"] + ([] if light else project["optional-dependencies"]["network"])
     python = {"python_version": blender.python, "python_full_version": f"{blender.python}.9", "extra": ""}
+    markers, wanted = PLATFORMS[target].markers | python, list(map(Requirement, declared))
     wheels: dict[str, Path] = {}
-    while wanted:
-        requirement = Requirement(wanted.pop())
-        name = canonicalize_name(requirement.name)
-        if requirement.marker and not requirement.marker.evaluate(PLATFORMS[target].markers | python):
-            continue
-        if name != "numpy" and name not in wheels:
-            if name not in pins(target):
-                sys.exit(f"{requirement} is needed on {target}, and constraints.txt does not pin it. Add it there.")
-            pin = f"{name}{pins(target)[name].specifier}" + (
-                "+cpu" if name == "torch" and target == "linux-x64" else ""
+    while wanted := [each for each in wanted if not each.marker or each.marker.evaluate(markers)]:
+        new = sorted({canonicalize_name(each.name) for each in wanted} - {"numpy", *wheels})
+        for source, names in (
+            (None, [n for n in new if n != "torch"]),
+            (torch_source, [n for n in new if n == "torch"]),
+        ):
+            wheels.update(
+                zip(names, download([pin_of(n, target) for n in names], target, blender, source), strict=True)
             )
-            if not (wheel := download(pin, target, blender, torch_source if name == "torch" else None)):
-                cure = " Name a folder or index that has it with --torch-from, or build --light."
-                problem = f"No wheel of {pin} could be had for {target} and Python {blender.python}."
-                sys.exit(problem + cure if name == "torch" else problem)
-            if target == "windows-x64":
-                require_short_paths(wheel)
-            wheels[name] = wheel
-            unused = NEVER_IMPORTED.get(name, set())
-            wanted += [
-                each for each in requirements_of(wheel) if canonicalize_name(Requirement(each).name) not in unused
-            ]
-        version = blender.numpy if name == "numpy" else parse_wheel_filename(wheels[name].name)[1]
-        if not requirement.specifier.contains(version, prereleases=True):
-            sys.exit(f"{requirement} is needed on {target}, but {name} would be {version}. Change its pin.")
+        for requirement in wanted:
+            name = canonicalize_name(requirement.name)
+            version = blender.numpy if name == "numpy" else parse_wheel_filename(wheels[name].name)[1]
+            if not requirement.specifier.contains(version, prereleases=True):
+                sys.exit(f"{requirement} is needed on {target}, but {name} would be {version}. Change its pin.")
+        wanted = [
+            each
+            for name in new
+            for each in map(Requirement, requirements_of(wheels[name]))
+            if canonicalize_name(each.name) not in NEVER_IMPORTED.get(name, ())
+        ]
+    if target == "windows-x64":
+        for wheel in wheels.values():
+            require_short_paths(wheel)
     return sorted(wheels.values())
 
 
