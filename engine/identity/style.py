@@ -99,6 +99,10 @@ def style_similarity(descriptions: Sequence[np.ndarray], dancers: Sequence[str],
     return Similarity(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)), centring)
 
 
+take_likeness = style_similarity
+"""Its name in version 0.1.0, whose manual showed it."""
+
+
 def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
     """Return (takes, takes): the weight of each in the mean that is subtracted from a take."""
     numbered = (np.unique(names, return_inverse=True)[1] for names in (dancers, actions))

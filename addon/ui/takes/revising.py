@@ -194,7 +194,7 @@ class CHOREOSCOPE_OT_show_changed_takes(Task, bpy.types.Operator):
         selected = getattr(listing.active_take(scene), "take_id", "")
         entries = [entry for entry in lists.takes if entry.take_id in places and not entry.figure]
         if any(entry.has_original for entry in entries):
-            STATUS.notice = Message("Ctrl+Z does not undo a trim or a turn. Press Restore Original, under Take.")
+            STATUS.notice = Message("Ctrl+Z does not undo a trim or a turn. Press Restore Original, under Class.")
         yield from put_on_stage(scene, [entry.key for entry in entries])
         for figure in dancers(scene):
             figure.order = places.get(figure.labels.get("take_id"), figure.order)
