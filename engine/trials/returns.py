@@ -1,21 +1,22 @@
 """Takes in the answers that jsPsych or PsychoPy recorded for an exported trial."""
 
-import csv
 import datetime
-import io
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import Refusal
+from ..formats.parsing.cells import parse_cell
+from ..formats.sheet.grid import MAX_BYTES, Grid, normalise, read_csv
 from .export import VIDEO_COLUMNS, video_name
 from .folder import Trial
 from .plan import Answer, Plan
 
 _NEEDED = ("participant_code", "round_number", "picks", VIDEO_COLUMNS[0])
-_LARGEST_FILE = 50 * 2**20
+_READ = (*_NEEDED, *VIDEO_COLUMNS[1:], "seconds")
 
 
 def import_answers(trial: Trial, files: Sequence[Path]) -> dict[str, int]:
@@ -48,20 +49,26 @@ def import_answers(trial: Trial, files: Sequence[Path]) -> dict[str, int]:
 
 def _rows(file: Path) -> list[tuple[int, dict[str, str]]]:
     """Return the rows that are rounds, with their numbers. Both programs also write rows for their other screens."""
-    text = file.read_text("utf-8-sig", "replace") if file.stat().st_size <= _LARGEST_FILE else ""
-    delimiter = max(",;\t", key=text.partition("\n")[0].count)
-    try:
-        rows = list(csv.DictReader(io.StringIO(text), delimiter=delimiter, restval=""))
-    except csv.Error:
-        rows = []
-    if not rows or not rows[0].keys() >= set(_NEEDED):
+    if not (grid := _table(file)) or not all((name, 0) in grid.columns for name in map(normalise, _NEEDED)):
         words = "it needs the columns {columns}, in a CSV file of up to 50 MB."
         raise Refusal(words, columns=", ".join(_NEEDED))
-    return [(line, row) for line, row in enumerate(rows, 2) if row["participant_code"] and row["round_number"]]
+    rows = (
+        (grid.row_number(index), {name: grid.get(line, normalise(name)) for name in _READ})
+        for index, line in enumerate(grid.lines)
+    )
+    return [(number, row) for number, row in rows if row["participant_code"] and row["round_number"]]
+
+
+def _table(file: Path) -> Grid | None:
+    # Every cell that is read is ASCII, so whichever code page a spreadsheet program saved it in reads as Latin-1.
+    for encoding in (None, "latin-1") if file.stat().st_size <= MAX_BYTES else ():
+        with suppress(Refusal):
+            return read_csv(file, encoding, key=_NEEDED[0])
+    return None
 
 
 def _answer(plan: Plan, row: Mapping[str, str], line: int) -> tuple[tuple[str, int], Answer]:
-    code, shown = row["participant_code"], [row[each] for each in VIDEO_COLUMNS if row.get(each, "").endswith(".mp4")]
+    code, shown = row["participant_code"], [row[each] for each in VIDEO_COLUMNS if row[each].endswith(".mp4")]
     rounds = plan.dancers[code].rounds if code in plan.dancers else []
     numbered = {f"{number}": index for index, number in enumerate(range(1 - plan.protocol.practice, len(rounds) + 1))}
     index = numbered.get(row["round_number"].removesuffix(".0"), len(rounds))
@@ -85,8 +92,5 @@ def _answer(plan: Plan, row: Mapping[str, str], line: int) -> tuple[tuple[str, i
 
 
 def _seconds(row: Mapping[str, str]) -> float:
-    try:
-        seconds = float(row.get("seconds", ""))
-    except ValueError:
-        return 0.0
+    seconds = parse_cell(row["seconds"])
     return round(seconds, 3) if math.isfinite(seconds) else 0.0

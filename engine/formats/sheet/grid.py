@@ -109,12 +109,12 @@ def _escaped(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not is_number(cell) else cell
 
 
-def find_grid(lines: Iterable[Line]) -> Grid | None:
-    """Make a grid of some lines, or return None if none of the first is a header."""
+def find_grid(lines: Iterable[Line], key: str = "file") -> Grid | None:
+    """Make a grid of some lines, or return None if none of the first is a header, which has the cell `key`."""
     titles: list[Line] = []
     remaining = iter(lines)
     for header in islice(remaining, TITLE_ROWS):
-        if "file" in map(normalise, header):
+        if key in map(normalise, header):
             break
         titles.append(_trimmed(header))
     else:
@@ -136,13 +136,13 @@ def _trimmed(line: Line) -> Line:
     return line[: max((place + 1 for place, cell in enumerate(line) if cell), default=0)]
 
 
-def read_csv(path: Path, encoding: str | None) -> Grid:
-    """Read a text file's cells, by the first separator that gives it a header."""
+def read_csv(path: Path, encoding: str | None, key: str = "file") -> Grid:
+    """Read a text file's cells, by the first separator that gives it a header with the cell `key`."""
     lines = io.StringIO(read_text(path, encoding), newline="").readlines()
     try:
         for separator in ",;\t|":
             notes: list[str] = []
-            if grid := find_grid(_records(path, lines, separator, notes.append)):
+            if grid := find_grid(_records(path, lines, separator, notes.append), key):
                 grid.notes = notes
                 return grid
     except csv.Error as error:

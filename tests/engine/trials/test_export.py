@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 import shutil
@@ -87,7 +88,7 @@ def answered(trial, path, code, **changes):
     for row, each in zip(rows, plan.dancers[code].rounds, strict=True):
         own = [plan.stimuli[key].dancer for key in each.stimuli].index(code)
         row |= {"picks": f"{'ABC'[own]} {'ABC'[own - 1]}", "seconds": "4.5"} | changes
-    with path.open("w", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         writer.writerows([{"seconds": 3}, *rows])
@@ -102,6 +103,16 @@ def test_answers_come_back_once_even_after_a_withdrawal(trial, tmp_path):
     assert (import_answers(trial, files), import_answers(trial, files)) == ({"P01": 2, "P02": 2}, {})
     main = write_results(trial).findings[0]
     assert (main.participants, main.own_score, main.chance) == (2, 5, pytest.approx(8 / 3))
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-16"), (",", "utf-8-sig")])
+def test_answers_that_a_spreadsheet_program_saved_again_come_back(trial, tmp_path, separator, encoding):
+    file = answered(trial, tmp_path / "P01.csv", "P01", seconds="4,5", screen='<p a="é">\n</p>')
+    rows = list(csv.reader(io.StringIO(file.read_text("utf-8"))))
+    with file.open("w", encoding=encoding, newline="") as out:
+        csv.writer(out, delimiter=separator).writerows([["Pilot"], [], *rows])
+    assert import_answers(trial, [file]) == {"P01": 2}
+    assert [each.seconds for each in trial.answers("P01")] == [4.5, 4.5]
 
 
 @pytest.mark.parametrize(
