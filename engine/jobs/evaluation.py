@@ -264,7 +264,7 @@ def evaluate_raters(
         files = page, raters_spreadsheet(agreement), ratings_spreadsheet(rows, panel, methods)
         _write(folder, dict(zip(_RATERS_FILES, files, strict=True)), origin_of(contents.rows))
     alpha = panel.alpha() if np.isfinite(panel.alpha()) else None
-    return [{"method": who, "alpha": alpha} | _figure_cells(each) for who, each in agreement.figures.items()]
+    return [{"method": who, "alpha": alpha} | _figure_cells(each) for who, each in agreement.metrics.items()]
 
 
 def _judged(

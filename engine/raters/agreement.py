@@ -11,7 +11,7 @@ import numpy as np
 from ..statistics import bootstrap_samples, finite_mean, spearman_within, widened_to_wilson
 from .panel import Panel
 
-FIGURES = ("spearman", "mae", "agreement", "false_alarms", "missed_faults")
+METRICS = ("spearman", "mae", "agreement", "false_alarms", "missed_faults")
 ANY_RATER = "A rater, on average"
 _RESAMPLES = 300
 
@@ -26,7 +26,7 @@ class Scores(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """A figure with its 95% interval, from resampling the dancers."""
+    """A metric with its 95% interval, from resampling the dancers."""
 
     value: float
     low: float
@@ -34,9 +34,9 @@ class Estimate(NamedTuple):
 
 
 class Agreement(NamedTuple):
-    """Figures by who gave the scores, and then by name. One that the takes cannot give is left out."""
+    """Metrics by who gave the scores, and then by name. One that the takes cannot give is left out."""
 
-    figures: dict[str, dict[str, Estimate]]
+    metrics: dict[str, dict[str, Estimate]]
     gaps: dict[str, dict[str, Estimate]]
     """Each method's, less those of `ANY_RATER`."""
 
@@ -47,7 +47,7 @@ def measure_agreement(panel: Panel, methods: Mapping[str, Scores], seed: int = 0
 
     def resampled(scores: np.ndarray, pass_mark: float | None, reference: np.ndarray) -> np.ndarray:
         rated = (rows[np.isfinite(reference[rows])] for rows in samples)
-        return np.array([_figures(panel, rows, scores, pass_mark, reference) for rows in rated])
+        return np.array([_metrics(panel, rows, scores, pass_mark, reference) for rows in rated])
 
     raters = [resampled(own, None, others) for own, others in zip(panel.ratings.T, references, strict=True)]
     average, sizes = _mean(raters), np.array([_share_sizes(panel, each) for each in references])
@@ -55,12 +55,14 @@ def measure_agreement(panel: Panel, methods: Mapping[str, Scores], seed: int = 0
         name: _mean([resampled(run, each.pass_mark, others) for run in each.values for others in references])
         for name, each in methods.items()
     }
-    figures = dict(zip(panel.raters, map(_estimates, raters, sizes), strict=True))
-    figures |= {name: _estimates(each, sizes.max(axis=0)) for name, each in ({ANY_RATER: average} | found).items()}
-    return Agreement(figures, {name: _estimates(each - average, 0 * sizes[0]) for name, each in found.items()})
+    metrics = dict(zip(panel.raters, map(_estimates, raters, sizes), strict=True))
+    metrics |= {name: _estimates(each, sizes.max(axis=0)) for name, each in ({ANY_RATER: average} | found).items()}
+    return Agreement(
+        metrics, {name: _estimates(each - average, np.zeros_like(sizes[0])) for name, each in found.items()}
+    )
 
 
-def _figures(
+def _metrics(
     panel: Panel, rows: np.ndarray, scores: np.ndarray, pass_mark: float | None, reference: np.ndarray
 ) -> list[float]:
     scores, reference = scores[rows], reference[rows]
@@ -71,7 +73,7 @@ def _figures(
 
 
 def _share_sizes(panel: Panel, reference: np.ndarray) -> list[int]:
-    """Count the takes of which each figure is a share. A figure that is no share gets 0."""
+    """Count the takes of which each metric is a share. One that is no share gets 0."""
     sound, faulty = int((reference >= panel.pass_mark).sum()), int((reference < panel.pass_mark).sum())
     return [0, 0, sound + faulty, sound, faulty]
 
@@ -83,7 +85,7 @@ def _mean(tables: list[np.ndarray]) -> np.ndarray:
 
 def _estimates(resampled: np.ndarray, sizes: np.ndarray) -> dict[str, Estimate]:
     estimates = {}
-    for name, values, size in zip(FIGURES, resampled.T, sizes.tolist(), strict=True):
+    for name, values, size in zip(METRICS, resampled.T, sizes.tolist(), strict=True):
         if np.isfinite(value := float(values[0])):
             low, high = np.nanpercentile(values, [2.5, 97.5]).tolist()
             estimates[name] = Estimate(value, *(widened_to_wilson(low, high, value, size) if size else (low, high)))

@@ -7,7 +7,7 @@ import numpy as np
 from ..formats.sheet import SheetRow, spreadsheet_bytes
 from ..reports.charts import bar_chart
 from ..reports.page import Markup, estimate, table, tag
-from .agreement import FIGURES, Agreement, Estimate, Scores
+from .agreement import METRICS, Agreement, Estimate, Scores
 from .panel import Panel
 
 FILE = "raters.csv"
@@ -24,7 +24,7 @@ def raters_section(panel: Panel, agreement: Agreement) -> Iterator[Markup]:
         f"{alpha}. Each rater is held against the mean of the others, and each method against those same means. The "
         "average rater is the ceiling: a method that reaches it agrees with the panel as well as its members do.",
     )
-    yield _table(agreement.figures, "")
+    yield _table(agreement.metrics, "")
     yield tag(
         "p",
         f"A rating under {panel.pass_mark:g} calls a take faulty. Accuracy is the share on the same side of that mark. "
@@ -32,7 +32,7 @@ def raters_section(panel: Panel, agreement: Agreement) -> Iterator[Markup]:
         "that were passed. Spearman is the mean over the actions. MAE needs the raters' own scale. Brackets are 95% "
         "intervals from resampling the dancers, with the raters taken as given.",
     )
-    if shown := {name: each["spearman"] for name, each in agreement.figures.items() if "spearman" in each}:
+    if shown := {name: each["spearman"] for name, each in agreement.metrics.items() if "spearman" in each}:
         bars, intervals = {name: each.value for name, each in shown.items()}, {n: e[1:] for n, e in shown.items()}
         yield bar_chart("Rank correlation with the other raters", bars, intervals, top=1, axis="Spearman")
     if agreement.gaps:
@@ -42,7 +42,7 @@ def raters_section(panel: Panel, agreement: Agreement) -> Iterator[Markup]:
 def raters_spreadsheet(agreement: Agreement) -> bytes:
     """Make `FILE`, with a row for each figure."""
     gaps = {f"{name} minus the average rater": each for name, each in agreement.gaps.items()}
-    rows = ([who, name, *found] for who, each in (agreement.figures | gaps).items() for name, found in each.items())
+    rows = ([who, name, *found] for who, each in (agreement.metrics | gaps).items() for name, found in each.items())
     return spreadsheet_bytes([["who", "figure", "value", "low", "high"], *rows])
 
 
@@ -56,8 +56,8 @@ def ratings_spreadsheet(rows: Sequence[SheetRow], panel: Panel, methods: Mapping
     return spreadsheet_bytes([["take", "dancer", "action", *panel.raters, *methods], *lines])
 
 
-def _table(figures: Mapping[str, Mapping[str, Estimate]], sign: str) -> Markup:
+def _table(metrics: Mapping[str, Mapping[str, Estimate]], sign: str) -> Markup:
     rows = (
-        [who, *(estimate(*each[n], sign=sign) if n in each else "" for n in FIGURES)] for who, each in figures.items()
+        [who, *(estimate(*each[n], sign=sign) if n in each else "" for n in METRICS)] for who, each in metrics.items()
     )
     return table(["", *_HEADINGS], rows)

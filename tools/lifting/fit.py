@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from cameras import film
-from poses import Recordings, varied
+from poses import Recordings, augment
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
@@ -56,7 +56,7 @@ def batches(sets: dict[str, Recordings], random: np.random.Generator) -> Iterato
         windows, travel = map(np.concatenate, zip(*drawn, strict=True))
         kept = [
             *kept[-KEPT_BATCHES:],
-            [torch.from_numpy(each) for each in film(varied(windows, random), travel, random)],
+            [torch.from_numpy(each) for each in film(augment(windows, random), travel, random)],
         ]
         yield from (kept[-1], kept[len(kept) // 2], kept[0])
 

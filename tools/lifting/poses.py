@@ -63,7 +63,7 @@ class Recordings:
         return windows, rotate_z(self.places[frames] - self.places[now], turn)
 
 
-def varied(windows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def augment(windows: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Give dancers each other's arms, draw them towards held poses, lean them, nudge them and tip some over."""
     count = len(windows)
 
