@@ -12,20 +12,25 @@ from ..compare.poses import Poses
 from ..compare.template import Template
 from ..motion.series import interpolate_at, interpolate_gaps
 from .assignments import AlignedTeam, Assignment
-from .lags import delay_alignment, expected_poses, measure_lag, movement_vectors, team_lag
+from .lags import correlate_vectors, delay_alignment, expected_poses, measure_lag, movement_vectors, team_lag
 from .places import floor_places
 from .roles import match_roles
 from .waves import danced_wave, find_wave
 
 _MOST_TRIED = 5
-_MIRROR_GAIN, _LEAST_MIRRORED, _PLAINLY_THIS_SIDE = 0.1, 0.5, 0.75
-"""Correlations. A mirror image turns every role round, so it must fit well, and not only less badly."""
+_MIRROR_GAIN, _LEAST_MIRRORED, _PLAINLY_THIS_SIDE = 0.1, 0.3, 0.75
+"""Correlations. A mirror image turns every role round, so it must fit, and not only less badly."""
+_MOST_OF_THE_TEAM, _WHOLE_STANDARD = 0.75, 0.97
+_OTHER_SIDE_SHARE = 0.97
+"""How much a fit on the other side counts toward a clock. Slipping by half a step loses more, at either end."""
 _STEADIER = 0.02
 """Seconds by which somebody must be steadier than the first role, to be followed in its place."""
 
+_Moves = list[tuple[np.ndarray, list[np.ndarray]]]
+"""For each member with a role: their movement vectors, and the role's on its own side and on the other."""
+
 
 class _Attempt(NamedTuple):
-    fit: float
     cast: dict[int, int]
     clock: Alignment
 
@@ -33,11 +38,8 @@ class _Attempt(NamedTuple):
 def align_team(members: Sequence[Poses], template: Template, given: dict[int, int]) -> AlignedTeam:
     """Match members to roles, and find the clock that most of them keep. `given` holds the teacher's own matches."""
     roles = [each.poses.of_parts(template.parts) for each in template.role_templates]
-    best, mirrored = _attempt(members, roles, given), False
-    if best.fit < _PLAINLY_THIS_SIDE:
-        other_side = [each.mirrored() for each in roles]
-        if (other := _attempt(members, other_side, given)).fit > max(best.fit + _MIRROR_GAIN, _LEAST_MIRRORED):
-            best, roles, mirrored = other, other_side, True
+    best, mirrored = _choose_side(members, roles, given)
+    roles = [each.mirrored() for each in roles] if mirrored else roles
     cast = dict(sorted(best.cast.items(), key=lambda pair: pair[1]))
     dancers, wanted = [members[each] for each in cast], [roles[each] for each in cast.values()]
     lags = [measure_lag(each, expected_poses(role, best.clock)) for each, role in zip(dancers, wanted, strict=True)]
@@ -62,6 +64,30 @@ def align_team(members: Sequence[Poses], template: Template, given: dict[int, in
     return AlignedTeam(assignments, clock, wave, np.stack(marks, axis=1), np.array(turns))
 
 
+def _choose_side(members: Sequence[Poses], roles: Sequence[Poses], given: dict[int, int]) -> tuple[_Attempt, bool]:
+    """Find the team's clock, and only then say whether it dances the mirror image.
+
+    A step that alternates its sides is its own mirror image half a step later. A clock that was chosen on one side
+    would slip by that much to suit those who lead with the other foot, and the rest would seem out of time.
+    """
+    own = _attempt(members, roles, given)
+    is_whole = np.ptp(own.clock.moments[~np.isnan(own.clock.moments)]) > _WHOLE_STANDARD * len(roles[0])
+    if is_whole and _fits(_moves(members, roles, own.cast), own.clock)[:, 0].mean() > _PLAINLY_THIS_SIDE:
+        return own, False
+    sides = roles, [each.mirrored() for each in roles]
+    attempts = own, _attempt(members, sides[1], given)
+    moves = [_moves(members, side, each.cast) for side, each in zip(sides, attempts, strict=True)]
+    clock = max((each.clock for each in attempts), key=lambda clock: max(_fit(each, clock) for each in moves))
+    casts = [
+        each.cast if each.clock is clock else match_roles(members, side, given, clock.moments)
+        for side, each in zip(sides, attempts, strict=True)
+    ]
+    as_given, turned = (_fits(_moves(members, side, cast), clock) for side, cast in zip(sides, casts, strict=True))
+    is_shared = (turned[:, 0] > turned[:, 1] - _MIRROR_GAIN).mean() >= _MOST_OF_THE_TEAM
+    mirrored = bool(is_shared and turned[:, 0].mean() > max(as_given[:, 0].mean() + _MIRROR_GAIN, _LEAST_MIRRORED))
+    return _Attempt(casts[mirrored], clock), mirrored
+
+
 def _attempt(members: Sequence[Poses], roles: Sequence[Poses], given: dict[int, int]) -> _Attempt:
     """Match roles without a clock, align by them, and match again by that clock."""
     first = _best_clock(members, roles, match_roles(members, roles, given))
@@ -71,19 +97,29 @@ def _attempt(members: Sequence[Poses], roles: Sequence[Poses], given: dict[int, 
 
 def _best_clock(members: Sequence[Poses], roles: Sequence[Poses], cast: dict[int, int]) -> _Attempt:
     """Align the members who move most, each to their own role, and keep the alignment that suits everybody best."""
-    pairs = [(members[member], roles[role]) for member, role in sorted(cast.items(), key=lambda pair: pair[1])]
-    moves = [(movement_vectors(member), movement_vectors(role)) for member, role in pairs]
-    by_motion = [pairs[at] for at in np.argsort([-min(np.abs(a).mean(), np.abs(b).mean()) for a, b in moves])]
-
-    def fit(clock: Alignment) -> float:
-        """Correlate over the whole of both, so that aligning only a scrap of them gains nothing."""
-        weights = np.minimum(clock.frame_weights(), 1)
-        at = np.nan_to_num(clock.moments).round().astype(int)
-        shared = [weights @ (a * b[at]).sum(axis=1) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6) for a, b in moves]
-        return float(np.mean(shared))
-
+    cast = dict(sorted(cast.items(), key=lambda pair: pair[1]))
+    moves, pairs = _moves(members, roles, cast), [(members[member], roles[role]) for member, role in cast.items()]
+    by_motion = [pairs[at] for at in np.argsort([-min(np.abs(a).mean(), np.abs(b).mean()) for a, (b, _) in moves])]
     clocks = [align(member, role, may_mirror=False) for member, role in by_motion[:_MOST_TRIED]]
-    return max((_Attempt(fit(clock), cast, clock) for clock in clocks), key=lambda each: each.fit)
+    return _Attempt(cast, max(clocks, key=lambda each: _fit(moves, each)))
+
+
+def _moves(members: Sequence[Poses], roles: Sequence[Poses], cast: dict[int, int]) -> _Moves:
+    return [
+        (movement_vectors(members[member]), [movement_vectors(side) for side in (roles[role], roles[role].mirrored())])
+        for member, role in cast.items()
+    ]
+
+
+def _fits(moves: _Moves, clock: Alignment) -> np.ndarray:
+    """Return (members, sides) correlations over the whole of both, so that aligning only a scrap gains nothing."""
+    weights, at = np.minimum(clock.frame_weights(), 1), np.nan_to_num(clock.moments).round().astype(int)
+    return np.array([[correlate_vectors(own, side, at, weights) for side in sides] for own, sides in moves])
+
+
+def _fit(moves: _Moves, clock: Alignment) -> float:
+    """Say how well a clock suits a team, with each member on whichever side fits them."""
+    return float((_fits(moves, clock) * (1, _OTHER_SIDE_SHARE)).max(axis=1).mean())
 
 
 def _leader(roles: Sequence[Poses], alignments: Sequence[Alignment]) -> int:

@@ -10,7 +10,9 @@ from ..compare.aligning.alignment import Alignment, align
 from ..compare.aligning.costs import motion_features
 from ..compare.aligning.steady import offset_posterior
 from ..compare.poses import IN_PART, SEGMENT_WEIGHTS, Poses
+from ..motion.segments import PART_OF_SEGMENT
 from ..motion.series import dot, interpolate_gaps, moving_mean
+from ..motion.skeleton import PARTS
 from .settings import TEAM_SETTINGS
 
 REACH = 20
@@ -20,7 +22,17 @@ _NEARER = 0.06
 _TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
 """Of the model of each frame's lag: the scale of its costs, the price of a change, and of leaving the usual lag."""
 _LEAST_CONTRAST = 0.06
-_MIRROR_GAIN = 0.2
+_BODY_HALVES = np.array([[PARTS[each].endswith(end) for each in PART_OF_SEGMENT] for end in ("", "leg", "arm")]).repeat(
+    3, 1
+)
+"""Which of a movement vector's values belong to the whole body, the legs and the arms."""
+_HALF_SHARE = 0.75
+TOGETHER = 3.5
+"""How far from the middle of a team its good dancers usually are."""
+PLAIN_GAIN = 0.2
+"""The correlation by which another side, or a moment far off, must fit better to be believed for that alone."""
+_AS_WELL, _FAR_NEARER = 1.25, 8
+"""The other side is also believed if it misfits no more than so many times as much, so many frames nearer."""
 
 
 class Lag(NamedTuple):
@@ -47,21 +59,43 @@ def movement_vectors(poses: Poses) -> np.ndarray:
     return ((poses.directions - mean) * weights).reshape(len(poses), -1).astype(np.float32)
 
 
+def correlate_vectors(
+    first: np.ndarray, second: np.ndarray, at: np.ndarray | slice = slice(None), weights: np.ndarray | float = 1.0
+) -> float:
+    """Correlate `movement_vectors`, with the second's taken `at` some frames. Frames that are left out count against.
+
+    It goes by the whole body, or by the legs or the arms where they agree far better. Free arms swing much further
+    than any step, and would drown it.
+    """
+    shared = _BODY_HALVES @ (np.broadcast_to(weights, len(first)) @ (first * second[at]))
+    own, other = (np.sqrt(_BODY_HALVES @ (each**2).sum(axis=0)) for each in (first, second))
+    return float((shared / (own * other + 1e-3) * (1, _HALF_SHARE, _HALF_SHARE)).max())
+
+
 def correlate(first: Poses, second: Poses) -> float:
     """Return the correlation of two movements, over the frames in which both are tracked."""
     both = first.confidence.any(axis=1) & second.confidence.any(axis=1)
-    a, b = movement_vectors(first[both]), movement_vectors(second[both])
-    return float(np.vdot(a, b) / (np.sqrt(np.vdot(a, a) * np.vdot(b, b)) + 1e-6))
+    return correlate_vectors(movement_vectors(first[both]), movement_vectors(second[both]))
 
 
 def measure_lag(dancer: Poses, reference: Poses, may_mirror: bool = True) -> Lag:
-    """Measure a dancer against poses of the same length, or against their mirror image if that is far more like."""
-    own = _lag_on_side(dancer, reference)
-    if may_mirror and own.correlation < 1 - 2 * _MIRROR_GAIN:
-        other = _lag_on_side(dancer, reference.mirrored())
-        if other.correlation > max(own.correlation, _MIRROR_GAIN) + _MIRROR_GAIN:
-            return other._replace(mirrored=True)
-    return own
+    """Measure a dancer against poses of the same length, or against their mirror image if that is likelier.
+
+    In a step that alternates its sides, half a step late is the same as in time on the other foot, which is commoner.
+    """
+    lag = _lag_on_side(dancer, reference)
+    if may_mirror and (lag.correlation < 1 - 2 * PLAIN_GAIN or abs(lag.usual) > _FAR_NEARER):
+        other = _lag_on_side(dancer, reference.mirrored())._replace(mirrored=True)
+        is_nearer = other.clear and abs(lag.usual) - abs(other.usual) > _FAR_NEARER
+        fits_as_well = 1 - other.correlation < _AS_WELL * (1 - lag.correlation) and not _is_chance(other)
+        if (is_nearer and fits_as_well) or other.correlation > max(lag.correlation, PLAIN_GAIN) + PLAIN_GAIN:
+            lag = other
+    return lag._replace(usual=0.0, frames=np.zeros(len(dancer)), clear=False) if _is_chance(lag) else lag
+
+
+def _is_chance(lag: Lag) -> bool:
+    """Say whether a correlation is too poor to call anybody late by. Far off, there is more room for chance."""
+    return lag.correlation < TEAM_SETTINGS.least_correlation * (1 + abs(lag.usual) / REACH) / 2
 
 
 def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
@@ -75,10 +109,7 @@ def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     # A part that matches poorly at every lag, such as a free arm, says little about time.
     usual = by_part.min(axis=1).mean(axis=0)
     lag = _lag_from_costs(by_part @ (1 / (usual + 0.2 * usual.mean() + 1e-3)), tracked)
-    alike = correlate(dancer, reference.at(np.arange(len(dancer)) - lag.usual))
-    # A poor correlation that is found only far off is chance, and nobody is called late for that.
-    is_chance = alike < TEAM_SETTINGS.least_correlation and abs(lag.usual) > REACH / 2
-    return (unclear_lag(len(dancer)) if is_chance else lag)._replace(correlation=alike)
+    return lag._replace(correlation=correlate(dancer, reference.at(np.arange(len(dancer)) - lag.usual)))
 
 
 def measure_distant_lag(dancer: Poses, role: Poses, clock: Alignment) -> Lag:
@@ -137,6 +168,9 @@ def team_lag(lags: Sequence[Lag], dancers: Sequence[Poses], leader: int) -> tupl
     tracked = np.stack([each.confidence.any(axis=1) for each in dancers], axis=1) + 1e-3
     departures = np.stack([each.frames for each in lags], axis=1) - usual
     middle = float(weighted_median(usual, votes))
+    # Good dancers are each a little off the beat, so one of them is a poorer clock than all who keep with that one.
+    if (votes > 0.5).sum() > 2:
+        middle = float(np.average(usual, weights=votes * (np.abs(usual - middle) < TOGETHER)))
     return middle, middle + moving_mean(weighted_median(departures, votes * tracked), 3)
 
 

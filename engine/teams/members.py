@@ -21,7 +21,7 @@ from ..motion.series import interpolate_at
 from ..motion.take import Take
 from .assignments import Assignment
 from .formation import Formation, formation_faults
-from .lags import delay_alignment, measure_distant_lag
+from .lags import PLAIN_GAIN, delay_alignment, measure_distant_lag
 from .settings import TEAM_SETTINGS
 from .unison import lag_faults
 
@@ -59,7 +59,8 @@ def judge_member(
         alone = compare(take, assignment.template) if judged.usual_lag is None else None
         return _in_another_dance(alone, len(poses)) if alone and not alone.same_movement else judged
     # Somebody who is a whole count out does the right steps, though none fits at the team's moment.
-    if (lag := measure_distant_lag(poses, assignment.template.poses, assignment.on_time)).clear:
+    lag = measure_distant_lag(poses, assignment.template.poses, assignment.on_time)
+    if lag.clear and lag.correlation > assignment.lag.correlation + PLAIN_GAIN:
         again = _judge_assigned(take, poses, assignment._replace(lag=lag), tolerance, start, formation, column)
         if again.comparison and again.comparison.same_movement:
             return again

@@ -17,7 +17,17 @@ from ..motion.series import degrees_between, interpolate_at, true_spans, unit
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from .assignments import AlignedTeam, Assignment
-from .lags import REACH, Lag, delay_alignment, measure_lag, movement_vectors, shift_poses, team_lag, unclear_lag
+from .lags import (
+    REACH,
+    TOGETHER,
+    Lag,
+    delay_alignment,
+    measure_lag,
+    movement_vectors,
+    shift_poses,
+    team_lag,
+    unclear_lag,
+)
 from .places import floor_places, nan_mean
 from .settings import TEAM_SETTINGS
 from .waves import find_wave
@@ -98,9 +108,19 @@ def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
 
 
 def _lags_among(members: Sequence[Poses]) -> list[Lag]:
-    """Measure everybody against the first, and count from most of them. Of two, the one who is ahead is followed."""
-    lags = [measure_lag(each, members[0]) for each in members[1:]]
-    lags.insert(0, Lag(0.0, np.zeros(len(members[0])), any(each.clear for each in lags), 1.0))
+    """Measure everybody against one who is in time with most, and on their side. The first is tried first."""
+    lags = _lags_against(members, 0)
+    side = np.mean([each.mirrored for each in lags]) > 0.5
+    if len(members) > 2 and (side or abs(lags[0].usual) > TOGETHER):
+        unfit = [(not each.clear, each.mirrored != side, abs(each.usual)) for each in lags]
+        return _lags_against(members, unfit.index(min(unfit)))
+    return lags
+
+
+def _lags_against(members: Sequence[Poses], chosen: int) -> list[Lag]:
+    """Measure everybody against one, and count from most of them. Of two, the one who is ahead is followed."""
+    lags = [measure_lag(each, members[chosen]) for index, each in enumerate(members) if index != chosen]
+    lags.insert(chosen, Lag(0.0, np.zeros(len(members[0])), any(each.clear for each in lags), 1.0))
     usual, frames = team_lag(lags, members, int(np.argmin([each.usual for each in lags])))
     return [each.relative_to(usual, frames) for each in lags]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 class TeamSettings:
     """Lengths are in leg lengths."""
 
-    lag_tolerances: tuple[float, float] = (0.07, 0.2)
+    lag_tolerances: tuple[float, float] = (0.095, 0.2)
     """The least and the most seconds. As for a soloist, `timing_threshold` tolerances are corrected."""
     visible_degrees: float = 3.0
     """Between those, the tolerance is the time in which the body moves this far, so a slow dance has more."""
@@ -16,7 +16,7 @@ class TeamSettings:
     least_correlation: float = 0.4
     least_correlation_among_many: float = 0.3
     """The correlation from which dancers are doing the same thing. A couple's parts more often differ."""
-    longest_accident: float = 0.15
+    longest_accident: float = 0.2
     """Seconds. In a standard, a smaller lag between roles that do the same thing is not meant."""
 
     place_share: float = 0.33

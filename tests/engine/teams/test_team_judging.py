@@ -11,16 +11,20 @@ from hypothesis import strategies as st
 
 from choreoscope import Group, Refusal, TeamComparison, Template, compare, compare_team, make_team_template
 from choreoscope.engine.compare.judge.faults import Fault as JudgedFault
+from choreoscope.engine.compare.poses import poses_of
 from choreoscope.engine.compare.result import Correction
 from choreoscope.engine.motion.series import rotate_z
+from choreoscope.engine.motion.skeleton import JOINT, SIDES
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.feedback import apply_review
 from choreoscope.engine.studio.review.remarks import Remark, Review
 from choreoscope.engine.studio.review.team import review_cues
+from choreoscope.engine.teams.lags import measure_lag
 from choreoscope.engine.teams.members import _is_shared
 from support import CRANE, HIP_HOP, danced, frames_of, late, lion_pair, standard
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
+ARM = ("elbow", "wrist", "hand", "tip", "thumb")
 
 
 @cache
@@ -68,7 +72,7 @@ def test_a_good_team_is_left_alone_and_a_faulty_one_is_told_by_name(has_standard
     assert sorted(called(bad)) == ["Ana: Come forward", "Cy: Move sooner"]
     assert [each.lag for each in bad.members] == pytest.approx([0, 0, 0.27], abs=0.04)
     assert bad.members[0].comparison.corrections[0].size == pytest.approx(1, abs=0.15)
-    assert bad.unison < 60 and bad.formation < 80 and bad.members[1].comparison.score > 90
+    assert bad.unison < 70 and bad.formation < 80 and bad.members[1].comparison.score > 90
     for each in bad.members:
         assert each.comparison.score + sum(each.comparison.lost.values()) == pytest.approx(100, abs=0.1)
 
@@ -148,6 +152,41 @@ def test_one_on_the_wrong_side_is_told_and_a_whole_mirrored_team_is_not():
     assert "Cy: Dance it on the other side" in called(judged(takes, row_standard()))
     result = judged([each.mirrored() for each in row()], row_standard())
     assert result.mirrored and not result.cues
+
+
+def stepping(number, lag=0.0, other_foot=False, free_arms=False):
+    """Four seconds of a step that changes feet twice a second, cut from a longer run of it."""
+    take = danced(CRANE, dancer=number)
+    ankles = take.positions[:, [JOINT["left_ankle"], JOINT["right_ankle"]], 2]
+    take = frames_of(take, np.full(120, np.ptp(ankles, axis=1).argmax()))
+    one, other = (each.positions - each.positions[:, :1] * (1, 1, 0) for each in (take, take.mirrored()))
+    share = 0.5 + np.sin(2 * np.pi * (take.times - lag))[:, None, None] * (-0.5 if other_foot else 0.5)
+    positions = share * one + (1 - share) * other
+    for side in SIDES if free_arms else ():
+        arm = [index for name, index in JOINT.items() if name.startswith(side) and name.endswith(ARM)]
+        shoulder, turn = positions[:, [JOINT[f"{side}_shoulder"]]], 1.4 * np.sin((1.7 + number) * take.times)
+        positions[:, arm] = shoulder + rotate_z(positions[:, arm] - shoulder, turn[:, None])
+    return moved(replace(take, positions=positions), 1.5 * number)
+
+
+@pytest.mark.parametrize("has_standard", [True, False])
+def test_leading_with_the_other_foot_is_not_being_half_a_step_late(has_standard):
+    template = make_team_template(Group.of([stepping(at) for at in range(5)]), "Step") if has_standard else None
+    result = judged([stepping(at, 0.27 * (at == 4), other_foot=at <= has_standard) for at in range(5)], template)
+    assert [each.lag for each in result.members] == pytest.approx([0, 0, 0, 0, 0.27], abs=0.04)
+    assert [cue.who for cue in result.cues if cue.kind == "timing"] == [(4,)]
+    assert np.nanmedian(np.abs(result.moments - result.times)) < 0.05
+
+
+def test_a_whole_team_on_the_other_foot_keeps_the_standards_clock():
+    template = make_team_template(Group.of([stepping(at) for at in range(2)]), "Step")
+    result = judged([stepping(at, other_foot=True) for at in range(2)], template)
+    assert result.mirrored and np.nanmedian(np.abs(result.moments - result.times)) < 0.05
+
+
+def test_free_arms_do_not_hide_a_late_step():
+    lag = measure_lag(poses_of(stepping(0, 0.27, free_arms=True)), poses_of(stepping(1, free_arms=True)))
+    assert lag.usual == pytest.approx(8, abs=1) and not lag.mirrored and lag.correlation > 0.6
 
 
 def test_a_couple_with_different_parts_needs_a_standard_to_be_scored():
