@@ -8,7 +8,6 @@ from pathlib import Path
 from ..addon.render.fonts import fonts_folder
 from ..engine.classroom.videos import QUALITIES
 from ..engine.compare.template import Template
-from ..engine.jobs.groups import in_line
 from ..engine.jobs.team_pages import PAGE, VIDEO, write_team_page
 from ..engine.jobs.teams import judge_team, open_people, open_team_standard
 from ..engine.messages import Message
@@ -17,6 +16,7 @@ from ..engine.motion.take import Take
 from ..engine.studio.origins import row_of, with_ids
 from ..engine.studio.overwriting import OutputFolder
 from ..engine.teams.result import Member, TeamComparison
+from ..engine.teams.standard import in_line
 from ..engine.teams.words import lag_words, scores_of
 from .comparing import add_standard_options, add_team_options, as_judged, explaining_settings
 from .inputs import file_paths, input_paths, reading_options

@@ -1,6 +1,7 @@
 """A take on stage: a rig, a body, and everything known about it, all kept in the .blend file."""
 
 import uuid
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, Protocol, TypeVar
@@ -13,6 +14,7 @@ from ...engine.compare.template import Template
 from ...engine.messages import Message
 from ...engine.motion.cleaning import verdict
 from ...engine.motion.take import Take
+from ...engine.teams.result import TeamComparison
 from .body.rig import new_rig
 from .body.skin import new_body
 from .data import dump_json, ensure_collection, load_json, remove_objects
@@ -217,6 +219,20 @@ def standard_figure(scene: bpy.types.Scene) -> Figure | None:
 def staged_template(scene: bpy.types.Scene) -> Template | None:
     """Unpack the standard that is on stage, if there is one."""
     return figure.template() if (figure := standard_figure(scene)) else None
+
+
+def judged_teams(among: Sequence[Figure]) -> Iterator[tuple[TeamComparison, list[Figure]]]:
+    """Yield the result of each team that is whole among some figures, with its members in the result's order."""
+    by_uid = {figure.uid: figure for figure in among}
+    for figure in among:
+        if figure.has("team") and by_uid.keys() >= set(uids := figure.summary("team")["members"]):
+            yield _team_result(figure.packed("team")), [by_uid[uid] for uid in uids]
+
+
+@lru_cache(maxsize=1)
+def _team_result(packed: bytes) -> TeamComparison:
+    """Unpack a team's result once, since a panel asks for it at every redraw."""
+    return TeamComparison.unpack(packed)
 
 
 def find_figure(scene: bpy.types.Scene, uid: str) -> Figure | None:

@@ -1,36 +1,32 @@
-"""Draws the scene's spans over the workspace's timeline, in lanes."""
+"""Draws the scene's spans, or a team's unison, over the workspace's timeline, in lanes."""
 
 from itertools import zip_longest
 
 import blf
 import bpy
-import gpu
-from gpu_extras.batch import batch_for_shader
+import numpy as np
 
-from ...engine.film.look import BACKDROP, FAINT, HIGHLIGHT, INK, PANEL
+from ...engine.film.look import BACKDROP, FAINT, HIGHLIGHT, INK, PANEL, member_colour
 from ...engine.messages import Message
-from ...engine.reports.palette import rgb
+from ...engine.reports.palette import LATENESS, UNISON, rgb
 from ..language import translated
-from ..scene.spans import Span, spans_of
+from ..scene.spans import Lane, Span, spans_of, unison_of
+from .framework.painting import fill, fill_along
 from .framework.workspace import in_workspace
 
 _FILLS = {"phrase": "#3d5a8a", "unscored": PANEL, "correction": "#9a4f1c", "note": HIGHLIGHT}
-_RULER, _LANE, _TEXT, _GAP = 25, 20, 11, 4
+_PHRASES = ("phrase", "unscored")
+_RULER, _LANE, _THINNEST, _TEXT, _GAP = 25, 20, 13, 11, 4
 """In pixels, at an interface scale of 1."""
+_LONGEST_NAME = 30
+"""In gaps."""
 _handlers: list[tuple[bpy.types.Space, object]] = []
 
 
 def _lanes_of(spans: list[Span]) -> list[list[Span]]:
     """Give the phrases one lane, each correction its own, and the notes one."""
-    phrases, notes = ([each for each in spans if each.kind in kinds] for kinds in (("phrase", "unscored"), ("note",)))
+    phrases, notes = ([each for each in spans if each.kind in kinds] for kinds in (_PHRASES, ("note",)))
     return list(filter(None, [phrases, *([each] for each in spans if each.kind == "correction"), notes]))
-
-
-def _fill(left: float, bottom: float, right: float, top: float, colour: str) -> None:
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    corners = [(left, bottom), (right, bottom), (left, top), (right, top)]
-    shader.uniform_float("color", (*rgb(colour), 1))
-    batch_for_shader(shader, "TRI_STRIP", {"pos": corners}).draw(shader)
 
 
 def _write(text: str, x: float, y: float, room: float, colour: str) -> None:
@@ -40,38 +36,62 @@ def _write(text: str, x: float, y: float, room: float, colour: str) -> None:
     blf.draw(0, next((each for each in shortened if blf.dimensions(0, each)[0] <= room), ""))
 
 
+def _x_of(frame: int) -> float:
+    return float(bpy.context.region.view2d.view_to_region(frame, 0, clip=False)[0])
+
+
 def _draw() -> None:
     context = bpy.context
     if not in_workspace(context):
         return
-    region, scale = context.region, context.preferences.system.ui_scale
-    lanes = _lanes_of(spans_of(context.scene, of_standard=context.scene.choreoscope.step == "STANDARD"))
-    top, gap = region.height - _RULER * scale, _GAP * scale
-    height = min(_LANE * scale, top / max(len(lanes), 1))
-    _fill(0, 0, region.width, top, BACKDROP)
+    scene, scale = context.scene, context.preferences.system.ui_scale
+    spans, top = spans_of(scene, scene.choreoscope.step == "STANDARD"), context.region.height - _RULER * scale
+    team = unison_of(scene) if scene.choreoscope.step == "TEAM" else []
+    lanes = _lanes_of([each for each in spans if not team or each.kind in _PHRASES])
+    shown = lanes_that_fit(team, int(top / (_THINNEST * scale)) - len(lanes))
+    height = min(_LANE * scale, top / max(len(lanes) + len(shown), 1))
+    fill(BACKDROP, 0, 0, context.region.width, top)
     blf.size(0, min(_TEXT * scale, 0.8 * height))
+    for row, spans in enumerate(lanes, 1):
+        _draw_spans(spans, top - row * height, height, _GAP * scale)
+    for row, number in enumerate(shown, len(lanes) + 1):
+        _draw_unison(team[number], number, top - row * height, height, _GAP * scale)
 
-    def x_of(frame: int) -> float:
-        return float(region.view2d.view_to_region(frame, 0, clip=False)[0])
 
-    for number, lane in enumerate(lanes):
-        bottom = top - (number + 1) * height
-        for span, following in zip_longest(lane, lane[1:]):
-            left, right = x_of(span.first), max(x_of(span.last) - 1, x_of(span.first) + gap)
-            _fill(left, bottom + 1, right, bottom + height - 1, _FILLS[span.kind])
-            text = translated(span.text) if isinstance(span.text, Message) else " ".join(span.text.split())
-            start = max(right if span.kind == "note" else left, 0) + gap
-            end = x_of(following.first) if following else region.width
-            width = blf.dimensions(0, text)[0]
-            if len(lane) == 1 and start + width > end and left > gap + width:  # It would run off the edge.
-                start = left - gap - width - 1
-            _write(text, start, bottom + 0.3 * height, end - start, FAINT if span.kind == "unscored" else INK)
+def lanes_that_fit(team: list[Lane], room: int) -> list[int]:
+    """Choose the whole team's lane, and as many members' as there is room for, of those who are most out of time."""
+    by_lag = sorted(range(1, len(team)), key=lambda each: -np.nansum(np.square(team[each].values)))
+    return [0, *sorted(by_lag[: max(room - 1, 0)])] if team else []
+
+
+def _draw_spans(lane: list[Span], bottom: float, height: float, gap: float) -> None:
+    for span, following in zip_longest(lane, lane[1:]):
+        left, right = _x_of(span.first), max(_x_of(span.last) - 1, _x_of(span.first) + gap)
+        fill(_FILLS[span.kind], left, bottom + 1, right - left, height - 2)
+        text = translated(span.text) if isinstance(span.text, Message) else " ".join(span.text.split())
+        start = max(right if span.kind == "note" else left, 0) + gap
+        end = _x_of(following.first) if following else bpy.context.region.width
+        width = blf.dimensions(0, text)[0]
+        if len(lane) == 1 and start + width > end and left > gap + width:  # It would run off the edge.
+            start = left - gap - width - 1
+        _write(text, start, bottom + 0.3 * height, end - start, FAINT if span.kind == "unscored" else INK)
+
+
+def _draw_unison(lane: Lane, number: int, bottom: float, height: float, gap: float) -> None:
+    """Draw the whole team's lane, which is number 0, or a member's."""
+    colours = (LATENESS if number else UNISON).colours(np.array(lane.values))
+    fill_along(colours, left := _x_of(lane.first), bottom + 1, _x_of(lane.last) - left, height - 2)
+    text = f"{number}  {lane.name}" if number else translated("Everybody")
+    width = min(blf.dimensions(0, text)[0], _LONGEST_NAME * gap)
+    start = max(left - width - 2 * gap, 0)
+    fill(BACKDROP, start, bottom, width + 2 * gap, height)
+    _write(text, start + gap, bottom + 0.25 * height, width, member_colour(number - 1) if number else INK)
 
 
 def _draw_margin() -> None:
     """Cover the editor that shows beside the list, when the window has grown wider than it was."""
     if in_workspace(bpy.context):
-        _fill(0, 0, bpy.context.region.width, bpy.context.region.height, BACKDROP)
+        fill(BACKDROP, 0, 0, bpy.context.region.width, bpy.context.region.height)
 
 
 def start_drawing() -> None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from ..batch import Notify, ignore
-from ..compare.poses import poses_of
 from ..compare.template import SourceTake, Template
 from ..errors import Refusal
 from ..formats import ReadOptions
@@ -16,7 +15,7 @@ from ..progress import Progress, silent, subprogress
 from ..studio.groups import free_label, load_members, rows_with
 from ..studio.names import guess_labels
 from ..studio.studio import Studio
-from ..teams.standard import along_the_line, make_team_template
+from ..teams.standard import in_line, make_team_template
 from .intake import add_recordings, known_actions
 from .keeping import keep_take
 from .revising import required_row, unchanged
@@ -45,8 +44,7 @@ def join_recording(studio: Studio, key: str, note: Notify = ignore, progress: Pr
     row = required_row(studio, listed := studio.rows(), key)
     own, whole = rows_of_recording(listed, row), unchanged(row)
     chosen = [each.reading.body or 1 for each in own] if len(own) > 1 else []
-    people = open_people([whole.file], whole.reading, chosen, note, progress)
-    bodies = [people[each][1] for each in in_line([take for _, _, take in people])]
+    bodies = _bodies_in_line(whole, chosen, note, progress)
     with studio.editing() as rows:
         label, by_body = (
             row.together or free_label(rows),
@@ -60,9 +58,10 @@ def join_recording(studio: Studio, key: str, note: Notify = ignore, progress: Pr
     return [each.take_id for each in rows if each.together == label]
 
 
-def in_line(takes: Sequence[Take]) -> list[int]:
-    """Order a team along its line. Refuses too few dancers, and too many."""
-    return along_the_line(list(map(poses_of, Group.of(takes).members)))
+def _bodies_in_line(row: SheetRow, chosen: Sequence[int], note: Notify, progress: Progress = silent) -> list[int]:
+    """List the `chosen` bodies of a row's recording, or else everybody but passers-by, along their line."""
+    _, bodies, takes = zip(*open_people([row.file], row.reading, chosen, note, progress), strict=True)
+    return [bodies[each] for each in in_line(takes)]
 
 
 def add_group(
@@ -94,8 +93,7 @@ def add_group(
 def _list_along_the_line(studio: Studio, take_id: str, note: Notify) -> list[str]:
     """Replace a new recording's one row with a row for each person, in the order in which they are easiest to name."""
     row = required_row(studio, studio.rows(), take_id)
-    people = open_people([row.file], row.reading, note=note)
-    bodies = [people[each][1] for each in in_line([take for _, _, take in people])]
+    bodies = _bodies_in_line(row, (), note)
     with studio.locked():
         with studio.editing() as rows:  # By itself, or the first body would keep the first line.
             rows.remove(row)

@@ -20,6 +20,7 @@ from ..teams.standard import make_team_template
 from .standards import is_saved_standard, open_standard
 from .takes import AUTOMATIC, note_cleaned
 
+Person = tuple[Path, int, Take]
 _PASSER_BY = 0.4
 """Somebody who is in view for less than this share of the main performer's time is not in the team."""
 
@@ -30,7 +31,7 @@ def open_people(
     bodies: Sequence[int] = (),
     note: Notify = ignore,
     progress: Progress = silent,
-) -> list[tuple[Path, int, Take]]:
+) -> list[Person]:
     """Open a team, as each member's file, body and take: a partner from each file, or the `bodies` of one.
 
     By default those are everybody in it but passers-by.
@@ -73,7 +74,10 @@ def make_team_standard(
     progress: Progress = silent,
 ) -> Template:
     """Make a standard from a team's recordings. `roles` names the files, or the bodies, in their order."""
-    people = open_people(paths, reading, bodies, note, progress)
+    return _standard_of(open_people(paths, reading, bodies, note, progress), name, roles, prop)
+
+
+def _standard_of(people: Sequence[Person], name: str, roles: Sequence[str] = (), prop: str = "") -> Template:
     group = Group.of([take for _, _, take in people], roles=roles)
     sources = [SourceTake(take.name, take_id=with_ids(row_of(file, body), body).take_id) for file, body, take in people]
     return make_team_template(group, name, sources, prop)
@@ -81,9 +85,9 @@ def make_team_standard(
 
 def open_team_standard(paths: Sequence[Path], note: Notify = ignore, progress: Progress = silent) -> Template:
     """Open a saved standard, or make one from a team's recordings. One soloist's serves for everybody."""
-    if any(map(is_saved_standard, paths)) or (len(paths) == 1 and len(open_people(paths, progress=progress)) == 1):
-        return open_standard(paths, note, progress)
-    return make_team_standard(paths, paths[0].stem, note=note, progress=progress)
+    people = [] if any(map(is_saved_standard, paths)) else open_people(paths, note=note, progress=progress)
+    # A soloist's is read as its studio's sheet says, with any trim.
+    return _standard_of(people, paths[0].stem) if len(people) > 1 else open_standard(paths, note, progress)
 
 
 def judge_team(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import quaternions as q
-from .kinematics import leg_length, rest_pose
+from .kinematics import animate, leg_length, rest_pose
 from .planting import animate_planted
 from .series import cross, dot, length, unit
 from .skeleton import ANKLE_HEIGHT, BONE, JOINT, REST_DIRECTIONS, REST_VECTORS
@@ -69,7 +69,7 @@ class Retargeted:
 def retarget(take: Take, rig: Humanoid, seconds: np.ndarray) -> Retargeted:
     """Pose a rig for these moments of a take. Its feet are planted for its own legs, on the floor that it stands on."""
     legs, axes = rig.bone_length("thigh", "shin") + rig.bone_length("shin", "foot"), rig.axes
-    scale = leg_length(animate_planted(take).rest) / legs
+    scale = leg_length(animate(take).rest) / legs
     animation = animate_planted(take, _build_of(rig, scale)).at(seconds * take.fps)
     joints, totals = animation.forward_kinematics()
     left, right = joints[:, JOINT["left_hip"]], joints[:, JOINT["right_hip"]]

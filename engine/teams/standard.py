@@ -30,7 +30,7 @@ def make_team_template(group: Group, name: str, sources: Sequence[SourceTake] = 
     for member in members:
         member.require_analysable()
     poses = list(map(poses_of, members))
-    order = range(len(group)) if any(group.roles) else along_the_line(poses)
+    order = range(len(group)) if any(group.roles) else _along_the_line(poses)
     # Or a team that is perfectly together would be told that it is not.
     members = [
         _shift_take(each, round(lag * each.fps / RATE))
@@ -62,7 +62,12 @@ def _shift_take(take: Take, frames: int) -> Take:
     return replace(take, positions=take.positions[kept], confidence=take.confidence[kept])
 
 
-def along_the_line(poses: Sequence[Poses]) -> list[int]:
+def in_line(takes: Sequence[Take]) -> list[int]:
+    """Order a team along its line. Refuses too few dancers, and too many."""
+    return _along_the_line(list(map(poses_of, Group.of(takes).members)))
+
+
+def _along_the_line(poses: Sequence[Poses]) -> list[int]:
     """Order people from the front of a file, or from the left of a row as the audience sees it."""
     order = line_order(places := floor_places(poses))
     steps = np.diff(places[:, order], axis=1) * np.exp(-1j * np.array([poses[each].heading for each in order[1:]]).T)

@@ -8,7 +8,7 @@ from ..messages import Message
 from .result import Cue, TeamComparison
 from .settings import TEAM_SETTINGS
 
-STRIP_TITLE = Message("Unison: blue is together, orange is late, green is early")
+STRIP_TITLE = Message("Unison: blue is together, pink is apart, orange is late, green is early")
 
 
 def scores_of(result: TeamComparison) -> list[tuple[Message, float]]:

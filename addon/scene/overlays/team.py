@@ -13,7 +13,7 @@ from ....engine.reports.palette import LATENESS, UNISON
 from ....engine.teams.result import TeamComparison
 from ....engine.teams.words import STRIP_TITLE, plan_title
 from ..data import keyed_action, set_action
-from ..figure import Figure
+from ..figure import Figure, judged_teams
 from ..layout import Spot, own_cells, to_world
 from ..posing import clock_of
 from ..staging import Staging
@@ -53,11 +53,8 @@ def travelling_with(drawing: Drawing, spot: Spot, staging: Staging, fps: float) 
 
 def draw_teams(drawing: Drawing, shown: Sequence[Figure], staging: Staging, fps: float, above: Box, size: float) -> Box:
     """Draw what the staging asks for of each team that is shown whole, under `above`, and return the box round all."""
-    by_uid, box = {figure.uid: figure for figure in shown}, above
-    for first in shown if staging.plan or staging.unison else ():
-        if not first.has("team") or not by_uid.keys() >= set(uids := first.summary("team")["members"]):
-            continue
-        members, result = [by_uid[uid] for uid in uids], TeamComparison.unpack(first.packed("team"))
+    box = above
+    for result, members in judged_teams(shown) if staging.plan or staging.unison else ():
         clocks = [clock_of(figure, staging, fps) for figure in members]
         half, top = max(above.width, 44 * size) / 2, box.bottom - _TITLE * size
         panel = Box(above.middle - half, top - min(5 + 0.7 * len(members), _TALLEST) * size, above.middle + half, top)

@@ -7,13 +7,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ....engine.compare.poses import poses_of
-from ....engine.motion.group import Group
 from ....engine.motion.series import interpolate_at
 from ....engine.props import PropPath, prop_path, require_holders
 from ....engine.props.holders import without_gaps
 from ....engine.props.viewing import best_turn, reach_of
-from ....engine.teams.standard import along_the_line
+from ....engine.teams.standard import in_line
 from ..data import dump_json, load_json, remove_objects
 from ..figure import Figure, figures
 from ..posing import outline_of, shown_animation
@@ -92,8 +90,7 @@ def in_file(figure: Figure) -> list[Figure]:
     partners = partners_of(figure)
     if len(partners) == 1 or all(each.role is not None for each in partners):
         return sorted(partners, key=lambda each: each.role)
-    group = Group.of([each.take() for each in partners])
-    return [partners[index] for index in along_the_line(list(map(poses_of, group.members)))]
+    return [partners[index] for index in in_line([each.take() for each in partners])]
 
 
 def turn_round(holder: Figure) -> None:

@@ -117,8 +117,8 @@ def _with_partners(key: str, rows: dict[str, SheetRow], staged: Collection[str] 
 def put_on_stage(scene: bpy.types.Scene, keys: list[str], alone: bool = False) -> Steps:
     """Load takes from the studio, and show them. A team comes as one, unless each dancer is wanted `alone`."""
     studio, first = listing.studio_of(scene), ""
-    rows = studio.by_key(studio.rows()) if keys else {}
-    staged = {figure.source for figure in dancers(scene) if figure.studio == studio.uid()} if keys else ()
+    rows, studio_uid = (studio.by_key(studio.rows()), studio.uid()) if keys else ({}, "")
+    staged = {figure.source for figure in dancers(scene) if figure.studio == studio_uid}
     keys = keys if alone else list(dict.fromkeys(each for key in keys for each in _with_partners(key, rows, staged)))
     loaded: dict[str, Take | None] = {}
     for number, key in enumerate(keys, 1):
@@ -129,9 +129,9 @@ def put_on_stage(scene: bpy.types.Scene, keys: list[str], alone: bool = False) -
                 outcome = yield from attempt_in_worker(open_members, [rows.get(each, row) for each in team])
             loaded |= zip_longest(team, outcome.value_or_note(STATUS.note) or ())
         if take := loaded.pop(key):
-            together = f"{studio.uid()} {row.together}" if row.together and not alone else ""
+            together = f"{studio_uid} {row.together}" if row.together and not alone and not alone else ""
             figure = stage.add_take(scene, take, row.dancer, together)
-            figure.source, figure.studio, first = key, studio.uid(), first or figure.uid
+            figure.source, figure.studio, first = key, studio_uid, first or figure.uid
             figure.labels = {"take_id": row.take_id, "action": row.action, "role": row.role}
         yield number / len(keys), Message("Showing take {number} of {total}", number=number, total=len(keys))
     if len(dancers(scene)) > LONGEST_ROW >= len(dancers(scene)) - len(keys) and staging_of(scene).layout == "ROW":

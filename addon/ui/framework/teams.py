@@ -1,7 +1,6 @@
 """A group's take in the list and on stage, which the operators of several steps treat as one."""
 
 from collections.abc import Generator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import bpy
@@ -15,7 +14,7 @@ from ....engine.messages import Message
 from ....engine.motion.group import Group
 from ....engine.studio.review.team import review_cues
 from ....engine.teams.result import Cue, TeamComparison
-from ...scene.figure import Figure, dancers, find_figure
+from ...scene.figure import Figure, dancers, find_figure, judged_teams
 from ...scene.props.holding import key_new_props
 from ...scene.reviews import feedback_on
 from ...scene.staging import staging_of
@@ -79,18 +78,9 @@ def make_standard_of_team(
 
 def result_of(members: Sequence[Figure]) -> tuple[TeamComparison, list[Figure]] | None:
     """Return the result that some figures have as a team, and those figures in its order. A panel may call it."""
-    by_uid = {figure.uid: figure for figure in members}
-    for figure in members:
-        if figure.has("team") and set(uids := figure.summary("team")["members"]) == set(by_uid):
-            return _unpacked(figure.packed("team")), [by_uid[uid] for uid in uids]
-    return None
+    return next((each for each in judged_teams(members) if len(each[1]) == len(members)), None)
 
 
 def cues_of(result: TeamComparison, members: Sequence[Figure]) -> tuple[Cue, ...]:
     """Return a team's cues as the teacher has left them. A panel may call it."""
     return review_cues(result.cues, [feedback_on(figure) for figure in members])
-
-
-@lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> TeamComparison:
-    return TeamComparison.unpack(packed)

@@ -43,7 +43,8 @@ def draw_strength(layout: bpy.types.UILayout, scene: bpy.types.Scene, figure: Fi
     if (key := (figure.uid, figure.revision, standard and standard.uid, feedback.advice)) not in _strengths:
         _strengths.clear()
         template, comparison = standard and standard.template(), figure.comparison()
-        found = find_strengths(figure.take(), template, comparison, feedback.advice) if template and comparison else []
+        role = template and figure.own_role(template)
+        found = find_strengths(figure.take(), role, comparison, feedback.advice) if role and comparison else []
         _strengths[key] = [each.words for each in found[:1]]
     for words in _strengths[key]:
         paragraph(layout, words, "CHECKMARK")

@@ -16,8 +16,8 @@ from gpu_extras.batch import batch_for_shader
 from ....engine.film.look import BACKDROP, HIGHLIGHT, PANEL
 from ....engine.film.preview import Preview
 from ....engine.messages import Message
-from ....engine.reports.palette import rgb
 from ...language import translated
+from ..framework.painting import corners, fill
 from ..framework.task import ONCE, open_areas
 
 _MARGIN, _BAR = 12, 5
@@ -97,21 +97,11 @@ def advance() -> float | None:
     return min(1 / preview.fps, 0.25)
 
 
-def _corners(left: float, bottom: float, width: float, height: float) -> list[tuple[float, float]]:
-    return [(left, bottom), (left + width, bottom), (left, bottom + height), (left + width, bottom + height)]
-
-
-def _fill(colour: str, *box: float) -> None:
-    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    shader.uniform_float("color", (*rgb(colour), 1))
-    batch_for_shader(shader, "TRI_STRIP", {"pos": _corners(*box)}).draw(shader)
-
-
 def _draw() -> None:
     if not (preview := PLAYER.preview):
         return
     region, others = bpy.context.region, bpy.context.area.regions
-    _fill(BACKDROP, 0, 0, region.width, region.height)
+    fill(BACKDROP, 0, 0, region.width, region.height)
     # The sidebar and the header may lie over the region.
     right = min([region.width, *(each.x - region.x for each in others if each.type == "UI" and each.width > 1)])
     top = min(
@@ -120,20 +110,20 @@ def _draw() -> None:
     scale = min((right - 2 * _MARGIN) / preview.size[0], (top - 3 * _MARGIN) / preview.size[1])
     width, height = (scale * side for side in preview.size)
     left, bottom = (right - width) / 2, (top - height + _MARGIN) / 2
-    _fill(PANEL, left - 1, bottom - 1, width + 2, height + 2)
+    fill(PANEL, left - 1, bottom - 1, width + 2, height + 2)
     colours = np.pad(preview.pixels(PLAYER.frame)[::-1] / np.float32(255), ((0, 0), (0, 0), (0, 1)), constant_values=1)
     texture = gpu.types.GPUTexture(
         preview.size, format="RGBA8", data=gpu.types.Buffer("FLOAT", colours.size, colours.ravel())
     )
     shader = gpu.shader.from_builtin("IMAGE")
     shader.uniform_sampler("image", texture)
-    places = {"pos": _corners(left, bottom, width, height), "texCoord": _corners(0, 0, 1, 1)}
+    places = {"pos": corners(left, bottom, width, height), "texCoord": corners(0, 0, 1, 1)}
     batch_for_shader(shader, "TRI_STRIP", places).draw(shader)
     step = width / len(preview.frames)
-    _fill(PANEL, left, bottom - _MARGIN, width, _BAR)
-    _fill(HIGHLIGHT, left, bottom - _MARGIN, step * (PLAYER.frame + 1), _BAR)
+    fill(PANEL, left, bottom - _MARGIN, width, _BAR)
+    fill(HIGHLIGHT, left, bottom - _MARGIN, step * (PLAYER.frame + 1), _BAR)
     for start in preview.starts[1:]:
-        _fill(BACKDROP, left + step * start - 1, bottom - _MARGIN, 2, _BAR)
+        fill(BACKDROP, left + step * start - 1, bottom - _MARGIN, 2, _BAR)
 
 
 class CHOREOSCOPE_OT_control_preview(bpy.types.Operator):
