@@ -1,4 +1,4 @@
-"""Writes a CSV row for each body in each frame, as a Kinect gives it. docs/teachers/live.md lists the columns."""
+"""Writes a CSV row for each body in each frame, as a Kinect gives it. docs/reference/live.md lists the columns."""
 
 import os
 from pathlib import Path
