@@ -14,10 +14,10 @@ _FILE_HELP = "a video, a recording, or a folder with a file for each frame"
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "info", _info, "Say what recordings hold, and whether each is worth keeping.")
+    parser = add_command(commands, "info", _info, "say what recordings hold, and whether each is worth keeping")
     parser.add_argument("files", nargs="+", metavar="FILE", help=_FILE_HELP)
 
-    parser = add_command(commands, "convert", _convert, "Write a recording, cleaned, as CSV, BVH or TRC.")
+    parser = add_command(commands, "convert", _convert, "write a recording, cleaned, as CSV, BVH or TRC")
     parser.add_argument("file", metavar="FILE", help=_FILE_HELP)
     parser.add_argument("out", type=Path, metavar="OUT", help="the .csv, .bvh or .trc file to write")
     parser.add_argument("--all-bodies", action="store_true", help="also write the other people, as OUT-2, OUT-3, ...")
