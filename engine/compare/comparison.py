@@ -58,15 +58,20 @@ def _compare(take: Take, template: Template, music_start: float | None) -> Compa
     return summarise(take, alignment, judgement, [*filter(None, [unplaced]), clock])
 
 
-def summarise(take: Take, alignment: Alignment, judgement: Judgement, timing_notes: Sequence[str]) -> Comparison:
-    """Turn a judgement into marks, corrections and notes, with its arrays at the take's own frames."""
+def summarise(
+    take: Take, alignment: Alignment, judgement: Judgement, timing_notes: Sequence[str], is_attempt: bool = False
+) -> Comparison:
+    """Turn a judgement into marks, corrections and notes, with its arrays at the take's own frames.
+
+    `is_attempt` says that the take is known to be of this standard, however poorly it fits.
+    """
     template = judgement.template
     differences, overall, seen = judgement.shape.differences, judgement.marks(template.name), judgement.seen()
     # What a damaged file lacks was not left out by the dancer.
     damage = damage_notes(take.notes)
     cleaned = [note for note in take.notes if note == ALREADY_CLEANED]
     scored = judgement.can_be_scored() and not (damage and judgement.left_out.any())
-    same_movement = not scored or is_same_movement(judgement)
+    same_movement = is_attempt or not scored or is_same_movement(judgement)
     if not scored:
         judgement = replace(judgement, faults=[])
     corrections = choose_corrections(judgement.priced_faults(), judgement.points_per_loss)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compare.comparison import compare, summarise
-from ..compare.judge.corrections import choose_corrections
+from ..compare.judge.corrections import MOST, choose_corrections
 from ..compare.judge.differences import Differences
 from ..compare.judge.faults import Fault, correction_at
-from ..compare.judge.judgement import judge
+from ..compare.judge.judgement import Judgement, judge
 from ..compare.judge.sides import mirror_image_fault
 from ..compare.judge.timing import judge_timing, timing_faults
 from ..compare.poses import RATE, Poses
@@ -96,13 +96,33 @@ def _judge_assigned(
     faults += [_in_phrase(each, differences, template) for each in (*of_time, *of_place)]
     faults += [mirror_image_fault(differences, template, alignment)] if assignment.wrong_side else []
     judgement = replace(judgement, timing=timing, faults=faults)
-    comparison = summarise(take, alignment, judgement, [Message("Timing counts from the rest of the team.")])
+    # Somebody who steps with the team is in its dance, whatever their arms do.
+    in_step = assignment.lag.clear and assignment.lag.correlation > TEAM_SETTINGS.least_correlation
+    notes = [Message("Timing counts from the rest of the team.")]
+    comparison = summarise(take, alignment, judgement, notes, in_step and assignment.role is not None)
     if not comparison.same_movement:
         # Without a standard, somebody who does something else may be meant to.
         return unscored if assignment.role is None else _in_another_dance(comparison, len(lags))
     own = interpolate_at(np.nan_to_num(lags), take.times * RATE)
-    comparison = replace(comparison, lags=comparison.lags + own)
-    return JudgedMember(lags, usual, comparison.corrections, comparison, differences)
+    corrections = _with_team_faults(comparison.corrections, judgement) if comparison.score is not None else ()
+    comparison = replace(comparison, lags=comparison.lags + own, corrections=corrections)
+    return JudgedMember(lags, usual, corrections, comparison, differences)
+
+
+def _with_team_faults(chosen: Sequence[Correction], judgement: Judgement) -> tuple[Correction, ...]:
+    """Make room for being out of time and out of place, which spoil it for everybody, however dear the limbs are."""
+
+    def way(correction: Correction) -> str:
+        return (
+            "time" if correction.direction in ("behind", "ahead") else "place" if correction.kind == "formation" else ""
+        )
+
+    missing: list[Correction] = []
+    for wanted in sorted({"time", "place"} - set(map(way, chosen))):
+        faults = (each for each in judgement.priced_faults() if way(each.correction) == wanted)
+        missing += choose_corrections(faults, judgement.points_per_loss)[:1]
+    spare = [each for each in reversed(chosen) if not way(each)][: max(len(chosen) + len(missing) - MOST, 0)]
+    return (*(each for each in chosen if each not in spare), *missing)
 
 
 def _in_another_dance(comparison: Comparison, frames: int) -> JudgedMember:

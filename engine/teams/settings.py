@@ -11,7 +11,7 @@ class TeamSettings:
     """The least and the most seconds. As for a soloist, `timing_threshold` tolerances are corrected."""
     visible_degrees: float = 3.0
     """Between those, the tolerance is the time in which the body moves this far, so a slow dance has more."""
-    shortest_lag: float = 1.0
+    shortest_lag: float = 1.5
     """Seconds for which somebody must be out of time."""
     least_correlation: float = 0.4
     least_correlation_among_many: float = 0.3

@@ -189,6 +189,15 @@ def test_free_arms_do_not_hide_a_late_step():
     assert lag.usual == pytest.approx(8, abs=1) and not lag.mirrored and lag.correlation > 0.6
 
 
+def test_somebody_with_many_faults_of_shape_still_hears_that_they_are_late_and_out_of_place():
+    template = make_team_template(Group.of([stepping(at) for at in range(3)]), "Step")
+    take = stepping(2, 0.27, free_arms=True)
+    upper = [index for name, index in JOINT.items() if not name.endswith(("pelvis", "hip", "knee", "ankle", "foot"))]
+    take.positions[:, upper, 1] -= 0.8 * (take.positions[:, upper, 2] - take.positions[:, :1, 2])
+    result = judged([stepping(0), stepping(1), moved(take, 0, 0.9 * np.clip(take.times - 1, 0, 1))], template)
+    assert sorted(each.kind for each in result.members[2].comparison.corrections) == ["formation", "shape", "timing"]
+
+
 def test_a_couple_with_different_parts_needs_a_standard_to_be_scored():
     template = make_team_template(Group.of(lion_pair(first=2), roles=["Head", "Tail"]), "Lion")
     head, tail = lion_pair(0.3)
