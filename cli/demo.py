@@ -5,7 +5,6 @@ import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from ..addon.render.fonts import fonts_folder
 from ..addon.render.jobs import make_picture, save_scene
 from ..engine.batch import Outcome
 from ..engine.classroom.results import Selection
@@ -30,7 +29,7 @@ from ..engine.studio.overwriting import OutputFolder
 from ..engine.studio.starter import FEATURED
 from ..engine.studio.studio import Studio
 from .output import Commands, Row, add_command, file_rows, note, print_rows, take_cells, terminal_progress
-from .worker import in_blender
+from .worker import blender_fonts, in_blender
 
 _PICTURE_AT = 6.6
 _RENDERED = ("class.blend", "class.png", "class.mp4")
@@ -97,15 +96,14 @@ def _demo(options: argparse.Namespace) -> int:
 
     note("Staging and rendering")
     cast = Cast(template.pack(), [replace(each, label=row.dancer) for each, row in zip(members, shown, strict=True)])
+    look = frame_size("landscape", "draft"), blender_fonts()
     with tempfile.TemporaryDirectory() as scratch:
         blend, picture, video = (Path(scratch, name) for name in _RENDERED)
         in_blender(save_scene, cast, blend)
         in_blender(make_picture, cast, picture, _PICTURE_AT, (1280, 480))
-        in_blender(make_video, cast, video, "side-by-side", frame_size("landscape", "draft"), fonts_folder())
+        make_video(cast, video, "side-by-side", *look, progress=terminal_progress())
         cast, feedback = Cast(filmed.pack(), [replace(performers[0], label=student.dancer)]), Path(scratch, _FEEDBACK)
-        make_video(
-            cast, feedback, "feedback", frame_size("landscape", "draft"), fonts_folder(), progress=terminal_progress()
-        )
+        make_video(cast, feedback, "feedback", *look, progress=terminal_progress())
         dragon = cast_sample_dragon(studio)
         in_blender(save_scene, dragon, Path(scratch, _DRAGON[0]))
         in_blender(make_picture, dragon, Path(scratch, _DRAGON[1]), _DRAGON_AT, (1600, 900))
@@ -118,10 +116,7 @@ def _demo(options: argparse.Namespace) -> int:
 
 def _scored(takes: list[SheetRow], outcomes: list[Outcome[tuple[list[Comparison], int]]]) -> list[Row]:
     found = file_rows([row.file for row in takes], outcomes, lambda compared: compared[0][0].summary())
-    return [
-        {"file": str(row.file), "dancer": row.dancer, "action": row.action} | cells
-        for row, cells in zip(takes, found, strict=True)
-    ]
+    return [take_cells(row) | cells for row, cells in zip(takes, found, strict=True)]
 
 
 def _describe(row: Row) -> str:

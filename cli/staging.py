@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from ..addon.render.fonts import fonts_folder
 from ..addon.render.jobs import make_picture, save_scene
 from ..engine.classroom.videos import KINDS, QUALITIES, SHAPES, Cast, frame_size
 from ..engine.compare.result import Comparison
@@ -30,7 +29,7 @@ from .output import (
     terminal_progress,
     with_others_seen,
 )
-from .worker import in_blender
+from .worker import blender_fonts, in_blender
 
 _VIEWS = {"front": 0.0, "side": 90.0, "back": 180.0}
 
@@ -153,5 +152,7 @@ def _render(options: argparse.Namespace) -> int:
         _prepare_footage(cast)
         in_blender(make_picture, cast, options.out.resolve(), options.at, size, options.language)
     else:
-        in_blender(make_video, cast, options.out.resolve(), kind, size, fonts_folder(), options.language)
+        make_video(
+            cast, options.out.resolve(), kind, size, blender_fonts(), options.language, note, terminal_progress()
+        )
     return _finish(options, cast, rows)

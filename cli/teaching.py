@@ -4,7 +4,6 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from ..addon.render.fonts import fonts_folder
 from ..engine.classroom.results import Selection, assess_class, class_videos
 from ..engine.classroom.videos import frame_size
 from ..engine.compare.template import Template
@@ -33,7 +32,7 @@ from .output import (
     with_others_seen,
 )
 from .staging import add_language_option, add_video_options
-from .worker import in_blender
+from .worker import blender_fonts
 
 
 def add_commands(commands: Commands) -> None:
@@ -106,8 +105,8 @@ def _videos(options: argparse.Namespace) -> int:
     videos, folder = class_videos(results, options.kind), options.out.resolve()
     require_free((folder / each.name for each in videos), inputs, overwrite=True)
     record_elsewhere(folder, origin_of((each.row for each in results), standards), inputs)
-    size = frame_size(options.shape, options.quality)
-    outcomes = in_blender(make_videos, videos, folder, size, fonts_folder(), options.language, options.overwrite)
+    look = frame_size(options.shape, options.quality), blender_fonts(), options.language
+    outcomes = make_videos(videos, folder, *look, options.overwrite, note, terminal_progress())
     rows = file_rows((folder / each.name for each in videos), outcomes, lambda made: {"made": made})
     rows = [row | {"made": row.get("made", False)} for row in rows]
     rows += [{"file": str(file), "error": problem} for file, problem in problems.items()]
@@ -116,7 +115,7 @@ def _videos(options: argparse.Namespace) -> int:
 
 def _send(options: argparse.Namespace) -> int:
     listed, standards, inputs = _chosen_class(options)
-    look = fonts_folder(), options.language, frame_size(options.shape, options.quality)
+    look = blender_fonts(), options.language, frame_size(options.shape, options.quality)
     settings = options.out, *look, reading_options(options), terminal_progress()
     chosen, marking = Selection(options.class_name), _marking(options, listed)
     sending = prepare_sending(

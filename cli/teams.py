@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ..addon.render.fonts import fonts_folder
 from ..engine.classroom.videos import QUALITIES
 from ..engine.compare.template import Template
 from ..engine.jobs.team_pages import PAGE, VIDEO, write_team_page
@@ -22,6 +21,7 @@ from .comparing import add_standard_options, add_team_options, as_judged, explai
 from .inputs import file_paths, input_paths, reading_options
 from .output import Commands, Row, add_command, note, print_rows, terminal_progress
 from .staging import add_language_option
+from .worker import blender_fonts
 
 
 def add_commands(commands: Commands) -> None:
@@ -57,7 +57,7 @@ def _team(options: argparse.Namespace) -> int:
     group = Group.of(takes, dancers=names, roles=roles)
     result = judge_team(group, standard, options.wave, terminal_progress())
     if folder:
-        look = fonts_folder(), options.language, QUALITIES.get(options.quality)
+        look = blender_fonts(), options.language, QUALITIES.get(options.quality)
         note(f"Saved {write_team_page(group, result, standard, listed, folder, *look, note, terminal_progress())}")
     files, team = options.files if len(paths) > 1 else options.files * len(group), result.summary(group.dancers)
     rows = [

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec
 
-from ..addon.worker import Request, Worker, serve
+from ..addon.render.fonts import fonts_folder
+from ..addon.render.jobs import find_fonts
+from ..addon.worker import Request, Worker, blender_binary, serve
 from ..engine.batch import Outcome, Value
 from .output import Commands, note, terminal_progress
 
@@ -35,3 +37,8 @@ def in_blender(job: Callable[Arguments, Value], *args: Arguments.args, **kwargs:
     finally:
         worker.stop()
     return outcome.result()
+
+
+def blender_fonts() -> Path:
+    """Return the folder of the fonts in which videos are lettered. Only a Blender knows where it keeps its own."""
+    return in_blender(find_fonts) if blender_binary() else fonts_folder()

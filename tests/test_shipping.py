@@ -31,6 +31,11 @@ COMES_WITH_BPY = (
     "cattr",
     "attr",
 )
+AS_BLENDER = f"""#!{sys.executable}
+import runpy, sys, bpy
+runpy.run_path(sys.argv[sys.argv.index("--python") + 1], run_name="__main__")
+"""
+"""The bpy wheel, started as Blender's program would be."""
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the bare environment is made of links")
 
 
@@ -84,7 +89,7 @@ def test_the_wheel_of_a_fresh_clone_has_the_pose_models_and_runs_outside_it(tmp_
         if (ROOT / name).exists():
             (source / name).parent.mkdir(parents=True, exist_ok=True)
             (source / name).write_bytes((ROOT / name).read_bytes())
-    python = bare_python(tmp_path / "env", "numpy", "scipy", "filelock", "defusedxml")
+    python = bare_python(tmp_path / "env", "numpy", "scipy", "filelock", "defusedxml", "av", "PIL", "pillow")
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", source)
     (site,) = tmp_path.glob("env/lib/*/site-packages")
     models = {hashlib.sha256(path.read_bytes()).hexdigest() for path in site.glob("choreoscope/assets/models/*.tflite")}
@@ -96,3 +101,10 @@ def test_the_wheel_of_a_fresh_clone_has_the_pose_models_and_runs_outside_it(tmp_
     assert run(python, "-c", listing, cwd=tmp_path).strip() == "6"
     refused = subprocess.run([program, "scene", take, "--out", tmp_path / "x.blend"], capture_output=True, text=True)
     assert (refused.returncode, "This needs Blender" in refused.stderr) == (1, True)
+
+    # This is how `blender -c choreoscope` runs too: on a Python that cannot import bpy.
+    (blender := tmp_path / "blender").write_text(AS_BLENDER)
+    blender.chmod(0o755)
+    words = "render", take, "--end", 0.5, "--quality", "draft", "--out", "take.mp4"
+    run(program, *words, cwd=tmp_path, env=os.environ | {"CHOREOSCOPE_BLENDER": str(blender)})
+    assert (tmp_path / "take.mp4").read_bytes()[4:8] == b"ftyp"

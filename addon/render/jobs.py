@@ -19,7 +19,12 @@ from ...engine.network.assessment import Assessment
 from ...engine.storage import replacing
 from ...engine.teams.result import TeamComparison
 from ..language import choose_language
-from .fonts import NEEDS_BLENDER
+from .fonts import NEEDS_BLENDER, fonts_folder
+
+
+def find_fonts() -> Path:
+    """Return the folder of this Blender's fonts, for a command that runs outside it."""
+    return fonts_folder()
 
 
 def _staged(cast: Cast, language: str, size: tuple[int, int] | None = None) -> Any:
