@@ -199,7 +199,7 @@ def main() -> None:
     for target in options.platform:
         for version in options.blender:
             path = build(target, version, options.light, options.torch_from, options.out)
-            print(f"{path} ({path.stat().st_size / 2**20:.0f} MB)")
+            print(f"{path} ({path.stat().st_size / 1e6:.0f} MB)")
 
 
 if __name__ == "__main__":
