@@ -55,7 +55,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Traits:
+class SensorTraits:
     """What sets one kind of sensor apart."""
 
     name: str
@@ -72,7 +72,7 @@ class Traits:
 class Sensor(Protocol):
     """A source of frames. They wait in it until they are read, so a slow reader loses none."""
 
-    traits: Traits
+    traits: SensorTraits
 
     def read(self) -> list[Frame]:
         """Wait for a frame, and return all since the last call; none at the end. Refuses once the sensor is lost."""

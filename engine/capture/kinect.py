@@ -14,7 +14,7 @@ from ..formats.joints.orders import JOINT_ORDERS
 from ..messages import Message
 from ..motion.skeleton import JOINTS
 from ..windows import is_windows
-from .frames import TICKS_PER_SECOND, Body, Edge, Frame, Traits
+from .frames import TICKS_PER_SECOND, Body, Edge, Frame, SensorTraits
 
 WAKING_SECONDS, SILENT_SECONDS = 6.0, 10.0
 """How long to wait for the first frame, and for a sensor to reconnect. The package never says that none is there."""
@@ -90,7 +90,7 @@ class _Feed:
 class Kinect:
     """A `Sensor` that reads a Kinect v2. Opening one is refused with the cause if its software is missing."""
 
-    traits = Traits(Message("The Kinect"))
+    traits = SensorTraits(Message("The Kinect"))
 
     def __init__(self) -> None:
         module = _runtime_module()

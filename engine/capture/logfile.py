@@ -7,7 +7,7 @@ import numpy as np
 
 from ..formats.writing import CAPTURE_FORMAT, CAPTURE_VERSION, ONE_CAMERA_COLUMN
 from ..motion.skeleton import JOINTS
-from .frames import Frame, Traits
+from .frames import Frame, SensorTraits
 from .kinect import swap_axes
 
 _HEADER = [
@@ -23,7 +23,7 @@ _TRACKED_CONFIDENCE = 0.75
 class LogFile:
     """A new recording on disk. It is unbuffered, so that every frame survives a crash, and never replaces a file."""
 
-    def __init__(self, path: Path, traits: Traits) -> None:
+    def __init__(self, path: Path, traits: SensorTraits) -> None:
         self._file, self._replayed = path.open("xb", buffering=0), traits.replayed
         self._file.write(",".join([*_HEADER, ONE_CAMERA_COLUMN] if traits.one_camera else _HEADER).encode() + b"\n")
         self._row = _ROW + (",1\n" if traits.one_camera else "\n")

@@ -15,8 +15,8 @@ from ..motion.series import length, unit
 from ..motion.skeleton import ANKLE_HEIGHT
 from ..motion.take import Take
 from .camera.pictures import preview_of
-from .following import Follower, take_of
 from .frames import Body
+from .judging import LiveJudge, take_of
 from .recorder import TrackedFrame
 
 MAX_OFFSET = 0.8
@@ -53,7 +53,7 @@ class Mirror:
     """Poses and colours the dancer's figure live, against a standard if it is given one."""
 
     def __init__(self, template: Template | None = None) -> None:
-        self._follower = Follower(template) if template else None
+        self._judge = LiveJudge(template) if template else None
         self._standard = animate(template.take).retargeted(COMMON_REST) if template else None
         self._recent: deque[tuple[float, Body]] = deque(maxlen=4 * _JUDGED_FRAMES)
         self._history: deque[tuple[float, Body]] = deque(maxlen=_HISTORY_LENGTH)
@@ -110,10 +110,10 @@ class Mirror:
         )
 
     def _segment_values(self, recent: Take, seconds: float) -> np.ndarray | None:
-        if not self._follower:
+        if not self._judge:
             confidence = segment_confidence(recent)[-1]
             return np.where(confidence > 0, confidence, np.nan)
-        return self._follower.excess(recent, seconds) if seconds >= 0 else None
+        return self._judge.excess(recent, seconds) if seconds >= 0 else None
 
 
 def _last_pose(animation: Animation) -> LivePose:

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import Refusal, explain
 from ..messages import Message
 from .camera.videofile import VideoFile
-from .frames import TICKS_PER_SECOND, Body, Frame, Sensor, Traits
+from .frames import TICKS_PER_SECOND, Body, Frame, Sensor, SensorTraits
 from .logfile import LogFile
 from .tracking import DancerTracker, warning_for
 
@@ -66,7 +66,7 @@ class TrackedFrame:
     dancer: Body | None
     zero: float | None
     """When the countdown ends, on the computer's clock; None until somebody is in view."""
-    traits: Traits
+    traits: SensorTraits
 
     @property
     def seconds(self) -> float:

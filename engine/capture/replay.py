@@ -9,7 +9,7 @@ import numpy as np
 from ..messages import Message
 from ..motion.cleaning.levelling import UP
 from ..motion.take import DEFAULT_FPS, Take
-from .frames import TICKS_PER_SECOND, Body, Frame, Traits
+from .frames import TICKS_PER_SECOND, Body, Frame, SensorTraits
 
 _SENSOR_POSITION = np.array([0, -2.8, 0.9])
 """Where a sensor would have stood, in metres."""
@@ -21,7 +21,7 @@ class Playback:
     """A `Sensor` that gives each frame at its time. From when it is cued until the cue, it repeats the latest one."""
 
     def __init__(self, frames: Iterable[tuple[float, Frame]], one_camera: bool) -> None:
-        self.traits = Traits(Message("The recording"), one_camera=one_camera, replayed=True)
+        self.traits = SensorTraits(Message("The recording"), one_camera=one_camera, replayed=True)
         self._opened, self._schedule = time.time(), self._due_frames(frames)
         self._cue: float | None = None
         self._next: tuple[float, Frame] | None = None

@@ -57,7 +57,7 @@ class Contrast:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PairedContrast:
     """The participants' own score above chance in one condition, less the same people's in another."""
 
     condition: str
@@ -71,7 +71,7 @@ class Comparison:
     p_holm: float | None = None
 
 
-Test = TypeVar("Test", Finding, Contrast, Comparison)
+Test = TypeVar("Test", Finding, Contrast, PairedContrast)
 
 
 def _corrected(tests: Sequence[Test]) -> list[Test]:
@@ -188,7 +188,7 @@ class Results:
                 contrasts.append(Contrast(condition, difference, difference_p(rich, little)))
         return _corrected(contrasts)
 
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[PairedContrast]:
         """Compare every two conditions within participants, with the movement test first.
 
         That test sets single takes against their own stills. An average is tidier than any take, so it could beat the
@@ -202,5 +202,5 @@ class Results:
             if len(differences) > 1:
                 planned = (one, other) == ("single", "still") and 0 in self.plan.stills
                 mean, p = float(differences.mean()), paired_p(differences)
-                found.append(Comparison(one, other, len(differences), mean, p, planned))
+                found.append(PairedContrast(one, other, len(differences), mean, p, planned))
         return [each for each in found if each.planned] + _corrected([each for each in found if not each.planned])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from .power import ALPHA, smallest_p
-from .results import Comparison, Contrast, Finding, Results
+from .results import Contrast, Finding, PairedContrast, Results
 from .statistics import p_text
 
 
@@ -29,11 +29,11 @@ class Analysis:
     counted: Results
     """The answers that it rests on."""
     findings: list[Finding]
-    comparisons: list[Comparison]
+    comparisons: list[PairedContrast]
     contrasts: list[Contrast]
 
     @property
-    def movement_test(self) -> Comparison | None:
+    def movement_test(self) -> PairedContrast | None:
         """The comparison of single takes with their stills, where the trial planned one."""
         return next((each for each in self.comparisons if each.planned), None)
 

@@ -136,7 +136,9 @@ def _stances(count: int, random: np.random.Generator) -> np.ndarray:
     turnout = turnout + lifted * between(-0.3, 1.5) * OUTWARD
     stances = np.zeros((count, len(SEGMENT), 3))
     for segments, angle in ((THIGHS, thigh), (SHINS, shin)):
-        stances[:, segments] = rotate_z(np.stack([0 * angle, -np.sin(angle), -np.cos(angle)], axis=-1), turnout)
+        stances[:, segments] = rotate_z(
+            np.stack([np.zeros_like(angle), -np.sin(angle), -np.cos(angle)], axis=-1), turnout
+        )
         stances[:, segments, 0] += apart
     stances[:, FEET] = rotate_z(_FLAT_FOOT, turnout) + lifted[..., None] * between(0, 2)[..., None] * stances[:, SHINS]
     lean = (between(-0.06, 0.06) + bend * between(0, 0.9) + sitting * between(-0.15, 0.2))[:, 0]

@@ -22,7 +22,7 @@ from choreoscope.engine.motion.take import Take
 
 ROWS = 12
 """Rows of features that are kept from each take."""
-RIGHT, SPOILT, ACTED_WRONG, OTHER_MOVEMENT = range(4)
+RIGHT, INJECTED, ACTED_WRONG, OTHER_MOVEMENT = range(4)
 _TAKES_A_LESSON = 8
 _FAR_OUT, _STANDS_OUT = (24.0, 48.0), 3.0
 """A part of a right take that is so many degrees out, and so many times the rest, may be a real slip."""
@@ -162,7 +162,7 @@ def examples_of(lesson: Lesson, random: Random, one_camera: bool = False) -> Ite
             take = retime(take, np.exp(random.normal(0, 0.15)), random.uniform(0, 0.15), random)
         count = random.choice(4, p=[0.25, 0.6, 0.12, 0.03])
         take, degrees = inject_faults(take, count, random)
-        yield _example(take, degrees, template, SPOILT if count else RIGHT, of_takes, random)
+        yield _example(take, degrees, template, INJECTED if count else RIGHT, of_takes, random)
     for label, takes in ((ACTED_WRONG, lesson.wrong), (OTHER_MOVEMENT, lesson.other)):
         for take in takes:
             yield _example(take, np.zeros((len(take), len(PARTS))), template, label, of_takes, random)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from pairs import ACTED_WRONG, OTHER_MOVEMENT, RIGHT, SPOILT
+from pairs import ACTED_WRONG, INJECTED, OTHER_MOVEMENT, RIGHT
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
@@ -36,7 +36,7 @@ def _loss(outputs: Tensor, present: Tensor, degrees: Tensor, labels: Tensor) -> 
     known = (
         present
         * torch.where(degrees < 0, _DOUBTFUL_WEIGHT, 1)
-        * ((labels == RIGHT) | (labels == SPOILT))[:, None, None]
+        * ((labels == RIGHT) | (labels == INJECTED))[:, None, None]
     )
     target = (2 * degrees / _FAULT_DEGREES - 1.5).clamp(0, 1)
     loss = cross_entropy(fault, target, known, reduction="sum") / known.sum()
@@ -46,7 +46,9 @@ def _loss(outputs: Tensor, present: Tensor, degrees: Tensor, labels: Tensor) -> 
     counts = present.sum((1, 2)).clamp(min=1)
     worst = (fault - 30 * (1 - present)).flatten(1).topk(4).values.mean(1)
     wrong = ((labels == ACTED_WRONG) | (labels == OTHER_MOVEMENT)).float()
-    weights = (labels != SPOILT) * torch.where((labels == RIGHT) & (degrees < 0).flatten(1).any(1), _DOUBTFUL_WEIGHT, 1)
+    weights = (labels != INJECTED) * torch.where(
+        (labels == RIGHT) & (degrees < 0).flatten(1).any(1), _DOUBTFUL_WEIGHT, 1
+    )
     loss = loss + _TAKE_WEIGHT * cross_entropy(worst, wrong, weights)
     expected = fault.sigmoid() * 30 * size.clamp(max=1.5).exp() / _FAULT_DEGREES
     total = (expected * present).mean(1).sum(1)

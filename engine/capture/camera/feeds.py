@@ -14,7 +14,7 @@ import numpy as np
 from ...errors import Refusal
 from ...messages import Message
 from ...video.decoding import Video, open_video
-from ..frames import TICKS_PER_SECOND, Frame, Traits
+from ..frames import TICKS_PER_SECOND, Frame, SensorTraits
 from ..replay import Playback
 from .devices import Device, open_device, unanswered
 from .pictures import LONGEST_SIDE, recordable
@@ -36,7 +36,7 @@ _SHORTEST_STEP, _LONGEST_LEAD = 0.001, 2.0
 class CameraFeed:
     """Reads a camera on a thread of its own, so that no picture waits for tracking."""
 
-    traits = Traits(Message("The camera"), _REACH, one_camera=True, needs_framing=True)
+    traits = SensorTraits(Message("The camera"), _REACH, one_camera=True, needs_framing=True)
 
     def __init__(self, device: Device) -> None:
         self._device, self._frames = device, queue.Queue[Frame](_MOST_WAITING)

@@ -8,7 +8,7 @@ from filming import room, write_video
 from replaying import own_clock
 
 from choreoscope import Studio, load_take, make_template
-from choreoscope.engine.capture import following
+from choreoscope.engine.capture import judging
 from choreoscope.engine.capture.camera import video_sensor
 from choreoscope.engine.capture.frames import Edge
 from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
@@ -63,8 +63,8 @@ def test_a_slow_computer_looks_only_at_the_newest_picture_and_records_them_all(m
 
 
 def test_practice_is_judged_as_from_one_camera_and_keeps_no_picture(dance_video, clock, monkeypatch):
-    judged, poses_of, shown = [], following.poses_of, []
-    monkeypatch.setattr(following, "poses_of", lambda take: judged.append(take.one_camera) or poses_of(take))
+    judged, poses_of, shown = [], judging.poses_of, []
+    monkeypatch.setattr(judging, "poses_of", lambda take: judged.append(take.one_camera) or poses_of(take))
     standard = make_template([load_take(dance_video)], "Hop")
     take, comparison = practise(standard, LiveOptions(60, 0.1, load_take(dance_video).pack()), shown.append)
     assert (set(judged), take.one_camera, take.footage, comparison.score > 90) == ({True}, True, None, True)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from replaying import own_clock
 
-from choreoscope.engine.capture.following import Follower
+from choreoscope.engine.capture.judging import LiveJudge
 from choreoscope.engine.capture.mirror import Mirror
 from choreoscope.engine.capture.recorder import Recorder, RecordingPlan
 from choreoscope.engine.capture.replay import Replay
@@ -62,9 +62,9 @@ def test_the_other_side_is_coloured_live_only_where_sides_are_fixed():
     take, either = danced(CRANE, dancer=2).mirrored(), standard(CRANE)
 
     def share_coloured(template):
-        follower = Follower(template)
+        judge = LiveJudge(template)
         ends = range(20, len(take), 15)
-        excess = [follower.excess(frames_of(take, range(end - 20, end)), take.times[end - 1]) for end in ends]
+        excess = [judge.excess(frames_of(take, range(end - 20, end)), take.times[end - 1]) for end in ends]
         return (np.array(excess) > 5).mean()
 
     assert share_coloured(either) == 0 and share_coloured(replace(either, sides="fixed")) > 0.05

@@ -28,7 +28,7 @@ def take_of(positions: np.ndarray, confidence: np.ndarray, one_camera: bool) -> 
     return Take("live", times, positions, confidence, viewpoint=np.zeros(3), one_camera=one_camera)
 
 
-class Follower:
+class LiveJudge:
     """Keeps a live dancer's place in a standard, and judges each new frame."""
 
     def __init__(self, template: Template) -> None:
