@@ -1,7 +1,10 @@
 """A take as comparison sees it: the same for any body size, place, facing, sensor and frame rate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -35,6 +38,7 @@ ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
 _LEGS = np.array([[JOINT[f"{side}_{joint}"] for side in SIDES] for joint in ("hip", "knee", "ankle")])
 _SHINS = [SEGMENT[f"{side}_shin"] for side in SIDES]
 _USUAL_LEG = 0.82
+_Result = TypeVar("_Result")
 
 
 class Sight(NamedTuple):
@@ -93,7 +97,23 @@ class Poses:
 
     def of_parts(self, parts: tuple[str, ...]) -> "Poses":
         """Return the same poses with every other part untracked."""
+        if set(PARTS) <= set(parts):
+            return self
         return replace(self, confidence=self.confidence * np.isin(PARTS, parts)[PART_OF_SEGMENT])
+
+
+def remembered(measure: Callable[..., _Result]) -> Callable[..., _Result]:
+    """Keep what a function makes of some `Poses` for as long as they last, as a whole class meets one standard."""
+    results: WeakKeyDictionary[Poses, dict[tuple[int, ...], _Result]] = WeakKeyDictionary()
+
+    @wraps(measure)
+    def recall(poses: Poses, *settings: int) -> _Result:
+        known = results.setdefault(poses, {})
+        if settings not in known:
+            known[settings] = measure(poses, *settings)
+        return known[settings]
+
+    return recall
 
 
 def interpolate_confidence(confidence: np.ndarray, frames: np.ndarray) -> np.ndarray:

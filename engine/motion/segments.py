@@ -57,7 +57,7 @@ _MIRROR_SIGNS = np.array([(1, -1, -1) if index in _ACROSS else (-1, 1, 1) for in
 
 def segment_directions(positions: np.ndarray) -> np.ndarray:
     """Return each segment's unit vector (..., segments, 3), with NaN where a joint is untracked."""
-    start_a, start_b, end_a, end_b = (positions[..., joints, :] for joints in _ENDS.T)
+    start_a, start_b, end_a, end_b = (positions.take(joints, axis=-2) for joints in _ENDS.T)
     return unit(end_a + end_b - start_a - start_b)
 
 
@@ -73,7 +73,7 @@ def segment_confidence(take: Take) -> np.ndarray:
 
 def mirrored_directions(directions: np.ndarray) -> np.ndarray:
     """Return the segment directions of the same movement done with the other side."""
-    return directions[..., MIRRORED_SEGMENTS, :] * _MIRROR_SIGNS
+    return directions.take(MIRRORED_SEGMENTS, axis=-2) * _MIRROR_SIGNS
 
 
 def heading(directions: np.ndarray) -> np.ndarray:

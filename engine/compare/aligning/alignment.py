@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...motion.series import interpolate_at, moving_mean, true_spans
-from ..poses import RATE, Poses
+from ..poses import RATE, Poses, remembered
 from .costs import Features, cost_matrix, costs_between, count_swings, feature_costs, motion_features, motion_scale
-from .dtw import Penalties, accumulate, cheapest_end, trace
-from .steady import matching_span, moving_span, steady_path
+from .dtw import Penalties, accumulate, cheapest_end, least_cost, trace
+from .steady import band_columns, matching_span, moving_span, steady_path
 
 _QUICK_SIDE, _LARGEST_SIDE = 450, 1200
 _COARSEST_FINAL_STEP = 4
@@ -19,6 +19,8 @@ _EDGE = 8
 WARP, _WAIT, _SKIP = 0.12, 0.4, 0.15
 _JUMP, _REPEAT = 0.7, 0.1
 _STILL_COST = 0.2
+_MIRROR_GAIN = 0.12
+"""The share of its own cost by which the mirror image must fit better."""
 _STEADY_PACES = (0.5, 2.0)
 ONE_GESTURE = 8
 """A single gesture has no beat to hold. This is the least path that does, as a multiple of `motion_scale`."""
@@ -69,6 +71,9 @@ class Alignment:
         return frames
 
 
+_mirror_image = remembered(Poses.mirrored)
+
+
 def block_size(rows: int, columns: int) -> int:
     """Choose how many frames to average together, so that a cost matrix never outgrows a fixed size."""
     side = np.sqrt(rows * columns)
@@ -78,37 +83,33 @@ def block_size(rows: int, columns: int) -> int:
 def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
     """Align a take, allowing for waiting, repeats, parts left out, and dancing with the other side."""
     step, scale = block_size(len(take), len(standard)), motion_scale(standard)
-    sides, spans = [standard, standard.mirrored()], (moving_span(take), moving_span(standard))
+    sides, spans = [standard, _mirror_image(standard)], (moving_span(take), moving_span(standard))
     pace = max(np.ptp(spans[0]), 1) / max(np.ptp(spans[1]), 1)
     may_be_steady = _STEADY_PACES[0] < pace < _STEADY_PACES[1] and step <= _COARSEST_FINAL_STEP
     may_be_steady = may_be_steady and (swings := count_swings(standard)) > ONE_GESTURE
     features = motion_features(take, sides, step, pace if may_be_steady else 1)
-    costs = np.stack([feature_costs(*pair) for pair in features], axis=1)
-    # What no moment of either side explains is the dancer's own difference, and says nothing about time.
-    unexplained = costs.min(axis=(1, 2), keepdims=True)
+    costs = [feature_costs(*pair) for pair in features]
     one_second = scale * RATE / step
     penalties = Penalties(WARP * scale, _WAIT * scale, _JUMP * one_second, _SKIP * scale, _REPEAT * one_second)
-    totals = accumulate(costs - unexplained, penalties)
-    same_side, other_side = (cheapest_end(totals[:, side], penalties)[0] for side in (0, 1))
-    mirrored = may_mirror and bool(same_side - other_side > 0.12 * (unexplained.sum() + other_side))
-    paths = _drop_spurious_paths(trace(totals[:, int(mirrored)], penalties), costs[:, int(mirrored)], step)
+    mirrored, totals = _choose_side(costs, penalties, may_mirror)
+    paths = _drop_spurious_paths(trace(totals, penalties), costs[mirrored], step)
 
     if may_be_steady:
         # A step that alternates its sides is its own mirror image half a bar later, so its own side is tried first.
         slack = _STEADY_COST if swings > _SLOW_SWINGS * len(standard) / RATE else _STEADY_COST_IF_SLOW
         tracked = features[0][0].weights.any(axis=1)
-        most = slack * _mean_cost(costs[:, int(mirrored)], np.concatenate(paths), tracked)
+        most = slack * _mean_cost(costs[mirrored], np.concatenate(paths), tracked)
         for side in range(1 + mirrored):
-            ends = matching_span(costs[:, side], tracked, spans, step), spans[1]
-            moments, cells = _steady_moments(*features[side], ends, step, len(take))
-            if _mean_cost(costs[:, side], cells, tracked) < most:
+            ends = matching_span(costs[side], tracked, spans, step), spans[1]
+            moments = _steady_moments(*features[side], costs[side], ends, step, len(take), most)
+            if moments is not None:
                 danced = np.flatnonzero((moments > -1) & (moments < len(standard)))
                 moments = np.where(
-                    np.isin(np.arange(len(take)), danced), np.clip(moments, 0, len(standard) - 1), np.nan
+                    (moments > -1) & (moments < len(standard)), moments.clip(0, len(standard) - 1), np.nan
                 )
                 return Alignment(moments, [(int(danced[0]), int(danced[-1]) + 1)], bool(side))
 
-    moments, passes, moving = np.full(len(take), np.nan), [], _active_span(standard, scale)
+    moments, passes, moving = np.full(len(take), np.nan), [], _active_span(standard)
     for path in paths:
         start, end = path[0, 0] * step, min((path[-1, 0] + 1) * step, len(take))
         estimate = _path_moments(path, step, np.arange(start, end))
@@ -121,18 +122,43 @@ def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
     return Alignment(moments, passes, mirrored)
 
 
+def _choose_side(costs: list[np.ndarray], penalties: Penalties, may_mirror: bool) -> tuple[bool, np.ndarray]:
+    """Say whether the second of two sides' costs fits clearly better, and return that side's accumulated costs."""
+    # What no moment of either side explains is the dancer's own difference, and says nothing about time.
+    unexplained = np.minimum(*(each.min(axis=1, keepdims=True) for each in costs))
+    same = accumulate(costs[0] - unexplained, penalties)
+    to_beat = (cheapest_end(same, penalties)[0] - _MIRROR_GAIN * unexplained.sum()) / (1 + _MIRROR_GAIN)
+    if may_mirror and least_cost(other_costs := costs[1] - unexplained, penalties) < to_beat:
+        other = accumulate(other_costs, penalties)
+        if cheapest_end(other, penalties)[0] < to_beat:
+            return True, other
+    return False, same
+
+
 def _steady_moments(
-    take: Features, standard: Features, spans: tuple[tuple[int, int], ...], step: int, length: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the standard's frame at each of the take's along a steady path, and the (row, column) cells of it."""
+    take: Features,
+    standard: Features,
+    costs: np.ndarray,
+    spans: tuple[tuple[int, int], ...],
+    step: int,
+    length: int,
+    most: float,
+) -> np.ndarray | None:
+    """Return the standard's frame at each of the take's along a steady path, if its mean cost is under `most`."""
     (start, end), (first, last) = spans
     slope, middle = (last - first) / max(end - start, 1), (step - 1) / 2
     rows = np.arange(max(start, 0) // step, min(end, length - 1) // step + 1)
     line = (first + (rows * step + middle - start) * slope - middle) / step
+    band, tracked = band_columns(line, step, costs.shape[1]), take.weights.any(axis=1)
+    cheapest = band[np.arange(len(rows)), costs[rows[:, None], band].argmin(axis=1)]
+    if _mean_cost(costs, np.c_[rows, cheapest], tracked) >= most:  # No path near the line can do.
+        return None
     columns = steady_path(take, standard, rows, line, step)
+    if _mean_cost(costs, np.c_[rows, columns.round().astype(int)], tracked) >= most:
+        return None
     frames = np.arange(length)
     shifts = interpolate_at((columns - line) * step, (frames - middle) / step - rows[0])
-    return np.maximum.accumulate(first + (frames - start) * slope + shifts), np.c_[rows, columns.round().astype(int)]
+    return np.maximum.accumulate(first + (frames - start) * slope + shifts)
 
 
 def _mean_cost(costs: np.ndarray, cells: np.ndarray, tracked: np.ndarray) -> float:
@@ -185,9 +211,11 @@ def _smooth(estimate: np.ndarray) -> np.ndarray:
     return moving_mean(padded, _SMOOTHING)[_SMOOTHING:-_SMOOTHING]
 
 
-def _active_span(standard: Poses, scale: float) -> tuple[int, int]:
+@remembered
+def _active_span(standard: Poses) -> tuple[int, int]:
     """Find the frames at which the standard leaves its first pose, and settles into its last."""
-    first, last = (costs_between(standard, standard[[frame]]) > _STILL_COST * scale for frame in (0, -1))
+    still = _STILL_COST * motion_scale(standard)
+    first, last = (costs_between(standard, standard[[frame]]) > still for frame in (0, -1))
     return int(first.argmax()), len(standard) - 1 - int(last[::-1].argmax())
 
 

@@ -6,11 +6,12 @@ import numpy as np
 
 from ...motion.series import dot, moving_mean
 from ...motion.skeleton import PARTS
-from ..poses import IN_PART, RATE, SEGMENTS_OF_PART, Poses
+from ..poses import IN_PART, RATE, SEGMENTS_OF_PART, Poses, remembered
 
 _PART_WEIGHTS = np.array([0.4 if part == "head" else 1.0 for part in PARTS])
 _PART_WEIGHTS *= np.degrees(1) / _PART_WEIGHTS.sum()
 _SEGMENT_WEIGHTS = (IN_PART / IN_PART.sum(axis=0) @ _PART_WEIGHTS**2).astype(np.float32)
+_PART_SLICES = [slice(within[0], within[-1] + 1) for within in SEGMENTS_OF_PART]
 _TURN_WEIGHT, _FACING_WEIGHT = 1.6, 6.0
 """Degrees of cost for each radian a second by which two frames differ in turning, and for each radian of facing."""
 _OFFSET_SHARE, _GAIN_POWER = 0.7, 0.7
@@ -31,14 +32,16 @@ class Features(NamedTuple):
     """(blocks, 2): how fast the body turns, and how far it is from its recent facing."""
 
 
+@remembered
 def segment_weights(poses: Poses) -> np.ndarray:
     """Weigh each segment in a cost. One that is never tracked has no weight."""
     return _SEGMENT_WEIGHTS * poses.confidence.any(axis=0)
 
 
-def speeds(poses: Poses, radius: int = 2) -> np.ndarray:
-    """Return the cost between each frame and the next, smoothed over `radius` frames."""
-    steps = np.diff(moving_mean(poses.directions, radius), axis=0, append=np.nan)
+@remembered
+def speeds(poses: Poses) -> np.ndarray:
+    """Return the cost between each frame and the next, smoothed a little."""
+    steps = np.diff(moving_mean(poses.directions, 2), axis=0, append=np.nan)
     steps[-1] = steps[-2] if len(steps) > 1 else 0
     return np.sqrt((dot(steps, steps) * (poses.confidence > 0)) @ _SEGMENT_WEIGHTS)
 
@@ -62,14 +65,12 @@ def motion_features(take: Poses, sides: list[Poses], step: int, pace: float = 1)
     The take is first moved toward the standard's mean pose and range. Otherwise a limb that is held wrongly, or moves
     too little, would drag the alignment toward whichever frames hide it.
     """
-    own = pose_features(take, step)
-    take_mean, take_range, _ = _mean_and_range(own)
+    own, take_mean, take_range, _ = _described(take, step)
     # A limb that is often lost may have gone anywhere meanwhile, so its mean and range are not known.
     known = np.interp((take.confidence > 0).mean(axis=0), _OFTEN_LOST, (0, 1))[:, None]
     pairs = []
     for side in sides:
-        other = pose_features(side, step)
-        mean, extent, speed = _mean_and_range(other)
+        other, mean, extent, speed = _described(side, step)
         gain = np.clip((extent + 0.05) / (take_range + 0.05), 0.7, 2.5)[:, None] ** (_GAIN_POWER * known)
         moved = (own.vectors - take_mean) * gain + take_mean + _OFFSET_SHARE * known * (mean - take_mean)
         # Velocities count for about as much in a slow exercise as in a fast dance.
@@ -85,15 +86,18 @@ def motion_features(take: Poses, sides: list[Poses], step: int, pace: float = 1)
     return pairs
 
 
-def _mean_and_range(features: Features) -> tuple[np.ndarray, np.ndarray, float]:
-    """Return each segment's mean direction and spread, and the usual speed. Waiting has little say in them."""
+@remembered
+def _described(poses: Poses, step: int) -> tuple[Features, np.ndarray, np.ndarray, float]:
+    """Return `pose_features`, each segment's mean direction and spread, and the usual speed. Waiting has little say."""
+    features = pose_features(poses, step)
     steps = np.diff(features.vectors, axis=0, prepend=features.vectors[:1])
     speed = np.sqrt((dot(steps, steps) * features.weights).sum(axis=1))
-    weights = (np.minimum(speed, 0.5 * np.percentile(speed, 80)) + 1e-6)[:, None] * (features.weights + 1e-6)
+    usual, brisk = np.percentile(speed, (60, 80)).tolist()
+    weights = (np.minimum(speed, 0.5 * brisk) + 1e-6)[:, None] * (features.weights + 1e-6)
     weights /= weights.sum(axis=0)
     mean = np.einsum("fs,fsv->sv", weights, features.vectors)
     extent = np.sqrt(np.maximum((weights * dot(features.vectors, features.vectors)).sum(axis=0) - dot(mean, mean), 0))
-    return mean, extent, float(np.percentile(speed, 60)) + 1e-6
+    return features, mean, extent, usual + 1e-6
 
 
 def _with_velocity(vectors: np.ndarray, blocks: float) -> np.ndarray:
@@ -110,10 +114,14 @@ def feature_costs(take: Features, standard: Features) -> np.ndarray:
     rows, columns, weights = take.vectors, standard.vectors, take.weights * standard.weights.any(axis=0)
     left = np.dstack([-2 * rows, dot(rows, rows), np.ones_like(weights)]) * weights[..., None]
     right = np.dstack([columns, np.ones(columns.shape[:2], np.float32), dot(columns, columns)])
-    total = np.abs(take.turning[:, :1] - standard.turning[:, 0]) + np.abs(take.turning[:, 1:] - standard.turning[:, 1])
-    for within in SEGMENTS_OF_PART:
-        squares = left[:, within].reshape(len(left), -1) @ right[:, within].reshape(len(right), -1).T
-        total += np.sqrt(np.abs(squares, out=squares), out=squares)
+    # Subtracting as a product too is several times quicker than broadcasting.
+    total, term = np.zeros((2, len(left), len(right)), np.float32)
+    for own, other in zip(take.turning.T, standard.turning.T, strict=True):
+        np.matmul(np.array([own, np.ones_like(own)]).T, np.array([np.ones_like(other), -other]), out=term)
+        total += np.abs(term, out=term)
+    for within in _PART_SLICES:
+        np.matmul(left[:, within].reshape(len(left), -1), right[:, within].reshape(len(right), -1).T, out=term)
+        total += np.sqrt(np.abs(term, out=term), out=term)
     return total
 
 
@@ -128,14 +136,18 @@ def costs_between(first: Poses, second: Poses) -> np.ndarray:
     return np.sqrt((dot(steps, steps) * segment_weights(first)) @ (IN_PART > 0)).sum(axis=1)
 
 
+@remembered
 def motion_scale(poses: Poses) -> float:
     """Return the usual cost between two frames. Penalties scale with it, to suit a small gesture and a big dance."""
     sample = poses[np.linspace(0, len(poses) - 1, min(len(poses), 64)).astype(int)]
-    still = pose_features(sample)._replace(turning=np.zeros((len(sample), 2), np.float32))
+    weights, turning = (sample.confidence > 0) * _SEGMENT_WEIGHTS, np.zeros((len(sample), 2), np.float32)
+    still = Features(sample.directions.astype(np.float32), weights, turning)
     return max(4.0, float(feature_costs(still, still).mean()))
 
 
 def block_means(values: np.ndarray, step: int) -> np.ndarray:
     """Average each `step` frames. A short last block repeats the last frame."""
+    if step == 1:
+        return values.astype(np.float32)
     padded = np.concatenate([values, values[[-1] * (-len(values) % step)]], dtype=np.float32)
-    return sum(padded[offset::step] for offset in range(1, step)) / step + padded[::step] / step
+    return sum((padded[offset::step] for offset in range(1, step)), padded[::step]) / step

@@ -24,27 +24,32 @@ class Penalties(NamedTuple):
 
 
 def accumulate(costs: np.ndarray, penalties: Penalties) -> np.ndarray:
-    """Return the cost of the cheapest path to each cell of (rows, ..., columns). Middle axes are done at once."""
+    """Return the cost of the cheapest path to each cell of (rows, columns)."""
     warp, wait, jump, skip, repeat = penalties
-    ramp = skip * np.arange(costs.shape[-1])
-    entry = np.r_[0, jump + ramp[1:]]
-    along = np.cumsum(np.add(costs, warp, dtype=float), axis=-1)
+    ramp = (skip * np.arange(costs.shape[1])).astype(costs.dtype)
+    entry = np.where(np.arange(len(ramp)) > 0, jump + ramp, 0).astype(costs.dtype)
+    along = np.cumsum(costs + warp, axis=1, dtype=costs.dtype)
     totals = costs - along
-    above = np.full(costs.shape[1:], np.inf)
-    for row in range(len(costs)):
-        best = np.minimum(above + warp, entry + (wait * row if row else 0))
-        np.minimum(best[..., 1:], above[..., :-1], out=best[..., 1:])
-        np.minimum(best[..., 0], above[..., -1] + repeat, out=best[..., 0])
+    # The loop's time goes on calls and not on arithmetic, so its arrays and views are made once.
+    above, best = np.full((2, len(ramp)), np.inf, costs.dtype)
+    diagonal, running_minimum = best[1:], np.fmin.accumulate
+    for row, (own, sideways) in enumerate(zip(totals, along, strict=True)):
+        np.add(above, warp, out=best)
+        np.minimum(diagonal, above[:-1], out=diagonal)
+        np.minimum(best, entry + (wait * row if row else 0), out=best)
+        best[0] = min(best.item(0), above.item(-1) + repeat)
         if jump < np.inf and row % _JUMP_ROWS == 0:
-            forward = np.minimum.accumulate(above - ramp, axis=-1) + ramp
-            backward = np.minimum.accumulate(above[..., ::-1], axis=-1)[..., ::-1]
-            np.minimum(best, np.minimum(forward, backward) + jump, out=best)
+            jumps = np.minimum(running_minimum(above - ramp) + ramp, running_minimum(above[::-1])[::-1])
+            np.minimum(best, jumps + jump, out=best)
         # A running minimum finds the best run of sideways steps to every column at once.
-        above = totals[row]
-        above += best
-        np.minimum.accumulate(above, axis=-1, out=above)
-        above += along[row]
+        best += own
+        above = np.add(running_minimum(best), sideways, out=own)
     return totals
+
+
+def least_cost(costs: np.ndarray, penalties: Penalties) -> float:
+    """Return a cost that no path can be under, since each row is either danced or waited through."""
+    return float(np.minimum(costs.min(axis=1), penalties.wait).sum())
 
 
 def cheapest_end(totals: np.ndarray, penalties: Penalties) -> tuple[float, int, int]:
@@ -52,7 +57,7 @@ def cheapest_end(totals: np.ndarray, penalties: Penalties) -> tuple[float, int, 
     rows, columns = totals.shape
     leaving = np.r_[penalties.jump + penalties.skip * np.arange(columns - 1, 0, -1), 0]
     waiting = np.r_[penalties.wait * np.arange(rows - 1, 0, -1), 0]
-    last_columns = (totals + leaving).argmin(axis=1)
+    last_columns = (totals + leaving.astype(totals.dtype)).argmin(axis=1)
     whole = totals[np.arange(rows), last_columns] + leaving[last_columns] + waiting
     row = int(whole.argmin())
     return float(whole[row]), row, int(last_columns[row])
@@ -61,7 +66,7 @@ def cheapest_end(totals: np.ndarray, penalties: Penalties) -> tuple[float, int, 
 def trace(totals: np.ndarray, penalties: Penalties) -> list[np.ndarray]:
     """Trace the best path back through the accumulated costs, as unbroken runs of (row, column) cells."""
     warp, wait, jump, skip, repeat = penalties
-    columns = np.arange(totals.shape[1])
+    columns, total, lowest = np.arange(totals.shape[1]), totals.item, totals.min(axis=1).tolist()
     _, row, column = cheapest_end(totals, penalties)
     paths: list[list[tuple[int, int]]] = [[]]
     while row >= 0:
@@ -69,16 +74,15 @@ def trace(totals: np.ndarray, penalties: Penalties) -> list[np.ndarray]:
         waited = wait * row if row else 0
         steps = [(waited + (jump + skip * column if column else 0), -1, 0, False)]
         if column:
-            steps.append((totals[row, column - 1] + warp, row, column - 1, False))
+            steps.append((total(row, column - 1) + warp, row, column - 1, False))
         if row:
-            above = totals[row - 1]
-            steps.append((above[column] + warp, row - 1, column, False))
+            steps.append((total(row - 1, column) + warp, row - 1, column, False))
             if column:
-                steps.append((above[column - 1], row - 1, column - 1, False))
+                steps.append((total(row - 1, column - 1), row - 1, column - 1, False))
             else:
-                steps.append((above[-1] + repeat, row - 1, len(columns) - 1, True))
-            if row % _JUMP_ROWS == 0 and above.min() + jump < min(steps)[0]:
-                jumps = above + jump + skip * np.maximum(column - columns, 0)
+                steps.append((total(row - 1, -1) + repeat, row - 1, len(columns) - 1, True))
+            if row % _JUMP_ROWS == 0 and lowest[row - 1] + jump < min(steps)[0]:
+                jumps = totals[row - 1] + jump + skip * np.maximum(column - columns, 0)
                 steps.append((jumps.min(), row - 1, int(jumps.argmin()), True))
         _, row, column, broken = min(steps)
         if broken:

@@ -7,7 +7,7 @@ straight line between the two takes' first and last movements, and leaves it onl
 import numpy as np
 
 from ...motion.series import dot, moving_mean, true_spans
-from ..poses import IN_PART, Poses
+from ..poses import IN_PART, Poses, remembered
 from .costs import Features, segment_weights
 
 _BAND = 12
@@ -16,17 +16,19 @@ _PULL, _STIFFNESS, _TEMPERATURE, _END_PULL = 0.006, 0.7, 2.0, 0.3
 """Penalties for each frame: for its squared distance from the line, a change in that distance, and at either end."""
 _OVER_JITTER, _LEAST_SPEED, _MOST_SPEED = 0.65, 0.02, 0.25
 _SHORTEST_MOVE = 4
+_RESCALED_EVERY = 4
+"""Rows. A belief shrinks by at most 1e-30 a row, so it cannot vanish in between."""
 _FURTHEST_END, _END_STEP, _LINE_SAMPLES, _CLEARLY_BETTER = 30, 3, 120, 0.88
 
 
+@remembered
 def moving_span(poses: Poses) -> tuple[int, int]:
     """Find the first and last frames at which the dancer moves by more than the tracker's own jitter."""
     if len(poses) < 8:
         return 0, len(poses) - 1
     weights = segment_weights(poses)
-    speed, jitter = (
-        np.sqrt(dot(steps, steps) @ weights) for steps in (np.diff(poses.directions, n, 0) for n in (1, 3))
-    )
+    steps = np.diff(poses.directions, axis=0)
+    speed, jitter = (np.sqrt(dot(each, each) @ weights) for each in (steps, np.diff(steps, 2, axis=0)))
     speed, brisk = moving_mean(speed, 1), np.percentile(speed, 80)
     least = np.clip(_OVER_JITTER * np.percentile(jitter, 5), _LEAST_SPEED * brisk, _MOST_SPEED * brisk)
     moving = [span for span in true_spans(speed > least) if span[1] - span[0] >= _SHORTEST_MOVE]
@@ -48,7 +50,7 @@ def matching_span(
     shifts = np.arange(-_END_STEP, _FURTHEST_END + 1, _END_STEP)
     starts, ends = (each.reshape(-1, 1) for each in np.meshgrid(start + shifts, end - shifts))
     along = np.linspace(0, 1, _LINE_SAMPLES)
-    rows, columns = (starts + along * (ends - starts)) // step, (first + along * (last - first)) // step
+    rows, columns = np.floor((starts + along * (ends - starts)) / step), (first + along * (last - first)) // step
     inside = (rows >= 0) & (rows < len(costs))
     rows = rows.clip(0, len(costs) - 1).astype(int)
     weights = inside * tracked[rows] + 1e-6
@@ -63,13 +65,18 @@ def matching_span(
     return (starts.item(best), ends.item(best)) if means[best] < _CLEARLY_BETTER * means[near].min() else (start, end)
 
 
+def band_columns(line: np.ndarray, step: int, count: int) -> np.ndarray:
+    """Return the (rows, offsets) blocks, of the standard's `count`, that a steady path may use beside a `line`."""
+    reach = max(_BAND // step, 2)
+    return np.clip(np.round(line).astype(int)[:, None] + np.arange(-reach, reach + 1), 0, count - 1)
+
+
 def steady_path(take: Features, standard: Features, rows: np.ndarray, line: np.ndarray, step: int) -> np.ndarray:
     """Return the standard's fractional block at each of the take's `rows`, near the blocks on the `line`.
 
     It is the posterior mean of a hidden Markov model whose state is the distance from the line.
     """
-    offsets = np.arange(-(reach := max(_BAND // step, 2)), reach + 1)
-    columns = np.clip(np.round(line).astype(int)[:, None] + offsets, 0, len(standard.vectors) - 1)
+    columns = band_columns(line, step, len(standard.vectors))
     steps = take.vectors[rows, None] - standard.vectors[columns]
     weights = take.weights[rows] * standard.weights.any(axis=0)
     parts = np.sqrt((dot(steps, steps) * weights[:, None]) @ (IN_PART > 0).astype(np.float32))
@@ -91,7 +98,8 @@ def offset_posterior(energy: np.ndarray, stiffness: float) -> np.ndarray:
     both = np.stack([likelihood, likelihood[::-1]], axis=1)
     beliefs = np.ones(both.shape)
     for row in range(1, len(both)):
-        belief = (beliefs[row - 1] * both[row - 1]) @ moves
-        beliefs[row] = belief / belief.sum(axis=1, keepdims=True)
+        belief = np.dot(beliefs[row - 1] * both[row - 1], moves, out=beliefs[row])
+        if row % _RESCALED_EVERY == 0:
+            belief /= belief.sum(axis=1, keepdims=True)
     posterior = beliefs[:, 0] * likelihood * beliefs[::-1, 1]
     return posterior / posterior.sum(axis=1, keepdims=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...motion.series import dot, length, moving_mean, true_spans
 from ..aligning.alignment import Alignment
-from ..poses import RATE, SEGMENT_WEIGHTS, SEGMENTS_OF_PART, Poses
+from ..poses import RATE, SEGMENT_WEIGHTS, SEGMENTS_OF_PART, Poses, remembered
 from ..settings import SETTINGS
 from ..template import STRICTNESS, Template
 from .differences import Differences, weighted_moving_mean
@@ -74,7 +74,7 @@ def measure_timing(
     Those are frames of the standard. Where the take's `start` on the standard's clock is known, in seconds, the first
     pass counts from that instead.
     """
-    clarity, frame_weights = timing_clarity(standard), alignment.frame_weights()
+    clarity, frame_weights = timing_clarity(standard).copy(), alignment.frame_weights()
     for first, last in holds:  # How long a pose is held says nothing about the pace of the rest.
         clarity[first:last] = 0
     lags, clear = np.zeros((2, len(frame_weights)))
@@ -135,6 +135,7 @@ def nearness_of(tolerances: np.ndarray) -> np.ndarray:
     return 1 / (1 + (np.maximum(tolerances - 0.6, 0) / 1.2) ** 2)
 
 
+@remembered
 def timing_clarity(standard: Poses) -> np.ndarray:
     """Say how clearly each frame shows timing. In a held pose there is no telling early from late."""
     speed = length(np.gradient(moving_mean(standard.directions, 2), axis=0)).mean(axis=1)

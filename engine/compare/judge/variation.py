@@ -37,14 +37,19 @@ def forward(weights: dict[str, Any], features: Any, present: Any) -> Any:
 
     It is written for NumPy arrays and PyTorch tensors alike, so that what is fitted is what runs.
     """
-    own = (((features - weights["mean"]) * weights["scale"]) @ weights["input"] + weights["input_bias"]).clip(min=0)
-    own = (own @ weights["own"] + weights["own_bias"]).clip(min=0)
+
+    def layer(values: Any, name: str) -> Any:
+        # One large product, where NumPy would make a small one for each row.
+        return (values.reshape(-1, values.shape[-1]) @ weights[name]).reshape(*values.shape[:-1], -1)
+
+    own = (layer((features - weights["mean"]) * weights["scale"], "input") + weights["input_bias"]).clip(min=0)
+    own = (layer(own, "own") + weights["own_bias"]).clip(min=0)
     shown = own * present[..., None]
     body = shown.sum(-2) / present.sum(-1).clip(min=1)[..., None]
-    context = body @ weights["body"] + shown[..., _TRUNK, :] @ weights["trunk"] + weights["mixed_bias"]
-    mixed = own @ weights["self"] + shown[..., MIRRORED_PARTS, :] @ weights["opposite"] + context[..., None, :]
-    hidden = (mixed.clip(min=0) @ weights["hidden"] + weights["hidden_bias"]).clip(min=0)
-    return hidden @ weights["output"] + weights["output_bias"]
+    context = layer(body, "body") + layer(shown[..., _TRUNK, :], "trunk") + weights["mixed_bias"]
+    mixed = layer(own, "self") + layer(shown[..., MIRRORED_PARTS, :], "opposite") + context[..., None, :]
+    hidden = (layer(mixed.clip(min=0), "hidden") + weights["hidden_bias"]).clip(min=0)
+    return layer(hidden, "output") + weights["output_bias"]
 
 
 @cache

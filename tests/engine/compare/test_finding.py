@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from choreoscope.engine.compare.aligning.dtw import Penalties, accumulate, trace
+from choreoscope.engine.compare.aligning.dtw import Penalties, accumulate, cheapest_end, least_cost, trace
 from choreoscope.engine.compare.average import average_take
 from choreoscope.engine.compare.similarity import similarity_matrix
 from choreoscope.engine.compare.spotting import find_actions
@@ -23,6 +23,13 @@ def test_dtw_finds_the_cheapest_path(rows, columns, seed):
     (path,) = trace(accumulate(costs, Penalties(warp)), Penalties(warp))
     sideways = (np.diff(path, axis=0).sum(axis=1) == 1).sum()
     assert costs[tuple(path.T)].sum() + warp * sideways == pytest.approx(best[-1, -1])
+
+
+@given(st.integers(1, 9), st.integers(1, 9), st.integers(0, 99))
+def test_no_path_is_under_the_bound_by_which_the_mirror_image_is_passed_over(rows, columns, seed):
+    rng = np.random.default_rng(seed)
+    costs, penalties = rng.random((rows, columns)), Penalties(*rng.random(5) / 2)
+    assert least_cost(costs, penalties) <= cheapest_end(accumulate(costs, penalties), penalties)[0] + 1e-9
 
 
 def test_actions_are_found_in_a_long_take_and_the_rest_are_listed():
