@@ -47,6 +47,8 @@ class Similarity:
     """Between every two takes, or dancers: 1 for the same, about 0 for as alike as any two, and down to -1."""
     centring: np.ndarray | None = None
     """(takes, takes): what subtracted their peers' mean from the takes. None for dancers."""
+    cosines: np.ndarray | None = None
+    """The takes' `matrix` before the bias of that subtraction was taken out, which is what dancers are pooled from."""
 
     def nearest(self, query: int) -> list[tuple[int, float]]:
         """Return every other one's index and similarity, the most alike first."""
@@ -58,13 +60,8 @@ class Similarity:
         if len(names := dancer_names(dancers)) < 2:
             raise Refusal("Comparing dancers needs takes of at least two. Name the dancer of more takes.")
         members = (np.array(names)[:, None] == np.array(dancers)).astype(float)
-        pooled = _cosines(members @ self.matrix @ members.T)
-        if self.centring is None:
-            return Similarity(pooled)
-        # Each of n peers is measured against the others, which by itself gives any two of them -1 / (n - 1).
-        shares = members @ self.centring
-        chance = np.minimum(_cosines(shares @ shares.T), 0)
-        return Similarity((pooled - chance) / (1 - chance))
+        pooled = _cosines(members @ (self.matrix if self.cosines is None else self.cosines) @ members.T)
+        return Similarity(pooled if self.centring is None else _unbiased(pooled, members @ self.centring))
 
     def map(self) -> np.ndarray:
         """Return points (count, 2) from -1 to 1, by classical multidimensional scaling. The axes have no meaning."""
@@ -96,7 +93,8 @@ def style_similarity(descriptions: Sequence[np.ndarray], dancers: Sequence[str],
     centring = (np.eye(len(scaled)) - _peer_weights(dancers, actions)).astype(np.float32)
     kernel = centring @ (scaled @ scaled.T) @ centring.T
     ridge = _WHITENING_RIDGE * np.eye(len(scaled))
-    return Similarity(_cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge)), centring)
+    cosines = _cosines(ridge - _WHITENING_RIDGE**2 * np.linalg.inv(kernel + ridge))
+    return Similarity(_unbiased(cosines, centring), centring, cosines)
 
 
 take_likeness = style_similarity
@@ -113,6 +111,12 @@ def _peer_weights(dancers: Sequence[str], actions: Sequence[str]) -> np.ndarray:
     peers = np.where(named.any(axis=1, keepdims=True), named, peers)
     peers[~peers.any(axis=1)] = True
     return peers / peers.sum(axis=1, keepdims=True)
+
+
+def _unbiased(cosines: np.ndarray, centring: np.ndarray) -> np.ndarray:
+    """Take out what centring alone gives: measuring each of n peers against the others puts any two at -1 / (n - 1)."""
+    chance = np.minimum(_cosines(centring @ centring.T), 0)
+    return (cosines - chance) / (1 - chance)
 
 
 def _cosines(kernel: np.ndarray) -> np.ndarray:

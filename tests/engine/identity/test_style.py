@@ -46,11 +46,12 @@ def test_names_and_actions_may_be_blank(studio, blank):
     np.testing.assert_allclose(np.diag(matrix), 1)
 
 
-def test_unrelated_dancers_are_about_0_whether_or_not_they_share_their_dances(studio):
+def test_unrelated_takes_and_dancers_are_about_0_whether_or_not_they_share_their_dances(studio):
     random, dancers = np.random.default_rng(0), list("AABBCCDDEEFF")
     descriptions = [np.r_[studio[0][0][0], random.normal(size=len(studio[0][0]) - 1)] for _ in dancers]
-    matrix = style_similarity(descriptions, dancers, list("pqpqpqrsrsrs")).of_dancers(dancers).matrix
-    np.testing.assert_allclose(matrix, np.eye(6), atol=0.05)
+    takes = style_similarity(descriptions, dancers, list("pqpqpqrsrsrs"))
+    np.testing.assert_allclose(takes.matrix, np.eye(12), atol=0.05)
+    np.testing.assert_allclose(takes.of_dancers(dancers).matrix, np.eye(6), atol=0.05)
 
 
 def test_the_map_keeps_a_flat_arrangement():
