@@ -20,6 +20,7 @@ from ..formats.sheet.grid import is_present
 from ..messages import Message, comma_list
 from ..progress import Progress, silent
 from ..storage import PARTIAL, replacing, retry_while_held
+from ..studio.class_list import namesakes
 from ..studio.footage import copy_video, date_filmed, move_kept_tracking, video_places
 from ..studio.groups import new_labels
 from ..studio.names import FreeNames, guess_labels, in_counting_order
@@ -64,7 +65,7 @@ def add_folder(
     }
     files = [file for file in files if file.resolve() in listed or file not in originals]
     intake = _Intake(studio, note)
-    teams = new_labels([row for rows in listed.values() for row in rows], studio.rows())
+    teams = new_labels([row for rows in listed.values() for row in rows], before := studio.rows())
 
     def add(index: int) -> None:
         within = (file := files[index]).relative_to(folder if files[index] != folder else folder.parent)
@@ -83,6 +84,9 @@ def add_folder(
     if intake.crowded:
         words = "Several people were seen in {files}. Say who is who in each, or only its main performer is scored."
         note(Message(words, files=comma_list(intake.crowded)))
+    if names := namesakes(before, intake.added):
+        words = "Another class already has {names}. If these are different students, add an initial to their new takes."
+        note(Message(words, names=comma_list(names)))
     return intake.added, {**refused, **problems}
 
 

@@ -1,6 +1,7 @@
 """Going through a class: who dances next, and filing each take in the studio."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -20,6 +21,15 @@ def names_in(text: str) -> list[str]:
 def in_class(row: SheetRow, class_name: str) -> bool:
     """Say whether a take is among a class's. Every class shares the starred takes, and no name means all classes."""
     return row.standard or not class_name or normalise(row.class_name) == normalise(class_name)
+
+
+def namesakes(before: Sequence[SheetRow], added: Sequence[SheetRow]) -> list[str]:
+    """List the students who are new to a class, and whose name another class has."""
+    classes = defaultdict[str, set[str]](set)
+    for row in (each for each in before if each.dancer and each.class_name and not each.standard):
+        classes[name_key(row.dancer)].add(normalise(row.class_name))
+    known = (row for row in added if row.class_name and not row.standard and name_key(row.dancer) in classes)
+    return list(dict.fromkeys(r.dancer for r in known if normalise(r.class_name) not in classes[name_key(r.dancer)]))
 
 
 def next_dancer(names: Sequence[str], current: str, done: Mapping[str, int], wanted: int) -> str:

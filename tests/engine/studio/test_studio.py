@@ -77,6 +77,15 @@ def test_a_sheet_in_the_folder_gives_the_labels_and_its_own_columns_are_kept(tmp
     assert (row.dancer, row.score, row.standard, row.others) == ("Z", 71.5, True, {"shoes": "red"})
 
 
+def test_a_name_that_is_already_in_another_class_is_pointed_out_once(tmp_path):
+    studio, notes = Studio(tmp_path / "studio"), []
+    for seed, class_name in enumerate(["3A", "3B", "3b"]):
+        for number, name in enumerate(["Mei", "Teacher", f"Only{seed}"]):
+            recorded(tmp_path / str(seed) / f"{name}_crane.csv", CRANE, dancer=number, seed=seed)
+        add_folder(studio, tmp_path / str(seed), note=notes.append, class_name=class_name)
+    assert [each.split(".")[0] for each in notes] == ["Another class already has Mei"]
+
+
 def test_a_moved_studio_still_finds_its_recordings(studio, tmp_path):
     moved = Studio(shutil.move(studio.folder, tmp_path / "移動 した"))
     assert [row.file.exists() for row in moved.rows()] == [True] * 4
