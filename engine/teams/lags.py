@@ -1,6 +1,6 @@
 """Measures how far one dancer trails a movement that is on the same clock. Lags here are in frames at `RATE`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ REACH = 20
 """The most by which a dancer is looked for on either side of the team."""
 _NEARER = 0.06
 """The share by which a lag of `REACH` must fit better than none. A step that repeats fits again a beat later."""
+_EARLY_IS_RARER = 2
+"""So many times that share for being early. Those who copy others can only be late."""
 _TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
 """Of the model of each frame's lag: the scale of its costs, the price of a change, and of leaving the usual lag."""
 _LEAST_CONTRAST = 0.06
@@ -26,7 +28,7 @@ _BODY_HALVES = np.array([[PARTS[each].endswith(end) for each in PART_OF_SEGMENT]
     3, 1
 )
 """Which of a movement vector's values belong to the whole body, the legs and the arms."""
-_HALF_SHARE = 0.75
+_HALF_SHARES = (1, 0.75, 0.75)
 TOGETHER = 3.5
 """How far from the middle of a team its good dancers usually are."""
 PLAIN_GAIN = 0.2
@@ -69,7 +71,21 @@ def correlate_vectors(
     """
     shared = _BODY_HALVES @ (np.broadcast_to(weights, len(first)) @ (first * second[at]))
     own, other = (np.sqrt(_BODY_HALVES @ (each**2).sum(axis=0)) for each in (first, second))
-    return float((shared / (own * other + 1e-3) * (1, _HALF_SHARE, _HALF_SHARE)).max())
+    return float((shared / (own * other + 1e-3) * _HALF_SHARES).max())
+
+
+def correlate_all(members: Sequence[Poses], lags: Iterable[int], by_halves: bool = True) -> np.ndarray:
+    """Return the (lags, sides, members, members) correlations of each with every other, as `correlate_vectors` would.
+
+    The first of each two trails by the lag, and the second is on their own side and then on the other.
+    """
+    vectors, count = np.array([*map(movement_vectors, [*members, *map(Poses.mirrored, members)])]), len(members)
+    lags, found = list(lags), []
+    for values, share in zip(_BODY_HALVES, _HALF_SHARES[: None if by_halves else 1], strict=False):
+        flat, width = vectors[..., values].reshape(2 * count, -1), values.sum()
+        flat = flat / (np.linalg.norm(flat, axis=1, keepdims=True) + 0.03)
+        found.append([share * (flat[:count, lag * width :] @ flat[:, : flat.shape[1] - lag * width].T) for lag in lags])
+    return np.max(found, axis=0).reshape(len(lags), count, 2, count).swapaxes(1, 2)
 
 
 def correlate(first: Poses, second: Poses) -> float:
@@ -144,7 +160,7 @@ def _lag_from_costs(costs: np.ndarray, tracked: np.ndarray) -> Lag:
     means = (costs * tracked).sum(axis=0) / tracked.sum(axis=0)
     if means.min() >= (1 - _LEAST_CONTRAST) * np.percentile(means, 75):
         return unclear_lag(len(costs))
-    best = lags[(means + _NEARER * np.median(means) * np.abs(lags) / REACH).argmin()]
+    best = lags[(means + _NEARER * np.median(means) * np.maximum(lags, -_EARLY_IS_RARER * lags) / REACH).argmin()]
     # Where a lag cannot be tried, it is taken to fit as it usually does.
     costs = np.where(tracked, costs, means)
     energy = costs / (costs.min(axis=1).mean() + 0.1 * np.median(means)) / _TEMPERATURE + _PULL * np.abs(lags - best)

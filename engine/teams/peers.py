@@ -19,11 +19,10 @@ from ..motion.take import Take
 from .assignments import AlignedTeam, Assignment
 from .lags import (
     REACH,
-    TOGETHER,
     Lag,
+    correlate_all,
     delay_alignment,
     measure_lag,
-    movement_vectors,
     shift_poses,
     team_lag,
     unclear_lag,
@@ -33,6 +32,8 @@ from .settings import TEAM_SETTINGS
 from .waves import find_wave
 
 _MOST_AVERAGED = 4
+_OTHER_SIDE = 0.8
+"""How much being in time on the other side counts toward being the one against whom the rest are measured."""
 _OTHER_POSTURE = 20.0
 """Degrees between two mean torsos."""
 _TRAVELS = 0.8
@@ -85,16 +86,11 @@ def accidental_lags(members: Sequence[Poses]) -> np.ndarray:
 
 
 def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
-    """Yield the sets of members who do the same thing on either side, the largest first and its most typical first."""
-    own, mirrored = (
-        np.array([movement_vectors(each) for each in side]) for side in (members, map(Poses.mirrored, members))
-    )
-    size, count, width = np.linalg.norm(own, axis=(1, 2)) + 1e-6, len(members), own.shape[2]
-    first, second = own.reshape(count, -1), np.concatenate([own, mirrored]).reshape(2 * count, -1)
-    lags = range(min(REACH, own.shape[1] - 1) + 1)
-    products = np.max([first[:, lag * width :] @ second[:, : second.shape[1] - lag * width].T for lag in lags], axis=0)
-    correlation = np.maximum(products[:, :count], products[:, count:]) / size / size[:, None]
-    correlation = np.maximum(correlation, correlation.T)
+    """Yield the sets of members who do the same thing on either side, the largest first."""
+    count = len(members)
+    # A couple may share their steps and nothing else.
+    by_lag = correlate_all(members, range(min(REACH, len(members[0]) - 1) + 1), by_halves=count > 2)
+    correlation = np.maximum(one_way := by_lag.max(axis=(0, 1)), one_way.T)
     np.fill_diagonal(correlation, 1)
     least = TEAM_SETTINGS.least_correlation if count == 2 else TEAM_SETTINGS.least_correlation_among_many
     left = np.arange(count)
@@ -108,17 +104,9 @@ def _alike_sets(members: Sequence[Poses]) -> Iterator[list[int]]:
 
 
 def _lags_among(members: Sequence[Poses]) -> list[Lag]:
-    """Measure everybody against one who is in time with most, and on their side. The first is tried first."""
-    lags = _lags_against(members, 0)
-    side = np.mean([each.mirrored for each in lags]) > 0.5
-    if len(members) > 2 and (side or abs(lags[0].usual) > TOGETHER):
-        unfit = [(not each.clear, each.mirrored != side, abs(each.usual)) for each in lags]
-        return _lags_against(members, unfit.index(min(unfit)))
-    return lags
-
-
-def _lags_against(members: Sequence[Poses], chosen: int) -> list[Lag]:
-    """Measure everybody against one, and count from most of them. Of two, the one who is ahead is followed."""
+    """Measure everybody against one who is in time with most, and count from most, or of two from the one ahead."""
+    ((own, other),) = correlate_all(members, [0])
+    chosen = int(np.maximum(own, _OTHER_SIDE * other).sum(axis=1).argmax()) if len(members) > 2 else 0
     lags = [measure_lag(each, members[chosen]) for index, each in enumerate(members) if index != chosen]
     lags.insert(chosen, Lag(0.0, np.zeros(len(members[0])), any(each.clear for each in lags), 1.0))
     usual, frames = team_lag(lags, members, int(np.argmin([each.usual for each in lags])))

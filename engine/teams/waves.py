@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..compare.poses import RATE, Poses
-from .lags import Lag, measure_lag, shift_poses
+from .lags import TOGETHER, Lag, measure_lag, shift_poses
 from .places import floor_places, line_order
 from .result import Wave
 from .settings import TEAM_SETTINGS
@@ -28,6 +28,9 @@ def find_wave(people: Sequence[Poses], is_meant: bool = False) -> Wave | None:
     is_alike = np.median([each.correlation for each in steps]) > TEAM_SETTINGS.least_correlation
     if not (is_meant or (is_large and is_even and is_alike)):
         return None
+    # Three who are half a step from end to end are far more often on different feet, with the middle one out of time.
+    if not is_meant and len(order) == 3 and _ends_are_in_time(people[order[0]], people[order[-1]]):
+        return None
     # Small errors add up from one neighbour to the next, so the step is measured again from the middle.
     places, frames = np.arange(len(order)) - len(order) // 2, np.arange(len(people[0]))
     in_step = [
@@ -36,6 +39,10 @@ def find_wave(people: Sequence[Poses], is_meant: bool = False) -> Wave | None:
     left = [measure_lag(each, in_step[len(order) // 2], may_mirror=False).usual for each in in_step]
     step += _fit_line(places, np.array(left) / RATE)[0]
     return Wave(tuple(order if step > 0 else order[::-1]), round(abs(step), 3), None)
+
+
+def _ends_are_in_time(first: Poses, last: Poses) -> bool:
+    return (lag := measure_lag(last, first)).clear and abs(lag.usual) < TOGETHER
 
 
 def danced_wave(meant: Wave, by_role: Mapping[int, tuple[int, Lag]]) -> Wave | None:

@@ -80,6 +80,7 @@ def measure(rows, size, turns):
             for name, (kind, direction, fault) in list(faults_of(who).items())[: 1 if turn else None]:
                 after = compare_team(team_of(takes, who, room=1.15, **fault), template)
                 counts[against, name][found(after, who, kind, direction)] += 1
+                counts[against, f"{name}: named either way"][found(after, who, kind)] += 1
                 others = (each for each in range(size) if each != who and not found(before, each, kind))
                 counts[against, f"{name}: another blamed"].update(found(after, each, kind) for each in others)
                 values[against, f"{name}: unison"].append(after.unison)
