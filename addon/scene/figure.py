@@ -94,6 +94,8 @@ class Figure:
     ghost_outline = _Stored("ghost_outline", _NO_POINTS)
     prop_outline = _Stored("prop_outline", _NO_POINTS)
     """Each outline is a flat list of the points that bound a movement."""
+    stature = _Stored("stature", _NO_DATA)
+    """How many times its height the character that takes its place is."""
     prop_turn = _Stored("prop_turn", 0.0)
     """Radians by which it is turned to show off the prop that it carries."""
     pose_stamp = _Stored("posed", "")

@@ -194,6 +194,7 @@ def _measure_spot(group: list[Figure], staging: Staging, scale: float) -> Spot:
         figure.rig.delta_scale, figure.rig.delta_rotation_euler = (side, 1, 1), (0, 0, turn * side)
     outlines = [outline for figure in group for outline in (figure.outline, figure.ghost_outline)]
     outlines += [figure.prop_outline for figure in group if not staging.focus]
+    outlines += [np.reshape(each.outline, (-1, 3)) * (1, 1, each.stature) for each in group if each.stature]
     points = np.concatenate([np.reshape(outline, (-1, 3)) for outline in outlines])
     points = rotate_z(points, turn) * (side, 1, 1)
     low, high = points.min(axis=0), points.max(axis=0)

@@ -15,7 +15,6 @@ POLE_REACH = 1.1
 """Metres from the hands to the middle of the dragon."""
 LINKS_PER_SPAN = 4
 """The dragon's links from each pole to the next."""
-HANDS = ("both_hands", "left_hand", "right_hand")
 """The ways to hold any other object."""
 _CLOTH_LENGTH = 1.35
 _DEEPEST_SAG = 0.35
@@ -46,7 +45,7 @@ class PropPath:
 
 
 def prop_path(prop: str, dancers: np.ndarray, fps: float) -> PropPath:
-    """Work out the movement of one of `PROPS`, or of any object held in one of the `HANDS` ways."""
+    """Work out the movement of one of `PROPS`, or of an object in "both_hands", "left_hand" or "right_hand"."""
     dancers = without_gaps(dancers)
     dancers = dancers / (size := size_of(dancers))
     if prop == "dragon":

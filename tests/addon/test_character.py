@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from bpy_extras.object_utils import world_to_camera_view
 from in_blender import joints
 from mathutils import Matrix
 
@@ -77,6 +78,14 @@ def rigify(scene):
     return bpy.context.object
 
 
+def without_constraints(rig):
+    """As FBX and glTF store it."""
+    for bone in rig.pose.bones:
+        while bone.constraints:
+            bone.constraints.remove(bone.constraints[0])
+    rig.animation_data_clear()
+
+
 @pytest.fixture
 def figure(scene):
     figure = stage.add_take(scene, TAKE)
@@ -84,6 +93,12 @@ def figure(scene):
     yield figure
     if "rigify" in bpy.context.preferences.addons:
         bpy.ops.preferences.addon_disable(module="rigify")
+
+
+def skinned_bones(scene, rig):
+    OPS.put_on_character(stand_in=False)
+    scene.frame_set(40)
+    return np.array([bone.head for bone in rig.pose.bones if bone.name.startswith("DEF-")])
 
 
 def head_of(rig, ending):
@@ -116,6 +131,25 @@ def test_a_character_dances_the_take_with_its_feet_on_the_floor(scene, figure, m
     read_back = dancers(scene)[-1].take()
     errors = degrees_between(segment_directions(read_back.positions), segment_directions(TAKE.positions))
     assert errors[:, LIMBS].mean() < 5 and errors[:, SEGMENT["torso"]].mean() < 6
+
+    if make is rigify:  # It is slow to make, so the same rig is also tried as an exported one.
+        live = skinned_bones(scene, rig)
+        without_constraints(rig)
+        assert length(skinned_bones(scene, rig) - live).max() < 0.06
+
+
+def test_the_camera_makes_room_for_a_character_with_a_large_head(scene, figure):
+    rig = vrm(scene)
+    bpy.ops.mesh.primitive_ico_sphere_add(radius=0.6, location=(0, 0, 2))
+    bpy.context.object.parent = rig
+    OPS.put_on_character()
+    scene.frame_set(1)
+    top = max(
+        (bpy.context.object.matrix_world @ each.co for each in bpy.context.object.data.vertices), key=lambda p: p.z
+    )
+    assert top.z > 2.5 and world_to_camera_view(scene, scene.camera, top).y < 1
+    OPS.bring_figure_back()
+    assert not figure.stature
 
 
 def test_a_stand_in_goes_where_its_figure_goes_and_comes_back_with_its_old_action_kept(scene, figure):

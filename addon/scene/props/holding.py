@@ -29,7 +29,7 @@ class Prop:
 
     rig: bpy.types.Object
     kind: str
-    """One of `PROPS`, or of `HANDS` for an object of the user's."""
+    """One of `PROPS`, or the hands that hold an object of the user's."""
     holders: list[str]
     """The figures' uids, from the head to the tail."""
     size: float
@@ -120,7 +120,7 @@ def give_prop(holders: Sequence[Figure], kind: str) -> None:
 
 
 def hold_object(holder: Figure, item: bpy.types.Object, hands: str) -> None:
-    """Put an object's origin in one of the `HANDS`. Moving or turning the object afterwards changes the grip."""
+    """Put an object's origin in a hand, or in both. Moving or turning the object afterwards changes the grip."""
     for prop in props_on(holder.rig.users_scene[0]):
         if item in prop.held:
             prop.remove()
