@@ -13,6 +13,7 @@ from mathutils import Vector
 
 from choreoscope.addon.render.picture import use_renderer
 from choreoscope.addon.scene import stage
+from choreoscope.addon.scene.body import skin
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
@@ -38,7 +39,7 @@ def test_a_fault_in_the_left_arm_colours_the_left_arm_in_the_rendered_pixels(sce
     assert is_blue(bone_colours(scene, figure.rig, AFTER, tmp_path / "b.png", "upper_arm.L")[0])
 
 
-def test_the_one_switch_changes_the_colours_and_an_untracked_limb_is_grey(scene, tmp_path):
+def test_the_one_switch_changes_the_colours_and_an_untracked_limb_is_grey(scene, tmp_path, monkeypatch):
     take, arm = danced(CRANE), [JOINT["right_elbow"], JOINT["right_wrist"]]
     take.positions[90:115, arm], take.confidence[90:115, arm] = np.nan, 0
     take.confidence[:, JOINT["right_knee"]] = 0.5
@@ -48,6 +49,7 @@ def test_the_one_switch_changes_the_colours_and_an_untracked_limb_is_grey(scene,
         grey, leg = bone_colours(scene, figure.rig, DURING, tmp_path / "a.png", "upper_arm.R", "thigh.R")
         assert np.ptp(grey) < 12
         assert has_colour(leg)
+        monkeypatch.setattr(skin, "_LONG_TABLE", 0)  # The second colouring is looked up as a long take's is.
     assert "Tracking confidence" in [curve.body for curve in bpy.data.curves]
 
 

@@ -12,6 +12,7 @@ from ..data import COLOUR, srgb_to_linear
 
 COLUMNS = ACCENT + 1
 COLUMN, FRAME = "colour_column", "frame"
+COLOUR_TREE = "Choreoscope Colour"
 FIRST_FRAME = 1
 SKELETON_VERTICES = 4 * ACCENT
 """A quad for each segment."""
@@ -60,25 +61,36 @@ def _modifier_tree(name: str, inputs: dict[str, str], wire: Callable[..., bpy.ty
     return _find_or_make(bpy.data.node_groups, name, make)
 
 
-def colour_tree() -> bpy.types.NodeTree:
-    """Return the tree that looks each vertex's colour up in a table: a mesh with `COLUMNS` points for each frame."""
+def colour_tree(is_long: bool = True) -> bpy.types.NodeTree:
+    """Return the tree that looks each vertex's colour up in a table: a mesh with `COLUMNS` points for each frame.
+
+    One lookup for all the vertices is quickest, but copies the whole table each frame. So a table that `is_long` has a
+    lookup for each column, which reads only that point.
+    """
 
     def wire(tree: bpy.types.NodeTree, body: Any, table_object: Any) -> bpy.types.NodeSocket:
-        colour = _node(tree, "GeometryNodeIndexSwitch", data_type="RGBA")[0]
-        while len(colour.node.index_switch_items) < COLUMNS:
-            colour.node.index_switch_items.new()
         table, row = _row(tree, table_object, COLUMNS)
         column = _node(tree, "GeometryNodeInputNamedAttribute", {"Name": COLUMN}, data_type="INT")[0]
         stored = _node(tree, "GeometryNodeInputNamedAttribute", {"Name": COLOUR}, data_type="FLOAT_COLOR")[0]
-        # A lookup for every vertex copies the whole table each frame; one for a single index reads only that.
-        lookups = ({"Geometry": table, "Value": stored, "Index": _math(tree, "ADD", row, i)} for i in range(COLUMNS))
-        colours = [_node(tree, "GeometryNodeSampleIndex", each, data_type="FLOAT_COLOR")[0] for each in lookups]
-        for index, each in enumerate((column, *colours)):
-            tree.links.new(each, colour.node.inputs[index])
+
+        def look_up(offset: Any) -> bpy.types.NodeSocket:
+            lookup = {"Geometry": table, "Value": stored, "Index": _math(tree, "ADD", row, offset)}
+            return _node(tree, "GeometryNodeSampleIndex", lookup, data_type="FLOAT_COLOR")[0]
+
+        colour = _switch(tree, column, list(map(look_up, range(COLUMNS)))) if is_long else look_up(column)
         inputs = {"Geometry": body, "Name": COLOUR, "Value": colour}
         return _node(tree, "GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_COLOR")[0]
 
-    return _modifier_tree("Choreoscope Colour", {"Table": "NodeSocketObject"}, wire)
+    return _modifier_tree(COLOUR_TREE if is_long else f"{COLOUR_TREE} Short", {"Table": "NodeSocketObject"}, wire)
+
+
+def _switch(tree: bpy.types.NodeTree, index: Any, colours: list[Any]) -> bpy.types.NodeSocket:
+    chosen = _node(tree, "GeometryNodeIndexSwitch", data_type="RGBA")[0]
+    while len(chosen.node.index_switch_items) < len(colours):
+        chosen.node.index_switch_items.new()
+    for each, socket in zip((index, *colours), chosen.node.inputs, strict=False):
+        tree.links.new(each, socket)
+    return chosen
 
 
 def trail_tree() -> bpy.types.NodeTree:

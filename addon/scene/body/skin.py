@@ -9,9 +9,11 @@ from ....engine.motion.skeleton import BONES
 from ....engine.reports.palette import rgb
 from ..compat import set_modifier_input
 from ..data import move_vertices, quad_mesh, set_colours, set_int_attribute, srgb_to_linear
-from .nodes import COLUMN, COLUMNS, colour_tree, material
+from .nodes import COLOUR_TREE, COLUMN, COLUMNS, colour_tree, material
 
 _GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.9
+_LONG_TABLE = 2700
+"""Frames."""
 
 
 def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | None) -> bpy.types.Object:
@@ -42,12 +44,14 @@ def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | 
 
 def _read_colours_from(table: bpy.types.Object, body: bpy.types.Object) -> None:
     """Give a body its colouring modifier, once. A plain body has none, so it is quicker to import and to play."""
-    tree = colour_tree()
-    if not any(each.type == "NODES" and each.node_group == tree for each in body.modifiers):
+    trees = (each for each in body.modifiers if each.type == "NODES" and each.node_group)
+    colouring = next((each for each in trees if each.node_group.get("choreoscope", "").startswith(COLOUR_TREE)), None)
+    if not colouring:
         colouring = body.modifiers.new("Colour", "NODES")
+        body.modifiers.move(len(body.modifiers) - 1, 0)
+    if colouring.node_group != (tree := colour_tree(len(table.data.vertices) > _LONG_TABLE * COLUMNS)):
         colouring.node_group = tree
         set_modifier_input(colouring, table)
-        body.modifiers.move(len(body.modifiers) - 1, 0)
 
 
 def shape_body(body: bpy.types.Object, rest: np.ndarray) -> None:
