@@ -1,6 +1,8 @@
 """Work on many items, of which some may be refused while the rest are still done."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
@@ -12,6 +14,9 @@ Value = TypeVar("Value")
 
 Notify = Callable[[str], None]
 """Called with a message that the user should read, such as why a take was left out. The work goes on."""
+THREADS = min(max((os.cpu_count() or 2) // 2, 2), 3)
+"""More would only wait for Python's lock."""
+_REPORT_SECONDS = 0.1
 
 
 def ignore(message: str) -> None:
@@ -51,6 +56,39 @@ def try_each(
 ) -> list[Outcome[Value]]:
     """Return an outcome for each item, in order. `doing` words the progress, as in "Reading take"."""
     return [attempt(lambda: work(item)) for item in with_progress(items, progress, doing)]  # noqa: B023  Called at once.
+
+
+def try_each_in_threads(
+    items: Sequence[Item], work: Callable[[Item, Progress], Value], report: Callable[[float, int], None]
+) -> list[Outcome[Value]]:
+    """Do as `try_each` with several items at once, for work that is mostly done by libraries.
+
+    `report` gets the share of the whole and the number of items that are done, on the caller's own thread. An error
+    from it stops each item at its next progress.
+    """
+    shares, is_stopped = [0.0] * len(items), False
+
+    def run(index: int) -> Outcome[Value]:
+        def progress(share: float, text: str) -> None:
+            if is_stopped:
+                raise CancelledError
+            shares[index] = share
+
+        progress(0, "")
+        outcome, shares[index] = attempt(lambda: work(items[index], progress)), 1
+        return outcome
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        try:
+            running = set(futures := [pool.submit(run, index) for index in range(len(items))])
+            while running:
+                report(sum(shares) / len(items), len(items) - len(running))
+                done, running = wait(running, _REPORT_SECONDS, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
+        finally:
+            is_stopped = True
+    return [future.result() for future in futures]
 
 
 def successes(items: Iterable[Item], outcomes: Iterable[Outcome[Value]], note: Notify) -> list[tuple[Item, Value]]:

@@ -1,11 +1,12 @@
 """Writes pictures and music as an H.264 MP4 that phones and browsers play, holding only a frame at a time."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,42 +17,88 @@ from ..video.sound import music_samples
 from .shots import Sound
 
 if TYPE_CHECKING:
-    from av import AudioFrame
+    from av import AudioFrame, VideoFrame
     from PIL.Image import Image
 
-FOR_SENDING = {"crf": "25", "x264-params": "mbtree=1:rc-lookahead=10"}
-"""Options for a teaching video. Much of one stands still, so looking ahead halves its size and takes no longer."""
+FOR_SENDING = {
+    "preset": "ultrafast",
+    "qp": "28",
+    "x264-params": "cabac=1:deblock=0,0:subme=1:8x8dct=1:bframes=2:ipratio=2",
+}
+"""Options for a teaching video: the cheap tools that shrink it most, and fine key frames, which carry its words."""
 _SAMPLES = 44100
 _FADE_SECONDS = 0.04
 _BT709, _LIMITED_RANGE = 1, 1
 
 
+class Patch(NamedTuple):
+    """A picture to lay over the last frame. In a video its place and size are even, as colour is stored by pairs."""
+
+    picture: "Image"
+    left: int = 0
+    top: int = 0
+
+
+class _Frame:
+    """The picture as the encoder takes it. Only what changes is converted."""
+
+    def __init__(self, width: int, height: int) -> None:
+        import av
+
+        content = np.zeros((height * 3 // 2, width), np.uint8)
+        self.frame = av.VideoFrame.from_numpy_buffer(content, "yuv420p")
+        self._planes = content[:height], *content[height:].reshape(2, height // 2, width // 2)
+        self._converters = defaultdict[tuple[int, int], Any](av.video.reformatter.VideoReformatter)
+
+    def paste(self, picture: "Image", left: int, top: int) -> None:
+        import av
+
+        pixels = np.frombuffer(picture.tobytes("raw", "RGBX"), np.uint8).reshape(picture.height, picture.width, 4)
+        converted: VideoFrame = self._converters[picture.size].reformat(
+            av.VideoFrame.from_numpy_buffer(pixels, "rgba"),
+            format="yuv420p",
+            dst_colorspace=_BT709,
+            dst_color_range=_LIMITED_RANGE,
+            threads=1,
+        )
+        for whole, plane, step in zip(self._planes, converted.planes, (1, 2, 2), strict=True):
+            rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+            part = whole[top // step :, left // step :][: plane.height, : plane.width]
+            part[:] = rows[: len(part), : part.shape[1]]
+
+
 def write_video(
     path: Path,
-    pictures: Iterable["Image | None"],
+    frames: Iterable["Image | list[Patch] | None"],
     size: tuple[int, int],
     fps: float,
     soundtrack: Iterator[np.ndarray] | None = None,
     **options: str,
 ) -> None:
-    """Encode pictures, of which None repeats the last. `options` are x264's. The file appears only once it is whole."""
+    """Encode frames, each a picture, patches on the last frame, or None to repeat that. The file appears once whole.
+
+    A patch that covers everything starts a new scene, with a key frame. `options` are x264's.
+    """
     import av
+    from av.video.frame import PictureType
 
     with replacing(path) as scratch, av.open(f"file:{scratch}", "w", "mp4", {"movflags": "+faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
-        video: Any = container.add_stream("libx264", rate, {"preset": "superfast", "crf": "23"} | options)
+        video: Any = container.add_stream("libx264", rate, {"preset": "superfast"} | options)
         video.width, video.height, video.pix_fmt = *size, "yuv420p"
         context = video.codec_context
         context.colorspace = context.color_primaries = context.color_trc = _BT709
-        audio: Any = soundtrack and container.add_stream("aac", _SAMPLES, layout="stereo")
-        heard, converter = 0, av.video.reformatter.VideoReformatter()
-        for number, picture in enumerate(pictures):
-            if picture:
-                frame = av.VideoFrame.from_numpy_buffer(np.asarray(picture), "rgb24")
-                frame = converter.reformat(
-                    frame, format="yuv420p", dst_colorspace=_BT709, dst_color_range=_LIMITED_RANGE
-                )
+        context.color_range = _LIMITED_RANGE
+        # It encodes while the next frame is drawn, and gives the same file on any number of cores.
+        context.thread_type, context.thread_count = "FRAME", 2
+        audio: Any = soundtrack and container.add_stream("aac", _SAMPLES, {"aac_coder": "fast"}, layout="stereo")
+        heard, frame = 0, (shown := _Frame(*size)).frame
+        for number, change in enumerate(frames):
+            for patch in change if isinstance(change, list) else [Patch(change)] if change else []:
+                shown.paste(*patch)
+            is_cut = isinstance(change, list) and any(each.picture.size == size for each in change)
             frame.pts, frame.time_base = number, 1 / rate
+            frame.pict_type = PictureType.I if is_cut else PictureType.NONE
             container.mux(video.encode(frame))
             while (
                 soundtrack and heard < (number + 1) / fps * _SAMPLES and (samples := next(soundtrack, None)) is not None

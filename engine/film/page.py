@@ -12,6 +12,7 @@ import numpy as np
 from ..messages import Message
 from ..motion.take import DEFAULT_FPS
 from ..reports.palette import UNKNOWN, Scale
+from .encoding import Patch
 from .lettering import Lettering
 from .look import BACKDROP, FAINT, GHOST, HIGHLIGHT, INK
 from .panes import Painter, painter_for
@@ -27,31 +28,28 @@ _MOST_HEADING = 0.36
 """The share of the picture's height beyond which long words are set smaller."""
 _STACKING_GAIN = 1.15
 """How much larger a further row must make the dancers. They are easier to compare side by side."""
-Box = tuple[int, int, int, int]
-"""Left, top, width and height."""
 
 
 def shot_frames(
     shot: Shot, size: tuple[int, int], fps: float, lettering: Lettering, every: int = 1
-) -> Iterator["Image | None"]:
-    """Yield each frame, or one in `every` so many, drawn over the last; or None for one that is the same."""
+) -> Iterator[list[Patch]]:
+    """Yield what has changed at each frame, or at one in `every` so many. The first begins with the whole page."""
     page = _Page(size, lettering)
     top, bottom = page.heading(shot), page.legend(shot)
     with ExitStack() as files:
         detail = 2.0 if len(shot.panes) <= 4 else 1.0
         painters = [files.enter_context(closing(painter_for(pane, shot.scale, fps, detail))) for pane in shot.panes]
-        boxes, spare = page.place(painters, top, bottom)
-        last = None
+        places, spare = page.place(painters, top, bottom)
+        words, shown = "", dict[Painter, object]()
         for frame in range(0, len(shot), every):
-            running = shot.running[frame] if shot.running else ""
-            now = [running, *(painter.moment(frame) for painter in painters)]
-            if now != last:
-                for painter, box in zip(painters, boxes, strict=True):
-                    page.show(painter.paint(frame), box)
-                if shot.running and (not last or running != last[0]):
-                    page.rewrite_detail(running, top + spare)
-            yield None if now == last else page.picture
-            last = now
+            patches = [] if frame else [Patch(page.picture.copy())]
+            if shot.running and words != shot.running[frame]:
+                patches.append(page.rewrite_detail(words := shot.running[frame], top + spare))
+            for painter, place in zip(painters, places, strict=True):
+                if shown.get(painter) != (moment := painter.moment(frame)):
+                    shown[painter] = moment
+                    patches.append(Patch(page.round_corners(painter.paint(frame)), *place))
+            yield patches
 
 
 def still(panes: Sequence[Pane], scale: Scale | None, size: tuple[int, int]) -> "Image":
@@ -104,10 +102,12 @@ class _Page:
             y += 1.24 * size
         return y + 10 + (34 if shot.running else 0)
 
-    def rewrite_detail(self, text: str, below: float) -> None:
-        """Replace the running words, which stand last in the heading."""
+    def rewrite_detail(self, text: str, below: float) -> Patch:
+        """Replace the running words, which stand last in the heading, and return their strip of the page."""
         self._fill(BACKDROP, 0, below - 42, self._width, 40)
         self._write(text, self._width / 2, below - 23, 26, INK, self._room)
+        top, bottom = self._even(below - 42), self._even(below - 2)
+        return Patch(self.picture.crop((0, top, self.picture.width, bottom)), 0, top)
 
     def legend(self, shot: Shot) -> float:
         """Draw the colour scale along the bottom, and return where it begins."""
@@ -137,10 +137,10 @@ class _Page:
         for value, words in scale.ticks:
             self._write(Message(words), left + width * (value - low) / (high - low), top + 23, 15, FAINT, 130)
 
-    def place(self, painters: Sequence[Painter], top: float, bottom: float) -> tuple[list[Box], float]:
+    def place(self, painters: Sequence[Painter], top: float, bottom: float) -> tuple[list[tuple[int, int]], float]:
         """Fit the panes into the grid in which the dancers are largest, all to one scale, and name them.
 
-        Returns their boxes, and how far the heading and the legend have been moved to stay next to them.
+        Returns their top left corners, and how far the heading and the legend have been moved to stay next to them.
         """
         count, (across, down) = len(painters), np.max([painter.extent.size for painter in painters], axis=0)
 
@@ -155,7 +155,7 @@ class _Page:
         body = min(width / across, height / down)
         width = min(width, max(_WIDEST * height, across * body))
         height = min(height, max(width / _TALLEST, down * body))
-        boxes, rows = [], -(-count // columns)
+        places, rows = [], -(-count // columns)
         spare = max((bottom - top - rows * (height + _NAMES)) / 2 - _EDGE, 0)
         self._shift(0, top, spare)
         self._shift(bottom, self._height, -spare)
@@ -163,25 +163,25 @@ class _Page:
             row, column = divmod(index, columns)
             x = self._width / 2 + (column - min(columns, count - row * columns) / 2) * (width + _GAP) + _GAP / 2
             y = (top + bottom) / 2 + (row - rows / 2) * (height + _NAMES)
-            left, upper, wide, high = (max(round(each * self._unit), 1) for each in (x, y, width, height))
+            left, upper, wide, high = map(self._even, (x, y, width, height))
             painter.fit((wide, high), height / body, down)
             self._name(painter.pane.name, painter.pane.result, x + width / 2, y + height + _NAMES / 2, width)
-            boxes.append((left, upper, wide, high))
-        return boxes, spare
+            places.append((left, upper))
+        return places, spare
+
+    def _even(self, length: float) -> int:
+        return 2 * max(round(length * self._unit / 2), 1)
 
     def _shift(self, top: float, bottom: float, down: float) -> None:
         strip = self.picture.crop((0, round(top * self._unit), self.picture.width, round(bottom * self._unit)))
         self._fill(BACKDROP, 0, top, self._width, bottom - top)
         self.picture.paste(strip, (0, round((top + down) * self._unit)))
 
-    def show(self, pane: "Image", box: Box) -> None:
-        """Put a pane's picture in its box, with round corners."""
-        left, top, width, height = box
-        self.picture.paste(pane, (left, top))
+    def round_corners(self, pane: "Image") -> "Image":
+        """Paint out a pane's corners, and return it."""
         for (right, low), mask in self._corners.items():
-            self.picture.paste(
-                BACKDROP, (left + right * (width - mask.width), top + low * (height - mask.height)), mask
-            )
+            pane.paste(BACKDROP, (right * (pane.width - mask.width), low * (pane.height - mask.height)), mask)
+        return pane
 
     def _name(self, name: str, result: str, x: float, y: float, room: float) -> None:
         """Write a name with its result beside it, or under it where that is too long."""

@@ -1,8 +1,8 @@
 """Paints one pane of a shot, frame by frame: from the dancer's footage if they have some, and otherwise as figures."""
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,17 +14,21 @@ from ..motion.skeleton import MIRRORED_JOINTS, PARTS
 from ..motion.take import Take
 from ..reports.palette import Scale, rgb
 from ..studio.review.lines import place_lines
-from .figures import Figure, draw_quads, to_screen
+from .figures import Figure, back_to_front, to_screen
 from .framing import Extent, body_height, footage_extent, into_crop
 from .look import FLOOR, GHOST, INK, PLAIN, TILT, WALL
+from .raster import Canvas
 from .shots import Pane, Role
 from .source import Source
-from .strokes import OVERSAMPLING, draw_lines, draw_ring, draw_skeleton, ring_round, seen_joints
+from .strokes import draw_lines, draw_ring, draw_skeleton, ring_round, seen_joints
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _ALL = np.ones(len(SEGMENTS))
+_WALL, _FLOOR, _GHOST = rgb(WALL), rgb(FLOOR), np.outer(_ALL, rgb(GHOST))
+_PLANTED = WeakKeyDictionary[Take, Animation]()
+"""A take's feet are planted once for all the shots that show it, and a standard's for all the videos."""
 
 
 class Painter(ABC):
@@ -35,6 +39,7 @@ class Painter(ABC):
 
     def __init__(self, pane: Pane, scale: Scale | None, fps: float, points: np.ndarray) -> None:
         self.pane, self._scale, self._fps, self._points = pane, scale, fps, points
+        self._colours = list(map(self._colours_of, pane.roles))
 
     def fit(self, size: tuple[int, int], reach: float, tallest: float) -> None:
         """Choose the pane's size in pixels, and how many of the dancer's heights it spans from top to bottom.
@@ -73,26 +78,24 @@ class Painter(ABC):
     def _place(self, points: np.ndarray) -> np.ndarray:
         return into_crop(points, self._crops, self._size[0])
 
-    def _values(self, role: Role, frame: int) -> np.ndarray | None:
-        at = role.times[frame : frame + 1] * role.take.fps
-        return None if role.values is None else interpolate_at(role.values, at.round())[0]
-
-    def _colours(self, role: Role, frame: int) -> np.ndarray:
-        values = self._values(role, frame)
-        return self._scale.colours(values) if self._scale and values is not None else np.outer(_ALL, rgb(self._plain))
+    def _colours_of(self, role: Role) -> np.ndarray:
+        """Return a role's (frames, segments, 3) colours."""
+        if self._scale and (values := _values(role)) is not None:
+            return self._scale.colours(values)
+        return np.broadcast_to(rgb(self._plain), (len(role.times), len(SEGMENTS), 3))
 
     @abstractmethod
     def _dancers(self, frame: int) -> "Image": ...
 
 
-@lru_cache(maxsize=3)
-def _planted(take: Take) -> Animation:
-    """Plant a take's feet once, for all the shots of a video."""
-    return animate_planted(take)
+def _values(role: Role) -> np.ndarray | None:
+    return None if role.values is None else interpolate_at(role.values, (role.times * role.take.fps).round())
 
 
 def _animation(role: Role, rest: np.ndarray | None = None) -> Animation:
-    whole = _planted(role.take) if rest is None else animate_planted(role.take, rest)
+    if rest is None and role.take not in _PLANTED:
+        _PLANTED[role.take] = animate_planted(role.take)
+    whole = _PLANTED[role.take] if rest is None else animate_planted(role.take, rest)
     return whole.at(role.times * role.take.fps).rotated_z(role.turn)
 
 
@@ -113,22 +116,23 @@ class FigurePainter(Painter):
         everything = np.concatenate([*joints, np.stack(self._spots, axis=1)], axis=1)
         self.extent = Extent.of(everything, body_height(animations[0].rest[None], 1.7))
 
-    def _dancers(self, frame: int) -> "Image":
-        from PIL import Image, ImageDraw
+    def fit(self, size: tuple[int, int], reach: float, tallest: float) -> None:
+        super().fit(size, reach, tallest)
+        self._canvas = Canvas(size)
 
-        picture = Image.new("RGB", (self._size[0] * OVERSAMPLING, self._size[1] * OVERSAMPLING), WALL)
-        draw, crop = ImageDraw.Draw(picture), self._crops[frame]
-        scale, radii = picture.width / (crop[2] - crop[0]), 0.33 * self.extent.body_height * np.array([1, np.sin(TILT)])
+    def _dancers(self, frame: int) -> "Image":
+        canvas, crop = self._canvas, self._crops[frame]
+        scale, radii = self._size[0] / (crop[2] - crop[0]), 0.33 * self.extent.body_height * np.array([1, np.sin(TILT)])
+        canvas.clear(_WALL)
         for spot in self._spots:
-            draw.ellipse([*(spot[frame] - radii - crop[:2]) * scale, *(spot[frame] + radii - crop[:2]) * scale], FLOOR)
+            canvas.ellipse((spot[frame] - crop[:2]) * scale, radii * scale, _FLOOR)
         for ghost in self._ghosts:  # Behind the dancer, so that it hides no colours.
-            corners, colours = ghost.quads(frame, np.outer(_ALL, rgb(GHOST)))
-            draw_quads(draw, corners, 0.75 * colours + 0.25 * rgb(WALL), crop[:2], scale)
-        bodies = zip(self._figures, self.pane.roles, strict=True)
-        quads = zip(*(figure.quads(frame, self._colours(role, frame)) for figure, role in bodies), strict=True)
-        corners, colours = map(np.concatenate, quads)
-        draw_quads(draw, corners, colours, crop[:2], scale)
-        return picture.reduce(OVERSAMPLING)
+            corners, colours = ghost.quads(frame, _GHOST)
+            canvas.quads(*back_to_front(corners, 0.75 * colours + 0.25 * _WALL, crop[:2], scale))
+        quads = [figure.quads(frame, each[frame]) for figure, each in zip(self._figures, self._colours, strict=True)]
+        corners, colours = map(np.concatenate, zip(*quads, strict=True))
+        canvas.quads(*back_to_front(corners, colours, crop[:2], scale))
+        return canvas.picture()
 
 
 class FootagePainter(Painter):
@@ -140,11 +144,11 @@ class FootagePainter(Painter):
         (self._role,) = pane.roles
         assert self._role.take.footage
         self._footage = footage = self._role.take.footage
-        self._samples, self._source = footage.samples_at(self._role.times), Source(footage)
+        self._samples, self._source = footage.samples_at(self._role.times), Source(footage, remember=True)
         points = footage.points[self._samples]
         super().__init__(pane, scale, fps, points[:, MIRRORED_JOINTS] if footage.mirrored else points)
         self.extent = footage_extent(footage, self._samples)
-        self._seen = seen_joints(self._role.take, self._role.times)
+        self._seen, self._weights = seen_joints(self._role.take, self._role.times), self._line_weights()
         self._latest: tuple[int, Image] | None = None
 
     def fit(self, size: tuple[int, int], reach: float, tallest: float) -> None:
@@ -180,20 +184,19 @@ class FootagePainter(Painter):
 
         sample = int(self._samples[frame])
         if not self._latest or self._latest[0] != sample:
-            self._latest = sample, self._source.picture(sample, self._crops[frame], self._size, self.extent.body_height)
+            self._latest = sample, self._source.picture(sample, self._crops[frame], self._size)
         picture = ImageOps.mirror(self._latest[1]) if self._footage.mirrored else self._latest[1].copy()
         if self._ghost is not None:
-            draw_skeleton(picture, self._ghost[frame], np.outer(_ALL, rgb(GHOST)), 1.3 * _ALL, self._height)
+            draw_skeleton(picture, self._ghost[frame], _GHOST, 1.3 * _ALL, self._height)
         points = np.where(self._seen[frame, :, None], self._placed[frame], np.nan)
-        draw_skeleton(picture, points, self._colours(self._role, frame), self._weights(frame), self._height)
+        draw_skeleton(picture, points, self._colours[0][frame], self._weights[frame], self._height)
         return picture
 
-    def _weights(self, frame: int) -> np.ndarray:
-        """Thicken what is being corrected; or, while nothing is, whatever is high on the scale."""
-        if self.pane.ringed:
-            return np.where(np.isin(PART_OF_SEGMENT, [PARTS.index(part) for part in self.pane.ringed]), 1.6, 0.7)
-        if (values := self._values(self._role, frame)) is None or not self._scale:
-            return 0.7 * _ALL
+    def _line_weights(self) -> np.ndarray:
+        """In each frame, thicken what is being corrected; or, while nothing is, whatever is high on the scale."""
+        if self.pane.ringed or (values := _values(self._role)) is None or not self._scale:
+            ringed = np.isin(PART_OF_SEGMENT, [PARTS.index(part) for part in self.pane.ringed])
+            return np.tile(np.where(ringed, 1.6, 0.7), (len(self._samples), 1))
         return 1 + 0.8 * np.minimum(nan_to_zero(values) / self._scale.stops[-1][0] * 2, 1)
 
 

@@ -35,11 +35,15 @@ def draw_preview(
     shots: Sequence[Shot], size: tuple[int, int], fps: float, lettering: Lettering, progress: Progress = silent
 ) -> Preview:
     """Draw a video of this size and rate. A longer one gets fewer frames a second, so that it is no slower to draw."""
+    from PIL import Image
+
     every = int(np.ceil(max(sum(map(len, shots)) / _MOST_FRAMES, fps / _MOST_FPS)))
     width, height = (round(side * min(_LONG_SIDE / max(size), 1)) for side in size)
-    frames, starts = list[bytes](), []
+    frames, starts, picture = list[bytes](), [], Image.new("RGB", (width, height))
     for shot in with_progress(shots, progress, "Drawing part"):
         starts.append(len(frames))
-        pictures = shot_frames(shot, (width, height), fps, lettering, every)
-        frames += (zlib.compress(each.tobytes(), 1) if each else b"" for each in pictures)
+        for patches in shot_frames(shot, (width, height), fps, lettering, every):
+            for patch, left, top in patches:
+                picture.paste(patch, (left, top))
+            frames.append(zlib.compress(picture.tobytes(), 1) if patches else b"")
     return Preview((width, height), fps / every, frames, starts)

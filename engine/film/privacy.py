@@ -3,15 +3,15 @@
 Lengths are shares of the dancer's height in the picture.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ..motion.footage import Footage
 from ..motion.segments import SEGMENTS, segment_ends
-from ..motion.series import moving_mean, nan_to_zero
+from ..motion.series import interpolate_gaps, moving_mean, nan_to_zero
 from ..motion.skeleton import JOINT, SIDES
-from .framing import body_heights, into_crop
+from .framing import body_height, body_heights, into_crop
 from .strokes import stroke
 
 if TYPE_CHECKING:
@@ -30,10 +30,51 @@ _GIRTHS = {"head": 0.062, "torso": 0.08, "shoulders": 0.04, "hips": 0.06, "thigh
 _RADII = [_GIRTHS.get(each.name.rpartition("_")[2], 0.032) for each in SEGMENTS]
 _HANDS = [[JOINT[f"{side}_wrist"], JOINT[f"{side}_hand_tip"]] for side in SIDES]
 _BOX_MARGIN = 0.04
+_REACH = 0.21
+"""Nothing further than this from a joint is sharp."""
+_UNNOTICED_GROWTH = 1.25
+"""The blur stays the same until the dancer comes this much nearer than usual."""
 _FOLLOWED_SECONDS, _FOLLOWED_MOVES = 2.0, 2.0
 """A box is following somebody if, this long before and after, it moves this many times a second."""
 _NEARER = 0.16
 """Somebody whose box, with its own margin, ends this far below the dancer's feet is standing in front."""
+
+
+class Layers(NamedTuple):
+    """One sample's picture, taken apart. Boxes are in pixels of the footage."""
+
+    coarse: "Image"
+    """All of it, with a pixel for each `grain` of the footage's."""
+    grain: float
+    sharp: "Image"
+    """What is in `box`, round the dancer."""
+    mask: "Image"
+    """How sharp each part of that may be."""
+    box: np.ndarray
+
+    def compose(self, crop: np.ndarray, size: tuple[int, int]) -> "Image":
+        """Return a crop at `size`. Whatever lies beyond the footage takes the colours of its edges."""
+        from PIL import Image, ImageFilter
+
+        cells = crop.reshape(2, 2) / self.grain
+        first, last = np.floor(cells[0]).astype(int) - 2, np.ceil(cells[1]).astype(int) + 2
+        columns, rows = map(np.arange, first, last)
+        coarse = Image.fromarray(np.asarray(self.coarse).take(rows, 0, mode="clip").take(columns, 1, mode="clip"))
+        coarse = coarse.resize((coarse.width * 4, coarse.height * 4), Image.Resampling.BILINEAR)
+        within = tuple(4 * (cells - first).ravel())
+        picture = coarse.filter(ImageFilter.GaussianBlur(3)).resize(size, Image.Resampling.BILINEAR, within)
+
+        scale, box = size / (crop[2:] - crop[:2]), self.box.reshape(2, 2)
+        low, high = ((box - crop[:2]) * scale).clip(0, size)
+        low, high = np.ceil(low - 1e-6).astype(int), np.floor(high + 1e-6).astype(int)
+        if (high > low).all():
+            shares = (([low, high] / scale + crop[:2] - box[0]) / (box[1] - box[0])).clip(0, 1)
+            sharp, mask = (
+                layer.resize(tuple((high - low).tolist()), method, tuple((shares * layer.size).ravel()))
+                for layer, method in ((self.sharp, Image.Resampling.BICUBIC), (self.mask, Image.Resampling.BILINEAR))
+            )
+            picture.paste(sharp, tuple(low.tolist()), mask)
+        return picture
 
 
 class Veil:
@@ -50,35 +91,40 @@ class Veil:
         self._spines = np.full((*followed.shape, 2, 2), np.nan, np.float32)
         if footage.spines is not None:
             self._spines[:, : footage.spines.shape[1]] = footage.spines
-        self._tallest = float(
-            np.percentile(np.r_[0, nan_to_zero(np.diff(footage.others[followed][:, 1::2])[:, 0])], 90)
-        )
-
-    def hide_others(self, picture: "Image", sample: int, crop: np.ndarray, height: float) -> "Image":
-        """Blur a crop of one sample's picture, except for the dancer, who usually stands `height` pixels tall."""
-        from PIL import Image, ImageFilter
-
-        scale = picture.width / (crop[2] - crop[0])
+        self.usual_height = usual = body_height(footage.points, min(footage.size))
+        """The dancer's, in pixels."""
+        self._heights = np.where(heights > 0, heights, usual).clip(usual / 3, 2 * usual)
+        steady = np.maximum(moving_mean(interpolate_gaps(heights), round(footage.fps / 2)) / _UNNOTICED_GROWTH, usual)
+        tallest = np.percentile(np.r_[0, nan_to_zero(np.diff(footage.others[followed][:, 1::2])[:, 0])], 90)
         # Somebody who is nearer the camera has a larger face to hide.
-        coarse = picture.reduce(max(round(np.clip(self._tallest, height, 4 * height) * scale * _GRAIN), 2))
-        coarse = coarse.resize((coarse.width * 4, coarse.height * 4), Image.Resampling.BILINEAR)
-        blurred = coarse.filter(ImageFilter.GaussianBlur(3)).resize(picture.size, Image.Resampling.BILINEAR)
-        blurred.paste(picture, mask=self._mask(sample, crop, height).resize(picture.size, Image.Resampling.BILINEAR))
-        return blurred
+        self._grains = _GRAIN * np.clip(tallest, steady, 4 * steady)
 
-    def _mask(self, sample: int, crop: np.ndarray, usual_height: float) -> "Image":
-        """Draw, small, how sharp each part of the crop may be."""
+    def separate(self, whole: "Image", sample: int) -> Layers:
+        """Take a sample's whole picture, of any size, apart into the dancer and a blur."""
+        points, height = self._footage.points[sample], float(self._heights[sample])
+        scale = whole.width / self._footage.size[0]
+        step = max(round(self._grains[sample] * scale), 2)
+        corners = np.array([np.fmin.reduce(points) - _REACH * height, np.fmax.reduce(points) + _REACH * height])
+        pixels = (nan_to_zero(corners) * scale).round().clip(0, whole.size)
+        pixels[1] = np.maximum(pixels[1], pixels[0] + 1)
+        box = pixels.ravel() / scale
+        return Layers(whole.reduce(step), step / scale, whole.crop(tuple(pixels.flat)), self._mask(sample, box), box)
+
+    def _mask(self, sample: int, crop: np.ndarray) -> "Image":
+        """Draw, small, how sharp each part of a crop may be."""
         from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
-        size = np.maximum((crop[2:] - crop[:2]) / (usual_height * _MASK_GRAIN), 1).round().astype(int).tolist()
+        cell = self._heights[sample] * _MASK_GRAIN
+        size = np.maximum((crop[2:] - crop[:2]) / cell, 1).round().astype(int).tolist()
         points = into_crop(self._footage.points[sample], crop, size[0])
         body, clothes, surroundings, unboxed, unclaimed = (Image.new("L", size, fill) for fill in (0, 0, 0, 255, 255))
         if not (height := float(body_heights(points[None])[0])) > 0:
             return body
         height = min(height, 2 / _MASK_GRAIN)
+        limbs = [*segment_ends(points), *points[_HANDS]]
         for mask, more in ((body, 0.0), (clothes, _CLOTHES), (surroundings, _SURROUNDINGS)):
             draw = ImageDraw.Draw(mask)
-            for ends, radius in zip([*segment_ends(points), *points[_HANDS]], [*_RADII, 0.032, 0.032], strict=True):
+            for ends, radius in zip(limbs, [*_RADII, 0.032, 0.032], strict=True):
                 stroke(draw, ends, (radius + more) * height, 255)
         boxes = into_crop(self._footage.others[sample].reshape(-1, 2, 2), crop, size[0]).reshape(-1, 4)
         for index in np.flatnonzero((boxes[:, 2:] >= boxes[:, :2]).all(axis=1)):
@@ -96,12 +142,7 @@ class Veil:
                     draw.rectangle(corners, 0)
         wide = ImageChops.multiply(surroundings.filter(ImageFilter.BoxBlur(4)), unboxed.filter(ImageFilter.BoxBlur(3)))
         close = ImageChops.multiply(clothes, unclaimed).filter(ImageFilter.BoxBlur(1))
-        sharp = ImageChops.lighter(ImageChops.lighter(wide, close), body.filter(ImageFilter.GaussianBlur(0.7)))
-        filmed = Image.new("L", size)
-        ImageDraw.Draw(filmed).rectangle(
-            into_crop(np.array([(0, 0), self._footage.size]), crop, size[0]).ravel().tolist(), 255
-        )
-        return ImageChops.multiply(sharp, filmed)
+        return ImageChops.lighter(ImageChops.lighter(wide, close), body.filter(ImageFilter.GaussianBlur(0.7)))
 
 
 def _is_followed(footage: Footage) -> np.ndarray:

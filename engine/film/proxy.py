@@ -105,4 +105,4 @@ class Proxy:
         words = Message("Preparing {file} for the stage", file=Path(self.footage.path).name)
         for sample, crop in enumerate(self._crops):
             progress(sample / len(self._crops), words)
-            yield source.picture(sample, crop, self.size, self._extent.body_height)
+            yield source.picture(sample, crop, self.size)

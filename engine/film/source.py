@@ -1,5 +1,6 @@
 """Reads the pictures of a take's footage, cropped and with nobody else to be recognised in them."""
 
+import io
 import math
 from collections.abc import Generator
 from contextlib import suppress
@@ -7,6 +8,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,11 +19,17 @@ from ..messages import Message
 from ..motion.footage import Footage
 from ..motion.take import Take
 from ..video.decoding import Video, is_video, open_video, video_digest
-from .privacy import Veil
+from .privacy import Layers, Veil
 
 if TYPE_CHECKING:
     from av import VideoFrame
     from PIL.Image import Image
+
+_SHORTEST, _MOST_ENLARGED = 130, 1.1
+"""A dancer is cut out this many pixels tall, or the first doubling of that which need not be enlarged by more."""
+_MOST_REMEMBERED = 1500
+_REMEMBERED = WeakKeyDictionary[Footage, dict[tuple[int, float], tuple[Layers, bytes]]]()
+"""By sample and scale, with the sharp layer as a JPEG file. They serve every shot and video while the footage lasts."""
 
 
 def is_at_hand(footage: Footage) -> bool:
@@ -60,12 +68,31 @@ def missing_words(footage: Footage) -> str:
 class Source:
     """Gives the picture of any sample of some footage. It is quickest when they are asked for in order."""
 
-    def __init__(self, footage: Footage) -> None:
+    def __init__(self, footage: Footage, remember: bool = False) -> None:
+        """`remember` is for footage whose samples will be asked for again, by this or by another `Source`."""
         self._footage, self._sample, self._veil = footage, math.inf, Veil(footage)
+        self._remembered = _REMEMBERED.setdefault(footage, {}) if remember else None
         self._decoding: Generator[tuple[Video, VideoFrame], float, None] | None = None
 
-    def picture(self, sample: int, crop: np.ndarray, size: tuple[int, int], height: float) -> "Image":
-        """Return a crop, unmirrored and at `size`, of a dancer who stands `height` of the video's pixels tall."""
+    def picture(self, sample: int, crop: np.ndarray, size: tuple[int, int]) -> "Image":
+        """Return a crop, unmirrored and at `size`."""
+        usual = self._veil.usual_height
+        doublings = math.ceil(math.log2(usual * size[0] / (crop[2] - crop[0]) / _MOST_ENLARGED / _SHORTEST))
+        return self._layers(sample, min(_SHORTEST * 2.0**doublings / usual, 1)).compose(crop, size)
+
+    def _layers(self, sample: int, scale: float) -> Layers:
+        from PIL import Image
+
+        if self._remembered is None:
+            return self._read(sample, scale)
+        if not (found := self._remembered.get((sample, scale))):
+            (layers := self._read(sample, scale)).sharp.save(jpeg := io.BytesIO(), "JPEG", quality=93)
+            found = layers._replace(sharp=layers.coarse), jpeg.getvalue()
+            if len(self._remembered) < _MOST_REMEMBERED:
+                self._remembered[sample, scale] = found
+        return found[0]._replace(sharp=Image.open(io.BytesIO(found[1]), formats=["JPEG"]))
+
+    def _read(self, sample: int, scale: float) -> Layers:
         time = float(self._footage.times[sample])
         if self._decoding and sample >= self._sample:
             video, frame = self._decoding.send(time)
@@ -75,10 +102,10 @@ class Source:
             video, frame = next(self._decoding)
         self._sample = sample
         # Shrinking a large video as it is converted is far quicker than doing so afterwards.
-        whole = video.picture(frame, max(video.size) * size[0] / (crop[2] - crop[0]))
+        longest = max(video.size) * scale
+        whole = video.picture(video.shrunk(frame, longest, "yuv420p"), longest)
         whole = whole.rotate(-90 * self._footage.turns, expand=True) if self._footage.turns else whole
-        cropped = _crop(whole, crop * whole.width / self._footage.size[0], size)
-        return self._veil.hide_others(cropped, sample, crop, height)
+        return self._veil.separate(whole, sample)
 
     def close(self) -> None:
         """Let go of the file."""
@@ -98,21 +125,3 @@ class Source:
                 current = following
             while True:
                 yield video, current[1]
-
-
-def _crop(whole: "Image", crop: np.ndarray, size: tuple[int, int]) -> "Image":
-    """Cut a crop out at `size`. Whatever lies beyond the picture takes the colours of its edges."""
-    from PIL import Image
-
-    scale = np.tile(size / (crop[2:] - crop[:2]), 2)
-    inside = np.clip(crop, 0, whole.size * 2)
-    left, top, right, bottom = ((inside - np.tile(crop[:2], 2)) * scale).round().astype(int).tolist()
-    part = whole.resize((max(right - left, 1), max(bottom - top, 1)), Image.Resampling.BICUBIC, tuple(inside))
-    if part.size == size:
-        return part
-    step = 8
-    padding = np.array([[top, size[1] - bottom], [left, size[0] - right], [0, 0]]).clip(0) // step
-    surround = Image.fromarray(np.pad(np.asarray(part.reduce(step)), padding, "edge"))
-    surround = surround.resize(size, Image.Resampling.NEAREST)
-    surround.paste(part, (left, top))
-    return surround

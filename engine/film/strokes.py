@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..motion.segments import SEGMENT, segment_ends
-from ..motion.series import interpolate_gaps, length, moving_mean
+from ..motion.series import interpolate_gaps, length, moving_mean, nan_to_zero
 from ..motion.skeleton import BONES, JOINT
 from ..motion.take import Take
 from ..motion.visibility import GUESSED
-from .look import HIGHLIGHT, INK, PEN
+from .look import HIGHLIGHT, PEN
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 OVERSAMPLING = 2
 """Pillow's shapes have hard edges, so they are drawn this much larger and shrunk."""
 LINE_RADIUS = 0.0055
-_SHADOW = (10, 12, 20, 130)
+_SHADOW, _WHITE = (10, 12, 20, 130), (255, 255, 255, 255)
 _NECK = 0.4
 
 
@@ -50,8 +51,9 @@ def stroke(draw: "ImageDraw", ends: np.ndarray, radius: float, colour: Any) -> N
     """Draw a line with round ends, unless one of them is NaN."""
     (x0, y0), (x1, y1) = ends.tolist()
     if abs(x0 + y0 + x1 + y1) < 1e6:
-        draw.line((x0, y0, x1, y1), colour, round(2 * radius))
-        for x, y in ((x0, y0), (x1, y1)):
+        if len(tips := {(x0, y0), (x1, y1)}) > 1:
+            draw.line((x0, y0, x1, y1), colour, round(2 * radius))
+        for x, y in tips:
             draw.ellipse((x - radius, y - radius, x + radius, y + radius), colour)
 
 
@@ -60,11 +62,12 @@ def _layer(picture: "Image", points: np.ndarray, margin: float) -> Iterator[tupl
     """Yield a large, clear layer round some points, and their places on it. It is then laid on the picture."""
     from PIL import Image, ImageDraw
 
-    flat = interpolate_gaps(points.reshape(-1, 2))
-    corners = np.clip([flat.min(axis=0) - margin, flat.max(axis=0) + margin], 0, picture.size).astype(int)
+    flat = points.reshape(-1, 2)
+    corners = nan_to_zero(np.array([np.fmin.reduce(flat) - margin, np.fmax.reduce(flat) + margin]))
+    corners = corners.clip(0, picture.size).astype(int)
     layer = Image.new("RGBa", tuple(np.maximum(corners[1] - corners[0], 1) * OVERSAMPLING))
     yield ImageDraw.Draw(layer), (points - corners[0]) * OVERSAMPLING
-    small = layer.reduce(OVERSAMPLING).convert("RGBA")
+    small = layer.reduce(OVERSAMPLING)
     picture.paste(small, tuple(corners[0].tolist()), small)
 
 
@@ -72,14 +75,15 @@ def draw_skeleton(
     picture: "Image", points: np.ndarray, colours: np.ndarray, weights: np.ndarray, height: float
 ) -> None:
     """Draw a line for each segment, in its colour from 0 to 1, and `weights` times as thick as usual."""
-    radius = max(LINE_RADIUS * height, 1.2) * OVERSAMPLING
+    radius = max(LINE_RADIUS * float(height), 1.2) * OVERSAMPLING
     with _layer(picture, skeleton_lines(points), 3 * radius) as (draw, lines):
-        for ends, weight in zip(lines, weights, strict=True):
+        for ends, weight in zip(lines, weights.tolist(), strict=True):
             stroke(draw, ends, radius * (weight + 0.45), _SHADOW)
-        for index in np.argsort(weights, kind="stable"):
-            stroke(draw, lines[index], radius * weights[index], (*(255 * colours[index]).astype(int).tolist(), 255))
-        for joint in lines[SEGMENT["shoulders"] :].reshape(-1, 1, 2):
-            stroke(draw, joint[[0, 0]], 0.75 * radius, INK)
+        inks = (255 * colours).astype(int).tolist()
+        for index in np.argsort(weights, kind="stable").tolist():
+            stroke(draw, lines[index], radius * float(weights[index]), (*inks[index], 255))
+        for joint in lines[SEGMENT["shoulders"] :].reshape(-1, 1, 2).repeat(2, axis=1):
+            stroke(draw, joint, 0.75 * radius, _WHITE)
 
 
 def draw_lines(picture: "Image", lines: np.ndarray, height: float) -> None:
@@ -93,8 +97,19 @@ def draw_lines(picture: "Image", lines: np.ndarray, height: float) -> None:
 
 def draw_ring(picture: "Image", centre: np.ndarray, radius: float, height: float) -> None:
     """Draw a ring that shows on a light picture as well as on a dark one."""
-    width = max(0.008 * height, 2) * OVERSAMPLING
-    with _layer(picture, centre, radius + 2 * width) as (draw, middle):
-        for colour, more in ((_SHADOW, 0.4 * width), (HIGHLIGHT, 0.0)):
-            outer = radius * OVERSAMPLING + more
-            draw.ellipse([*(middle - outer), *(middle + outer)], None, colour, round(width + 2 * more))
+    pixel, within = np.divmod((centre * OVERSAMPLING).astype(int), OVERSAMPLING)
+    ring = _ring(round(radius * OVERSAMPLING), max(0.008 * height, 2) * OVERSAMPLING, *within.tolist())
+    picture.paste(ring, tuple((pixel - ring.width // 2).tolist()), ring)
+
+
+@lru_cache(maxsize=32)
+def _ring(radius: int, width: float, right: int, down: int) -> "Image":
+    """Draw a ring that is a little off the middle of a clear picture. Lengths are oversampled."""
+    from PIL import Image, ImageDraw
+
+    half = OVERSAMPLING * (int(radius + width) // OVERSAMPLING + 2)
+    layer, middle = Image.new("RGBa", (2 * half, 2 * half)), np.add(half, (right, down))
+    for colour, more in ((_SHADOW, 0.4 * width), (HIGHLIGHT, 0.0)):
+        box = [*(middle - radius - more), *(middle + radius + more)]
+        ImageDraw.Draw(layer).ellipse(box, None, colour, round(width + 2 * more))
+    return layer.reduce(OVERSAMPLING)

@@ -1,21 +1,22 @@
 """Making teaching videos, and the small copies of footage that play on stage."""
 
+import threading
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..batch import Notify, Outcome, attempt, ignore, try_each
+from ..batch import Notify, Outcome, attempt, ignore, try_each_in_threads
 from ..classroom.scripts import Performer, script
 from ..classroom.videos import MAX_VIDEO_SECONDS, Cast, CastMember, Video, VideoLog, usual_frame_rate
 from ..compare.result import Comparison
 from ..compare.template import Template
 from ..compare.upright import oriented_for
 from ..errors import Refusal
-from ..film.encoding import FOR_SENDING, soundtrack, write_video
+from ..film.encoding import FOR_SENDING, Patch, soundtrack, write_video
 from ..film.lettering import Lettering
 from ..film.page import shot_frames
 from ..film.preview import Preview, draw_preview
@@ -29,9 +30,6 @@ from ..progress import Progress, silent, subprogress, time_left
 from ..studio.review.marking import Marking
 from ..studio.review.remarks import Review
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
 
 def make_video(
     cast: Cast,
@@ -44,13 +42,25 @@ def make_video(
     progress: Progress = silent,
 ) -> None:
     """Write one of `KINDS` as an MP4 file. `fonts` is Blender's folder of them."""
-    shots, fps, template = _script(cast, kind, note)
+    template = _open_standard(cast.standard, note)
+    _write(*_script(cast, template, kind, note), template, out, size, Lettering(fonts, language), progress)
+
+
+def _write(
+    shots: Sequence[Shot],
+    fps: int,
+    template: Template | None,
+    out: Path,
+    size: tuple[int, int],
+    lettering: Lettering,
+    progress: Progress,
+) -> None:
     sounds, seconds = list[Sound](), 0.0
     for shot in shots:
         sounds += [each._replace(start=seconds + each.start, end=seconds + each.end) for each in shot.sounds]
         seconds += len(shot) / fps
     music = soundtrack(template.music, sounds, seconds) if template and template.music else None
-    with closing(_frames(shots, size, fps, Lettering(fonts, language), progress)) as frames:
+    with closing(_frames(shots, size, fps, lettering, progress)) as frames:
         write_video(out, frames, size, fps, music, **FOR_SENDING)
 
 
@@ -58,21 +68,24 @@ def preview_video(
     video: Video, size: tuple[int, int], fonts: Path, language: str, note: Notify = ignore, progress: Progress = silent
 ) -> Preview:
     """Draw a quick look at a video, from the shots that `make_video` would render."""
-    shots, fps, _ = _script(video.cast, video.kind, note)
+    shots, fps = _script(video.cast, _open_standard(video.cast.standard, note), video.kind, note)
     return draw_preview(shots, size, fps, Lettering(fonts, video.language or language), progress)
 
 
-def _script(cast: Cast, kind: str, note: Notify) -> tuple[list[Shot], int, Template | None]:
-    """List a video's shots, with its frame rate and its standard."""
+def _open_standard(packed: bytes | None, note: Notify) -> Template | None:
+    template = Template.unpack(packed) if packed else None
+    return template and replace(template, take=with_footage_at_hand(template.take, note))
+
+
+def _script(cast: Cast, template: Template | None, kind: str, note: Notify) -> tuple[list[Shot], int]:
+    """List a video's shots, with its frame rate."""
     dancers = [_performer(each, cast, note) for each in cast.dancers]
-    template = Template.unpack(cast.standard) if cast.standard else None
-    template = template and replace(template, take=with_footage_at_hand(template.take, note))
     takes = [*(each.take for each in dancers), *([template.take] if template else [])]
     if too_long := next((take for take in takes if take.seconds > MAX_VIDEO_SECONDS), None):
         words = "{file}: a video can show up to {limit} minutes of a take. Trim it."
         raise Refusal(words, file=too_long.name, limit=MAX_VIDEO_SECONDS // 60)
     fps = usual_frame_rate(takes[0].fps)
-    return script(kind, dancers, template, fps), fps, template
+    return script(kind, dancers, template, fps), fps
 
 
 def _performer(member: CastMember, cast: Cast, note: Notify) -> Performer:
@@ -88,7 +101,7 @@ def _performer(member: CastMember, cast: Cast, note: Notify) -> Performer:
 
 def _frames(
     shots: Sequence[Shot], size: tuple[int, int], fps: float, lettering: Lettering, progress: Progress
-) -> Generator["Image | None", None, None]:
+) -> Generator[list[Patch], None, None]:
     total, began = sum(map(len, shots)), time.monotonic()
     for done, frame in enumerate((each for shot in shots for each in shot_frames(shot, size, fps, lettering)), 1):
         left = time_left(began, done / total)
@@ -117,26 +130,32 @@ def make_videos(
     progress: Progress = silent,
 ) -> list[Outcome[bool]]:
     """Make the videos that the folder lacks. Each outcome says whether that video was made now."""
-    log, began = VideoLog(folder), time.monotonic()
+    log, logging, began = VideoLog(folder), threading.Lock(), time.monotonic()
     fingerprints = {each.name: each.fingerprint(size, language) for each in videos}
-    missing = [name for name, made_from in fingerprints.items() if not log.is_done(name, made_from)]
-    waiting = [name for name in missing if overwrite or not (folder / name).exists()]
+    missing = [each for each in videos if not log.is_done(each.name, fingerprints[each.name])]
+    waiting = [each for each in missing if overwrite or not (folder / each.name).exists()]
+    # Opened once, so that all the videos share what is drawn of them.
+    standards = {packed: _open_standard(packed, note) for packed in {each.cast.standard for each in waiting}}
+    notes = {each.name: list[str]() for each in waiting}
 
-    def make(video: Video) -> bool:
-        if video.name not in missing:
-            return False
-        if video.name not in waiting:
-            raise Refusal(
-                "{file}: a different video has this name. Allow replacing it, or move it away.", file=video.name
-            )
-        index, total = waiting.index(video.name), len(waiting)
-
-        def report(share: float, text: str) -> None:
-            left = time_left(began, whole := (index + share) / total)
-            progress(whole, Message("Video {number} of {total}, {left}", number=index + 1, total=total, left=left))
-
-        make_video(video.cast, folder / video.name, video.kind, size, fonts, video.language or language, note, report)
-        log.add(video.name, fingerprints[video.name], video.origin)
+    def make(video: Video, progress: Progress) -> bool:
+        template, lettering = standards[video.cast.standard], Lettering(fonts, video.language or language)
+        shots, fps = _script(video.cast, template, video.kind, notes[video.name].append)
+        _write(shots, fps, template, folder / video.name, size, lettering, progress)
+        with logging:
+            log.add(video.name, fingerprints[video.name], video.origin)
         return True
 
-    return try_each(videos, make)
+    def report(share: float, done: int) -> None:
+        words, left = "Video {number} of {total}, {left}", time_left(began, share)
+        timed = Message(words, number=done + 1, total=len(waiting), left=left)
+        progress(share, timed if share else Message("Starting"))
+
+    words = "{file}: a different video has this name. Allow replacing it, or move it away."
+    outcomes: dict[str, Outcome[bool]] = {
+        each.name: Outcome(problem=Message(words, file=each.name)) for each in missing
+    }
+    outcomes |= zip(notes, try_each_in_threads(waiting, make, report), strict=True)
+    for message in chain(*notes.values()):
+        note(message)
+    return [outcomes.get(each.name, Outcome(False)) for each in videos]

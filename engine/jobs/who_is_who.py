@@ -9,7 +9,6 @@ import numpy as np
 
 from ..errors import Refusal
 from ..film.figures import Figure, draw_quads
-from ..film.framing import body_heights
 from ..film.look import BACKDROP
 from ..film.source import Source
 from ..formats import ReadOptions, load_takes
@@ -46,12 +45,11 @@ def _photograph(take: Take, footage: Footage) -> "Image":
     covered = np.nansum(np.where(np.isnan(others[..., 0]), 0, overlaps), axis=1) / ((high - low).prod(axis=1) + 1)
     merit = np.nan_to_num(take.confidence.mean(axis=1) ** 2 * (high - low)[:, 1] / (1 + 2 * covered))
     best = int(merit.argmax())
-    height = float(np.nan_to_num(body_heights(points[[best]])[0], nan=min(footage.size)))
     half = 0.62 * float(np.nan_to_num((high - low)[best].max(), nan=min(footage.size)).clip(16))
     middle = np.nan_to_num((low + high)[best] / 2, nan=half).clip(0, footage.size)
     source = Source(footage)
     try:
-        return source.picture(samples[best], np.r_[middle - half, middle + half], (PORTRAIT_SIDE,) * 2, height)
+        return source.picture(samples[best], np.r_[middle - half, middle + half], (PORTRAIT_SIDE,) * 2)
     finally:
         source.close()
 

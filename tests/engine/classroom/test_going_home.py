@@ -98,7 +98,8 @@ def test_a_drawn_line_shows_whole_and_only_at_its_moment(reviewed):
 def test_the_longest_note_is_written_to_its_end(reviewed):
     def drawn(words):
         shot = script_of(reviewed).pin_shot(Pin(0, "word " * 46 + words))
-        return next(shot_frames(shot, (320, 180), 30, Lettering(fonts_folder(), "en"))).tobytes(), len(shot) / 30
+        page, *_ = next(shot_frames(shot, (320, 180), 30, Lettering(fonts_folder(), "en")))
+        return page.picture.tobytes(), len(shot) / 30
 
     (first, seconds), (second, _) = drawn("left"), drawn("down")
     assert first != second and seconds > 15

@@ -33,7 +33,7 @@ def wings():
 def sharpness(footage, sample):
     """The share of the chequer's contrast that is left at each pixel."""
     with closing(Source(footage)) as source:
-        red = np.asarray(source.picture(sample, WHOLE, SIZE, 170), float)[..., 0]
+        red = np.asarray(source.picture(sample, WHOLE, SIZE), float)[..., 0]
     return np.abs(red - np.roll(red, 3, axis=1)) / 160
 
 
@@ -48,7 +48,7 @@ def test_samples_come_in_any_order_from_a_video_of_variable_rate(tmp_path):
     with closing(Source(footage)) as source:
         for sample in (0, 1, 2, 30, 30, 7, 39, 8):
             nearest = np.abs(times - times[0] - footage.times[sample]).argmin()
-            assert frame_shown(source.picture(sample, WHOLE, (160, 120), 170)) == nearest
+            assert frame_shown(source.picture(sample, WHOLE, (160, 120))) == nearest
 
 
 def test_only_the_dancer_is_sharp_even_where_nobody_else_was_found(tmp_path):
@@ -155,6 +155,6 @@ def test_a_picture_follows_its_take_when_that_is_stood_up(tmp_path, turns, mirro
     assert "upside down or lying down" in verdict(replace(fallen, one_camera=True)).text
     for take in (upright, fallen):
         with closing(Source(take.footage)) as source:
-            picture = source.picture(3, np.r_[0.0, 0, take.footage.size], take.footage.size, 170)
+            picture = source.picture(3, np.r_[0.0, 0, take.footage.size], take.footage.size)
         assert picture.getpixel(tuple(take.footage.points[3, JOINT["left_wrist"]]))[2] > 200
     assert level_take_at(fallen, 0).footage.points == pytest.approx(upright.footage.points, nan_ok=True)
