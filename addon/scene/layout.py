@@ -21,7 +21,7 @@ _USUAL = 0.75
 _OVERLAY_STRETCH = 1.15
 """About how much taller the legend and headings make the picture."""
 _SPOTLIGHT = "#b9a468"
-_GHOST_GAP = 0.5
+GHOST_GAP = 0.5
 _SCREEN_GAP = 0.15
 _MOST_ON_A_LINE = 5
 _TEAM_WIDTH, _LARGEST_TEAM_LABEL = 8.0, 1.5
@@ -170,7 +170,7 @@ def _with_screens(spot: Spot, aspects: Mapping[Figure, float], top: float) -> Sp
 def _move_figure(figure: Figure, place: np.ndarray) -> None:
     """Put a figure in its place, a step toward the camera from its ghost so that the ghost hides no colours."""
     rig, ghosts = figure.rig, figure.ghosts
-    step = SCREEN_AXES[:, 2] * (_GHOST_GAP if ghosts else 0)
+    step = SCREEN_AXES[:, 2] * (GHOST_GAP if ghosts else 0)
     rig.delta_location = place + step
     for ghost in ghosts:
         ghost.location = rotate_z(-step, -rig.delta_rotation_euler.z) * rig.delta_scale

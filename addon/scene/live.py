@@ -12,7 +12,7 @@ from . import camera
 from .body.rig import new_rig, set_pose
 from .body.skin import fill_table, new_body
 from .data import ensure_collection, remove_objects
-from .layout import draw_floor, floor_edge
+from .layout import GHOST_GAP, draw_floor, floor_edge
 from .live_preview import new_preview, paint_preview
 from .overlays.drawing import SCREEN_AXES, Box, Drawing, set_text
 from .overlays.labels import draw_legend
@@ -58,6 +58,8 @@ def _location(x: float) -> np.ndarray:
 def _add_figure(collection: bpy.types.Collection, role: str, x: float) -> None:
     rig = new_rig(f"Live {role}", COMMON_REST, collection)
     rig.location, rig.delta_scale.x, rig[_ROLE] = _location(x), -1, role
+    if role == "dancer":  # A step toward the camera, so that the ghost hides no colours.
+        rig.location = _location(x) + GHOST_GAP * SCREEN_AXES[:, 2]
     table = None
     if role != "ghost":
         table = rig["table"] = bpy.data.objects.new("Live colours", bpy.data.meshes.new("Live colours"))

@@ -11,6 +11,7 @@ import pytest
 from choreoscope.addon.scene import live, live_music
 from choreoscope.addon.scene.data import COLOUR, srgb_to_linear
 from choreoscope.addon.scene.figure import dancers
+from choreoscope.addon.scene.overlays.drawing import SCREEN_AXES
 from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.addon.ui.recording import operators
@@ -154,6 +155,8 @@ def test_the_live_figure_is_posed_as_in_a_mirror_and_coloured_and_leaves_nothing
     colours = [each.color[:] for each in parts["dancer body"].evaluated_get(graph).data.attributes[COLOUR].data]
     assert np.allclose(np.median(colours, axis=0), srgb_to_linear(DEVIATION.colours(np.array(30))), atol=1e-3)
     assert (parts["heading"].data.body, parts["warning"].data.body) == ("Go", "Step back")
+    right, up, nearer = np.array(rig.location - parts["ghost"].location) @ SCREEN_AXES
+    assert np.allclose([right, up], 0, atol=1e-4) and nearer > 0.3
 
     live.show(
         scene, "Go", {"dancer": None, "standard": pose, "values": None, "warning": "Nobody in view", "preview": None}
