@@ -45,16 +45,9 @@ def addon():
 @pytest.fixture
 def scene(addon, tmp_path, monkeypatch):
     """Blender's startup file, with the add-on on and the default studio under `tmp_path`."""
-    import bpy
+    from in_blender import new_scene
 
-    from choreoscope.addon.ui.framework.task import STATUS
-
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path))
-    monkeypatch.setattr("choreoscope.addon.ui.framework.preferences.documents_folder", lambda: None)
-    bpy.ops.wm.read_homefile(use_factory_startup=True)
-    STATUS.problems = []
-    return bpy.context.scene
+    return new_scene(tmp_path, monkeypatch)
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""Reading back what Blender shows."""
+"""Setting a scene up, and reading back what Blender shows."""
 
 import bpy
 import numpy as np
@@ -10,6 +10,18 @@ from choreoscope.addon.scene import stage
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.motion.skeleton import BONES
 from support import standard
+
+
+def new_scene(home, monkeypatch):
+    """Blender's startup file, with the default studio under `home`."""
+    from choreoscope.addon.ui.framework.task import STATUS
+
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setattr("choreoscope.addon.ui.framework.preferences.documents_folder", lambda: None)
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    STATUS.problems = []
+    return bpy.context.scene
 
 
 def joints(rig, frame):

@@ -11,6 +11,7 @@ from unittest.mock import MagicMock
 import bpy
 import openpyxl
 import pytest
+from in_blender import new_scene
 from threadpoolctl import threadpool_limits
 
 from choreoscope.addon.scene.data import load_json
@@ -36,18 +37,42 @@ from support import CRANE, HORSE, recorded, standard, two_people
 OPS = bpy.ops.choreoscope
 
 
-@pytest.fixture
-def lesson(scene, tmp_path):
-    """A teacher's starred take and three students', added from a folder and compared."""
+def teach(scene, home):
+    """Add a teacher's starred take and three students' from a folder, and compare them."""
     faults = {"B": [Fault("lower", 40, "Look")]}
     for number, name in enumerate(["A", "B", "C", "Teacher"]):
-        path = tmp_path / "lesson" / f"{name}_wings_2026-09-14.csv"
+        path = home / "lesson" / f"{name}_wings_2026-09-14.csv"
         recorded(path, CRANE, *faults.get(name, []), dancer=None if name == "Teacher" else number)
-    OPS.add_folder(directory=str(tmp_path / "lesson"))
+    OPS.add_folder(directory=str(home / "lesson"))
     for frame, name in ((1, "Rise"), (110, "Look")):
         scene.timeline_markers.new(name, frame=frame)
     OPS.make_standard()
     OPS.compare()
+    return scene.choreoscope
+
+
+@pytest.fixture(scope="module")
+def saved_lesson(addon, tmp_path_factory):
+    """A home folder with the studio and the .blend file that `teach` leaves. Opening a copy is far quicker."""
+    home = tmp_path_factory.mktemp("taught")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        teach(new_scene(home, monkeypatch), home)
+        bpy.ops.wm.save_as_mainfile(filepath=str(home / "lesson.blend"), copy=True, compress=False)
+    return home
+
+
+@pytest.fixture
+def scene(scene, request, tmp_path):
+    """The usual scene, or that of the `lesson` for a test that asks for one."""
+    if "lesson" in request.fixturenames:
+        shutil.copytree(request.getfixturevalue("saved_lesson"), tmp_path, dirs_exist_ok=True)
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lesson.blend"))
+        refreshing.refresh(bpy.context.scene)
+    return bpy.context.scene
+
+
+@pytest.fixture
+def lesson(saved_lesson, scene):
     return scene.choreoscope
 
 
@@ -62,8 +87,8 @@ def one_thread(monkeypatch):
     WORKER.stop()
 
 
-def test_from_a_folder_to_a_looping_correction(scene, lesson):
-    figure = listing.active_figure(scene)
+def test_from_a_folder_to_a_looping_correction(scene, tmp_path):
+    lesson, figure = teach(scene, tmp_path), listing.active_figure(scene)
     (correction,) = figure.summary("comparison")["corrections"]
     assert (figure.label, correction["fault"], correction["phrase"]) == ("B", "left arm too low", "Look")
     OPS.loop_correction(index=0)
