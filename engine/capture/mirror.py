@@ -1,6 +1,7 @@
 """Turns the newest frames into what the dancer sees: their own figure, its colours, and the standard."""
 
 from collections import deque
+from dataclasses import replace
 from typing import TypedDict
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..compare.poses import RATE
 from ..compare.template import Template
 from ..motion import quaternions as q
 from ..motion.cleaning.levelling import UP
+from ..motion.cleaning.sides import unswap_sides
 from ..motion.kinematics import ANKLES, COMMON_REST, Animation, animate
 from ..motion.segments import segment_confidence
 from ..motion.series import length, unit
@@ -23,6 +25,8 @@ MAX_OFFSET = 0.8
 """The furthest that a figure moves from the middle of its floor, in metres."""
 _USUAL_DISTANCE = 2.8
 _JUDGED_FRAMES, _POSED_FRAMES = 20, 5
+_SIDES_FRAMES = 8 * RATE
+"""For how long a sensor's swap of left and right is remembered, and so undone."""
 _HISTORY_STEP_SECONDS, _HISTORY_LENGTH = 0.5, 40
 
 
@@ -55,7 +59,7 @@ class Mirror:
     def __init__(self, template: Template | None = None) -> None:
         self._judge = LiveJudge(template) if template else None
         self._standard = animate(template.take).retargeted(COMMON_REST) if template else None
-        self._recent: deque[tuple[float, Body]] = deque(maxlen=4 * _JUDGED_FRAMES)
+        self._recent: deque[tuple[float, Body]] = deque(maxlen=_SIDES_FRAMES)
         self._history: deque[tuple[float, Body]] = deque(maxlen=_HISTORY_LENGTH)
         """Occasional earlier poses, which give the dancer's build and the floor's height."""
         self._levelling, self._one_camera = q.IDENTITY, False
@@ -71,9 +75,9 @@ class Mirror:
         if now.dancer:
             # At the comparison's rate, whatever the sensor's is, and whichever frames it missed.
             times = np.array([time for time, _ in self._recent])
-            wanted = times[-1] - np.arange(_JUDGED_FRAMES)[::-1] / RATE
+            wanted = times[-1] - np.arange(_JUDGED_FRAMES if self._one_camera else _SIDES_FRAMES)[::-1] / RATE
             bodies = [self._recent[index][1] for index in np.abs(times - wanted[:, None]).argmin(axis=1)]
-            bodies = [*bodies[:-1], *now.dancer.hindsight, now.dancer][-_JUDGED_FRAMES:]
+            bodies = self._latest_unswapped([*bodies[:-1], *now.dancer.hindsight, now.dancer])
             dancer = _last_pose(self._animate([body for _, body in self._history] + bodies[-_POSED_FRAMES:]))
             values = self._segment_values(self._levelled_take(bodies), now.seconds)
         return {
@@ -94,6 +98,17 @@ class Mirror:
             self._recent.append((moment.frame.arrived, moment.dancer))
             if not self._history or moment.frame.arrived - self._history[-1][0] > _HISTORY_STEP_SECONDS:
                 self._history.append(self._recent[-1])
+
+    def _latest_unswapped(self, bodies: list[Body]) -> list[Body]:
+        """Return the poses to judge, with their sides put right as in a file. A camera's already are."""
+        if self._one_camera:
+            return bodies[-_JUDGED_FRAMES:]
+        take, back = unswap_sides(self._levelled_take(bodies)), q.inverse(self._levelling)
+        positions = q.rotate(back, take.positions[-_JUDGED_FRAMES:])
+        return [
+            replace(bodies[at], positions=positions[at], confidence=take.confidence[at])
+            for at in range(-_JUDGED_FRAMES, 0)
+        ]
 
     def _levelled_take(self, bodies: list[Body]) -> Take:
         positions = q.rotate(self._levelling, np.array([body.positions for body in bodies]))

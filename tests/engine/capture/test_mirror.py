@@ -15,7 +15,7 @@ from choreoscope.engine.motion import quaternions as q
 from choreoscope.engine.motion.kinematics import ANKLES, COMMON_REST, Animation
 from choreoscope.engine.motion.segments import SEGMENT, segment_directions
 from choreoscope.engine.motion.series import degrees_between
-from choreoscope.engine.motion.skeleton import ANKLE_HEIGHT, JOINT
+from choreoscope.engine.motion.skeleton import ANKLE_HEIGHT, JOINT, MIRRORED_JOINTS
 from choreoscope.engine.sample import Fault
 from support import CRANE, danced, frames_of, recorded, standard
 
@@ -68,6 +68,14 @@ def test_the_other_side_is_coloured_live_only_where_sides_are_fixed():
         return (np.array(excess) > 5).mean()
 
     assert share_coloured(either) == 0 and share_coloured(replace(either, sides="fixed")) > 0.05
+
+
+def test_a_sensor_that_swaps_left_and_right_for_a_while_colours_nothing(tmp_path):
+    take = danced(CRANE, dancer=2).trimmed(0, 5)
+    swapped = take.positions.copy()
+    swapped[70:130] = swapped[70:130, MIRRORED_JOINTS]
+    shown = values(pictures(replace(take, positions=swapped), tmp_path / "out.csv", standard(CRANE)))
+    assert np.isfinite(shown[70:130]).mean() > 0.9 and not (shown > 5).any()
 
 
 class Tilted(Replay):
