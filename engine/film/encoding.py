@@ -26,6 +26,8 @@ FOR_SENDING = {
     "x264-params": "cabac=1:deblock=0,0:subme=1:8x8dct=1:bframes=2:ipratio=2",
 }
 """Options for a teaching video: the cheap tools that shrink it most, and fine key frames, which carry its words."""
+AMONG_OTHERS = {"threads": "1"}
+"""For a video that is made while others keep the cores busy. A second thread costs a third more work."""
 _SAMPLES = 44100
 _FADE_SECONDS = 0.04
 _BT709, _LIMITED_RANGE = 1, 1
@@ -84,13 +86,12 @@ def write_video(
 
     with replacing(path) as scratch, av.open(f"file:{scratch}", "w", "mp4", {"movflags": "+faststart"}) as container:
         rate = Fraction(fps).limit_denominator(1001)
-        video: Any = container.add_stream("libx264", rate, {"preset": "superfast"} | options)
+        video: Any = container.add_stream("libx264", rate, {"preset": "superfast", "threads": "2"} | options)
         video.width, video.height, video.pix_fmt = *size, "yuv420p"
         context = video.codec_context
         context.colorspace = context.color_primaries = context.color_trc = _BT709
         context.color_range = _LIMITED_RANGE
-        # It encodes while the next frame is drawn, and gives the same file on any number of cores.
-        context.thread_type, context.thread_count = "FRAME", 2
+        context.thread_type = "FRAME"  # It encodes while the next frame is drawn.
         audio: Any = soundtrack and container.add_stream("aac", _SAMPLES, {"aac_coder": "fast"}, layout="stereo")
         heard, frame = 0, (shown := _Frame(*size)).frame
         for number, change in enumerate(frames):

@@ -3,7 +3,7 @@
 Lengths are shares of the dancer's height in the picture.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..motion.segments import SEGMENTS, segment_ends
 from ..motion.series import interpolate_gaps, moving_mean, nan_to_zero
 from ..motion.skeleton import JOINT, SIDES
 from .framing import body_height, body_heights, into_crop
+from .layers import Layers, as_jpeg
 from .strokes import stroke
 
 if TYPE_CHECKING:
@@ -27,54 +28,20 @@ _CLOTHES = 0.04
 _FACE, _TRUNK = 0.085, 0.075
 """The radii of those, as shares of the longer side of their box."""
 _GIRTHS = {"head": 0.062, "torso": 0.08, "shoulders": 0.04, "hips": 0.06, "thigh": 0.05, "shin": 0.038}
-_RADII = [_GIRTHS.get(each.name.rpartition("_")[2], 0.032) for each in SEGMENTS]
+_RADII = np.array([*(_GIRTHS.get(each.name.rpartition("_")[2], 0.032) for each in SEGMENTS), 0.032, 0.032])
+"""Those of the segments, and then of the hands."""
 _HANDS = [[JOINT[f"{side}_wrist"], JOINT[f"{side}_hand_tip"]] for side in SIDES]
 _BOX_MARGIN = 0.04
-_REACH = 0.21
+_REACH = 0.19
 """Nothing further than this from a joint is sharp."""
+_BOX_STEP = 16
+"""The sharp layer's edges move by this many pixels at a time, so that a still dancer is resized alike in each frame."""
 _UNNOTICED_GROWTH = 1.25
 """The blur stays the same until the dancer comes this much nearer than usual."""
 _FOLLOWED_SECONDS, _FOLLOWED_MOVES = 2.0, 2.0
 """A box is following somebody if, this long before and after, it moves this many times a second."""
 _NEARER = 0.16
 """Somebody whose box, with its own margin, ends this far below the dancer's feet is standing in front."""
-
-
-class Layers(NamedTuple):
-    """One sample's picture, taken apart. Boxes are in pixels of the footage."""
-
-    coarse: "Image"
-    """All of it, with a pixel for each `grain` of the footage's."""
-    grain: float
-    sharp: "Image"
-    """What is in `box`, round the dancer."""
-    mask: "Image"
-    """How sharp each part of that may be."""
-    box: np.ndarray
-
-    def compose(self, crop: np.ndarray, size: tuple[int, int]) -> "Image":
-        """Return a crop at `size`. Whatever lies beyond the footage takes the colours of its edges."""
-        from PIL import Image, ImageFilter
-
-        cells = crop.reshape(2, 2) / self.grain
-        first, last = np.floor(cells[0]).astype(int) - 2, np.ceil(cells[1]).astype(int) + 2
-        columns, rows = map(np.arange, first, last)
-        coarse = Image.fromarray(np.asarray(self.coarse).take(rows, 0, mode="clip").take(columns, 1, mode="clip"))
-        coarse = coarse.resize((coarse.width * 4, coarse.height * 4), Image.Resampling.BILINEAR)
-        within = tuple(4 * (cells - first).ravel())
-        picture = coarse.filter(ImageFilter.GaussianBlur(3)).resize(size, Image.Resampling.BILINEAR, within)
-
-        scale, box = size / (crop[2:] - crop[:2]), self.box.reshape(2, 2)
-        low, high = ((box - crop[:2]) * scale).clip(0, size)
-        low, high = np.ceil(low - 1e-6).astype(int), np.floor(high + 1e-6).astype(int)
-        if (high > low).all():
-            shares = (([low, high] / scale + crop[:2] - box[0]) / (box[1] - box[0])).clip(0, 1)
-            sharp, mask = (
-                layer.resize(tuple((high - low).tolist()), method, tuple((shares * layer.size).ravel()))
-                for layer, method in ((self.sharp, Image.Resampling.BICUBIC), (self.mask, Image.Resampling.BILINEAR))
-            )
-            picture.paste(sharp, tuple(low.tolist()), mask)
-        return picture
 
 
 class Veil:
@@ -105,10 +72,11 @@ class Veil:
         scale = whole.width / self._footage.size[0]
         step = max(round(self._grains[sample] * scale), 2)
         corners = np.array([np.fmin.reduce(points) - _REACH * height, np.fmax.reduce(points) + _REACH * height])
-        pixels = (nan_to_zero(corners) * scale).round().clip(0, whole.size)
-        pixels[1] = np.maximum(pixels[1], pixels[0] + 1)
-        box = pixels.ravel() / scale
-        return Layers(whole.reduce(step), step / scale, whole.crop(tuple(pixels.flat)), self._mask(sample, box), box)
+        steps = nan_to_zero(corners) * scale / _BOX_STEP
+        low = (_BOX_STEP * np.floor(steps[0])).clip(0, np.subtract(whole.size, 1))
+        pixels = np.r_[low, (_BOX_STEP * np.ceil(steps[1])).clip(low + 1, whole.size)]
+        sharp, box = as_jpeg(whole.crop(tuple(pixels))), pixels / scale
+        return Layers(whole.reduce(step), step / scale, sharp, self._mask(sample, box), box)
 
     def _mask(self, sample: int, crop: np.ndarray) -> "Image":
         """Draw, small, how sharp each part of a crop may be."""
@@ -117,15 +85,14 @@ class Veil:
         cell = self._heights[sample] * _MASK_GRAIN
         size = np.maximum((crop[2:] - crop[:2]) / cell, 1).round().astype(int).tolist()
         points = into_crop(self._footage.points[sample], crop, size[0])
-        body, clothes, surroundings, unboxed, unclaimed = (Image.new("L", size, fill) for fill in (0, 0, 0, 255, 255))
         if not (height := float(body_heights(points[None])[0])) > 0:
-            return body
+            return Image.new("L", size)
         height = min(height, 2 / _MASK_GRAIN)
-        limbs = [*segment_ends(points), *points[_HANDS]]
-        for mask, more in ((body, 0.0), (clothes, _CLOTHES), (surroundings, _SURROUNDINGS)):
-            draw = ImageDraw.Draw(mask)
-            for ends, radius in zip(limbs, [*_RADII, 0.032, 0.032], strict=True):
-                stroke(draw, ends, (radius + more) * height, 255)
+        gaps = _gaps(np.concatenate([segment_ends(points), points[_HANDS]]), _RADII * height, *size)
+        body, clothes, surroundings = (
+            Image.fromarray((gaps <= more * height) * np.uint8(255)) for more in (0.0, _CLOTHES, _SURROUNDINGS)
+        )
+        unboxed, unclaimed = Image.new("L", size, 255), Image.new("L", size, 255)
         boxes = into_crop(self._footage.others[sample].reshape(-1, 2, 2), crop, size[0]).reshape(-1, 4)
         for index in np.flatnonzero((boxes[:, 2:] >= boxes[:, :2]).all(axis=1)):
             corners = (boxes[index] + _BOX_MARGIN * height * np.array([-1, -1, 1, 1])).tolist()
@@ -143,6 +110,22 @@ class Veil:
         wide = ImageChops.multiply(surroundings.filter(ImageFilter.BoxBlur(4)), unboxed.filter(ImageFilter.BoxBlur(3)))
         close = ImageChops.multiply(clothes, unclaimed).filter(ImageFilter.BoxBlur(1))
         return ImageChops.lighter(ImageChops.lighter(wide, close), body.filter(ImageFilter.GaussianBlur(0.7)))
+
+
+def _gaps(limbs: np.ndarray, radii: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Return how far outside the nearest of some (limbs, 2, 2) each pixel of a picture is. One with NaN is absent."""
+    from PIL.Image import Resampling, fromarray
+
+    seen = np.isfinite(limbs).all(axis=(1, 2))
+    (x0, y0), (x1, y1) = limbs[seen].astype(np.float32).transpose(1, 2, 0)[..., None, None]
+    # Distance changes evenly, so every other pixel is enough.
+    x, y = np.arange(1, width + 1, 2, np.float32) - x0, np.arange(1, height + 1, 2, np.float32)[:, None] - y0
+    dx, dy = x1 - x0, y1 - y0
+    squared = dx * dx + dy * dy + np.float32(1e-6)
+    along = (x * (dx / squared) + y * (dy / squared)).clip(0, 1)
+    distances = np.sqrt(np.square(x - along * dx) + np.square(y - along * dy))
+    gaps = (distances - radii[seen, None, None].astype(np.float32)).min(axis=0, initial=width + height)
+    return np.asarray(fromarray(gaps).resize((width, height), Resampling.BILINEAR, (0, 0, width / 2, height / 2)))
 
 
 def _is_followed(footage: Footage) -> np.ndarray:

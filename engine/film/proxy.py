@@ -3,7 +3,6 @@
 Blender then scrubs every video quickly and alike, and never opens the user's own file.
 """
 
-import glob
 import hashlib
 import os
 import time
@@ -21,7 +20,7 @@ from ..messages import Message
 from ..motion.footage import Footage
 from ..motion.skeleton import MIRRORED_JOINTS
 from ..progress import Progress, silent
-from .encoding import write_video
+from .encoding import AMONG_OTHERS, write_video
 from .framing import Extent, footage_extent, into_crop
 from .source import Source, is_at_hand, missing_words
 
@@ -35,11 +34,6 @@ _PIXELS = 64_000
 _SHAPES = (0.6, 1.4)
 
 
-def proxy_files(video: Path) -> list[Path]:
-    """List the proxies that lie beside a video, one for each person. They show people, so erase them with it."""
-    return sorted(video.parent.glob(f"{glob.escape(video.name)}.{'[0-9a-f]' * 12}{_SUFFIX}"))
-
-
 @dataclass(frozen=True, eq=False)
 class Proxy:
     """The proxy of one person's footage, whether or not it has been made."""
@@ -49,7 +43,7 @@ class Proxy:
     """A temporary folder for it, in case the video's own cannot be written."""
 
     @cached_property
-    def _places(self) -> Sequence[Path]:
+    def places(self) -> Sequence[Path]:
         """Where it may lie. Its name comes from what it shows, so that it is never taken for another person's."""
         footage, video = self.footage, Path(self.footage.path)
         shown = _VERSION + footage.digest.encode() + footage.points.tobytes() + footage.others.tobytes()
@@ -79,7 +73,7 @@ class Proxy:
 
     def find(self) -> Path | None:
         """Return its file, if that has been made, and the video is there and has not been written since."""
-        for place in self._places:
+        for place in self.places:
             with suppress(OSError, ValueError):
                 if place.stat().st_mtime_ns >= Path(self.footage.path).stat().st_mtime_ns:
                     return place
@@ -89,16 +83,16 @@ class Proxy:
         """Write it, unless it is up to date. Refuses if the video is missing, or is not the one that was tracked."""
         if not is_at_hand(self.footage):
             raise Refusal(missing_words(self.footage))
-        for place in () if self.find() else self._places:
+        for place in () if self.find() else self.places:
             try:
                 with closing(Source(self.footage)) as source:
-                    write_video(place, self._pictures(source, progress), self.size, 30, g="1", crf="21")
+                    write_video(place, self._pictures(source, progress), self.size, 30, g="1", crf="21", **AMONG_OTHERS)
                 # Never older than its video, even if a camera's clock was set to the future.
                 modified = max(time.time_ns(), Path(self.footage.path).stat().st_mtime_ns)
                 os.utime(place, ns=(modified, modified))
                 return
             except OSError:
-                if place == self._places[-1]:
+                if place == self.places[-1]:
                     raise
 
     def _pictures(self, source: Source, progress: Progress) -> Iterator["Image"]:

@@ -1,6 +1,5 @@
 """Reads the pictures of a take's footage, cropped and with nobody else to be recognised in them."""
 
-import io
 import math
 from collections.abc import Generator
 from contextlib import suppress
@@ -19,7 +18,8 @@ from ..messages import Message
 from ..motion.footage import Footage
 from ..motion.take import Take
 from ..video.decoding import Video, is_video, open_video, video_digest
-from .privacy import Layers, Veil
+from .layers import Compositor, Layers
+from .privacy import Veil
 
 if TYPE_CHECKING:
     from av import VideoFrame
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 _SHORTEST, _MOST_ENLARGED = 130, 1.1
 """A dancer is cut out this many pixels tall, or the first doubling of that which need not be enlarged by more."""
 _MOST_REMEMBERED = 1500
-_REMEMBERED = WeakKeyDictionary[Footage, dict[tuple[int, float], tuple[Layers, bytes]]]()
-"""By sample and scale, with the sharp layer as a JPEG file. They serve every shot and video while the footage lasts."""
+_REMEMBERED = WeakKeyDictionary[Footage, dict[tuple[int, float], Layers]]()
+"""By sample and scale. They serve every shot and every video for as long as the footage lasts."""
 
 
 def is_at_hand(footage: Footage) -> bool:
@@ -71,26 +71,23 @@ class Source:
     def __init__(self, footage: Footage, remember: bool = False) -> None:
         """`remember` is for footage whose samples will be asked for again, by this or by another `Source`."""
         self._footage, self._sample, self._veil = footage, math.inf, Veil(footage)
-        self._remembered = _REMEMBERED.setdefault(footage, {}) if remember else None
+        self._remembered, self._compositor = _REMEMBERED.setdefault(footage, {}) if remember else None, Compositor()
         self._decoding: Generator[tuple[Video, VideoFrame], float, None] | None = None
 
     def picture(self, sample: int, crop: np.ndarray, size: tuple[int, int]) -> "Image":
         """Return a crop, unmirrored and at `size`."""
         usual = self._veil.usual_height
         doublings = math.ceil(math.log2(usual * size[0] / (crop[2] - crop[0]) / _MOST_ENLARGED / _SHORTEST))
-        return self._layers(sample, min(_SHORTEST * 2.0**doublings / usual, 1)).compose(crop, size)
+        layers = self._layers(sample, min(_SHORTEST * 2.0**doublings / usual, 1))
+        return self._compositor.compose(layers, crop, size)
 
     def _layers(self, sample: int, scale: float) -> Layers:
-        from PIL import Image
-
         if self._remembered is None:
             return self._read(sample, scale)
-        if not (found := self._remembered.get((sample, scale))):
-            (layers := self._read(sample, scale)).sharp.save(jpeg := io.BytesIO(), "JPEG", quality=93)
-            found = layers._replace(sharp=layers.coarse), jpeg.getvalue()
-            if len(self._remembered) < _MOST_REMEMBERED:
-                self._remembered[sample, scale] = found
-        return found[0]._replace(sharp=Image.open(io.BytesIO(found[1]), formats=["JPEG"]))
+        layers = self._remembered.get((sample, scale)) or self._read(sample, scale)
+        if len(self._remembered) < _MOST_REMEMBERED:
+            self._remembered[sample, scale] = layers
+        return layers
 
     def _read(self, sample: int, scale: float) -> Layers:
         time = float(self._footage.times[sample])

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 OVERSAMPLING = 2
 """Pillow's shapes have hard edges, so they are drawn this much larger and shrunk."""
 LINE_RADIUS = 0.0055
-_SHADOW, _WHITE = (10, 12, 20, 130), (255, 255, 255, 255)
+_SHADOW, _OUTLINE, _WHITE = (10, 12, 20, 130), (10, 12, 20, 225), (255, 255, 255, 255)
 _NECK = 0.4
 
 
@@ -82,8 +82,8 @@ def draw_skeleton(
         inks = (255 * colours).astype(int).tolist()
         for index in np.argsort(weights, kind="stable").tolist():
             stroke(draw, lines[index], radius * float(weights[index]), (*inks[index], 255))
-        for joint in lines[SEGMENT["shoulders"] :].reshape(-1, 1, 2).repeat(2, axis=1):
-            stroke(draw, joint, 0.75 * radius, _WHITE)
+        for joint in dict.fromkeys(map(tuple, lines[SEGMENT["shoulders"] :].reshape(-1, 2).tolist())):
+            stroke(draw, np.array([joint, joint]), 0.75 * radius, _WHITE)
 
 
 def draw_lines(picture: "Image", lines: np.ndarray, height: float) -> None:
@@ -109,7 +109,7 @@ def _ring(radius: int, width: float, right: int, down: int) -> "Image":
 
     half = OVERSAMPLING * (int(radius + width) // OVERSAMPLING + 2)
     layer, middle = Image.new("RGBa", (2 * half, 2 * half)), np.add(half, (right, down))
-    for colour, more in ((_SHADOW, 0.4 * width), (HIGHLIGHT, 0.0)):
+    for colour, more in ((_OUTLINE, 0.5 * width), (HIGHLIGHT, 0.0)):
         box = [*(middle - radius - more), *(middle + radius + more)]
         ImageDraw.Draw(layer).ellipse(box, None, colour, round(width + 2 * more))
     return layer.reduce(OVERSAMPLING)

@@ -5,28 +5,27 @@ import time
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from ..batch import Notify, Outcome, attempt, ignore, try_each_in_threads
+from ..batch import Notify, Outcome, ignore, try_each_in_threads
 from ..classroom.scripts import Performer, script
 from ..classroom.videos import MAX_VIDEO_SECONDS, Cast, CastMember, Video, VideoLog, usual_frame_rate
 from ..compare.result import Comparison
 from ..compare.template import Template
 from ..compare.upright import oriented_for
 from ..errors import Refusal
-from ..film.encoding import FOR_SENDING, Patch, soundtrack, write_video
+from ..film.encoding import AMONG_OTHERS, FOR_SENDING, Patch, soundtrack, write_video
 from ..film.lettering import Lettering
 from ..film.page import shot_frames
 from ..film.preview import Preview, draw_preview
 from ..film.proxy import Proxy
 from ..film.shots import Shot, Sound
 from ..film.source import with_footage_at_hand
-from ..messages import ENGLISH, Message
+from ..messages import ENGLISH, Message, comma_list
 from ..motion.take import Take
 from ..network.assessment import Assessment
-from ..progress import Progress, silent, subprogress, time_left
+from ..progress import Progress, silent, time_left
 from ..studio.review.marking import Marking
 from ..studio.review.remarks import Review
 
@@ -54,6 +53,7 @@ def _write(
     size: tuple[int, int],
     lettering: Lettering,
     progress: Progress,
+    **options: str,
 ) -> None:
     sounds, seconds = list[Sound](), 0.0
     for shot in shots:
@@ -61,7 +61,7 @@ def _write(
         seconds += len(shot) / fps
     music = soundtrack(template.music, sounds, seconds) if template and template.music else None
     with closing(_frames(shots, size, fps, lettering, progress)) as frames:
-        write_video(out, frames, size, fps, music, **FOR_SENDING)
+        write_video(out, frames, size, fps, music, **FOR_SENDING, **options)
 
 
 def preview_video(
@@ -102,10 +102,12 @@ def _performer(member: CastMember, cast: Cast, note: Notify) -> Performer:
 def _frames(
     shots: Sequence[Shot], size: tuple[int, int], fps: float, lettering: Lettering, progress: Progress
 ) -> Generator[list[Patch], None, None]:
-    total, began = sum(map(len, shots)), time.monotonic()
+    total, began = sum(map(len, shots)), 0.0
     for done, frame in enumerate((each for shot in shots for each in shot_frames(shot, size, fps, lettering)), 1):
+        began = began or time.monotonic()  # The first frame opens fonts and files, and says nothing of the rest.
         left = time_left(began, done / total)
-        progress(done / total, Message("Frame {number} of {total}, {left}", number=done, total=total, left=left))
+        timed = Message("Frame {number} of {total}, {left}", number=done, total=total, left=left)
+        progress(done / total, timed if done > fps / 2 else Message("Starting"))
         yield frame
 
 
@@ -113,10 +115,16 @@ def prepare_footage(
     takes: Sequence[bytes], spare: Path | None, note: Notify = ignore, progress: Progress = silent
 ) -> None:
     """Make the proxies of some packed takes' footage, and note each video that cannot be shown."""
-    for index, packed in enumerate(takes):
-        if footage := Take.unpack(packed).footage:
-            report = subprogress(progress, index / len(takes), (index + 1) / len(takes))
-            attempt(partial(Proxy(footage, spare).make, report)).value_or_note(note)
+    proxies = [Proxy(footage, spare) for packed in takes if (footage := Take.unpack(packed).footage)]
+    # The standard is often on stage as a take too.
+    proxies, began = list({each.places[0]: each for each in proxies}.values()), time.monotonic()
+
+    def report(share: float, done: int) -> None:
+        words = Message("Preparing {file} for the stage", file=Path(proxies[done].footage.path).name)
+        progress(share, comma_list([words, time_left(began, share)]) if share else words)
+
+    for outcome in try_each_in_threads(proxies, Proxy.make, report):
+        outcome.value_or_note(note)
 
 
 def make_videos(
@@ -141,7 +149,7 @@ def make_videos(
     def make(video: Video, progress: Progress) -> bool:
         template, lettering = standards[video.cast.standard], Lettering(fonts, video.language or language)
         shots, fps = _script(video.cast, template, video.kind, notes[video.name].append)
-        _write(shots, fps, template, folder / video.name, size, lettering, progress)
+        _write(shots, fps, template, folder / video.name, size, lettering, progress, **AMONG_OTHERS)
         with logging:
             log.add(video.name, fingerprints[video.name], video.origin)
         return True

@@ -13,7 +13,7 @@ from choreoscope.engine.errors import Refusal
 from choreoscope.engine.film.encoding import write_video
 from choreoscope.engine.film.framing import Extent
 from choreoscope.engine.film.page import still
-from choreoscope.engine.film.proxy import Proxy, proxy_files
+from choreoscope.engine.film.proxy import Proxy
 from choreoscope.engine.film.shots import Pane, Role
 from choreoscope.engine.film.source import Source, with_footage_at_hand
 from choreoscope.engine.formats import SUFFIXES
@@ -21,6 +21,7 @@ from choreoscope.engine.motion.cleaning import verdict
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.motion.take import Take
 from choreoscope.engine.motion.turning import level_take_at, turn_take
+from choreoscope.engine.studio.footage import companions_of
 from support import CRANE, danced, frames_of
 
 WHOLE = np.array([0.0, 0, *SIZE])
@@ -106,10 +107,10 @@ def test_a_proxy_is_each_persons_own_and_goes_with_its_video(tmp_path):
     take = filmed(wings(), video := tmp_path / "a [1].mp4")
     proxy, others = Proxy(take.footage), Proxy(replace(take.footage, points=take.footage.points + 9))
     proxy.make()
-    assert (proxy_files(video), others.find(), proxy.find().suffix in SUFFIXES) == ([proxy.find()], None, False)
+    assert (companions_of(video), others.find(), proxy.find().suffix in SUFFIXES) == ([proxy.find()], None, False)
     assert list(map(frame_shown, frames_in(proxy.find()))) == list(range(40))
     filmed(danced(CRANE, dancer=1).trimmed(0, 1), video)
-    os.utime(video, ns=(later := proxy_files(video)[0].stat().st_mtime_ns + 10**9, later))
+    os.utime(video, ns=(later := companions_of(video)[0].stat().st_mtime_ns + 10**9, later))
     notes = []
     assert (proxy.find(), with_footage_at_hand(take, notes.append).footage) == (None, None)
     with pytest.raises(Refusal, match="moved or changed") as refusal:
