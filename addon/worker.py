@@ -28,6 +28,7 @@ from ..engine.errors import Refusal
 from ..engine.jobs.exchange import decode, encode
 from ..engine.messages import Message
 from ..engine.storage import retry_while_held
+from ..engine.studio.memory import MEMORY, WORKERS_BYTES
 from .compatibility import require_supported_blender
 
 Callbacks = Mapping[str, Callable[..., None]]
@@ -67,7 +68,7 @@ def find_job(module: str, name: str) -> Callable[..., Any]:
 
 def serve(folder: Path) -> None:
     """Do each request in turn, until Blender closes the standard input."""
-    due = 0.0
+    due, MEMORY.room = 0.0, WORKERS_BYTES
 
     def send(kind: str, *values: object) -> None:
         # Opened afresh each time, so that a job stops once Blender has removed the folder.

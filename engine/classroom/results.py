@@ -10,7 +10,6 @@ from typing import TypedDict
 import numpy as np
 
 from ..batch import Notify, ignore, try_each
-from ..compare.comparison import compare
 from ..compare.result import Comparison
 from ..compare.template import Phrase, Template
 from ..compare.upright import oriented_for
@@ -26,6 +25,7 @@ from ..progress import Progress, silent
 from ..studio.class_list import in_class
 from ..studio.footage import load_row
 from ..studio.groups import group_of, load_members
+from ..studio.memory import compare_once
 from ..studio.names import distinct_names, name_key
 from ..studio.origins import origin_of
 from ..studio.review.feedback import Feedback, apply_review
@@ -68,6 +68,11 @@ class StudentResult:
     @property
     def dancer(self) -> str:
         return self.row.dancer or self.row.file.stem
+
+    @property
+    def others_seen(self) -> list[str]:
+        """The warning that others were in view, unless the teacher has said who is meant."""
+        return others_seen(1 if self.row.reading.body else self.take.bodies)
 
     @property
     def score(self) -> float | None:
@@ -162,7 +167,7 @@ def assess_class(
             take, template = replace(take, bodies=1), template.role_templates[role]
         else:
             take = load_row(row, reading)
-            comparison = compare(take, template, row.music_start)
+            comparison = compare_once(take, template, row.music_start)
         take = oriented_for(take, comparison)
         assessment, review = assess and assess(take), review_of(row, reading)
         return StudentResult(row, take, template, comparison, assessment, review, marking, row.options(reading))

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..batch import Notify, Outcome, ignore, try_each
 from ..compare.average import average_take
-from ..compare.comparison import compare
 from ..compare.result import Comparison
 from ..compare.similarity import similarity_matrix
 from ..compare.spotting import Occurrence, find_actions
@@ -19,6 +18,7 @@ from ..formats import ReadOptions
 from ..motion.take import Take
 from ..progress import Progress, silent
 from ..studio.library import Library
+from ..studio.memory import compare_once
 from .tables import TableWriter
 from .takes import AUTOMATIC, AnyTake, TakeRef, open_take, try_each_take
 
@@ -39,7 +39,7 @@ def compare_takes(
 
     def compare_one(pair: tuple[TakeRef, float | None]) -> tuple[Comparison, int]:
         take = open_take(pair[0], reading)
-        comparison = compare(take, standard, pair[1])
+        comparison = compare_once(take, standard, pair[1])
         if tables:
             tables.write(pair[0], oriented_for(take, comparison), comparison_columns(comparison, standard.origin))
         return comparison, take.bodies

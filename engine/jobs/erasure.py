@@ -22,6 +22,7 @@ from ..messages import Message, comma_list
 from ..storage import PARTIAL, write_atomically
 from ..studio.belongings import Belongings
 from ..studio.footage import video_of
+from ..studio.memory import MEMORY
 from ..studio.names import safe_name
 from ..studio.origins import ids_behind, source_id
 from ..studio.register import id_from_labels, recording_digest
@@ -388,7 +389,7 @@ class _Search:
             words = "These recordings are kept, because another row needs them or they are outside the studio: {names}."
             self._leave(words, names=_some(kept))
         self.steps += [partial(delete, path) for path in self.studio.folder.rglob(f"{PARTIAL}*")]
-        self.steps.append(partial(shutil.rmtree, self.studio.cache, ignore_errors=True))
+        self.steps += [partial(shutil.rmtree, self.studio.cache, ignore_errors=True), MEMORY.clear]
 
     def _companions(self) -> None:
         """Find their videos' kept tracking and proxies, and any that a video has left behind, which may be theirs."""

@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,11 @@ from ..batch import Notify, ignore, successes, try_each
 from ..errors import Refusal
 from ..formats import ReadOptions
 from ..formats.sheet import Sheet, SheetRow
+from ..formats.sheet.grid import is_present
 from ..identity import style
 from ..progress import Progress, silent
 from ..storage import write_atomically
+from ..studio.footage import load_row
 from ..studio.studio import Studio
 from .takes import AUTOMATIC, as_row, left_out_notifier, no_usable_take, open_sheet, try_each_take
 
@@ -114,7 +117,7 @@ def studio_styles(studio: Studio, note: Notify = ignore, progress: Progress = si
     state = (studio.folder, *((_cache_file(studio, row), row.dancer, row.action, row.take_id) for row in rows))
     if state not in _last:
         problems: list[str] = []
-        outcomes = try_each(rows, lambda row: _cached_description(studio, row), progress, "Describing take")
+        outcomes = try_each(rows, partial(_cached_description, studio), progress, "Describing take")
         _last.clear()
         _last[state] = Styles(successes(rows, outcomes, problems.append)), problems
     styles, problems = _last[state]
@@ -124,15 +127,18 @@ def studio_styles(studio: Studio, note: Notify = ignore, progress: Progress = si
 
 
 def _describe(row: SheetRow, reading: ReadOptions) -> np.ndarray:
-    return style.describe_style(row.load(reading))
+    return style.describe_style(load_row(row, reading))
 
 
 def describe_sheet(
     sheet: Sheet, reading: ReadOptions, note: Notify, progress: Progress
 ) -> list[tuple[SheetRow, np.ndarray]]:
     """Describe the style of each of a sheet's takes that can be analysed, and note the rest."""
-    rows = sheet.rows
-    outcomes = try_each_take(rows, style.describe_style, reading, progress, "Describing take", note)
+    rows, studio = sheet.rows, Studio.of_sheet(sheet.path)
+    if studio and reading == AUTOMATIC and all(row.reading.clean and is_present(row.file) for row in rows):
+        outcomes = try_each(rows, partial(_cached_description, studio), progress, "Describing take")
+    else:
+        outcomes = try_each_take(rows, style.describe_style, reading, progress, "Describing take", note)
     if not (described := successes(rows, outcomes, left_out_notifier(note))):
         raise no_usable_take(sheet.path)
     return described
@@ -152,5 +158,6 @@ def _cached_description(studio: Studio, row: SheetRow) -> np.ndarray:
             return description
     description, content = _describe(row, AUTOMATIC), io.BytesIO()
     np.save(content, description)
-    write_atomically(path, content.getvalue())
+    with suppress(OSError):  # A studio can be read where it cannot be written.
+        write_atomically(path, content.getvalue())
     return description

@@ -1,10 +1,12 @@
 """A studio's videos: copying them in, the files that lie beside them, and finding them again once they have moved."""
 
 import datetime
+import hashlib
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..batch import attempt
@@ -20,6 +22,7 @@ from ..storage import retry_while_held
 from ..video.decoding import is_video, open_container, video_digest
 from ..video.tracked import KEPT_SUFFIX, keep, kept_file, load_kept
 from .locations import blank_location
+from .memory import MEMORY
 from .register import Register, stored_register
 
 Places = Mapping[str, tuple[Path, str]]
@@ -81,15 +84,26 @@ def load_row(row: SheetRow, reading: ReadOptions = _AUTOMATIC, progress: Progres
     """Load a row's take. One that was trimmed or turned from a video keeps that video's footage and sound."""
     if row.problem:
         raise Refusal(row.problem)
-    take = load_take(row.file, options := row.options(reading), progress)
+    take = _load_once(row.file, options := row.options(reading), progress)
     if not (row.original and is_video(video := row.original)) or row.trim_start is None:
         return take
-    whole = attempt(lambda: load_take(video, replace(row.reading, clean=False), progress)).value
+    whole = attempt(lambda: _load_once(video, replace(row.reading, clean=False), progress)).value
     if not (whole and (footage := whole.footage)):
         return take
     start = footage.start + row.trim_start + (options.start or 0)
     footage = replace(footage, start=start, mirrored=footage.mirrored != options.mirror)
     return replace(take, footage=footage.upright_for(take.times, take.positions)).with_notes(*damage_notes(whole.notes))
+
+
+def _load_once(path: Path, options: ReadOptions, progress: Progress) -> Take:
+    def key() -> tuple[object, ...]:
+        if is_video(path):
+            return path.absolute(), path.resolve(), options, video_digest(path)
+        with path.open("rb") as file:
+            return path.name, options, hashlib.file_digest(file, "sha256").digest()
+
+    load = partial(load_take, path, options, progress)
+    return MEMORY.recall(Take, key, load) if is_present(path) and path.is_file() else load()
 
 
 def video_places(register: Register) -> Places:
@@ -113,8 +127,13 @@ def relinked(take: Take, places: Places) -> Take:
 
 def open_template(path: Path) -> Template:
     """Open a saved standard. One that is in a studio finds its video there, however the studio has been moved."""
-    template = Template.unpack(path)
+    return with_studios_video(Template.unpack(path), path)
+
+
+def with_studios_video(template: Template, path: Path) -> Template:
+    """Point a standard at the video in the studio that its file is in. Returns the same object if it is there."""
     for folder in path.resolve().parents if template.take.footage else ():
         if register := stored_register(folder):
-            return replace(template, take=relinked(template.take, video_places(register)))
+            take = relinked(template.take, video_places(register))
+            return template if take is template.take else replace(template, take=take)
     return template

@@ -1,5 +1,6 @@
 """A studio's standards, one file each."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,8 +10,19 @@ from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
 from ..messages import Message, comma_list
 from ..storage import write_atomically
-from .footage import open_template
+from .footage import with_studios_video
 from .names import free_path, name_key
+
+_unpacked: dict[Path, tuple[bytes, Template]] = {}
+"""The standards of the library that was last listed, each with its file's digest. Lists are refreshed very often."""
+
+
+def _open(path: Path) -> Template:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").digest()
+    if path not in _unpacked or _unpacked[path][0] != digest:
+        _unpacked[path] = digest, Template.unpack(path)
+    return with_studios_video(_unpacked[path][1], path)
 
 
 @dataclass(frozen=True)
@@ -31,7 +43,9 @@ class Library:
             note(Message(words, problem=problem, folder=self.folder))
 
         paths, namesakes = self.files(), defaultdict[str, list[Path]](list)
-        templates = dict(successes(paths, try_each(paths, open_template), damaged))
+        for path in _unpacked.keys() - paths:
+            del _unpacked[path]
+        templates = dict(successes(paths, try_each(paths, _open), damaged))
         for path, template in templates.items():
             namesakes[name_key(template.name)].append(path)
         for first, *others in namesakes.values():

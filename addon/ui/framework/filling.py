@@ -1,5 +1,6 @@
 """Makes the entries of the sidebar's lists from the studio folder and the stage, which are where the facts live."""
 
+import hashlib
 import json
 from collections import Counter
 from contextlib import suppress
@@ -14,6 +15,7 @@ from ....engine.formats import MIRRORED_NOTE
 from ....engine.formats.sheet import SheetRow
 from ....engine.jobs.people import dancers_of, update_trial_names
 from ....engine.messages import Message, comma_list
+from ....engine.studio.memory import packed_digest
 from ....engine.studio.names import name_key
 from ....engine.studio.studio import Studio
 from ...language import translated
@@ -159,6 +161,7 @@ def fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
     lists, on_stage = scene.choreoscope, standard_figure(scene)
     selected = active_standard(scene).name if active_standard(scene) else ""
     templates = studio.library.contents(_note_once)
+    staged = on_stage and hashlib.sha256(on_stage.packed("template")).digest()
     lists.standards.clear()
     namesakes = Counter(name_key(template.name) for template in templates.values())
     for path, template in sorted(templates.items(), key=lambda item: item[1].is_synthetic):
@@ -167,9 +170,7 @@ def fill_standards(scene: bpy.types.Scene, studio: Studio) -> None:
         entry.file, entry.synthetic, entry.action = path.name, template.is_synthetic, template.action
         entry.roles = json.dumps(template.roles)
         entry.stamp = f"{path.name} {file_stamp(path)}"
-        entry.on_stage = bool(
-            on_stage and on_stage.label == template.name and on_stage.packed("template") == template.pack()
-        )
+        entry.on_stage = bool(on_stage and on_stage.label == template.name and staged == packed_digest(template))
         entry.about = translated(_describe_standard(template))
     lists.standard_index = 0
     select_standard(scene, selected)

@@ -10,7 +10,7 @@ from ...motion.damage import damage_notes
 from ...reports.page import Markup, embedded, tag
 from ..pictures import Pictures
 from ..provenance import results_provenance
-from ..results import StudentResult, by_student, others_seen
+from ..results import StudentResult, by_student
 from ..verdict import headline, is_marked, measured_words
 from .progress import progress_chart
 from .writer import Writer, dotted
@@ -102,8 +102,5 @@ def _cautions(result: StudentResult) -> list[str]:
     if comparison.mirrored and is_marked(comparison):
         cautions.append(Message("Danced with the other side, and scored as its mirror image."))
     if bodies > 1:
-        cautions += [
-            Message("{count} people in view", count=bodies),
-            *others_seen(1 if result.row.reading.body else bodies),
-        ]
+        cautions += [Message("{count} people in view", count=bodies), *result.others_seen]
     return cautions

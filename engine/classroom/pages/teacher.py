@@ -18,7 +18,7 @@ from ...studio.review.marking import NO_MARK, Marking
 from ..pictures import Pictures
 from ..priorities import Priority, teaching_priorities
 from ..provenance import results_provenance
-from ..results import StudentResult, by_student, others_seen
+from ..results import StudentResult, by_student
 from ..verdict import is_marked, why_set_apart
 from .progress import progress_chart
 from .writer import Writer, dotted
@@ -151,7 +151,7 @@ class _Page:
         about = dotted(writer.standard(result), writer.date(result.row.date))
         title = tag("div", tag("h2", result.dancer), tag("p", about, class_="faint"))
         blocks = [tag("header", title, *self._badge(result))]
-        warnings = [why_set_apart(comparison), *others_seen(1 if result.row.reading.body else result.take.bodies)]
+        warnings = [why_set_apart(comparison), *result.others_seen]
         blocks += [tag("p", writer.words(each), class_="warning sentence") for each in warnings if each]
         blocks += [*writer.went_well(result), *writer.note(result)]
         blocks += writer.corrections(pictures, [(each, each.text) for each in feedback.advice])
