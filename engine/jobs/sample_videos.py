@@ -43,14 +43,15 @@ def add_sample_videos(studio: Studio, progress: Progress = silent) -> list[Sheet
         report = file_progress(progress, path, index, len(cast))
         if not path.exists():
             take = perform(dance, replace(dancer, looseness=0.3), 0, faults, _FPS)
-            write_video(path, _pictures(take, shirt, subprogress(report, 0, 0.3)), _SIZE, _FPS)
+            write_video(path, filmed_pictures(take, shirt, subprogress(report, 0, 0.3)), _SIZE, _FPS)
         rows.append(SheetRow(path, dancer.name, FILMED, "2026-09-07", dancer is TEACHER))
         load_row(rows[-1], progress=subprogress(report, 0.3, 1))
     studio.add(rows)
     return rows
 
 
-def _pictures(take: Take, shirt: tuple[float, ...], progress: Progress) -> Iterator["Image"]:
+def filmed_pictures(take: Take, shirt: tuple[float, ...], progress: Progress = silent) -> Iterator["Image"]:
+    """Draw each frame of a take as a camera would see it in a plain room."""
     from PIL import Image, ImageDraw
 
     def colour(segment: str) -> tuple[float, ...]:

@@ -3,6 +3,7 @@
 import statistics
 import time
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from choreoscope.engine.network.presets import PRESETS
 from choreoscope.engine.network.training import train
 from choreoscope.engine.sample import choreographies, perform, sample_dancer
 
-CLIPS, FRAMES, TIMED_BATCHES = 430, 64, 10
+CLIPS, FRAMES, TIMED_BATCHES = 430, 64, 5
 PAPER = PRESETS["paper"]
 
 
@@ -71,34 +72,36 @@ def baseline_training_seconds(baseline):
     return statistics.median(seconds(step) for _ in range(TIMED_BATCHES)) * PAPER.epochs * CLIPS / PAPER.batch_size
 
 
-def main():
+@cache
+def trained():
+    """Return a class's network, the seconds that training took, and one of its takes."""
     examples = list(class_takes())
     started = time.perf_counter()
-    network = train(examples)
-    ours, baseline = time.perf_counter() - started, StGcn(len(network.info.actions))
-    theirs = baseline_training_seconds(baseline)
-    print(
-        f"Train for a class: {ours:.0f} s; ST-GCN {theirs / 60:.0f} min, extrapolated; {theirs / ours:.1f} times faster"
-    )
+    return train(examples), time.perf_counter() - started, examples[0].take
 
-    take, joints = examples[0].take, torch.randn(1, len(JOINTS), FRAMES, 3)
+
+def training():
+    network, ours, _ = trained()
+    theirs = baseline_training_seconds(StGcn(len(network.info.actions)))
+    yield f"Train for a class of {CLIPS} clips", ours, theirs, f"that ST-GCN for {PAPER.epochs} epochs, extrapolated"
+
+
+def _against_baseline(job, work):
+    baseline, joints = StGcn(len(trained()[0].info.actions)).eval(), torch.randn(1, len(JOINTS), FRAMES, 3)
+    with torch.inference_mode():
+        works = work, lambda: baseline(joints)
+        rounds = [[statistics.median(seconds(each) for _ in range(10)) for each in works] for _ in range(10)]
+    return job, *np.median(rounds, axis=0), "the paper-sized ST-GCN"
+
+
+def one_clip():
+    network, _, take = trained()
     scorer = network.scorer
     clip = scorer.preprocess(take)[0]
     pair = pair_with(take, scorer.standards[scorer.rank_actions(clip)[0]]).pair
-
-    def layers():
-        return scorer.rank_actions(clip), scorer.ready.losses(pair)
-
-    baseline.eval()
-    rounds = []
-    with torch.inference_mode():
-        for _ in range(10):
-            works = (layers, lambda: network.assess(take), lambda: baseline(joints))
-            rounds.append([statistics.median(seconds(work) for _ in range(10)) for work in works])
-    *ours, theirs = 1000 * np.median(rounds, axis=0)
-    for job, each in zip(("Network, one clip", "With preparing and aligning the take, too"), ours, strict=True):
-        print(f"{job}: {each:.1f} ms; ST-GCN {theirs:.1f} ms; {theirs / each:.1f} times faster")
+    yield _against_baseline("Network, one clip", lambda: (scorer.rank_actions(clip), scorer.ready.losses(pair)))
 
 
-if __name__ == "__main__":
-    main()
+def assessing():
+    network, _, take = trained()
+    yield _against_baseline("Network, one clip, with preparing and aligning it", lambda: network.assess(take))

@@ -1,13 +1,14 @@
-"""Every speed ratio, each measured side by side with what a user would pick instead. All takes are synthetic.
+"""Every speed ratio, each measured side by side with what a user would pick instead, and a whole lesson's two times.
 
-python build.py benchmark [import step dragon compare video track network]
+All takes are synthetic. Only the results are printed.
 """
 
+import argparse
 import os
-import runpy
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -15,10 +16,13 @@ SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
 os.environ["BLENDER_USER_RESOURCES"] = str(FOLDER / "profile")
 
+import av  # noqa: E402
 import bpy  # noqa: E402
 import numpy as np  # noqa: E402
+from classes import SECONDS, STUDENTS, class_take, medley  # noqa: E402
 from filming import render_mannequin, write_video  # noqa: E402
 from in_blender import staged  # noqa: E402
+from lesson import CLASSES, time_lesson  # noqa: E402
 
 import choreoscope  # noqa: E402
 from choreoscope.addon.render.fonts import fonts_folder  # noqa: E402
@@ -27,25 +31,21 @@ from choreoscope.addon.scene import stage  # noqa: E402
 from choreoscope.addon.scene.compat import set_output_format  # noqa: E402
 from choreoscope.addon.scene.props.holding import take_props_away  # noqa: E402
 from choreoscope.addon.scene.team import show_team  # noqa: E402
-from choreoscope.engine.classroom.videos import Cast, CastMember  # noqa: E402
+from choreoscope.engine.classroom.videos import Cast, CastMember, Video  # noqa: E402
 from choreoscope.engine.compare.comparison import compare  # noqa: E402
 from choreoscope.engine.compare.learning import make_template  # noqa: E402
 from choreoscope.engine.compare.poses import poses_of  # noqa: E402
 from choreoscope.engine.formats.writing import write_take  # noqa: E402
-from choreoscope.engine.jobs.videos import make_video  # noqa: E402
+from choreoscope.engine.jobs.videos import make_videos  # noqa: E402
+from choreoscope.engine.ledger import Origin  # noqa: E402
 from choreoscope.engine.motion.group import Group  # noqa: E402
-from choreoscope.engine.sample import choreographies, team_choreography, write_recording  # noqa: E402
+from choreoscope.engine.sample import team_choreography, write_recording  # noqa: E402
 from choreoscope.engine.studio.starter import starter_team_template  # noqa: E402
 from choreoscope.engine.teams.comparison import compare_team  # noqa: E402
 from choreoscope.engine.video import blazepose  # noqa: E402
 from choreoscope.engine.video.decoding import open_video  # noqa: E402
 from choreoscope.engine.video.tracking import track_video  # noqa: E402
-from support import DRAGON, HIP_HOP, danced, joined, team_danced  # noqa: E402
-
-
-def medley(seconds, dancer=0):
-    names = [HIP_HOP] + [each.name for each in choreographies()] * int(seconds // 55 + 1)
-    return joined(*(danced(name, dancer=dancer, seed=seed) for seed, name in enumerate(names))).trimmed(0, seconds)
+from support import DRAGON, HIP_HOP, danced, team_danced  # noqa: E402
 
 
 def fresh():
@@ -63,35 +63,36 @@ def best(work, before=lambda: None, times=5):
     return min(spans)
 
 
-def show(job, ours, theirs, against):
-    ratio = f"{theirs / ours:.1f} times as fast as" if ours < theirs else f"{ours / theirs:.1f} times the cost of"
-    print(f"RATIO {job}: {ratio} {against} ({ours * 1000:.4g} ms against {theirs * 1000:.4g} ms)", flush=True)
+def ratio(job, ours, theirs, against):
+    words = f"{theirs / ours:.1f} times as fast as" if ours < theirs else f"{ours / theirs:.1f} times the cost of"
+    times = (f"{each:.0f} s" if each >= 10 else f"{each * 1000:.4g} ms" for each in (ours, theirs))
+    return f"{job}: {words} {against} ({' against '.join(times)})"
 
 
 def importing():
     csv, bvh = FOLDER / "take.csv", FOLDER / "take.bvh"
-    for seconds in (15, 300):
+    for seconds in (300, 15):
         write_recording(take := medley(seconds), csv)
         write_take(take, bvh)
         ours = best(lambda: bpy.ops.choreoscope.import_takes(filepath=str(csv)), fresh)
         theirs = best(lambda: bpy.ops.import_anim.bvh(filepath=str(bvh)), fresh, 3)
-        show(f"Import {seconds} s", ours, theirs, "Blender's BVH importer")
+        yield ratio(f"Import a take of {seconds} s", ours, theirs, "Blender's BVH importer")
 
 
-def stepping():
+def stepping(seconds):
     def step():
         for frame in range(100, 300):
             bpy.context.scene.frame_set(frame)
 
-    for seconds in (15, 300):
-        takes = [medley(seconds, dancer) for dancer in range(12)]
-        staged(fresh(), HIP_HOP, *takes, colouring="CONFIDENCE")
-        ours = best(step) / 200
-        fresh()
-        for take in takes:
-            write_take(take, FOLDER / "take.bvh")
-            bpy.ops.import_anim.bvh(filepath=str(FOLDER / "take.bvh"))
-        show(f"Step a frame, 12 dancers of {seconds} s and a standard", ours, best(step) / 200, "12 bare BVH armatures")
+    takes = [medley(seconds, dancer) for dancer in range(12)]
+    staged(fresh(), HIP_HOP, *takes, colouring="CONFIDENCE")
+    ours = best(step) / 200
+    fresh()
+    for take in takes:
+        write_take(take, FOLDER / "take.bvh")
+        bpy.ops.import_anim.bvh(filepath=str(FOLDER / "take.bvh"))
+    job = f"Step a frame, 12 coloured dancers of {seconds} s and a standard"
+    yield ratio(job, ours, best(step) / 200, "12 bare BVH armatures")
 
 
 def dragon():
@@ -115,7 +116,7 @@ def dragon():
     stage.arrange(scene)
     alone = min(step() for _ in range(5))
     for job, cost in costs.items():
-        show(f"Step a frame in CPU time, nine coloured dancers with {job}", cost, alone, "the nine alone")
+        yield ratio(f"Step a frame in CPU time, nine coloured dancers with {job}", cost, alone, "the nine alone")
 
 
 def comparing():
@@ -124,7 +125,7 @@ def comparing():
     take, other = medley(60), medley(60, 1)
     mine, theirs = (np.ascontiguousarray(poses_of(each).directions.reshape(len(each), -1)) for each in (take, other))
     stock = best(lambda: dtw_ndim.warping_path(mine, theirs, use_c=True))
-    show(
+    yield ratio(
         "Align and compare two 60 s takes",
         best(lambda: compare(take, make_template([other], "medley"))),
         stock,
@@ -132,18 +133,25 @@ def comparing():
     )
 
 
-def rendering():
-    scene, frames = fresh(), 90
+def rendering(students=4, frames=30):
+    scene, size = fresh(), (1280, 720)
     staged(scene, HIP_HOP, danced(), layout="GRID")
+    scene.render.resolution_x, scene.render.resolution_y = size
     render_picture(scene, FOLDER / "warm.png")
-    scene.frame_end, scene.render.filepath = frames, str(FOLDER / "stock.mp4")
+    scene.frame_end, scene.render.filepath = scene.frame_start + frames - 1, str(FOLDER / "stock.mp4")
     set_output_format(scene, "FFMPEG")
-    theirs = best(lambda: bpy.ops.render.render(animation=True), times=1)
-    take = danced().trimmed(0, (frames - 1) / 30)
-    template = make_template([danced(dancer=None).trimmed(0, take.seconds)], HIP_HOP)
-    cast = Cast(template.pack(), [CastMember.of(take.name, take, compare(take, template))])
-    ours = best(lambda: make_video(cast, FOLDER / "ours.mp4", "side-by-side", (1280, 720), fonts_folder()), times=1)
-    show("Render a frame of a 720-line feedback video", ours / frames, theirs / frames, "Workbench at its defaults")
+    theirs = best(lambda: bpy.ops.render.render(animation=True), times=1) / frames
+
+    template, videos = make_template([class_take(0)], "Routine"), []
+    for number in range(1, students + 1):
+        dancer = CastMember.of(f"Dancer {number}", take := class_take(number), compare(take, template))
+        videos.append(Video(f"{number}.mp4", "feedback", Cast(template.pack(), [dancer]), Origin()))
+    (folder := FOLDER / "videos").mkdir()
+    ours, made = best(lambda: make_videos(videos, folder, size, fonts_folder(), "en", False), times=1), 0
+    for video in videos:
+        with av.open(folder / video.name) as container:
+            made += container.streams.video[0].frames
+    yield ratio("Render a class's feedback videos, by the frame", ours / made, theirs, "Workbench at its defaults")
 
 
 def plain_passes(path):
@@ -164,17 +172,60 @@ def tracking():
     paths = [write_video(FOLDER / f"{number}.mp4", pictures) for number in range(2)]
     ours, theirs = (best(lambda each=each: list(map(each, paths)), times=2) for each in (track_video, plain_passes))
     frames = len(paths) * len(pictures)
-    show("Track a frame of a class's videos", ours / frames, theirs / frames, "one plain pass a frame on one thread")
+    yield ratio(
+        "Track a class's videos, by the frame", ours / frames, theirs / frames, "one plain pass a frame on one thread"
+    )
 
 
-def network():
-    sys.argv[1:] = []
-    runpy.run_path(str(Path(__file__).with_name("network.py")), run_name="__main__")
+def network(job):
+    import network
+
+    for each in getattr(network, job)():
+        yield ratio(*each)
+
+
+def lesson(kind, takes):
+    (taken,) = time_lesson(CLASSES[kind](FOLDER / kind)).values()
+    yield f"A lesson of {STUDENTS} {takes} of {SECONDS} s, from the folder to the report and a video each: {taken}"
+
+
+USUAL = {
+    "import": importing(),
+    "step": stepping(15),
+    "compare": comparing(),
+    "track": tracking(),
+    "clip": network("one_clip"),
+    "train": network("training"),
+    "video": rendering(),
+    "phone": lesson("phone", "phone videos"),
+    "kinect": lesson("kinect", "Kinect takes"),
+}
+JOBS = USUAL | {"step-long": stepping(300), "dragon": dragon(), "assess": network("assessing")}
+"""Generators of lines, which do nothing until they are read."""
+
+
+def main():
+    parser = argparse.ArgumentParser("python build.py benchmark", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of: {', '.join(JOBS)} (default: up to kinect)")
+    names, failures = parser.parse_args().names or USUAL, 0
+    if unknown := [name for name in names if name not in JOBS]:
+        parser.error(f"there is no {unknown[0]}. Choose from: {', '.join(JOBS)}")
+    # Blender and the libraries print from C, where Python's own redirection does not reach.
+    out, errors = (os.fdopen(os.dup(stream), "w") for stream in (1, 2))
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    choreoscope.register()
+    for name in names:
+        try:
+            for line in JOBS[name]:
+                print(line, file=out, flush=True)
+        except Exception:
+            print(f"{name} failed:\n{traceback.format_exc()}", file=errors, flush=True)
+            failures += 1
+    choreoscope.unregister()
+    SCRATCH.cleanup()
+    os._exit(bool(failures))  # The bpy wheel waits for ever at exit if anything still refers to it.
 
 
 if __name__ == "__main__":
-    choreoscope.register()
-    jobs = {"import": importing, "step": stepping, "dragon": dragon, "compare": comparing, "video": rendering}
-    jobs |= {"track": tracking, "network": network}
-    for name in sys.argv[1:] or jobs:
-        jobs[name]()
+    main()
