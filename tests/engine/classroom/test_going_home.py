@@ -126,6 +126,12 @@ def test_what_to_teach_next_is_what_the_teacher_let_stand(faulty, reviewed):
     assert (second.example[1].cue, second.dancers, own.dancers) == ("Chest up", ["A", "C"], ["B"])
 
 
+def test_a_low_right_arm_is_not_taught_as_a_low_left_one_unless_it_is_its_mirror_image(faulty):
+    other = result_of(danced(CRANE, Fault("lower", 45, "Crane stance", "right_arm")), "C")
+    found = teaching_priorities([changed(faulty, "A"), result_of(faulty.take.mirrored(), "B"), other])
+    assert [each.dancers for each in found if each.example[1].part != "trunk"] == [["A", "B"], ["C"]]
+
+
 def test_the_teacher_can_save_a_students_bars_with_their_numbers(faulty):
     page = report_files([faulty], [])[0]["index.html"].decode()
     saved = {name: base64.b64decode(data) for data, name in re.findall(r'base64,([^"]*)" download="([^"]*)"', page)}
