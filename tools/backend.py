@@ -21,5 +21,10 @@ build_sdist = _with_models(build_meta.build_sdist)
 build_editable = _with_models(build_meta.build_editable)
 
 
+def get_requires_for_build_editable(config_settings: object = None) -> list[str]:
+    """Need nothing more. setuptools would write metadata into the checkout to find that out, so two could not run."""
+    return []
+
+
 def __getattr__(hook: str) -> Any:
     return getattr(build_meta, hook)
