@@ -104,8 +104,7 @@ def test(blender: str | None, words: list[str]) -> None:
         python, words = set_up(blender), words or ["tests/addon"]
     else:
         check(python)
-    # A file stays on one core, so that its fixtures are made once.
-    parallel = ["-n", "auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder"]
+    parallel = ["-n", "auto", "--maxprocesses=4", "--no-loadscope-reorder"]
     run(python, "-m", "pytest", "-q", *parallel, *words, env=environment)
 
 

@@ -19,6 +19,20 @@ settings.load_profile("seeded")
 _status = []
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """A file stays on one core, and so does a folder with fixtures of its own, so that they are made once."""
+    from xdist.scheduler import LoadFileScheduling
+
+    class Scheduling(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            file = config.rootpath / super()._split_scope(nodeid)
+            shares_fixtures = file.parent.name != "tests" and file.with_name("conftest.py").exists()
+            return str(file.parent if shares_fixtures else file)
+
+    return Scheduling(config, log)
+
+
 def pytest_sessionfinish(exitstatus):
     _status.append(int(exitstatus))
 

@@ -10,13 +10,19 @@ from support import CRANE, recorded
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 
-# Past the limit, the system either kills the process in mid-write, or fails the write as a full disk does.
-LIMITED = """import resource, signal, sys
+# Past the limit, the system first fails the write as a full disk does, and then kills the process in mid-write.
+LIMITED = """import pathlib, resource, signal, sys
 sys.dont_write_bytecode = True
 from choreoscope.cli.main import main
-signal.signal(signal.SIGXFSZ, signal.SIG_DFL if sys.argv[1] == "killed" else signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
+for handler in (signal.SIG_IGN, signal.SIG_DFL):
+    signal.signal(signal.SIGXFSZ, handler)
+    try:
+        exec(sys.argv[1])
+    except Exception as error:
+        print("Raised", error, file=sys.stderr, flush=True)
+    print(list(pathlib.Path().rglob(".partial*")), flush=True)
 """
 COMMANDS = {
     "take": "convert a0.csv out/take.csv --overwrite",
@@ -55,9 +61,10 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}
 
 
-def cut_short(code, way):
-    done = subprocess.run([sys.executable, "-P", "-c", LIMITED + code, way], capture_output=True, text=True)
-    assert done.returncode < 0 if way == "killed" else "File too large" in done.stderr, done.stderr
+def cut_short(code):
+    """Run some code on a full disk, and then until it is killed. One process does both, as starting it is slow."""
+    done = subprocess.run([sys.executable, "-P", "-c", LIMITED, code], capture_output=True, text=True)
+    assert (done.returncode < 0, done.stdout, "File too large" in done.stderr) == (True, "[]\n", True), done.stderr
     return done
 
 
@@ -69,9 +76,7 @@ def test_a_command_that_is_cut_short_harms_nothing(cli, folder, kind):
     cli(*words)
     before = contents(folder)
     assert any(folder / "out" in path.parents for path in before)
-    assert "Traceback" not in cut_short(f"sys.exit(main({words}))", "full").stderr
-    assert not list(folder.rglob(".partial*"))
-    cut_short(f"sys.exit(main({words}))", "killed")
+    assert "Raised" not in cut_short(f"main({words})").stderr
     assert contents(folder) == before
 
 
@@ -79,6 +84,5 @@ def test_a_command_that_is_cut_short_harms_nothing(cli, folder, kind):
 def test_another_write_that_is_cut_short_harms_nothing(folder, kind):
     exec(STUDIO + OTHER_WRITES[kind].replace("'Z'", "'Y'"), {})
     before = contents(folder)
-    for way in ("full", "killed"):
-        cut_short(STUDIO + OTHER_WRITES[kind], way)
+    cut_short(STUDIO + OTHER_WRITES[kind])
     assert contents(folder) == before

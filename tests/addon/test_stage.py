@@ -33,6 +33,7 @@ def test_a_fault_in_the_left_arm_colours_the_left_arm_in_the_rendered_pixels(sce
     (figure,) = staged(scene, CRANE, danced(CRANE, LOW_ARM))
     use_renderer(scene, opengl=engine != "CYCLES")
     scene.render.engine, scene.eevee.taa_render_samples, scene.eevee.use_shadows = engine, 1, False
+    scene.world.probe_resolution = scene.eevee.gi_cubemap_resolution = "128"  # Without a GPU, larger ones take seconds.
     bones = ("upper_arm.L", "upper_arm.R", "thigh.R")
     left, right, leg = bone_colours(scene, figure.rig, DURING, tmp_path / "a.png", *bones)
     assert (is_warm(left), is_blue(right), is_blue(leg)) == (True, True, True)
