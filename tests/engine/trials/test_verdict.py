@@ -158,7 +158,7 @@ def test_the_stills_cover_the_dance_out_of_order_with_a_blank_between():
 
 
 def test_the_classifiers_importance_finds_the_part_that_differs_and_stands_beside_the_cues(tmp_path, monkeypatch):
-    trial = planned(tmp_path, dancers=3, takes=3, rounds=3, conditions=("single",))
+    trial = planned(tmp_path, dancers=3, takes=6, rounds=6, conditions=("single",))
     plan, random = trial.plan(), np.random.default_rng(0)
     common = trial.load_figure(plan, next(iter(plan.stimuli)))
 
