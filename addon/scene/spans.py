@@ -79,7 +79,7 @@ def _unison_lanes(shown: list[Figure], staging: Staging, fps: float) -> list[Lan
         return Lane(name, int(clock.frames[0]), int(clock.frames[-1]), sampled.round(2).tolist())
 
     for result, members in judged_teams(shown):
-        if any(each.uid == staging.active for each in members):
+        if result.unison is not None and any(each.uid == staging.active for each in members):
             own = [
                 lane(members[at].shown_name, members[at], result.times, result.lags[:, at])
                 for at in result.in_role_order

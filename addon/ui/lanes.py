@@ -6,9 +6,11 @@ import blf
 import bpy
 import numpy as np
 
-from ...engine.film.look import BACKDROP, FAINT, HIGHLIGHT, INK, PANEL, member_colour
+from ...engine.film.look import BACKDROP, FAINT, HIGHLIGHT, INK, PANEL
 from ...engine.messages import Message
+from ...engine.motion.series import true_spans
 from ...engine.reports.palette import LATENESS, UNISON, rgb
+from ...engine.teams.words import lag_words
 from ..language import translated
 from ..scene.spans import Lane, Span, spans_of, unison_of
 from .framework.painting import fill, fill_along
@@ -16,10 +18,12 @@ from .framework.workspace import in_workspace
 
 _FILLS = {"phrase": "#3d5a8a", "unscored": PANEL, "correction": "#9a4f1c", "note": HIGHLIGHT}
 _PHRASES = ("phrase", "unscored")
-_RULER, _LANE, _THINNEST, _TEXT, _GAP = 25, 20, 13, 11, 4
+_RULER, _LANE, _THINNEST, _TEXT, _GAP, _SCROLLBAR = 25, 20, 13, 11, 4, 6
 """In pixels, at an interface scale of 1."""
-_LONGEST_NAME = 30
+_LONGEST_NAME = 36
 """In gaps."""
+_PLAIN_LAG = 0.17
+"""Seconds."""
 _handlers: list[tuple[bpy.types.Space, object]] = []
 
 
@@ -48,8 +52,8 @@ def _draw() -> None:
     spans, top = spans_of(scene, scene.choreoscope.step == "STANDARD"), context.region.height - _RULER * scale
     team = unison_of(scene) if scene.choreoscope.step == "TEAM" else []
     lanes = _lanes_of([each for each in spans if not team or each.kind in _PHRASES])
-    shown = lanes_that_fit(team, int(top / (_THINNEST * scale)) - len(lanes))
-    height = min(_LANE * scale, top / max(len(lanes) + len(shown), 1))
+    shown = lanes_that_fit(team, int((top / scale - _SCROLLBAR) / _THINNEST) - len(lanes))
+    height = min(_LANE * scale, (top - _SCROLLBAR * scale) / max(len(lanes) + len(shown), 1))
     fill(BACKDROP, 0, 0, context.region.width, top)
     blf.size(0, min(_TEXT * scale, 0.8 * height))
     for row, spans in enumerate(lanes, 1):
@@ -59,9 +63,22 @@ def _draw() -> None:
 
 
 def lanes_that_fit(team: list[Lane], room: int) -> list[int]:
-    """Choose the whole team's lane, and as many members' as there is room for, of those who are most out of time."""
-    by_lag = sorted(range(1, len(team)), key=lambda each: -np.nansum(np.square(team[each].values)))
-    return [0, *sorted(by_lag[: max(room - 1, 0)])] if team else []
+    """Choose the whole team's lane and every member's; or without room for all, those who are most out of time."""
+    if len(team) <= room or not team:
+        return list(range(len(team)))
+    out_of_time = [number for number in range(1, len(team)) if lapses_of(team[number])]
+    by_lag = sorted(out_of_time, key=lambda each: -np.nansum(np.square(team[each].values)))
+    return [0, *sorted(by_lag[: max(room - 1, 0)])]
+
+
+def lapses_of(lane: Lane) -> list[Span]:
+    """List the stretches in which a member's lane is plainly not blue, each with how late or early they are."""
+    lags, frames = np.array(lane.values), np.linspace(lane.first, lane.last, len(lane.values))
+    return [
+        Span("correction", round(frames[start]), round(frames[end - 1]), lag_words(float(np.median(lags[start:end]))))
+        for sign in (1, -1)
+        for start, end in true_spans(sign * lags > _PLAIN_LAG)
+    ]
 
 
 def _draw_spans(lane: list[Span], bottom: float, height: float, gap: float) -> None:
@@ -81,11 +98,15 @@ def _draw_unison(lane: Lane, number: int, bottom: float, height: float, gap: flo
     """Draw the whole team's lane, which is number 0, or a member's."""
     colours = (LATENESS if number else UNISON).colours(np.array(lane.values))
     fill_along(colours, left := _x_of(lane.first), bottom + 1, _x_of(lane.last) - left, height - 2)
-    text = f"{number}  {lane.name}" if number else translated("Everybody")
-    width = min(blf.dimensions(0, text)[0], _LONGEST_NAME * gap)
-    start = max(left - width - 2 * gap, 0)
-    fill(BACKDROP, start, bottom, width + 2 * gap, height)
-    _write(text, start + gap, bottom + 0.25 * height, width, member_colour(number - 1) if number else INK)
+    name, y = f"{number}  {lane.name}" if number else translated("Unison"), bottom + 0.28 * height
+    start, width = max(left, 0) + gap, min(blf.dimensions(0, name)[0], _LONGEST_NAME * gap)
+    # The name is on a veil, since the lane must show through it and may be of any colour.
+    fill(BACKDROP, start - gap, bottom + 1, width + 2 * gap, height - 2, opacity=0.6)
+    _write(name, start, y, width, INK)
+    for lapse in lapses_of(lane) if number else ():
+        text, first = translated(lapse.text), max(_x_of(lapse.first), start + width + gap)
+        if (spare := _x_of(lapse.last) - first - blf.dimensions(0, text)[0]) > 0:
+            _write(text, first + spare / 2, y, np.inf, BACKDROP)
 
 
 def _draw_margin() -> None:

@@ -52,6 +52,6 @@ SIGNATURE = Scale(
     ((0, "#1f6f78"), (1, "#3f7f9c"), (2, "#c77dd6"), (3, "#ffb0d8"), (4, "#fff1f7")),
     ((0, "0"), (1, "1"), (2, "2"), (3, "3"), (4, "4+")),
 )
-UNISON = Scale("Unison", ((40, "#ffb3dc"), (70, "#a870d8"), (90, "#2f6fd0")))
+UNISON = Scale("Unison", ((40, "#d9b3ff"), (70, "#a060e0"), (90, "#2f6fd0")))
 """It lies beside `LATENESS`, so it has neither orange nor green."""
 LATENESS = Scale("Seconds late", ((-0.3, "#7fe0b0"), (-0.1, "#2f6fd0"), (0.1, "#2f6fd0"), (0.3, "#ffae35")))

@@ -111,7 +111,7 @@ def measure_lag(dancer: Poses, reference: Poses, may_mirror: bool = True) -> Lag
 
 def _is_chance(lag: Lag) -> bool:
     """Say whether a correlation is too poor to call anybody late by. Far off, there is more room for chance."""
-    return lag.correlation < TEAM_SETTINGS.least_correlation * (1 + abs(lag.usual) / REACH) / 2
+    return lag.correlation < TEAM_SETTINGS.least_correlation * (1 + min(abs(lag.usual) / (2 * TOGETHER), 1)) / 2
 
 
 def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:

@@ -8,7 +8,7 @@ from ..messages import Message
 from .result import Cue, TeamComparison
 from .settings import TEAM_SETTINGS
 
-STRIP_TITLE = Message("Unison: blue is together, pink is apart, orange is late, green is early")
+STRIP_TITLE = Message("Unison: blue is together, purple is apart, orange is late, green is early")
 
 
 def scores_of(result: TeamComparison) -> list[tuple[Message, float]]:
@@ -24,7 +24,7 @@ def plan_title(result: TeamComparison) -> Message:
     return Message("From above. A ring is where the dancer should stand")
 
 
-def lag_words(lag: float | None, kinds: Collection[str]) -> str:
+def lag_words(lag: float | None, kinds: Collection[str] = ()) -> str:
     """Word a member's usual lag, or nothing where it is not known. `kinds` are those of their corrections."""
     if lag is None:
         return ""

@@ -7,9 +7,11 @@ import pytest
 
 from choreoscope import class_report
 from choreoscope.addon.scene.figure import dancers
+from choreoscope.addon.scene.spans import unison_of
 from choreoscope.addon.ui.framework import listing, refreshing
 from choreoscope.addon.ui.framework.task import STATUS
 from choreoscope.addon.ui.framework.teams import cues_of, figures_of, result_of, selected_team
+from choreoscope.addon.ui.lanes import lanes_that_fit, lapses_of
 from choreoscope.engine.classroom import team_video
 from choreoscope.engine.classroom.videos import QUALITIES
 from choreoscope.engine.jobs.erasure import erase_dancer
@@ -66,6 +68,9 @@ def test_a_teams_lesson(scene, tmp_path, monkeypatch):
     head.dancer, tail.dancer, tail_id = "Mei", "Jun", tail.take_id
     assert head.action == tail.action == "Lion"
     assert result.cues[0].who == (result.in_role_order[1],)
+    _, on_time, trailing = lanes = unison_of(scene)
+    assert not lapses_of(on_time) and lapses_of(trailing)[0].text.endswith(" s late")
+    assert [lanes_that_fit(lanes, room) for room in (3, 2, 1)] == [[0, 1, 2], [0, 2], [0]]
     OPS.loop_cue(index=0)
     assert scene.use_preview_range and listing.active_take(scene).take_id == tail_id
     OPS.set_role(take_id=tail_id, role="1")

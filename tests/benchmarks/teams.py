@@ -14,8 +14,10 @@ import numpy as np
 
 from choreoscope import Group, compare_team, make_team_template, read_sheet
 from choreoscope.engine.motion.series import interpolate_at
+from choreoscope.engine.motion.skeleton import JOINT, SIDES
 
 FRAMES, SPACING = 240, 1.8
+LEGS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("knee", "ankle")]
 RAMP = np.clip(np.arange(FRAMES) / 60 - 1, 0, 1)
 
 
@@ -49,6 +51,21 @@ def cast_of(dancers, size, turn):
     return standard, [(own := dancers[p % 3])[(turn + 1 + p // 3 % (len(own) - 1)) % len(own)] for p in range(size)]
 
 
+def share_a_step(takes):
+    """Say whether each two takes' knees and ankles move alike on the music's own clock, with either foot leading.
+
+    In some steps the dancers improvise, or start on another count, and stood in a row they are no team.
+    """
+
+    def legs(take):
+        positions = retimed(take).positions
+        points = positions[:, LEGS] - positions[:, :1]
+        return np.nan_to_num(points - np.nanmean(points, axis=0)).ravel()
+
+    own, other = [legs(each) for each in takes], [legs(each.mirrored()) for each in takes]
+    return np.corrcoef(own, [*own, *other])[: len(own), len(own) :].reshape(len(own), 2, -1).max(axis=1).min() > 0.3
+
+
 def faults_of(who):
     return {
         "late by 0.27 s": ("timing", "behind", {"lag": 8}),
@@ -68,22 +85,23 @@ def measure(rows, size, turns):
     usable = [each for each in usable if len(each) >= 3 and min(map(len, each)) >= 2]
     for (number, dancers), turn in product(enumerate(usable), range(turns)):
         (models, takes), who = cast_of(dancers, size, turn), (number + turn) % size
+        cast = "one step" if share_a_step([*models, *takes]) else "not one step"
         for against, template in (("standard", make_team_template(team_of(models), "standard")), ("each other", None)):
             before = compare_team(team_of(takes, room=1.15), template)
             for kind in ("timing", "formation"):
-                counts[against, f"untouched: {kind}"].update(found(before, each, kind) for each in range(size))
-            counts[against, "untouched: wave"][bool(before.wave)] += 1
-            counts[against, "untouched: timed"].update(each.lag is not None for each in before.members)
+                counts[cast, against, f"untouched: {kind}"].update(found(before, each, kind) for each in range(size))
+            counts[cast, against, "untouched: wave"][bool(before.wave)] += 1
+            counts[cast, against, "untouched: timed"].update(each.lag is not None for each in before.members)
             if template:
-                counts[against, "roles"].update(each.role == at for at, each in enumerate(before.members))
-            values[against, "untouched: unison"].append(before.unison)
+                counts[cast, against, "roles"].update(each.role == at for at, each in enumerate(before.members))
+            values[cast, against, "untouched: unison"].append(before.unison)
             for name, (kind, direction, fault) in list(faults_of(who).items())[: 1 if turn else None]:
                 after = compare_team(team_of(takes, who, room=1.15, **fault), template)
-                counts[against, name][found(after, who, kind, direction)] += 1
-                counts[against, f"{name}: named either way"][found(after, who, kind)] += 1
+                counts[cast, against, name][found(after, who, kind, direction)] += 1
+                counts[cast, against, f"{name}: named either way"][found(after, who, kind)] += 1
                 others = (each for each in range(size) if each != who and not found(before, each, kind))
-                counts[against, f"{name}: another blamed"].update(found(after, each, kind) for each in others)
-                values[against, f"{name}: unison"].append(after.unison)
+                counts[cast, against, f"{name}: another blamed"].update(found(after, each, kind) for each in others)
+                values[cast, against, f"{name}: unison"].append(after.unison)
     for key, count in sorted(counts.items()):
         print(*key, f"{count[True] / count.total():.3f} of {count.total()}", sep="; ")
     for key, each in sorted(values.items()):

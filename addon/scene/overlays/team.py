@@ -54,14 +54,17 @@ def travelling_with(drawing: Drawing, spot: Spot, staging: Staging, fps: float) 
 def draw_teams(drawing: Drawing, shown: Sequence[Figure], staging: Staging, fps: float, above: Box, size: float) -> Box:
     """Draw what the staging asks for of each team that is shown whole, under `above`, and return the box round all."""
     box = above
-    for result, members in judged_teams(shown) if staging.plan or staging.unison else ():
+    for result, members in judged_teams(shown):
+        has_strip = staging.unison and result.unison is not None
+        if not (staging.plan or has_strip):
+            continue
         clocks = [clock_of(figure, staging, fps) for figure in members]
         half, top = max(above.width, 44 * size) / 2, box.bottom - _TITLE * size
         panel = Box(above.middle - half, top - min(5 + 0.7 * len(members), _TALLEST) * size, above.middle + half, top)
-        divide = panel.left + panel.width * (0.46 if staging.plan and staging.unison else staging.plan)
+        divide = panel.left + panel.width * (0.46 if staging.plan and has_strip else staging.plan)
         if staging.plan:
             _draw_plan(drawing, result, members, clocks, panel._replace(right=divide), size)
-        if staging.unison:
+        if has_strip:
             _draw_strip(drawing, result, members, clocks[0], panel._replace(left=divide), size)
         box = box.union(panel)
     return box
@@ -121,11 +124,7 @@ def _draw_strip(
     drawing.text(STRIP_TITLE, panel.middle, panel.top + 0.9 * size, size, room=panel.width - size)
     drawing.cells(unison, UNISON.colours(subsample(result.in_unison, MOST_POINTS))[None])
     drawing.cells(rows, LATENESS.colours(subsample(result.lags, MOST_POINTS)[:, order].T))
-    words = (
-        Message("Everybody together")
-        if result.unison is None
-        else Message("Everybody together: {unison:.0f}", unison=result.unison)
-    )
+    words = Message("Everybody together: {unison:.0f}", unison=result.unison)
     drawing.text(words, left - 0.4 * size, unison.top - unison.height / 2, 0.9 * size, align="RIGHT", room=7 * size)
     for number, index in enumerate(order):
         top, colour = rows.top - step * number, member_colour(number)

@@ -15,11 +15,14 @@ def corners(left: float, bottom: float, width: float, height: float) -> list[tup
     return [(left, bottom), (left + width, bottom), (left, bottom + height), (left + width, bottom + height)]
 
 
-def fill(colour: str, left: float, bottom: float, width: float, height: float) -> None:
+def fill(colour: str, left: float, bottom: float, width: float, height: float, opacity: float = 1.0) -> None:
     """Fill a box."""
     shader = gpu.shader.from_builtin("UNIFORM_COLOR")
-    shader.uniform_float("color", (*rgb(colour), 1))
+    shader.uniform_float("color", (*rgb(colour), opacity))
+    before = gpu.state.blend_get()
+    gpu.state.blend_set("ALPHA")
     batch_for_shader(shader, "TRI_STRIP", {"pos": corners(left, bottom, width, height)}).draw(shader)
+    gpu.state.blend_set(before)
 
 
 def fill_along(colours: np.ndarray, left: float, bottom: float, width: float, height: float) -> None:
