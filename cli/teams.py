@@ -47,9 +47,12 @@ def _chosen_standard(options: argparse.Namespace) -> Template | None:
 def _team(options: argparse.Namespace) -> int:
     standard, paths = _chosen_standard(options), file_paths(options)
     people = open_people(paths, reading_options(options), options.bodies, note, terminal_progress())
+    has_roles = bool(standard and standard.roles)
+    if len(paths) == 1 and not (has_roles or options.bodies or options.names):
+        people = [people[each] for each in in_line([take for _, _, take in people])]
     listed = [with_ids(row_of(file, body), body) for file, body, _ in people]
     takes = [take for _, _, take in people]
-    unnamed = _numbered(takes) if len(paths) == 1 else [""] * len(takes)
+    unnamed = _numbered(takes, has_roles) if len(paths) == 1 else [""] * len(takes)
     names = options.names or [row.dancer or name for row, name in zip(listed, unnamed, strict=True)]
     roles = ["" if role == "-" else role for role in options.roles]
     if folder := options.out and OutputFolder(options.out, "team", input_paths(options), options.overwrite, note):
@@ -69,9 +72,9 @@ def _team(options: argparse.Namespace) -> int:
     return print_rows(rows, partial(_describe_member, with_body=len(paths) == 1), options.json)
 
 
-def _numbered(takes: Sequence[Take]) -> list[str]:
-    """Name the people of one file by their places along the line, as the sidebar does."""
-    order = in_line(takes)
+def _numbered(takes: Sequence[Take], has_roles: bool) -> list[str]:
+    """Name the people of one file by the numbers that they get in pictures. Roles are numbered along the line."""
+    order = in_line(takes) if has_roles else list(range(len(takes)))
     return [Message("Dancer {number}", number=order.index(index) + 1) for index in range(len(takes))]
 
 

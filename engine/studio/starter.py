@@ -28,5 +28,6 @@ def starter_team_template(dance: TeamChoreography) -> Template:
 
 def _as_written(template: Template, dance: Choreography) -> Template:
     starts = {start - template.origin: name for name, (start, _) in dance.phrases.items()}
-    take = replace(template.take, layout="synthetic")
-    return replace(template.with_phrases(starts), beat=Beat(dance.tempo, -template.origin), take=take)
+    take, *partners = (replace(each, layout="synthetic") for each in (template.take, *template.partners))
+    beat = Beat(dance.tempo, -template.origin)
+    return replace(template.with_phrases(starts), beat=beat, take=take, partners=tuple(partners))

@@ -37,3 +37,6 @@ def test_unnamed_dancers_are_numbered_along_the_line_whatever_their_bodies(cli, 
     for bodies in ((1, 2), (2, 1)):
         rows = cli("team", "class.csv", "--to", "good.csv", "--bodies", *bodies, "--json").rows
         assert {row["dancer"]: row["role"] for row in rows} == {"Dancer 1": "1", "Dancer 2": "2"}
+    bodies_by_role = {row["role"]: row["body"] for row in rows}
+    rows = cli("team", "class.csv", "--json").rows
+    assert [(row["dancer"], row["body"]) for row in rows] == [(f"Dancer {n}", bodies_by_role[n]) for n in "12"]

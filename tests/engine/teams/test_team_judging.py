@@ -184,6 +184,15 @@ def test_a_whole_team_on_the_other_foot_keeps_the_standards_clock():
     assert result.mirrored and np.nanmedian(np.abs(result.moments - result.times)) < 0.05
 
 
+def test_those_who_share_only_their_steps_are_held_against_each_other():
+    result = judged([stepping(at, 0.27 * (at == 0), free_arms=True) for at in range(3)], None)
+    assert [each.lag for each in result.members] == pytest.approx([0.27, 0, 0], abs=0.05) and not result.wave
+
+
+def test_three_on_mixed_feet_with_the_middle_one_late_are_no_wave():
+    assert not judged([stepping(at, 0.25 * (at == 1), other_foot=at == 2) for at in range(3)], None).wave
+
+
 def test_free_arms_do_not_hide_a_late_step():
     lag = measure_lag(poses_of(stepping(0, 0.27, free_arms=True)), poses_of(stepping(1, free_arms=True)))
     assert lag.usual == pytest.approx(8, abs=1) and not lag.mirrored and lag.correlation > 0.6
