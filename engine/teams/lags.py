@@ -24,6 +24,8 @@ _EARLY_IS_RARER = 2
 _TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
 """Of the model of each frame's lag: the scale of its costs, the price of a change, and of leaving the usual lag."""
 _LEAST_CONTRAST = 0.06
+_VARYING_GAINS = 0.06
+"""The correlation that a lag gains by chance, where it may change from frame to frame."""
 _BODY_HALVES = np.array([[PARTS[each].endswith(end) for each in PART_OF_SEGMENT] for end in ("", "leg", "arm")]).repeat(
     3, 1
 )
@@ -125,7 +127,9 @@ def _lag_on_side(dancer: Poses, reference: Poses) -> Lag:
     # A part that matches poorly at every lag, such as a free arm, says little about time.
     usual = by_part.min(axis=1).mean(axis=0)
     lag = _lag_from_costs(by_part @ (1 / (usual + 0.2 * usual.mean() + 1e-3)), tracked)
-    return lag._replace(correlation=correlate(dancer, reference.at(np.arange(len(dancer)) - lag.usual)))
+    # Somebody who is late for only a part of the dance fits at no one lag.
+    steady, varying = (correlate(dancer, reference.at(np.arange(len(dancer)) - by)) for by in (lag.usual, lag.frames))
+    return lag._replace(correlation=max(steady, varying - _VARYING_GAINS))
 
 
 def measure_distant_lag(dancer: Poses, role: Poses, clock: Alignment) -> Lag:
@@ -182,12 +186,17 @@ def team_lag(lags: Sequence[Lag], dancers: Sequence[Poses], leader: int) -> tupl
     votes = np.array([each.clear + 0.01 * (index == leader) + 1e-6 for index, each in enumerate(lags)])
     usual = np.array([each.usual for each in lags])
     tracked = np.stack([each.confidence.any(axis=1) for each in dancers], axis=1) + 1e-3
-    departures = np.stack([each.frames for each in lags], axis=1) - usual
-    middle = float(weighted_median(usual, votes))
-    # Good dancers are each a little off the beat, so one of them is a poorer clock than all who keep with that one.
+    frames, weights = np.stack([each.frames for each in lags], axis=1), votes * tracked
     if (votes > 0.5).sum() > 2:
-        middle = float(np.average(usual, weights=votes * (np.abs(usual - middle) < TOGETHER)))
-    return middle, middle + moving_mean(weighted_median(departures, votes * tracked), 3)
+        return float(_middle(usual, votes)), moving_mean(_middle(frames, weights), 3)
+    middle = float(weighted_median(usual, votes))
+    return middle, middle + moving_mean(weighted_median(frames - usual, weights), 3)
+
+
+def _middle(lags: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Average those who keep with the median, along the last axis. Each good dancer alone is a little off the beat."""
+    middle = weighted_median(lags, weights)
+    return np.average(lags, -1, weights / (1 + ((lags - middle[..., None]) / TOGETHER) ** 8))
 
 
 def delay_alignment(alignment: Alignment, lags: np.ndarray, mirrored: bool) -> Alignment:

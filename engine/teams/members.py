@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..motion.series import interpolate_at
 from ..motion.take import Take
 from .assignments import Assignment
 from .formation import Formation, formation_faults
-from .lags import PLAIN_GAIN, delay_alignment, measure_distant_lag
+from .lags import PLAIN_GAIN, TOGETHER, delay_alignment, measure_distant_lag
 from .settings import TEAM_SETTINGS
 from .unison import lag_faults
 
@@ -51,17 +52,22 @@ def judge_member(
 
     `tolerance` is in seconds of lag, `start` is as for `judge`, and `column` is the member's in `formation`.
     """
-    judged = _judge_assigned(take, poses, assignment, tolerance, start, formation, column)
+    judge_as = partial(_judge_assigned, take, poses, tolerance, start, formation, column)
+    judged = judge_as(assignment)
     if not assignment.template or not judged.comparison or assignment.role is None:
         return judged
-    if judged.comparison.same_movement:
+    if judged.comparison.same_movement and judged.usual_lag is None:
         # Where no timing shows, the team's clock cannot tell a poor try from another dance.
-        alone = compare(take, assignment.template) if judged.usual_lag is None else None
-        return _in_another_dance(alone, len(poses)) if alone and not alone.same_movement else judged
-    # Somebody who is a whole count out does the right steps, though none fits at the team's moment.
-    lag = measure_distant_lag(poses, assignment.template.poses, assignment.on_time)
+        alone = compare(take, assignment.template)
+        return judged if alone.same_movement else _in_another_dance(alone, len(poses))
+    is_sure = abs(assignment.lag.usual) < TOGETHER or assignment.lag.correlation > 1 - PLAIN_GAIN
+    if judged.comparison.same_movement and is_sure:
+        return judged
+    # Somebody who is a whole count out does the right steps, though they fit poorly near the team's moment.
+    on_time = replace(assignment.on_time, mirrored=assignment.on_time.mirrored != assignment.lag.mirrored)
+    lag = measure_distant_lag(poses, assignment.template.poses, on_time)
     if lag.clear and lag.correlation > assignment.lag.correlation + PLAIN_GAIN:
-        again = _judge_assigned(take, poses, assignment._replace(lag=lag), tolerance, start, formation, column)
+        again = judge_as(assignment._replace(on_time=on_time, lag=lag, wrong_side=False))
         if again.comparison and again.comparison.same_movement:
             return again
     return judged
@@ -70,11 +76,11 @@ def judge_member(
 def _judge_assigned(
     take: Take,
     poses: Poses,
-    assignment: Assignment,
     tolerance: float,
     start: float | None,
     formation: Formation,
     column: int,
+    assignment: Assignment,
 ) -> JudgedMember:
     is_timed = assignment.lag.clear & poses.confidence.any(axis=1) & ~np.isnan(assignment.on_time.moments)
     lags = np.where(is_timed, assignment.lag.frames / RATE, np.nan)

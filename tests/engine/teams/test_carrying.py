@@ -22,6 +22,10 @@ def standard(dance):
     return starter_team_template(team_choreography(dance))
 
 
+def test_every_role_of_a_sample_standard_says_that_it_is_synthetic():
+    assert all(each.is_synthetic for each in standard(LION).role_templates)
+
+
 def prop_cues(dance, takes):
     result = compare_team(Group.of(takes), standard(dance))
     return [cue for cue in result.cues if cue.kind == "prop"]

@@ -193,6 +193,13 @@ def test_three_on_mixed_feet_with_the_middle_one_late_are_no_wave():
     assert not judged([stepping(at, 0.25 * (at == 1), other_foot=at == 2) for at in range(3)], None).wave
 
 
+def test_somebody_who_falls_behind_halfway_is_named_for_that_half():
+    lag = 0.27 * np.clip(np.arange(120) / 15 - 3, 0, 1)
+    result = judged([stepping(at, lag * (at == 0), free_arms=True) for at in range(3)], None)
+    assert [(cue.who, 1.3 < cue.start < 2.2) for cue in result.cues if cue.kind == "timing"] == [((0,), True)]
+    assert np.nanmedian(result.lags[70:110], axis=0) == pytest.approx([0.27, 0, 0], abs=0.05)
+
+
 def test_free_arms_do_not_hide_a_late_step():
     lag = measure_lag(poses_of(stepping(0, 0.27, free_arms=True)), poses_of(stepping(1, free_arms=True)))
     assert lag.usual == pytest.approx(8, abs=1) and not lag.mirrored and lag.correlation > 0.6
