@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar, cast
 
 from .errors import Refusal, explain
-from .progress import Progress, silent, with_progress
+from .progress import Progress, counted, silent, with_progress
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -89,6 +89,15 @@ def try_each_in_threads(
         finally:
             is_stopped = True
     return [future.result() for future in futures]
+
+
+def map_in_threads(items: Sequence[Item], work: Callable[[Item], Value], progress: Progress, doing: str) -> list[Value]:
+    """Work on several items at once, reporting as in "Writing page 3 of 22". Any refusal is raised at the end."""
+
+    def report(share: float, done: int) -> None:
+        progress(share, counted(doing, done, len(items)))
+
+    return [each.result() for each in try_each_in_threads(items, lambda item, _: work(item), report)]
 
 
 def successes(items: Iterable[Item], outcomes: Iterable[Outcome[Value]], note: Notify) -> list[tuple[Item, Value]]:

@@ -30,9 +30,13 @@ def time_left(began: float, share: float) -> str:
     return Message("about {number} s left", number=5 * math.ceil(seconds / 5))
 
 
+def counted(doing: str, index: int, total: int) -> str:
+    """Word a step, as in "Reading 3 of 22"."""
+    return Message("{doing} {number} of {total}", doing=Message(doing), number=index + 1, total=total)
+
+
 def with_progress(items: Sequence[Item], progress: Progress, doing: str) -> Iterator[Item]:
-    """Yield each item after reporting it, as in "Reading 3 of 22"."""
+    """Yield each item after reporting it."""
     for index, item in enumerate(items):
-        text = Message("{doing} {number} of {total}", doing=Message(doing), number=index + 1, total=len(items))
-        progress(index / len(items), text)
+        progress(index / len(items), counted(doing, index, len(items)))
         yield item

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from ..batch import map_in_threads
 from ..messages import ENGLISH
-from ..progress import Progress, silent, with_progress
+from ..progress import Progress, silent
 from ..studio.names import distinct_names
 from .pages.student import student_page
 from .pages.teacher import teacher_page
@@ -32,8 +33,8 @@ def report_files(
 ) -> tuple[dict[str, bytes], dict[str, list[StudentResult]]]:
     """Make the report's files, by name, and say which results each student's page shows."""
     shown, pictures = {f"students/{name}": takes for name, takes in page_names(results).items()}, cache(Pictures)
-    names = with_progress(list(shown), progress, "Writing page")
-    files = {name: student_page(shown[name], language, pictures) for name in names}
+    pages = map_in_threads([*shown.values()], lambda t: student_page(t, language, pictures), progress, "Writing page")
+    files = dict(zip(shown, pages, strict=True))
     files |= zip(FILES, (teacher_page(results, problems, language, pictures), scores_spreadsheet(results)), strict=True)
     return files, shown
 

@@ -75,6 +75,7 @@ def write_video(
     size: tuple[int, int],
     fps: float,
     soundtrack: Iterator[np.ndarray] | None = None,
+    /,
     **options: str,
 ) -> None:
     """Encode frames, each a picture, patches on the last frame, or None to repeat that. The file appears once whole.

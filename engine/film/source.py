@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 _SHORTEST, _MOST_ENLARGED = 130, 1.1
 """A dancer is cut out this many pixels tall, or the first doubling of that which need not be enlarged by more."""
 _MOST_REMEMBERED = 1500
+_SMALL_STEP, _WORTH_SEEKING = 4, 60
+"""In samples."""
+_USUAL_GAP, _LONGEST_GAP = 0.1, 1.0
+"""Seconds between two of a video's frames."""
 _REMEMBERED = WeakKeyDictionary[Footage, dict[tuple[int, float], Layers]]()
 """By sample and scale. They serve every shot and every video for as long as the footage lasts."""
 
@@ -84,14 +88,19 @@ class Source:
     def _layers(self, sample: int, scale: float) -> Layers:
         if self._remembered is None:
             return self._read(sample, scale)
-        layers = self._remembered.get((sample, scale)) or self._read(sample, scale)
-        if len(self._remembered) < _MOST_REMEMBERED:
-            self._remembered[sample, scale] = layers
-        return layers
+        if layers := self._remembered.get((sample, scale)):
+            return layers
+        if len(self._remembered) >= _MOST_REMEMBERED:
+            return self._read(sample, scale)
+        # What is stepped over is kept too, or the next dancer's video would decode it all again for those few.
+        for each in range(int(self._sample) + 1 if 0 < sample - self._sample <= _SMALL_STEP else sample, sample + 1):
+            if (each, scale) not in self._remembered:
+                self._remembered[each, scale] = self._read(each, scale)
+        return self._remembered[sample, scale]
 
     def _read(self, sample: int, scale: float) -> Layers:
         time = float(self._footage.times[sample])
-        if self._decoding and sample >= self._sample:
+        if self._decoding and 0 <= sample - self._sample < _WORTH_SEEKING:
             video, frame = self._decoding.send(time)
         else:
             self.close()
@@ -113,8 +122,11 @@ class Source:
     def _nearest_frames(self, time: float) -> Generator[tuple[Video, "VideoFrame"], float, None]:
         """Yield the frame nearest to `time`, and then to each later time that is sent."""
         with open_video(Path(self._footage.path)) as video:
-            frames = video.frames(max(time - 1, 0))
-            if not (current := next(frames, None)):
+            for gap in (_USUAL_GAP, _LONGEST_GAP):
+                current = next(frames := video.frames(max(time - gap, 0)), None)
+                if current and current[0] <= time + gap:  # Then no earlier frame can be nearer.
+                    break
+            if not current:
                 raise Refusal(missing_words(self._footage))
             for following in frames:
                 while time <= (current[0] + following[0]) / 2:

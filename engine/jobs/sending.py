@@ -1,10 +1,12 @@
 """What goes home: for each student, one page that holds their video."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
-from ..batch import Notify, ignore
+from ..batch import Notify, ignore, map_in_threads
 from ..classroom.pages.student import PageVideo, student_page
 from ..classroom.report import page_names
 from ..classroom.results import EVERYBODY, Selection, StudentResult, assess_class, by_student, class_videos
@@ -16,7 +18,7 @@ from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..ledger import Entry, Ledger
 from ..messages import ENGLISH, Message
-from ..progress import Progress, silent, subprogress, with_progress
+from ..progress import Progress, silent, subprogress
 from ..storage import write_atomically
 from ..studio.names import safe_name
 from ..studio.origins import origin_of, record_elsewhere, with_ids
@@ -80,16 +82,23 @@ def prepare_sending(
     }
     for outcome in outcomes:
         outcome.value_or_note(note)
-    for name in with_progress(list(students), subprogress(progress, 0.95, 1), "Writing page"):
+    notes, writing = {name: list[str]() for name in students}, threading.Lock()
+
+    def write_page(name: str) -> None:
         takes = students[name]
         for *_, latest in by_student(takes).values():
             if reason := why_set_apart(latest.comparison):
                 words = "{name}, {standard}: {reason}. Look at their page before you send it."
-                note(Message(words, name=latest.dancer, standard=latest.template.name, reason=reason))
-        content = student_page(takes, language, videos=_page_videos(takes, made, note))
+                notes[name].append(Message(words, name=latest.dancer, standard=latest.template.name, reason=reason))
+        content = student_page(takes, language, videos=_page_videos(takes, made, notes[name].append))
         origin = origin_of((each.row for each in takes), (each.template for each in takes))
-        Ledger(out).add([Entry.of(name, pages.command, content, origin)])
-        write_atomically(out / name, content)
+        with writing:
+            Ledger(out).add([Entry.of(name, pages.command, content, origin)])
+            write_atomically(out / name, content)
+
+    map_in_threads(list(students), write_page, subprogress(progress, 0.95, 1), "Writing page")
+    for message in chain(*notes.values()):
+        note(message)
     return Sending({takes[-1].dancer: out / name for name, takes in students.items()}, problems)
 
 

@@ -6,7 +6,7 @@ Results are found by the contents that they came from, so nothing here can be ou
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from ..compare.comparison import compare
@@ -14,7 +14,7 @@ from ..compare.result import Comparison
 from ..compare.template import Template
 from ..motion.take import Take
 
-Result = TypeVar("Result", Take, Comparison)
+Result = TypeVar("Result", bound=Take | Comparison)
 WORKERS_BYTES = 256 * 2**20
 """Room for about 500 takes of 15 s, with their comparisons."""
 
@@ -31,7 +31,7 @@ class Memory:
             return work()
         if (name := (kind, key())) in self._packed:
             self._packed.move_to_end(name)
-            return kind.unpack(self._packed[name])
+            return cast("Result", kind.unpack(self._packed[name]))
         self._packed[name] = (result := work()).pack()
         self._used += len(self._packed[name])
         while self._used > self.room:

@@ -26,7 +26,7 @@ PLACEHOLDER = re.compile(r"\{[^{}]+\}")
 SAME_EVERYWHERE = {"", "Choreoscope", "Kinect", *JOINT_ORDERS, *UNITS, *map(str.upper, UP_AXES)}
 SOURCE = ("engine", "addon", "cli")
 TEXT_ARGUMENT = {"Message": 0, "Refusal": 0, "Unreadable": 0, "say": 0, "translated": 0, "progress": 1}
-TEXT_ARGUMENT |= {"with_progress": 2, "try_each": 3, "try_each_take": 4}
+TEXT_ARGUMENT |= {"with_progress": 2, "try_each": 3, "map_in_threads": 3, "try_each_take": 4}
 """For each function that takes text for users, which argument that is."""
 
 
