@@ -29,7 +29,7 @@ class Memory:
         """Return what `work` gave for this key before, or else what it gives now."""
         if not self.room:
             return work()
-        if (name := (kind, key())) in self._packed:
+        if (name := (kind.__name__, key())) in self._packed:
             self._packed.move_to_end(name)
             return cast("Result", kind.unpack(self._packed[name]))
         self._packed[name] = (result := work()).pack()
