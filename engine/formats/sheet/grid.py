@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain, islice, takewhile
 from pathlib import Path
 
@@ -26,12 +27,18 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 Line = list[str]
 Column = tuple[str, int]
-"""A normalised heading, and how many columns before it have the same one."""
+"""A `column_name`, and how many columns before it have the same one."""
 
 
 def normalise(text: str) -> str:
     """Remove the differences of letter case, width and spacing, which do not make two names."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+@lru_cache(maxsize=1024)
+def column_name(heading: str) -> str:
+    """Normalise a heading. "Music Start" and "music-start" both name music_start."""
+    return re.sub(r"[ -]", "_", normalise(heading))
 
 
 def is_present(path: Path) -> bool:
@@ -54,7 +61,7 @@ class Grid:
     def __post_init__(self) -> None:
         width, seen = max(map(len, [self.header, *self.lines])), Counter[str]()
         self.columns = {}
-        for place, heading in enumerate(map(normalise, self.header + [""] * (width - len(self.header)))):
+        for place, heading in enumerate(map(column_name, self.header + [""] * (width - len(self.header)))):
             self.columns[heading, seen[heading]] = place
             seen[heading] += 1
 
@@ -63,13 +70,13 @@ class Grid:
         return len(self.titles) + 2 + index
 
     def get(self, line: Line, heading: str, repeat: int = 0) -> str:
-        """Return a line's cell in the column of this normalised heading, or nothing if there is none."""
-        place = self.columns.get((heading, repeat), len(line))
+        """Return a line's cell in the column of this heading, or nothing if there is none."""
+        place = self.columns.get((column_name(heading), repeat), len(line))
         return line[place] if place < len(line) else ""
 
     def put(self, line: Line, heading: str, text: str, repeat: int = 0) -> None:
         """Change a cell of one of `lines`, adding its column if need be."""
-        if text != self.get(line, normalise(heading), repeat):
+        if text != self.get(line, heading, repeat):
             place = self.add_column(heading, repeat)
             line += [""] * (place + 1 - len(line))
             self.header += [""] * (place + 1 - len(self.header)) if text else []
@@ -77,7 +84,7 @@ class Grid:
 
     def add_column(self, heading: str, repeat: int = 0) -> int:
         """Return a column's place, having added it at the header's end if it was not there."""
-        while (column := (normalise(heading), repeat)) not in self.columns:
+        while (column := (column_name(heading), repeat)) not in self.columns:
             for line in self.lines:
                 if len(line) > len(self.header):
                     line.insert(len(self.header), "")

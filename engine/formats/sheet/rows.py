@@ -15,7 +15,7 @@ from ...motion.take import Take
 from .. import load_take
 from ..options import ReadOptions
 from ..parsing.dates import iso_dates
-from .grid import Grid, is_present, normalise
+from .grid import Grid, column_name, is_present, normalise
 
 ID_COLUMN = "choreoscope_id"
 LABELS = (
@@ -29,12 +29,14 @@ _READING = {"body": "body"} | {
 }
 """The field of `ReadOptions` that each column holds. A class may well have a column of its own called level."""
 COLUMNS = tuple(dict.fromkeys(("file", *LABELS, *_NUMBERS, "untrimmed", *_READING, ID_COLUMN)))
-_RATER = re.compile(r"rater[ _\d].*")
-"""The normalised heading of one rater's column."""
+_RATER = re.compile(r"rater[_\d].*")
+"""The `column_name` of one rater's column."""
 _AUTOMATIC = ReadOptions()
 _YES = {"1", "1.0", "1,0", "yes", "y", "true", "x", "standard", "✓", "✔", "○", "〇", "はい", "是", "wahr", "vrai"}
 _NO = {"0", "0.0", "0,0", "no", "n", "false", "×", "いいえ", "否", "falsch", "faux"}
-_BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"}
+_BLANK = {"", "-", "–", "—", "na", "n/a", "#n/a", "#div/0!", "nan", "null", "none"}
+"""The average of no marks is #DIV/0!."""
+_FORMULA_ERROR = re.compile(r"#\w+[!?]")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -165,7 +167,7 @@ def parse_grade(text: str) -> tuple[float | None, str]:
     try:
         return _number(text), ""
     except Refusal:
-        if _THOUSANDS_OR_DECIMALS.fullmatch(normalise(text)):
+        if _THOUSANDS_OR_DECIMALS.fullmatch(normalise(text)) or _FORMULA_ERROR.fullmatch(text):
             raise
         return None, text
 
@@ -227,7 +229,7 @@ def parse_sheet(path: Path, grid: Grid) -> Sheet:
     dates = iso_dates(row.date for row in rows)
     rows = [row if dates[row.date] == row.date else replace(row, date=dates[row.date]) for row in rows]
     columns = tuple(name for name in COLUMNS if (name, 0) in grid.columns)
-    unused = (heading for heading in grid.header if heading and not _is_used(normalise(heading)))
+    unused = (heading for heading in grid.header if heading and not _is_used(column_name(heading)))
     return Sheet(path, columns, tuple(rows), tuple(notes), tuple(unused))
 
 
@@ -238,7 +240,7 @@ class _Parser:
         self.path, self.grid = path, grid
         self._spellings: dict[tuple[str, str], str] = {}
         self._listing = cache(_listing)
-        self._raters = [heading for heading in grid.header if _RATER.fullmatch(normalise(heading))]
+        self._raters = [heading for heading in grid.header if _RATER.fullmatch(column_name(heading))]
         self._others = {
             place: heading if heading and not repeat else f"{heading or 'column'} {place + 1}"
             for ((name, repeat), place), heading in zip(grid.columns.items(), grid.header, strict=False)
@@ -270,7 +272,7 @@ class _Parser:
         }
         values |= {name: read(name, _number) for name in _NUMBERS}
         score, worded_grade = read("score", parse_grade, (None, ""))
-        ratings = {rater: read(normalise(rater), _number) for rater in self._raters}
+        ratings = {rater: read(column_name(rater), _number) for rater in self._raters}
         settings = {name: read(column, partial(_setting, name)) for column, name in _READING.items()}
         settings = {name: value for name, value in settings.items() if value is not None}
         return SheetRow(

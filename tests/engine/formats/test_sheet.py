@@ -107,6 +107,8 @@ def test_any_name_survives_writing_and_is_never_a_formula(tmp_path_factory, name
         ("Title\n\nfile,,standard\na.csv,,maybe", "cell C4: 'maybe'"),
         ("file,read_units\na.csv,furlongs", "no unit called"),
         ("file,body\na.csv,1.5", "whole number"),
+        ("file,score\na.csv,#REF!", "cell B2: '#REF!' is not a usable score"),
+        ("file,Rater 1\na.csv,good", "cell B2: 'good'"),
     ],
 )
 def test_a_bad_cell_is_named_and_costs_only_its_own_take(tmp_path, text, words):
@@ -116,6 +118,13 @@ def test_a_bad_cell_is_named_and_costs_only_its_own_take(tmp_path, text, words):
     assert [words in sheet.problems()[0], "b.csv, which is not there" in sheet.problems()[1]] == [True, True]
     with pytest.raises(Refusal, match=words):
         bad.load()
+
+
+def test_headings_may_be_written_as_words_and_the_average_of_no_marks_is_no_grade(tmp_path):
+    (tmp_path / "takes.csv").write_text("File,Music Start,read-mirror,Rater-A,Score\na.csv,1.25,yes,#DIV/0!,#DIV/0!")
+    (row,) = (sheet := read_sheet(tmp_path / "takes.csv")).rows
+    assert (row.music_start, row.reading.mirror, row.ratings, row.grade) == (1.25, True, {}, "")
+    assert (row.problem, sheet.unused) == ("", ())
 
 
 def test_a_row_with_no_file_and_a_heading_with_no_meaning_are_mentioned(tmp_path):
