@@ -8,11 +8,12 @@ import numpy as np
 from ..messages import Message, comma_list
 from ..motion.damage import ALREADY_CLEANED, damage_notes
 from ..motion.series import interpolate_at
-from ..motion.skeleton import PARTS
+from ..motion.skeleton import PARTS, other_side
 from ..motion.take import Take
 from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
 from .aligning.repetitions import find_repetitions
+from .aligning.rests import around_rests
 from .aligning.waiting import align_in_place, align_other_side
 from .attempts import align_attempts
 from .camera_notes import camera_notes
@@ -109,20 +110,14 @@ def summarise(
 
 def align_and_judge(poses: Poses, template: Template, start: float | None = None) -> tuple[Alignment, Judgement]:
     """Align by the parts that matter alone, and judge. What matches a bow in the standard counts as waiting."""
-
-    def is_attempt(piece: Poses, alignment: Alignment) -> bool:
-        # Among real repetitions, less likeness is needed than in a take that could be of anything.
-        judgement = judge(piece, template, alignment)
-        return is_same_movement(judgement) or judgement.shape.closeness.correlation > _LIKE_AN_ATTEMPT
-
     template.require_soloist()
-    standard = template.poses.of_parts(template.parts)
-    alignment = align_other_side(poses, standard, align(poses, standard))
-    if not template.keeps_time:
-        alignment = align_in_place(poses, standard, template.cycles, alignment)
-    if len(template.cycles) == 1 or not template.keeps_time:
-        alignment = align_attempts(poses, standard, template.cycles, alignment, is_attempt)
-    alignment = alignment.within(*template.without_bows)
+    # Either side of a part may matter, until it is known which side the take is on.
+    take = poses.of_parts((*template.parts, *map(other_side, template.parts)))
+    if (resting := template.rests_in(poses)).any():
+        alignment = around_rests(_align(take[~resting], template), resting)
+    else:
+        alignment = _align(take, template)
+    alignment = alignment.within(*template.without_bows).without(template.rests)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.
     if not alignment.mirrored and template.sides == "either" and judgement.loss > _MIRROR_GAIN:
@@ -132,11 +127,28 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     return alignment, judgement
 
 
+def _align(take: Poses, template: Template) -> Alignment:
+    def is_attempt(piece: Poses, alignment: Alignment) -> bool:
+        # Among real repetitions, less likeness is needed than in a take that could be of anything.
+        judgement = judge(piece, template, alignment)
+        return is_same_movement(judgement) or judgement.shape.closeness.correlation > _LIKE_AN_ATTEMPT
+
+    standard = template.poses.of_parts(template.parts)
+    alignment = align_other_side(take, standard, align(take, standard))
+    if not template.keeps_time:
+        alignment = align_in_place(take, standard, template.cycles, alignment)
+    if len(template.cycles) == 1 or not template.keeps_time:
+        alignment = align_attempts(take, standard, template.cycles, alignment, is_attempt)
+    return alignment
+
+
 def is_same_movement(judgement: Judgement) -> bool:
     """Say whether a take dances this standard at all. A scrap in common, such as raising the arms, is not enough."""
     danced, lengths = 1 - judgement.left_out.mean(), len(judgement.left_out) / len(judgement.shape.seen)
     # Alignment finds some passage for any movement, so one that fits only a part must fit it well.
-    poor_fit = danced < 0.5 and judgement.shape.losses.sum() > _MOST_LOSS_IN_PART
+    poor_fit = danced < 0.5 and (
+        judgement.shape.losses.sum() > _MOST_LOSS_IN_PART or not judgement.shape.closeness.follows
+    )
     return judgement.shape.is_same_movement() and bool(danced * max(1, lengths) > _LEAST_SHARED and not poor_fit)
 
 

@@ -15,9 +15,9 @@ from ..progress import Progress, silent, subprogress, with_progress
 from ..video.lifting.flat import with_depth
 from .anchoring import leniency_for_good_takes
 from .average import AlignedTake, align_take, average_aligned, average_take, most_typical
-from .comparison import is_same_movement
+from .comparison import align_and_judge, is_same_movement
 from .judge.differences import measure_differences, weighted_moving_mean
-from .judge.judgement import judge
+from .judge.judgement import Judgement, judge
 from .judge.shape import judge_shape
 from .judge.timing import measure_timing
 from .music import has_music, with_music_of
@@ -32,6 +32,8 @@ _TEMPO_WIDENING, _LAG_WIDENING = 2.2, 6.0
 """People's timing has long tails, which a few takes do not show."""
 _MOVED, _MARGIN = 15.0, 1.0
 """Degrees by which some segment must leave its first direction, and the seconds kept before it does."""
+_STIRRED, _OVER_JITTER, _STIR_STEPS = 7.0, 5.0, 6
+"""A smaller movement turns one by these degrees, and this many times its jitter, in so many tenths of a second."""
 _SPREAD_RADIUS, _MOST_HELD_OUT = 8, 10
 _UNLIKE_LOSS = 1.0
 _ODD_DEGREES, _ODD_TIMES = 25.0, 2.5
@@ -101,9 +103,20 @@ def danced_span(take: Take) -> tuple[float, float]:
     begun, unfinished = (take.times[::step][np.degrees(distances) > _MOVED] for distances in steps)
     if not len(begun) or not len(unfinished) or unfinished[-1] < begun[0] - _MARGIN:
         return 0.0, take.seconds
-    start, end = take.times[np.searchsorted(take.times, begun[0] - _MARGIN)], unfinished[-1] + _MARGIN
+    stirring = take.times[::step][_is_stirring(directions)]
+    first = stirring[stirring < begun[0] - _MARGIN].min(initial=begun[0])
+    end = stirring[stirring > unfinished[-1] + _MARGIN].max(initial=unfinished[-1]) + _MARGIN
+    start = take.times[np.searchsorted(take.times, first - _MARGIN)]
     # A short quiet stretch may be a small movement, and cutting into that would put every take off the beat.
     return float(start) if start > _MARGIN else 0.0, float(end) if end < take.seconds - _MARGIN else take.seconds
+
+
+def _is_stirring(directions: np.ndarray) -> np.ndarray:
+    """Mark the rows of (rows, segments, 3) in which a segment moves too briskly for drift, and too far for jitter."""
+    rows, smooth = np.arange(len(directions)), moving_mean(directions, 1)
+    before, after = (smooth[np.clip(rows + way * _STIR_STEPS // 2, 0, rows[-1])] for way in (-1, 1))
+    jitter = np.median(length(directions - smooth), axis=0)
+    return (length(after - before) > np.maximum(np.radians(_STIRRED), _OVER_JITTER * jitter)).any(axis=1)
 
 
 def template_of_one(take: Take, name: str) -> Template:
@@ -123,12 +136,17 @@ def _in_step(members: Sequence[AlignedTake], frames: int) -> list[Poses]:
     return stepped
 
 
+def _is_alike(judgement: Judgement) -> bool:
+    return is_same_movement(judgement) and judgement.shape.losses.sum() <= _UNLIKE_LOSS
+
+
 def _odd_takes(members: Sequence[AlignedTake], lead: int, alone: Template) -> dict[int, str]:
     """Say why each member that does not belong is left out. The lead always stays, since it gives the timing."""
     notes: dict[int, str] = {}
     for index, (take, poses, alignment) in enumerate(members):
-        judgement = judge(poses, alone, replace(alignment, mirrored=False))
-        if index != lead and (not is_same_movement(judgement) or judgement.shape.losses.sum() > _UNLIKE_LOSS):
+        if index == lead or _is_alike(judge(poses, alone, replace(alignment, mirrored=False))):
+            continue
+        if not _is_alike(align_and_judge(poses, alone)[1]):  # This is slower, and allows for bows and rests.
             words = "{take}: this is not the movement in {lead}, so {standard} leaves it out."
             notes[index] = Message(words, take=take.name, lead=members[lead].take.name, standard=alone.name)
     rest = [index for index in range(len(members)) if index not in notes]

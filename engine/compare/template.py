@@ -20,6 +20,7 @@ from ..video.sound import music_spectrogram
 from .aligning.alignment import ONE_GESTURE
 from .aligning.costs import count_swings, speeds
 from .aligning.repetitions import between_bows, find_cycles, find_holds
+from .aligning.rests import find_rests
 from .poses import RATE, Poses, poses_of
 from .words.phrase_names import phrase_name
 
@@ -246,8 +247,23 @@ class Template:
     @cached_property
     def without_bows(self) -> tuple[int, int]:
         """The frames that count. A brief, unnamed gesture before or after a drill's repetitions is not part of it."""
-        is_drill = len(self.cycles) > 1 and not self.keeps_time
-        return self._with_named(*between_bows(self.poses, self.cycles)) if is_drill else (0, len(self.take))
+        return self._with_named(*between_bows(self.poses, self.cycles)) if self.is_drill else (0, len(self.take))
+
+    @property
+    def is_drill(self) -> bool:
+        """Whether it repeats one movement, at the dancer's own pace."""
+        return len(self.cycles) > 1 and not self.keeps_time
+
+    def rests_in(self, poses: Poses) -> np.ndarray:
+        """Mark the frames of a take in which the dancer stands at ease, if this is a drill."""
+        if not self.is_drill:
+            return np.zeros(len(poses), bool)
+        return find_rests(poses, self.poses.of_parts(self.parts), self.cycles)
+
+    @cached_property
+    def rests(self) -> np.ndarray:
+        """(frames,): true in its own rests, which nobody need copy."""
+        return self.rests_in(self.poses)
 
     @cached_property
     def required_frames(self) -> tuple[int, int]:

@@ -77,10 +77,13 @@ def find_repetitions(alignment: Alignment, cycles: list[tuple[int, int]]) -> lis
     phase = np.minimum((alignment.moments[frames] - starts[cycle]) / (ends - starts)[cycle], 1)
     # A jump to the same place in another cycle is the same repetition going on.
     pieces = np.split(np.arange(len(frames)), np.flatnonzero(np.diff(phase) < -0.4) + 1)
+    # But what a jump passes over was not danced.
+    passes = np.searchsorted([start for start, _ in alignment.passes], frames, side="right")
+    skipped = np.maximum(np.diff(phase, prepend=0), 0) * (np.diff(passes, prepend=0) > 0)
     return [
         (int(frames[each[0]]), int(frames[each[-1]]) + 1)
         for each in pieces
-        if len(each) and np.ptp(phase[each]) > _WHOLE
+        if len(each) and np.ptp(phase[each]) - skipped[each[1:]].sum() > _WHOLE
     ]
 
 

@@ -15,6 +15,7 @@ from .differences import Differences
 
 _SLIGHT = 5.0
 """Degrees that are added before a geometric mean, so that neither an exact moment nor a glitch rules it."""
+_BY_CHANCE = 0.3
 _IS_LEG = np.char.endswith(PARTS, "leg")
 _STILL = np.radians(3) ** 2
 """Added to every variance, so that two held poses agree."""
@@ -31,6 +32,11 @@ class Closeness(NamedTuple):
     """Between the two movements, each about its own mean pose, from -1 to 1."""
     extent: np.ndarray
     """(parts,): how far each moves, against the standard; or how far the body or both legs do, if that is more."""
+
+    @property
+    def follows(self) -> bool:
+        """Whether the take goes the standard's way. Alignment finds a chance likeness in any movement."""
+        return self.correlation > _BY_CHANCE
 
 
 def measure_closeness(differences: Differences, template: Template, excused: np.ndarray) -> Closeness:

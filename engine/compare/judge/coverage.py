@@ -20,8 +20,11 @@ _REPEAT_COST = 0.35
 """As a share of `motion_scale`: a passage that costs less than this against another is the same again."""
 
 
-def find_left_out(take: Poses, template: Template, alignment: Alignment) -> np.ndarray:
-    """Mark the standard's frames that were not danced. Doing a repeated movement fewer times leaves nothing out."""
+def find_left_out(take: Poses, template: Template, alignment: Alignment, follows: bool) -> np.ndarray:
+    """Mark the standard's frames that were not danced.
+
+    Doing a repeated movement fewer times leaves nothing out, so long as the take `follows` that movement.
+    """
     standard, cycles = template.poses.of_parts(template.parts), template.cycles
     if not take.confidence.any():
         return np.zeros(len(standard), bool)
@@ -31,11 +34,11 @@ def find_left_out(take: Poses, template: Template, alignment: Alignment) -> np.n
         left_out &= ~_untracked_moments(take, alignment, len(standard))
     for first, last in template.holds:  # Cutting a hold short is a fault of its own.
         left_out[first:last] &= np.isnan(time_spent[first:last]).all()
-    if len(cycles) > 1 and find_repetitions(alignment, cycles):
+    if follows and len(cycles) > 1 and find_repetitions(alignment, cycles):
         first, last = template.required_frames
         left_out[:first] = left_out[cycles[0][0] : cycles[-1][1]] = left_out[last:] = False
     left_out[: template.without_bows[0]] = left_out[template.without_bows[1] :] = False
-    return _drop_repeats(standard, left_out & ~template.unscored, ~left_out)
+    return _drop_repeats(standard, left_out & ~template.unscored & ~template.rests, ~left_out)
 
 
 def sequence_faults(

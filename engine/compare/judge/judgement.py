@@ -179,7 +179,7 @@ def judge(take: Poses, template: Template, alignment: Alignment, start: float | 
     if other_side.any():  # Or one wrong side would be told as a fault of every limb.
         differences = measure_differences(take, sided.poses, alignment, starts, other_side)
     shape, timing = judge_shape(differences, sided), judge_timing(template, alignment, start)
-    left_out = find_left_out(take.of_parts(sided.parts), template, whole_dance)
+    left_out = find_left_out(take.of_parts(sided.parts), template, whole_dance, shape.closeness.follows)
     faults = [
         *shape_faults(shape, sided),
         *side_faults(differences, sided, other_side),

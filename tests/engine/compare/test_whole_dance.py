@@ -296,3 +296,35 @@ def test_other_dances_between_two_repetitions_are_no_attempt():
     between = [danced(name) for name in (HORSE, CRANE, "Bow stance", "Lion-head raise", "Pole figure-of-eight")]
     result = compare(joined(danced(), *between, danced()), standard())
     assert (len(result.repetitions), result.score > 80) == (2, True)
+
+
+RAISES = np.tile(90 + 60 * SWING, 2)
+AT_EASE = np.r_[np.linspace(90, 10, 20), [10] * 60, np.linspace(10, 90, 20)]
+
+
+@pytest.mark.parametrize(("in_the_standard", "in_the_take"), [(0, 1), (1, 0), (1, 1)])
+def test_a_rest_between_a_drills_repetitions_is_not_judged(in_the_standard, in_the_take):
+    def drill(rests, dancer):
+        left = np.r_[RAISES, np.tile(AT_EASE, rests), RAISES, RAISES]
+        return gesture(left, np.minimum(left, 90), dancer)
+
+    result = compare(drill(in_the_take, 0), make_template([drill(in_the_standard, None)], "drill"))
+    assert (result.corrections, result.score > 90, result.danced) == ((), True, 1)
+    assert np.isnan(result.moments).sum() == pytest.approx(len(AT_EASE) * in_the_take, abs=15)
+
+
+def test_arms_that_hang_throughout_a_drill_are_no_rest():
+    template = make_template([gesture(np.tile(RAISES, 2), np.full(300, 90), None)], "drill")
+    assert compare(gesture(np.tile(RAISES, 2) / 5, np.full(300, 10)), template).score < 50
+
+
+def test_a_chance_likeness_in_the_parts_that_matter_is_no_repetition():
+    squats = make_template([joined(*[squat(dancer=None)] * 5)], "squats")
+    template = replace(squats, parts=("trunk", "left_leg", "right_leg"))
+    assert compare(danced("Lion-head raise"), template).score < 70 < 90 < compare(squat(), template).score
+
+
+def test_a_small_movement_before_a_large_one_is_not_cut_from_a_standard():
+    left = np.r_[[10] * 120, 10 + 12 * SWING[::3], [10] * 90, 10 + 120 * SWING, [10] * 120]
+    template = make_template([gesture(left, np.full(len(left), 10), None)], "a nudge and a wave")
+    assert (template.origin, template.take.seconds) == pytest.approx((3, 8), abs=0.4)
