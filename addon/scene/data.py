@@ -77,7 +77,8 @@ def keyed_action(name: str, frames: np.ndarray, channels: Mapping[tuple[str, str
     action = bpy.data.actions.new(name)
     slot = action.slots.new("OBJECT", "Take")
     bag = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    points, kinds = np.empty((len(frames), 2), np.float32), np.full(len(frames), _LINEAR_KEY, np.int32)
+    # Blender copies bytes straight into the keys, and converts any other integers one by one.
+    points, kinds = np.empty((len(frames), 2), np.float32), np.full(len(frames), _LINEAR_KEY, np.uint8)
     points[:, 0] = frames
     for (group_name, path), values in channels.items():
         group = bag.groups.get(group_name) or bag.groups.new(group_name)
@@ -88,7 +89,6 @@ def keyed_action(name: str, frames: np.ndarray, channels: Mapping[tuple[str, str
             curve.keyframe_points.add(len(frames))
             curve.keyframe_points.foreach_set("co", points.ravel())
             curve.keyframe_points.foreach_set("interpolation", kinds)
-            curve.keyframe_points.handles_recalc()
             if len(frames) > _MOST_KEYS:
                 curve.convert_to_samples(int(frames[0]), int(frames[-1]) + 1)
     return action

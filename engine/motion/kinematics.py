@@ -58,9 +58,9 @@ class Animation:
 
     def forward_kinematics(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the joint positions (frames, joints, 3), and each bone's rotation in the world (frames, bones, 4)."""
-        total = self.rotations.copy()
+        total = self.rotations.copy(order="F")  # Each bone's frames then lie together.
         for bones in _BELOW_ROOT:
-            total[:, bones] = q.product(total[:, PARENT_BONES[bones]], self.rotations[:, bones])
+            total[:, bones] = q.product(total[:, PARENT_BONES[bones]], total[:, bones])
         return join_bones(self.pelvis, q.rotate(total, bone_vectors(self.rest))), total
 
     def positions(self) -> np.ndarray:
@@ -106,7 +106,7 @@ def body_scale(rest: np.ndarray) -> float:
 
 def animate(take: Take) -> Animation:
     """Solve bone rotations that follow the joints. A bone that is never tracked moves with its parent."""
-    vectors = bone_vectors(take.positions)
+    vectors = bone_vectors(np.asfortranarray(take.positions))
     lengths = length(vectors)
     tracked = lengths > 1e-4
     seen = tracked.any(axis=0)
@@ -119,7 +119,7 @@ def animate(take: Take) -> Animation:
     steady = seen[_TRUNK] & (length(usual) > 0.1)
     rest_directions[_TRUNK] = np.where(steady[:, None], unit(usual), REST_DIRECTIONS[_TRUNK])
 
-    totals, rotations = np.empty((2, len(take), len(BONES), 4))
+    totals, rotations = (np.empty((len(take), len(BONES), 4), order="F") for _ in range(2))
     aims = np.where(seen[_TRUNK, None], q.swing(rest_directions[_TRUNK], in_trunk), q.IDENTITY)
     totals[:, _TRUNK] = rotations[:, _TRUNK] = q.product(trunk, aims)
     rotations[:, _TRUNK[1:]] = q.product(q.inverse(totals[:, PARENT_BONES[_TRUNK[1:]]]), totals[:, _TRUNK[1:]])

@@ -11,13 +11,18 @@ def _from_parts(w: np.ndarray, vector: np.ndarray) -> np.ndarray:
     return np.concatenate([w[..., None], vector], axis=-1)
 
 
+def _stacked(*components: np.ndarray) -> np.ndarray:
+    """Stack along a last axis, with each component in one piece of memory, where the next sum reads it quickest."""
+    return np.array([each.T for each in components]).T
+
+
 def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """Compose two rotations: `b` first, then `a`."""
     aw, ax, ay, az = (a[..., i] for i in range(4))
     bw, bx, by, bz = (b[..., i] for i in range(4))
     w, x = aw * bw - ax * bx - ay * by - az * bz, aw * bx + ax * bw + ay * bz - az * by
     y, z = aw * by - ax * bz + ay * bw + az * bx, aw * bz + ax * by - ay * bx + az * bw
-    return np.stack([w, x, y, z], axis=-1)
+    return _stacked(w, x, y, z)
 
 
 def inverse(rotation: np.ndarray) -> np.ndarray:
@@ -27,9 +32,10 @@ def inverse(rotation: np.ndarray) -> np.ndarray:
 
 def rotate(rotation: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Apply rotations to vectors."""
-    axis = rotation[..., 1:]
-    twice = 2 * cross(axis, vectors)
-    return vectors + rotation[..., :1] * twice + cross(axis, twice)
+    w, x, y, z = (rotation[..., i] for i in range(4))
+    u, v, t = (vectors[..., i] for i in range(3))
+    a, b, c = 2 * (y * t - z * v), 2 * (z * u - x * t), 2 * (x * v - y * u)
+    return _stacked(u + w * a + y * c - z * b, v + w * b + z * a - x * c, t + w * c + x * b - y * a)
 
 
 def from_axis_angle(axis: np.ndarray, radians: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from .series import cross, dot, length, unit
 from .skeleton import ANKLE_HEIGHT, BONE, JOINT, REST_DIRECTIONS, REST_VECTORS
 from .take import Take
 
-_X, _Y, _Z = np.eye(3)
+_X, _, _Z = np.eye(3)
 _UPRIGHT = np.cos(np.radians(30))
 SUFFIXES = (".L", ".R")
 LIMBS = (("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot"))

@@ -73,7 +73,7 @@ MIRRORED_JOINTS = np.array([JOINT[other_side(name)] for name in JOINTS])
 
 def join_bones(pelvis: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Return joint positions (..., joints, 3) from the pelvis (..., 3) and each bone's vector (..., bones, 3)."""
-    positions = np.empty((*vectors.shape[:-2], len(JOINTS), 3))
+    positions = np.empty_like(vectors, float, shape=(*vectors.shape[:-2], len(JOINTS), 3))
     positions[..., 0, :] = pelvis
     for bone, head in enumerate(BONE_HEADS):
         positions[..., bone + 1, :] = positions[..., head, :] + vectors[..., bone, :]

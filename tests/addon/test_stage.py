@@ -14,6 +14,7 @@ from mathutils import Vector
 from choreoscope.addon.render.picture import use_renderer
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.body import skin
+from choreoscope.addon.scene.data import keyed_action
 from choreoscope.addon.scene.figure import dancers, figures, standard_figure
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
@@ -169,3 +170,9 @@ def test_dancers_the_standard_and_ghosts_stand_flat_and_still_but_the_take_is_as
 def test_a_take_that_was_judged_upright_stands_on_stage(scene):
     (figure,) = staged(scene, CRANE, danced(CRANE).rotated(np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])))
     assert joints(figure.rig, 1)[JOINT["head"], 2] > 1.3
+
+
+def test_keys_are_linear(scene):
+    action = keyed_action("ramp", np.array([1, 5, 9]), {("place", "location"): np.array([[0.0], [4], [2]])})
+    (curve,) = action.layers[0].strips[0].channelbags[0].fcurves
+    assert [curve.evaluate(frame) for frame in (2, 6, 8)] == pytest.approx([1, 3.5, 2.5])

@@ -97,7 +97,7 @@ def reach_for(
     `world` is every bone's present rotation in the world. `bearing`, from 0 to 1, says which feet carry weight, and so
     must reach even if the pelvis has to come down.
     """
-    vectors, rotations = bone_vectors(animation.rest), animation.rotations.copy()
+    vectors, rotations = bone_vectors(animation.rest), animation.rotations.copy(order="K")
     thigh, shin = vectors[_THIGHS], q.rotate(rotations[:, SHINS], vectors[SHINS])
     knees = _Knees.measure(thigh, shin)
     hips, targets = q.rotate(world[:, _PELVISES], vectors[_PELVISES]), ankles - animation.pelvis[:, None]
