@@ -8,7 +8,9 @@ import pytest
 
 from choreoscope.addon.scene import stage
 from choreoscope.addon.scene.colouring import SCALES, colouring_values
-from choreoscope.addon.scene.figure import dancers, standard_figure
+from choreoscope.addon.scene.figure import dancers, judged_teams, standard_figure
+from choreoscope.addon.scene.props.holding import props_of
+from choreoscope.addon.scene.staging import staging_of
 from choreoscope.engine.classroom.videos import VideoLog
 from choreoscope.engine.compare.template import Beat
 from choreoscope.engine.formats import ReadOptions, load_preset, load_take
@@ -91,3 +93,17 @@ def test_a_stage(scene, stored):
     assert {colouring_values(figure, colouring).shape for colouring in SCALES} == {(len(figure.take()), 14)}
     stage.focus_on(scene, figure, figure.corrections()[0])
     assert figure.ghosts
+
+
+def test_a_stage_of_version_2_with_a_judged_team_and_its_prop(scene):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "version-2" / "stage.blend"))
+    scene = bpy.context.scene
+    stage.arrange(scene, layout="GHOST")
+    ((result, members),) = judged_teams(dancers(scene))
+    assert [(each.label, each.role, bool(each.ghosts)) for each in members] == [
+        ("B (synthetic)", 1, True),
+        ("A (synthetic)", 0, True),
+    ]
+    assert [round(each.comparison.score, 2) for each in result.members] == [99.93, 99.88]
+    assert (standard_figure(scene).template().roles, staging_of(scene).see_through) == (("Head", "Tail"), True)
+    assert {each.kind for each in props_of(members)} == {"pole"}
