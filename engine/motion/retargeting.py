@@ -76,7 +76,7 @@ def retarget(take: Take, rig: Humanoid, seconds: np.ndarray) -> Retargeted:
     hips = totals[:, BONE["hips"]]
     hips = q.product(q.swing(q.rotate(hips, _X), unit(left - right)), hips)
     turns = _spine_turns(rig, hips, totals[:, BONE["spine"]])
-    turns |= {theirs: totals[:, BONE[ours]] for ours, theirs in rig.limbs.items()}
+    turns |= {target: totals[:, BONE[source]] for source, target in rig.limbs.items()}
     for ours, straightening in _to_t_pose(rig).items():
         turns[rig.limbs[ours]] = q.product(turns[rig.limbs[ours]], straightening)
 

@@ -106,8 +106,8 @@ def _from_legs(positions: np.ndarray, whole: np.ndarray, fps: float, footprints:
 
 def _narrowness(ankles: np.ndarray, speeds: np.ndarray, standing: np.ndarray) -> np.ndarray:
     """Weigh frames from 0 to 1. A moving dancer's balance averages out; a still one's shows with the feet together."""
-    apart = length(ankles[:, 0] - ankles[:, 1])
-    excess = np.maximum(apart - nan_quantile(apart[standing], 0.1), 0) if standing.any() else 0
+    widths = length(ankles[:, 0] - ankles[:, 1])
+    excess = np.maximum(widths - nan_quantile(widths[standing], 0.1), 0) if standing.any() else 0
     return np.exp(-excess / 0.035 * nan_to_zero(np.exp(-((2 * speeds.max(axis=1) / _STILL_FOOT) ** 2))))
 
 
@@ -128,9 +128,11 @@ def _balance(body: np.ndarray, feet: np.ndarray, lifts: np.ndarray, tall: np.nda
     tilt = (plumb + legs) / 2 + stance * np.clip((trunk - plumb) @ stance / (stance @ stance + _WIDE_STANCE**2), -1, 1)
     lean = (trunk - tilt) * max(0, 1 - _UPRIGHT_TRUNK / (length(trunk - tilt) + 1e-9))
     # Where the feet are level and the trunk upright under one tilt, the stance is even and leaves little doubt.
-    apart = np.average(feet[:, 0] - feet[:, 1], axis=0, weights=weights)
-    across = unit(apart[:2])
-    uneven = np.hypot((trunk - plumb) @ across, (apart[2] + apart[:2] @ plumb) / (length(apart[:2]) + 0.1))
+    between_feet = np.average(feet[:, 0] - feet[:, 1], axis=0, weights=weights)
+    across = unit(between_feet[:2])
+    uneven = np.hypot(
+        (trunk - plumb) @ across, (between_feet[2] + between_feet[:2] @ plumb) / (length(between_feet[:2]) + 0.1)
+    )
     doubt = across * min(0.45 * length(stance), 0.6 * uneven + 0.05 * length(stance))
     covariance = _BALANCE_ERROR**2 * np.eye(2) + np.outer(doubt, doubt) + 0.3 * np.outer(lean, lean)
     return _Evidence(tilt, np.linalg.inv(covariance))

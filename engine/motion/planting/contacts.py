@@ -96,9 +96,9 @@ def _stances(pivots: np.ndarray, pelvis: np.ndarray, down: np.ndarray, error: fl
     """Say when each foot that is `down` stays in one place. The larger the `error`, the longer a slide must be."""
     window, stride = max(1, round((0.07 + 2 * error) * fps)), 0.02 + error
     moves, travel = change(pivots, window), change(pelvis[:, None, :2], window)
-    apart = length(moves[:, :1] - moves[:, 1:]) > stride
+    separately = length(moves[:, :1] - moves[:, 1:]) > stride
     carried = dot(moves, travel) > 0.5 * dot(moves, moves)
-    sliding = (length(moves) > stride) & (apart | carried)
+    sliding = (length(moves) > stride) & (separately | carried)
     return drop_short(down & ~widen(sliding, round(error * fps)), round(0.04 * fps))
 
 
