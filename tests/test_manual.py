@@ -44,7 +44,7 @@ def test_the_python_examples_run(scene, tmp_path, monkeypatch):
     for block in blocks("reference/python.md", "python"):
         exec(block, names)
     assert names["figure"].ghosts
-    exec(*blocks("teachers/teams.md", "python"), {})
+    exec(*blocks("reference/teams.md", "python"), {})
 
 
 def test_every_link_and_picture_exists_and_every_page_is_listed():
