@@ -74,7 +74,8 @@ def colour_tree(is_long: bool = True) -> bpy.types.NodeTree:
         stored = _node(tree, "GeometryNodeInputNamedAttribute", {"Name": COLOUR}, data_type="FLOAT_COLOR")[0]
 
         def look_up(offset: Any) -> bpy.types.NodeSocket:
-            lookup = {"Geometry": table, "Value": stored, "Index": _math(tree, "ADD", row, offset)}
+            index = _node(tree, "FunctionNodeIntegerMath", {0: row, 1: offset}, operation="ADD")[0]
+            lookup = {"Geometry": table, "Value": stored, "Index": index}
             return _node(tree, "GeometryNodeSampleIndex", lookup, data_type="FLOAT_COLOR")[0]
 
         colour = _switch(tree, column, list(map(look_up, range(COLUMNS)))) if is_long else look_up(column)
