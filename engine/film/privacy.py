@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _GRAIN = 1 / 22
 """The blur keeps one pixel for this length, which is three for a head."""
 _MASK_GRAIN = 1 / 110
+_MASK_SLACK = 0.75
+"""Cells of the mask by which a limb is widened, since blurring the mask wears its edge away."""
 _SURROUNDINGS = 0.075
 """How far the sharp part reaches beyond the body, where nobody else is known to be."""
 _CLOTHES = 0.04
@@ -88,7 +90,7 @@ class Veil:
         if not (height := float(body_heights(points[None])[0])) > 0:
             return Image.new("L", size)
         height = min(height, 2 / _MASK_GRAIN)
-        gaps = _gaps(np.concatenate([segment_ends(points), points[_HANDS]]), _RADII * height, *size)
+        gaps = _gaps(np.concatenate([segment_ends(points), points[_HANDS]]), _RADII * height + _MASK_SLACK, *size)
         body, clothes, surroundings = (
             Image.fromarray((gaps <= more * height) * np.uint8(255)) for more in (0.0, _CLOTHES, _SURROUNDINGS)
         )
