@@ -209,7 +209,7 @@ def cross_validate_network(
     if folder:
         protocol = (
             f"{len(examples)} takes from {sheet.name}, in {predictions[experiment.reference][0].folds.max()} folds "
-            f"with no named dancer or recording on both sides. Every design had the {preset} recipe "
+            f"with no named dancer or recording on both sides. Each design from scratch had the {preset} recipe "
             f"at effort {effort:g}, and the same number of batches. Seeds: {', '.join(map(str, seeds))}."
         ) + (f" The pass mark is {pass_mark:g}." if truth.graded else "")
         row_of = {take: row for row, take in loaded}

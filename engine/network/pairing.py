@@ -37,6 +37,8 @@ class Pairing:
     seen: float
     withheld: str
     """Why any score would be a guess, as one of `abstaining.REASONS`; or empty."""
+    deviations: np.ndarray
+    """(parts,): each one's worst deviation in `compare`, in tolerances."""
     is_only_doubted: bool
     """It is `withheld` only because the tracker's joints are not believed. They are there, and dance this movement."""
 
@@ -65,6 +67,7 @@ def pair_with(take: Take, template: Template) -> Pairing:
     elif not is_same:
         withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
     doubted = bool(withheld) and is_same and not lacks_some
+    left_out, deviations = judgement.left_out, judgement.shape.peaks
     return Pairing(
-        take, poses, standard, mirrored, alignment, judgement.left_out, pair, wanted, seen, withheld, doubted
+        take, poses, standard, mirrored, alignment, left_out, pair, wanted, seen, withheld, deviations, doubted
     )

@@ -17,7 +17,7 @@ _RATE, _EPOCHS = 0.006, 6.5
 def fit(examples: Sequence[LabelledPair], fresh: Sequence[LabelledPair], report: Callable[[str], None]) -> ReadyNetwork:
     """Return a network that has learnt from some examples, with its error on the `fresh` ones' generated faults."""
     network, grades = ReadyNetwork(_descend(examples, report), (0, 0)), []
-    for pair, faults, label in fresh:
+    for pair, faults, label, _ in fresh:
         if label in (RIGHT, SPOILT):
             due = losses_from(wrongness(torch.from_numpy(faults)).logit(1e-6), torch.from_numpy(pair.degrees))
             grades.append(np.exp([-network.losses(pair).sum(), -(due.numpy() * pair.shares()).sum()]))

@@ -11,37 +11,41 @@ from pairs import Lesson
 from choreoscope.engine.compare.aligning.alignment import align
 from choreoscope.engine.compare.learning import plain_template
 from choreoscope.engine.compare.poses import frames_at_rate, poses_of
+from choreoscope.engine.compare.template import Template
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.segments import PART_OF_SEGMENT, SEGMENTS, segment_directions
 from choreoscope.engine.motion.series import degrees_between, interpolate_at
 from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.motion.take import Take
-from choreoscope.engine.network.data.pairs import pair_up
-from choreoscope.engine.network.evaluation.faithfulness import repaired_takes
+from choreoscope.engine.network.data.pairs import Pair, pair_up
 from choreoscope.engine.network.nn.descent import ACTED_WRONG, OTHER_MOVEMENT, RIGHT, SPOILT, LabelledPair
+from choreoscope.engine.network.repairs import repaired_takes
 
 _TAKES_A_LESSON, _FILMED, _STILL = 10, 0.25, 0.2
+_REPAIRED = {RIGHT: 0.2, SPOILT: 0.25, ACTED_WRONG: 1.0, OTHER_MOVEMENT: 0.3}
+"""The share of the takes that come with a repair. For one acted wrong, nothing else says which part is to blame."""
 
 
-def examples_of(lesson: Lesson, random: Random, repairs: bool = False) -> Iterator[LabelledPair]:
-    """Pair a lesson's takes with its standard. Some lessons are filmed by one camera.
-
-    With `repairs`, each take has a part that follows the standard exactly, which must not make the others look wrong.
-    """
+def examples_of(lesson: Lesson, random: Random) -> Iterator[LabelledPair]:
+    """Pair a lesson's takes with its standard, some with a repair. Some lessons are filmed by one camera."""
     of_takes, of_standard = draw_filming(random) if random.random() < _FILMED else (None, None)
     template = plain_template([film(_tracked(take, random), of_standard, random) for take in lesson.standard], "")
     for take, faults, label in _performances(lesson, random):
-        if repairs:
-            if label == ACTED_WRONG:  # It would no longer be known whether anything is wrong.
-                continue
-            part = _part_to_repair(faults, random)
-            take, faults = repaired_takes(take, template.take)[PARTS[part]], faults * (part != PART_OF_SEGMENT)
         (levelled,) = level_and_place([tilt(_tracked(take, random), random)], level=True)
-        poses = poses_of(film(levelled, of_takes, random))
-        alignment = align(poses, template.poses)
-        pair = pair_up(poses, template.mirror_image if alignment.mirrored else template, alignment)
-        if len(pair.steps):
-            yield LabelledPair.of(pair, interpolate_at(faults, frames_at_rate(take)), label)
+        pair = _paired(filmed := film(levelled, of_takes, random), template)
+        if not len(pair.steps):
+            continue
+        example = LabelledPair.of(pair, interpolate_at(faults, frames_at_rate(take)), label)
+        if random.random() < _REPAIRED[label]:
+            part = _part_to_repair(faults, random)
+            repaired = _paired(repaired_takes(filmed, template.take)[PARTS[part]], template)
+            example = example.with_repair(part, repaired) if len(repaired.steps) else example
+        yield example
+
+
+def _paired(take: Take, template: Template) -> Pair:
+    alignment = align(poses := poses_of(take), template.poses)
+    return pair_up(poses, template.mirror_image if alignment.mirrored else template, alignment)
 
 
 def _part_to_repair(faults: np.ndarray, random: Random) -> int:

@@ -1,8 +1,8 @@
-"""Fits assets/models/network.npz, the ready-trained network. docs/researchers/network.md describes it.
+"""Fits assets/models/network.npz, the ready-trained network. docs/methods/network.md describes it.
 
     python tools/network/fit.py --steps aist/takes.csv --solos aist-solos/takes.csv --exercises ui-prmd/takes.csv
 
-It takes about ten minutes on one core. The sheets are those of tools/variation/fit.py, whose lessons it shares.
+It takes about 15 minutes on one core. The sheets are those of tools/variation/fit.py, whose lessons it shares.
 """
 
 import argparse
@@ -22,8 +22,6 @@ from choreoscope.engine.formats.sheet import read_sheet
 from choreoscope.engine.network.nn.descent import LabelledPair
 from choreoscope.engine.network.ready import SHIPPED
 
-_REPAIRED = 0.3
-"""The share of the lessons in which one part of each take is repaired."""
 _FRESH_LESSONS = 40
 """These are kept out of the fit, to measure its error."""
 
@@ -40,9 +38,9 @@ def _read_halves(sheets: dict[str, Path]) -> list[Lessons]:
     return list(map(Lessons, halves))
 
 
-def _generate(halves: list[Lessons], seed: int, repairs: bool) -> list[LabelledPair]:
+def _generate(halves: list[Lessons], seed: int) -> list[LabelledPair]:
     random = np.random.default_rng(seed)
-    return list(examples_of(halves[seed % 2].draw(random)[1], random, repairs))
+    return list(examples_of(halves[seed % 2].draw(random)[1], random))
 
 
 def main() -> None:
@@ -54,8 +52,7 @@ def main() -> None:
     options = parser.parse_args()
 
     halves = _read_halves({"step": options.steps, "solo": options.solos, "exercise": options.exercises})
-    repaired = range(round(options.lessons * (1 - _REPAIRED)), options.lessons)
-    lessons = [_generate(halves, seed, seed in repaired) for seed in range(options.lessons + _FRESH_LESSONS)]
+    lessons = [_generate(halves, seed) for seed in range(options.lessons + _FRESH_LESSONS)]
     fresh = [example for lesson in lessons[options.lessons :] for example in lesson]
     fits = {SHIPPED: lessons[: options.lessons]}
     if options.held_out:

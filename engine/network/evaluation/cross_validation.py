@@ -19,6 +19,7 @@ from ..data.novelty import describe_clip
 from ..examples import Example
 from ..model import Network
 from ..presets import FINE_TUNED, HGCN_ATTENTION, NETWORKS
+from ..repairs import repaired_takes
 from ..scratch import ScratchScorer
 from ..training import train
 from . import faithfulness
@@ -159,6 +160,6 @@ def _probe(
         if len(standards := np.flatnonzero(~held_out & truth.good & (truth.actions == truth.actions[index]))):
             descriptors = np.array([describe_clip(truth.clips[each]) for each in standards[:_MAX_STANDARDS]])
             nearest = standards[np.square(descriptors - describe_clip(clip)).sum(axis=(1, 2)).argmin()]
-            repaired = faithfulness.repaired_takes(take, truth.takes[nearest])
+            repaired = repaired_takes(take, truth.takes[nearest])
             predictions.repair_gains[index] = faithfulness.repair_gains(network.assess, take, repaired)
             predictions.repair_gains[index, :2] *= _to_sheets_scale(network, truth)[1]

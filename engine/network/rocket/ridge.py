@@ -14,9 +14,17 @@ from ..nn.hgcn import Batch
 MAX_ROWS = 2400
 """Solving costs the cube of the rows, so a larger sheet is sampled."""
 _CHUNK = 8
-_GRADE_RIDGE = 0.3
-_SHARED_ACROSS_ACTIONS = 0.5
-"""How much of a teacher's judgement is assumed to be the same in every action."""
+
+
+class Observations(NamedTuple):
+    """What a model of the grade is fitted to. Each field has an entry for each row."""
+
+    rows: Tensor
+    targets: Tensor
+    actions: np.ndarray
+    dancers: np.ndarray
+    ridge: float
+    """How little each is believed."""
 
 
 class Regression(NamedTuple):
@@ -37,19 +45,27 @@ def solve_actions(kernel: Tensor, actions: np.ndarray, count: int, ridge: float)
     return torch.cholesky_solve(targets - targets.mean(dim=0), factor).float().T
 
 
-def solve_grades(rows: Tensor, grades: Tensor, actions: np.ndarray, count: int, dancers: np.ndarray) -> Regression:
-    """Fit grades to rows that are centred within each action. Each action's weights lean on the others'."""
+def solve_grades(grades: Observations, count: int, shared: float, *changes: Observations) -> Regression:
+    """Fit grades to rows that are centred within each action, and changes of grade to differences between rows.
+
+    `shared` is how much of a teacher's judgement is assumed to be the same in all of the `count` actions.
+    """
+    groups, mean = (grades, *changes), grades.targets.mean()
+    rows = torch.cat([each.rows for each in groups])
+    actions, dancers = (np.concatenate([getattr(each, name) for each in groups]) for name in ("actions", "dancers"))
+    is_grade = torch.arange(len(rows)) < len(grades.rows)
     members = functional.one_hot(torch.from_numpy(actions).long(), count).T.double()
-    task_kernel = _SHARED_ACROSS_ACTIONS + (1 - _SHARED_ACROSS_ACTIONS) * members
+    task_kernel, graded = shared + (1 - shared) * members, members * is_grade
     # The second term gives each action a mean grade of its own.
-    kernel = (rows @ rows.T) * task_kernel[actions] + members[actions] + _GRADE_RIDGE * torch.eye(len(rows))
+    kernel = (rows @ rows.T) * task_kernel[actions] + graded.T @ graded
+    kernel.diagonal().add_(torch.cat([torch.full((len(each.rows),), each.ridge) for each in groups]))
     inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel))
-    duals = inverse @ (grades - grades.mean())
+    duals = inverse @ (torch.cat([each.targets for each in groups]) - mean * is_grade)
     # What each dancer's errors would have been without their takes follows from the inverse, with no refitting.
-    groups = (np.flatnonzero(dancers == dancer) for dancer in np.unique(dancers))
-    errors = torch.cat([torch.linalg.solve(inverse[group][:, group], duals[group]) for group in groups])
+    by_dancer = (np.flatnonzero(dancers == dancer) for dancer in np.unique(dancers))
+    errors = torch.cat([torch.linalg.solve(inverse[own][:, own], duals[own])[is_grade[own]] for own in by_dancer])
     weights = (task_kernel * duals).float() @ rows
-    return Regression(weights, grades.mean() + members @ duals, float(errors.square().mean().sqrt()))
+    return Regression(weights, mean + graded @ duals, float(errors.square().mean().sqrt()))
 
 
 def in_chunks(transform: Callable[[Batch], Tensor], clips: Sequence[Clip]) -> list[Tensor]:

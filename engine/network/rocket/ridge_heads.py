@@ -10,13 +10,14 @@ from ..data.dataset import TrainingSet
 from ..nn.hgcn import Batch
 from .coordination import PAIRS, log_covariance
 from .filters import CHANGE_FILTERS, LEVEL_FILTERS, RESPONSES, SUMMARIES, SUMMARY_WEIGHTS, FilterBank
-from .ridge import balanced_sample, copies_to_make, in_chunks, solve_actions, solve_grades
+from .ridge import Observations, balanced_sample, copies_to_make, in_chunks, solve_actions, solve_grades
 
 _MAX_COPIES, _BANK_FIT_CLIPS, _ACTION_RIDGE = 6, 64, 0.4
 _COORDINATION = 0.6
 """The length of a row's pairs, beside its summaries' 1."""
 _POSTURE_FOR_ACTION = 0.3
 """Posture says more about who is dancing than about what they dance."""
+_GRADE_RIDGE, _SHARED_ACROSS_ACTIONS = 0.3, 0.5
 
 
 class RidgeHeads(nn.Module):
@@ -76,7 +77,8 @@ class RidgeHeads(nn.Module):
         self.best[:] = torch.stack([_nan_mean(summaries[takes & good]) for takes in members])
         rows, scale = standardise(summaries.sub_(centres[actions]))
 
-        fitted = solve_grades(rows, grades, dataset.actions[indices], len(self.best), dataset.dancers[indices])
+        observed = Observations(rows, grades, dataset.actions[indices], dataset.dancers[indices], _GRADE_RIDGE)
+        fitted = solve_grades(observed, len(self.best), _SHARED_ACROSS_ACTIONS)
         self.grade_weights[:] = (fitted.weights * scale).view_as(self.best)
         self.best_grades[:] = fitted.means + ((self.best - centres) * self.grade_weights).sum(dim=(1, 2))
         return fitted.error

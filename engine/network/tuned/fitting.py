@@ -80,5 +80,5 @@ def _fit_grades(
     indices, qualities = balanced_sample(dataset.actions, rng), []
     for index in with_progress(indices.tolist(), progress, "Scoring take"):
         pairing = pair_with(dataset.takes[index], standards[dataset.actions[index]])
-        qualities.append(qualities_of(pairing, ready.losses_by_frame(pairing), ready.layers, dataset.frames)[0])
+        qualities.append(qualities_of(pairing, ready.losses_by_frame(pairing), ready.layers, dataset.frames))
     return head.fit(qualities, dataset, indices, rng)

@@ -12,14 +12,23 @@ from ..data.dataset import TrainingSet
 from ..hypergraph import PART_SEGMENTS
 from ..nn.reference import StoredStandards
 from ..rocket.filters import RESPONSES, SUMMARIES, FilterBank
-from ..rocket.ridge import in_chunks, solve_grades
+from ..rocket.ridge import Observations, in_chunks, solve_grades
 from ..rocket.ridge_heads import standardise
 from .qualities import WIDTHS, Qualities
 from .streams import WIDTHS as STREAM_WIDTHS
-from .streams import joint_stream
+from .streams import joints_and_rhythm
 
-_BANK_WEIGHT, _JOINTS_WEIGHT, _WEIGHTS = 0.32, 0.16, (0.24, 0.11, 0.11, 0.06)
-"""The say of the filter bank, of the joints' covariance, and of each kind of value in `WIDTHS`."""
+_BANK_WEIGHT, _STREAM_WEIGHT, _WEIGHTS = 0.45, 0.12, (0.17, 0.08, 0.08, 0.03)
+"""The say of the filter bank, of each covariance stream, and of each kind of value in `WIDTHS`."""
+_GRADE_RIDGE, _REPAIR_RIDGE, _SHARED_ACROSS_ACTIONS = 0.15, 1.0, 0.8
+_REPAIRABLE = 0.4
+"""The share of a take's lost points that repairs of single parts are expected to win back, between them."""
+_MOST_REPAIRED = 300
+"""Each of these takes adds six rows to the regression."""
+_CLEAR_DEVIATION, _CLEAR_LEAD = (0.8, 1.0), (1.2, 1.5)
+"""Over these ranges a fault becomes clear: its deviation in tolerances, and as a multiple of the next part's."""
+_CLEAR_SHARE, _LEAST_LOST = 0.25, 0.15
+"""A clear fault costs at least this share of the lost points, which are taken to be at least the second."""
 _HALF_TAUGHT = 7
 """With this many grades for an action, the ready-trained score counts for half of what it does with none."""
 _FREEDOM = 5.0
@@ -28,8 +37,8 @@ _FIT_CLIPS = 64
 _IN_PART = torch.eye(len(PARTS))[PART_OF_SEGMENT]
 _READY_COLUMNS = torch.cat([torch.ones(len(SEGMENTS), 1), _IN_PART * 0.5**0.5], dim=1)
 """A teacher may be stricter with the whole body, or with one part."""
-_COLUMNS = (RESPONSES * SUMMARIES, STREAM_WIDTHS[0], len(SEGMENTS) * sum(WIDTHS), len(SEGMENTS))
-"""A row holds the bank's summaries, the joints' covariance, the values, and the ready-trained points lost."""
+_COLUMNS = (RESPONSES * SUMMARIES, STREAM_WIDTHS[0], STREAM_WIDTHS[2], len(SEGMENTS) * sum(WIDTHS), len(SEGMENTS))
+"""A row holds the bank's summaries, two covariances, the values, and the ready-trained points lost."""
 
 
 class GradeHead(nn.Module):
@@ -46,19 +55,28 @@ class GradeHead(nn.Module):
 
     def forward(self, take: Qualities, standard: Qualities, action: int) -> tuple[float, np.ndarray]:
         """Return a grade from 0 to 1, and how much of it each part loses by not moving as the standard does."""
-        versions = [take, *(take.mixed_with(standard, part) for part in _IN_PART.T.bool().numpy())]
+        versions = [take, *_repairs(take, standard)]
         grades = self._rows(versions) @ self.weights[action] + self.biases[action]
         # The grades say nothing of a fault that is worse than any they were given for, so the excess is charged too.
         excess = (torch.stack([each.losses for each in versions]) @ _IN_PART - self.limits[action]).relu().sum(dim=1)
-        kept, grade = torch.exp(-self.taught[action] * excess), grades[0].clamp(0, 1)
+        kept, clamped = torch.exp(-self.taught[action] * excess), grades[0].clamp(0, 1)
         # The parts are told apart even where the grade is at an end of the scale.
-        grades = (grades - grades[0] + grade) * kept
-        return float(grades[0]), (grades[1:] - grades[0]).numpy()
+        grades = (grades - grades[0] + clamped) * kept
+        grade, gains = float(grades[0]), (grades[1:] - grades[0]).numpy()
+        # A clear fault costs its share, however little the grades hold against it.
+        part, clarity = clear_fault((take.deviations[:, None] * _IN_PART).amax(dim=0).numpy())
+        charge = clarity * max(_CLEAR_SHARE * max(1 - grade, _LEAST_LOST) - float(gains[part]), 0)
+        return max(grade - charge, 0), gains + charge * (np.arange(len(PARTS)) == part)
 
     def fit(
-        self, takes: Sequence[Qualities], dataset: TrainingSet, indices: np.ndarray, rng: np.random.Generator
+        self,
+        pairs: Sequence[tuple[Qualities, Qualities]],
+        dataset: TrainingSet,
+        indices: np.ndarray,
+        rng: np.random.Generator,
     ) -> float:
-        """Fit it to some of a dataset's takes, and return its RMSE on dancers who are held out in turn."""
+        """Fit it to some of a dataset's takes, each with its standard. Return its RMSE on dancers held out in turn."""
+        takes, dancers = [take for take, _ in pairs], dataset.dancers[indices]
         actions, count = dataset.actions[indices], len(self.biases)
         members = nn.functional.one_hot(torch.from_numpy(actions).long(), count).T.float()
         counts = torch.from_numpy(np.bincount(actions, dataset.scored[indices], count)).float()
@@ -70,38 +88,67 @@ class GradeHead(nn.Module):
         self.bank.fit([each.clip for each in takes[:_FIT_CLIPS]], rng, list(PART_SEGMENTS.values()))
 
         rows = self._rows(takes)
+        repaired = [each for pair in pairs[:_MOST_REPAIRED] for each in _repairs(*pair)]
+        sources = np.arange(len(repaired)) // len(PARTS)
+        changes = self._rows(repaired).sub_(rows[sources])
         centres = nn.functional.normalize(members, p=1, dim=1) @ rows
-        summaries, joints, values, lost = rows.sub_(centres[actions]).split(_COLUMNS, dim=1)
-        scale = torch.cat(
-            [
-                _BANK_WEIGHT**0.5 * standardise(summaries.clone().view(-1, RESPONSES, SUMMARIES))[1],
-                (_JOINTS_WEIGHT * len(rows) / (joints.square().sum() + 1e-3)).sqrt().expand(joints.shape[1]),
-                _scale_of(values.unflatten(1, (len(SEGMENTS), -1))).flatten(),
-            ]
-        )
+        scale = _scale_of(rows.sub_(centres[actions]))
         columns, untaught = _READY_COLUMNS * (_FREEDOM * (1 - self.taught[actions].mean())).sqrt(), 1 - self.taught
+
+        def scaled(values: Tensor) -> Tensor:
+            return torch.cat([values[:, : len(scale)] * scale, values[:, len(scale) :] @ columns], dim=1)
+
         # Ridge regression shrinks towards zero, so it is given only what the ready-trained score leaves unexplained.
-        grades = torch.from_numpy(dataset.grades[indices]) + untaught[actions] * lost.sum(dim=1)
-        scaled = torch.cat([rows[:, : len(scale)] * scale, lost @ columns], dim=1)
-        fitted = solve_grades(scaled, grades, actions, count, dataset.dancers[indices])
+        grades = torch.from_numpy(dataset.grades[indices])
+        unexplained = grades + untaught[actions] * _points_lost(by_part).sum(dim=1)
+        # A grade does not say which part lost the points. The ready-trained network does.
+        gains = (_REPAIRABLE * self.taught[actions] * (1 - grades))[:, None] * nn.functional.normalize(by_part, p=1)
+        fitted = solve_grades(
+            Observations(scaled(rows), unexplained, actions, dancers, _GRADE_RIDGE),
+            count,
+            _SHARED_ACROSS_ACTIONS,
+            Observations(
+                scaled(changes), gains[:_MOST_REPAIRED].flatten(), actions[sources], dancers[sources], _REPAIR_RIDGE
+            ),
+        )
         self.weights[:, : len(scale)] = fitted.weights[:, : len(scale)] * scale
         self.weights[:, len(scale) :] = fitted.weights[:, len(scale) :] @ columns.T - untaught[:, None]
         self.biases[:] = fitted.means - (self.weights * centres).sum(dim=1)
         return fitted.error
 
     def _rows(self, takes: Sequence[Qualities]) -> Tensor:
-        clips, values, losses = zip(*takes, strict=True)
-        of_clips = (torch.cat(in_chunks(each, clips)).flatten(1) for each in (self.bank, joint_stream))
+        clips, values, losses, _ = zip(*takes, strict=True)
+        of_clips = (torch.cat(in_chunks(each, clips)).flatten(1) for each in (self.bank, joints_and_rhythm))
         return torch.cat([*of_clips, torch.stack(values).flatten(1), _points_lost(torch.stack(losses))], dim=1)
 
 
+def _repairs(take: Qualities, standard: Qualities) -> list[Qualities]:
+    """Return the take once for each part, with that part moving as the standard's does."""
+    return [take.mixed_with(standard, part) for part in _IN_PART.T.bool().numpy()]
+
+
+def clear_fault(deviations: np.ndarray) -> tuple[int, float]:
+    """Return the part with the worst of `compare`'s deviations, and how clearly it is a fault, from 0 to 1."""
+    second, worst = np.sort(deviations)[-2:]
+    clarity = np.interp(worst, _CLEAR_DEVIATION, (0, 1)) * np.interp(worst / (second + 1e-9), _CLEAR_LEAD, (0, 1))
+    return int(deviations.argmax()), float(clarity)
+
+
 def _points_lost(losses: Tensor) -> Tensor:
-    """Share among (..., segments) what a grade of e to the minus their sum is short of 1."""
+    """Share among (..., segments) or parts what a grade of e to the minus their sum is short of 1."""
     total = losses.sum(dim=-1, keepdim=True) + 1e-9
     return losses * -torch.expm1(-total) / total
 
 
 def _scale_of(centred: Tensor) -> Tensor:
+    """Return the scale that gives each kind of column its say, for all but the ready-trained points lost."""
+    summaries, *streams, values, _ = centred.split(_COLUMNS, dim=1)
+    of_bank = _BANK_WEIGHT**0.5 * standardise(summaries.clone().view(-1, RESPONSES, SUMMARIES))[1]
+    of_streams = [(_STREAM_WEIGHT * len(s) / (s.square().sum() + 1e-3)).sqrt().expand(s.shape[1]) for s in streams]
+    return torch.cat([of_bank, *of_streams, _scale_of_values(values.unflatten(1, (len(SEGMENTS), -1))).flatten()])
+
+
+def _scale_of_values(centred: Tensor) -> Tensor:
     """Return the (segments, values) scale that standardises each column, and gives each kind of value its say."""
     scales = []
     for spread, weight in zip(centred.square().mean(dim=0).sqrt().split(WIDTHS, dim=1), _WEIGHTS, strict=True):

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 from ...compare.learning import danced_span
 from ...compare.poses import SEGMENT_WEIGHTS
 from ...compare.template import Template
-from ...motion.segments import MIRRORED_SEGMENTS, PART_OF_SEGMENT, segment_confidence
+from ...motion.segments import PART_OF_SEGMENT, segment_confidence
+from ...motion.skeleton import MIRRORED_PARTS, PARTS
 from ...motion.take import Take
 from ...storage import Arrays, Facts
 from ...video.lifting.flat import with_depth
-from ..abstaining import OTHER_MOVEMENT, STILL, hardly_moves
+from ..abstaining import OTHER_MOVEMENT, STILL, UNFAMILIAR, hardly_moves
 from ..assessment import Assessment
 from ..clip_checks import check_clip
 from ..data.clips import Clip
@@ -23,14 +24,17 @@ from ..nn.paired import PairedHGCN
 from ..nn.weights import load_weights, weights_of
 from ..pairing import Pairing, pair_with
 from ..ready import ReadyNetwork
+from ..repairs import repaired_takes
 from ..scorer import ModelInfo, Scorer
 from .action_head import ActionHead
-from .grade_head import GradeHead
+from .grade_head import GradeHead, clear_fault
 from .qualities import qualities_of
 
-_PLAINLY_THAT = -np.log(0.65)
-"""The ready-trained loss under which a take is surely of a standard's movement."""
-_WELL_TRACKED = 2 / 3
+_PLAINLY_THAT, _FAR_FROM_THAT = -np.log([0.65, 0.5])
+"""The ready-trained loss under which a take is surely of a standard's movement, and over which it may well not be."""
+_WELL_TRACKED = 0.9
+_CLOSE_CALL = 0.05
+"""Parts whose estimated gain is within this share of the scale of the best are really repaired, and scored again."""
 _FAINT = 1e-3
 """Where the grades find nothing to mend, attention falls back on this share of the ready-trained network's."""
 
@@ -81,8 +85,9 @@ class TunedScorer(Scorer):
         if head:
             # Alignment forgives a long stop, and can find a repetition in a kindred gesture.
             check = check_clip(clip, head.reference.directions(action), novelty)
-            if check.withheld:
-                return Assessment.without_score(name, len(take), pairing.seen, check.withheld)
+            is_strange = not check.familiar and losses.sum() > _FAR_FROM_THAT
+            if reason := check.withheld or (UNFAMILIAR if is_strange else ""):
+                return Assessment.without_score(name, len(take), pairing.seen, reason)
             (grade, losses), errors = self._graded(head, pairing, losses, action), self.info.errors
             familiar = check.familiar and not pairing.withheld
         uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), errors)), familiar)
@@ -90,18 +95,31 @@ class TunedScorer(Scorer):
             name, grade, losses, self.info.scale, uncertainty, familiar, pairing.mirrored, pairing.seen
         )
 
-    @torch.inference_mode()
     def _graded(self, head: GradeHead, pairing: Pairing, losses: np.ndarray, action: int) -> tuple[float, np.ndarray]:
         """Turn the ready-trained network's (frames, segments) losses into the teacher's grade and losses."""
-        grade, lost = head(*qualities_of(pairing, losses, self.ready.layers, self.info.frames), action)
-        lost = np.maximum(lost, 0)[PART_OF_SEGMENT[MIRRORED_SEGMENTS] if pairing.mirrored else PART_OF_SEGMENT]
+        grade, gains = self._grade_and_gains(head, pairing, losses, action)
+        # The head only estimates what a repair gains, since alignment and the other parts change with it.
+        close = np.flatnonzero(gains > max(gains.max() - _CLOSE_CALL, 0))
+        if len(close) > 1 and clear_fault(pairing.deviations)[1] < 1:
+            repaired = repaired_takes(pairing.take, self.standards[action].take)
+            for part in close:
+                if not (after := pair_with(repaired[PARTS[part]], self.standards[action])).withheld:
+                    grade_after = self._grade_and_gains(head, after, self.ready.losses_by_frame(after), action)[0]
+                    gains[part] = grade_after - grade
+        # The head says how much each part cost, and the ready-trained layers say where in it, and when.
+        by_part = np.bincount(PART_OF_SEGMENT, losses.sum(axis=0))
+        return grade, losses * (np.maximum(gains, 0) / (by_part + 1e-30) + _FAINT)[PART_OF_SEGMENT]
+
+    @torch.inference_mode()
+    def _grade_and_gains(
+        self, head: GradeHead, pairing: Pairing, losses: np.ndarray, action: int
+    ) -> tuple[float, np.ndarray]:
+        """Return the grade, and the head's estimate of what repairing each of the take's own parts gains."""
+        grade, gains = head(*qualities_of(pairing, losses, self.ready.layers, self.info.frames), action)
         # Beyond brief gaps, what was not tracked costs as much as the average of what was.
         judged = (pairing.wanted > 0) * SEGMENT_WEIGHTS
         tracked = np.minimum((segment_confidence(pairing.take) > 0).mean(axis=0) / _WELL_TRACKED, 1)
-        grade **= judged.sum() / max(judged @ tracked, 1)
-        # The head says how much each part cost, and the ready-trained layers say where in it, and when.
-        by_part = np.bincount(PART_OF_SEGMENT, losses.sum(axis=0))[PART_OF_SEGMENT]
-        return grade, losses * (lost / (by_part + 1e-30) + _FAINT)
+        return grade ** (judged.sum() / max(judged @ tracked, 1)), gains[MIRRORED_PARTS] if pairing.mirrored else gains
 
     def contents(self) -> tuple[Facts, Arrays]:
         arrays = {f"standard.{at}": np.frombuffer(each.pack(), np.uint8) for at, each in enumerate(self.standards)}

@@ -89,9 +89,10 @@ class Streams(nn.Module):
         return torch.cat([*map(log_of_covariance, series), *embedded], dim=1)
 
 
-def joint_stream(batch: Batch) -> Tensor:
-    """Return the first stream alone, which has nothing random in it."""
-    return log_of_covariance(_channels(batch)[0][0])
+def joints_and_rhythm(batch: Batch) -> Tensor:
+    """Return the first and third streams alone, which have nothing random in them."""
+    joints, _, rhythm = _channels(batch)[0]
+    return torch.cat([log_of_covariance(joints), log_of_covariance(rhythm)], dim=1)
 
 
 def _channels(batch: Batch) -> tuple[list[Tensor], list[Tensor]]:

@@ -16,6 +16,7 @@ from choreoscope.engine.network.data.faults import FAULTS, inject_fault
 from choreoscope.engine.network.evaluation import faithfulness
 from choreoscope.engine.network.hypergraph import PART_SEGMENTS
 from choreoscope.engine.network.model import Network
+from choreoscope.engine.network.repairs import repaired_takes
 from choreoscope.engine.sample import Fault, choreography
 from choreoscope.engine.storage import Archive
 from support import CRANE, HORSE, danced, frames_of
@@ -72,25 +73,23 @@ def test_a_worse_fault_scores_lower(scratch, kind):
 
 
 def test_mending_the_most_attended_part_matters_most(network, standards, dropped_arm):
-    repaired = faithfulness.repaired_takes(dropped_arm, standards[0].take)
+    repaired = repaired_takes(dropped_arm, standards[0].take)
     attended, other, best = faithfulness.repair_gains(network.assess, dropped_arm, repaired)
     assert (attended > max(3 * other, 3), best) == (True, 1)
 
 
 def test_a_repair_that_does_damage_is_no_success(network, dropped_arm):
     worse = danced(HORSE, Fault("lower", 70, "Punches", "right_arm"), dancer=STRANGER)
-    attended, _, best = faithfulness.repair_gains(
-        network.assess, dropped_arm, faithfulness.repaired_takes(dropped_arm, worse)
-    )
+    attended, _, best = faithfulness.repair_gains(network.assess, dropped_arm, repaired_takes(dropped_arm, worse))
     assert (attended < 0, best) == (True, 0)
 
 
 def test_a_repair_follows_the_takes_own_timing_and_moves_only_its_part():
     standard = danced(HORSE)
     late = frames_of(standard, [0] * 45, range(len(standard)))
-    for repaired in faithfulness.repaired_takes(late, standard).values():
+    for repaired in repaired_takes(late, standard).values():
         assert np.nanmean(degrees_between(*(segment_directions(each.positions) for each in (late, repaired)))) < 0.5
-    mended = faithfulness.repaired_takes(late, danced(HORSE, dancer=1))["left_leg"]
+    mended = repaired_takes(late, danced(HORSE, dancer=1))["left_leg"]
     moved = degrees_between(*(segment_directions(each.positions) for each in (late, mended))).mean(axis=0) > 0.01
     assert np.flatnonzero(moved).tolist() == PART_SEGMENTS["left_leg"]
 

@@ -12,8 +12,9 @@ from choreoscope.engine.motion.damage import CUT_OFF
 from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINTS, PARTS
-from choreoscope.engine.network.evaluation.faithfulness import repair_gains, repaired_takes
+from choreoscope.engine.network.evaluation.faithfulness import repair_gains
 from choreoscope.engine.network.ready import SHIPPED, ReadyNetwork
+from choreoscope.engine.network.repairs import repaired_takes
 from choreoscope.engine.sample import Fault, choreography
 from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
 
