@@ -56,10 +56,10 @@ def is_still(directions: np.ndarray, standards: np.ndarray) -> bool:
     return not ((asked < _HELD_POSE) | ((shown >= _LEAST_SHOWN) & moving)).any()
 
 
-def hardly_moves(directions: np.ndarray, standard: np.ndarray) -> bool:
-    """Say whether (frames, segments, 3) have under a quarter of a standard's range, over the body as a whole."""
+def hardly_moves(directions: np.ndarray, standard: np.ndarray, share: float = _LEAST_SHOWN) -> bool:
+    """Say whether (frames, segments, 3) have under a share of a standard's range, over the body as a whole."""
     own, wanted = _ranges(directions), _ranges(standard)
-    return bool((wanted**3).sum() >= _HELD_POSE and own.sum() < _LEAST_SHOWN * wanted.sum())
+    return bool((wanted**3).sum() >= _HELD_POSE and own.sum() < share * wanted.sum())
 
 
 def likeness(directions: np.ndarray, standards: np.ndarray) -> float:

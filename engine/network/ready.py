@@ -12,6 +12,7 @@ from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
 from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
+from .abstaining import STILL, hardly_moves
 from .assessment import Assessment
 from .data.pairs import STEP, Pair
 from .nn.paired import WINDOW, PairedHGCN, losses_from, mirrored_channels
@@ -21,6 +22,8 @@ from .pairing import Pairing, pair_with
 SHIPPED = Path(__file__).parents[2] / "assets" / "models" / "network.npz"
 _ARCHIVE = Archive("ready-trained network", 1)
 _WINDOWS_AT_ONCE = 16
+_FROZEN = 1 / 8
+"""With less of the standard's range than this, a take is a held pose, and not a movement that is too small."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class ReadyNetwork:
         pairing = pair_with(take, template)
         if pairing.withheld:
             return Assessment.without_score(template.name, len(take), pairing.seen, pairing.withheld)
+        if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions, _FROZEN):
+            return Assessment.without_score(template.name, len(take), pairing.seen, STILL)
         losses = self.losses_by_frame(pairing)
         grade = float(np.exp(-losses.sum()))
         uncertainty = 100 * float(np.interp(grade, (0, 1), self.errors))

@@ -107,6 +107,8 @@ def test_leaving_out_half_of_the_dance_fails():
     ("take", "reason"),
     [
         (frames_of(DROPPED, [0] * len(DROPPED)), "still"),
+        # Comparison takes this pose from the middle of the dance for a poor attempt.
+        (frames_of(DROPPED, [84] * len(DROPPED)), "still"),
         (danced(HIP_HOP), "other_movement"),
         (hidden(DROPPED, "right_elbow", "right_wrist"), "untracked"),
         (hidden(DROPPED, "knee", "ankle"), "untracked"),
