@@ -121,7 +121,7 @@ class CHOREOSCOPE_PT_network(Panel, bpy.types.Panel):
         if found["next_action"]:
             paragraph(layout, Message("Likely next: {name}", name=found["next_action"]), faint=True)
         if not found.get("graded") and not hidden:
-            words = "Its own score, {score:.0f} ± {uncertainty:.0f}, is for shape alone, and is not sent to anybody."
+            words = "Its own score, {score:.0f} ± {uncertainty:.0f}, is a second opinion, and is not sent to anybody."
             paragraph(layout, Message(words, score=found["score"], uncertainty=found["uncertainty"]), faint=True)
 
 

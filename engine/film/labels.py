@@ -49,9 +49,12 @@ def _assessed(assessment: Facts, marking: Marking) -> tuple[str, list[str]]:
     if withheld in ("still", "other_movement"):
         return Message("Another movement"), []
     if not assessment["familiar"]:
-        return Message("Unlike anything trained on"), []
+        return Message("Unlike the good takes"), []
     score, uncertainty = assessment["score"], assessment["uncertainty"]
-    text = Message("Network score {score:.0f} ± {uncertainty:.0f}", score=score, uncertainty=uncertainty)
+    if assessment.get("graded"):  # Its scale is the teacher's, so it must not pass for a score out of 100.
+        text = Message("Likely grade {score:.0f} ± {uncertainty:.0f}", score=score, uncertainty=uncertainty)
+    else:
+        text = Message("Network score {score:.0f} ± {uncertainty:.0f}", score=score, uncertainty=uncertainty)
     return "" if marking.hide_numbers else text, [Message("mirrored")] if assessment["mirrored"] else []
 
 

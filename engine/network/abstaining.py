@@ -13,7 +13,7 @@ UNTRACKED, STILL, UNFAMILIAR, OTHER_MOVEMENT = "untracked", "still", "unfamiliar
 REASONS = {
     UNTRACKED: Message("Too little of the body is tracked for the network to give a score. Record it again."),
     STILL: Message("This take hardly shows the movement, so the network gives no score."),
-    UNFAMILIAR: Message("This take is unlike anything that the network was trained on."),
+    UNFAMILIAR: Message("This take is too unlike the good takes that the network learnt from, so it gives no score."),
     OTHER_MOVEMENT: Message("This take is not the standard's movement, so the network gives no score."),
 }
 _MOST_HIDDEN, _MOSTLY_SEEN = 2 / 3, 0.5

@@ -25,7 +25,7 @@ class Assessment:
     uncertainty: float
     """The typical size of the score's error, on the same scale."""
     familiar: bool
-    """False for a take unlike anything in training, and for any that has no score. Its action is a guess."""
+    """False for a take unlike the good ones in training, and for any that has no score. Its action is a guess."""
     next_action: str | None
     scores_over_time: np.ndarray
     """(frames,) on the take's own frames."""
@@ -39,6 +39,8 @@ class Assessment:
     """Why it has no score and no attention, as one of `abstaining.REASONS`; empty when it has them."""
     graded: bool = False
     """The network learnt from a teacher's grades, and scores on their scale."""
+    scale: tuple[float, float] = (0, 100)
+    """The lowest and highest scores that the network gives."""
 
     @staticmethod
     def from_losses(
@@ -77,7 +79,7 @@ class Assessment:
 
     def summary(self) -> Facts:
         """Return everything but the arrays, ready for JSON. What is withheld is None."""
-        facts = {key: getattr(self, key) for key in _STORED_KEYS}
+        facts = {key: getattr(self, key) for key in _STORED_KEYS} | {"scale": list(self.scale)}
         return facts | dict.fromkeys(("score", "uncertainty") if self.withheld else ())
 
     def pack(self) -> bytes:
@@ -98,5 +100,6 @@ def _build_assessment(facts: Facts, arrays: Arrays, version: int) -> Assessment:
         if facts["withheld"] not in REASONS:
             raise ValueError("No score is withheld for this reason.")
         facts |= {"score": math.nan, "uncertainty": math.nan}
-    summary = {key: facts[key] for key in _STORED_KEYS}
+    low, high = map(float, facts.get("scale", (0, 100)))
+    summary: Facts = {key: facts[key] for key in _STORED_KEYS} | {"scale": (low, high)}
     return Assessment(scores_over_time=arrays["scores_over_time"], attention=arrays["attention"], **summary)

@@ -50,7 +50,7 @@ class Network:
         `after` names the actions danced before this take, which sharpens `next_action`. A take that has lost a limb,
         hardly moves or is of another dance gets no score.
         """
-        found = replace(self.scorer.assess(take), graded=self.info.graded)
+        found = replace(self.scorer.assess(take), graded=self.info.graded, scale=self.info.scale)
         return (
             found if found.withheld else replace(found, next_action=self.routines.next_action([*after, found.action]))
         )

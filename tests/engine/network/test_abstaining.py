@@ -120,4 +120,4 @@ def test_packed_assessments_of_both_versions_open():
     facts = {"action": "Wings", "score": 9, "uncertainty": 1, "familiar": True, "next_action": None, "mirrored": False}
     arrays = {"scores_over_time": np.full(8, 9.0), "attention": np.ones((8, 14))}
     old = Assessment.unpack(Archive("assessment", 1).pack(facts, arrays))
-    assert old.summary() == facts | {"seen": 1, "withheld": "", "graded": False}
+    assert old.summary() == facts | {"seen": 1, "withheld": "", "graded": False, "scale": [0, 100]}
