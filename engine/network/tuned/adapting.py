@@ -23,8 +23,8 @@ from ..nn.descent import RIGHT, SPOILT, LabelledPair, descend
 from ..nn.paired import WINDOW, PairedHGCN
 from ..trainer import Curves
 
-_MOST_TAKES, _WINDOWS = 60, 600
-_EPOCHS, _BATCHES, _RATE = 8, 6, 0.0005
+_MOST_TAKES, _WINDOWS = 60, 1200
+_EPOCHS, _BATCHES, _RATE = 8, 12, 0.0015
 """A higher rate unlearns more than a few standards can teach."""
 _FAULT_CHANCE = 0.75
 
