@@ -18,6 +18,9 @@ from ..video.lifting.flat import with_depth
 from .abstaining import OTHER_MOVEMENT, STILL, UNTRACKED, has_lost_a_limb, is_still, share_seen
 from .data.pairs import Pair, pair_up
 
+WELL_TRACKED = 0.9
+"""A segment that is tracked for this share of a take has only brief gaps."""
+
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
@@ -55,10 +58,13 @@ def pair_with(take: Take, template: Template) -> Pairing:
     standard = template.mirror_image if mirrored else template
     pair = pair_up(poses, standard, alignment)
     wanted = np.average(pair.wanted, axis=0, weights=pair.weights)
-    seen = share_seen(np.average(pair.seen, axis=0, weights=pair.weights), wanted)
+    believed = np.average(pair.seen, axis=0, weights=pair.weights)
+    seen = share_seen(believed, wanted)
 
     danced = interpolate_at(alignment.frame_weights(), take.times * RATE)
     tracked = np.average(segment_confidence(take) > GUESSED, axis=0, weights=danced + 1e-9)
+    # Gaps make the judge doubt the rest of a limb that is far from the standard. It is then as good as lost.
+    tracked = np.where(tracked < WELL_TRACKED, believed, tracked)
     # What a damaged file lacks was not left out by the dancer.
     lacks_some = bool(damage_notes(take.notes) and judgement.left_out.any()) or has_lost_a_limb(tracked, wanted)
     withheld, is_same = "", is_same_movement(judgement)

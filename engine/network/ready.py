@@ -69,9 +69,10 @@ class ReadyNetwork:
         # A short take is repeated to fill its window.
         windows = (starts[:, None] + np.arange(WINDOW)) % count
         logits = np.zeros(pair.seen.shape, np.float32)
+        filled = pair.without_gaps()
         for first in range(0, len(windows), _WINDOWS_AT_ONCE):
             steps = windows[first : first + _WINDOWS_AT_ONCE]
-            channels = torch.from_numpy(pair.channels[steps]).float()
+            channels = torch.from_numpy(filled[steps]).float()
             # Reading the mirror image too makes it exactly as fair to one side as to the other.
             plain, mirrored = self.layers(torch.cat([channels, mirrored_channels(channels)])).chunk(2)
             np.add.at(logits, steps, (plain + mirrored[..., MIRRORED_SEGMENTS]).numpy() / 2)

@@ -48,6 +48,12 @@ class Pair(NamedTuple):
     steps: np.ndarray
     """(steps,): each one's place among all of the take's, waiting included."""
 
+    def without_gaps(self) -> np.ndarray:
+        """Return the channels, with each hidden step like the last seen. A gap would make its neighbours look right."""
+        seen = self.seen > 0
+        last = np.maximum.accumulate(np.where(seen, np.arange(len(seen))[:, None], seen.argmax(axis=0)))
+        return np.take_along_axis(self.channels, last[..., None], axis=0)
+
     def shares(self) -> np.ndarray:
         """Say how much each of the (steps, segments) counts. What was hidden is charged at the rate of the rest."""
         weights = self.weights / self.weights.sum()

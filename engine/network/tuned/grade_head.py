@@ -25,10 +25,6 @@ _REPAIRABLE = 0.4
 """The share of a take's lost points that repairs of single parts are expected to win back, between them."""
 _MOST_REPAIRED = 300
 """Each of these takes adds six rows to the regression."""
-_CLEAR_DEVIATION, _CLEAR_LEAD = (0.8, 1.0), (1.2, 1.5)
-"""Over these ranges a fault becomes clear: its deviation in tolerances, and as a multiple of the next part's."""
-_CLEAR_SHARE, _LEAST_LOST = 0.25, 0.15
-"""A clear fault costs at least this share of the lost points, which are taken to be at least the second."""
 _HALF_TAUGHT = 7
 """With this many grades for an action, the ready-trained score counts for half of what it does with none."""
 _FREEDOM = 5.0
@@ -51,6 +47,7 @@ class GradeHead(nn.Module):
         self.weights = nn.Buffer(torch.zeros(actions, sum(_COLUMNS)))
         self.biases = nn.Buffer(torch.zeros(actions))
         self.limits = nn.Buffer(torch.zeros(actions, len(PARTS)))
+        self.shortest = nn.Buffer(torch.zeros(actions))
         self.taught = nn.Buffer(torch.zeros(actions))
 
     def forward(self, take: Qualities, standard: Qualities, action: int) -> tuple[float, np.ndarray]:
@@ -62,11 +59,7 @@ class GradeHead(nn.Module):
         kept, clamped = torch.exp(-self.taught[action] * excess), grades[0].clamp(0, 1)
         # The parts are told apart even where the grade is at an end of the scale.
         grades = (grades - grades[0] + clamped) * kept
-        grade, gains = float(grades[0]), (grades[1:] - grades[0]).numpy()
-        # A clear fault costs its share, however little the grades hold against it.
-        part, clarity = clear_fault((take.deviations[:, None] * _IN_PART).amax(dim=0).numpy())
-        charge = clarity * max(_CLEAR_SHARE * max(1 - grade, _LEAST_LOST) - float(gains[part]), 0)
-        return max(grade - charge, 0), gains + charge * (np.arange(len(PARTS)) == part)
+        return float(grades[0]), (grades[1:] - grades[0]).numpy()
 
     def fit(
         self,
@@ -84,6 +77,7 @@ class GradeHead(nn.Module):
         self.taught[:] = counts**2 / (counts**2 + _HALF_TAUGHT**2)
         self.limits[:] = torch.stack([(by_part * each[:, None]).amax(dim=0) for each in members])
         for action, standards in enumerate(dataset.standards):
+            self.shortest[action] = min(dataset.clips[at].seconds for at in np.flatnonzero(dataset.actions == action))
             self.reference.store(action, [dataset.clips[index].directions for index in standards])
         self.bank.fit([each.clip for each in takes[:_FIT_CLIPS]], rng, list(PART_SEGMENTS.values()))
 
@@ -117,7 +111,7 @@ class GradeHead(nn.Module):
         return fitted.error
 
     def _rows(self, takes: Sequence[Qualities]) -> Tensor:
-        clips, values, losses, _ = zip(*takes, strict=True)
+        clips, values, losses = zip(*takes, strict=True)
         of_clips = (torch.cat(in_chunks(each, clips)).flatten(1) for each in (self.bank, joints_and_rhythm))
         return torch.cat([*of_clips, torch.stack(values).flatten(1), _points_lost(torch.stack(losses))], dim=1)
 
@@ -125,13 +119,6 @@ class GradeHead(nn.Module):
 def _repairs(take: Qualities, standard: Qualities) -> list[Qualities]:
     """Return the take once for each part, with that part moving as the standard's does."""
     return [take.mixed_with(standard, part) for part in _IN_PART.T.bool().numpy()]
-
-
-def clear_fault(deviations: np.ndarray) -> tuple[int, float]:
-    """Return the part with the worst of `compare`'s deviations, and how clearly it is a fault, from 0 to 1."""
-    second, worst = np.sort(deviations)[-2:]
-    clarity = np.interp(worst, _CLEAR_DEVIATION, (0, 1)) * np.interp(worst / (second + 1e-9), _CLEAR_LEAD, (0, 1))
-    return int(deviations.argmax()), float(clarity)
 
 
 def _points_lost(losses: Tensor) -> Tensor:

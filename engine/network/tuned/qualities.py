@@ -14,7 +14,7 @@ from torch import Tensor
 from ...compare.judge.differences import measure_differences
 from ...compare.learning import danced_span
 from ...compare.poses import RATE
-from ...motion.segments import MIRRORED_SEGMENTS, PART_OF_SEGMENT, SEGMENTS, mirrored_directions
+from ...motion.segments import MIRRORED_SEGMENTS, SEGMENTS, mirrored_directions
 from ...motion.series import length, moving_mean, rotate_z
 from ..data.clips import STANDING, Clip, make_clip, resample_to_clip
 from ..hypergraph import PARENTS
@@ -38,8 +38,6 @@ class Qualities(NamedTuple):
     """(segments, values), as in `WIDTHS`."""
     losses: Tensor
     """(segments,): what the ready-trained network charges."""
-    deviations: Tensor
-    """(segments,): the worst deviation of each one's part in `compare`."""
 
     def mixed_with(self, other: "Qualities", segments: np.ndarray) -> "Qualities":
         """Return the performance in which the segments that are true in a mask move as in the `other`."""
@@ -48,8 +46,7 @@ class Qualities(NamedTuple):
             torch.tensor(segments),
         )
         values, losses = other.values.where(mask[:, None], self.values), other.losses.where(mask, self.losses)
-        deviations = other.deviations.where(mask, self.deviations)
-        return Qualities(replace(self.clip, directions=directions), values, losses, deviations)
+        return Qualities(replace(self.clip, directions=directions), values, losses)
 
 
 def qualities_of(pairing: Pairing, losses: np.ndarray, layers: PairedHGCN, frames: int) -> tuple[Qualities, Qualities]:
@@ -70,9 +67,9 @@ def qualities_of(pairing: Pairing, losses: np.ndarray, layers: PairedHGCN, frame
         clip = replace(own_clip, directions=at_ease, tracked=matched_clip.tracked)
         directions = np.where(unjudged[:, None], STANDING, directions[danced])
         if pairing.mirrored:
-            clip, directions, costs = clip.mirrored(), mirrored_directions(directions), costs[:, MIRRORED_SEGMENTS]
+            clip, directions, costs = clip.mirrored(), mirrored_directions(directions), costs[MIRRORED_SEGMENTS]
         values = torch.cat([features, torch.from_numpy(_manner(directions))], dim=1)
-        return Qualities(clip, values.float(), *torch.from_numpy(costs).float())
+        return Qualities(clip, values.float(), torch.from_numpy(costs).float())
 
     channels = torch.from_numpy(pair.channels)
     weights = torch.from_numpy(pair.shares()).float() * plainness(torch.from_numpy(pair.degrees))
@@ -80,9 +77,8 @@ def qualities_of(pairing: Pairing, losses: np.ndarray, layers: PairedHGCN, frame
         channels, weights = mirrored_channels(channels), weights[:, MIRRORED_SEGMENTS]
     with torch.no_grad():
         features = torch.einsum("vtc,tv->vc", layers.embed(channels[None])[0], weights)
-    costs = np.stack([losses.sum(axis=0), pairing.deviations[PART_OF_SEGMENT]])
-    take = describe(own_clip, differences.take.directions, features, costs)
-    standard = describe(matched_clip, differences.standard.directions, torch.zeros_like(features), np.zeros_like(costs))
+    take = describe(own_clip, differences.take.directions, features, losses.sum(axis=0))
+    standard = describe(matched_clip, differences.standard.directions, 0 * features, np.zeros(len(SEGMENTS)))
     return take.mixed_with(
         standard, ~own_clip.tracked[MIRRORED_SEGMENTS if pairing.mirrored else slice(None)]
     ), standard

@@ -22,17 +22,18 @@ from ..data.clips import Clip
 from ..data.novelty import NoveltyDetector
 from ..nn.paired import PairedHGCN
 from ..nn.weights import load_weights, weights_of
-from ..pairing import Pairing, pair_with
+from ..pairing import WELL_TRACKED, Pairing, pair_with
 from ..ready import ReadyNetwork
 from ..repairs import repaired_takes
 from ..scorer import ModelInfo, Scorer
 from .action_head import ActionHead
-from .grade_head import GradeHead, clear_fault
+from .grade_head import GradeHead
 from .qualities import qualities_of
 
 _PLAINLY_THAT, _FAR_FROM_THAT = -np.log([0.65, 0.5])
 """The ready-trained loss under which a take is surely of a standard's movement, and over which it may well not be."""
-_WELL_TRACKED = 0.9
+_CLEAR_LEAD = 1.5
+"""A part that is beyond tolerance in `compare`, and this many times as far out as any other, is a clear fault."""
 _CLOSE_CALL = 0.05
 """Parts whose estimated gain is within this share of the scale of the best are really repaired, and scored again."""
 _FAINT = 1e-3
@@ -85,7 +86,7 @@ class TunedScorer(Scorer):
         if head:
             # Alignment forgives a long stop, and can find a repetition in a kindred gesture.
             check = check_clip(clip, head.reference.directions(action), novelty)
-            is_strange = not check.familiar and losses.sum() > _FAR_FROM_THAT
+            is_strange = clip.seconds < head.shortest[action] / 2 and losses.sum() > _FAR_FROM_THAT
             if reason := check.withheld or (UNFAMILIAR if is_strange else ""):
                 return Assessment.without_score(name, len(take), pairing.seen, reason)
             (grade, losses), errors = self._graded(head, pairing, losses, action), self.info.errors
@@ -100,7 +101,12 @@ class TunedScorer(Scorer):
         grade, gains = self._grade_and_gains(head, pairing, losses, action)
         # The head only estimates what a repair gains, since alignment and the other parts change with it.
         close = np.flatnonzero(gains > max(gains.max() - _CLOSE_CALL, 0))
-        if len(close) > 1 and clear_fault(pairing.deviations)[1] < 1:
+        second, worst = np.sort(pairing.deviations)[-2:]
+        if worst > max(_CLEAR_LEAD * second, 1):
+            # The teacher hears one story: a clear fault comes first, however little the grades hold against it.
+            part = pairing.deviations.argmax()
+            gains[part] = max(gains[part], _CLEAR_LEAD * max(np.delete(gains, part).max(), _CLOSE_CALL))
+        elif len(close) > 1:
             repaired = repaired_takes(pairing.take, self.standards[action].take)
             for part in close:
                 if not (after := pair_with(repaired[PARTS[part]], self.standards[action])).withheld:
@@ -118,7 +124,7 @@ class TunedScorer(Scorer):
         grade, gains = head(*qualities_of(pairing, losses, self.ready.layers, self.info.frames), action)
         # Beyond brief gaps, what was not tracked costs as much as the average of what was.
         judged = (pairing.wanted > 0) * SEGMENT_WEIGHTS
-        tracked = np.minimum((segment_confidence(pairing.take) > 0).mean(axis=0) / _WELL_TRACKED, 1)
+        tracked = np.minimum((segment_confidence(pairing.take) > 0).mean(axis=0) / WELL_TRACKED, 1)
         return grade ** (judged.sum() / max(judged @ tracked, 1)), gains[MIRRORED_PARTS] if pairing.mirrored else gains
 
     def contents(self) -> tuple[Facts, Arrays]:

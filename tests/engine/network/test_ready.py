@@ -120,6 +120,13 @@ def test_stillness_another_dance_and_lost_limbs_get_no_score(take, reason):
     assert (found.withheld, found.summary()["score"], found.parts) == (reason, None, {})
 
 
+@pytest.mark.parametrize("degrees", [45, 110])
+def test_an_arm_that_flickers_earns_nothing(degrees):
+    take = danced(HORSE, Fault("lower", degrees, "Punches", "right_arm"), dancer=3)
+    found = assess(hidden(take, "right_elbow", "right_wrist", frames=np.arange(len(take)) % 60 < 36), standard(HORSE))
+    assert found.withheld or found.score < assess(take, standard(HORSE)).score + 2
+
+
 def test_hiding_a_wrong_arm_for_some_of_the_time_earns_nothing():
     take = danced(HORSE, *(Fault("lower", 40, name, "right_arm") for name in choreography(HORSE).phrases), dancer=3)
     whole = assess(take, standard(HORSE))
