@@ -43,7 +43,7 @@ class LabelledPair(NamedTuple):
     faults: np.ndarray
     """(steps, segments) degrees of generated fault."""
     label: int
-    repair: "Repair | None" = None
+    repair: Repair | None = None
 
     @staticmethod
     def of(pair: Pair, faults: np.ndarray, label: int) -> "LabelledPair":

@@ -17,14 +17,14 @@ _CHUNK = 8
 
 
 class Observations(NamedTuple):
-    """What a model of the grade is fitted to. Each field has an entry for each row."""
+    """What a model of the grade is fitted to. Each array has an entry for each row."""
 
     rows: Tensor
     targets: Tensor
     actions: np.ndarray
     dancers: np.ndarray
     ridge: float
-    """How little each is believed."""
+    """The penalty that shrinks the fit to these rows: the larger, the less they count."""
 
 
 class Regression(NamedTuple):
