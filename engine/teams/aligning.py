@@ -13,7 +13,7 @@ from ..compare.template import Template
 from ..motion.series import interpolate_at, interpolate_gaps
 from .assignments import AlignedTeam, Assignment
 from .lags import correlate_vectors, delay_alignment, expected_poses, measure_lag, movement_vectors, team_lag
-from .places import floor_places
+from .places import facing_gradients, floor_places
 from .roles import match_roles
 from .waves import danced_wave, find_wave
 
@@ -48,11 +48,12 @@ def align_team(members: Sequence[Poses], template: Template, given: dict[int, in
     clock, lags = delay_alignment(best.clock, frames, mirrored), [each.relative_to(usual, frames) for each in lags]
 
     assignments, places, marks, turns = {}, floor_places(wanted), [], []
+    bends = interpolate_at(facing_gradients(roles), interpolate_gaps(clock.moments))
     for index, ((member, role), lag) in enumerate(zip(cast.items(), lags, strict=True)):
         on_time = replace(clock, mirrored=mirrored != lag.mirrored)
         # A standard whose sides are fixed has the judge correct a mirror image itself.
         wrong_side = lag.mirrored and template.sides == "either"
-        assignments[member] = Assignment(template.role_templates[role], on_time, lag, wrong_side, role)
+        assignments[member] = Assignment(template.role_templates[role], on_time, lag, wrong_side, role, bends[:, role])
         # Somebody who is late is also behind their mark, and that is one fault.
         moments = interpolate_gaps(own[index].moments)
         marks.append(np.where(np.isnan(clock.moments), np.nan, interpolate_at(places.real[:, index], moments)))

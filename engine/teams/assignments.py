@@ -20,6 +20,8 @@ class Assignment(NamedTuple):
     lag: Lag
     wrong_side: bool = False
     role: int | None = None
+    bend: np.ndarray | float = 0.0
+    """(frames,): radians a metre by which the standard's facing changes from this role to its neighbours."""
 
 
 class AlignedTeam(NamedTuple):

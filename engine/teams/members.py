@@ -26,6 +26,8 @@ from .lags import PLAIN_GAIN, TOGETHER, delay_alignment, measure_distant_lag
 from .settings import TEAM_SETTINGS
 from .unison import lag_faults
 
+_MOST_LEEWAY = np.radians(45)
+
 
 class JudgedMember(NamedTuple):
     """One member's result. The last two are None for somebody whose shape has no model."""
@@ -93,6 +95,12 @@ def _judge_assigned(
 
     alignment = delay_alignment(assignment.on_time, assignment.lag.frames, assignment.on_time.mirrored)
     judgement = judge(poses, template, alignment)
+    if of_place:
+        metres = np.zeros(len(poses))
+        for frames in (each.frames for each in of_place):
+            metres[frames] = np.abs(formation.places - formation.marks)[frames, column]
+        leeway = np.minimum(np.nan_to_num(metres) * assignment.bend, _MOST_LEEWAY)
+        judgement = judge(_faced_as_standard(poses, judgement.shape.differences, leeway), template, alignment)
     differences = judgement.shape.differences
     timing = replace(judge_timing(template, assignment.on_time, start), behind=np.nan_to_num(lags) / tolerance)
     # The others' travel is no model for somebody in another place.
@@ -113,6 +121,12 @@ def _judge_assigned(
     corrections = _with_team_faults(comparison.corrections, judgement) if comparison.score is not None else ()
     comparison = replace(comparison, lags=comparison.lags + own, corrections=corrections)
     return JudgedMember(lags, usual, corrections, comparison, differences)
+
+
+def _faced_as_standard(poses: Poses, differences: Differences, leeway: np.ndarray) -> Poses:
+    """Forgive up to `leeway` radians of facing. Off their mark on a bend, a dancer faces as the line does there."""
+    errors = np.angle(np.exp(1j * (poses.heading - differences.standard.heading - differences.facing)))
+    return replace(poses, heading=poses.heading - np.clip(errors, -leeway, leeway))
 
 
 def _with_team_faults(chosen: Sequence[Correction], judgement: Judgement) -> tuple[Correction, ...]:

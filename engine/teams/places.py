@@ -43,6 +43,14 @@ def spacing(places: np.ndarray) -> float:
     return float(np.median(known)) if len(known := nearest[np.isfinite(nearest)]) else 0.0
 
 
+def facing_gradients(people: Sequence[Poses]) -> np.ndarray:
+    """Return the (frames, people) most radians a metre by which facing changes toward either of the nearest two."""
+    places, headings = floor_places(people), np.stack([each.heading for each in people], axis=1)
+    nearest = np.argsort(distances(places), axis=1)[:, :2]
+    turns = np.abs(np.angle(np.exp(1j * (headings[:, nearest] - headings[..., None]))))
+    return np.nan_to_num(turns / np.maximum(np.abs(places[:, nearest] - places[..., None]), 0.5)).max(axis=2)
+
+
 def line_order(places: np.ndarray) -> list[int]:
     """Order people along the shortest line that goes from each to the nearest who is left, however it bends."""
     separations, lines = np.minimum(distances(places), 1e3), []

@@ -48,6 +48,14 @@ def test_a_dragon_that_sags_or_bunches_names_who_does_it_and_spares_who_is_only_
     assert bunch["fault"].values["metres"] == pytest.approx(0.55, abs=0.1)
 
 
+def test_one_who_crowds_on_a_bend_is_told_only_that_even_beside_an_empty_place():
+    takes = [take.trimmed(0, 5) for take in team_danced(DRAGON, {5: [Fault("close", 0.6, "Swimming")]}, seed=3)]
+    result = compare_team(Group.of(takes[:4] + takes[5:]), standard(DRAGON))
+    assert [each.role for each in result.members] == [0, 1, 2, 3, 5, 6, 7, 8]
+    found = [each for each in result.members[4].comparison.corrections if each.kind != "left_out"]
+    assert [(each.kind, each.direction) for each in found] == [("formation", "gap_behind")]
+
+
 def test_a_low_lions_head_is_the_heads_fault_and_costs_points():
     group = Group.of(team_danced(LION, LOW_HEAD))
     result, bare = (compare_team(group, each) for each in (standard(LION), replace(standard(LION), prop="")))
