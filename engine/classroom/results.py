@@ -14,6 +14,7 @@ from ..compare.result import Comparison
 from ..compare.template import Phrase, Template
 from ..compare.upright import oriented_for
 from ..errors import Refusal
+from ..film.team.own_place import Membership
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
 from ..messages import Message
@@ -54,6 +55,8 @@ class StudentResult:
     marking: Marking = field(default_factory=Marking)
     reading: ReadOptions = field(default_factory=ReadOptions)
     """How its recording was read."""
+    membership: Membership | None = None
+    """Its team, if it was judged in one."""
 
     @cached_property
     def feedback(self) -> Feedback:
@@ -165,12 +168,15 @@ def assess_class(
             if role is None or not comparison:
                 raise Refusal("this dancer has no role in {standard}.", standard=template.name).about(row.file.name)
             take, template = replace(take, bodies=1), template.role_templates[role]
+            membership = Membership(team, at, take)
         else:
-            take = load_row(row, reading)
+            take, membership = load_row(row, reading), None
             comparison = compare_once(take, template, row.music_start)
         take = oriented_for(take, comparison)
         assessment, review = assess and assess(take), review_of(row, reading)
-        return StudentResult(row, take, template, comparison, assessment, review, marking, row.options(reading))
+        return StudentResult(
+            row, take, template, comparison, assessment, review, marking, row.options(reading), membership
+        )
 
     outcomes = try_each(rows, result_of, progress, "Comparing take")
     problems = {row.file: outcome.problem for row, outcome in zip(rows, outcomes, strict=True) if outcome.problem}

@@ -64,7 +64,7 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     if is_marked(comparison) and not feedback.advice:
         blocks += [tag("h3", writer.say("To work on")), tag("p", writer.say("Nothing to correct."))]
     blocks += writer.pins(pictures, feedback.pins)
-    if feedback.advice or feedback.pins:
+    if feedback.pins or not all(map(pictures.is_from_above, feedback.advice)):
         blocks.append(tag("p", writer.words(_PICTURE_KEY), class_="faint key"))
     scores = [(phrase_words(each.name), each.score) for each in comparison.phrase_marks if each.score is not None]
     if is_marked(comparison) and len(scores) > 1:

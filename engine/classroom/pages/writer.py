@@ -70,7 +70,11 @@ class Writer:
 
     def corrections(self, pictures: Pictures, advice: Sequence[tuple[Advice, str]]) -> list[Markup]:
         """Show corrections in their order, each with what was measured."""
-        points = (self.point(pictures.of(each), n, each.cue, text) for n, (each, text) in enumerate(advice, 1))
+        key = Message("From above: you are the arrow, and the ring is where you should stand.")
+        points = (
+            self.point(pictures.of(each), number, each.cue, text, key if pictures.is_from_above(each) else "")
+            for number, (each, text) in enumerate(advice, 1)
+        )
         return [tag("h3", self.say("To work on")), tag("div", *points, class_="points")] if advice else []
 
     def pins(self, pictures: Pictures, pins: Sequence[Pin]) -> list[Markup]:

@@ -1,5 +1,8 @@
 """Synthetic teams with known faults, and the laws that a team's result must keep."""
 
+import base64
+import io
+import re
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -8,11 +11,17 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image, ImageColor
 
 from choreoscope import Group, Refusal, TeamComparison, Template, compare, compare_team, make_team_template
+from choreoscope.engine.classroom.pages.student import student_page
+from choreoscope.engine.classroom.results import StudentResult
 from choreoscope.engine.compare.judge.faults import Fault as JudgedFault
 from choreoscope.engine.compare.poses import poses_of
 from choreoscope.engine.compare.result import Correction
+from choreoscope.engine.film.look import GHOST, member_colour
+from choreoscope.engine.film.team.own_place import OTHERS, Membership
+from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINT, SIDES
 from choreoscope.engine.sample import Fault
@@ -75,6 +84,22 @@ def test_a_good_team_is_left_alone_and_a_faulty_one_is_told_by_name(has_standard
     assert bad.unison < 70 and bad.formation < 80 and bad.members[1].comparison.score > 90
     for each in bad.members:
         assert each.comparison.score + sum(each.comparison.lost.values()) == pytest.approx(100, abs=0.1)
+
+
+def test_a_members_own_page_shows_their_place_from_above_as_they_face():
+    takes = [replace(take, positions=rotate_z(take.positions, 2.0)) for take in faulty()]
+    result = judged(takes, template := row_standard())
+    own = StudentResult(
+        SheetRow(Path("a.csv"), "Ana"), takes[0], template.role_templates[0], result.members[0].comparison, None
+    )
+    page = student_page([replace(own, membership=Membership(result, 0, takes[0]))], "en").decode()
+    assert "Come forward" in page and "you are the arrow" in page and "standard is on the left" not in page
+    pixels = np.array(Image.open(io.BytesIO(base64.b64decode(re.search('jpeg;base64,([^"]+)', page)[1]))), float)
+    arrow, ring, others = (
+        np.median(np.argwhere(np.abs(pixels - ImageColor.getrgb(colour)).max(axis=2) < 12), axis=0)
+        for colour in (member_colour(0), GHOST, OTHERS)
+    )
+    assert ring[0] < arrow[0] - 50 and others[1] < arrow[1] - 100  # Her mark is ahead, and the row is to her left.
 
 
 @settings(max_examples=2)
