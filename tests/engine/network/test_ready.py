@@ -28,7 +28,8 @@ def top_part(found):
 
 def hidden(take, *endings, frames=slice(None)):
     positions, confidence, joints = take.positions.copy(), take.confidence.copy(), [n.endswith(endings) for n in JOINTS]
-    positions[frames, joints], confidence[frames, joints] = np.nan, 0
+    gaps = np.ix_(np.arange(len(take))[frames], joints)
+    positions[gaps], confidence[gaps] = np.nan, 0
     return replace(take, positions=positions, confidence=confidence)
 
 
