@@ -19,14 +19,14 @@ from ..motion.series import moving_mean
 from ..studio.review.feedback import Feedback
 from ..studio.review.marking import Marking
 from ..teams.cues import MOST
-from ..teams.result import Cue, TeamComparison
+from ..teams.result import MOST_REPLAYED, Cue, TeamComparison
 from ..teams.words import STRIP_TITLE, key_to, plan_title, scores_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 FPS = 30
-_MOST_REPLAYS, _REPLAY_SECONDS, _SLOW, _LAST_SECONDS = 3, 2.4, 0.5, 4
+_REPLAY_SECONDS, _SLOW, _LAST_SECONDS = 2.4, 0.5, 4
 _IN_STEP = 0.15
 """Seconds within which a team must keep a steady pace through the standard, for its music to be played."""
 
@@ -95,7 +95,7 @@ class TeamVideo:
     def __init__(self, lesson: TeamLesson, size: tuple[int, int]) -> None:
         self._lesson, self._size, self._unit = lesson, size, size[1] / 720
         self._passages = [_Passage(slice(0, len(lesson.result.times)), 1)]
-        for cue in lesson.result.cues[:_MOST_REPLAYS]:
+        for cue in lesson.result.cues[:MOST_REPLAYED]:
             frames = lesson.frames_round(worst := lesson.worst_frame(cue), _REPLAY_SECONDS)
             self._passages.append(_Passage(frames, _SLOW, cue, tuple(lesson.company(cue, worst))))
 

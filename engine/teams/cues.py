@@ -8,12 +8,9 @@ import numpy as np
 
 from ..compare.result import Correction
 from ..messages import Message
-from .result import Cue, Member, Wave
+from .result import Cue, Member, Wave, in_calling_order
 
 MOST = 6
-_OF_THE_TEAM = ("timing", "formation")
-_TEAM_FIRST = 2.0
-"""What only a team can get wrong is said before a limb that costs as much."""
 _LIKE_SIZE = 1.7
 """The ratio within which two faults are stated as one, by their mean."""
 
@@ -36,8 +33,7 @@ def choose_cues(
     cues = [_cue(each, len(found)) for alike in shared.values() for each in _like_sets(alike)]
     if wave and of_wave:
         cues.append(_wave_cue(wave, of_wave, len(found)))
-    cues.sort(key=lambda each: (-each.points * (_TEAM_FIRST if each.kind in _OF_THE_TEAM else 1), each.advice))
-    return tuple(cues[:MOST])
+    return in_calling_order(cues)[:MOST]
 
 
 def _like_sets(alike: dict[int, Correction]) -> list[dict[int, Correction]]:

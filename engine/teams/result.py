@@ -16,6 +16,9 @@ from ..storage import Archive, Arrays, Facts
 _ARCHIVE = Archive("team comparison", 1)
 _SCORE_KEYS = ("score", "unison", "formation")
 _ARRAY_KEYS = ("times", "moments", "in_unison", "in_formation", "lags", "paths", "marks", "off_mark")
+_OF_THE_TEAM = ("timing", "wave", "formation")
+MOST_REPLAYED = 3
+"""How many of the first cues a team's video shows again."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,14 @@ class Cue:
         """Word the advice with the names of those whom it is for, as in "Mei: Close up"."""
         who = comma_list(dancers[index] for index in self.who) or Message("Everybody")
         return Message("{who}: {advice}", who=who, advice=self.advice)
+
+
+def in_calling_order(cues: Sequence[Cue]) -> tuple[Cue, ...]:
+    """Put the dearest first, but keep a place among those replayed for each fault that only a team can have."""
+    dearest = sorted(cues, key=lambda each: (-each.points, each.advice))
+    of_team = {each.kind: each for each in reversed(dearest) if each.kind in _OF_THE_TEAM}.values()
+    replayed = sorted(dearest, key=lambda each: each not in of_team)[:MOST_REPLAYED]
+    return tuple(sorted(dearest, key=lambda each: each not in replayed))
 
 
 class Member(NamedTuple):
@@ -82,7 +93,7 @@ class TeamComparison:
     formation: float | None
     members: tuple[Member, ...]
     cues: tuple[Cue, ...]
-    """The dearest first."""
+    """In the order in which to say them."""
     notes: tuple[str, ...]
     wave: Wave | None
     mirrored: bool
@@ -127,7 +138,7 @@ class TeamComparison:
         score = self.score and round(max(self.score - sum(each.points for each in cues), 0), 2)
         # Low arms and a sagging dragon are one thing to say, and the prop says it better.
         kept = [own for own in self.cues if own.kind == "timing" or not any(each.covers(own) for each in cues)]
-        return replace(self, prop=prop, score=score, cues=tuple(sorted((*kept, *cues), key=lambda each: -each.points)))
+        return replace(self, prop=prop, score=score, cues=in_calling_order((*kept, *cues)))
 
     def summary(self, dancers: Sequence[str]) -> Facts:
         """Return what concerns the whole team, ready for JSON."""

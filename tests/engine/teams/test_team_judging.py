@@ -30,6 +30,7 @@ from choreoscope.engine.studio.review.remarks import Remark, Review
 from choreoscope.engine.studio.review.team import review_cues
 from choreoscope.engine.teams.lags import measure_lag
 from choreoscope.engine.teams.members import _is_shared
+from choreoscope.engine.teams.result import Cue
 from support import CRANE, HIP_HOP, danced, frames_of, late, lion_pair, standard
 
 NAMES = ("Ana", "Bo", "Cy", "Di")
@@ -100,6 +101,13 @@ def test_a_members_own_page_shows_their_place_from_above_as_they_face():
         for colour in (member_colour(0), GHOST, OTHERS)
     )
     assert ring[0] < arrow[0] - 50 and others[1] < arrow[1] - 100  # Her mark is ahead, and the row is to her left.
+
+
+def test_being_late_or_out_of_place_is_among_the_cues_replayed_however_dear_the_limbs_are():
+    kinds = ["shape"] * 4 + ["formation", "timing", "timing"]
+    cues = [Cue((0,), kind, "", "", 0, 1, points=20 - 3 * at) for at, kind in enumerate(kinds)]
+    result = replace(faulty_result(), cues=tuple(cues)).with_prop("", [])
+    assert list(map(cues.index, result.cues)) == [0, 4, 5, 1, 2, 3, 6]
 
 
 @settings(max_examples=2)
