@@ -59,6 +59,8 @@ def worst_frame(take: Take, template: Template, comparison: Comparison, correcti
     first, last = np.clip(np.round(np.array([correction.start, correction.end]) * take.fps), 0, len(take) - 1).astype(
         int
     )
+    if correction.kind == "timing":
+        return int(first) + _plainest_lag(template, comparison, slice(first, last + 1))
     if correction.kind != "shape":
         return int(first + last) // 2
     span, segments = slice(first, last + 1), _segments(correction)
@@ -70,6 +72,14 @@ def worst_frame(take: Take, template: Template, comparison: Comparison, correcti
     # What lasts for only a frame is more likely to be the tracker's error.
     error = np.minimum(error, moving_mean(error, round(_LASTING_SECONDS * take.fps)))
     return int(first + np.lexsort((error, ~np.isnan(excess), excess > 0))[-1])
+
+
+def _plainest_lag(template: Template, comparison: Comparison, span: slice) -> int:
+    """Find where in a span the pose that is due is least like the one danced. In a pause, lateness does not show."""
+    standard, danced = template.take, interpolate_gaps(comparison.moments)[span]
+    due = danced + nan_to_zero(comparison.lags[span]) / comparison.pace
+    poses = (segment_directions(interpolate_at(standard.positions, each * standard.fps)) for each in (danced, due))
+    return int(nan_to_zero(degrees_between(*poses)).sum(axis=1).argmax())
 
 
 def _own_directions(positions: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageColor
 
 from choreoscope import Group, Refusal, TeamComparison, Template, compare, compare_team, make_team_template
+from choreoscope.engine.classroom.key_frames import worst_frame
 from choreoscope.engine.classroom.pages.student import student_page
 from choreoscope.engine.classroom.results import StudentResult
 from choreoscope.engine.compare.judge.faults import Fault as JudgedFault
@@ -22,7 +23,8 @@ from choreoscope.engine.compare.result import Correction
 from choreoscope.engine.film.look import GHOST, member_colour
 from choreoscope.engine.film.team.own_place import OTHERS, Membership
 from choreoscope.engine.formats.sheet import SheetRow
-from choreoscope.engine.motion.series import rotate_z
+from choreoscope.engine.motion.segments import segment_directions
+from choreoscope.engine.motion.series import degrees_between, rotate_z
 from choreoscope.engine.motion.skeleton import JOINT, SIDES
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.feedback import apply_review
@@ -108,6 +110,14 @@ def test_being_late_or_out_of_place_is_among_the_cues_replayed_however_dear_the_
     cues = [Cue((0,), kind, "", "", 0, 1, points=20 - 3 * at) for at, kind in enumerate(kinds)]
     result = replace(faulty_result(), cues=tuple(cues)).with_prop("", [])
     assert list(map(cues.index, result.cues)) == [0, 4, 5, 1, 2, 3, 6]
+
+
+def test_lateness_is_pictured_where_the_dance_moves_most():
+    take, role, late_one = faulty()[2], row_standard().role_templates[2], faulty_result().members[2].comparison
+    (correction,) = (each for each in late_one.corrections if each.kind == "timing")
+    directions = segment_directions(take.positions)
+    change = degrees_between(directions[8:], directions[:-8]).sum(axis=1)  # Cy is 8 frames late.
+    assert change[worst_frame(take, role, late_one, correction)] > np.quantile(change, 0.9)
 
 
 @settings(max_examples=2)
