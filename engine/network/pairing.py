@@ -62,13 +62,13 @@ def pair_with(take: Take, template: Template) -> Pairing:
     seen = share_seen(believed, wanted)
 
     danced = interpolate_at(alignment.frame_weights(), take.times * RATE)
-    tracked = np.average(segment_confidence(take) > GUESSED, axis=0, weights=danced + 1e-9)
-    # Gaps make the judge doubt the rest of a limb that is far from the standard. It is then as good as lost.
-    tracked = np.where(tracked < WELL_TRACKED, believed, tracked)
+    present, tracked = (np.average(segment_confidence(take) > c, axis=0, weights=danced + 1e-9) for c in (0, GUESSED))
+    # Long gaps can make the rest of a limb be doubted, and leave nothing of it to judge.
+    is_doubted_whole = has_lost_a_limb(np.where(present < WELL_TRACKED, believed, 1), wanted)
     # What a damaged file lacks was not left out by the dancer.
     lacks_some = bool(damage_notes(take.notes) and judgement.left_out.any()) or has_lost_a_limb(tracked, wanted)
     withheld, is_same = "", is_same_movement(judgement)
-    if lacks_some or not judgement.can_be_scored():
+    if lacks_some or is_doubted_whole or not judgement.can_be_scored():
         withheld = UNTRACKED
     elif not is_same:
         withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
