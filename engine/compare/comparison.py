@@ -20,7 +20,7 @@ from .camera_notes import camera_notes
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .music import start_by_sound
-from .poses import RATE, Poses, poses_of
+from .poses import IN_PART, RATE, Poses, poses_of
 from .result import WELL_SEEN, Comparison, Correction, Marks, Repetition
 from .settings import PASS_MARK
 from .template import Template
@@ -29,6 +29,7 @@ from .words.wording import body_words
 
 _MIRROR_GAIN, _LIKE_AN_ATTEMPT = 0.2, 0.2
 _LEAST_SHARED, _MOST_LOSS_IN_PART = 0.3, 0.35
+_AVOIDED = 0.2
 
 
 def compare(take: Take, template: Template, music_start: float | None = None) -> Comparison:
@@ -113,11 +114,11 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     template.require_soloist()
     # Either side of a part may matter, until it is known which side the take is on.
     take = poses.of_parts((*template.parts, *map(other_side, template.parts)))
-    if (resting := template.rests_in(poses)).any():
-        alignment = around_rests(_align(take[~resting], template), resting)
-    else:
-        alignment = _align(take, template)
-    alignment = alignment.within(*template.without_bows).without(template.rests)
+    resting = template.rests_in(poses)
+    alignment = _align_around(take, template, resting)
+    # A hidden limb fits anything, so the stretch in which it is seen to be wrong can pass for waiting or a rest.
+    if avoided := _avoided_parts(take, alignment):
+        alignment = _align_around(take.of_parts(tuple(set(PARTS) - avoided)), template, resting)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.
     if not alignment.mirrored and template.sides == "either" and judgement.loss > _MIRROR_GAIN:
@@ -125,6 +126,19 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
         if (mirrored := judge(poses, template, other, start)).loss < judgement.loss - _MIRROR_GAIN:
             return other, mirrored
     return alignment, judgement
+
+
+def _avoided_parts(take: Poses, alignment: Alignment) -> set[str]:
+    """Name the parts that were tracked for much of a take, but far less where it is aligned."""
+    tracked = (take.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
+    overall, danced = tracked.mean(axis=0), np.average(tracked, axis=0, weights=alignment.frame_weights() + 1e-9)
+    avoided = {PARTS[each] for each in np.flatnonzero(overall - danced > _AVOIDED)}
+    return avoided if len(avoided) < overall.astype(bool).sum() else set()
+
+
+def _align_around(take: Poses, template: Template, resting: np.ndarray) -> Alignment:
+    alignment = around_rests(_align(take[~resting], template), resting) if resting.any() else _align(take, template)
+    return alignment.within(*template.without_bows).without(template.rests)
 
 
 def _align(take: Poses, template: Template) -> Alignment:

@@ -318,6 +318,21 @@ def test_arms_that_hang_throughout_a_drill_are_no_rest():
     assert compare(gesture(np.tile(RAISES, 2) / 5, np.full(300, 10)), template).score < 50
 
 
+def test_wrong_arms_are_judged_although_they_are_hidden_for_the_rest_of_a_drill():
+    def with_arms(take, direction, seen=1):
+        positions, confidence = take.positions.copy(), take.confidence.copy()
+        for side in ("left", "right"):
+            arm = [JOINT[f"{side}_elbow"], JOINT[f"{side}_wrist"]]
+            positions[:, arm] = positions[:, [JOINT[f"{side}_shoulder"]]] + np.outer([0.3, 0.55], direction)
+            positions[int(seen * len(take)) :, arm], confidence[int(seen * len(take)) :, arm] = np.nan, 0
+        return replace(take, positions=positions, confidence=confidence)
+
+    opening = with_arms(danced(HORSE, dancer=None).trimmed(0, 3), (0, 0, -1))
+    template = make_template([joined(opening, *[with_arms(squat(dancer=None), (0, -1, 0))] * 3)], "squats")
+    result = compare(with_arms(joined(*(squat(0.6, seed=n) for n in range(5))), (0, 0, -1), seen=0.4), template)
+    assert (result.score < 30, result.seen > 0.6) == (True, True)
+
+
 def test_a_chance_likeness_in_the_parts_that_matter_is_no_repetition():
     squats = make_template([joined(*[squat(dancer=None)] * 5)], "squats")
     template = replace(squats, parts=("trunk", "left_leg", "right_leg"))
