@@ -18,11 +18,11 @@ from choreoscope.engine.motion.series import degrees_between, interpolate_at
 from choreoscope.engine.motion.skeleton import PARTS
 from choreoscope.engine.motion.take import Take
 from choreoscope.engine.network.data.pairs import Pair, pair_up
-from choreoscope.engine.network.nn.descent import ACTED_WRONG, OTHER_MOVEMENT, RIGHT, SPOILT, LabelledPair
+from choreoscope.engine.network.nn.optimisation import ACTED_WRONG, FAULTY, OTHER_MOVEMENT, RIGHT, LabelledPair
 from choreoscope.engine.network.repairs import repaired_takes
 
 _TAKES_A_LESSON, _FILMED, _STILL = 10, 0.25, 0.2
-_REPAIRED = {RIGHT: 0.2, SPOILT: 0.25, ACTED_WRONG: 1.0, OTHER_MOVEMENT: 0.3}
+_REPAIRED = {RIGHT: 0.2, FAULTY: 0.25, ACTED_WRONG: 1.0, OTHER_MOVEMENT: 0.3}
 """The share of the takes that come with a repair. For one acted wrong, nothing else says which part is to blame."""
 
 
@@ -66,10 +66,10 @@ def _performances(lesson: Lesson, random: Random) -> Iterator[tuple[Take, np.nda
         if random.random() < 0.25:
             take = vary(take, random.uniform(0, 0.7), random)
         count = random.choice(4, p=[0.2, 0.62, 0.14, 0.04])
-        spoilt, by_part = inject_faults(take, count, random)
-        moved = np.nan_to_num(degrees_between(*(segment_directions(each.positions) for each in (take, spoilt))))
+        faulty, by_part = inject_faults(take, count, random)
+        moved = np.nan_to_num(degrees_between(*(segment_directions(each.positions) for each in (take, faulty))))
         # Arms that a leaning trunk carries along have moved, but are not to blame.
-        yield spoilt, moved * by_part.any(axis=0)[PART_OF_SEGMENT], SPOILT if count else RIGHT
+        yield faulty, moved * by_part.any(axis=0)[PART_OF_SEGMENT], FAULTY if count else RIGHT
     others = [*lesson.other, *([_frozen(lesson.right[0], random)] if random.random() < _STILL else [])]
     for label, takes in ((ACTED_WRONG, lesson.wrong), (OTHER_MOVEMENT, others)):
         for take in takes:

@@ -12,14 +12,14 @@ from pathlib import Path
 sys.path.insert(1, str(Path(__file__).parents[1] / "variation"))
 
 import numpy as np
-from descent import fit
 from examples import examples_of
 from pairs import Lessons, Recording
+from pretraining import fit
 
 from choreoscope import load_take
 from choreoscope.engine.compare.judge.variation import ARCHIVE, SHIPPED_FOR_CAMERA
 from choreoscope.engine.formats.sheet import read_sheet
-from choreoscope.engine.network.nn.descent import LabelledPair
+from choreoscope.engine.network.nn.optimisation import LabelledPair
 from choreoscope.engine.network.ready import SHIPPED
 
 _FRESH_LESSONS = 40

@@ -19,7 +19,7 @@ from ...progress import Progress, subprogress, with_progress
 from ..data.clips import Clip
 from ..data.faults import inject_random_faults
 from ..data.pairs import STEP, pair_up
-from ..nn.descent import RIGHT, SPOILT, LabelledPair, descend
+from ..nn.optimisation import FAULTY, RIGHT, LabelledPair, train_layers
 from ..nn.paired import WINDOW, PairedHGCN
 from ..trainer import Curves
 
@@ -46,7 +46,7 @@ def adapt(
     batches, losses = _BATCHES * math.ceil(_EPOCHS * effort), []
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(rng.integers(2**32)))
-        for loss in descend(layers, examples, batches, _RATE, rng):
+        for loss in train_layers(layers, examples, batches, _RATE, rng):
             losses.append(loss)
             progress(0.4 + 0.6 * len(losses) / batches, Message("Learning the faults"))
     means = np.reshape(losses, (-1, _BATCHES)).mean(axis=1).tolist()
@@ -64,7 +64,7 @@ def _versions(take: Take, standard: Template, windows: float, rng: np.random.Gen
         shares = rng.choice([1, 1, -1], len(PARTS)) * rng.uniform(0.7, 1.3, len(PARTS))
         directions = unit(matched + habits * shares[PART_OF_SEGMENT, None])
         clip, faults = Clip(directions, poses.path, 1, poses.confidence.any(axis=0)), np.zeros(directions.shape[:2])
-        if spoilt := rng.random() < _FAULT_CHANCE:
+        if faulty := rng.random() < _FAULT_CHANCE:
             clip, faults = inject_random_faults(clip, rng)
         pair = pair_up(replace(poses, directions=clip.directions), standard, alignment)
-        yield LabelledPair.of(pair, faults, SPOILT if spoilt else RIGHT)
+        yield LabelledPair.of(pair, faults, FAULTY if faulty else RIGHT)

@@ -15,8 +15,7 @@ from ..rocket.filters import RESPONSES, SUMMARIES, FilterBank
 from ..rocket.ridge import Observations, in_chunks, solve_grades
 from ..rocket.ridge_heads import standardise
 from .qualities import WIDTHS, Qualities
-from .streams import WIDTHS as STREAM_WIDTHS
-from .streams import joints_and_rhythm
+from .streams import JOINTS_WIDTH, RHYTHM_WIDTH, joints_and_rhythm
 
 _BANK_WEIGHT, _STREAM_WEIGHT, _WEIGHTS = 0.45, 0.12, (0.17, 0.08, 0.08, 0.03)
 """The say of the filter bank, of each covariance stream, and of each kind of value in `WIDTHS`."""
@@ -33,7 +32,7 @@ _FIT_CLIPS = 64
 _IN_PART = torch.eye(len(PARTS))[PART_OF_SEGMENT]
 _READY_COLUMNS = torch.cat([torch.ones(len(SEGMENTS), 1), _IN_PART * 0.5**0.5], dim=1)
 """A teacher may be stricter with the whole body, or with one part."""
-_COLUMNS = (RESPONSES * SUMMARIES, STREAM_WIDTHS[0], STREAM_WIDTHS[2], len(SEGMENTS) * sum(WIDTHS), len(SEGMENTS))
+_COLUMNS = (RESPONSES * SUMMARIES, JOINTS_WIDTH, RHYTHM_WIDTH, len(SEGMENTS) * sum(WIDTHS), len(SEGMENTS))
 """A row holds the bank's summaries, two covariances, the values, and the ready-trained points lost."""
 
 
@@ -69,23 +68,27 @@ class GradeHead(nn.Module):
         rng: np.random.Generator,
     ) -> float:
         """Fit it to some of a dataset's takes, each with its standard. Return its RMSE on dancers held out in turn."""
-        takes, dancers = [take for take, _ in pairs], dataset.dancers[indices]
+        takes = [take for take, _ in pairs]
         actions, count = dataset.actions[indices], len(self.biases)
-        members = nn.functional.one_hot(torch.from_numpy(actions).long(), count).T.float()
         counts = torch.from_numpy(np.bincount(actions, dataset.scored[indices], count)).float()
         by_part = torch.stack([each.losses for each in takes]) @ _IN_PART
         self.taught[:] = counts**2 / (counts**2 + _HALF_TAUGHT**2)
-        self.limits[:] = torch.stack([(by_part * each[:, None]).amax(dim=0) for each in members])
+        self.limits[:] = torch.stack([by_part[actions == action].amax(dim=0) for action in range(count)])
         for action, standards in enumerate(dataset.standards):
             self.shortest[action] = min(dataset.clips[at].seconds for at in np.flatnonzero(dataset.actions == action))
             self.reference.store(action, [dataset.clips[index].directions for index in standards])
         self.bank.fit([each.clip for each in takes[:_FIT_CLIPS]], rng, list(PART_SEGMENTS.values()))
+        return self._solve(pairs, torch.from_numpy(dataset.grades[indices]), actions, dataset.dancers[indices])
 
-        rows = self._rows(takes)
+    def _solve(
+        self, pairs: Sequence[tuple[Qualities, Qualities]], grades: Tensor, actions: np.ndarray, dancers: np.ndarray
+    ) -> float:
+        takes, count = [take for take, _ in pairs], len(self.biases)
+        rows, by_part = self._rows(takes), torch.stack([each.losses for each in takes]) @ _IN_PART
         repaired = [each for pair in pairs[:_MOST_REPAIRED] for each in _repairs(*pair)]
         sources = np.arange(len(repaired)) // len(PARTS)
         changes = self._rows(repaired).sub_(rows[sources])
-        centres = nn.functional.normalize(members, p=1, dim=1) @ rows
+        centres = torch.stack([rows[actions == action].mean(dim=0) for action in range(count)])
         scale = _scale_of(rows.sub_(centres[actions]))
         columns, untaught = _READY_COLUMNS * (_FREEDOM * (1 - self.taught[actions].mean())).sqrt(), 1 - self.taught
 
@@ -93,7 +96,6 @@ class GradeHead(nn.Module):
             return torch.cat([values[:, : len(scale)] * scale, values[:, len(scale) :] @ columns], dim=1)
 
         # Ridge regression shrinks towards zero, so it is given only what the ready-trained score leaves unexplained.
-        grades = torch.from_numpy(dataset.grades[indices])
         unexplained = grades + untaught[actions] * _points_lost(by_part).sum(dim=1)
         # A grade does not say which part lost the points. The ready-trained network does.
         gains = (_REPAIRABLE * self.taught[actions] * (1 - grades))[:, None] * nn.functional.normalize(by_part, p=1)

@@ -38,6 +38,7 @@ WIDTHS = (
 )
 WEIGHTS = [1, 1, 0.7, 2, 2, 0.5]
 """Each stream's number of features, and its say: joints, bones, rhythm, moves, poses and the take overall."""
+JOINTS_WIDTH, _, RHYTHM_WIDTH = WIDTHS[:3]
 
 
 class FourierFeatures(nn.Module):

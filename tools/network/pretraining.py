@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
-from choreoscope.engine.network.nn.descent import BATCH, RIGHT, SPOILT, LabelledPair, descend, wrongness
+from choreoscope.engine.network.nn.optimisation import BATCH, FAULTY, RIGHT, LabelledPair, train_layers, wrongness
 from choreoscope.engine.network.nn.paired import PairedHGCN, losses_from
 from choreoscope.engine.network.ready import ReadyNetwork
 from choreoscope.engine.network.training import typical_errors
@@ -16,20 +16,20 @@ _RATE, _EPOCHS = 0.006, 6.5
 
 def fit(examples: Sequence[LabelledPair], fresh: Sequence[LabelledPair], report: Callable[[str], None]) -> ReadyNetwork:
     """Return a network that has learnt from some examples, with its error on the `fresh` ones' generated faults."""
-    network, grades = ReadyNetwork(_descend(examples, report), (0, 0)), []
+    network, grades = ReadyNetwork(_train(examples, report), (0, 0)), []
     for pair, faults, label, _ in fresh:
-        if label in (RIGHT, SPOILT):
+        if label in (RIGHT, FAULTY):
             due = losses_from(wrongness(torch.from_numpy(faults)).logit(1e-6), torch.from_numpy(pair.degrees))
             grades.append(np.exp([-network.losses(pair).sum(), -(due.numpy() * pair.shares()).sum()]))
     return ReadyNetwork(network.layers, typical_errors(*np.transpose(grades)))
 
 
-def _descend(examples: Sequence[LabelledPair], report: Callable[[str], None], seed: int = 0) -> PairedHGCN:
+def _train(examples: Sequence[LabelledPair], report: Callable[[str], None], seed: int = 0) -> PairedHGCN:
     batches = round(_EPOCHS * len(examples) / BATCH)
     torch.manual_seed(seed)
     random, layers = np.random.default_rng(seed), PairedHGCN()
     losses = []
-    for done, loss in enumerate(descend(layers, examples, batches, _RATE, random), 1):
+    for done, loss in enumerate(train_layers(layers, examples, batches, _RATE, random), 1):
         losses.append(loss)
         if done % 250 == 0:
             report(f"Batch {done} of {batches}: loss {np.mean(losses[-250:]):.3f}")

@@ -25,7 +25,7 @@ _NOISE = torch.tensor([0.25] * 3 * VECTORS + [0.12] * (CHANNELS - 3 * VECTORS))
 _IN_PART = torch.tensor(IN_PART > 0).float()
 _MAP_WEIGHT, _PART_WEIGHT, _TAKE_WEIGHT, _REPAIR_WEIGHT = 10.0, 0.3, 0.6, 3.0
 _PASSING, _OTHER_MOVEMENT = np.log(100 / PASS_MARK), 0.7
-RIGHT, SPOILT, ACTED_WRONG, OTHER_MOVEMENT = range(4)
+RIGHT, FAULTY, ACTED_WRONG, OTHER_MOVEMENT = range(4)
 """What is known of a take. The faults of the first two are all known, as they were generated."""
 
 
@@ -101,7 +101,7 @@ def _loss(outputs: Tensor, batch: _Batch) -> Tensor:
     _, degrees, weights, faults, unrepaired, labels = batch
     logits, after_repair = outputs[: len(labels)], outputs[len(labels) :]
     # Where a fault was put in, its place and size are known.
-    known = weights * ((labels == RIGHT) | (labels == SPOILT))[:, None, None]
+    known = weights * ((labels == RIGHT) | (labels == FAULTY))[:, None, None]
     target = wrongness(faults)
     of_map = cross_entropy(logits, target, known * torch.tensor(IN_PART.sum(axis=1)).float(), reduction="sum")
     found, wanted = (
@@ -109,11 +109,11 @@ def _loss(outputs: Tensor, batch: _Batch) -> Tensor:
     )
     total, due = found.sum(dim=1), wanted.sum(dim=1)
     shares = -(wanted / due[:, None] * (found / total[:, None]).log()).sum(dim=1)
-    of_parts = (shares * (due / 0.1).clamp(max=1) * (labels == SPOILT)).mean()
+    of_parts = (shares * (due / 0.1).clamp(max=1) * (labels == FAULTY)).mean()
     # Of a real wrong take it is known only that it should fail, and of a right one that it should pass.
     wrong = (labels == ACTED_WRONG) | (labels == OTHER_MOVEMENT)
     bounds = torch.where(labels == OTHER_MOVEMENT, _OTHER_MOVEMENT, _PASSING)
-    of_take = cross_entropy(2 * (total / bounds).log(), wrong.float(), (labels != SPOILT).float())
+    of_take = cross_entropy(2 * (total / bounds).log(), wrong.float(), (labels != FAULTY).float())
     has = unrepaired.any(dim=(1, 2))
     changes = (losses_from(after_repair, degrees[has]) - losses_from(logits[has], degrees[has])) * weights[has]
     changed = ((changes * unrepaired[has]).sum(dim=1) @ _IN_PART).abs().sum(dim=1)
@@ -122,7 +122,7 @@ def _loss(outputs: Tensor, batch: _Batch) -> Tensor:
     return _MAP_WEIGHT * of_map + _PART_WEIGHT * of_parts + _TAKE_WEIGHT * of_take + _REPAIR_WEIGHT * of_repairs
 
 
-def descend(
+def train_layers(
     layers: PairedHGCN, examples: Sequence[LabelledPair], batches: int, rate: float, random: np.random.Generator
 ) -> Iterator[float]:
     """Train the layers in place, and yield each batch's loss. It draws on torch's random numbers too."""
