@@ -54,4 +54,8 @@ SIGNATURE = Scale(
 )
 UNISON = Scale("Unison", ((40, "#d9b3ff"), (70, "#a060e0"), (90, "#2f6fd0")))
 """It lies beside `LATENESS`, so it has neither orange nor green."""
-LATENESS = Scale("Seconds late", ((-0.3, "#7fe0b0"), (-0.1, "#2f6fd0"), (0.1, "#2f6fd0"), (0.3, "#ffae35")))
+LATENESS = Scale(
+    "Seconds late",
+    ((-0.3, "#7fe0b0"), (-0.1, "#2f6fd0"), (0.1, "#2f6fd0"), (0.16, "#7faaf0"), (0.18, "#ffcb7d"), (0.3, "#ffae35")),
+)
+"""It turns orange by way of paler colours, since an even blend is the grey of `UNKNOWN`."""

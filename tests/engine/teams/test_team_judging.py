@@ -26,6 +26,7 @@ from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.motion.segments import segment_directions
 from choreoscope.engine.motion.series import degrees_between, rotate_z
 from choreoscope.engine.motion.skeleton import JOINT, SIDES
+from choreoscope.engine.reports.palette import LATENESS, UNKNOWN, rgb
 from choreoscope.engine.sample import Fault
 from choreoscope.engine.studio.review.feedback import apply_review
 from choreoscope.engine.studio.review.remarks import Remark, Review
@@ -118,6 +119,10 @@ def test_lateness_is_pictured_where_the_dance_moves_most():
     directions = segment_directions(take.positions)
     change = degrees_between(directions[8:], directions[:-8]).sum(axis=1)  # Cy is 8 frames late.
     assert change[worst_frame(take, role, late_one, correction)] > np.quantile(change, 0.9)
+
+
+def test_no_lag_has_the_grey_of_one_that_cannot_be_told():
+    assert np.linalg.norm(LATENESS.colours(np.linspace(-1, 1, 401)) - rgb(UNKNOWN), axis=1).min() > 0.3
 
 
 @settings(max_examples=2)
