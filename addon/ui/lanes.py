@@ -23,7 +23,7 @@ _RULER, _LANE, _THINNEST, _TEXT, _GAP, _SCROLLBAR = 25, 20, 13, 11, 4, 6
 _LONGEST_NAME = 36
 """In gaps."""
 _PLAIN_LAG = 0.17
-"""Seconds."""
+"""Seconds from which a lane is plainly not blue."""
 _handlers: list[tuple[bpy.types.Space, object]] = []
 
 

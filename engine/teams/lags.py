@@ -26,9 +26,7 @@ _TEMPERATURE, _STIFFNESS, _PULL = 1.0, 1.2, 0.012
 _LEAST_CONTRAST = 0.06
 _VARYING_GAINS = 0.06
 """The correlation that a lag gains by chance, where it may change from frame to frame."""
-_BODY_HALVES = np.array([[PARTS[each].endswith(end) for each in PART_OF_SEGMENT] for end in ("", "leg", "arm")]).repeat(
-    3, 1
-)
+_BODY_HALVES = np.repeat([[PARTS[each].endswith(end) for each in PART_OF_SEGMENT] for end in ("", "leg", "arm")], 3, 1)
 """Which of a movement vector's values belong to the whole body, the legs and the arms."""
 _HALF_SHARES = (1, 0.75, 0.75)
 TOGETHER = 3.5

@@ -13,7 +13,7 @@ from .nodes import COLOUR_TREE, COLUMN, COLUMNS, colour_tree, material
 
 _GHOST_OPACITY, _GHOST_GIRTH = 0.6, 0.9
 _LONG_TABLE = 2700
-"""Frames."""
+"""Frames from which a lookup for each column is quicker than one for all."""
 
 
 def new_body(rig: bpy.types.Object, rest: np.ndarray, table: bpy.types.Object | None) -> bpy.types.Object:
