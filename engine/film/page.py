@@ -155,6 +155,8 @@ class _Page:
         body = min(width / across, height / down)
         width = min(width, max(_WIDEST * height, across * body))
         height = min(height, max(width / _TALLEST, down * body))
+        # Two panes change shape from shot to shot. A name that fits the narrowest keeps one size all through a video.
+        longest_name = min(width, (self._room - _GAP) / 2, self._height / 2) if count == 2 else width
         places, rows = [], -(-count // columns)
         spare = max((bottom - top - rows * (height + _NAMES)) / 2 - _EDGE, 0)
         self._shift(0, top, spare)
@@ -165,7 +167,7 @@ class _Page:
             y = (top + bottom) / 2 + (row - rows / 2) * (height + _NAMES)
             left, upper, wide, high = map(self._even, (x, y, width, height))
             painter.fit((wide, high), height / body, down)
-            self._name(painter.pane.name, painter.pane.result, x + width / 2, y + height + _NAMES / 2, width)
+            self._name(painter.pane, x + width / 2, y + height + _NAMES / 2, width, longest_name)
             places.append((left, upper))
         return places, spare
 
@@ -183,15 +185,15 @@ class _Page:
             pane.paste(BACKDROP, (right * (pane.width - mask.width), low * (pane.height - mask.height)), mask)
         return pane
 
-    def _name(self, name: str, result: str, x: float, y: float, room: float) -> None:
-        """Write a name with its result beside it, or under it where that is too long."""
-        first, second = self._lettering.width(name, 22, True), self._lettering.width(result, 20)
-        if first + second + 16 < room:
-            self._write(name, x - (second / 2 + 8 if result else 0), y, 22, INK, room, True)
-            self._write(result, x + first / 2 + 8, y, 20, FAINT, room)
+    def _name(self, pane: Pane, x: float, y: float, room: float, longest: float) -> None:
+        """Write a pane's name, no wider than `longest`, with its result beside it, or under it if that is too long."""
+        first, second = min(self._lettering.width(pane.name, 22, True), longest), self._lettering.width(pane.result, 20)
+        if not second or first + second + 16 < room:
+            self._write(pane.name, x - (second / 2 + 8 if second else 0), y, 22, INK, longest, True)
+            self._write(pane.result, x + first / 2 + 8, y, 20, FAINT, room)
         else:
-            self._write(name, x, y - 9, 16, INK, room, True)
-            self._write(result, x, y + 9, 15, FAINT, room)
+            self._write(pane.name, x, y - 7, 22, INK, longest, True)
+            self._write(pane.result, x, y + 12, 15, FAINT, room)
 
     def _write(self, text: str, x: float, y: float, size: float, colour: str, room: float, bold: bool = False) -> None:
         unit = self._unit

@@ -105,6 +105,20 @@ def test_the_longest_note_is_written_to_its_end(reviewed):
     assert first != second and seconds > 15
 
 
+@pytest.mark.parametrize(("name", "size"), [("Alexandra Papadopoulou", (180, 320)), ("Papadopoulou " * 4, (320, 180))])
+def test_a_name_keeps_its_size_in_every_shot(reviewed, name, size):
+    class Measuring(Lettering):
+        def write(self, picture, text, x, y, size, colour, room, bold=False):
+            if text == name:
+                widths.append(min(self.width(text, size, bold), room))
+
+    script, widths = script_of(reviewed), []
+    shots = replace(script, dancer=replace(script.dancer, label=name)).shots()
+    for shot in shots:
+        next(shot_frames(shot, size, 30, Measuring(fonts_folder(), "en")))
+    assert widths == pytest.approx(widths[:1] * len(shots))
+
+
 def test_praise_is_measured_and_never_contradicts_a_correction(faulty):
     def praise(result):
         return " ".join(each.words for each in result.strengths)
