@@ -18,7 +18,7 @@ from ..studio.review.feedback import Advice
 from .key_frames import ringed_parts
 from .verdict import is_marked
 
-_PASSAGE_SECONDS = (4.0, 3.0, 2.0, 1.0)
+_PASSAGE_SECONDS, _SHORTEST_PASSAGE = (4.0, 3.0, 2.0, 1.0), 0.4
 _VERY_CLOSE, _FAIR, _CLEARLY = 90, 60, 3
 """Scores, and a difference between two."""
 _ALL_OF_IT, _SAME_PACE = 0.97, 0.08
@@ -116,12 +116,18 @@ def best_passage(
     speeds = _speeds(take).mean(axis=1)
     cost = np.nan_to_num(comparison.excess, nan=_UNSEEN_DEGREES).mean(axis=1)
     cost -= _DEGREES_FOR_MOVING * np.minimum(speeds / (np.percentile(speeds, 75) + 1e-9), 1)
+    corrections = np.zeros(len(take))
     for each in advice:
-        cost[(take.times >= each.start) & (take.times <= each.end)] += _UNSEEN_DEGREES / 2
+        corrections += (take.times >= each.start) & (take.times <= each.end)
+    cost += corrections * _UNSEEN_DEGREES / 2
     cost, passages = np.where(within, cost, cost.max() + _UNSEEN_DEGREES), []
     for seconds in _PASSAGE_SECONDS:
         half = min(round(seconds * take.fps), len(take) - 1) // 2
         means = moving_mean(cost, half)[half : len(take) - half]
         passages.append((means.min() - _DEGREES_FOR_A_SECOND * seconds, int(means.argmin()), 2 * half))
     _, first, frames = min(passages)
-    return float(take.times[first]), float(take.times[first + frames])
+    times = take.times[first : first + frames + 1]
+    # Its first frame is the video's poster and its last is held, so neither should show a fault under the praise.
+    if len(clear := times[corrections[first : first + frames + 1] == 0]) >= _SHORTEST_PASSAGE * take.fps:
+        times = clear
+    return float(times[0]), float(times[-1])

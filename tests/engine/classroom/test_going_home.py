@@ -17,6 +17,7 @@ from choreoscope.engine.classroom.performers import Performer
 from choreoscope.engine.classroom.priorities import teaching_priorities
 from choreoscope.engine.classroom.report import report_files
 from choreoscope.engine.classroom.results import StudentResult
+from choreoscope.engine.classroom.strengths import best_passage
 from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.words.phrase_names import phrase_name
 from choreoscope.engine.film.lettering import Lettering
@@ -25,6 +26,7 @@ from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.messages import for_reader, translate
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
+from choreoscope.engine.studio.review.feedback import apply_review
 from choreoscope.engine.studio.review.lines import LineEnd
 from choreoscope.engine.studio.review.marking import Marking, letter_bands
 from choreoscope.engine.studio.review.remarks import Pin, Remark, Review
@@ -117,6 +119,14 @@ def test_a_name_keeps_its_size_in_every_shot(reviewed, name, size):
     for shot in shots:
         next(shot_frames(shot, size, 30, Measuring(fonts_folder(), "en")))
     assert widths == pytest.approx(widths[:1] * len(shots))
+
+
+def test_the_praised_passage_keeps_clear_of_a_fault_that_lasts_nearly_all_the_dance(faulty):
+    take, found = faulty.take, faulty.comparison.corrections[0]
+    advice = apply_review(Review(), [replace(found, start=0.7, end=take.seconds - 0.7)], take.seconds).advice
+    comparison = replace(faulty.comparison, moments=np.zeros(len(take)))
+    start, end = best_passage(take, faulty.template, comparison, advice, None)
+    assert end - start > 0.3 and (end < 0.7 or start > take.seconds - 0.7)
 
 
 def test_praise_is_measured_and_never_contradicts_a_correction(faulty):
