@@ -17,6 +17,7 @@ from ..errors import Refusal
 from ..film.team.own_place import Membership
 from ..formats import ReadOptions
 from ..formats.sheet import SheetRow
+from ..ledger import Origin
 from ..messages import Message
 from ..motion.group import Group
 from ..motion.series import interpolate_gaps
@@ -195,6 +196,11 @@ def by_student(results: Sequence[StudentResult]) -> dict[tuple[str, str], list[S
     return dict(sorted(groups.items(), key=lambda item: [name.casefold() for name in item[0]]))
 
 
+def origin_of_results(results: Sequence[StudentResult]) -> Origin:
+    """Describe something that shows these takes and their standards."""
+    return origin_of((each.row for each in results), (each.template for each in results))
+
+
 def score_grids(results: Sequence[StudentResult], keys: Mapping[str, str]) -> dict[str, list[GridRow]]:
     """Tabulate each student's latest take by phrase, from the lowest score to the unranked. `keys` are by id."""
     grids = defaultdict[str, list[GridRow]](list)
@@ -235,7 +241,7 @@ def class_videos(results: Sequence[StudentResult], kind: str) -> list[Video]:
             for label, each in zip(labels, shown, strict=True)
         ]
         name, template = names[f"{dancer} - {standard} - {kind}"], takes[-1].template
-        origin = origin_of([each.row for each in shown], [template])
+        origin = origin_of_results(shown)
         cast = Cast(packed(template), members, marking=takes[-1].marking.to_json())
         videos.append(Video(f"{name}.mp4", kind, cast, origin, takes[-1].row.language))
     return videos

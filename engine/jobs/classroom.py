@@ -6,7 +6,16 @@ from pathlib import Path
 
 from ..batch import Notify, attempt, ignore
 from ..classroom.report import FILES, first_release_report, report_files
-from ..classroom.results import EVERYBODY, GridRow, Selection, StudentResult, assess_class, class_videos, score_grids
+from ..classroom.results import (
+    EVERYBODY,
+    GridRow,
+    Selection,
+    StudentResult,
+    assess_class,
+    class_videos,
+    origin_of_results,
+    score_grids,
+)
 from ..classroom.videos import Video
 from ..compare.template import Template
 from ..formats import ReadOptions
@@ -60,7 +69,7 @@ def class_report(
         rows, standards, reading, assess, subprogress(progress, 0, 0.4), chosen, marking, note
     )
     files, shown = report_files(results, list(problems.values()), language, subprogress(progress, 0.4, 1))
-    origins = {name: origin_of((e.row for e in each), (e.template for e in each)) for name, each in shown.items()}
+    origins = {name: origin_of_results(each) for name, each in shown.items()}
     whole = origin_of(
         (row for row in rows if not row.standard and chosen.includes(row)), (each.template for each in results)
     )

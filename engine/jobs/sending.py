@@ -9,7 +9,15 @@ from pathlib import Path
 from ..batch import Notify, ignore, map_in_threads
 from ..classroom.pages.student import PageVideo, student_page
 from ..classroom.report import page_names
-from ..classroom.results import EVERYBODY, Selection, StudentResult, assess_class, by_student, class_videos
+from ..classroom.results import (
+    EVERYBODY,
+    Selection,
+    StudentResult,
+    assess_class,
+    by_student,
+    class_videos,
+    origin_of_results,
+)
 from ..classroom.verdict import why_set_apart
 from ..classroom.videos import Video, VideoLog, frame_size
 from ..compare.template import Template
@@ -21,7 +29,7 @@ from ..messages import ENGLISH, Message
 from ..progress import Progress, silent, subprogress
 from ..storage import write_atomically
 from ..studio.names import safe_name
-from ..studio.origins import origin_of, record_elsewhere, with_ids
+from ..studio.origins import record_elsewhere, with_ids
 from ..studio.overwriting import OutputFolder, require_free
 from ..studio.review.marking import Marking
 from ..studio.studio import Studio
@@ -64,13 +72,11 @@ def prepare_sending(
     rows = [with_ids(as_row(row, reading)) for row in rows]
     comparing = subprogress(progress, 0, 0.05)
     results, problems = assess_class(rows, standards, reading, None, comparing, chosen, marking, note)
-    students, videos = (
-        page_names(results),
-        dict(zip(by_student(results), class_videos(results, "feedback"), strict=True)),
-    )
+    students = page_names(results)
+    videos = dict(zip(by_student(results), class_videos(results, "feedback"), strict=True))
     pages = OutputFolder(out, "send", [*inputs, *recordings], overwrite, note)
     alone = OutputFolder(out / VIDEOS_ALONE, "videos", pages.inputs, overwrite, note)
-    record_elsewhere(out, origin_of((each.row for each in results), (each.template for each in results)), recordings)
+    record_elsewhere(out, origin_of_results(results), recordings)
     _remove_outdated(pages, list(students), alone, list(videos.values()), size, language)
 
     rendering = subprogress(progress, 0.05, 0.95)
@@ -91,9 +97,8 @@ def prepare_sending(
                 words = "{name}, {standard}: {reason}. Look at their page before you send it."
                 notes[name].append(Message(words, name=latest.dancer, standard=latest.template.name, reason=reason))
         content = student_page(takes, language, videos=_page_videos(takes, made, notes[name].append))
-        origin = origin_of((each.row for each in takes), (each.template for each in takes))
         with writing:
-            Ledger(out).add([Entry.of(name, pages.command, content, origin)])
+            Ledger(out).add([Entry.of(name, pages.command, content, origin_of_results(takes))])
             write_atomically(out / name, content)
 
     map_in_threads(list(students), write_page, subprogress(progress, 0.95, 1), "Writing page")

@@ -1,7 +1,6 @@
 """A studio's videos: copying them in, the files that lie beside them, and finding them again once they have moved."""
 
 import datetime
-import hashlib
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -15,6 +14,7 @@ from ..errors import Refusal
 from ..formats import ReadOptions, load_take
 from ..formats.sheet import SheetRow
 from ..formats.sheet.grid import is_present
+from ..ledger import digest_of
 from ..motion.damage import damage_notes
 from ..motion.take import Take
 from ..progress import Progress, silent
@@ -99,8 +99,7 @@ def _load_once(path: Path, options: ReadOptions, progress: Progress) -> Take:
     def key() -> tuple[object, ...]:
         if is_video(path):
             return path.absolute(), path.resolve(), options, video_digest(path)
-        with path.open("rb") as file:
-            return path.name, options, hashlib.file_digest(file, "sha256").digest()
+        return path.name, options, digest_of(path)
 
     load = partial(load_take, path, options, progress)
     return MEMORY.recall(Take, key, load) if is_present(path) and path.is_file() else load()

@@ -1,6 +1,5 @@
 """A studio's standards, one file each."""
 
-import hashlib
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,18 +7,18 @@ from pathlib import Path
 from ..batch import Notify, ignore, successes, try_each
 from ..compare.template import SUFFIX, Template
 from ..errors import Refusal
+from ..ledger import digest_of
 from ..messages import Message, comma_list
 from ..storage import write_atomically
 from .footage import with_studios_video
 from .names import free_path, name_key
 
-_unpacked: dict[Path, tuple[bytes, Template]] = {}
+_unpacked: dict[Path, tuple[str, Template]] = {}
 """The standards of the library that was last listed, each with its file's digest. Lists are refreshed very often."""
 
 
 def _open(path: Path) -> Template:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").digest()
+    digest = digest_of(path)
     if path not in _unpacked or _unpacked[path][0] != digest:
         _unpacked[path] = digest, Template.unpack(path)
     return with_studios_video(_unpacked[path][1], path)
