@@ -44,6 +44,13 @@ class Pairing:
     """(parts,): each one's worst deviation in `compare`, in tolerances."""
     is_only_doubted: bool
     """It is `withheld` only because the tracker's joints are not believed. They are there, and dance this movement."""
+    is_doubted_whole: bool
+    """Long gaps made the rest of some limb be doubted. Only a network with grades still reads that limb."""
+
+    @property
+    def withheld_without_grades(self) -> str:
+        """Why a score from the differences alone would be a guess, or empty."""
+        return self.withheld or (UNTRACKED if self.is_doubted_whole else "")
 
 
 def pair_with(take: Take, template: Template) -> Pairing:
@@ -63,17 +70,16 @@ def pair_with(take: Take, template: Template) -> Pairing:
 
     danced = interpolate_at(alignment.frame_weights(), take.times * RATE)
     present, tracked = (np.average(segment_confidence(take) > c, axis=0, weights=danced + 1e-9) for c in (0, GUESSED))
-    # Long gaps can make the rest of a limb be doubted, and leave nothing of it to judge.
-    is_doubted_whole = has_lost_a_limb(np.where(present < WELL_TRACKED, believed, 1), wanted)
+    lost = has_lost_a_limb(np.where(present < WELL_TRACKED, believed, 1), wanted)
     # What a damaged file lacks was not left out by the dancer.
     lacks_some = bool(damage_notes(take.notes) and judgement.left_out.any()) or has_lost_a_limb(tracked, wanted)
     withheld, is_same = "", is_same_movement(judgement)
-    if lacks_some or is_doubted_whole or not judgement.can_be_scored():
+    if lacks_some or not judgement.can_be_scored():
         withheld = UNTRACKED
     elif not is_same:
         withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
     doubted = bool(withheld) and is_same and not lacks_some
     left_out, deviations = judgement.left_out, judgement.shape.peaks
     return Pairing(
-        take, poses, standard, mirrored, alignment, left_out, pair, wanted, seen, withheld, deviations, doubted
+        take, poses, standard, mirrored, alignment, left_out, pair, wanted, seen, withheld, deviations, doubted, lost
     )

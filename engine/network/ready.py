@@ -40,8 +40,8 @@ class ReadyNetwork:
         A take that has lost a limb, hardly moves or is of another dance gets no score.
         """
         pairing = pair_with(take, template)
-        if pairing.withheld:
-            return Assessment.without_score(template.name, len(take), pairing.seen, pairing.withheld)
+        if reason := pairing.withheld_without_grades:
+            return Assessment.without_score(template.name, len(take), pairing.seen, reason)
         if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions, _FROZEN):
             return Assessment.without_score(template.name, len(take), pairing.seen, STILL)
         losses = self.losses_by_frame(pairing)

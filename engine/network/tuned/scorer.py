@@ -76,8 +76,9 @@ class TunedScorer(Scorer):
         name = self.info.actions[action]
         head = self.grade_head if self.info.score_counts[action] else None
         # A teacher has graded such takes, and the head reads the joints as they were tracked.
-        if pairing.withheld and not (head and pairing.is_only_doubted and novelty <= 1):
-            return Assessment.without_score(name, len(take), pairing.seen, pairing.withheld)
+        reason = pairing.withheld if head else pairing.withheld_without_grades
+        if reason and not (head and pairing.is_only_doubted and novelty <= 1):
+            return Assessment.without_score(name, len(take), pairing.seen, reason)
         # Comparison can take a held pose for a poor attempt, and a grade says nothing of one.
         if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
             return Assessment.without_score(name, len(take), pairing.seen, STILL)
