@@ -79,31 +79,24 @@ def importing():
         yield ratio(f"Import a take of {seconds} s", ours, theirs, "Blender's BVH importer")
 
 
-def stepping(seconds):
-    def step():
-        for frame in range(100, 300):
-            bpy.context.scene.frame_set(frame)
+def frame_time():
+    frames = range(100, 300)
+    return best(lambda: list(map(bpy.context.scene.frame_set, frames))) / len(frames)
 
+
+def stepping(seconds):
     takes = [medley(seconds, dancer) for dancer in range(12)]
     staged(fresh(), HIP_HOP, *takes, colouring="CONFIDENCE")
-    ours = best(step) / 200
+    ours = frame_time()
     fresh()
     for take in takes:
         write_take(take, FOLDER / "take.bvh")
         bpy.ops.import_anim.bvh(filepath=str(FOLDER / "take.bvh"))
     job = f"Step a frame, 12 coloured dancers of {seconds} s and a standard"
-    yield ratio(job, ours, best(step) / 200, "12 bare BVH armatures")
+    yield ratio(job, ours, frame_time(), "12 bare BVH armatures")
 
 
 def dragon():
-    """In CPU time, which other work on the machine does not stretch."""
-
-    def step():
-        began = time.process_time()
-        for frame in range(100, 300):
-            scene.frame_set(frame)
-        return (time.process_time() - began) / 200
-
     scene, template = fresh(), starter_team_template(team_choreography(DRAGON))
     group = Group.of(team_danced(DRAGON))
     figures = [stage.add_take(scene, take, group=DRAGON) for take in group.members]
@@ -111,12 +104,12 @@ def dragon():
     costs = {}
     for job, overlays in (("a dragon, its plan and its unison strip", True), ("a dragon", False)):
         stage.arrange(scene, plan=overlays, unison=overlays)
-        costs[job] = min(step() for _ in range(5))
+        costs[job] = frame_time()
     take_props_away(figures[0])
     stage.arrange(scene)
-    alone = min(step() for _ in range(5))
+    alone = frame_time()
     for job, cost in costs.items():
-        yield ratio(f"Step a frame in CPU time, nine coloured dancers with {job}", cost, alone, "the nine alone")
+        yield ratio(f"Step a frame, nine coloured dancers with {job}", cost, alone, "the nine alone")
 
 
 def comparing():
