@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -78,28 +79,32 @@ class Shape:
         self, start: np.ndarray, end: np.ndarray, profile: Profile, bone: str, column: int, sides: int = 10
     ) -> np.ndarray:
         """Add a lathed piece that moves with one bone, and return each vertex's share of the way along it."""
-        rings = np.array([(*ring, ring[1], 0)[:4] if len(ring) == 2 else (*ring, 0)[:4] for ring in profile])
-        along, sides = unit(end - start), round(sides * self.detail)
-        front = _Z if abs(along[1]) > 0.9 else -_Y
-        across = unit(cross(front, along))
-        front = cross(along, across)
-        angles = np.arange(sides) * 2 * np.pi / sides
-        share, width, depth, shift = rings.T[..., None, None]
-        around = across * width * np.cos(angles)[:, None] + front * (depth * np.sin(angles)[:, None] + shift)
-        vertices = (start + (end - start) * share + around * self.girth).reshape(-1, 3)
-        grid = sum(map(len, self.vertices)) + np.arange(len(vertices)).reshape(-1, sides)
-        beside = np.roll(grid, -1, axis=1)
-        self.quads.append(np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1).reshape(-1, 4))
-        self.vertices.append(vertices)
-        self.columns.append(np.full(len(vertices), column))
-        self.weights.append(np.tile(np.eye(len(BONES))[BONE[bone]], (len(vertices), 1)))
-        return np.repeat(rings[:, 0], sides)
+        points, quads = _lathe(tuple(profile), round(sides * self.detail))
+        along = unit(end - start)
+        across = unit(cross(_Z if abs(along[1]) > 0.9 else -_Y, along))
+        self.quads.append(quads + sum(map(len, self.vertices)))
+        self.vertices.append(start + points @ [end - start, across * self.girth, cross(along, across) * self.girth])
+        self.columns.append(np.full(len(points), column))
+        self.weights.append(np.zeros((len(points), len(BONES))))
+        self.weights[-1][:, BONE[bone]] = 1
+        return points[:, 0]
 
     def add_ball(self, centre: np.ndarray, radii: Sequence[float], bone: str, column: int = ACCENT) -> None:
         """Add an ellipsoid that moves with one bone."""
         width, depth, height = radii
         profile = [(share, width * size, depth * size) for share, size in _BALL]
         self.add(centre - _Z * height * self.girth, centre + _Z * height * self.girth, profile, bone, column, 8)
+
+
+@cache
+def _lathe(profile: Profile, sides: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return a piece's vertices as (share of the way along, across, forward), and its quads."""
+    rings = np.array([(*ring, ring[1], 0)[:4] if len(ring) == 2 else (*ring, 0)[:4] for ring in profile])
+    (share, width, depth, shift), angles = rings.T[..., None], np.arange(sides) * 2 * np.pi / sides
+    points = np.stack([share + 0 * angles, width * np.cos(angles), depth * np.sin(angles) + shift], axis=-1)
+    grid = np.arange(len(rings) * sides).reshape(-1, sides)
+    beside = np.roll(grid, -1, axis=1)
+    return points.reshape(-1, 3), np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1).reshape(-1, 4)
 
 
 def mannequin(rest: np.ndarray, girth: float = 1.0, detail: float = 1.0) -> Shape:

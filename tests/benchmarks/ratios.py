@@ -63,6 +63,11 @@ def best(work, before=lambda: None, times=5):
     return min(spans)
 
 
+def in_turn(*works, before=lambda: None, times=5):
+    """Each one's best time. They take turns, so that a slow spell of the machine does not fall on one alone."""
+    return np.min([[best(work, before, 1) for work in works] for _ in range(times)], axis=0)
+
+
 def ratio(job, ours, theirs, against):
     words = f"{theirs / ours:.1f} times as fast as" if ours < theirs else f"{ours / theirs:.1f} times the cost of"
     times = (f"{each:.0f} s" if each >= 10 else f"{each * 1000:.4g} ms" for each in (ours, theirs))
@@ -74,8 +79,11 @@ def importing():
     for seconds in (300, 15):
         write_recording(take := medley(seconds), csv)
         write_take(take, bvh)
-        ours = best(lambda: bpy.ops.choreoscope.import_takes(filepath=str(csv)), fresh)
-        theirs = best(lambda: bpy.ops.import_anim.bvh(filepath=str(bvh)), fresh, 3)
+        ours, theirs = in_turn(
+            lambda: bpy.ops.choreoscope.import_takes(filepath=str(csv)),
+            lambda: bpy.ops.import_anim.bvh(filepath=str(bvh)),
+            before=fresh,
+        )
         yield ratio(f"Import a take of {seconds} s", ours, theirs, "Blender's BVH importer")
 
 
@@ -117,13 +125,10 @@ def comparing():
 
     take, other = medley(60), medley(60, 1)
     mine, theirs = (np.ascontiguousarray(poses_of(each).directions.reshape(len(each), -1)) for each in (take, other))
-    stock = best(lambda: dtw_ndim.warping_path(mine, theirs, use_c=True))
-    yield ratio(
-        "Align and compare two 60 s takes",
-        best(lambda: compare(take, make_template([other], "medley"))),
-        stock,
-        "dtaidistance's path alone",
+    ours, stock = in_turn(
+        lambda: compare(take, make_template([other], "medley")), lambda: dtw_ndim.warping_path(mine, theirs, use_c=True)
     )
+    yield ratio("Align and compare two 60 s takes", ours, stock, "dtaidistance's path alone")
 
 
 def rendering(students=4, frames=30):
@@ -163,7 +168,7 @@ def tracking():
     """Hip-hop at 30 frames a second, in which hardly a frame can be skipped."""
     pictures = render_mannequin(FOLDER).alone(range(90), (720, 1280), height=0.6) * 5
     paths = [write_video(FOLDER / f"{number}.mp4", pictures) for number in range(2)]
-    ours, theirs = (best(lambda each=each: list(map(each, paths)), times=2) for each in (track_video, plain_passes))
+    ours, theirs = in_turn(lambda: list(map(track_video, paths)), lambda: list(map(plain_passes, paths)), times=2)
     frames = len(paths) * len(pictures)
     yield ratio(
         "Track a class's videos, by the frame", ours / frames, theirs / frames, "one plain pass a frame on one thread"
