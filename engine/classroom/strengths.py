@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compare.poses import SEGMENTS_OF_PART
+from ..compare.poses import SEGMENT_WEIGHTS, SEGMENTS_OF_PART, poses_of
 from ..compare.result import WELL_SEEN, Comparison
 from ..compare.template import Template
 from ..compare.words.phrase_names import phrase_words
@@ -24,6 +24,8 @@ _VERY_CLOSE, _FAIR, _CLEARLY = 90, 60, 3
 _ALL_OF_IT, _SAME_PACE = 0.97, 0.08
 _MOST_COLOURED = 0.05
 """The share of the dance in which a part that is praised may be coloured."""
+_IDLE = 0.25
+"""Limbs with under this share of the busiest segment's range take no part, like the legs of somebody seated."""
 _GROUPS = {
     ("left_arm", "right_arm"): Message("Your arms followed the standard closely"),
     ("left_leg", "right_leg"): Message("Your legs followed the standard closely"),
@@ -48,10 +50,14 @@ def find_strengths(take: Take, template: Template, comparison: Comparison, advic
     # What the teacher added about the whole body could be about anything.
     is_open = any(not (each.correction or each.part) for each in advice)
     is_whole = comparison.danced >= _ALL_OF_IT and not kinds & {"left_out", "order"}
-    found = list(_best_phrase(take, template, comparison, advice))
+    phrase = list(_best_phrase(take, template, comparison, advice))
+    parts = _good_parts(take, comparison, {part for each in advice for part in ringed_parts(each)})
     if not advice and (comparison.score or 0) >= _VERY_CLOSE:
-        found = [Strength(Message("The whole dance was very close to the standard"))]
-    found += _good_parts(take, comparison, {part for each in advice for part in ringed_parts(each)})
+        found = [Strength(Message("The whole dance was very close to the standard")), *parts]
+    elif any(_is_corrected(take, template, comparison, advice, each.phrase) for each in phrase):
+        found = parts + phrase  # The video opens on the first, and should not open on a fault.
+    else:
+        found = phrase + parts
     if (comparison.timing or 0) >= _VERY_CLOSE and not (is_open or kinds & {"timing", "tempo", "hold"}):
         if template.beat and template.keeps_time:
             found.append(Strength(Message("You kept in time")))
@@ -70,18 +76,26 @@ def _best_phrase(
     if len(ranked := sorted(scores, key=lambda index: -scores[index])) < 2:
         return
     for index in ranked:
-        name, times = template.phrases[index].name, take.times[_in_phrase(template, comparison, index)]
-        is_corrected = any(
-            (each.correction and name in (each.correction.phrase, *each.correction.names))
-            or ((times >= each.start) & (times <= each.end)).any()
-            for each in advice
-        )
-        if scores[index] >= _VERY_CLOSE and len(times) and not is_corrected:
+        name, is_danced = template.phrases[index].name, _in_phrase(template, comparison, index).any()
+        if scores[index] >= _VERY_CLOSE and is_danced and not _is_corrected(take, template, comparison, advice, index):
             yield Strength(Message("“{phrase}” was very close to the standard", phrase=phrase_words(name)), index)
             return
     if scores[best := ranked[0]] >= max(_FAIR, scores[ranked[1]] + _CLEARLY):
         name = phrase_words(template.phrases[best].name)
         yield Strength(Message("“{phrase}” was your best phrase", phrase=name), best)
+
+
+def _is_corrected(
+    take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice], phrase: int | None
+) -> bool:
+    if phrase is None:
+        return False
+    name, times = template.phrases[phrase].name, take.times[_in_phrase(template, comparison, phrase)]
+    return any(
+        (each.correction and name in (each.correction.phrase, *each.correction.names))
+        or ((times >= each.start) & (times <= each.end)).any()
+        for each in advice
+    )
 
 
 def _in_phrase(template: Template, comparison: Comparison, index: int) -> np.ndarray:
@@ -90,11 +104,14 @@ def _in_phrase(template: Template, comparison: Comparison, index: int) -> np.nda
 
 
 def _good_parts(take: Take, comparison: Comparison, corrected: set[str]) -> list[Strength]:
-    """Praise the parts that were seen and stayed blue, those that moved most first."""
+    """Praise the parts that were seen and stayed blue, those that moved most first. Idle limbs earn no praise."""
     danced, found = ~np.isnan(comparison.moments), []
     scores, speeds = {each.name: each.score or 0 for each in comparison.part_marks}, _speeds(take)
+    ranges = np.sqrt(poses_of(take).directions.var(axis=0).sum(axis=1)) * SEGMENT_WEIGHTS
     for parts, words in _GROUPS.items():
         segments = np.concatenate([SEGMENTS_OF_PART[PARTS.index(part)] for part in parts])
+        if "trunk" not in parts and ranges[segments].max() < _IDLE * ranges.max():
+            continue
         excess = comparison.excess[danced][:, segments]
         is_blue = (excess > 0).any(axis=1).mean() <= _MOST_COLOURED and np.isfinite(excess).mean() >= WELL_SEEN
         if is_blue and all(part not in corrected and scores.get(part, 0) >= _VERY_CLOSE for part in parts):

@@ -17,8 +17,9 @@ from choreoscope.engine.classroom.performers import Performer
 from choreoscope.engine.classroom.priorities import teaching_priorities
 from choreoscope.engine.classroom.report import report_files
 from choreoscope.engine.classroom.results import StudentResult
-from choreoscope.engine.classroom.strengths import best_passage
+from choreoscope.engine.classroom.strengths import best_passage, find_strengths
 from choreoscope.engine.compare.comparison import compare
+from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.words.phrase_names import phrase_name
 from choreoscope.engine.film.lettering import Lettering
 from choreoscope.engine.film.page import shot_frames, still
@@ -142,6 +143,23 @@ def test_praise_is_measured_and_never_contradicts_a_correction(faulty):
         np.nanmean(faulty.comparison.excess[np.round(times * 30).astype(int)])
         < np.nanmean(faulty.comparison.excess) / 2
     )
+
+
+def test_limbs_that_take_no_part_earn_no_praise():
+    take = danced(CRANE)
+    lower = [index for name, index in JOINT.items() if name.endswith(("hip", "knee", "ankle", "foot"))]
+    take.positions[:, lower] = take.positions[:, :1] + take.positions[0, lower] - take.positions[0, 0]
+    template = make_template([take], "Arms only")
+    said = " ".join(each.words for each in find_strengths(take, template, compare(take, template), []))
+    assert ("Your arms" in said, "Your legs" in said) == (True, False)
+
+
+def test_a_best_phrase_that_is_corrected_is_not_the_first_praise(faulty):
+    marks = [replace(each, score=95 - 10 * at) for at, each in enumerate(faulty.comparison.phrase_marks)]
+    comparison, seconds = replace(faulty.comparison, phrase_marks=marks), faulty.take.seconds
+    advice = apply_review(Review(), [replace(comparison.corrections[0], start=0, end=seconds)], seconds).advice
+    first, *others = find_strengths(faulty.take, faulty.template, comparison, advice)
+    assert first.words.startswith("Your legs") and any("best phrase" in each.words for each in others)
 
 
 def test_what_to_teach_next_is_what_the_teacher_let_stand(faulty, reviewed):
