@@ -50,6 +50,7 @@ _OTHER_KINDS = {
     rb"MATLAB \d": "a MATLAB file. Save its joint positions as CSV",
     rb"Kaydara FBX|glTF": "an animation in FBX or glTF. Import it into Blender and make its armature a take",
     rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}(\[Content_Types|_rels|docProps|xl/|mimetype)": "a workbook. Save it as CSV",
+    rb'PK\x03\x04.{26}header\.npy.{,200}{"kind"': "a Choreoscope standard or model. Choose a recording",
     rb"\x1f\x8b|7z\xbc\xaf|Rar!": "a compressed archive. Unpack it first",
     rb"\x80[\x02-\x05]": "a Python pickle, which is unsafe to open. Save its joint positions as .npy or CSV",
 }
