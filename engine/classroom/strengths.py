@@ -1,6 +1,6 @@
 """Finds what went well in a take. Each sentence is measured, and none contradicts a correction that stands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from ..compare.result import WELL_SEEN, Comparison
 from ..compare.template import Template
 from ..compare.words.phrase_names import phrase_words
 from ..messages import Message
-from ..motion.segments import segment_directions
+from ..motion.segments import segment_directions, segment_ranges
 from ..motion.series import length, moving_mean, nan_to_zero
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
@@ -50,14 +50,11 @@ def find_strengths(take: Take, template: Template, comparison: Comparison, advic
     # What the teacher added about the whole body could be about anything.
     is_open = any(not (each.correction or each.part) for each in advice)
     is_whole = comparison.danced >= _ALL_OF_IT and not kinds & {"left_out", "order"}
-    phrase = list(_best_phrase(take, template, comparison, advice))
     parts = _good_parts(take, comparison, {part for each in advice for part in ringed_parts(each)})
     if not advice and (comparison.score or 0) >= _VERY_CLOSE:
         found = [Strength(Message("The whole dance was very close to the standard")), *parts]
-    elif any(_is_corrected(take, template, comparison, advice, each.phrase) for each in phrase):
-        found = parts + phrase  # The video opens on the first, and should not open on a fault.
     else:
-        found = phrase + parts
+        found = _with_best_phrase(parts, take, template, comparison, advice)
     if (comparison.timing or 0) >= _VERY_CLOSE and not (is_open or kinds & {"timing", "tempo", "hold"}):
         if template.beat and template.keeps_time:
             found.append(Strength(Message("You kept in time")))
@@ -68,28 +65,30 @@ def find_strengths(take: Take, template: Template, comparison: Comparison, advic
     return found
 
 
-def _best_phrase(
-    take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice]
-) -> Iterator[Strength]:
-    """Praise a phrase that needs no correction; or else name the best, if it is clearly that and not poor."""
+def _with_best_phrase(
+    others: list[Strength], take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice]
+) -> list[Strength]:
+    """Add a phrase that needs no correction; or else the best, if it is clearly that and not poor."""
     scores = {index: marks.score for index, marks in enumerate(comparison.phrase_marks) if marks.score is not None}
     if len(ranked := sorted(scores, key=lambda index: -scores[index])) < 2:
-        return
+        return others
+    corrected = {index for index in ranked if _is_corrected(take, template, comparison, advice, index)}
     for index in ranked:
-        name, is_danced = template.phrases[index].name, _in_phrase(template, comparison, index).any()
-        if scores[index] >= _VERY_CLOSE and is_danced and not _is_corrected(take, template, comparison, advice, index):
-            yield Strength(Message("“{phrase}” was very close to the standard", phrase=phrase_words(name)), index)
-            return
-    if scores[best := ranked[0]] >= max(_FAIR, scores[ranked[1]] + _CLEARLY):
-        name = phrase_words(template.phrases[best].name)
-        yield Strength(Message("“{phrase}” was your best phrase", phrase=name), best)
+        if scores[index] >= _VERY_CLOSE and _in_phrase(template, comparison, index).any() and index not in corrected:
+            name = phrase_words(template.phrases[index].name)
+            return [Strength(Message("“{phrase}” was very close to the standard", phrase=name), index), *others]
+    if scores[best := ranked[0]] < max(_FAIR, scores[ranked[1]] + _CLEARLY):
+        return others
+    praise = Strength(
+        Message("“{phrase}” was your best phrase", phrase=phrase_words(template.phrases[best].name)), best
+    )
+    # The video opens on the first, and should not open on a fault.
+    return [*others, praise] if best in corrected else [praise, *others]
 
 
 def _is_corrected(
-    take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice], phrase: int | None
+    take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice], phrase: int
 ) -> bool:
-    if phrase is None:
-        return False
     name, times = template.phrases[phrase].name, take.times[_in_phrase(template, comparison, phrase)]
     return any(
         (each.correction and name in (each.correction.phrase, *each.correction.names))
@@ -107,7 +106,7 @@ def _good_parts(take: Take, comparison: Comparison, corrected: set[str]) -> list
     """Praise the parts that were seen and stayed blue, those that moved most first. Idle limbs earn no praise."""
     danced, found = ~np.isnan(comparison.moments), []
     scores, speeds = {each.name: each.score or 0 for each in comparison.part_marks}, _speeds(take)
-    ranges = np.sqrt(poses_of(take).directions.var(axis=0).sum(axis=1)) * SEGMENT_WEIGHTS
+    ranges = segment_ranges(poses_of(take).directions) * SEGMENT_WEIGHTS
     for parts, words in _GROUPS.items():
         segments = np.concatenate([SEGMENTS_OF_PART[PARTS.index(part)] for part in parts])
         if "trunk" not in parts and ranges[segments].max() < _IDLE * ranges.max():

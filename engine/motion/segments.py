@@ -76,6 +76,11 @@ def mirrored_directions(directions: np.ndarray) -> np.ndarray:
     return directions.take(MIRRORED_SEGMENTS, axis=-2) * _MIRROR_SIGNS
 
 
+def segment_ranges(directions: np.ndarray) -> np.ndarray:
+    """Return how far each of (..., frames, segments, 3) strays from its mean direction, in about radians."""
+    return np.sqrt(directions.var(axis=-3).sum(axis=-1))
+
+
 def heading(directions: np.ndarray) -> np.ndarray:
     """Return each frame's radians to the left of facing -Y, counting whole turns and interpolating over gaps."""
     left = np.nansum(directions[:, _ACROSS, :2], axis=1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..compare.poses import SEGMENT_WEIGHTS
 from ..messages import Message
-from ..motion.segments import PART_OF_SEGMENT, mirrored_directions
+from ..motion.segments import PART_OF_SEGMENT, mirrored_directions, segment_ranges
 from ..motion.series import length, unit
 from ..motion.skeleton import PARTS
 from ..storage import Facts
@@ -75,7 +75,7 @@ def likeness(directions: np.ndarray, standards: np.ndarray) -> float:
 
 
 def _ranges(directions: np.ndarray) -> np.ndarray:
-    return np.sqrt(directions.var(axis=-3).sum(axis=-1)) * _COUNTS
+    return segment_ranges(directions) * _COUNTS
 
 
 def _speeds(directions: np.ndarray) -> np.ndarray:

@@ -157,7 +157,7 @@ def _take_chosen(lists: Any, context: bpy.types.Context) -> None:
     is_wider |= bool(figure and figure.body.hide_viewport)  # The take that is the standard comes back on stage.
     if update_staging(scene, active=figure.uid if figure else "").focus:
         stage.end_focus(scene)
-    elif is_wider or not (figure and last and figure.uid == last.uid):
+    elif is_wider or figure != last:
         stage.arrange(scene, move_view=is_wider)
 
 
