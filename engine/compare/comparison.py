@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from ..messages import Message, comma_list
 from ..motion.damage import ALREADY_CLEANED, damage_notes
 from ..motion.series import interpolate_at
-from ..motion.skeleton import PARTS, other_side
+from ..motion.skeleton import MIRRORED_PARTS, PARTS, other_side
 from ..motion.take import Take
 from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
@@ -29,7 +30,7 @@ from .words.wording import body_words
 
 _MIRROR_GAIN, _LIKE_AN_ATTEMPT = 0.2, 0.2
 _LEAST_SHARED, _MOST_LOSS_IN_PART = 0.3, 0.35
-_AVOIDED = 0.2
+_AVOIDED, _ENOUGH_TO_ALIGN = 0.2, 0.1
 
 
 def compare(take: Take, template: Template, music_start: float | None = None) -> Comparison:
@@ -117,8 +118,9 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     resting = template.rests_in(poses)
     alignment = _align_around(take, template, resting)
     # A hidden limb fits anything, so the stretch in which it is seen to be wrong can pass for waiting or a rest.
-    if avoided := _avoided_parts(take, alignment):
-        alignment = _align_around(take.of_parts(tuple(set(PARTS) - avoided)), template, resting)
+    avoided = _avoided_parts(take, alignment)
+    if avoided.any() and _moves_without(avoided[MIRRORED_PARTS] if alignment.mirrored else avoided, template):
+        alignment = _align_around(take.of_parts(tuple(compress(PARTS, ~avoided))), template, resting)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.
     if not alignment.mirrored and template.sides == "either" and judgement.loss > _MIRROR_GAIN:
@@ -128,12 +130,18 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     return alignment, judgement
 
 
-def _avoided_parts(take: Poses, alignment: Alignment) -> set[str]:
-    """Name the parts that were tracked for much of a take, but far less where it is aligned."""
+def _avoided_parts(take: Poses, alignment: Alignment) -> np.ndarray:
+    """Mark the parts that were tracked for much of a take, but far less where it is aligned."""
     tracked = (take.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
     overall, danced = tracked.mean(axis=0), np.average(tracked, axis=0, weights=alignment.frame_weights() + 1e-9)
-    avoided = {PARTS[each] for each in np.flatnonzero(overall - danced > _AVOIDED)}
-    return avoided if len(avoided) < overall.astype(bool).sum() else set()
+    avoided = overall - danced > _AVOIDED
+    return avoided & overall[~avoided].any()
+
+
+def _moves_without(parts: np.ndarray, template: Template) -> bool:
+    """Say whether a standard's other parts move enough to align by. Idle legs say nothing of when the arms rise."""
+    variances = template.poses.directions.var(axis=0).sum(axis=1) @ IN_PART * np.isin(PARTS, template.parts)
+    return bool(variances[~parts].sum() > _ENOUGH_TO_ALIGN * variances.sum())
 
 
 def _align_around(take: Poses, template: Template, resting: np.ndarray) -> Alignment:

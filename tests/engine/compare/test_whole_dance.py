@@ -333,6 +333,18 @@ def test_wrong_arms_are_judged_although_they_are_hidden_for_the_rest_of_a_drill(
     assert (result.score < 30, result.seen > 0.6) == (True, True)
 
 
+def test_right_arms_are_not_blamed_for_being_hidden_in_the_middle_of_an_arm_drill():
+    def drill(before, each, after, dancer):
+        degrees = np.r_[[10] * before, np.tile(10 + 140 * np.sin(np.linspace(0, np.pi, each)) ** 2, 5), [10] * after]
+        return gesture(degrees, degrees, dancer)
+
+    take, template = drill(250, 65, 100, dancer=1), make_template([drill(10, 130, 10, dancer=0)], "raises")
+    positions = take.positions + np.random.default_rng(0).normal(0, 0.001, take.positions.shape)
+    confidence, arms = take.confidence.copy(), [at for name, at in JOINT.items() if name.endswith(("elbow", "wrist"))]
+    positions[270:472, arms], confidence[270:472, arms] = np.nan, 0
+    assert compare(replace(take, positions=positions, confidence=confidence), template).score > 90
+
+
 def test_a_chance_likeness_in_the_parts_that_matter_is_no_repetition():
     squats = make_template([joined(*[squat(dancer=None)] * 5)], "squats")
     template = replace(squats, parts=("trunk", "left_leg", "right_leg"))
