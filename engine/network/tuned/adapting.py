@@ -44,11 +44,15 @@ def adapt(
         for example in _versions(take, standard, _WINDOWS * min(effort, 4) / len(chosen), rng)
     ]
     batches, losses = _BATCHES * math.ceil(_EPOCHS * effort), []
+    start = {name: value.clone() for name, value in layers.state_dict().items() if value.is_floating_point()}
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(int(rng.integers(2**32)))
         for loss in train_layers(layers, examples, batches, _RATE, rng):
             losses.append(loss)
             progress(0.4 + 0.6 * len(losses) / batches, Message("Learning the faults"))
+    # Going only half of the way keeps more of what was known, and depends less on the draw (Wortsman et al., 2022).
+    for name, value in start.items():
+        layers.state_dict()[name].lerp_(value, 0.5)
     means = np.reshape(losses, (-1, _BATCHES)).mean(axis=1).tolist()
     return [{"epoch": epoch, "loss": loss} for epoch, loss in enumerate(means, 1)]
 
