@@ -17,6 +17,9 @@ REASONS = {
     OTHER_MOVEMENT: Message("This take is not the standard's movement, so the network gives no score."),
 }
 _MOST_HIDDEN, _MOSTLY_SEEN = 2 / 3, 0.5
+_HIDDEN_PRICE = 2.0
+MOST_CHARGED = 0.15
+"""If the surcharge takes more than this share of the scale, a score says more of the tracker than of the dancer."""
 _LEAST_SHOWN, _LEAST_MOVING, _SLOWEST = 0.25, 0.55, 0.2
 """Shares of a standard's range, of the time for which it moves, and of its speed."""
 _HELD_POSE, _SWAY = 0.002, 0.04
@@ -40,6 +43,17 @@ def share_seen(seen: np.ndarray, wanted: np.ndarray) -> float:
 def has_lost_a_limb(seen: np.ndarray, wanted: np.ndarray) -> bool:
     """Say whether some bone was hidden for most of the time that it was wanted, so that nothing is known of it."""
     return bool(((wanted - seen > _MOST_HIDDEN) & _ESSENTIAL).any())
+
+
+def surcharge_for(seen: np.ndarray, wanted: np.ndarray) -> float:
+    """Return the factor on a take's losses for what the tracker lost, so that hiding a limb gains nothing.
+
+    It multiplies, so a dancer who is right wherever seen loses little. It grows as the odds of being hidden, since ever
+    less is seen to judge the rest by.
+    """
+    hidden = np.clip(1 - seen / np.maximum(wanted, 1e-9), 0, 1)
+    odds = hidden / (1 - np.minimum(hidden, _MOST_HIDDEN) * _ESSENTIAL)
+    return 1 + _HIDDEN_PRICE * float(np.average(odds, weights=wanted * SEGMENT_WEIGHTS + 1e-12))
 
 
 def is_still(directions: np.ndarray, standards: np.ndarray) -> bool:

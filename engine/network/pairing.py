@@ -1,5 +1,6 @@
 """A take aligned with a standard, ready for the ready-trained layers; or the reason why it cannot be scored."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +16,21 @@ from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..motion.visibility import GUESSED
 from ..video.lifting.flat import with_depth
-from .abstaining import OTHER_MOVEMENT, STILL, UNTRACKED, has_lost_a_limb, is_still, share_seen
+from .abstaining import (
+    MOST_CHARGED,
+    OTHER_MOVEMENT,
+    STILL,
+    UNTRACKED,
+    has_lost_a_limb,
+    is_still,
+    likeness,
+    share_seen,
+    surcharge_for,
+)
+from .assessment import Assessment
 from .data.pairs import Pair, pair_up
 
-WELL_TRACKED = 0.9
+_WELL_TRACKED = 0.9
 """A segment that is tracked for this share of a take has only brief gaps."""
 
 
@@ -42,15 +54,31 @@ class Pairing:
     """Why any score would be a guess, as one of `abstaining.REASONS`; or empty."""
     deviations: np.ndarray
     """(parts,): each one's worst deviation in `compare`, in tolerances."""
-    is_only_doubted: bool
-    """It is `withheld` only because the tracker's joints are not believed. They are there, and dance this movement."""
-    is_doubted_whole: bool
-    """Long gaps made the rest of some limb be doubted. Only a network with grades still reads that limb."""
+    surcharge: float
+    """The factor on its losses for what the tracker lost."""
+    is_whole: bool
+    """Enough of it is there to grade, whether or not the tracker's joints are believed."""
 
-    @property
-    def withheld_without_grades(self) -> str:
-        """Why a score from the differences alone would be a guess, or empty."""
-        return self.withheld or (UNTRACKED if self.is_doubted_whole else "")
+    def likeness(self) -> float:
+        """Return how far the segments that are judged move together as the standard's do, from 0 to 1."""
+        judged, danced = self.pair.seen.any(axis=0)[:, None], self.alignment.frame_weights() > 0
+        return likeness(self.poses.directions[danced] * judged, self.standard.poses.directions[None] * judged)
+
+    def assessment(
+        self, name: str, grade: float, losses: np.ndarray, scale: tuple[float, float], error: float, familiar: bool
+    ) -> Assessment:
+        """Return the result, given a grade from 0 to 1 for what was seen, and its typical `error` on the scale."""
+        charged = grade - grade**self.surcharge
+        if charged > MOST_CHARGED:
+            return self.without_score(name, UNTRACKED)
+        uncertainty = math.hypot(error, charged * (scale[1] - scale[0]))
+        return Assessment.from_losses(
+            name, grade - charged, losses, scale, uncertainty, familiar, self.mirrored, self.seen
+        )
+
+    def without_score(self, name: str, reason: str) -> Assessment:
+        """Return the result for a take whose score would be a guess."""
+        return Assessment.without_score(name, len(self.take), self.seen, reason)
 
 
 def pair_with(take: Take, template: Template) -> Pairing:
@@ -70,16 +98,29 @@ def pair_with(take: Take, template: Template) -> Pairing:
 
     danced = interpolate_at(alignment.frame_weights(), take.times * RATE)
     present, tracked = (np.average(segment_confidence(take) > c, axis=0, weights=danced + 1e-9) for c in (0, GUESSED))
-    lost = has_lost_a_limb(np.where(present < WELL_TRACKED, believed, 1), wanted)
     # What a damaged file lacks was not left out by the dancer.
-    lacks_some = bool(damage_notes(take.notes) and judgement.left_out.any()) or has_lost_a_limb(tracked, wanted)
-    withheld, is_same = "", is_same_movement(judgement)
-    if lacks_some or not judgement.can_be_scored():
+    is_cut = damage_notes(take.notes) and judgement.left_out.any()
+    is_whole = not (is_cut or has_lost_a_limb(tracked, wanted))
+    # Long gaps can put the rest of a limb in doubt.
+    is_doubted = has_lost_a_limb(np.where(present < _WELL_TRACKED, believed, 1), wanted)
+    withheld = ""
+    if not is_whole or is_doubted or not judgement.can_be_scored():
         withheld = UNTRACKED
-    elif not is_same:
+    elif not is_same_movement(judgement):
         withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
-    doubted = bool(withheld) and is_same and not lacks_some
-    left_out, deviations = judgement.left_out, judgement.shape.peaks
+    left_out, deviations, surcharge = judgement.left_out, judgement.shape.peaks, surcharge_for(tracked, wanted)
     return Pairing(
-        take, poses, standard, mirrored, alignment, left_out, pair, wanted, seen, withheld, deviations, doubted, lost
+        take,
+        poses,
+        standard,
+        mirrored,
+        alignment,
+        left_out,
+        pair,
+        wanted,
+        seen,
+        withheld,
+        deviations,
+        surcharge,
+        is_whole,
     )

@@ -12,7 +12,7 @@ from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS
 from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..storage import Archive, Arrays, Facts
-from .abstaining import STILL, hardly_moves
+from .abstaining import OTHER_MOVEMENT, STILL, hardly_moves
 from .assessment import Assessment
 from .data.pairs import STEP, Pair
 from .nn.paired import WINDOW, PairedHGCN, losses_from, mirrored_channels
@@ -22,6 +22,10 @@ from .pairing import Pairing, pair_with
 SHIPPED = Path(__file__).parents[2] / "assets" / "models" / "network.npz"
 _ARCHIVE = Archive("ready-trained network", 1)
 _WINDOWS_AT_ONCE = 16
+PLAINLY_THAT = 0.65
+"""A take with this grade is surely of the standard's movement."""
+_UNLIKE = 0.3
+"""The likeness that about one real attempt in a hundred falls under."""
 _FROZEN = 1 / 8
 """With less of the standard's range than this, a take is a held pose, and not a movement that is too small."""
 
@@ -39,17 +43,21 @@ class ReadyNetwork:
 
         A take that has lost a limb, hardly moves or is of another dance gets no score.
         """
-        pairing = pair_with(take, template)
-        if reason := pairing.withheld_without_grades:
-            return Assessment.without_score(template.name, len(take), pairing.seen, reason)
+        return self.assess_paired(pair_with(take, template), template.name, (0, 100))
+
+    def assess_paired(self, pairing: Pairing, name: str, scale: tuple[float, float]) -> Assessment:
+        """Do the same for a take that is already beside its standard, on any scale."""
+        if pairing.withheld:
+            return pairing.without_score(name, pairing.withheld)
         if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions, _FROZEN):
-            return Assessment.without_score(template.name, len(take), pairing.seen, STILL)
+            return pairing.without_score(name, STILL)
         losses = self.losses_by_frame(pairing)
         grade = float(np.exp(-losses.sum()))
-        uncertainty = 100 * float(np.interp(grade, (0, 1), self.errors))
-        return Assessment.from_losses(
-            template.name, grade, losses, (0, 100), uncertainty, True, pairing.mirrored, pairing.seen
-        )
+        # Two exercises on the spot share their stance, which would earn half of the points.
+        if grade < PLAINLY_THAT and pairing.likeness() < _UNLIKE:
+            return pairing.without_score(name, OTHER_MOVEMENT)
+        error = float(np.ptp(scale) * np.interp(grade, (0, 1), self.errors))
+        return pairing.assessment(name, grade, losses, scale, error, True)
 
     def losses_by_frame(self, pairing: Pairing) -> np.ndarray:
         """Return what each of the take's own (frames, segments) costs. The grade is e to the minus their sum."""

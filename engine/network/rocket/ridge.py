@@ -59,13 +59,25 @@ def solve_grades(grades: Observations, count: int, shared: float, *changes: Obse
     # The second term gives each action a mean grade of its own.
     kernel = (rows @ rows.T) * task_kernel[actions] + graded.T @ graded
     kernel.diagonal().add_(torch.cat([torch.full((len(each.rows),), each.ridge) for each in groups]))
-    inverse = torch.cholesky_inverse(torch.linalg.cholesky(kernel))
+    inverse = inverse_of(kernel)
     duals = inverse @ (torch.cat([each.targets for each in groups]) - mean * is_grade)
-    # What each dancer's errors would have been without their takes follows from the inverse, with no refitting.
-    by_dancer = (np.flatnonzero(dancers == dancer) for dancer in np.unique(dancers))
-    errors = torch.cat([torch.linalg.solve(inverse[own][:, own], duals[own])[is_grade[own]] for own in by_dancer])
+    errors = held_out_errors(inverse, duals, dancers)[is_grade]
     weights = (task_kernel * duals).float() @ rows
     return Regression(weights, mean + graded @ duals, float(errors.square().mean().sqrt()))
+
+
+def inverse_of(kernel: Tensor) -> Tensor:
+    """Invert a kernel matrix that has its ridge."""
+    return torch.cholesky_inverse(torch.linalg.cholesky(kernel))
+
+
+def held_out_errors(inverse: Tensor, duals: Tensor, dancers: np.ndarray) -> Tensor:
+    """Return what each row's error would be without its dancer's rows. It follows from the inverse, with no refit."""
+    errors = torch.empty_like(duals)
+    for dancer in np.unique(dancers):
+        own = np.flatnonzero(dancers == dancer)
+        errors[own] = torch.linalg.solve(inverse[own][:, own], duals[own])
+    return errors
 
 
 def in_chunks(transform: Callable[[Batch], Tensor], clips: Sequence[Clip]) -> list[Tensor]:
@@ -73,14 +85,14 @@ def in_chunks(transform: Callable[[Batch], Tensor], clips: Sequence[Clip]) -> li
     return [transform(Batch.from_clips(clips[start : start + _CHUNK])) for start in range(0, len(clips), _CHUNK)]
 
 
-def balanced_sample(actions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def balanced_sample(actions: np.ndarray, rng: np.random.Generator, rows_each: int = 1) -> np.ndarray:
     """Return the takes' indices in a random order. If there are too many, the commonest actions give some up."""
     order = rng.permutation(len(actions))
     ranks = np.empty(len(order), int)
     for action in np.unique(actions):
         members = actions[order] == action
         ranks[members] = np.arange(members.sum())
-    return order[np.sort(np.argsort(ranks, kind="stable")[:MAX_ROWS])]
+    return order[np.sort(np.argsort(ranks, kind="stable")[: MAX_ROWS // rows_each])]
 
 
 def copies_to_make(count: int, each: float) -> np.ndarray:

@@ -9,7 +9,7 @@ from ..data.clips import Clip
 from ..data.dataset import TrainingSet
 from ..nn.hgcn import Batch
 from ..rocket.ridge import balanced_sample, copies_to_make, in_chunks, solve_actions
-from .streams import WEIGHTS, WIDTHS, Streams
+from .streams import WIDTHS, Streams, balance
 
 _COPIES, _FIT_CLIPS, _RIDGE = 4, 64, 0.15
 
@@ -35,12 +35,7 @@ class ActionHead(nn.Module):
         clips += [augment(dataset.randomly_mirrored(index, rng), rng) for index in copied]
         self.streams.fit(Batch.from_clips(clips[:_FIT_CLIPS]), rng)
         rows = torch.cat(in_chunks(self.streams, clips))
-        centre = rows.mean(dim=0)
-        lengths = torch.stack([stream.norm() for stream in rows.sub_(centre).split(WIDTHS, dim=1)]) / len(rows) ** 0.5
-        scale = ((torch.tensor(WEIGHTS) / sum(WEIGHTS)).sqrt() / (lengths + 1e-3)).repeat_interleave(
-            torch.tensor(WIDTHS)
-        )
-        rows *= scale
+        centre, scale = balance(rows)
         duals = solve_actions(rows @ rows.T, dataset.actions[np.r_[indices, copied]], len(self.weights), _RIDGE)
         self.weights[:] = duals @ rows * scale
         self.biases[:] = -self.weights @ centre

@@ -1,4 +1,4 @@
-"""Fine-tuning: a standard for each action, two heads in closed form, and without grades a little descent."""
+"""Fine-tuning: a standard for each action, the heads in closed form, and without grades a little descent."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +21,7 @@ from ..scorer import ModelInfo
 from .action_head import ActionHead
 from .adapting import adapt
 from .grade_head import GradeHead
+from .open_set import OpenSetHead
 from .qualities import qualities_of
 from .scorer import TunedScorer, without_waiting
 
@@ -41,18 +42,20 @@ def fine_tune(examples: Sequence[Example], seed: int, effort: float, progress: P
             lessons += [(take, standards[-1]) for take in takes]
 
     progress(share / 2, Message("Learning the actions"))
-    action_head, grade_head, errors, curves = ActionHead(len(standards)), None, ready.errors, []
-    if len(standards) > 1:
+    action_head, grade_head, open_set, errors, curves = ActionHead(len(standards)), None, None, ready.errors, []
+    if len(standards) > 1 or dataset.graded:
         action_head.fit(dataset, effort, rng)
     if dataset.graded:
-        grade_head = GradeHead(dataset.frames, len(standards))
+        grade_head, open_set = GradeHead(dataset.frames, len(standards)), OpenSetHead(len(standards))
+        progress(0.75 * share, Message("Learning the actions"))
+        open_set.fit(action_head.streams, dataset, rng)
         error = _fit_grades(grade_head, dataset, standards, ready, rng, subprogress(progress, share, 1))
         errors = (max(error, _LEAST_ERROR),) * 2
     elif lessons:
         curves = adapt(ready.layers, lessons, effort, rng, subprogress(progress, share, 1))
     novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
     info = replace(ModelInfo.of(dataset, errors), curves=curves)
-    return TunedScorer(info, novelty, ready, standards, action_head, grade_head)
+    return TunedScorer(info, novelty, ready, standards, action_head, grade_head, open_set)
 
 
 def _standard_of(takes: list[Take], name: str, graded: bool) -> Template:

@@ -15,11 +15,11 @@ from ..rocket.filters import RESPONSES, SUMMARIES, FilterBank
 from ..rocket.ridge import Observations, in_chunks, solve_grades
 from ..rocket.ridge_heads import standardise
 from .qualities import WIDTHS, Qualities
-from .streams import JOINTS_WIDTH, RHYTHM_WIDTH, joints_and_rhythm
+from .streams import COVARIANCE_WIDTHS, covariances
 
 _BANK_WEIGHT, _STREAM_WEIGHT, _WEIGHTS = 0.45, 0.12, (0.17, 0.08, 0.08, 0.03)
 """The say of the filter bank, of each covariance stream, and of each kind of value in `WIDTHS`."""
-_GRADE_RIDGE, _REPAIR_RIDGE, _SHARED_ACROSS_ACTIONS = 0.15, 1.0, 0.8
+_GRADE_RIDGE, _REPAIR_RIDGE, _SHARED_ACROSS_ACTIONS = 0.15, 0.5, 0.8
 _REPAIRABLE = 0.4
 """The share of a take's lost points that repairs of single parts are expected to win back, between them."""
 _MOST_REPAIRED = 300
@@ -32,8 +32,8 @@ _FIT_CLIPS = 64
 _IN_PART = torch.eye(len(PARTS))[PART_OF_SEGMENT]
 _READY_COLUMNS = torch.cat([torch.ones(len(SEGMENTS), 1), _IN_PART * 0.5**0.5], dim=1)
 """A teacher may be stricter with the whole body, or with one part."""
-_COLUMNS = (RESPONSES * SUMMARIES, JOINTS_WIDTH, RHYTHM_WIDTH, len(SEGMENTS) * sum(WIDTHS), len(SEGMENTS))
-"""A row holds the bank's summaries, two covariances, the values, and the ready-trained points lost."""
+_COLUMNS = (RESPONSES * SUMMARIES, *COVARIANCE_WIDTHS, len(SEGMENTS) * sum(WIDTHS), len(SEGMENTS))
+"""A row holds the bank's summaries, three covariances, the values, and the ready-trained points lost."""
 
 
 class GradeHead(nn.Module):
@@ -114,7 +114,7 @@ class GradeHead(nn.Module):
 
     def _rows(self, takes: Sequence[Qualities]) -> Tensor:
         clips, values, losses = zip(*takes, strict=True)
-        of_clips = (torch.cat(in_chunks(each, clips)).flatten(1) for each in (self.bank, joints_and_rhythm))
+        of_clips = (torch.cat(in_chunks(each, clips)).flatten(1) for each in (self.bank, covariances))
         return torch.cat([*of_clips, torch.stack(values).flatten(1), _points_lost(torch.stack(losses))], dim=1)
 
 

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from ...compare.learning import danced_span
-from ...compare.poses import SEGMENT_WEIGHTS
 from ...compare.template import Template
-from ...motion.segments import PART_OF_SEGMENT, segment_confidence
+from ...motion.segments import PART_OF_SEGMENT
 from ...motion.skeleton import MIRRORED_PARTS, PARTS
 from ...motion.take import Take
 from ...storage import Arrays, Facts
@@ -22,16 +21,19 @@ from ..data.clips import Clip
 from ..data.novelty import NoveltyDetector
 from ..nn.paired import PairedHGCN
 from ..nn.weights import load_weights, weights_of
-from ..pairing import WELL_TRACKED, Pairing, pair_with
-from ..ready import ReadyNetwork
+from ..pairing import Pairing, pair_with
+from ..ready import PLAINLY_THAT, ReadyNetwork
 from ..repairs import repaired_takes
 from ..scorer import ModelInfo, Scorer
 from .action_head import ActionHead
 from .grade_head import GradeHead
+from .open_set import OpenSetHead
 from .qualities import qualities_of
 
-_PLAINLY_THAT, _FAR_FROM_THAT = -np.log([0.65, 0.5])
-"""The ready-trained loss under which a take is surely of a standard's movement, and over which it may well not be."""
+_FAR_FROM_THAT = 0.5
+"""The ready-trained grade under which a take may well not be of a standard's movement."""
+_LEAST_MEMBER, _SURE_MEMBER = 0.5, 0.6
+"""The membership of its action under which a take gets no grade, and under which it is not familiar."""
 _CLEAR_LEAD = 1.5
 """A part that is beyond tolerance in `compare`, and this many times as far out as any other, is a clear fault."""
 _CLOSE_CALL = 0.05
@@ -49,6 +51,8 @@ class TunedScorer(Scorer):
     standards: Sequence[Template]
     action_head: ActionHead
     grade_head: GradeHead | None
+    open_set: OpenSetHead | None
+    """Only a network with grades has these two."""
 
     @torch.inference_mode()
     def rank_actions(self, clip: Clip) -> list[int]:
@@ -63,7 +67,7 @@ class TunedScorer(Scorer):
         is_sketchy = others and min(self.standards[each].take_count for each in (first, others[0])) == 1
         if is_sketchy and pairing.withheld == OTHER_MOVEMENT:
             second = pair_with(take, self.standards[others[0]])
-            if not second.withheld and self.ready.losses_by_frame(second).sum() < _PLAINLY_THAT:
+            if not second.withheld and np.exp(-self.ready.losses_by_frame(second).sum()) > PLAINLY_THAT:
                 return others[0], second
         return first, pairing
 
@@ -74,28 +78,29 @@ class TunedScorer(Scorer):
         clip, _, novelty = self.preprocess(without_waiting(take))
         action, pairing = self._paired(take, clip)
         name = self.info.actions[action]
-        head = self.grade_head if self.info.score_counts[action] else None
-        # A teacher has graded such takes, and the head reads the joints as they were tracked.
-        reason = pairing.withheld if head else pairing.withheld_without_grades
-        if reason and not (head and pairing.is_only_doubted and novelty <= 1):
-            return Assessment.without_score(name, len(take), pairing.seen, reason)
         # Comparison can take a held pose for a poor attempt, and a grade says nothing of one.
-        if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
-            return Assessment.without_score(name, len(take), pairing.seen, STILL)
-        losses = self.ready.losses_by_frame(pairing)
-        grade, errors, familiar = float(np.exp(-losses.sum())), self.ready.errors, True
-        if head:
-            # Alignment forgives a long stop, and can find a repetition in a kindred gesture.
-            check = check_clip(clip, head.reference.directions(action), novelty)
-            is_strange = clip.seconds < head.shortest[action] / 2 and losses.sum() > _FAR_FROM_THAT
-            if reason := check.withheld or (UNFAMILIAR if is_strange else ""):
-                return Assessment.without_score(name, len(take), pairing.seen, reason)
-            (grade, losses), errors = self._graded(head, pairing, losses, action), self.info.errors
-            familiar = check.familiar and not pairing.withheld
-        uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), errors)), familiar)
-        return Assessment.from_losses(
-            name, grade, losses, self.info.scale, uncertainty, familiar, pairing.mirrored, pairing.seen
+        if not pairing.withheld and hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
+            return pairing.without_score(name, STILL)
+        if not (self.grade_head and self.open_set and self.info.score_counts[action]):
+            return self.ready.assess_paired(pairing, name, self.info.scale)
+        head, membership = self.grade_head, self.open_set(self.action_head.streams, clip, action)
+        # A teacher has graded takes like this one, and the head reads the joints as they were tracked.
+        is_gradable = pairing.is_whole and pairing.withheld != STILL and membership >= _SURE_MEMBER
+        if pairing.withheld and not is_gradable:
+            return pairing.without_score(name, pairing.withheld)
+        # Alignment forgives a long stop, and can find a repetition in a kindred gesture.
+        losses, check = (
+            self.ready.losses_by_frame(pairing),
+            check_clip(clip, head.reference.directions(action), novelty),
         )
+        is_brief = clip.seconds < head.shortest[action] / 2 and np.exp(-losses.sum()) < _FAR_FROM_THAT
+        # A regression would give a movement that it has never seen a middling grade.
+        if reason := check.withheld or (UNFAMILIAR if is_brief or membership < _LEAST_MEMBER else ""):
+            return pairing.without_score(name, reason)
+        grade, losses = self._graded(head, pairing, losses, action)
+        familiar = check.familiar and membership >= _SURE_MEMBER and not pairing.withheld
+        error = self._uncertainty(float(np.interp(grade, (0, 1), self.info.errors)), familiar)
+        return pairing.assessment(name, grade, losses, self.info.scale, error, familiar)
 
     def _graded(self, head: GradeHead, pairing: Pairing, losses: np.ndarray, action: int) -> tuple[float, np.ndarray]:
         """Turn the ready-trained network's (frames, segments) losses into the teacher's grade and losses."""
@@ -123,14 +128,11 @@ class TunedScorer(Scorer):
     ) -> tuple[float, np.ndarray]:
         """Return the grade, and the head's estimate of what repairing each of the take's own parts gains."""
         grade, gains = head(*qualities_of(pairing, losses, self.ready.layers, self.info.frames), action)
-        # Beyond brief gaps, what was not tracked costs as much as the average of what was.
-        judged = (pairing.wanted > 0) * SEGMENT_WEIGHTS
-        tracked = np.minimum((segment_confidence(pairing.take) > 0).mean(axis=0) / WELL_TRACKED, 1)
-        return grade ** (judged.sum() / max(judged @ tracked, 1)), gains[MIRRORED_PARTS] if pairing.mirrored else gains
+        return grade, gains[MIRRORED_PARTS] if pairing.mirrored else gains
 
     def contents(self) -> tuple[Facts, Arrays]:
         arrays = {f"standard.{at}": np.frombuffer(each.pack(), np.uint8) for at, each in enumerate(self.standards)}
-        weights = weights_of(_modules(self.ready.layers, self.action_head, self.grade_head))
+        weights = weights_of(_modules(self.ready.layers, self.action_head, self.grade_head, self.open_set))
         return {"ready_errors": self.ready.errors}, arrays | weights
 
     @staticmethod
@@ -139,9 +141,9 @@ class TunedScorer(Scorer):
         actions, (worst_error, best_error) = len(info.actions), map(float, facts["ready_errors"])
         standards = [Template.unpack(arrays.pop(f"standard.{at}").tobytes()) for at in range(actions)]
         ready, action_head = ReadyNetwork(PairedHGCN().eval(), (worst_error, best_error)), ActionHead(actions)
-        grade_head = GradeHead(info.frames, actions) if info.graded else None
-        load_weights(_modules(ready.layers, action_head, grade_head), arrays)
-        return TunedScorer(info, novelty, ready, standards, action_head, grade_head)
+        heads = (GradeHead(info.frames, actions), OpenSetHead(actions)) if info.graded else (None, None)
+        load_weights(_modules(ready.layers, action_head, *heads), arrays)
+        return TunedScorer(info, novelty, ready, standards, action_head, *heads)
 
 
 def without_waiting(take: Take) -> Take:
@@ -151,5 +153,6 @@ def without_waiting(take: Take) -> Take:
     return take.trimmed(*danced_span(take))
 
 
-def _modules(layers: PairedHGCN, action_head: ActionHead, grade_head: GradeHead | None) -> nn.Module:
-    return nn.ModuleDict({"layers": layers, "actions": action_head} | ({"grades": grade_head} if grade_head else {}))
+def _modules(*modules: nn.Module | None) -> nn.Module:
+    names = "layers", "actions", "grades", "open_set"
+    return nn.ModuleDict({name: each for name, each in zip(names, modules, strict=True) if each})

@@ -36,9 +36,9 @@ WIDTHS = (
     3 * _WAVES * len(_EDGES),
     _OVERALL_WAVES,
 )
-WEIGHTS = [1, 1, 0.7, 2, 2, 0.5]
+_WEIGHTS = torch.tensor([1, 1, 0.7, 2, 2, 0.5])
 """Each stream's number of features, and its say: joints, bones, rhythm, moves, poses and the take overall."""
-JOINTS_WIDTH, _, RHYTHM_WIDTH = WIDTHS[:3]
+COVARIANCE_WIDTHS = WIDTHS[:3]
 
 
 class FourierFeatures(nn.Module):
@@ -90,10 +90,18 @@ class Streams(nn.Module):
         return torch.cat([*map(log_of_covariance, series), *embedded], dim=1)
 
 
-def joints_and_rhythm(batch: Batch) -> Tensor:
-    """Return the first and third streams alone, which have nothing random in them."""
-    joints, _, rhythm = _channels(batch)[0]
-    return torch.cat([log_of_covariance(joints), log_of_covariance(rhythm)], dim=1)
+def balance(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Centre (clips, features) in place, and scale them to give each stream its say. Return the centre and scale."""
+    centre = rows.mean(dim=0)
+    lengths = torch.stack([stream.norm() for stream in rows.sub_(centre).split(WIDTHS, dim=1)]) / len(rows) ** 0.5
+    scale = ((_WEIGHTS / _WEIGHTS.sum()).sqrt() / (lengths + 1e-3)).repeat_interleave(torch.tensor(WIDTHS))
+    rows *= scale
+    return centre, scale
+
+
+def covariances(batch: Batch) -> Tensor:
+    """Return the first three streams alone, which have nothing random in them."""
+    return torch.cat([log_of_covariance(series) for series in _channels(batch)[0]], dim=1)
 
 
 def _channels(batch: Batch) -> tuple[list[Tensor], list[Tensor]]:

@@ -125,7 +125,7 @@ def test_stillness_another_dance_and_lost_limbs_get_no_score(take, reason):
 def test_an_arm_that_flickers_earns_nothing(degrees):
     take = danced(HORSE, Fault("lower", degrees, "Punches", "right_arm"), dancer=3)
     found = assess(hidden(take, "right_elbow", "right_wrist", frames=np.arange(len(take)) % 60 < 36), standard(HORSE))
-    assert found.withheld or found.score < assess(take, standard(HORSE)).score + 2
+    assert found.withheld or found.score < assess(take, standard(HORSE)).score
 
 
 def test_hiding_a_wrong_arm_for_some_of_the_time_earns_nothing():
@@ -133,7 +133,17 @@ def test_hiding_a_wrong_arm_for_some_of_the_time_earns_nothing():
     whole = assess(take, standard(HORSE))
     half = assess(hidden(take, "right_elbow", "right_wrist", frames=slice(len(take) // 2)), standard(HORSE))
     assert half.seen < whole.seen - 0.05
-    assert half.score < min(whole.score + 3, PASS_MARK)
+    assert half.score < min(whole.score, PASS_MARK)
+    assert half.uncertainty > whole.uncertainty + 1
+
+
+def test_a_long_gap_costs_a_good_dancer_little_and_leaves_a_poor_one_without_a_score():
+    poor = danced(HORSE, *(Fault("lower", 60, name, "right_arm") for name in choreography(HORSE).phrases), dancer=3)
+    good, poor = (
+        assess(hidden(take, "knee", "ankle", frames=slice(len(take) // 2)), standard(HORSE))
+        for take in (danced(HORSE, dancer=3), poor)
+    )
+    assert (good.score > 90, poor.withheld) == (True, "untracked")
 
 
 def test_a_take_from_one_camera_is_scored():
