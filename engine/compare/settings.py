@@ -33,6 +33,8 @@ class Settings:
     """The share of the dance that must be tracked for it to get a score."""
     least_movement_seen: float = 0.5
     """The share of the standard's movement that must be tracked for it to pass."""
+    least_peaks_seen: float = 1 / 3
+    """The same for its furthest moments, in one of the parts that move most."""
     depth_doubt: float = 18.0
     flat_depth_doubt: float = 24.0
     """In a video, and in a flat take: the degrees of difference in depth that count half. Less hardly counts."""

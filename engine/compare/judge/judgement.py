@@ -103,7 +103,11 @@ class Judgement:
         movement = (dot(away, away).min(axis=0) * (standard.confidence > 0) + 1e-6) @ IN_PART * self.shape.matters
         wanted, shown = self._weights @ movement, self._weights @ (movement * self.shape.seen)
         fails_anyway = 100 * np.exp(-self.shape.losses[:, shown >= least * wanted].sum()) < PASS_MARK
-        return bool(fails_anyway or shown.sum() >= least * wanted.sum())
+        # A tracker that loses the legs at the bottom of each squat has seen much of the movement, but not its depth.
+        tracked = (self.shape.differences.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
+        at_peaks = self._weights @ (movement**3 * tracked) >= SETTINGS.least_peaks_seen * self._weights @ movement**3
+        shows_peaks = at_peaks[wanted >= wanted.max() / 2].any()
+        return bool(fails_anyway or (shows_peaks and shown.sum() >= least * wanted.sum()))
 
     def priced_faults(self) -> list[Fault]:
         """Return the faults, with what timing costs shared among those of timing, which have no price of their own."""
