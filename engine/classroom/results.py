@@ -22,6 +22,7 @@ from ..messages import Message
 from ..motion.group import Group
 from ..motion.series import interpolate_gaps
 from ..motion.take import Take
+from ..network.abstaining import OTHER_MOVEMENT
 from ..network.assessment import Assessment
 from ..progress import Progress, silent
 from ..studio.class_list import in_class
@@ -133,6 +134,15 @@ def standard_for(row: SheetRow, templates: Sequence[Template], only_action: bool
     return candidates[0] if unclaimed else None
 
 
+def _as_listed(found: Assessment, row: SheetRow, template: Template, comparison: Comparison) -> Assessment:
+    """Withhold a score that is for another action than the row's. A trained network scores whichever it sees."""
+    listed = {name_key(name) for name in (row.action, template.name, template.action)}
+    is_named_otherwise = found.action and row.action and name_key(found.action) not in listed
+    if found.withheld or (comparison.same_movement and not is_named_otherwise):
+        return found
+    return Assessment.without_score(found.action, len(found.attention), found.seen, OTHER_MOVEMENT)
+
+
 def assess_class(
     rows: Sequence[SheetRow],
     templates: Sequence[Template],
@@ -174,7 +184,7 @@ def assess_class(
             take, membership = load_row(row, reading), None
             comparison = compare_once(take, template, row.music_start)
         take = oriented_for(take, comparison)
-        assessment, review = assess and assess(take), review_of(row, reading)
+        assessment, review = assess and _as_listed(assess(take), row, template, comparison), review_of(row, reading)
         return StudentResult(
             row, take, template, comparison, assessment, review, marking, row.options(reading), membership
         )

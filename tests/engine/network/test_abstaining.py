@@ -113,6 +113,14 @@ def test_the_report_gives_the_reason_and_no_figure(tuned, tmp_path):
     )
 
 
+def test_the_report_gives_no_score_that_is_for_another_action_than_the_rows(tuned, tmp_path):
+    write_recording(take := danced(CRANE, dancer=7), tmp_path / "crane.csv")
+    (studio := Studio(tmp_path)).sheet.write_text(f"file,dancer,action\ncrane.csv,A,{HORSE}\n")
+    class_report(studio.rows(), [standard(HORSE)], studio.report, assess=tuned.assess)
+    (row,) = csv.DictReader(io.StringIO((studio.report / "scores.csv").read_text("utf-8-sig")))
+    assert (tuned.assess(take).score > PASS_MARK, row.get("network score", "")) == (True, "")
+
+
 def test_packed_assessments_of_both_versions_open():
     found = Assessment.unpack(STORED / "version-2" / "synthetic.assessment")
     assert_withheld(found, "untracked")
