@@ -75,9 +75,13 @@ class Scorer(ABC):
 
     def preprocess(self, take: Take) -> tuple[Clip, bool, float]:
         """Return the take's clip, whether that is its mirror image, and its novelty: above 1 is unfamiliar."""
-        clip = make_clip(take, self.info.frames).masked(~np.array(self.info.tracked))
-        if not clip.tracked.any():
-            refusal = Refusal("it tracks no part of the body that the network knows. Record the whole body.")
-            raise refusal.about(take.name)
-        mirrored, novelty_score = self.novelty.detect(clip)
-        return clip.mirrored() if mirrored else clip, mirrored, novelty_score
+        return preprocess(take, self.info, self.novelty)
+
+
+def preprocess(take: Take, info: ModelInfo, novelty: NoveltyDetector) -> tuple[Clip, bool, float]:
+    """Make a take's clip of the segments, and on the side, that the training takes have."""
+    clip = make_clip(take, info.frames).masked(~np.array(info.tracked))
+    if not clip.tracked.any():
+        raise Refusal("it tracks no part of the body that the network knows. Record the whole body.").about(take.name)
+    mirrored, novelty_score = novelty.detect(clip)
+    return clip.mirrored() if mirrored else clip, mirrored, novelty_score

@@ -7,10 +7,11 @@ import numpy as np
 import torch
 
 from ...motion.take import Take
-from ..data.clips import Clip, make_clip
+from ..data.clips import Clip
 from ..data.dataset import TrainingSet
 from ..data.novelty import NoveltyDetector
 from ..nn.hgcn import FAULT, GRADE, Batch, HGCNAttention, grade_from_penalties
+from ..scorer import ModelInfo, preprocess
 
 _CLIPS_AT_ONCE = 32
 
@@ -29,7 +30,12 @@ class Watcher:
     _clips: list[Clip] = field(default_factory=list)
 
     def __call__(self, hgcn: HGCNAttention, dataset: TrainingSet) -> None:
-        self._clips = self._clips or _clips_for(self.takes, dataset)
+        if not self._clips:
+            info, novelty = (
+                ModelInfo.of(dataset, (0, 0)),
+                NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers),
+            )
+            self._clips = [preprocess(take, info, novelty)[0] for take in self.takes]
         device, actions, grades = next(hgcn.parameters()).device, [], []
         started = time.process_time()
         hgcn.eval()
@@ -44,11 +50,3 @@ class Watcher:
         self.seconds.append((time.process_time() - started) / len(self._clips))
         self.actions.append(actions)
         self.grades.append(np.array(grades))
-
-
-def _clips_for(takes: list[Take], dataset: TrainingSet) -> list[Clip]:
-    """Make the takes' clips, each on the side that the training takes use."""
-    novelty = NoveltyDetector.fit(dataset.clips, dataset.actions, dataset.dancers)
-    untracked = ~np.any([clip.tracked for clip in dataset.clips], axis=0)
-    clips = (make_clip(take, dataset.frames).masked(untracked) for take in takes)
-    return [clip.mirrored() if novelty.detect(clip)[0] else clip for clip in clips]
