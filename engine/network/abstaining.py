@@ -14,9 +14,9 @@ REASONS = {
     UNTRACKED: Message("Too little of the body is tracked for the network to give a score. Record it again."),
     STILL: Message("This take hardly shows the movement, so the network gives no score."),
     UNFAMILIAR: Message("This take is too unlike the good takes that the network learnt from, so it gives no score."),
-    OTHER_MOVEMENT: Message("This take is not the standard's movement, so the network gives no score."),
+    OTHER_MOVEMENT: Message("This take is too unlike the standard's movement, so the network gives no score."),
 }
-_MOST_HIDDEN, _MOSTLY_SEEN = 2 / 3, 0.5
+_MOST_HIDDEN, _MOSTLY_SEEN = 2 / 3, 0.85
 _HIDDEN_PRICE = 2.0
 MOST_CHARGED = 0.15
 """If the surcharge takes more than this share of the scale, a score says more of the tracker than of the dancer."""
@@ -40,9 +40,9 @@ def share_seen(seen: np.ndarray, wanted: np.ndarray) -> float:
     return float(np.minimum(seen, wanted)[_COUNTS].sum() / max(wanted[_COUNTS].sum(), 1e-9))
 
 
-def has_lost_a_limb(seen: np.ndarray, wanted: np.ndarray) -> bool:
-    """Say whether some bone was hidden for most of the time that it was wanted, so that nothing is known of it."""
-    return bool(((wanted - seen > _MOST_HIDDEN) & _ESSENTIAL).any())
+def has_lost_a_limb(seen: np.ndarray, wanted: np.ndarray, most: float = _MOST_HIDDEN) -> bool:
+    """Say whether some bone was hidden for `most` of the time that it was wanted, so that little is known of it."""
+    return bool(((wanted - seen > most) & _ESSENTIAL).any())
 
 
 def surcharge_for(seen: np.ndarray, wanted: np.ndarray) -> float:

@@ -32,6 +32,8 @@ from .data.pairs import Pair, pair_up
 
 _WELL_TRACKED = 0.9
 """A segment that is tracked for this share of a take has only brief gaps."""
+_MUCH_LOST = 1.2
+"""Beyond this surcharge, a take that looks still or strange is put down to the tracker."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,7 @@ class Pairing:
 
     def without_score(self, name: str, reason: str) -> Assessment:
         """Return the result for a take whose score would be a guess."""
+        reason = UNTRACKED if self.surcharge > _MUCH_LOST else reason
         return Assessment.without_score(name, len(self.take), self.seen, reason)
 
 
@@ -99,28 +102,16 @@ def pair_with(take: Take, template: Template) -> Pairing:
     danced = interpolate_at(alignment.frame_weights(), take.times * RATE)
     present, tracked = (np.average(segment_confidence(take) > c, axis=0, weights=danced + 1e-9) for c in (0, GUESSED))
     # What a damaged file lacks was not left out by the dancer.
-    is_cut = damage_notes(take.notes) and judgement.left_out.any()
-    is_whole = not (is_cut or has_lost_a_limb(tracked, wanted))
-    # Long gaps can put the rest of a limb in doubt.
-    is_doubted = has_lost_a_limb(np.where(present < _WELL_TRACKED, believed, 1), wanted)
+    is_whole = not (has_lost_a_limb(tracked, wanted) or (damage_notes(take.notes) and judgement.left_out.any()))
+    # Half of a dance can hide any fault, and long gaps can put the rest of a limb in doubt.
+    around_gaps = np.where(present < _WELL_TRACKED, believed, 1)
+    is_doubted = has_lost_a_limb(tracked, wanted, 0.5) or has_lost_a_limb(around_gaps, wanted)
     withheld = ""
     if not is_whole or is_doubted or not judgement.can_be_scored():
         withheld = UNTRACKED
     elif not is_same_movement(judgement):
         withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
-    left_out, deviations, surcharge = judgement.left_out, judgement.shape.peaks, surcharge_for(tracked, wanted)
+    left_out, peaks, surcharge = judgement.left_out, judgement.shape.peaks, surcharge_for(tracked, wanted)
     return Pairing(
-        take,
-        poses,
-        standard,
-        mirrored,
-        alignment,
-        left_out,
-        pair,
-        wanted,
-        seen,
-        withheld,
-        deviations,
-        surcharge,
-        is_whole,
+        take, poses, standard, mirrored, alignment, left_out, pair, wanted, seen, withheld, peaks, surcharge, is_whole
     )

@@ -66,7 +66,7 @@ class ReadyNetwork:
         by_step[pairing.pair.steps] = self.losses(pairing.pair) / STRICTNESS[standard.strictness]
         # Interpolating moves a little of the total, which is then put back.
         losses = interpolate_at(by_step, (take.times * RATE + 0.5) / STEP - 0.5) + 1e-12 * pairing.pair.seen.any(axis=0)
-        losses *= (by_step.sum() + 1e-12) / losses.sum()
+        losses *= (by_step.sum() + 1e-12) / max(losses.sum(), 1e-12)
         return losses + _left_out_losses(pairing.left_out, standard, judged) / len(take)
 
     @torch.inference_mode()

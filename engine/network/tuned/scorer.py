@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ...compare.learning import danced_span
+from ...compare.settings import PASS_MARK
 from ...compare.template import Template
 from ...motion.segments import PART_OF_SEGMENT
 from ...motion.skeleton import MIRRORED_PARTS, PARTS
@@ -88,12 +89,14 @@ class TunedScorer(Scorer):
         is_gradable = pairing.is_whole and pairing.withheld != STILL and membership >= _SURE_MEMBER
         if pairing.withheld and not is_gradable:
             return pairing.without_score(name, pairing.withheld)
+        losses = self.ready.losses_by_frame(pairing)
+        ready_grade = np.exp(-losses.sum())
+        if ready_grade >= PASS_MARK / 100:
+            # A take that passes against the standard is of its movement, however odd the dancer's manner.
+            membership = max(membership, _SURE_MEMBER)
         # Alignment forgives a long stop, and can find a repetition in a kindred gesture.
-        losses, check = (
-            self.ready.losses_by_frame(pairing),
-            check_clip(clip, head.reference.directions(action), novelty),
-        )
-        is_brief = clip.seconds < head.shortest[action] / 2 and np.exp(-losses.sum()) < _FAR_FROM_THAT
+        check = check_clip(clip, head.reference.directions(action), novelty)
+        is_brief = clip.seconds < head.shortest[action] / 2 and ready_grade < _FAR_FROM_THAT
         # A regression would give a movement that it has never seen a middling grade.
         if reason := check.withheld or (UNFAMILIAR if is_brief or membership < _LEAST_MEMBER else ""):
             return pairing.without_score(name, reason)

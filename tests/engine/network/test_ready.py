@@ -131,16 +131,26 @@ def test_an_arm_that_flickers_earns_nothing(degrees):
 def test_hiding_a_wrong_arm_for_some_of_the_time_earns_nothing():
     take = danced(HORSE, *(Fault("lower", 40, name, "right_arm") for name in choreography(HORSE).phrases), dancer=3)
     whole = assess(take, standard(HORSE))
-    half = assess(hidden(take, "right_elbow", "right_wrist", frames=slice(len(take) // 2)), standard(HORSE))
+    half = assess(hidden(take, "right_elbow", "right_wrist", frames=slice(2 * len(take) // 5)), standard(HORSE))
     assert half.seen < whole.seen - 0.05
     assert half.score < min(whole.score, PASS_MARK)
     assert half.uncertainty > whole.uncertainty + 1
 
 
+def test_a_fault_cannot_hide_in_a_gap_of_over_half_of_the_dance():
+    start, end = (round(each * DROPPED.fps) for each in choreography(HORSE).phrases["Punches"])
+    gap = np.abs(np.arange(len(DROPPED)) - (start + end) / 2).argsort()[: round(0.58 * len(DROPPED))]
+    assert assess(hidden(DROPPED, "right_elbow", "right_wrist", frames=gap), standard(HORSE)).withheld == "untracked"
+
+
 def test_a_long_gap_costs_a_good_dancer_little_and_leaves_a_poor_one_without_a_score():
-    poor = danced(HORSE, *(Fault("lower", 60, name, "right_arm") for name in choreography(HORSE).phrases), dancer=3)
+    poor = danced(
+        HORSE,
+        *(Fault("lower", 60, name, arm) for name in choreography(HORSE).phrases for arm in ("left_arm", "right_arm")),
+        dancer=3,
+    )
     good, poor = (
-        assess(hidden(take, "knee", "ankle", frames=slice(len(take) // 2)), standard(HORSE))
+        assess(hidden(take, "knee", "ankle", frames=slice(round(0.48 * len(take)))), standard(HORSE))
         for take in (danced(HORSE, dancer=3), poor)
     )
     assert (good.score > 90, poor.withheld) == (True, "untracked")
