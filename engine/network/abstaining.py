@@ -18,8 +18,8 @@ REASONS = {
 }
 _MOST_HIDDEN, _MOSTLY_SEEN = 2 / 3, 0.85
 _HIDDEN_PRICE = 2.0
-MOST_CHARGED = 0.15
-"""If the surcharge takes more than this share of the scale, a score says more of the tracker than of the dancer."""
+WELL_TRACKED = 0.9
+"""A segment that is tracked for this share of a take has only brief gaps."""
 _LEAST_SHOWN, _LEAST_MOVING, _SLOWEST = 0.25, 0.55, 0.2
 """Shares of a standard's range, of the time for which it moves, and of its speed."""
 _HELD_POSE, _SWAY = 0.002, 0.04

@@ -8,11 +8,13 @@ import numpy as np
 
 from ..motion.segments import PART_OF_SEGMENT
 from ..storage import Archive, Arrays, Facts
-from .abstaining import REASONS
+from .abstaining import REASONS, UNTRACKED
 from .hypergraph import HYPEREDGES, hyperedge_totals
 
 _ARCHIVE = Archive("assessment", 2)
 _STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored", "seen", "withheld", "graded")
+_MOST_CHARGED = 0.15
+"""If the surcharge takes more than this share of the scale, a score says more of the tracker than of the dancer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +54,17 @@ class Assessment:
         familiar: bool,
         mirrored: bool,
         seen: float,
+        surcharge: float,
     ) -> "Assessment":
-        """Return the result for a grade from 0 to 1, whose points were lost in proportion to (frames, segments)."""
-        (low, high), attention = scale, losses / losses.mean()
+        """Return the result for a grade from 0 to 1, whose points were lost in proportion to (frames, segments).
+
+        The grade is for what was seen, and `surcharge` is that of `abstaining.surcharge_for`.
+        """
+        (low, high), attention, charged = scale, losses / losses.mean(), grade - grade**surcharge
+        if charged > _MOST_CHARGED:
+            return Assessment.without_score(action, len(losses), seen, UNTRACKED)
+        # A fault that lies wholly in a gap cannot be charged, so even a high score is less sure.
+        grade, uncertainty = grade - charged, math.hypot(uncertainty, (high - low) * (1 - 1 / surcharge) / 2)
         score, over_time = low + (high - low) * grade, low + (high - low) * grade ** attention.mean(axis=1)
         return Assessment(action, score, uncertainty, familiar, None, over_time, attention, mirrored, seen)
 

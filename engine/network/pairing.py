@@ -1,6 +1,5 @@
 """A take aligned with a standard, ready for the ready-trained layers; or the reason why it cannot be scored."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +16,10 @@ from ..motion.take import Take
 from ..motion.visibility import GUESSED
 from ..video.lifting.flat import with_depth
 from .abstaining import (
-    MOST_CHARGED,
     OTHER_MOVEMENT,
     STILL,
     UNTRACKED,
+    WELL_TRACKED,
     has_lost_a_limb,
     is_still,
     likeness,
@@ -30,8 +29,6 @@ from .abstaining import (
 from .assessment import Assessment
 from .data.pairs import Pair, pair_up
 
-_WELL_TRACKED = 0.9
-"""A segment that is tracked for this share of a take has only brief gaps."""
 _MUCH_LOST = 1.2
 """Beyond this surcharge, a take that looks still or strange is put down to the tracker."""
 
@@ -70,12 +67,8 @@ class Pairing:
         self, name: str, grade: float, losses: np.ndarray, scale: tuple[float, float], error: float, familiar: bool
     ) -> Assessment:
         """Return the result, given a grade from 0 to 1 for what was seen, and its typical `error` on the scale."""
-        charged = grade - grade**self.surcharge
-        if charged > MOST_CHARGED:
-            return self.without_score(name, UNTRACKED)
-        uncertainty = math.hypot(error, charged * (scale[1] - scale[0]))
         return Assessment.from_losses(
-            name, grade - charged, losses, scale, uncertainty, familiar, self.mirrored, self.seen
+            name, grade, losses, scale, error, familiar, self.mirrored, self.seen, self.surcharge
         )
 
     def without_score(self, name: str, reason: str) -> Assessment:
@@ -104,7 +97,7 @@ def pair_with(take: Take, template: Template) -> Pairing:
     # What a damaged file lacks was not left out by the dancer.
     is_whole = not (has_lost_a_limb(tracked, wanted) or (damage_notes(take.notes) and judgement.left_out.any()))
     # Half of a dance can hide any fault, and long gaps can put the rest of a limb in doubt.
-    around_gaps = np.where(present < _WELL_TRACKED, believed, 1)
+    around_gaps = np.where(present < WELL_TRACKED, believed, 1)
     is_doubted = has_lost_a_limb(tracked, wanted, 0.5) or has_lost_a_limb(around_gaps, wanted)
     withheld = ""
     if not is_whole or is_doubted or not judgement.can_be_scored():

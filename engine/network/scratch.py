@@ -10,7 +10,7 @@ from ..motion.segments import MIRRORED_SEGMENTS, segment_confidence
 from ..motion.series import interpolate_at
 from ..motion.take import Take
 from ..storage import Arrays, Facts
-from .abstaining import UNTRACKED, has_lost_a_limb, share_seen
+from .abstaining import UNTRACKED, WELL_TRACKED, has_lost_a_limb, share_seen, surcharge_for
 from .assessment import Assessment
 from .clip_checks import check_clip
 from .data.clips import Clip
@@ -50,13 +50,15 @@ class ScratchScorer(Scorer):
         seen = share_seen(tracked, wanted)
         if withheld := UNTRACKED if has_lost_a_limb(tracked, wanted) else check.withheld:
             return Assessment.without_score(self.info.actions[action], len(take), seen, withheld)
-        # A head or a foot that was never tracked costs as much as the average segment that was.
-        grade **= wanted.sum() / max((wanted & clip.tracked).sum(), 1)
+        # Brief gaps are free, so that a stored network keeps its answers.
+        surcharge = surcharge_for(np.where(tracked < WELL_TRACKED, tracked, 1), wanted)
         grade, familiar = min(grade, check.highest), check.familiar
         penalties = interpolate_at(penalties, (np.arange(len(take)) + 0.5) * len(penalties) / len(take) - 0.5)
         uncertainty = self._uncertainty(float(np.interp(grade, (0, 1), self.info.errors)), familiar)
         name, penalties = self.info.actions[action], penalties[:, MIRRORED_SEGMENTS] if mirrored else penalties
-        return Assessment.from_losses(name, grade, penalties, self.info.scale, uncertainty, familiar, mirrored, seen)
+        return Assessment.from_losses(
+            name, grade, penalties, self.info.scale, uncertainty, familiar, mirrored, seen, surcharge
+        )
 
     @torch.inference_mode()
     def predict(self, clip: Clip) -> tuple[int, float, np.ndarray]:

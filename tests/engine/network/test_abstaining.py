@@ -74,6 +74,21 @@ def test_a_short_gap_is_scored_and_reported(lesson):
     assert (found.withheld, found.seen) == ("", pytest.approx(network.assess(take).seen - 1 / 12, abs=0.02))
 
 
+@pytest.mark.parametrize("start", [0, 0.3])
+def test_arms_that_are_hidden_for_a_while_earn_nothing(lesson, start):
+    network, take = lesson
+    found = network.assess(hidden(take, ARMS, slice(round(start * len(take)), round((start + 0.25) * len(take)))))
+    assert found.withheld == "untracked" or found.score < network.assess(take).score + 1
+
+
+def test_a_gap_that_may_hide_the_whole_fault_makes_the_score_less_sure(lesson):
+    network, take = lesson
+    whole, found = map(
+        network.assess, (take, hidden(take, ARMS, slice(round(0.6 * len(take)), round(0.85 * len(take)))))
+    )
+    assert found.withheld == "untracked" or found.uncertainty > max(whole.uncertainty, found.score - whole.score)
+
+
 def test_a_head_and_feet_that_are_missing_earn_nothing(lesson):
     network, take = lesson
     assert network.assess(hidden(take, ("head", "foot"))).score <= network.assess(take).score + 0.5
