@@ -50,7 +50,7 @@ def adapt(
         for loss in train_layers(layers, examples, batches, _RATE, rng):
             losses.append(loss)
             progress(0.4 + 0.6 * len(losses) / batches, Message("Learning the faults"))
-    # Going only half of the way keeps more of what was known, and depends less on the draw (Wortsman et al., 2022).
+    # Going only half of the way keeps more of what was known, and depends less on the draw.
     for name, value in start.items():
         layers.state_dict()[name].lerp_(value, 0.5)
     means = np.reshape(losses, (-1, _BATCHES)).mean(axis=1).tolist()
