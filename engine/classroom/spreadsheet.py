@@ -9,7 +9,7 @@ from ..formats.sheet import spreadsheet_bytes
 from ..motion.damage import damage_notes
 from ..motion.skeleton import PARTS
 from .results import StudentResult
-from .verdict import is_marked, why_set_apart
+from .verdict import why_set_apart
 
 _FEWEST_CORRECTIONS = 3
 
@@ -37,7 +37,7 @@ def _cells(result: StudentResult, corrections: int) -> dict[str, object]:
     measured = zip(PARTS, (np.isfinite(comparison.degrees[:, each]).any() for each in SEGMENTS_OF_PART), strict=True)
     untracked = {part for part, is_measured in measured if not is_measured}
     cells |= {f"deviation {part}": None if part in untracked else v for part, v in comparison.parts.items()}
-    mark = result.marking.mark(comparison.score if is_marked(comparison) else None)
+    mark = result.marking.mark(None if why_set_apart(comparison) else comparison.score)
     cells |= {"class": row.class_name, "teacher's grade": row.worded_grade, "band": mark.band}
     cells |= {"passed": {True: "yes", False: "no", None: ""}[mark.passed], "set apart": why_set_apart(comparison)}
     cells |= {f"points lost {name}": None if name in untracked else v for name, v in comparison.lost.items()}

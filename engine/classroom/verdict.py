@@ -28,7 +28,7 @@ def headline(comparison: Comparison, grade: str, marking: Marking) -> str:
     """Return the mark that a student is shown, if any: the teacher's grade, or else the score as they mark it."""
     if grade:
         return "" if marking.hide_numbers and any(map(str.isdigit, grade)) else grade
-    return marking.mark(comparison.score).text if is_marked(comparison) else ""
+    return "" if why_set_apart(comparison) else marking.mark(comparison.score).text
 
 
 def measured_words(advice: Advice, marking: Marking) -> str:

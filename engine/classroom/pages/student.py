@@ -11,7 +11,7 @@ from ...reports.page import Markup, embedded, tag
 from ..pictures import Pictures
 from ..provenance import results_provenance
 from ..results import StudentResult, by_student
-from ..verdict import headline, is_marked, measured_words
+from ..verdict import headline, is_marked, measured_words, why_set_apart
 from .progress import progress_chart
 from .writer import Writer, dotted
 
@@ -55,19 +55,19 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     comparison, feedback, marking = result.comparison, result.feedback, result.marking
     title = tag("div", tag("h2", writer.standard(result)), tag("p", writer.date(result.row.date), class_="faint"))
     blocks = [tag("header", title, *_badge(writer, result)), *writer.went_well(result), *writer.note(result)]
-    if not is_marked(comparison) and not result.row.grade:
-        is_untracked = comparison.score is None and not damage_notes(comparison.notes)
+    if (is_set_apart := why_set_apart(comparison)) and not result.row.grade:
+        is_untracked = (comparison.score is None or is_marked(comparison)) and not damage_notes(comparison.notes)
         reason = _UNTRACKED if is_untracked else Message("This recording could not be marked.")
         blocks.append(tag("p", writer.words(reason), class_="warning"))
     blocks += video_block(writer, video) if video else []
     blocks += writer.corrections(pictures, [(each, measured_words(each, marking)) for each in feedback.advice])
-    if is_marked(comparison) and not feedback.advice:
+    if not is_set_apart and not feedback.advice:
         blocks += [tag("h3", writer.say("To work on")), tag("p", writer.say("Nothing to correct."))]
     blocks += writer.pins(pictures, feedback.pins)
     if feedback.pins or not all(map(pictures.is_from_above, feedback.advice)):
         blocks.append(tag("p", writer.words(_PICTURE_KEY), class_="faint key"))
     scores = [(phrase_words(each.name), each.score) for each in comparison.phrase_marks if each.score is not None]
-    if is_marked(comparison) and len(scores) > 1:
+    if not is_set_apart and len(scores) > 1:
         bars = [(name, score, "", bool(marking.mark(score).passed)) for name, score in scores]
         blocks += writer.bars(Message("Phrase by phrase"), bars)
     return tag("section", *blocks, *progress_chart(writer, takes, marking), writer.small_print(_cautions(result)))

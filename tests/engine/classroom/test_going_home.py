@@ -181,6 +181,15 @@ def test_the_teacher_can_save_a_students_bars_with_their_numbers(faulty):
     assert float(marks["Shape"]) == faulty.comparison.shape and b">Left arm<" in saved["where-the-points-went.svg"]
 
 
+def test_a_student_is_shown_no_mark_for_a_take_that_was_only_partly_tracked(faulty):
+    partly = changed(faulty, comparison=replace(faulty.comparison, seen=0.55))
+    files, _ = report_files([partly], [])
+    words = words_of(files["students/Mei.html"])
+    assert ("did not see you well enough" in words, "out of 100" in words) == (True, False)
+    (row,) = csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig")))
+    assert (bool(row["score"]), row["passed"]) == (True, "")
+
+
 def test_unusable_takes_are_set_apart_and_what_was_untracked_is_empty(faulty, unusable):
     results = [replace(each, row=replace(each.row, class_name="8B", date="2026-09-12")) for each in (faulty, *unusable)]
     files, _ = report_files(results, [])
