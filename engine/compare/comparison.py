@@ -187,13 +187,11 @@ def _repetitions(judgement: Judgement, alignment: Alignment, template: Template)
 
 
 def _notes(judgement: Judgement, mirrored: bool, scored: bool, timing_notes: Sequence[str]) -> tuple[str, ...]:
-    seen = judgement.shape.seen[judgement.shape.differences.frame_weights > 0].mean(axis=0)
+    seen = judgement.tracked[judgement.shape.differences.frame_weights > 0].mean(axis=0)
     hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < WELL_SEEN]
     notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
     if not scored:
-        return Message(
-            "Too little is tracked in both this take and the standard to give a score. Record it again."
-        ), *notes
+        return Message("Too little of the movement is tracked to give a score. Record it again."), *notes
     notes[:0] = camera_notes(judgement.shape, mirrored)
     if mirrored:
         notes.insert(0, Message("Danced with the other side, and scored as its mirror image."))

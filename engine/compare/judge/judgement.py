@@ -93,8 +93,13 @@ class Judgement:
         importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2]) * self.shape.closeness.emphasis
         return float(self._weights @ self.shape.seen @ importance / importance.sum())
 
+    @cached_property
+    def tracked(self) -> np.ndarray:
+        """(frames, parts): the share of each that is tracked in both, however brief a gap is."""
+        return (self.shape.differences.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
+
     def can_be_scored(self) -> bool:
-        """Say whether enough was seen. A squat that was tracked only at its top cannot pass, nor fail on its legs."""
+        """Say whether enough was seen. A squat that was tracked only at its top has no score."""
         if self.seen() < SETTINGS.least_seen:
             return False
         standard, least = self.shape.differences.standard, SETTINGS.least_movement_seen
@@ -104,10 +109,11 @@ class Judgement:
         wanted, shown = self._weights @ movement, self._weights @ (movement * self.shape.seen)
         fails_anyway = 100 * np.exp(-self.shape.losses[:, shown >= least * wanted].sum()) < PASS_MARK
         # A tracker that loses the legs at the bottom of each squat has seen much of the movement, but not its depth.
-        tracked = (self.shape.differences.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
-        at_peaks = self._weights @ (movement**3 * tracked) >= SETTINGS.least_peaks_seen * self._weights @ movement**3
-        shows_peaks = at_peaks[wanted >= wanted.max() / 2].any()
-        return bool(fails_anyway or (shows_peaks and shown.sum() >= least * wanted.sum()))
+        peaks, least_of_peaks = movement**3, SETTINGS.least_peaks_seen[not fails_anyway]
+        at_peaks = self._weights @ (peaks * self.tracked) >= least_of_peaks * self._weights @ peaks
+        return bool(
+            at_peaks[wanted >= wanted.max() / 2].any() and (fails_anyway or shown.sum() >= least * wanted.sum())
+        )
 
     def priced_faults(self) -> list[Fault]:
         """Return the faults, with what timing costs shared among those of timing, which have no price of their own."""

@@ -333,13 +333,13 @@ def test_wrong_arms_are_judged_although_they_are_hidden_for_the_rest_of_a_drill(
     assert (result.score < 30, result.seen > 0.6) == (True, True)
 
 
-@pytest.mark.parametrize(("highest_seen", "passes"), [(146, True), (120, False)])
-def test_a_drill_whose_every_peak_was_lost_cannot_pass(highest_seen, passes):
+@pytest.mark.parametrize(("highest_seen", "is_scored"), [(146, True), (120, False)])
+def test_a_drill_whose_every_peak_was_lost_gets_no_score(highest_seen, is_scored):
     degrees = np.r_[[10] * 20, np.tile(10 + 140 * SWING, 4), [10] * 20]
     take, template = gesture(degrees, degrees), make_template([gesture(degrees, degrees, None)], "raises")
     lost = np.ix_(degrees > highest_seen, [at for name, at in JOINT.items() if name.endswith(("elbow", "wrist"))])
     take.positions[lost], take.confidence[lost] = np.nan, 0
-    assert (compare(take, template).score is not None) == passes
+    assert (compare(take, template).score is not None) == is_scored
 
 
 def test_right_arms_are_not_blamed_for_being_hidden_in_the_middle_of_an_arm_drill():
