@@ -33,8 +33,8 @@ class Settings:
     """The share of the dance that must be tracked for it to get a score."""
     least_movement_seen: float = 0.5
     """The share of the standard's movement that must be tracked for it to pass."""
-    least_peaks_seen: tuple[float, float] = (0.1, 1 / 3)
-    """The share of its furthest moments that must be tracked to fail and to pass, in a part that moves most."""
+    least_peaks_seen: tuple[float, float] = (1 / 6, 1 / 3)
+    """How much of its furthest moments a leading part must show: to fail, against the rest of the take; and to pass."""
     depth_doubt: float = 18.0
     flat_depth_doubt: float = 24.0
     """In a video, and in a flat take: the degrees of difference in depth that count half. Less hardly counts."""

@@ -109,11 +109,12 @@ class Judgement:
         wanted, shown = self._weights @ movement, self._weights @ (movement * self.shape.seen)
         fails_anyway = 100 * np.exp(-self.shape.losses[:, shown >= least * wanted].sum()) < PASS_MARK
         # A tracker that loses the legs at the bottom of each squat has seen much of the movement, but not its depth.
-        peaks, least_of_peaks = movement**3, SETTINGS.least_peaks_seen[not fails_anyway]
-        at_peaks = self._weights @ (peaks * self.tracked) >= least_of_peaks * self._weights @ peaks
-        return bool(
-            at_peaks[wanted >= wanted.max() / 2].any() and (fails_anyway or shown.sum() >= least * wanted.sum())
-        )
+        peaks, (to_fail, to_pass) = self._weights[:, None] * movement**3, SETTINGS.least_peaks_seen
+        at_peaks, leading = (peaks * self.tracked).sum(axis=0) / (peaks.sum(axis=0) + 1e-30), wanted >= wanted.max() / 2
+        if fails_anyway:
+            # A limb that was never seen is simply not judged. One that was seen only at rest misleads.
+            return bool((at_peaks >= to_fail * self._weights @ self.tracked)[leading].any())
+        return bool((at_peaks >= to_pass)[leading].any() and shown.sum() >= least * wanted.sum())
 
     def priced_faults(self) -> list[Fault]:
         """Return the faults, with what timing costs shared among those of timing, which have no price of their own."""
