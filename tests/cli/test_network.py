@@ -56,7 +56,7 @@ def test_a_sheet_with_neither_column_is_all_standards_and_says_so(cli, folder, t
     trained = cli("train", folder / "plain.csv", "--out", tmp_path / "model")
     assert "every take counts as a standard" in trained.err
     assert "from 0 to 100" in trained.out
-    assert "not the standard's movement" in cli("score", tmp_path / "model", folder / "0-1.csv").out
+    assert "unlike the standard's movement" in cli("score", tmp_path / "model", folder / "0-1.csv").out
     (row,) = cli("score", tmp_path / "model", folder / "0-1.csv", "--json").rows
     assert [row[key] for key in ("score", "uncertainty", "attention", "withheld")] == [None, None, {}, "other_movement"]
     mistaken, _ = cli("score", tmp_path / "model", folder / "0-1.csv", "--to", folder / "0-0.csv", "--json").rows
