@@ -56,7 +56,7 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     title = tag("div", tag("h2", writer.standard(result)), tag("p", writer.date(result.row.date), class_="faint"))
     blocks = [tag("header", title, *_badge(writer, result)), *writer.went_well(result), *writer.note(result)]
     if (is_set_apart := why_set_apart(comparison)) and not result.row.grade:
-        is_untracked = (comparison.score is None or is_marked(comparison)) and not damage_notes(comparison.notes)
+        is_untracked = comparison.score is None and not damage_notes(comparison.notes)
         reason = _UNTRACKED if is_untracked else Message("This recording could not be marked.")
         blocks.append(tag("p", writer.words(reason), class_="warning"))
     blocks += video_block(writer, video) if video else []

@@ -185,7 +185,7 @@ def test_a_student_is_shown_no_mark_for_a_take_that_was_only_partly_tracked(faul
     partly = changed(faulty, comparison=replace(faulty.comparison, seen=0.55))
     files, _ = report_files([partly], [])
     words = words_of(files["students/Mei.html"])
-    assert ("did not see you well enough" in words, "out of 100" in words) == (True, False)
+    assert ("could not be marked" in words, "could not be seen" in words, "out of 100" in words) == (True, True, False)
     (row,) = csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig")))
     assert (bool(row["score"]), row["passed"]) == (True, "")
 
