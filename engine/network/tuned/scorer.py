@@ -79,16 +79,17 @@ class TunedScorer(Scorer):
         clip, _, novelty = self.preprocess(without_waiting(take))
         action, pairing = self._paired(take, clip)
         name = self.info.actions[action]
-        # Comparison can take a held pose for a poor attempt, and a grade says nothing of one.
-        if not pairing.withheld and hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
-            return pairing.without_score(name, STILL)
-        if not (self.grade_head and self.open_set and self.info.score_counts[action]):
-            return self.ready.assess_paired(pairing, name, self.info.scale)
-        head, membership = self.grade_head, self.open_set(self.action_head.streams, clip, action)
+        head = self.grade_head if self.info.score_counts[action] else None
+        membership = self.open_set(self.action_head.streams, clip, action) if head and self.open_set else 0
         # A teacher has graded takes like this one, and the head reads the joints as they were tracked.
         is_gradable = pairing.is_whole and pairing.withheld != STILL and membership >= _SURE_MEMBER
         if pairing.withheld and not is_gradable:
             return pairing.without_score(name, pairing.withheld)
+        # Comparison can take a held pose for a poor attempt, and a grade says nothing of one.
+        if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions):
+            return pairing.without_score(name, STILL)
+        if not head:
+            return self.ready.assess_paired(pairing, name, self.info.scale)
         losses = self.ready.losses_by_frame(pairing)
         ready_grade = np.exp(-losses.sum())
         if ready_grade >= PASS_MARK / 100:
