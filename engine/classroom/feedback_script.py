@@ -19,7 +19,7 @@ from .key_frames import ringed_parts
 from .pacing import danced_span, in_step, music_under, replay_at, replay_of, steady_seconds
 from .performers import Performer, camera_view, is_mirrored, phrase_names, standard_pane
 from .strengths import Strength, best_passage, find_strengths
-from .verdict import headline, is_marked, measured_words
+from .verdict import headline, is_marked, measured_words, why_set_apart
 
 SHORTEST_POINT = 6.0
 """Seconds for which a correction stays on screen, at the least."""
@@ -113,9 +113,12 @@ class FeedbackScript:
     def _mark(self) -> str:
         """Word the take's headline. Any other colouring than deviation has a result of its own."""
         dancer = self.dancer
-        if dancer.colouring != "DEVIATION" or not dancer.grade:
+        if dancer.colouring != "DEVIATION":
             return dancer.result
-        return headline(self.comparison, dancer.grade, dancer.marking)
+        if dancer.grade:
+            return headline(self.comparison, dancer.grade, dancer.marking)
+        reason = why_set_apart(self.comparison)
+        return reason if reason and is_marked(self.comparison) else dancer.result
 
     def advice_shot(self, advice: Advice) -> Shot:
         """Replay a correction, with its part ringed in the dancer and in the standard."""

@@ -188,6 +188,7 @@ def test_a_student_is_shown_no_mark_for_a_take_that_was_only_partly_tracked(faul
     assert ("could not be marked" in words, "could not be seen" in words, "out of 100" in words) == (True, True, False)
     (row,) = csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig")))
     assert (bool(row["score"]), row["passed"]) == (True, "")
+    assert script_of(partly)._mark() == "only 55% tracked"
 
 
 def test_unusable_takes_are_set_apart_and_what_was_untracked_is_empty(faulty, unusable):
