@@ -41,7 +41,8 @@ def staged_review(figure: Figure) -> Review:
 
 def editor_of(figure: Figure) -> Editor:
     """Return a figure's review, together with the corrections that it is laid over."""
-    return Editor(staged_review(figure), figure.corrections(), figure.summary("take")["seconds"])
+    seconds, seen = figure.summary("take")["seconds"], (figure.summary("comparison") or {}).get("seen", 1.0)
+    return Editor(staged_review(figure), figure.corrections(), seconds, seen)
 
 
 def feedback_on(figure: Figure) -> Feedback:

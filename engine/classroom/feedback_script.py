@@ -19,13 +19,14 @@ from .key_frames import ringed_parts
 from .pacing import danced_span, in_step, music_under, replay_at, replay_of, steady_seconds
 from .performers import Performer, camera_view, is_mirrored, phrase_names, standard_pane
 from .strengths import Strength, best_passage, find_strengths
-from .verdict import headline, is_marked, measured_words, why_set_apart
+from .verdict import headline, is_marked, is_poorly_tracked, measured_words, why_set_apart
 
 SHORTEST_POINT = 6.0
 """Seconds for which a correction stays on screen, at the least."""
 _LEAD_IN, _RUN_UP, _SHORTEST_STILL, _SHORTEST_OPENING = 1.0, 1.2, 3.5, 4.5
 _LETTERS_A_SECOND = 13
 _MOST_RECALLED = 3
+_UNSEEN = Message("The camera did not see you well enough"), Message("That says nothing about your dancing.")
 
 
 def reading_seconds(*texts: str) -> float:
@@ -48,17 +49,23 @@ class FeedbackScript:
     @cached_property
     def feedback(self) -> Feedback:
         """What there is to say."""
-        return apply_review(self.dancer.review, self.comparison.corrections, self.dancer.take.seconds)
+        dancer, comparison = self.dancer, self.comparison
+        return apply_review(dancer.review, comparison.corrections, dancer.take.seconds, comparison.seen)
 
     @cached_property
     def strengths(self) -> list[Strength]:
         """What went well, the most telling first."""
         return find_strengths(self.dancer.take, self.template, self.comparison, self.feedback.advice)
 
+    @cached_property
+    def _is_doubted(self) -> bool:
+        """Whether its colours may be the tracker's, and the teacher has vouched for none of them."""
+        return is_poorly_tracked(self.comparison) and not any(each.is_found for each in self.feedback.advice)
+
     @property
     def scale(self) -> Scale | None:
         """The legend of the dancer's colours, if they have any."""
-        if not is_marked(self.comparison):
+        if self._is_doubted or not is_marked(self.comparison):
             return None
         return PLAIN_DEVIATION if self.dancer.scale is DEVIATION else self.dancer.scale
 
@@ -84,7 +91,7 @@ class FeedbackScript:
         phrase = self.strengths[0].phrase if self.strengths else None
         start, end = best_passage(take, self.template, comparison, self.feedback.advice, phrase)
         said = [*filter(None, [praise]), *(each.words for each in self.strengths)]
-        if not said and is_marked(comparison):
+        if not said and is_marked(comparison) and not is_poorly_tracked(comparison):
             said = [Message("Here you were closest to the standard")]
         caption, detail, *_ = *said, "", ""
         times = steady_seconds(start, end, 1 / self.fps)
@@ -97,17 +104,19 @@ class FeedbackScript:
         take, comparison, advice = self.dancer.take, self.comparison, self.feedback.advice
         start, end = danced_span(take, comparison)
         times = steady_seconds(start, end, 1 / self.fps)
-        panes = self._in_step(times, self._mark())
+        panes, sounds = self._in_step(times, self._mark()), music_under(take, comparison, start, end)
+        if self._is_doubted:
+            return Shot(panes, Message("The whole dance"), *_UNSEEN, sounds=sounds)
         if not comparison.same_movement:
             other = next(filter(_is_about_another_dance, advice), None)
             return Shot(panes, Message("The whole dance"), other.cue if other else "", other.text if other else "")
-        verdict = Message("{count} things to work on", count=len(advice))
+        verdict: str = Message("{count} things to work on", count=len(advice))
         if len(advice) < 2:
             verdict = Message("One thing to work on" if advice else "Nothing to correct")
         if comparison.score is None:
-            verdict = Message("Too poorly tracked to score")
+            verdict = why_set_apart(comparison)
         running = list(map(phrase_words, phrase_names(self.template, in_step(take, comparison, times))))
-        title, sounds = Message("The standard keeps in step with you"), music_under(take, comparison, start, end)
+        title = Message("The standard keeps in step with you")
         return Shot(panes, title, verdict, scale=self.scale, running=running, sounds=sounds)
 
     def _mark(self) -> str:

@@ -63,7 +63,7 @@ class StudentResult:
     @cached_property
     def feedback(self) -> Feedback:
         """What there is to say, once the teacher has had the last word."""
-        return apply_review(self.review, self.comparison.corrections, self.take.seconds)
+        return apply_review(self.review, self.comparison.corrections, self.take.seconds, self.comparison.seen)
 
     @cached_property
     def strengths(self) -> list[Strength]:

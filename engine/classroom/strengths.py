@@ -16,7 +16,7 @@ from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from ..studio.review.feedback import Advice
 from .key_frames import ringed_parts
-from .verdict import is_marked
+from .verdict import is_marked, is_poorly_tracked
 
 _PASSAGE_SECONDS, _SHORTEST_PASSAGE = (4.0, 3.0, 2.0, 1.0), 0.4
 _VERY_CLOSE, _FAIR, _CLEARLY = 90, 60, 3
@@ -44,7 +44,7 @@ class Strength(NamedTuple):
 
 def find_strengths(take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice]) -> list[Strength]:
     """List what went well, the most telling first. A poor take may have nothing."""
-    if not is_marked(comparison) or comparison.seen < WELL_SEEN:
+    if not is_marked(comparison) or is_poorly_tracked(comparison):
         return []
     kinds = {each.correction.kind for each in advice if each.correction}
     # What the teacher added about the whole body could be about anything.

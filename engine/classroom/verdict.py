@@ -13,15 +13,20 @@ def is_marked(comparison: Comparison) -> bool:
     return comparison.score is not None and comparison.same_movement
 
 
+def is_poorly_tracked(comparison: Comparison) -> bool:
+    """Say whether the tracker saw so little that its mistakes would pass for the dancer's."""
+    return comparison.seen < WELL_SEEN or (comparison.score is None and not damage_notes(comparison.notes))
+
+
 def why_set_apart(comparison: Comparison) -> str:
     """Say why a take is not to be ranked, charted or praised by its score; or nothing if it is."""
     if damage_notes(comparison.notes):
         return Message("file damaged or cut off")
     if comparison.score is None:
         return Message("Too poorly tracked to score")
-    if not comparison.same_movement:
-        return Message("Another movement")
-    return Message("only {share:.0%} tracked", share=comparison.seen) if comparison.seen < WELL_SEEN else ""
+    if comparison.seen < WELL_SEEN:
+        return Message("only {share:.0%} tracked", share=comparison.seen)
+    return "" if comparison.same_movement else Message("Another movement")
 
 
 def headline(comparison: Comparison, grade: str, marking: Marking) -> str:

@@ -1,8 +1,8 @@
 """Changing what the teacher says about one of a studio's takes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 
-from ..compare.result import Correction
 from ..studio.review.editing import Editor
 from ..studio.review.files import review_of, save_review
 from ..studio.review.remarks import Review
@@ -10,14 +10,12 @@ from ..studio.studio import Studio
 from .revising import required_row
 
 
-def change_review(
-    studio: Studio, key: str, corrections: Sequence[Correction], seconds: float, change: Callable[[Editor], Review]
-) -> Review:
+def change_review(studio: Studio, key: str, shown: Editor, change: Callable[[Editor], Review]) -> Review:
     """Change the review of the take with this key or id, as it is now on disk, and return it.
 
-    `corrections` are the judge's that the teacher is looking at, and `seconds` is the take's length.
+    `shown` is what the teacher is looking at, whose own copy of the review may be out of date.
     """
     with studio.locked():
         row = required_row(studio, studio.rows(), key)
-        save_review(studio, row, review := change(Editor(review_of(row), corrections, seconds)))
+        save_review(studio, row, review := change(replace(shown, review=review_of(row))))
     return review

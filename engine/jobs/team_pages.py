@@ -59,7 +59,9 @@ def write_team_page(
     if standard and standard.is_synthetic:
         title = Message("{name} (against a synthetic standard)", name=title)
     feedback = [
-        apply_review(review_of(row), member.comparison.corrections if member.comparison else (), group.seconds)
+        apply_review(review_of(row), found.corrections, group.seconds, found.seen)
+        if (found := member.comparison)
+        else apply_review(review_of(row), (), group.seconds)
         for row, member in zip(rows, result.members, strict=True)
     ]
     result = replace(result, cues=review_cues(result.cues, feedback))

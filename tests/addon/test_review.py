@@ -1,5 +1,7 @@
 """The Review step's buttons, and those for phrases."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -66,6 +68,16 @@ def test_what_the_teacher_says_reaches_the_studio_and_outlives_a_stale_blend_fil
     assert (cues(scene), feedback.praise) == (["Breathe"], "Lovely balance")
     assert feedback.advice[0].start == pytest.approx(2 - 0.75, abs=0.05)
     assert staged_marking(scene).mark(65).text == "C"
+
+
+def test_the_corrections_of_a_partly_tracked_take_wait_for_the_teacher(scene, student):
+    (judged,) = cues(scene)
+    stage.keep_comparison(student, replace(student.comparison(), seen=0.55))
+    assert cues(scene) == []
+    OPS.add_correction(words="Breathe", part="trunk")
+    assert cues(scene) == ["Breathe"]
+    OPS.strike_correction(index=0, restore=True)
+    assert cues(scene) == [judged, "Breathe"]
 
 
 @pytest.mark.parametrize("mirror", [False, True])

@@ -20,6 +20,7 @@ from ...language import translated
 from ...scene import live, stage
 from ...scene.figure import Figure, find_figure, standard_figure
 from ...scene.live_music import LiveMusic
+from ...scene.reviews import feedback_on
 from ..framework import listing, refreshing
 from ..framework.steps import leave_sample_class, put_on_stage, set_playing
 from ..framework.task import HIDDEN, STATUS, Step, Steps, Task, in_worker
@@ -189,8 +190,8 @@ class CHOREOSCOPE_OT_practise(LiveTask, bpy.types.Operator):
         settings.latest = figure.uid
         refreshing.update_scene(scene, colouring="DEVIATION", focus="")
         listing.select_take(scene, figure=figure.uid)
-        for correction in comparison.corrections[:1]:
-            stage.focus_on(scene, figure, correction)
+        if (advice := feedback_on(figure).advice) and advice[0].correction:
+            stage.focus_on(scene, figure, advice[0].correction)
         set_playing(True)
 
 

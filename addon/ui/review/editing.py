@@ -48,7 +48,7 @@ def save_change(scene: bpy.types.Scene, change: Callable[[Editor], Review]) -> N
     """Change the selected take's review in the studio, and show it. A correction that is looping follows."""
     shown, staging = selected_editor(scene), staging_of(scene)
     looping = next((each for each in shown.feedback.advice if staging.focus and each.caption == staging.caption), None)
-    change_review(listing.studio_of(scene), listing.active_take(scene).key, shown.corrections, shown.seconds, change)
+    change_review(listing.studio_of(scene), listing.active_take(scene).key, shown, change)
     refreshing.refresh(scene)
     if looping:
         advice = selected_editor(scene).feedback.advice

@@ -3,6 +3,7 @@
 import bpy
 
 from ....engine.classroom.strengths import find_strengths
+from ....engine.compare.result import WELL_SEEN
 from ....engine.messages import Message, comma_list
 from ....engine.motion.damage import damage_notes
 from ....engine.studio.review.feedback import Advice, Feedback
@@ -26,6 +27,9 @@ def draw_score(layout: bpy.types.UILayout, figure: Figure, standard: str = "") -
         paragraph(
             layout, Message("{name}: too poorly tracked to score. Record it again.", name=figure.shown_name), "ERROR"
         )
+    elif comparison["seen"] < WELL_SEEN:
+        words = "{name}: only {share:.0%} tracked, so no mark goes home. Restore any correction that looks right."
+        paragraph(layout, Message(words, name=figure.shown_name, share=comparison["seen"]), "ERROR")
     elif not comparison["same_movement"]:
         paragraph(layout, Message("{name}: {mark}", name=figure.shown_name, mark=Message("Another movement")), "ERROR")
     elif comparison["standard"] == standard:
@@ -64,7 +68,8 @@ def draw_corrections(
 ) -> None:
     """Draw each correction with a button to loop it, and if it is `editable` with the teacher's other buttons."""
     staging, feedback = staging_of(scene), feedback_on(figure)
-    if not feedback.advice and (figure.summary("comparison") or {}).get("score") is not None:
+    comparison = figure.summary("comparison")
+    if not feedback.advice and comparison and comparison["score"] is not None and comparison["seen"] >= WELL_SEEN:
         paragraph(layout, "Nothing to correct.", "CHECKMARK")
     for index, advice in enumerate(feedback.listed):
         box = layout.box().column(align=True)

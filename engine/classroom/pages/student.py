@@ -11,7 +11,7 @@ from ...reports.page import Markup, embedded, tag
 from ..pictures import Pictures
 from ..provenance import results_provenance
 from ..results import StudentResult, by_student
-from ..verdict import headline, is_marked, measured_words, why_set_apart
+from ..verdict import headline, is_marked, is_poorly_tracked, measured_words, why_set_apart
 from .progress import progress_chart
 from .writer import Writer, dotted
 
@@ -56,8 +56,7 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
     title = tag("div", tag("h2", writer.standard(result)), tag("p", writer.date(result.row.date), class_="faint"))
     blocks = [tag("header", title, *_badge(writer, result)), *writer.went_well(result), *writer.note(result)]
     if (is_set_apart := why_set_apart(comparison)) and not result.row.grade:
-        is_untracked = comparison.score is None and not damage_notes(comparison.notes)
-        reason = _UNTRACKED if is_untracked else Message("This recording could not be marked.")
+        reason = _UNTRACKED if is_poorly_tracked(comparison) else Message("This recording could not be marked.")
         blocks.append(tag("p", writer.words(reason), class_="warning"))
     blocks += video_block(writer, video) if video else []
     blocks += writer.corrections(pictures, [(each, measured_words(each, marking)) for each in feedback.advice])

@@ -29,11 +29,13 @@ class Editor:
     corrections: Sequence[Correction]
     seconds: float
     """The take's length."""
+    seen: float = 1.0
+    """The share of it that was tracked."""
 
     @property
     def feedback(self) -> Feedback:
         """What the teacher sees."""
-        return apply_review(self.review, self.corrections, self.seconds)
+        return apply_review(self.review, self.corrections, self.seconds, self.seen)
 
     def advice_at(self, index: int) -> Advice:
         """Return one of the listed corrections, or refuse."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...compare.result import Correction
+from ...compare.result import WELL_SEEN, Correction
 from ...messages import Message
 from ...motion.skeleton import other_side
 from .remarks import Pin, Remark, Review
@@ -57,10 +57,11 @@ class Feedback:
         return tuple(each for each in self.listed if not each.struck)
 
 
-def apply_review(review: Review, corrections: Sequence[Correction], seconds: float) -> Feedback:
-    """Lay a review over a comparison's corrections, for a take of so many `seconds`.
+def apply_review(review: Review, corrections: Sequence[Correction], seconds: float, seen: float = 1.0) -> Feedback:
+    """Lay a review over a comparison's corrections, for a take of so many `seconds`, of which a share was `seen`.
 
-    The teacher's order is kept, and whatever they have not seen yet comes last.
+    The teacher's order is kept, and whatever they have not seen yet comes last. In a take that was poorly tracked
+    it starts struck out, since the fault may be the tracker's.
     """
     fresh = {index: _remark_on(each, review.remarks) for index, each in enumerate(corrections)}
     listed, unlisted = list[Advice](), list[Remark]()
@@ -74,7 +75,7 @@ def apply_review(review: Review, corrections: Sequence[Correction], seconds: flo
             listed.append(_advice(remark))
         elif remark.words or remark.struck:
             unlisted.append(remark)
-    unseen = (Remark.about(corrections[index]) for index in fresh if fresh[index] is None)
+    unseen = (Remark.about(corrections[index], struck=seen < WELL_SEEN) for index in fresh if fresh[index] is None)
     listed += [_advice(each, is_found=True, is_new=bool(review.remarks)) for each in unseen]
     pins = (pin for pin in review.pins if -_SLACK <= pin.time <= seconds + _SLACK)
     return Feedback(

@@ -27,6 +27,7 @@ from choreoscope.engine.formats.sheet import SheetRow
 from choreoscope.engine.messages import for_reader, translate
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault
+from choreoscope.engine.studio.review.editing import Editor
 from choreoscope.engine.studio.review.feedback import apply_review
 from choreoscope.engine.studio.review.lines import LineEnd
 from choreoscope.engine.studio.review.marking import Marking, letter_bands
@@ -189,6 +190,20 @@ def test_a_student_is_shown_no_mark_for_a_take_that_was_only_partly_tracked(faul
     (row,) = csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig")))
     assert (bool(row["score"]), row["passed"]) == (True, "")
     assert script_of(partly)._mark() == "only 55% tracked"
+
+
+def test_of_a_partly_tracked_take_only_what_the_teacher_vouches_for_goes_home(faulty):
+    partly = changed(faulty, comparison=replace(faulty.comparison, seen=0.55))
+    first, second = (each.cue for each in faulty.comparison.corrections)
+    (shot,), words = script_of(partly).shots(), words_of(student_page([partly], "en"))
+    assert (shot.caption, shot.scale) == ("The camera did not see you well enough", None)
+    assert [each in words for each in ("camera did not see you", first, second, "Nothing to")] == [1, 0, 0, 0]
+
+    restored = Editor(Review(), partly.comparison.corrections, partly.take.seconds, 0.55).strike(1, False)
+    partly = replace(partly, review=replace(restored, praise="Good energy"))
+    shots, words = script_of(partly).shots(), words_of(student_page([partly], "en"))
+    assert [each.caption for each in shots] == ["Good energy", "One thing to work on", second]
+    assert [each in words for each in ("Good energy", first, second)] == [1, 0, 1] and shots[-1].scale
 
 
 def test_unusable_takes_are_set_apart_and_what_was_untracked_is_empty(faulty, unusable):

@@ -58,7 +58,7 @@ def studio(tmp_path):
 
 
 def change(studio, index, edit, corrections=()):
-    return change_review(studio, studio.rows()[index].take_id, corrections, 15, edit)
+    return change_review(studio, studio.rows()[index].take_id, Editor(Review(), corrections, 15), edit)
 
 
 @pytest.mark.parametrize(
