@@ -56,6 +56,14 @@ def frames_of(take, *spans):
     return replace(take, times=times, positions=take.positions[frames], confidence=take.confidence[frames])
 
 
+def hidden(take, *endings, frames=slice(None)):
+    """The take without the joints whose names have these endings, in some frames."""
+    positions, confidence, joints = take.positions.copy(), take.confidence.copy(), [n.endswith(endings) for n in JOINTS]
+    gaps = np.ix_(np.arange(len(take))[frames], joints)
+    positions[gaps], confidence[gaps] = np.nan, 0
+    return replace(take, positions=positions, confidence=confidence)
+
+
 def late(take, seconds):
     """The take delayed, after holding its first pose."""
     return frames_of(take, np.clip(np.arange(len(take)) - round(seconds * take.fps), 0, len(take) - 1))

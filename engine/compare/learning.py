@@ -7,8 +7,8 @@ import numpy as np
 
 from ..errors import Refusal
 from ..messages import Message
-from ..motion.segments import SEGMENTS, segment_directions
-from ..motion.series import degrees_between, interpolate_gaps, length, moving_mean, unit
+from ..motion.segments import MIRRORED_SEGMENTS, SEGMENTS, segment_directions
+from ..motion.series import degrees_between, interpolate_gaps, length, moving_mean, nan_quantile, unit
 from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from ..progress import Progress, silent, subprogress, with_progress
@@ -184,10 +184,15 @@ def _spread(stepped: Sequence[Poses], directions: np.ndarray) -> np.ndarray:
     confidence = np.stack([each.confidence for each in stepped], axis=1)
     degrees = np.stack([degrees_between(each.directions, directions) for each in stepped], axis=1)
     squares = weighted_moving_mean(degrees**2, confidence, _SPREAD_RADIUS)
-    # One take's stumble must not excuse everybody else's at that moment.
-    squares = np.minimum(squares, _ODD_TIMES**2 * np.median(squares, axis=1, keepdims=True))
     weights = moving_mean(confidence, _SPREAD_RADIUS)
-    variance = (squares * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-6) * len(stepped) / (len(stepped) - 1)
+    # A take in which the segment is hidden does not agree with the rest. It has no say.
+    count = (tracked := weights > 1e-6).sum(axis=1)
+    # One take's stumble must not excuse everybody else's at that moment.
+    usual = nan_quantile(np.where(tracked, squares, np.nan).swapaxes(0, 1))
+    squares = np.fmin(squares, _ODD_TIMES**2 * usual[:, None])
+    variance = (squares * weights).sum(axis=1) / (weights.sum(axis=1) + 1e-6) * count / np.maximum(count - 1, 1)
+    # A limb that only one take shows probably varies as the other side's does.
+    variance = np.where(count > 1, variance, variance[:, MIRRORED_SEGMENTS])
     return np.minimum(np.sqrt(variance), MOST_SPREAD)
 
 

@@ -17,7 +17,7 @@ _LIMBS = [
     for joints in (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
     for side in SIDES
 ]
-_ROOTS, _HINGES, _ENDS = np.array(_LIMBS).T
+_ROOTS, HINGES, ENDS = np.array(_LIMBS).T
 _TIGHTEST_BEND = np.cos(np.radians([165, 165, 155, 155]))
 _BACKWARD_KNEE = np.sin(np.radians(30))
 _FURTHEST_HEAD = np.cos(np.radians(75))
@@ -34,20 +34,20 @@ _RECOVERY_SECONDS = 0.13
 def trusted_confidence(take: Take) -> np.ndarray:
     """Return the take's (frames, joints) confidence, with 0 wherever a joint is hidden, impossible or unsettled."""
     positions, doubted = take.positions, np.zeros((len(take), len(JOINTS)), bool)
-    upper, lower = unit(positions[:, _HINGES] - positions[:, _ROOTS]), unit(positions[:, _ENDS] - positions[:, _HINGES])
+    upper, lower = unit(positions[:, HINGES] - positions[:, _ROOTS]), unit(positions[:, ENDS] - positions[:, HINGES])
     folded, dislocated = _impossible_joints(positions, upper, lower)
-    doubted[:, _ENDS] = folded | _glitches(lower, take.fps)
-    doubted[:, _HINGES] = dislocated | _glitches(upper, take.fps)
+    doubted[:, ENDS] = folded | _glitches(lower, take.fps)
+    doubted[:, HINGES] = dislocated | _glitches(upper, take.fps)
     # A tracker that keeps losing a limb has not really found it in between.
     lost = doubted | ((take.confidence == 0) & take.confidence.any(axis=1, keepdims=True) & doubted.any(axis=0))
-    if (failing := lost[:, _HINGES] | lost[:, _ENDS]).any():
+    if (failing := lost[:, HINGES] | lost[:, ENDS]).any():
         unsteady = moving_mean(failing, round(_UNSTEADY_SECONDS * take.fps)) > _UNSTEADY_SHARE
         # One that fails for most of a take never had the limb, as when the legs are out of view.
         never_found = (unsteady | failing).mean(axis=0) > 0.6
-        doubted[:, _HINGES] |= unsteady | (never_found & (doubted[:, _HINGES] | doubted[:, _ENDS]).any(axis=0))
+        doubted[:, HINGES] |= unsteady | (never_found & (doubted[:, HINGES] | doubted[:, ENDS]).any(axis=0))
     doubted[:, JOINT["head"]] = _broken_neck(positions)
     if take.viewpoint is not None:
-        joints = np.r_[_HINGES, _ENDS]
+        joints = np.r_[HINGES, ENDS]
         doubted[:, joints] |= _behind_trunk(positions, joints, take.viewpoint)
     if doubted.any():
         doubted = moving_mean(doubted, round(_RECOVERY_SECONDS * take.fps)) > 0

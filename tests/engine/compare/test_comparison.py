@@ -7,18 +7,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from choreoscope.engine.compare.comparison import compare
-from choreoscope.engine.compare.learning import make_template
+from choreoscope.engine.compare.learning import make_template, plain_template
 from choreoscope.engine.compare.result import Comparison
 from choreoscope.engine.compare.template import Music
 from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.motion.segments import SEGMENT
-from choreoscope.engine.motion.series import rotate_z
+from choreoscope.engine.motion.series import degrees_between, rotate_z
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.sample import Fault, choreographies, choreography, write_recording
-from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
+from support import CRANE, HIP_HOP, HORSE, danced, frames_of, hidden, joined, standard
 
 LOW_ARM = Fault("lower", 30, "Leg raise", "left_arm")
+LEFT_ARM = SEGMENT["left_upper_arm"]
 SQUAT = choreography(HIP_HOP).phrases["Squat"]
 
 
@@ -186,8 +187,23 @@ def test_against_music_a_whole_take_can_be_late():
 def test_a_standard_forgives_what_its_own_takes_do_not_agree_on():
     takes = [danced(HIP_HOP, replace(LOW_ARM, size=size), seed=size + 30) for size in (-30, 0, 30)]
     loose = make_template(takes, "loose", lead=1)
-    assert loose.spread[110, SEGMENT["left_upper_arm"]] > 3 * loose.spread[110, SEGMENT["right_upper_arm"]]
+    assert loose.spread[110, LEFT_ARM] > 3 * loose.spread[110, SEGMENT["right_upper_arm"]]
     assert compare(danced(HIP_HOP, LOW_ARM), loose).corrections == ()
+
+
+def test_takes_in_which_an_arm_is_hidden_do_not_count_as_agreeing_about_it():
+    shown = [danced(HIP_HOP, replace(LOW_ARM, size=size), seed=size + 30) for size in (-20, 20)]
+    unseen = [hidden(danced(HIP_HOP, seed=seed), "left_elbow", "left_wrist") for seed in range(3)]
+    alone, among = (plain_template(takes, "arms").spread[110, LEFT_ARM] for takes in (shown, shown + unseen))
+    assert among == pytest.approx(alone, rel=0.1) and alone > 15
+    spread = plain_template([shown[0], *unseen], "arms").spread[110]
+    assert spread[LEFT_ARM] == spread[SEGMENT["right_upper_arm"]] > 0
+
+
+def test_an_elbow_whose_wrist_was_never_found_has_little_say_in_a_standard():
+    good, lost = danced(HIP_HOP), hidden(danced(HIP_HOP, replace(LOW_ARM, size=60), seed=1), "left_wrist")
+    own, mean = (plain_template(takes, "arms").poses.directions[110, LEFT_ARM] for takes in ([good], [good, lost]))
+    assert degrees_between(own, mean) < 8
 
 
 def test_eight_frames_are_enough_and_fewer_are_refused():
