@@ -8,7 +8,7 @@ from ..messages import Message, comma_list
 from ..motion.series import dot, rotate_z
 from ..motion.skeleton import PARTS
 from .judge.shape import Shape
-from .poses import IN_PART
+from .poses import PART_MEANS
 from .words.wording import body_words
 
 _FURTHEST_ROUND = 40.0
@@ -30,7 +30,7 @@ def camera_notes(shape: Shape, mirrored: bool) -> Iterator[Message]:
     movement = standard.directions - np.average(standard.directions, axis=0, weights=weights)
     movement = rotate_z(movement, standard.heading[:, None])
     total, *in_depth = (
-        np.average(each, axis=0, weights=weights) @ IN_PART / IN_PART.sum(axis=0)
+        np.average(each, axis=0, weights=weights) @ PART_MEANS
         for each in (dot(movement, movement), *((movement @ sight) ** 2 for sight in sights))
     )
     hidden = (sum(in_depth) > _MOSTLY * total) & (total > _MOVES) & shape.matters

@@ -21,7 +21,7 @@ from .camera_notes import camera_notes
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .music import start_by_sound
-from .poses import IN_PART, RATE, Poses, poses_of
+from .poses import IN_PART, PART_MEANS, RATE, Poses, poses_of
 from .result import WELL_SEEN, Comparison, Correction, Marks, Repetition
 from .settings import PASS_MARK
 from .template import Template
@@ -132,7 +132,7 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
 
 def _avoided_parts(take: Poses, alignment: Alignment) -> np.ndarray:
     """Mark the parts that were tracked for much of a take, but far less where it is aligned."""
-    tracked = (take.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
+    tracked = (take.confidence > 0) @ PART_MEANS
     overall, danced = tracked.mean(axis=0), np.average(tracked, axis=0, weights=alignment.frame_weights() + 1e-9)
     avoided = overall - danced > _AVOIDED
     return avoided & overall[~avoided].any()

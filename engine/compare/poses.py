@@ -31,6 +31,8 @@ SEGMENT_WEIGHTS = np.array([0.1 if segment.name.endswith("foot") else 1.0 for se
 
 IN_PART = np.eye(len(PARTS))[PART_OF_SEGMENT] * SEGMENT_WEIGHTS[:, None]
 """(segments, parts): each segment's weight in its own part."""
+PART_MEANS = IN_PART / IN_PART.sum(axis=0)
+"""Multiplying (..., segments) by it gives each part's mean."""
 SEGMENTS_OF_PART = [np.flatnonzero(weights) for weights in IN_PART.T]
 
 ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]

@@ -13,7 +13,7 @@ from choreoscope.engine.compare.aligning.alignment import align
 from choreoscope.engine.compare.judge.differences import measure_differences, weighted_moving_mean
 from choreoscope.engine.compare.judge.features import STEP, part_features
 from choreoscope.engine.compare.learning import plain_template
-from choreoscope.engine.compare.poses import IN_PART, poses_of
+from choreoscope.engine.compare.poses import PART_MEANS, poses_of
 from choreoscope.engine.compare.template import Template
 from choreoscope.engine.motion.cleaning import level_and_place
 from choreoscope.engine.motion.series import moving_mean
@@ -186,7 +186,7 @@ def _example(
         present &= random.random(len(PARTS)) < 0.6
     # A fault of range shows at both ends of a swing, and is one fault between them too.
     degrees = np.sqrt(np.maximum(moving_mean(degrees**2, 9), 0))
-    measured = weighted_moving_mean(differences.degrees, differences.confidence, 30) @ (IN_PART / IN_PART.sum(axis=0))
+    measured = weighted_moving_mean(differences.degrees, differences.confidence, 30) @ PART_MEANS
     far_out = np.clip(_STANDS_OUT * np.median(measured, axis=1, keepdims=True), *_FAR_OUT)
     degrees[(measured > far_out) & (degrees < 1)] = -1
     middles = np.minimum(np.arange(len(features)) * STEP + STEP // 2, len(take) - 1)

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...motion.series import dot, moving_mean
 from ...motion.skeleton import PARTS
-from ..poses import IN_PART, RATE, SEGMENTS_OF_PART, Poses, remembered
+from ..poses import IN_PART, PART_MEANS, RATE, SEGMENTS_OF_PART, Poses, remembered
 
 _PART_WEIGHTS = np.array([0.4 if part == "head" else 1.0 for part in PARTS])
 _PART_WEIGHTS *= np.degrees(1) / _PART_WEIGHTS.sum()
-_SEGMENT_WEIGHTS = (IN_PART / IN_PART.sum(axis=0) @ _PART_WEIGHTS**2).astype(np.float32)
+_SEGMENT_WEIGHTS = (PART_MEANS @ _PART_WEIGHTS**2).astype(np.float32)
 _PART_SLICES = [slice(within[0], within[-1] + 1) for within in SEGMENTS_OF_PART]
 _TURN_WEIGHT, _FACING_WEIGHT = 1.6, 6.0
 """Degrees of cost for each radian a second by which two frames differ in turning, and for each radian of facing."""

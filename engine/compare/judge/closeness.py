@@ -8,7 +8,7 @@ from ...motion.segments import PART_OF_SEGMENT
 from ...motion.series import dot
 from ...motion.skeleton import PARTS
 from ..aligning.costs import speeds
-from ..poses import IN_PART, SEGMENT_WEIGHTS
+from ..poses import IN_PART, PART_MEANS, SEGMENT_WEIGHTS
 from ..settings import SETTINGS
 from ..template import Template
 from .differences import Differences
@@ -44,7 +44,7 @@ def measure_closeness(differences: Differences, template: Template, excused: np.
     matters = np.isin(PARTS, template.parts)[PART_OF_SEGMENT]
     weights = differences.frame_weights[:, None] * differences.confidence * SEGMENT_WEIGHTS * matters + 1e-12
     variances = template.poses.directions.var(axis=0).sum(axis=1) + 1e-6
-    ranges = np.sqrt(variances @ IN_PART / IN_PART.sum(axis=0))
+    ranges = np.sqrt(variances @ PART_MEANS)
     usual = SETTINGS.usual_degrees + SETTINGS.usual_frames * speeds(template.poses).mean()
     usual *= np.sqrt(0.5 + 0.5 / template.take_count)  # An average has less variation of its own.
     degrees = np.where(excused[:, PART_OF_SEGMENT], np.minimum(differences.degrees, usual), differences.degrees)

@@ -10,7 +10,7 @@ from ...motion.series import dot, moving_mean
 from ...motion.skeleton import PARTS
 from ..aligning.alignment import Alignment
 from ..aligning.repetitions import find_repetitions
-from ..poses import IN_PART, RATE, Poses
+from ..poses import IN_PART, PART_MEANS, RATE, Poses
 from ..result import Marks
 from ..settings import PASS_MARK, SETTINGS
 from ..template import Template
@@ -96,7 +96,7 @@ class Judgement:
     @cached_property
     def tracked(self) -> np.ndarray:
         """(frames, parts): the share of each that is tracked in both, however brief a gap is."""
-        return (self.shape.differences.confidence > 0) @ IN_PART / IN_PART.sum(axis=0)
+        return (self.shape.differences.confidence > 0) @ PART_MEANS
 
     def can_be_scored(self) -> bool:
         """Say whether enough was seen. A squat that was tracked only at its top has no score."""
