@@ -6,6 +6,7 @@ import numpy as np
 
 from ..compare.aligning.alignment import Alignment
 from ..compare.comparison import align_and_judge, compare, is_same_movement
+from ..compare.judge.judgement import Judgement
 from ..compare.poses import RATE, Poses, poses_of
 from ..compare.template import Template
 from ..compare.upright import lies_down, oriented_for
@@ -43,16 +44,14 @@ class Pairing:
     """Its mirror image, if the take is `mirrored`."""
     mirrored: bool
     alignment: Alignment
-    left_out: np.ndarray
-    """(frames of the standard,): true where it was not danced."""
+    judgement: Judgement
+    """What `compare` makes of it."""
     pair: Pair
     wanted: np.ndarray
     """(segments,): the share of the dance for which each is judged."""
     seen: float
     withheld: str
     """Why any score would be a guess, as one of `abstaining.REASONS`; or empty."""
-    deviations: np.ndarray
-    """(parts,): each one's worst deviation in `compare`, in tolerances."""
     surcharge: float
     """The factor on its losses for what the tracker lost."""
     is_whole: bool
@@ -104,7 +103,7 @@ def pair_with(take: Take, template: Template) -> Pairing:
         withheld = UNTRACKED
     elif not is_same_movement(judgement):
         withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
-    left_out, peaks, surcharge = judgement.left_out, judgement.shape.peaks, surcharge_for(tracked, wanted)
+    surcharge = surcharge_for(tracked, wanted)
     return Pairing(
-        take, poses, standard, mirrored, alignment, left_out, pair, wanted, seen, withheld, peaks, surcharge, is_whole
+        take, poses, standard, mirrored, alignment, judgement, pair, wanted, seen, withheld, surcharge, is_whole
     )

@@ -24,8 +24,10 @@ _ARCHIVE = Archive("ready-trained network", 1)
 _WINDOWS_AT_ONCE = 16
 PLAINLY_THAT = 0.65
 """A take with this grade is surely of the standard's movement."""
-_UNLIKE = 0.3
-"""The likeness that about one real attempt in a hundred falls under."""
+_UNLIKE = 0.2
+"""Where the grade times the likeness is under this, far more takes are of another movement than are poor attempts."""
+_MEASURED_SHARE = 0.4
+"""A take loses at least this share of its loss in `compare`, so that none passes which scores under 57 there."""
 _FROZEN = 1 / 8
 """With less of the standard's range than this, a take is a held pose, and not a movement that is too small."""
 
@@ -52,9 +54,10 @@ class ReadyNetwork:
         if hardly_moves(pairing.poses.directions, pairing.standard.poses.directions, _FROZEN):
             return pairing.without_score(name, STILL)
         losses = self.losses_by_frame(pairing)
-        grade = float(np.exp(-losses.sum()))
+        # The layers have learnt to forgive free limbs, and can forgive the one that makes it another movement.
+        grade = float(np.exp(-max(losses.sum(), _MEASURED_SHARE * pairing.judgement.loss)))
         # Two exercises on the spot share their stance, which would earn half of the points.
-        if grade < PLAINLY_THAT and pairing.likeness() < _UNLIKE:
+        if grade < PLAINLY_THAT and grade * pairing.likeness() < _UNLIKE:
             return pairing.without_score(name, OTHER_MOVEMENT)
         error = float(np.ptp(scale) * np.interp(grade, (0, 1), self.errors))
         return pairing.assessment(name, grade, losses, scale, error, True)
@@ -67,7 +70,7 @@ class ReadyNetwork:
         # Interpolating moves a little of the total, which is then put back.
         losses = interpolate_at(by_step, (take.times * RATE + 0.5) / STEP - 0.5) + 1e-12 * pairing.pair.seen.any(axis=0)
         losses *= (by_step.sum() + 1e-12) / max(losses.sum(), 1e-12)
-        return losses + _left_out_losses(pairing.left_out, standard, judged) / len(take)
+        return losses + _left_out_losses(pairing.judgement.left_out, standard, judged) / len(take)
 
     @torch.inference_mode()
     def losses(self, pair: Pair) -> np.ndarray:

@@ -111,10 +111,10 @@ class TunedScorer(Scorer):
         grade, gains = self._grade_and_gains(head, pairing, losses, action)
         # The head only estimates what a repair gains, since alignment and the other parts change with it.
         close = np.flatnonzero(gains > max(gains.max() - _CLOSE_CALL, 0))
-        second, worst = np.sort(pairing.deviations)[-2:]
+        second, worst = np.sort(deviations := pairing.judgement.shape.peaks)[-2:]
         if worst > max(_CLEAR_LEAD * second, 1):
             # The teacher hears one story: a clear fault comes first, however little the grades hold against it.
-            part = pairing.deviations.argmax()
+            part = deviations.argmax()
             gains[part] = max(gains[part], _CLEAR_LEAD * max(np.delete(gains, part).max(), _CLOSE_CALL))
         elif len(close) > 1:
             repaired = repaired_takes(pairing.take, self.standards[action].take)

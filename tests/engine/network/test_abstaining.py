@@ -11,23 +11,16 @@ pytest.importorskip("torch")
 from choreoscope import Studio, class_report, load_take
 from choreoscope.engine.compare.settings import PASS_MARK
 from choreoscope.engine.motion.segments import segment_directions
-from choreoscope.engine.motion.skeleton import JOINTS
 from choreoscope.engine.network.abstaining import REASONS, is_still, likeness
 from choreoscope.engine.network.assessment import Assessment
 from choreoscope.engine.network.model import Network
 from choreoscope.engine.network.scratch import ScratchScorer
 from choreoscope.engine.sample import Fault, write_recording
 from choreoscope.engine.storage import Archive
-from support import CRANE, HIP_HOP, HORSE, danced, frames_of, standard
+from support import CRANE, HIP_HOP, HORSE, danced, frames_of, hidden, standard
 
 STORED = Path(__file__).parents[2] / "stored"
 ARMS, LEGS = ("elbow", "wrist"), ("knee", "ankle", "foot")
-
-
-def hidden(take, endings, frames=slice(None)):
-    positions, confidence, joints = take.positions.copy(), take.confidence.copy(), [n.endswith(endings) for n in JOINTS]
-    positions[frames, joints], confidence[frames, joints] = np.nan, 0
-    return replace(take, positions=positions, confidence=confidence)
 
 
 def frozen(take, first, last):
@@ -63,35 +56,37 @@ def test_standing_still_for_all_or_most_of_a_take_gets_no_score(lesson, span):
 @pytest.mark.parametrize("share", [1, 0.8])
 def test_a_lost_limb_gets_no_score(lesson, endings, share):
     network, take = lesson
-    found = network.assess(hidden(take, endings, slice(round(share * len(take)))))
+    found = network.assess(hidden(take, *endings, frames=slice(round(share * len(take)))))
     assert_withheld(found, "untracked")
     assert found.seen < network.assess(take).seen - 0.05
 
 
 def test_a_short_gap_is_scored_and_reported(lesson):
     network, take = lesson
-    found = network.assess(hidden(take, LEGS, slice(len(take) // 4)))
+    found = network.assess(hidden(take, *LEGS, frames=slice(len(take) // 4)))
     assert (found.withheld, found.seen) == ("", pytest.approx(network.assess(take).seen - 1 / 12, abs=0.02))
 
 
 @pytest.mark.parametrize("start", [0, 0.3])
 def test_arms_that_are_hidden_for_a_while_earn_nothing(lesson, start):
     network, take = lesson
-    found = network.assess(hidden(take, ARMS, slice(round(start * len(take)), round((start + 0.25) * len(take)))))
+    found = network.assess(
+        hidden(take, *ARMS, frames=slice(round(start * len(take)), round((start + 0.25) * len(take))))
+    )
     assert found.withheld == "untracked" or found.score < network.assess(take).score + 1
 
 
 def test_a_gap_that_may_hide_the_whole_fault_makes_the_score_less_sure(lesson):
     network, take = lesson
     whole, found = map(
-        network.assess, (take, hidden(take, ARMS, slice(round(0.6 * len(take)), round(0.85 * len(take)))))
+        network.assess, (take, hidden(take, *ARMS, frames=slice(round(0.6 * len(take)), round(0.85 * len(take)))))
     )
     assert found.withheld == "untracked" or found.uncertainty > max(whole.uncertainty, found.score - whole.score)
 
 
 def test_a_head_and_feet_that_are_missing_earn_nothing(lesson):
     network, take = lesson
-    assert network.assess(hidden(take, ("head", "foot"))).score <= network.assess(take).score + 0.5
+    assert network.assess(hidden(take, "head", "foot")).score <= network.assess(take).score + 0.5
 
 
 def test_another_dance_gets_no_score(lesson):

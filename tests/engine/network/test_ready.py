@@ -1,22 +1,24 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 
 pytest.importorskip("torch")
 
+from choreoscope.engine.compare.comparison import compare
 from choreoscope.engine.compare.learning import make_template
 from choreoscope.engine.compare.settings import PASS_MARK
 from choreoscope.engine.compare.template import Place
 from choreoscope.engine.motion.damage import CUT_OFF
 from choreoscope.engine.motion.segments import MIRRORED_SEGMENTS
 from choreoscope.engine.motion.series import rotate_z
-from choreoscope.engine.motion.skeleton import JOINTS, PARTS
+from choreoscope.engine.motion.skeleton import JOINTS, PARTS, bone_vectors
 from choreoscope.engine.network.evaluation.faithfulness import repair_gains
 from choreoscope.engine.network.ready import SHIPPED, ReadyNetwork
-from choreoscope.engine.network.repairs import repaired_takes
+from choreoscope.engine.network.repairs import repaired_takes, with_part_moved
 from choreoscope.engine.sample import Fault, choreography
-from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
+from support import CRANE, HIP_HOP, HORSE, danced, frames_of, hidden, joined, standard
 
 assess = ReadyNetwork.load().assess
 DROPPED = danced(HORSE, Fault("lower", 45, "Punches", "right_arm"), dancer=3)
@@ -26,11 +28,9 @@ def top_part(found):
     return max(found.parts, key=found.parts.get)
 
 
-def hidden(take, *endings, frames=slice(None)):
-    positions, confidence, joints = take.positions.copy(), take.confidence.copy(), [n.endswith(endings) for n in JOINTS]
-    gaps = np.ix_(np.arange(len(take))[frames], joints)
-    positions[gaps], confidence[gaps] = np.nan, 0
-    return replace(take, positions=positions, confidence=confidence)
+def with_low_arms(degrees):
+    places = product(choreography(HORSE).phrases, ("left_arm", "right_arm"))
+    return danced(HORSE, *(Fault("lower", degrees, *place) for place in places), dancer=3)
 
 
 def test_the_weights_are_small():
@@ -121,6 +121,27 @@ def test_stillness_another_dance_and_lost_limbs_get_no_score(take, reason):
     assert (found.withheld, found.summary()["score"], found.parts) == (reason, None, {})
 
 
+@pytest.mark.parametrize("other", [CRANE, HIP_HOP])
+def test_sharing_a_stance_with_the_standard_earns_nothing(other):
+    take, arms = danced(HORSE, dancer=3), danced(other, dancer=3)
+    bones = bone_vectors(arms.positions[np.linspace(0, len(arms) - 1, len(take)).astype(int)])
+    take = with_part_moved(with_part_moved(take, "left_arm", bones), "right_arm", bones)
+    assert (compare(take, standard(HORSE)).same_movement, assess(take, standard(HORSE)).withheld) == (
+        True,
+        "other_movement",
+    )
+
+
+def test_layers_that_forgive_everything_pass_no_take_that_the_comparison_clearly_fails():
+    lenient = ReadyNetwork.load()
+    lenient.layers.output.bias.data -= 12
+    wrong = with_low_arms(70)
+    assert compare(wrong, standard(HORSE)).score < 55
+    found = lenient.assess(wrong, standard(HORSE))
+    assert (found.score < PASS_MARK, top_part(found).endswith("arm")) == (True, True)
+    assert lenient.assess(danced(HORSE, dancer=3), standard(HORSE)).score > 95
+
+
 @pytest.mark.parametrize("degrees", [45, 110])
 def test_an_arm_that_flickers_earns_nothing(degrees):
     take = danced(HORSE, Fault("lower", degrees, "Punches", "right_arm"), dancer=3)
@@ -144,14 +165,9 @@ def test_a_fault_cannot_hide_in_a_gap_of_over_half_of_the_dance():
 
 
 def test_a_long_gap_costs_a_good_dancer_little_and_leaves_a_poor_one_without_a_score():
-    poor = danced(
-        HORSE,
-        *(Fault("lower", 60, name, arm) for name in choreography(HORSE).phrases for arm in ("left_arm", "right_arm")),
-        dancer=3,
-    )
     good, poor = (
         assess(hidden(take, "knee", "ankle", frames=slice(round(0.48 * len(take)))), standard(HORSE))
-        for take in (danced(HORSE, dancer=3), poor)
+        for take in (danced(HORSE, dancer=3), with_low_arms(60))
     )
     assert (good.score > 90, poor.withheld) == (True, "untracked")
 
