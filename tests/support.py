@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from choreoscope.engine.motion.skeleton import JOINTS
+from choreoscope.engine.motion.skeleton import JOINT, JOINTS
 from choreoscope.engine.sample import (
     Dancer,
+    Fault,
     choreography,
     perform,
     perform_team,
@@ -19,6 +20,8 @@ from choreoscope.engine.studio.starter import starter_template
 
 HIP_HOP, HORSE, CRANE = "Hip-hop phrase", "Horse stance", "Crane stance"
 DRAGON, LION = "Dragon team", "Lion pair"
+SWING = np.sin(np.linspace(0, np.pi, 75)) ** 2
+"""Out to 1 and back, in two and a half seconds."""
 
 
 @cache
@@ -67,6 +70,21 @@ def hidden(take, *endings, frames=slice(None)):
 def late(take, seconds):
     """The take delayed, after holding its first pose."""
     return frames_of(take, np.clip(np.arange(len(take)) - round(seconds * take.fps), 0, len(take) - 1))
+
+
+def squat(depth=0.0, **who):
+    start, end = choreography(HIP_HOP).phrases["Squat"]
+    return danced(HIP_HOP, Fault("shallow", depth, "Squat"), **who).trimmed(start, end)
+
+
+def gesture(left, right, dancer=0):
+    """Somebody who stands still, with their straight arms raised sideways by these degrees at each frame."""
+    take = frames_of(danced(CRANE, dancer=dancer), [0] * len(left))
+    for side, outward, degrees in (("left", 1, left), ("right", -1, right)):
+        along = np.c_[outward * np.sin(np.radians(degrees)), np.zeros(len(take)), -np.cos(np.radians(degrees))]
+        for joint, reach in (("elbow", 0.28), ("wrist", 0.53)):
+            take.positions[:, JOINT[f"{side}_{joint}"]] = take.positions[:, JOINT[f"{side}_shoulder"]] + reach * along
+    return take
 
 
 def lion_pair(tail_late=0.0, first=0):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..motion.series import moving_mean
+from ..motion.series import moving_mean, unit
+from ..motion.skeleton import PARTS
 from .aligning.alignment import Alignment, align
 from .aligning.costs import costs_between, speeds
 from .aligning.pieces import extent, with_pieces
@@ -15,6 +16,8 @@ _SHORTEST_ATTEMPT, _LONGEST_ATTEMPT, _LONGEST_STRETCH = 0.4, 1.8, 20
 """As shares of a usual repetition's length."""
 _SMALLEST_ATTEMPT, _SMALLEST_SWING, _COMES_BACK = 0.15, 0.12, 0.55
 """As shares of the furthest that a repetition goes from its first pose."""
+_SAME_PARTS = 0.6
+"""The least cosine between how far each part moves in an attempt, and in a repetition."""
 
 
 def align_attempts(
@@ -49,7 +52,7 @@ def align_attempts(
             is_sized = _SHORTEST_ATTEMPT < len(piece) / usual < _LONGEST_ATTEMPT and extent(piece) > least
             # Getting into place, or out of it, passes through the right poses too, but ends somewhere else.
             comes_back = _reach(piece, piece)[-1] < _reach(cycle, cycle)[-1] + _COMES_BACK
-            if is_sized and comes_back and is_attempt(piece, own):
+            if is_sized and comes_back and _moves_same_parts(piece, cycle) and is_attempt(piece, own):
                 found.append((at, own))
                 moved += speeds(piece).sum()
         return found if moved > 0.5 * speeds(take[start:end]).sum() else []
@@ -65,6 +68,12 @@ def align_attempts(
     if is_gesture and len(spans) + len(pieces) > 1:
         pieces += [each[0] for span in spans if len(each := list(repetitions_in(*span))) == 1]
     return with_pieces(whole, pieces)
+
+
+def _moves_same_parts(piece: Poses, cycle: Poses) -> bool:
+    """Say whether the movement is shared among the parts roughly as a repetition's is. A wave is no poor squat."""
+    own, wanted = (unit(np.array([extent(each.of_parts((part,))) for part in PARTS])) for each in (piece, cycle))
+    return bool(own @ wanted > _SAME_PARTS)
 
 
 def _reach(poses: Poses, reference: Poses) -> np.ndarray:

@@ -43,10 +43,10 @@ def average_take(takes: Sequence[Take], name: str, lead: int | None = None, prog
     return average_aligned(members, lead, name)
 
 
-def align_take(take: Take, reference: Poses) -> AlignedTake:
+def align_take(take: Take, reference: Poses, keeps_time: bool = True) -> AlignedTake:
     """Align a take, and put it on the reference's side."""
     poses = poses_of(take)
-    alignment = align(poses, reference)
+    alignment = align(poses, reference, keeps_time=keeps_time)
     if alignment.mirrored:
         take, poses = take.mirrored(), poses.mirrored()
     return AlignedTake(take, poses, alignment)

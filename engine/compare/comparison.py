@@ -118,8 +118,8 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     resting = template.rests_in(poses)
     alignment = _align_around(take, template, resting)
     # A hidden limb fits anything, so the stretch in which it is seen to be wrong can pass for waiting or a rest.
-    avoided = _avoided_parts(take, alignment)
-    if avoided.any() and _moves_without(avoided[MIRRORED_PARTS] if alignment.mirrored else avoided, template):
+    avoided, patchy = _avoided_parts(take, alignment)
+    if avoided.any() and _moves_without(patchy[MIRRORED_PARTS] if alignment.mirrored else patchy, template):
         alignment = _align_around(take.of_parts(tuple(compress(PARTS, ~avoided))), template, resting)
     judgement = judge(poses, template, alignment, start)
     # Alignment goes by movement, which cannot tell the sides of a squat apart. Its poses may.
@@ -130,17 +130,18 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     return alignment, judgement
 
 
-def _avoided_parts(take: Poses, alignment: Alignment) -> np.ndarray:
-    """Mark the parts that were tracked for much of a take, but far less where it is aligned."""
+def _avoided_parts(take: Poses, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
+    """Mark the parts that were tracked far less where a take is aligned than overall; and all that have gaps there."""
     tracked = (take.confidence > 0) @ PART_MEANS
     overall, danced = tracked.mean(axis=0), np.average(tracked, axis=0, weights=alignment.frame_weights() + 1e-9)
     avoided = overall - danced > _AVOIDED
-    return avoided & overall[~avoided].any()
+    return avoided & overall[~avoided].any(), danced < 1 - _AVOIDED
 
 
 def _moves_without(parts: np.ndarray, template: Template) -> bool:
     """Say whether a standard's other parts move enough to align by. Idle legs say nothing of when the arms rise."""
-    variances = template.poses.directions.var(axis=0).sum(axis=1) @ IN_PART * np.isin(PARTS, template.parts)
+    cycle = template.poses[slice(*template.cycles[len(template.cycles) // 2])]
+    variances = cycle.directions.var(axis=0).sum(axis=1) @ IN_PART * np.isin(PARTS, template.parts)
     return bool(variances[~parts].sum() > _ENOUGH_TO_ALIGN * variances.sum())
 
 
@@ -156,7 +157,7 @@ def _align(take: Poses, template: Template) -> Alignment:
         return is_same_movement(judgement) or judgement.shape.closeness.correlation > _LIKE_AN_ATTEMPT
 
     standard = template.poses.of_parts(template.parts)
-    alignment = align_other_side(take, standard, align(take, standard))
+    alignment = align_other_side(take, standard, align(take, standard, keeps_time=template.keeps_time))
     if not template.keeps_time:
         alignment = align_in_place(take, standard, template.cycles, alignment)
     if len(template.cycles) == 1 or not template.keeps_time:

@@ -69,7 +69,7 @@ def make_template(
     template, notes, kept = template_of_one(takes[lead], name), {}, [lead]
     if len(takes) > 1:
         aligning = with_progress(takes, subprogress(progress, 0, 0.8), "Aligning take")
-        members = [align_take(take, template.poses) for take in aligning]
+        members = [align_take(take, template.poses, template.keeps_time) for take in aligning]
         notes = _odd_takes(members, lead, template)
         kept = [index for index in range(len(takes)) if index not in notes]
         if len(kept) > 1:
@@ -172,11 +172,10 @@ def _odd_takes(members: Sequence[AlignedTake], lead: int, alone: Template) -> di
 def plain_template(takes: Sequence[Take], name: str) -> Template:
     """Make a standard from all of some takes, timed like the first, without asking the variation model anything."""
     alone = template_of_one(takes[0].trimmed(*danced_span(takes[0])), name)
-    return (
-        template_of_several([align_take(take, alone.poses) for take in (alone.take, *takes[1:])], 0, name)
-        if takes[1:]
-        else alone
-    )
+    if len(takes) == 1:
+        return alone
+    members = [align_take(take, alone.poses, alone.keeps_time) for take in (alone.take, *takes[1:])]
+    return template_of_several(members, 0, name)
 
 
 def _spread(stepped: Sequence[Poses], directions: np.ndarray) -> np.ndarray:

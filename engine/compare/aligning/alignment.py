@@ -27,6 +27,7 @@ ONE_GESTURE = 8
 _STEADY_COST, _STEADY_COST_IF_SLOW, _SLOW_SWINGS = 1.35, 1.2, 1.0
 """How much worse than free DTW a steady tempo may fit, and still be preferred. Movement with fewer swings a second
 than the last is too slow to be on a beat."""
+_STEADY_COST_AT_OWN_PACE = 1.1
 SHORTEST_PIECE = 0.6 * RATE
 
 
@@ -80,8 +81,11 @@ def block_size(rows: int, columns: int) -> int:
     return int(max(min(np.ceil(side / _QUICK_SIDE), _COARSEST_FINAL_STEP), np.ceil(side / _LARGEST_SIDE)))
 
 
-def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
-    """Align a take, allowing for waiting, repeats, parts left out, and dancing with the other side."""
+def align(take: Poses, standard: Poses, may_mirror: bool = True, keeps_time: bool = True) -> Alignment:
+    """Align a take, allowing for waiting, repeats, parts left out, and dancing with the other side.
+
+    Where the standard `keeps_time`, a steady tempo is preferred. Elsewhere it must fit nearly as well as any warping.
+    """
     step, scale = block_size(len(take), len(standard)), motion_scale(standard)
     sides, spans = [standard, _mirror_image(standard)], (moving_span(take), moving_span(standard))
     pace = max(np.ptp(spans[0]), 1) / max(np.ptp(spans[1]), 1)
@@ -97,6 +101,7 @@ def align(take: Poses, standard: Poses, may_mirror: bool = True) -> Alignment:
     if may_be_steady:
         # A step that alternates its sides is its own mirror image half a bar later, so its own side is tried first.
         slack = _STEADY_COST if swings > _SLOW_SWINGS * len(standard) / RATE else _STEADY_COST_IF_SLOW
+        slack = slack if keeps_time else _STEADY_COST_AT_OWN_PACE
         tracked = features[0][0].weights.any(axis=1)
         most = slack * _mean_cost(costs[mirrored], np.concatenate(paths), tracked)
         for side in range(1 + mirrored):

@@ -7,6 +7,7 @@ from ...motion.series import true_spans
 from ...motion.skeleton import SIDES
 from ..poses import RATE, Poses
 from .alignment import Alignment
+from .costs import speeds
 from .pieces import extent
 
 _ARMS, _LEGS = (
@@ -22,6 +23,8 @@ _SCRAP = 0.35
 """Less than this share of a repetition, between two rests, is only a wave or a false start."""
 _JOINS_IN, _SWAY = 0.35, 10.0
 """The trunk and legs are still dancing if they move by this share of the standard's `extent`, and by this cost."""
+_MOST_MISSED = 1 / 3
+"""The share of their movement that rests may hold, where the standard moves them."""
 
 
 def find_rests(take: Poses, standard: Poses, cycles: list[tuple[int, int]]) -> np.ndarray:
@@ -44,8 +47,10 @@ def find_rests(take: Poses, standard: Poses, cycles: list[tuple[int, int]]) -> n
             resting[start - _rising(arms[start::-1], opening) : end + _rising(arms[end - 1 :], opening)] = True
     for start, end in true_spans(~resting):
         resting[start:end] = end - start < _SCRAP * len(repeated)
-    # Somebody who hardly lifts their arms at all is dancing it wrongly.
-    return resting & ((~resting).sum() > len(repeated))
+    # Somebody who hardly lifts their arms at all is dancing it wrongly, and so is one who drops them with each squat.
+    movement = speeds(take.of_parts(body)) ** 2
+    dances_on = most > _SWAY and movement[resting].sum() > _MOST_MISSED * movement.sum()
+    return resting & ((~resting).sum() > len(repeated) and not dances_on)
 
 
 def around_rests(alignment: Alignment, resting: np.ndarray) -> Alignment:

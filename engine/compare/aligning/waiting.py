@@ -49,7 +49,7 @@ def align_in_place(take: Poses, standard: Poses, cycles: list[tuple[int, int]], 
     end = len(take) - limits[1] if is_elsewhere(take[len(take) - limits[1] :]) else len(take)
     if (start, end) == (0, len(take)):
         return whole
-    inside = align(take[start:end], standard)
+    inside = align(take[start:end], standard, keeps_time=False)
     if np.isnan(inside.take_frames(len(standard))).mean() > np.isnan(whole.take_frames(len(standard))).mean() + 0.1:
         return whole
     return with_pieces(Alignment(np.full(len(take), np.nan), [], inside.mirrored), [(start, inside)])

@@ -59,7 +59,7 @@ def adapt(
 
 def _versions(take: Take, standard: Template, windows: float, rng: np.random.Generator) -> Iterator[LabelledPair]:
     """Yield the take as other good dancers might dance it, mostly with faults, until there are this many windows."""
-    alignment = align(poses := poses_of(take), standard.poses)
+    alignment = align(poses := poses_of(take), standard.poses, keeps_time=standard.keeps_time)
     standard = standard.mirror_image if alignment.mirrored else standard
     matched = standard.poses.at(interpolate_gaps(alignment.moments)).directions
     # The standard is partly this take, so it is nearer than a newcomer's would be.

@@ -1,4 +1,4 @@
-"""Faults that no bone's direction shows, repetitions, and the beat."""
+"""Faults that no bone's direction shows, single gestures, and the beat."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from choreoscope.engine.motion.cleaning.measures import midpoint
 from choreoscope.engine.motion.series import interpolate_at, length, moving_mean, rotate_z, unit
 from choreoscope.engine.motion.skeleton import BONES, JOINT, bone_vectors, join_bones
 from choreoscope.engine.sample import Fault, choreography
-from support import CRANE, HIP_HOP, HORSE, danced, frames_of, joined, standard
+from support import CRANE, HIP_HOP, HORSE, SWING, danced, frames_of, gesture, joined, squat, standard
 
 
 def moved(take, path):
@@ -32,11 +32,6 @@ def jumping(take, height):
 
 def travelling(take, metres):
     return moved(take, np.outer(np.interp(take.times, [2, 6], [0, metres]), [1, 0, 0]))
-
-
-def squat(depth=0.0, **who):
-    start, end = choreography(HIP_HOP).phrases["Squat"]
-    return danced(HIP_HOP, Fault("shallow", depth, "Squat"), **who).trimmed(start, end)
 
 
 @given(st.floats(0.7, 1.3))
@@ -99,21 +94,6 @@ def test_one_passage_on_the_other_side_is_one_correction(place, mirrored):
     assert start - 1 < found.start < found.end - 3 < start + danced(CRANE).seconds - 2
 
 
-@pytest.mark.parametrize("in_the_standard", [1, 4])
-def test_repetitions_are_counted_and_scored_however_many_there_are(in_the_standard):
-    template = make_template([joined(*[squat(dancer=None)] * in_the_standard)], "squats")
-    result = compare(joined(*(squat(0.6 * (index in (1, 5)), seed=index) for index in range(7))), template)
-    scores = [each.score for each in result.repetitions]
-    assert (len(scores), sorted(np.argsort(scores)[:2])) == (7, [1, 5])
-    assert [each.cue for each in result.corrections] == ["Sit lower"]
-
-
-def test_getting_into_place_is_not_a_poor_repetition():
-    template = make_template([joined(*[squat(dancer=None)] * 4)], "squats")
-    result = compare(joined(danced("Lion-head raise").trimmed(0, 3), *(squat(seed=n) for n in range(4))), template)
-    assert (result.corrections, len(result.repetitions)) == ((), 4)
-
-
 @given(st.floats(0.7, 1.4), st.integers(0, 60), st.integers(0, 5))
 def test_a_repeating_step_keeps_its_beat_at_any_tempo(pace, wait, dancer):
     def eight_bars(take):
@@ -141,14 +121,6 @@ def test_parts_that_do_not_matter_have_no_say_in_alignment():
     np.testing.assert_allclose(result.moments, compare(danced(HORSE), legs).moments, atol=0.05)
 
 
-@pytest.mark.parametrize("bows", [False, True])
-def test_a_bow_before_a_drills_repetitions_may_be_danced_or_not(bows):
-    bow = danced("Lion-head raise", dancer=None).trimmed(0, 3)
-    template = make_template([joined(bow, *[squat(dancer=None)] * 5)], "squats")
-    result = compare(joined(*[bow] * bows, *(squat(seed=n) for n in range(4))), template)
-    assert (result.corrections, len(result.repetitions)) == ((), 4)
-
-
 def test_a_symmetrical_movement_with_a_lopsided_pose_may_be_done_either_way_round():
     start, end = choreography(HIP_HOP).phrases["Squat"]
     lopsided = [danced(HIP_HOP, Fault("lower", 45, "Squat"), dancer=each).trimmed(start, end) for each in (None, 0)]
@@ -169,17 +141,6 @@ def test_hip_centred_positions_that_were_stood_on_the_floor_are_not_blamed_eithe
     take = danced(CRANE)
     write_take(level_and_place([moved(take, -midpoint(take.positions, "hip"))], level=True)[0], tmp_path / "a.csv")
     assert compare(load_take(tmp_path / "a.csv"), template).corrections == ()
-
-
-@pytest.mark.parametrize("depth", [0.55, 0.85])
-@pytest.mark.parametrize(("before", "after"), [(2, 1), (2, 0), (0, 2), (1, 0), (0, 1)])
-def test_a_poor_repetition_among_good_ones_is_counted_and_scored_as_if_alone(depth, before, after):
-    template, poor = make_template([squat(dancer=None)], "squat"), squat(depth)
-    take = joined(*[squat()] * before, poor, *[squat()] * after)
-    scores = [each.score for each in compare(take, template).repetitions]
-    assert len(scores) == before + 1 + after
-    assert (score := scores.pop(before)) == pytest.approx(compare(poor, template).score, abs=10)
-    assert score < 80 < min(scores)
 
 
 @pytest.mark.parametrize(("lost", "passes"), [((0.3, 0.7), False), ((0, 0.3), True)])
@@ -210,29 +171,6 @@ def test_arms_that_only_drop_at_the_end_cannot_pass_a_squat_whose_legs_were_lost
     legs = [index for name, index in JOINT.items() if name.endswith(("knee", "ankle", "foot"))]
     take.positions[25:75, legs], take.confidence[25:75, legs] = np.nan, 0
     assert compare(take, template).score is None
-
-
-def gesture(left, right, dancer=0):
-    """Somebody who stands still, with their straight arms raised sideways by these degrees at each frame."""
-    take = frames_of(danced(CRANE, dancer=dancer), [0] * len(left))
-    for side, outward, degrees in (("left", 1, left), ("right", -1, right)):
-        along = np.c_[outward * np.sin(np.radians(degrees)), np.zeros(len(take)), -np.cos(np.radians(degrees))]
-        for joint, reach in (("elbow", 0.28), ("wrist", 0.53)):
-            take.positions[:, JOINT[f"{side}_{joint}"]] = take.positions[:, JOINT[f"{side}_shoulder"]] + reach * along
-    return take
-
-
-SWING = np.sin(np.linspace(0, np.pi, 75)) ** 2
-
-
-def test_standing_about_before_and_after_a_set_is_no_repetition():
-    def with_arms_down_around(degrees):
-        return np.r_[[10] * 120, np.linspace(10, degrees[0], 25), degrees, np.linspace(degrees[0], 10, 25), [10] * 120]
-
-    left, right = np.tile(60 + 60 * SWING, 4), np.full(300, 90)
-    template = make_template([gesture(left[:75], right[:75], None)], "drill")
-    result = compare(gesture(with_arms_down_around(left), with_arms_down_around(right)), template)
-    assert (len(result.repetitions), result.corrections, result.score > 90) == (4, (), True)
 
 
 @pytest.mark.parametrize("fidget", [12, 18])
@@ -290,74 +228,6 @@ def test_marking_a_small_movement_at_under_half_its_size_is_corrected():
     template = make_template([shrunk(danced(HIP_HOP, dancer=None), 0.3)], "small")
     full, marked = (compare(shrunk(danced(HIP_HOP), share), template) for share in (0.3, 0.12))
     assert (full.corrections, marked.score < 80, marked.corrections[0].direction) == ((), True, "small")
-
-
-def test_other_dances_between_two_repetitions_are_no_attempt():
-    between = [danced(name) for name in (HORSE, CRANE, "Bow stance", "Lion-head raise", "Pole figure-of-eight")]
-    result = compare(joined(danced(), *between, danced()), standard())
-    assert (len(result.repetitions), result.score > 80) == (2, True)
-
-
-RAISES = np.tile(90 + 60 * SWING, 2)
-AT_EASE = np.r_[np.linspace(90, 10, 20), [10] * 60, np.linspace(10, 90, 20)]
-
-
-@pytest.mark.parametrize(("in_the_standard", "in_the_take"), [(0, 1), (1, 0), (1, 1)])
-def test_a_rest_between_a_drills_repetitions_is_not_judged(in_the_standard, in_the_take):
-    def drill(rests, dancer):
-        left = np.r_[RAISES, np.tile(AT_EASE, rests), RAISES, RAISES]
-        return gesture(left, np.minimum(left, 90), dancer)
-
-    result = compare(drill(in_the_take, 0), make_template([drill(in_the_standard, None)], "drill"))
-    assert (result.corrections, result.score > 90, result.danced) == ((), True, 1)
-    assert np.isnan(result.moments).sum() == pytest.approx(len(AT_EASE) * in_the_take, abs=15)
-
-
-def test_arms_that_hang_throughout_a_drill_are_no_rest():
-    template = make_template([gesture(np.tile(RAISES, 2), np.full(300, 90), None)], "drill")
-    assert compare(gesture(np.tile(RAISES, 2) / 5, np.full(300, 10)), template).score < 50
-
-
-def test_wrong_arms_are_judged_although_they_are_hidden_for_the_rest_of_a_drill():
-    def with_arms(take, direction, seen=1):
-        positions, confidence = take.positions.copy(), take.confidence.copy()
-        for side in ("left", "right"):
-            arm = [JOINT[f"{side}_elbow"], JOINT[f"{side}_wrist"]]
-            positions[:, arm] = positions[:, [JOINT[f"{side}_shoulder"]]] + np.outer([0.3, 0.55], direction)
-            positions[int(seen * len(take)) :, arm], confidence[int(seen * len(take)) :, arm] = np.nan, 0
-        return replace(take, positions=positions, confidence=confidence)
-
-    opening = with_arms(danced(HORSE, dancer=None).trimmed(0, 3), (0, 0, -1))
-    template = make_template([joined(opening, *[with_arms(squat(dancer=None), (0, -1, 0))] * 3)], "squats")
-    result = compare(with_arms(joined(*(squat(0.6, seed=n) for n in range(5))), (0, 0, -1), seen=0.4), template)
-    assert (result.score < 30, result.seen > 0.6) == (True, True)
-
-
-@pytest.mark.parametrize(("highest_seen", "is_scored"), [(146, True), (120, False)])
-def test_a_drill_whose_every_peak_was_lost_gets_no_score(highest_seen, is_scored):
-    degrees = np.r_[[10] * 20, np.tile(10 + 140 * SWING, 4), [10] * 20]
-    take, template = gesture(degrees, degrees), make_template([gesture(degrees, degrees, None)], "raises")
-    lost = np.ix_(degrees > highest_seen, [at for name, at in JOINT.items() if name.endswith(("elbow", "wrist"))])
-    take.positions[lost], take.confidence[lost] = np.nan, 0
-    assert (compare(take, template).score is not None) == is_scored
-
-
-def test_right_arms_are_not_blamed_for_being_hidden_in_the_middle_of_an_arm_drill():
-    def drill(before, each, after, dancer):
-        degrees = np.r_[[10] * before, np.tile(10 + 140 * np.sin(np.linspace(0, np.pi, each)) ** 2, 5), [10] * after]
-        return gesture(degrees, degrees, dancer)
-
-    take, template = drill(250, 65, 100, dancer=1), make_template([drill(10, 130, 10, dancer=0)], "raises")
-    positions = take.positions + np.random.default_rng(0).normal(0, 0.001, take.positions.shape)
-    confidence, arms = take.confidence.copy(), [at for name, at in JOINT.items() if name.endswith(("elbow", "wrist"))]
-    positions[270:472, arms], confidence[270:472, arms] = np.nan, 0
-    assert compare(replace(take, positions=positions, confidence=confidence), template).score > 90
-
-
-def test_a_chance_likeness_in_the_parts_that_matter_is_no_repetition():
-    squats = make_template([joined(*[squat(dancer=None)] * 5)], "squats")
-    template = replace(squats, parts=("trunk", "left_leg", "right_leg"))
-    assert compare(danced("Lion-head raise"), template).score < 70 < 90 < compare(squat(), template).score
 
 
 def test_a_small_movement_before_a_large_one_is_not_cut_from_a_standard():
