@@ -39,7 +39,7 @@ def find_rests(take: Poses, standard: Poses, cycles: list[tuple[int, int]]) -> n
     legs = _lift(take, _LEGS) * take.confidence[:, _LEGS].all(axis=1)
     at_ease = (np.maximum(arms, legs) < _HANGING) & take.confidence[:, _ARMS].any(axis=1)
     body = ("trunk", "left_leg", "right_leg")
-    most = max(_JOINS_IN * extent(repeated.of_parts(body)), _SWAY)
+    most = max(_JOINS_IN * (asked := extent(repeated.of_parts(body))), _SWAY)
     for start, end in true_spans(arms < _LOWERED * lowest):
         is_cut_off = start == 0 or end == len(take)  # The recording may stop while the arms are coming down.
         lasts = at_ease[start:end].sum() >= _SHORTEST_REST or (is_cut_off and end - start < _ON_THE_WAY)
@@ -49,7 +49,7 @@ def find_rests(take: Poses, standard: Poses, cycles: list[tuple[int, int]]) -> n
         resting[start:end] = end - start < _SCRAP * len(repeated)
     # Somebody who hardly lifts their arms at all is dancing it wrongly, and so is one who drops them with each squat.
     movement = speeds(take.of_parts(body)) ** 2
-    dances_on = most > _SWAY and movement[resting].sum() > _MOST_MISSED * movement.sum()
+    dances_on = asked > _SWAY and movement[resting].sum() > _MOST_MISSED * movement.sum()
     return resting & ((~resting).sum() > len(repeated) and not dances_on)
 
 
