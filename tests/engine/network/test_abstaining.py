@@ -114,7 +114,8 @@ def test_the_report_gives_the_reason_and_no_figure(tuned, tmp_path):
     (studio := Studio(tmp_path)).sheet.write_text(f"file,dancer,action\nstill.csv,A,{HORSE}\ngood.csv,B,{HORSE}\n")
     class_report(studio.rows(), [standard(HORSE)], studio.report, assess=tuned.assess)
     rows = csv.DictReader(io.StringIO((studio.report / "scores.csv").read_text("utf-8-sig")))
-    assert {row["dancer"]: bool(row["network score"]) for row in rows} == {"A": False, "B": True}
+    scale = "{:g} to {:g}".format(*tuned.info.scale)
+    assert [(bool(row["network score"]), row["network scale"]) for row in rows] == [(False, ""), (True, scale)]
     still, good = (studio.report / "index.html").read_text("utf-8").split('<section id="s')[1:]
     assert [REASONS["still"] in page for page in (still, good)] == [True, False]
     assert [page.count("The network ") for page in (still, good)] == [0, 1]
