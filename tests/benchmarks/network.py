@@ -98,8 +98,12 @@ def one_clip():
     network, _, take = trained()
     scorer = network.scorer
     clip = scorer.preprocess(take)[0]
-    pair = pair_with(take, scorer.standards[scorer.rank_actions(clip)[0]]).pair
-    yield _against_baseline("Network, one clip", lambda: (scorer.rank_actions(clip), scorer.ready.losses(pair)))
+
+    def ranked():
+        return scorer.rank_actions(scorer.action_head.features_of(clip))
+
+    pair = pair_with(take, scorer.standards[ranked()[0]]).pair
+    yield _against_baseline("Network, one clip", lambda: (ranked(), scorer.ready.losses(pair)))
 
 
 def assessing():

@@ -23,9 +23,13 @@ class ActionHead(nn.Module):
         self.weights = nn.Buffer(torch.zeros(actions, sum(WIDTHS)))
         self.biases = nn.Buffer(torch.zeros(actions))
 
-    def forward(self, clip: Clip) -> Tensor:
+    def features_of(self, clip: Clip) -> Tensor:
+        """Return a clip's streams, which the open-set head reads too."""
+        return self.streams(Batch.from_clips([clip]))[0]
+
+    def forward(self, features: Tensor) -> Tensor:
         """Return the evidence for each action, which is about 1 higher for the right one."""
-        return self.weights @ self.streams(Batch.from_clips([clip]))[0] + self.biases
+        return self.weights @ features + self.biases
 
     def fit(self, dataset: TrainingSet, effort: float, rng: np.random.Generator) -> None:
         """Fit it to the takes and to augmented copies of them, whose number `effort` scales."""

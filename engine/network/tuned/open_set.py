@@ -9,7 +9,6 @@ from ..data.clips import Clip
 from ..data.dataset import TrainingSet
 from ..data.faults import inject_random_faults
 from ..data.other_movements import other_movement, with_idle_parts_changed
-from ..nn.hgcn import Batch
 from ..rocket.ridge import balanced_sample, held_out_errors, in_chunks, inverse_of
 from .streams import WIDTHS, Streams, balance
 
@@ -26,9 +25,9 @@ class OpenSetHead(nn.Module):
         self.weights = nn.Buffer(torch.zeros(actions, sum(WIDTHS)))
         self.biases = nn.Buffer(torch.zeros(actions))
 
-    def forward(self, streams: Streams, clip: Clip, action: int) -> float:
+    def forward(self, features: Tensor, action: int) -> float:
         """Return a clip's membership of an action. It is 1 for a new dancer's usual take, and about 0 for another."""
-        return float(self.weights[action] @ streams(Batch.from_clips([clip]))[0] + self.biases[action])
+        return float(self.weights[action] @ features + self.biases[action])
 
     def fit(self, streams: Streams, dataset: TrainingSet, rng: np.random.Generator) -> None:
         """Fit it to the takes, to copies of them with and without faults, and to other movements made from them."""

@@ -18,7 +18,6 @@ from ...video.lifting.flat import with_depth
 from ..abstaining import OTHER_MOVEMENT, STILL, UNFAMILIAR, hardly_moves
 from ..assessment import Assessment
 from ..clip_checks import check_clip
-from ..data.clips import Clip
 from ..data.novelty import NoveltyDetector
 from ..nn.paired import PairedHGCN
 from ..nn.weights import load_weights, weights_of
@@ -55,14 +54,13 @@ class TunedScorer(Scorer):
     open_set: OpenSetHead | None
     """Only a network with grades has these two."""
 
-    @torch.inference_mode()
-    def rank_actions(self, clip: Clip) -> list[int]:
-        """Return the actions' indices, with the likeliest for a clip first."""
-        return self.action_head(clip).argsort(descending=True).tolist()
+    def rank_actions(self, features: Tensor) -> list[int]:
+        """Return the actions' indices, with the likeliest for a clip's `ActionHead.features_of` first."""
+        return self.action_head(features).argsort(descending=True).tolist()
 
-    def _paired(self, take: Take, clip: Clip) -> tuple[int, Pairing]:
+    def _paired(self, take: Take, features: Tensor) -> tuple[int, Pairing]:
         """Name the action, and pair the take with its standard."""
-        first, *others = self.rank_actions(clip)
+        first, *others = self.rank_actions(features)
         pairing = pair_with(take, self.standards[first])
         # One take teaches the head little, so that a large fault can mislead it. Alignment then shows the action.
         is_sketchy = others and min(self.standards[each].take_count for each in (first, others[0])) == 1
@@ -77,10 +75,10 @@ class TunedScorer(Scorer):
 
     def assess(self, take: Take) -> Assessment:
         clip, _, novelty = self.preprocess(without_waiting(take))
-        action, pairing = self._paired(take, clip)
+        action, pairing = self._paired(take, features := self.action_head.features_of(clip))
         name = self.info.actions[action]
         head = self.grade_head if self.info.score_counts[action] else None
-        membership = self.open_set(self.action_head.streams, clip, action) if head and self.open_set else 0
+        membership = self.open_set(features, action) if head and self.open_set else 0
         # A teacher has graded takes like this one, and the head reads the joints as they were tracked.
         is_gradable = pairing.is_whole and pairing.withheld != STILL and membership >= _SURE_MEMBER
         if pairing.withheld and not is_gradable:

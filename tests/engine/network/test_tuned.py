@@ -109,8 +109,8 @@ def test_a_poor_attempt_gets_a_grade_and_a_kindred_exercise_gets_none():
     poor = network.assess(raising(SIDEWAYS, 12, 55))
     assert (poor.familiar, poor.score < 6) == (True, True)
     assert [network.assess(raising(toward, 12)).familiar for toward in (FORWARD, BACKWARD)] == [False, False]
-    streams, clip = network.scorer.action_head.streams, network.scorer.preprocess(raising(FORWARD, 12))[0]
-    assert network.scorer.open_set(streams, clip, 0) < 0.5
+    clip = network.scorer.preprocess(raising(FORWARD, 12))[0]
+    assert network.scorer.open_set(network.scorer.action_head.features_of(clip), 0) < 0.5
 
 
 def test_without_grades_another_exercise_earns_nothing_for_its_stance():
