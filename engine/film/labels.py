@@ -15,9 +15,9 @@ def standard_words(synthetic: bool) -> str:
 
 
 def marked_score(comparison: Facts) -> float | None:
-    """Return the score in a comparison's summary, unless it is of another movement, and so says nothing."""
+    """Return the score in a comparison's summary, unless it says little: of another movement, or poorly tracked."""
     score: float | None = comparison["score"]
-    return score if comparison["same_movement"] else None
+    return score if comparison["same_movement"] and comparison["seen"] >= WELL_SEEN else None
 
 
 def brief_result(comparison: Facts, marking: Marking) -> str:
@@ -61,11 +61,11 @@ def _assessed(assessment: Facts, marking: Marking) -> tuple[str, list[str]]:
 def _compared(comparison: Facts, marking: Marking) -> tuple[str, list[str]]:
     if comparison["score"] is None:
         return Message("Too poorly tracked to score"), []
+    if comparison["seen"] < WELL_SEEN:
+        return Message("only {share:.0%} tracked", share=comparison["seen"]), []
     if not comparison["same_movement"]:
         return Message("Another movement"), []
     remarks: list[str] = [Message("mirrored")] if comparison["mirrored"] else []
-    if comparison["seen"] < WELL_SEEN:
-        remarks.append(Message("partly untracked"))
     if damage_notes(comparison["notes"]):
         remarks.append(Message("file damaged or cut off"))
     mark = marking.mark(comparison["score"])

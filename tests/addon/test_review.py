@@ -73,7 +73,8 @@ def test_what_the_teacher_says_reaches_the_studio_and_outlives_a_stale_blend_fil
 def test_the_corrections_of_a_partly_tracked_take_wait_for_the_teacher(scene, student):
     (judged,) = cues(scene)
     stage.keep_comparison(student, replace(student.comparison(), seen=0.55))
-    assert cues(scene) == []
+    refreshing.refresh(scene)
+    assert (cues(scene), listing.active_take(scene).score) == ([], "–")
     OPS.add_correction(words="Breathe", part="trunk")
     assert cues(scene) == ["Breathe"]
     OPS.strike_correction(index=0, restore=True)

@@ -189,7 +189,7 @@ def test_a_student_is_shown_no_mark_for_a_take_that_was_only_partly_tracked(faul
     assert ("could not be marked" in words, "could not be seen" in words, "out of 100" in words) == (True, True, False)
     (row,) = csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig")))
     assert (bool(row["score"]), row["passed"]) == (True, "")
-    assert script_of(partly)._mark() == "only 55% tracked"
+    assert script_of(partly)._mark() == script_of(partly).dancer.result == "only 55% tracked"
 
 
 def test_of_a_partly_tracked_take_only_what_the_teacher_vouches_for_goes_home(faulty):
