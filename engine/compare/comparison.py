@@ -191,6 +191,11 @@ def _notes(judgement: Judgement, mirrored: bool, scored: bool, timing_notes: Seq
     seen = judgement.tracked[judgement.shape.differences.frame_weights > 0].mean(axis=0)
     hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < WELL_SEEN]
     notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
+    # Or the teacher would film the whole class again, to no avail.
+    if (share := judgement.seen()) < WELL_SEEN and (own := judgement.seen_in_standard()) < (1 + share) / 2:
+        notes.insert(
+            0, Message("Only {share:.0%} of the standard itself is tracked. Record the standard again.", share=own)
+        )
     if not scored:
         return Message("Too little of the movement is tracked to give a score. Record it again."), *notes
     notes[:0] = camera_notes(judgement.shape, mirrored)

@@ -90,8 +90,15 @@ class Judgement:
 
     def seen(self) -> float:
         """Return the share of the dance that was tracked. Limbs count most, and above all those that carry it."""
+        return self._share_of_dance(self.shape.seen)
+
+    def seen_in_standard(self) -> float:
+        """Return the same for the standard alone."""
+        return self._share_of_dance((self.shape.differences.standard.confidence > 0) @ PART_MEANS)
+
+    def _share_of_dance(self, cells: np.ndarray) -> float:
         importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2]) * self.shape.closeness.emphasis
-        return float(self._weights @ self.shape.seen @ importance / importance.sum())
+        return float(self._weights @ cells @ importance / importance.sum())
 
     @cached_property
     def tracked(self) -> np.ndarray:

@@ -14,7 +14,7 @@ from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.segments import SEGMENT
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.motion.take import Take
-from support import CRANE, danced, recorded, standard
+from support import CRANE, danced, hidden, recorded, standard
 
 SPAN, MIDDLE = slice(90, 150), 120
 IN_FRONT = np.array([0, -2.5, 1.0])
@@ -121,3 +121,10 @@ def test_a_take_with_no_limbs_does_not_cost_the_class_its_similarity_matrix():
     seen = [danced(CRANE), danced(CRANE, dancer=1)]
     scores = similarity_matrix([*seen, without(danced(CRANE), "elbow", "wrist", "knee", "ankle", "foot")])
     np.testing.assert_allclose(scores[:2, :2], similarity_matrix(seen))
+
+
+def test_a_note_says_when_it_is_the_standard_that_was_poorly_tracked():
+    whole, patchy = danced(), hidden(danced(seed=1), "elbow", "wrist", "left_knee", "left_ankle")
+    results = [compare(take, make_template([other], "x")) for take, other in ((whole, patchy), (patchy, whole))]
+    assert [each.seen < 0.7 for each in results] == [True, True]
+    assert ["Record the standard again" in " ".join(each.notes) for each in results] == [True, False]
