@@ -5,7 +5,7 @@ import numpy as np
 from ..compare.angles import HINGES
 from ..compare.result import Comparison, Correction
 from ..compare.template import Template
-from ..motion.segments import SEGMENT, SEGMENTS, segment_directions
+from ..motion.segments import ACROSS, SEGMENTS, segment_directions
 from ..motion.series import (
     degrees_between,
     interpolate_at,
@@ -85,7 +85,7 @@ def _plainest_lag(template: Template, comparison: Comparison, span: slice) -> in
 def _own_directions(positions: np.ndarray) -> np.ndarray:
     """Return the (frames, segments, 3) directions with X to the dancer's left."""
     directions = segment_directions(positions)
-    left = nan_to_zero(directions[:, [SEGMENT["shoulders"], SEGMENT["hips"]]]).sum(axis=1, keepdims=True)
+    left = nan_to_zero(directions[:, ACROSS]).sum(axis=1, keepdims=True)
     return rotate_z(directions, -np.arctan2(left[..., 1], left[..., 0]))
 
 

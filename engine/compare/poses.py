@@ -35,8 +35,6 @@ PART_MEANS = IN_PART / IN_PART.sum(axis=0)
 """Multiplying (..., segments) by it gives each part's mean."""
 SEGMENTS_OF_PART = [np.flatnonzero(weights) for weights in IN_PART.T]
 
-ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
-
 _LEGS = np.array([[JOINT[f"{side}_{joint}"] for side in SIDES] for joint in ("hip", "knee", "ankle")])
 _SHINS = [SEGMENT[f"{side}_shin"] for side in SIDES]
 _USUAL_LEG = 0.82

@@ -50,9 +50,9 @@ PART_OF_SEGMENT = np.array([PARTS.index(segment.part) for segment in SEGMENTS])
 MIRRORED_SEGMENTS = np.array([SEGMENT[other_side(segment.name)] for segment in SEGMENTS])
 
 _ENDS = np.array([[JOINT[name] for name in (*segment.start, *segment.end)] for segment in SEGMENTS])
-_ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
+ACROSS = [SEGMENT["shoulders"], SEGMENT["hips"]]
 # The shoulder and hip lines point to the left in a mirror image too.
-_MIRROR_SIGNS = np.array([(1, -1, -1) if index in _ACROSS else (-1, 1, 1) for index in range(len(SEGMENTS))])
+_MIRROR_SIGNS = np.array([(1, -1, -1) if index in ACROSS else (-1, 1, 1) for index in range(len(SEGMENTS))])
 
 
 def segment_directions(positions: np.ndarray) -> np.ndarray:
@@ -83,6 +83,6 @@ def segment_ranges(directions: np.ndarray) -> np.ndarray:
 
 def heading(directions: np.ndarray) -> np.ndarray:
     """Return each frame's radians to the left of facing -Y, counting whole turns and interpolating over gaps."""
-    left = np.nansum(directions[:, _ACROSS, :2], axis=1)
+    left = np.nansum(directions[:, ACROSS, :2], axis=1)
     left = interpolate_gaps(np.where(length(left)[:, None] > 0.2, left, np.nan), np.array([1.0, 0.0]))
     return np.unwrap(np.arctan2(left[:, 1], left[:, 0]))

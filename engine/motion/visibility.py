@@ -80,15 +80,25 @@ def _broken_neck(positions: np.ndarray) -> np.ndarray:
 
 def _glitches(directions: np.ndarray, fps: float) -> np.ndarray:
     """Mark the (frames, limbs) where a bone leaps or shakes, and those before the tracker settles on it."""
-    speeds = np.nan_to_num(length(np.diff(directions, axis=0, append=directions[-1:]))) * fps
-    glitches = speeds > _LEAP_SPEED
-    if len(directions) > 8 and fps > 20:
-        wobble = np.nan_to_num(length(np.diff(directions, 4, axis=0))) / 8 - 0.12 * speeds[2:-2] / fps
-        glitches[2:-2] |= moving_mean(np.minimum(wobble, 4 * _MOST_JITTER), round(fps / 2)) > _MOST_JITTER
+    speeds = _steps(directions) * fps
+    glitches = (speeds > _LEAP_SPEED) | find_shaking(directions, fps, _MOST_JITTER)
     opening = speeds[: round(_SETTLING_SECONDS * fps)]
     snaps = opening > np.maximum(_SETTLING_SPEED, 3 * np.percentile(subsample(speeds, 500), 95, axis=0))
     glitches[: len(opening)] |= np.logical_or.accumulate(snaps[::-1])[::-1]
     return glitches
+
+
+def _steps(directions: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(length(np.diff(directions, axis=0, append=directions[-1:])))
+
+
+def find_shaking(directions: np.ndarray, fps: float, most: float) -> np.ndarray:
+    """Mark the (frames, lines) that jitter by over `most` radians for about a second, beyond what speed explains."""
+    shakes = np.zeros(directions.shape[:2], bool)
+    if len(directions) > 8 and fps > 20:
+        wobble = np.nan_to_num(length(np.diff(directions, 4, axis=0))) / 8 - 0.12 * _steps(directions)[2:-2]
+        shakes[2:-2] = moving_mean(np.minimum(wobble, 4 * _MOST_JITTER), round(fps / 2)) > most
+    return shakes
 
 
 def _behind_trunk(positions: np.ndarray, joints: np.ndarray, viewpoint: np.ndarray) -> np.ndarray:

@@ -27,7 +27,7 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
     differences = shape.differences
     for index in np.flatnonzero(shape.matters & shape.faults.any(axis=0)):
         part, deviation = PARTS[index], shape.deviation[:, index]
-        confidence = differences.confidence * IN_PART[:, index]
+        confidence = differences.confidence * ~differences.shaking * IN_PART[:, index]
         errors = (differences.degrees * confidence).sum(axis=1) / IN_PART[:, index].sum()
         for start, end in true_spans(shape.faults[:, index]):
             strength = (errors * deviation)[start:end]
@@ -71,7 +71,8 @@ def shape_faults(shape: Shape, template: Template) -> Iterator[Fault]:
 
 def _misplacement(differences: Differences, index: int, worst: np.ndarray, span: slice) -> Misplacement:
     """Say how a part is out. In a flat take, only bones that are out in the picture count, and by no more than that."""
-    pair, confidence = (differences.take.directions, differences.standard.directions), differences.confidence
+    pair = differences.take.directions, differences.standard.directions
+    confidence = differences.confidence * ~differences.shaking
     if not differences.is_flat:
         return find_misplacement(PARTS[index], *pair, confidence, worst, span)
     shown = np.median((differences.degrees * (confidence > 0))[worst], axis=0) * IN_PART[:, index]

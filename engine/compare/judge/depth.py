@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...motion.segments import ACROSS
 from ...motion.series import dot, length, rotate_z, unit
-from ..poses import ACROSS, Poses, Sight
+from ..poses import Poses, Sight
 from ..settings import SETTINGS
 
 

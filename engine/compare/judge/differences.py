@@ -5,10 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...motion.segments import ACROSS
 from ...motion.series import degrees_between, interpolate_gaps, moving_mean, rotate_z
+from ...motion.visibility import find_shaking
 from ..aligning.alignment import Alignment
-from ..poses import ACROSS, Poses
+from ..poses import RATE, Poses, remembered
 from .depth import degrees_in_picture, doubt_depth
+
+_MOST_TRUNK_JITTER = np.radians(1.0)
+"""Professional street dancers' shoulders and hips pass this in under one frame in a hundred."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +37,9 @@ class Differences:
     """(frames,): counts up where a new repetition begins. Each is judged by itself."""
     as_tracked: tuple[np.ndarray, np.ndarray]
     """The take's and the standard's directions before any doubt about depth drew them together."""
+
+    shaking: np.ndarray
+    """(frames, segments): true for the shoulder or hip line where the tracker's shakes, in either."""
 
     @property
     def by_one_camera(self) -> bool:
@@ -76,7 +84,18 @@ def measure_differences(
         facing,
         np.searchsorted(starts, np.arange(len(take)), side="right"),
         as_tracked,
+        _shaking(take) | _shaking(standard)[moments.round().astype(int)],
     )
+
+
+@remembered
+def _shaking(poses: Poses) -> np.ndarray:
+    shaking, lines = (
+        np.zeros(poses.confidence.shape, bool),
+        rotate_z(poses.directions[:, ACROSS], poses.heading[:, None]),
+    )
+    shaking[:, ACROSS] = find_shaking(lines, RATE, _MOST_TRUNK_JITTER)
+    return shaking
 
 
 def weighted_moving_mean(values: np.ndarray, confidence: np.ndarray, radius: int) -> np.ndarray:

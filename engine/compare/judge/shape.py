@@ -57,10 +57,12 @@ class Shape:
         return interpolate_at(rows, (np.arange(len(self.differences.moments)) + 0.5) / STEP - 0.5)
 
     def _errors(self, radius: int) -> np.ndarray:
-        """Return the measured (frames, segments) degrees, averaged over `radius` frames. Feet count for less."""
-        return (
-            weighted_moving_mean(self.differences.degrees, self.differences.confidence, radius) * SEGMENT_WEIGHTS**0.5
-        )
+        """Return the measured (frames, segments) degrees, averaged over `radius` frames. Feet count for less.
+
+        A line that shakes is no proof of a fault. The model still reads it, as a sign of how good the tracking is.
+        """
+        degrees = self.differences.degrees * ~self.differences.shaking
+        return weighted_moving_mean(degrees, self.differences.confidence, radius) * SEGMENT_WEIGHTS**0.5
 
     @cached_property
     def seen(self) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...motion.segments import MIRRORED_SEGMENTS, SEGMENT, SEGMENTS, mirrored_directions, segment_directions
+from ...motion.segments import ACROSS, MIRRORED_SEGMENTS, SEGMENTS, mirrored_directions, segment_directions
 from ...motion.series import interpolate_at, interpolate_gaps, length, moving_mean, rotate_z, unit
 from ...motion.skeleton import JOINT
 from ...motion.take import Take
@@ -81,6 +81,6 @@ def resample_to_clip(
     if radius := len(motion) // (2 * frames):
         motion = moving_mean(motion, radius)
     motion = interpolate_at(motion, np.linspace(0, len(motion) - 1, frames))
-    left = motion[:, [SEGMENT["shoulders"], SEGMENT["hips"]]].sum(axis=(0, 1))
+    left = motion[:, ACROSS].sum(axis=(0, 1))
     motion = rotate_z(motion, -np.arctan2(left[1], left[0])).astype(np.float32)
     return Clip(unit(motion[:, :-1]), motion[:, -1] - motion[:, -1].mean(axis=0), seconds, tracked).masked()

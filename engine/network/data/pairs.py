@@ -11,7 +11,7 @@ from ...compare.aligning.alignment import Alignment
 from ...compare.judge.differences import measure_differences, weighted_moving_mean
 from ...compare.poses import Poses
 from ...compare.template import Template
-from ...motion.segments import PART_OF_SEGMENT, SEGMENT
+from ...motion.segments import ACROSS, PART_OF_SEGMENT, SEGMENT
 from ...motion.series import cross, dot, interpolate_at, unit
 from ...motion.skeleton import PARTS
 from ..abstaining import share_seen
@@ -26,7 +26,7 @@ _LEAST_SEEN = 1 / 3
 """A segment that was seen for this share of the take answers for all of it."""
 _RADII = (0, 2, 40)
 """In steps: windows of 0.3 s, 1.3 s and 22 s."""
-_ON_TORSO = np.isin(PARENTS, [SEGMENT["shoulders"], SEGMENT["hips"]])
+_ON_TORSO = np.isin(PARENTS, ACROSS)
 _CARRIERS = np.eye(len(PARENTS), dtype=np.float32)[np.where(_ON_TORSO, SEGMENT["torso"], PARENTS)]
 """(segments, segments): those whose error each one inherits. The torso stands on both thighs."""
 _CARRIERS[SEGMENT["torso"]] = [name.endswith("thigh") for name in SEGMENT]

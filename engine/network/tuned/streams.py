@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...compare.poses import ACROSS, SEGMENT_WEIGHTS
+from ...compare.poses import SEGMENT_WEIGHTS
+from ...motion.segments import ACROSS
 from ..data.clips import CLIP_FRAMES
 from ..hypergraph import HYPEREDGES, PARENTS, endpoint_matrix
 from ..nn.hgcn import Batch

@@ -12,6 +12,7 @@ from choreoscope.engine.errors import Refusal
 from choreoscope.engine.formats import load_take
 from choreoscope.engine.formats.writing import write_take
 from choreoscope.engine.motion.segments import SEGMENT
+from choreoscope.engine.motion.series import rotate_z
 from choreoscope.engine.motion.skeleton import JOINT
 from choreoscope.engine.motion.take import Take
 from support import CRANE, danced, hidden, recorded, standard
@@ -128,3 +129,16 @@ def test_a_note_says_when_it_is_the_standard_that_was_poorly_tracked():
     results = [compare(take, make_template([other], "x")) for take, other in ((whole, patchy), (patchy, whole))]
     assert [each.seen < 0.7 for each in results] == [True, True]
     assert ["Record the standard again" in " ".join(each.notes) for each in results] == [True, False]
+
+
+@pytest.mark.parametrize("in_the_standard", [False, True])
+def test_a_hip_line_that_shakes_is_not_corrected_and_one_that_is_really_turned_is(in_the_standard):
+    def faults(jitter):
+        take, hips = danced(CRANE), [JOINT["left_hip"], JOINT["right_hip"]]
+        turns = np.radians(55 + np.random.default_rng(0).normal(0, jitter, len(take))) * (np.abs(take.times - 4) < 2)
+        middle = take.positions[:, hips].mean(axis=1, keepdims=True)
+        take.positions[:, hips] = middle + rotate_z(take.positions[:, hips] - middle, turns[:, None])
+        take, other = (danced(CRANE), take) if in_the_standard else (take, danced(CRANE))
+        return [each.subject for each in compare(take, make_template([other], "x")).corrections]
+
+    assert ("hips" in faults(0), "hips" in faults(8)) == (True, False)
