@@ -21,6 +21,7 @@ from .abstaining import (
     STILL,
     UNTRACKED,
     WELL_TRACKED,
+    hardly_moves,
     has_lost_a_limb,
     is_still,
     likeness,
@@ -102,7 +103,9 @@ def pair_with(take: Take, template: Template) -> Pairing:
     if not is_whole or is_doubted or not judgement.can_be_scored():
         withheld = UNTRACKED
     elif not is_same_movement(judgement):
-        withheld = STILL if is_still(poses.directions[::4], standard.poses.directions[None, ::4]) else OTHER_MOVEMENT
+        own, usual = poses.directions[::4], standard.poses.directions[::4]
+        # A squat shows nothing of an arm raise, but it is not stillness.
+        withheld = STILL if is_still(own, usual[None]) and hardly_moves(own, usual, 1) else OTHER_MOVEMENT
     surcharge = surcharge_for(tracked, wanted)
     return Pairing(
         take, poses, standard, mirrored, alignment, judgement, pair, wanted, seen, withheld, surcharge, is_whole

@@ -22,10 +22,8 @@ from .pairing import Pairing, pair_with
 SHIPPED = Path(__file__).parents[2] / "assets" / "models" / "network.npz"
 _ARCHIVE = Archive("ready-trained network", 1)
 _WINDOWS_AT_ONCE = 16
-PLAINLY_THAT = 0.65
-"""A take with this grade is surely of the standard's movement."""
-_UNLIKE = 0.2
-"""Where the grade times the likeness is under this, far more takes are of another movement than are poor attempts."""
+_UNLIKE, _CLEAR_FAIL = 0.2, 50
+"""With a grade times likeness under the first, and a `compare` score under the second, most takes are no attempt."""
 _MEASURED_SHARE = 0.4
 """A take loses at least this share of its loss in `compare`, so that none passes which scores under 57 there."""
 _FROZEN = 1 / 8
@@ -57,7 +55,7 @@ class ReadyNetwork:
         # The layers have learnt to forgive free limbs, and can forgive the one that makes it another movement.
         grade = float(np.exp(-max(losses.sum(), _MEASURED_SHARE * pairing.judgement.loss)))
         # Two exercises on the spot share their stance, which would earn half of the points.
-        if grade < PLAINLY_THAT and grade * pairing.likeness() < _UNLIKE:
+        if pairing.judgement.score < _CLEAR_FAIL and grade * pairing.likeness() < _UNLIKE:
             return pairing.without_score(name, OTHER_MOVEMENT)
         error = float(np.ptp(scale) * np.interp(grade, (0, 1), self.errors))
         return pairing.assessment(name, grade, losses, scale, error, True)

@@ -22,7 +22,7 @@ from ..data.novelty import NoveltyDetector
 from ..nn.paired import PairedHGCN
 from ..nn.weights import load_weights, weights_of
 from ..pairing import Pairing, pair_with
-from ..ready import PLAINLY_THAT, ReadyNetwork
+from ..ready import ReadyNetwork
 from ..repairs import repaired_takes
 from ..scorer import ModelInfo, Scorer
 from .action_head import ActionHead
@@ -30,8 +30,8 @@ from .grade_head import GradeHead
 from .open_set import OpenSetHead
 from .qualities import qualities_of
 
-_FAR_FROM_THAT = 0.5
-"""The ready-trained grade under which a take may well not be of a standard's movement."""
+_FAR_FROM_THAT, _PLAINLY_THAT = 0.5, 0.65
+"""The ready-trained grades under which a take may well not be of a standard's movement, and over which it surely is."""
 _LEAST_MEMBER, _SURE_MEMBER = 0.5, 0.6
 """The membership of its action under which a take gets no grade, and under which it is not familiar."""
 _CLEAR_LEAD = 1.5
@@ -66,7 +66,7 @@ class TunedScorer(Scorer):
         is_sketchy = others and min(self.standards[each].take_count for each in (first, others[0])) == 1
         if is_sketchy and pairing.withheld == OTHER_MOVEMENT:
             second = pair_with(take, self.standards[others[0]])
-            if not second.withheld and np.exp(-self.ready.losses_by_frame(second).sum()) > PLAINLY_THAT:
+            if not second.withheld and np.exp(-self.ready.losses_by_frame(second).sum()) > _PLAINLY_THAT:
                 return others[0], second
         return first, pairing
 

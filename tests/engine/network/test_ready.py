@@ -18,7 +18,7 @@ from choreoscope.engine.network.evaluation.faithfulness import repair_gains
 from choreoscope.engine.network.ready import SHIPPED, ReadyNetwork
 from choreoscope.engine.network.repairs import repaired_takes, with_part_moved
 from choreoscope.engine.sample import Fault, choreography
-from support import CRANE, HIP_HOP, HORSE, danced, frames_of, hidden, joined, standard
+from support import CRANE, HIP_HOP, HORSE, SWING, danced, frames_of, gesture, hidden, joined, squat, standard
 
 assess = ReadyNetwork.load().assess
 DROPPED = danced(HORSE, Fault("lower", 45, "Punches", "right_arm"), dancer=3)
@@ -170,6 +170,22 @@ def test_a_long_gap_costs_a_good_dancer_little_and_leaves_a_poor_one_without_a_s
         for take in (danced(HORSE, dancer=3), with_low_arms(60))
     )
     assert (good.score > 90, poor.withheld) == (True, "untracked")
+
+
+def test_a_take_that_is_right_for_the_half_that_was_seen_gets_no_score():
+    take = danced(HORSE, dancer=3)
+    found = assess(
+        hidden(take, "elbow", "wrist", "knee", "ankle", frames=slice(round(0.45 * len(take)))), standard(HORSE)
+    )
+    assert found.withheld == "untracked"
+
+
+def test_a_large_movement_of_other_parts_is_not_called_stillness():
+    raises = make_template([gesture(10 + 100 * SWING, np.full(len(SWING), 10), None)], "raise")
+    take = squat()
+    for part in ("left_arm", "right_arm"):
+        take = with_part_moved(take, part, bone_vectors(raises.take.positions[[0] * len(take)]))
+    assert assess(take, raises).withheld == "other_movement"
 
 
 def test_a_take_from_one_camera_is_scored():
