@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..engine.classroom.results import Selection, assess_class, class_videos
+from ..engine.classroom.verdict import why_set_apart
 from ..engine.classroom.videos import frame_size
 from ..engine.compare.template import Template
 from ..engine.formats.sheet import SheetRow
@@ -90,12 +91,14 @@ def _report(options: argparse.Namespace) -> int:
     note(f"Saved {report.page}")
     rows: dict[int, Row] = {r.line: {"error": report.problems[r.file]} for r in listed if r.file in report.problems}
     for each in report.results:
-        rows[each.row.line] = {"dancer": each.dancer, "bodies": each.take.bodies} | each.comparison.summary()
+        about = {"dancer": each.dancer, "bodies": each.take.bodies, "set_apart": why_set_apart(each.comparison)}
+        rows[each.row.line] = about | each.comparison.summary()
     return print_rows([{"file": str(r.file)} | rows[r.line] for r in listed if r.line in rows], _describe, options.json)
 
 
 def _describe(row: Row) -> str:
-    return with_others_seen(f"{row['dancer']}, {row['standard']}: {score_words(row['score'])}", row)
+    result = f"not ranked ({row['set_apart'].lower()})" if row["set_apart"] else score_words(row["score"])
+    return with_others_seen(f"{row['dancer']}, {row['standard']}: {result}", row)
 
 
 def _videos(options: argparse.Namespace) -> int:

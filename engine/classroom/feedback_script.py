@@ -65,7 +65,7 @@ class FeedbackScript:
     @property
     def scale(self) -> Scale | None:
         """The legend of the dancer's colours, if they have any."""
-        if self._is_doubted or not is_marked(self.comparison):
+        if self._is_doubted or self.comparison.score is None or not self.comparison.same_movement:
             return None
         return PLAIN_DEVIATION if self.dancer.scale is DEVIATION else self.dancer.scale
 
@@ -91,7 +91,7 @@ class FeedbackScript:
         phrase = self.strengths[0].phrase if self.strengths else None
         start, end = best_passage(take, self.template, comparison, self.feedback.advice, phrase)
         said = [*filter(None, [praise]), *(each.words for each in self.strengths)]
-        if not said and is_marked(comparison) and not is_poorly_tracked(comparison):
+        if not said and is_marked(comparison):
             said = [Message("Here you were closest to the standard")]
         caption, detail, *_ = *said, "", ""
         times = steady_seconds(start, end, 1 / self.fps)

@@ -37,6 +37,11 @@ class Pictures:
         dancer = Performer("", with_footage_at_hand(result.take), result.comparison, review=result.review)
         return FeedbackScript(dancer, result.comparison, template, result.take.fps)
 
+    @property
+    def are_coloured(self) -> bool:
+        """Whether the dancer is coloured by deviation. One who has no score is plain."""
+        return self._script.scale is not None
+
     def is_from_above(self, advice: Advice) -> bool:
         """Say whether a correction is of the dancer's place in a team, which two lone figures would not show."""
         return bool(self._result.membership and advice.correction and advice.correction.kind == "formation")

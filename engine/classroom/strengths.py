@@ -16,7 +16,7 @@ from ..motion.skeleton import PARTS
 from ..motion.take import Take
 from ..studio.review.feedback import Advice
 from .key_frames import ringed_parts
-from .verdict import is_marked, is_poorly_tracked
+from .verdict import is_marked
 
 _PASSAGE_SECONDS, _SHORTEST_PASSAGE = (4.0, 3.0, 2.0, 1.0), 0.4
 _VERY_CLOSE, _FAIR, _CLEARLY = 90, 60, 3
@@ -24,6 +24,8 @@ _VERY_CLOSE, _FAIR, _CLEARLY = 90, 60, 3
 _ALL_OF_IT, _SAME_PACE = 0.97, 0.08
 _MOST_COLOURED = 0.05
 """The share of the dance in which a part that is praised may be coloured."""
+_WELL_WITHIN = 0.5
+"""In tolerances. A part that only just escapes a correction is not one to praise."""
 _IDLE = 0.25
 """Limbs with under this share of the busiest segment's range take no part, like the legs of somebody seated."""
 _GROUPS = {
@@ -44,7 +46,7 @@ class Strength(NamedTuple):
 
 def find_strengths(take: Take, template: Template, comparison: Comparison, advice: Sequence[Advice]) -> list[Strength]:
     """List what went well, the most telling first. A poor take may have nothing."""
-    if not is_marked(comparison) or is_poorly_tracked(comparison):
+    if not is_marked(comparison):
         return []
     kinds = {each.correction.kind for each in advice if each.correction}
     # What the teacher added about the whole body could be about anything.
@@ -113,7 +115,8 @@ def _good_parts(take: Take, comparison: Comparison, corrected: set[str]) -> list
             continue
         excess = comparison.excess[danced][:, segments]
         is_blue = (excess > 0).any(axis=1).mean() <= _MOST_COLOURED and np.isfinite(excess).mean() >= WELL_SEEN
-        if is_blue and all(part not in corrected and scores.get(part, 0) >= _VERY_CLOSE for part in parts):
+        is_close = all(scores.get(part, 0) >= _VERY_CLOSE and comparison.parts[part] < _WELL_WITHIN for part in parts)
+        if is_blue and is_close and corrected.isdisjoint(parts):
             found.append((float(speeds[:, segments].mean()), Strength(words)))
     return [strength for _, strength in sorted(found, reverse=True)]
 

@@ -10,7 +10,7 @@ from ..studio.review.marking import Marking
 
 def is_marked(comparison: Comparison) -> bool:
     """Say whether a take has a score that tells anything about its dancer."""
-    return comparison.score is not None and comparison.same_movement
+    return comparison.score is not None and comparison.same_movement and not is_poorly_tracked(comparison)
 
 
 def is_poorly_tracked(comparison: Comparison) -> bool:

@@ -19,7 +19,8 @@ _UNTRACKED = Message(
     "This recording could not be marked, because the camera did not see you well enough. "
     "That says nothing about your dancing."
 )
-_PICTURE_KEY = Message(
+_PICTURE_KEY = Message("In each picture the standard is on the left, and you are on the right.")
+_COLOURED_KEY = Message(
     "In each picture the standard is on the left, and you are on the right. Blue is like the standard."
 )
 
@@ -64,7 +65,9 @@ def _dance(writer: Writer, takes: Sequence[StudentResult], pictures: Pictures, v
         blocks += [tag("h3", writer.say("To work on")), tag("p", writer.say("Nothing to correct."))]
     blocks += writer.pins(pictures, feedback.pins)
     if feedback.pins or not all(map(pictures.is_from_above, feedback.advice)):
-        blocks.append(tag("p", writer.words(_PICTURE_KEY), class_="faint key"))
+        blocks.append(
+            tag("p", writer.words(_COLOURED_KEY if pictures.are_coloured else _PICTURE_KEY), class_="faint key")
+        )
     scores = [(phrase_words(each.name), each.score) for each in comparison.phrase_marks if each.score is not None]
     if not is_set_apart and len(scores) > 1:
         bars = [(name, score, "", bool(marking.mark(score).passed)) for name, score in scores]

@@ -188,7 +188,7 @@ def test_a_student_is_shown_no_mark_for_a_take_that_was_only_partly_tracked(faul
     words = words_of(files["students/Mei.html"])
     assert ("could not be marked" in words, "could not be seen" in words, "out of 100" in words) == (True, True, False)
     (row,) = csv.DictReader(io.StringIO(files["scores.csv"].decode("utf-8-sig")))
-    assert (bool(row["score"]), row["passed"]) == (True, "")
+    assert (bool(row["score"]), row["passed"], "out of 100" in words_of(files["index.html"])) == (True, "", False)
     assert script_of(partly)._mark() == script_of(partly).dancer.result == "only 55% tracked"
 
 
@@ -267,6 +267,18 @@ def test_numbered_phrases_are_in_the_students_language_and_the_teachers_names_ar
     assert ("Take 1" in page, " in Phrase " in page, "フレーズ" in page) == (True, True, False)
     running = {for_reader(each, "zh") for shot in script_of(result).shots() for each in shot.running}
     assert {"Take 1", translate(phrase_name(2), "zh")} <= running
+
+
+def test_only_a_page_with_colours_explains_them(faulty, unusable):
+    assert ["Blue is like" in words_of(student_page([each], "en")) for each in (faulty, unusable[1])] == [True, False]
+
+
+def test_a_part_that_only_just_escapes_a_correction_is_not_praised(faulty):
+    def praised(deviation):
+        comparison = replace(faulty.comparison, parts=faulty.comparison.parts | {"left_leg": deviation})
+        return any("Your legs" in each.words for each in changed(faulty, comparison=comparison).strengths)
+
+    assert (praised(0.1), praised(0.7)) == (True, False)
 
 
 def test_a_student_who_was_not_tracked_is_told_that_it_was_not_their_dancing(unusable):
