@@ -15,8 +15,6 @@ _ARCHIVE = Archive("assessment", 2)
 _STORED_KEYS = ("action", "score", "uncertainty", "familiar", "next_action", "mirrored", "seen", "withheld", "graded")
 _MOST_CHARGED = 0.15
 """If the surcharge takes more than this share of the scale, a score says more of the tracker than of the dancer."""
-_MOST_SURCHARGE = 2.0
-"""Past this, so much is hidden that even a take which is right wherever seen is unsure by a quarter of the scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +61,7 @@ class Assessment:
         The grade is for what was seen, and `surcharge` is that of `abstaining.surcharge_for`.
         """
         (low, high), attention, charged = scale, losses / losses.mean(), grade - grade**surcharge
-        if charged > _MOST_CHARGED or surcharge > _MOST_SURCHARGE:
+        if charged > _MOST_CHARGED:
             return Assessment.without_score(action, len(losses), seen, UNTRACKED)
         # A fault that lies wholly in a gap cannot be charged, so even a high score is less sure.
         grade, uncertainty = grade - charged, math.hypot(uncertainty, (high - low) * (1 - 1 / surcharge) / 2)

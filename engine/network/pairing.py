@@ -33,6 +33,8 @@ from .data.pairs import Pair, pair_up
 
 _MUCH_LOST = 1.2
 """Beyond this surcharge, a take that looks still or strange is put down to the tracker."""
+_TOO_MUCH_LOST = 2.0
+"""Beyond this one, even a take that is right wherever seen is unsure by a quarter of the scale."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,14 +101,13 @@ def pair_with(take: Take, template: Template) -> Pairing:
     # Half of a dance can hide any fault, and long gaps can put the rest of a limb in doubt.
     around_gaps = np.where(present < WELL_TRACKED, believed, 1)
     is_doubted = has_lost_a_limb(tracked, wanted, 0.5) or has_lost_a_limb(around_gaps, wanted)
-    withheld = ""
-    if not is_whole or is_doubted or not judgement.can_be_scored():
+    surcharge, withheld = surcharge_for(tracked, wanted), ""
+    if not is_whole or is_doubted or surcharge > _TOO_MUCH_LOST or not judgement.can_be_scored():
         withheld = UNTRACKED
     elif not is_same_movement(judgement):
         own, usual = poses.directions[::4], standard.poses.directions[::4]
         # A squat shows nothing of an arm raise, but it is not stillness.
         withheld = STILL if is_still(own, usual[None]) and hardly_moves(own, usual, 1) else OTHER_MOVEMENT
-    surcharge = surcharge_for(tracked, wanted)
     return Pairing(
         take, poses, standard, mirrored, alignment, judgement, pair, wanted, seen, withheld, surcharge, is_whole
     )
