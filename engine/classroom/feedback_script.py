@@ -110,11 +110,11 @@ class FeedbackScript:
         if not comparison.same_movement:
             other = next(filter(_is_about_another_dance, advice), None)
             return Shot(panes, Message("The whole dance"), other.cue if other else "", other.text if other else "")
-        verdict: str = Message("{count} things to work on", count=len(advice))
+        verdict = Message("{count} things to work on", count=len(advice))
         if len(advice) < 2:
             verdict = Message("One thing to work on" if advice else "Nothing to correct")
         if comparison.score is None:
-            verdict = why_set_apart(comparison)
+            verdict = Message("This recording could not be marked.")
         running = list(map(phrase_words, phrase_names(self.template, in_step(take, comparison, times))))
         title = Message("The standard keeps in step with you")
         return Shot(panes, title, verdict, scale=self.scale, running=running, sounds=sounds)

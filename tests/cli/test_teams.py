@@ -1,7 +1,7 @@
 import pytest
 
 from choreoscope.engine.sample.sensor import write_team_recording
-from support import lion_pair
+from support import hidden, lion_pair
 
 
 @pytest.fixture
@@ -40,3 +40,14 @@ def test_unnamed_dancers_are_numbered_along_the_line_whatever_their_bodies(cli, 
     bodies_by_role = {row["role"]: row["body"] for row in rows}
     rows = cli("team", "class.csv", "--json").rows
     assert [(row["dancer"], row["body"]) for row in rows] == [(f"Dancer {n}", bodies_by_role[n]) for n in "12"]
+
+
+def test_a_poorly_tracked_member_has_no_mark_on_the_teams_page(cli, lions, tmp_path):
+    head, tail = lion_pair()
+    write_team_recording(
+        [head, hidden(hidden(tail, "elbow", "wrist"), "knee", "ankle", frames=slice(24))], tmp_path / "x.csv"
+    )
+    rows = cli("team", "x.csv", "--to", "good.csv", "--out", "page", "--quality", "none", "--json").rows
+    assert [(row["score"] > 0, row["seen"] < 0.7) for row in rows] == [(True, False), (True, True)]
+    members = (tmp_path / "page" / "team.html").read_text("utf-8").split('class="dancer"')[1:]
+    assert [("% tracked" in each, "<b>–</b>" in each) for each in members] == [(False, False), (True, True)]

@@ -14,6 +14,7 @@ from ...reports.provenance import Provenance
 from ...teams.result import Cue
 from ...teams.words import STRIP_TITLE, key_to, lag_words, plan_title, scores_of
 from ..team_video import TeamLesson
+from ..verdict import is_poorly_tracked, why_set_apart
 from .student import PageVideo, video_block
 from .writer import Writer, dotted
 
@@ -100,10 +101,11 @@ def _members(writer: Writer, lesson: TeamLesson) -> list[Markup]:
     blocks = []
     for place, index in enumerate(lesson.result.in_role_order):
         member, name = lesson.result.members[index], writer.words(lesson.group.dancers[index])
-        mark = lesson.marking.mark(member.comparison.score if member.comparison else None)
+        doubt = why_set_apart(found) if (found := member.comparison) and is_poorly_tracked(found) else ""
+        mark = lesson.marking.mark(found.score if found and not doubt else None)
         role = "" if member.role_name in ("", str(place + 1)) else member.role_name
-        kinds = [each.kind for each in member.comparison.corrections] if member.comparison else []
-        facts = tag("small", dotted(role, writer.words(lag_words(member.lag, kinds))))
+        kinds = [each.kind for each in found.corrections] if found else []
+        facts = tag("small", dotted(role, writer.words(lag_words(member.lag, kinds)), writer.words(doubt)))
         cues = dict.fromkeys(each.cue for each in lesson.feedback[index].advice)
         advice = [tag("ul", *(tag("li", writer.words(cue)) for cue in cues))] if cues else []
         words = tag("div", tag("b", name), " ", facts, *advice)

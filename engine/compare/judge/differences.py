@@ -37,7 +37,6 @@ class Differences:
     """(frames,): counts up where a new repetition begins. Each is judged by itself."""
     as_tracked: tuple[np.ndarray, np.ndarray]
     """The take's and the standard's directions before any doubt about depth drew them together."""
-
     shaking: np.ndarray
     """(frames, segments): true for the shoulder or hip line where the tracker's shakes, in either."""
 
@@ -90,10 +89,8 @@ def measure_differences(
 
 @remembered
 def _shaking(poses: Poses) -> np.ndarray:
-    shaking, lines = (
-        np.zeros(poses.confidence.shape, bool),
-        rotate_z(poses.directions[:, ACROSS], poses.heading[:, None]),
-    )
+    shaking = np.zeros(poses.confidence.shape, bool)
+    lines = rotate_z(poses.directions[:, ACROSS], poses.heading[:, None])
     shaking[:, ACROSS] = find_shaking(lines, RATE, _MOST_TRUNK_JITTER)
     return shaking
 
