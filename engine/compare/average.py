@@ -10,7 +10,7 @@ from ..motion.kinematics import ANKLES, animate, leg_length, rest_pose
 from ..motion.series import interpolate_at, interpolate_gaps, length, moving_mean, rotate_z, unit
 from ..motion.skeleton import bone_vectors, join_bones
 from ..motion.take import Take
-from ..motion.visibility import ENDS, GUESSED, HINGES, trusted_confidence
+from ..motion.visibility import GUESSED, LIMB_ENDS, LIMB_MIDDLES, trusted_confidence
 from ..progress import Progress, silent, with_progress
 from ..video.lifting.flat import with_depth
 from .aligning.alignment import Alignment, align
@@ -87,7 +87,7 @@ def average_aligned(members: Sequence[AlignedTake], lead: int, name: str) -> Tak
         # Its say fades out before a gap, or the average would leap there like a tracker that has lost the limb.
         says.append(weights[-1] * np.maximum(2 * moving_mean(weights[-1] > _BARELY, _FADE) - 1, _BARELY))
         # A tracker that never finds a wrist has probably misplaced its elbow too.
-        says[-1][:, HINGES] *= np.maximum((trusted[:, ENDS] > 0).mean(axis=0), GUESSED / 2)
+        says[-1][:, LIMB_MIDDLES] *= np.maximum((trusted[:, LIMB_ENDS] > 0).mean(axis=0), GUESSED / 2)
         builds.append(bone_vectors(animation.rest))
         headings.append(np.where(danced, heading, np.nan))
         paths.append(np.c_[positions[:, 0, :2], positions[:, ANKLES, 2].min(axis=1)] / leg_length(animation.rest))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .segments import segment_confidence
-from .series import cross, dot, length, moving_mean, subsample, unit
+from .series import cross, dot, length, moving_mean, nan_quantile, subsample, unit
 from .skeleton import JOINT, JOINTS, SIDES
 from .take import Take
 
@@ -17,15 +17,19 @@ _LIMBS = [
     for joints in (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
     for side in SIDES
 ]
-_ROOTS, HINGES, ENDS = np.array(_LIMBS).T
+_ROOTS, LIMB_MIDDLES, LIMB_ENDS = np.array(_LIMBS).T
 _TIGHTEST_BEND = np.cos(np.radians([165, 165, 155, 155]))
 _BACKWARD_KNEE = np.sin(np.radians(30))
 _FURTHEST_HEAD = np.cos(np.radians(75))
+_NARROWEST_SHOULDERS = 0.65
+"""As a share of their usual width."""
 _LEAP_SPEED = np.radians(1500)
 """Radians a second. Professional street dancers pass this in about one frame in a thousand."""
 _SETTLING_SECONDS, _SETTLING_SPEED = 1.0, np.radians(450)
 _MOST_JITTER = np.radians(2.8)
 """A bone's mean shaking from frame to frame. Real movement is far smoother, even in fast dance."""
+_ONE_JOLT = np.radians(11.2)
+"""The most that a frame adds to that mean, so that a single jolt is not shaking."""
 _UNSTEADY_SECONDS, _UNSTEADY_SHARE = 2.5, 0.5
 _RECOVERY_SECONDS = 0.13
 """A tracker is also wrong just before it loses a joint, and just after it finds it again."""
@@ -34,21 +38,28 @@ _RECOVERY_SECONDS = 0.13
 def trusted_confidence(take: Take) -> np.ndarray:
     """Return the take's (frames, joints) confidence, with 0 wherever a joint is hidden, impossible or unsettled."""
     positions, doubted = take.positions, np.zeros((len(take), len(JOINTS)), bool)
-    upper, lower = unit(positions[:, HINGES] - positions[:, _ROOTS]), unit(positions[:, ENDS] - positions[:, HINGES])
+    upper, lower = (
+        unit(positions[:, LIMB_MIDDLES] - positions[:, _ROOTS]),
+        unit(positions[:, LIMB_ENDS] - positions[:, LIMB_MIDDLES]),
+    )
     folded, dislocated = _impossible_joints(positions, upper, lower)
-    doubted[:, ENDS] = folded | _glitches(lower, take.fps)
-    doubted[:, HINGES] = dislocated | _glitches(upper, take.fps)
+    doubted[:, LIMB_ENDS] = folded | _glitches(lower, take.fps)
+    doubted[:, LIMB_MIDDLES] = dislocated | _glitches(upper, take.fps)
     # A tracker that keeps losing a limb has not really found it in between.
     lost = doubted | ((take.confidence == 0) & take.confidence.any(axis=1, keepdims=True) & doubted.any(axis=0))
-    if (failing := lost[:, HINGES] | lost[:, ENDS]).any():
+    if (failing := lost[:, LIMB_MIDDLES] | lost[:, LIMB_ENDS]).any():
         unsteady = moving_mean(failing, round(_UNSTEADY_SECONDS * take.fps)) > _UNSTEADY_SHARE
         # One that fails for most of a take never had the limb, as when the legs are out of view.
         never_found = (unsteady | failing).mean(axis=0) > 0.6
-        doubted[:, HINGES] |= unsteady | (never_found & (doubted[:, HINGES] | doubted[:, ENDS]).any(axis=0))
+        doubted[:, LIMB_MIDDLES] |= unsteady | (
+            never_found & (doubted[:, LIMB_MIDDLES] | doubted[:, LIMB_ENDS]).any(axis=0)
+        )
     doubted[:, JOINT["head"]] = _broken_neck(positions)
     if take.viewpoint is not None:
-        joints = np.r_[HINGES, ENDS]
+        joints = np.r_[LIMB_MIDDLES, LIMB_ENDS]
         doubted[:, joints] |= _behind_trunk(positions, joints, take.viewpoint)
+    if not (take.one_camera or take.flat):
+        doubted[_collapsed_trunk(positions)] = True
     if doubted.any():
         doubted = moving_mean(doubted, round(_RECOVERY_SECONDS * take.fps)) > 0
     return np.where(doubted | (take.confidence <= GUESSED), 0, take.confidence)
@@ -78,6 +89,12 @@ def _broken_neck(positions: np.ndarray) -> np.ndarray:
     return dot(unit(positions[:, JOINT["head"]] - shoulders), unit(shoulders - hips)) < _FURTHEST_HEAD
 
 
+def _collapsed_trunk(positions: np.ndarray) -> np.ndarray:
+    """Mark the frames where a sensor has crushed the shoulders together. Every limb is judged from where they face."""
+    widths = length(positions[:, _ROOTS[0]] - positions[:, _ROOTS[1]])
+    return widths < _NARROWEST_SHOULDERS * nan_quantile(widths)
+
+
 def _glitches(directions: np.ndarray, fps: float) -> np.ndarray:
     """Mark the (frames, limbs) where a bone leaps or shakes, and those before the tracker settles on it."""
     speeds = _steps(directions) * fps
@@ -97,7 +114,7 @@ def find_shaking(directions: np.ndarray, fps: float, most: float) -> np.ndarray:
     shakes = np.zeros(directions.shape[:2], bool)
     if len(directions) > 8 and fps > 20:
         wobble = np.nan_to_num(length(np.diff(directions, 4, axis=0))) / 8 - 0.12 * _steps(directions)[2:-2]
-        shakes[2:-2] = moving_mean(np.minimum(wobble, 4 * _MOST_JITTER), round(fps / 2)) > most
+        shakes[2:-2] = moving_mean(np.minimum(wobble, _ONE_JOLT), round(fps / 2)) > most
     return shakes
 
 

@@ -124,6 +124,17 @@ def test_a_take_with_no_limbs_does_not_cost_the_class_its_similarity_matrix():
     np.testing.assert_allclose(scores[:2, :2], similarity_matrix(seen))
 
 
+def test_nothing_is_judged_while_a_sensor_crushes_and_turns_the_trunk():
+    take, lines = (
+        danced(CRANE),
+        [JOINT[f"{side}_{joint}"] for joint in ("shoulder", "hip") for side in ("left", "right")],
+    )
+    middle, frames = take.positions[100:125, [JOINT["pelvis"]]] * (1, 1, 0), np.ix_(range(100, 125), lines)
+    take.positions[frames] = middle + rotate_z(take.positions[frames] - middle, 1.5) * (0.5, 0.5, 1)
+    result = compare(take, standard(CRANE))
+    assert (result.corrections, np.isnan(result.degrees[100:125]).all(), result.score > 90) == ((), True, True)
+
+
 def test_a_note_says_when_it_is_the_standard_that_was_poorly_tracked():
     whole, patchy = danced(), hidden(danced(seed=1), "elbow", "wrist", "left_knee", "left_ankle")
     results = [compare(take, make_template([other], "x")) for take, other in ((whole, patchy), (patchy, whole))]
