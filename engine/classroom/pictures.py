@@ -39,7 +39,7 @@ class Pictures:
 
     @property
     def are_coloured(self) -> bool:
-        """Whether the dancer is coloured by deviation. One who has no score is plain."""
+        """Whether the dancer is coloured by deviation. One whose score says little is plain."""
         return self._script.scale is not None
 
     def is_from_above(self, advice: Advice) -> bool:

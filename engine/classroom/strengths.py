@@ -28,6 +28,8 @@ _WELL_WITHIN = 0.5
 """In tolerances. A part that only just escapes a correction is not one to praise."""
 _IDLE = 0.25
 """Limbs with under this share of the busiest segment's range take no part, like the legs of somebody seated."""
+_JOINS_IN = 0.6
+"""The share of the standard's range that a part must have. A small movement left out is still within tolerance."""
 _GROUPS = {
     ("left_arm", "right_arm"): Message("Your arms followed the standard closely"),
     ("left_leg", "right_leg"): Message("Your legs followed the standard closely"),
@@ -52,7 +54,7 @@ def find_strengths(take: Take, template: Template, comparison: Comparison, advic
     # What the teacher added about the whole body could be about anything.
     is_open = any(not (each.correction or each.part) for each in advice)
     is_whole = comparison.danced >= _ALL_OF_IT and not kinds & {"left_out", "order"}
-    parts = _good_parts(take, comparison, {part for each in advice for part in ringed_parts(each)})
+    parts = _good_parts(take, template, comparison, {part for each in advice for part in ringed_parts(each)})
     if not advice and (comparison.score or 0) >= _VERY_CLOSE:
         found = [Strength(Message("The whole dance was very close to the standard")), *parts]
     else:
@@ -104,14 +106,15 @@ def _in_phrase(template: Template, comparison: Comparison, index: int) -> np.nda
     return (comparison.moments >= phrase.start) & (comparison.moments < phrase.end)
 
 
-def _good_parts(take: Take, comparison: Comparison, corrected: set[str]) -> list[Strength]:
-    """Praise the parts that were seen and stayed blue, those that moved most first. Idle limbs earn no praise."""
+def _good_parts(take: Take, template: Template, comparison: Comparison, corrected: set[str]) -> list[Strength]:
+    """Praise the parts that were seen and stayed blue, those that moved most first. Idleness earns no praise."""
     danced, found = ~np.isnan(comparison.moments), []
     scores, speeds = {each.name: each.score or 0 for each in comparison.part_marks}, _speeds(take)
-    ranges = segment_ranges(poses_of(take).directions) * SEGMENT_WEIGHTS
+    ranges, wanted = (segment_ranges(each.directions) * SEGMENT_WEIGHTS for each in (poses_of(take), template.poses))
     for parts, words in _GROUPS.items():
         segments = np.concatenate([SEGMENTS_OF_PART[PARTS.index(part)] for part in parts])
-        if "trunk" not in parts and ranges[segments].max() < _IDLE * ranges.max():
+        is_idle = "trunk" not in parts and wanted[segments].max() < _IDLE * wanted.max()
+        if is_idle or ranges[segments].sum() < _JOINS_IN * wanted[segments].sum():
             continue
         excess = comparison.excess[danced][:, segments]
         is_blue = (excess > 0).any(axis=1).mean() <= _MOST_COLOURED and np.isfinite(excess).mean() >= WELL_SEEN

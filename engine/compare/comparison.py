@@ -18,6 +18,7 @@ from .aligning.rests import around_rests
 from .aligning.waiting import align_in_place, align_other_side
 from .attempts import align_attempts
 from .camera_notes import camera_notes
+from .doubts import tracking_doubts
 from .judge.corrections import choose_corrections
 from .judge.judgement import Judgement, judge
 from .music import start_by_sound
@@ -118,7 +119,7 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     resting = template.rests_in(poses)
     alignment = _align_around(take, template, resting)
     # A hidden limb fits anything, so the stretch in which it is seen to be wrong can pass for waiting or a rest.
-    avoided, patchy = _avoided_parts(take, alignment)
+    avoided, patchy = _avoided_and_patchy_parts(take, alignment)
     if avoided.any() and _moves_without(patchy[MIRRORED_PARTS] if alignment.mirrored else patchy, template):
         alignment = _align_around(take.of_parts(tuple(compress(PARTS, ~avoided))), template, resting)
     judgement = judge(poses, template, alignment, start)
@@ -130,7 +131,7 @@ def align_and_judge(poses: Poses, template: Template, start: float | None = None
     return alignment, judgement
 
 
-def _avoided_parts(take: Poses, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
+def _avoided_and_patchy_parts(take: Poses, alignment: Alignment) -> tuple[np.ndarray, np.ndarray]:
     """Mark the parts that were tracked far less where a take is aligned than overall; and all that have gaps there."""
     tracked = (take.confidence > 0) @ PART_MEANS
     overall, danced = tracked.mean(axis=0), np.average(tracked, axis=0, weights=alignment.frame_weights() + 1e-9)
@@ -191,11 +192,7 @@ def _notes(judgement: Judgement, mirrored: bool, scored: bool, timing_notes: Seq
     seen = judgement.tracked[judgement.shape.differences.frame_weights > 0].mean(axis=0)
     hidden = [body_words(part) for part, share in zip(PARTS, seen, strict=True) if share < WELL_SEEN]
     notes = [Message("Often untracked, and not judged then: {parts}.", parts=comma_list(hidden))] if hidden else []
-    # Or the teacher would film the whole class again, to no avail.
-    if (share := judgement.seen()) < WELL_SEEN and (own := judgement.seen_in_standard()) < (1 + share) / 2:
-        notes.insert(
-            0, Message("Only {share:.0%} of the standard itself is tracked. Record the standard again.", share=own)
-        )
+    notes[:0] = tracking_doubts(judgement.template)
     if not scored:
         return Message("Too little of the movement is tracked to give a score. Record it again."), *notes
     notes[:0] = camera_notes(judgement.shape, mirrored)

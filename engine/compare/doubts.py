@@ -1,4 +1,4 @@
-"""Finds where most of a class differs from the standard, since there it may be the standard that is wrong."""
+"""Finds where it may be the standard that is wrong: where it is poorly tracked, or most of a class differs from it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,8 +8,8 @@ import numpy as np
 from ..messages import Message
 from ..motion.series import moving_mean, true_spans
 from ..motion.skeleton import MIRRORED_PARTS, PARTS
-from .poses import IN_PART, RATE
-from .result import Comparison
+from .poses import IMPORTANCE, IN_PART, PART_MEANS, RATE
+from .result import WELL_SEEN, Comparison
 from .settings import SETTINGS
 from .template import Place, Template
 from .words.wording import body_words
@@ -36,6 +36,14 @@ class Doubt(NamedTuple):
             start=self.place.start,
             end=self.place.end,
         )
+
+
+def tracking_doubts(template: Template) -> list[Message]:
+    """Say so if a standard is too poorly tracked to mark by. Or the teacher would film the class again, to no avail."""
+    tracked = (template.poses.confidence > 0).mean(axis=0) @ PART_MEANS
+    share = np.average(tracked, weights=IMPORTANCE * np.isin(PARTS, template.parts))
+    words = "Only {share:.0%} of the standard itself is tracked. Record the standard again."
+    return [Message(words, share=float(share))] if share < WELL_SEEN else []
 
 
 def find_doubts(template: Template, comparisons: Sequence[Comparison]) -> list[Doubt]:

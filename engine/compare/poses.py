@@ -33,6 +33,8 @@ IN_PART = np.eye(len(PARTS))[PART_OF_SEGMENT] * SEGMENT_WEIGHTS[:, None]
 """(segments, parts): each segment's weight in its own part."""
 PART_MEANS = IN_PART / IN_PART.sum(axis=0)
 """Multiplying (..., segments) by it gives each part's mean."""
+IMPORTANCE = np.array([1, 1, 2, 2, 2, 2])
+"""How much each part counts toward the share of a dance that was seen."""
 SEGMENTS_OF_PART = [np.flatnonzero(weights) for weights in IN_PART.T]
 
 _LEGS = np.array([[JOINT[f"{side}_{joint}"] for side in SIDES] for joint in ("hip", "knee", "ankle")])

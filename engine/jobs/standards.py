@@ -12,6 +12,7 @@ from ..batch import Notify, attempt, ignore
 from ..classroom.results import standard_for
 from ..compare.anchoring import anchor_on_grades
 from ..compare.comparison import compare
+from ..compare.doubts import tracking_doubts
 from ..compare.learning import make_template
 from ..compare.music import placed_by_sound
 from ..compare.template import SUFFIX, Beat, Music, Place, SourceTake, Template, read_music
@@ -55,7 +56,7 @@ def make_standard(
             " For a role for each, make a team standard."
         )
         note(Message(words, file=take.name, count=take.bodies))
-    for message in template.take.notes:
+    for message in (*template.take.notes, *tracking_doubts(template)):
         note(message)
     starts = {seconds - template.origin: phrase for seconds, phrase in (phrases or {}).items()}
     return replace(template, action=takes[0].action).with_phrases(starts)

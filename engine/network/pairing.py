@@ -106,8 +106,8 @@ def pair_with(take: Take, template: Template) -> Pairing:
         withheld = UNTRACKED
     elif not is_same_movement(judgement):
         own, usual = poses.directions[::4], standard.poses.directions[::4]
-        # A squat shows nothing of an arm raise, but it is not stillness.
-        withheld = STILL if is_still(own, usual[None]) and hardly_moves(own, usual, 1) else OTHER_MOVEMENT
+        # A squat shows nothing of an arm raise, but what moves further than the standard is not stillness.
+        withheld = STILL if is_still(own, usual[None]) and hardly_moves(own, usual, share=1) else OTHER_MOVEMENT
     return Pairing(
         take, poses, standard, mirrored, alignment, judgement, pair, wanted, seen, withheld, surcharge, is_whole
     )

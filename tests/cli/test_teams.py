@@ -48,6 +48,6 @@ def test_a_poorly_tracked_member_has_no_mark_on_the_teams_page(cli, lions, tmp_p
         [head, hidden(hidden(tail, "elbow", "wrist"), "knee", "ankle", frames=slice(24))], tmp_path / "x.csv"
     )
     rows = cli("team", "x.csv", "--to", "good.csv", "--out", "page", "--quality", "none", "--json").rows
-    assert [(row["score"] > 0, row["seen"] < 0.7) for row in rows] == [(True, False), (True, True)]
+    assert sorted((row["role"], row["score"] > 0, row["seen"] < 0.7) for row in rows) == [("1", 1, 0), ("2", 1, 1)]
     members = (tmp_path / "page" / "team.html").read_text("utf-8").split('class="dancer"')[1:]
     assert [("% tracked" in each, "<b>–</b>" in each) for each in members] == [(False, False), (True, True)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...compare.doubts import find_doubts
+from ...compare.doubts import find_doubts, tracking_doubts
 from ...compare.words.wording import body_words, main_losses
 from ...messages import Message, comma_list
 from ...motion.skeleton import PARTS
@@ -84,6 +84,7 @@ class _Page:
         reached = Message("reached the pass mark of {mark:g}", mark=marking.pass_mark)
         badge = [writer.badge(f"{passed} / {len(ranked)}", reached, True)] if ranked else []
         blocks = [tag("header", tag("div", tag("h2", writer.standard(last)), about), *badge)]
+        blocks += [tag("p", writer.words(each), class_="warning") for each in tracking_doubts(last.template)]
         blocks += self._to_teach(teaching_priorities(ranked), len(ranked)) if ranked else []
         doubts = find_doubts(last.template, [each.comparison for each in latest])
         blocks += [tag("p", writer.words(doubt.text), class_="warning") for doubt in doubts]

@@ -28,6 +28,7 @@ _STEADY_COST, _STEADY_COST_IF_SLOW, _SLOW_SWINGS = 1.35, 1.2, 1.0
 """How much worse than free DTW a steady tempo may fit, and still be preferred. Movement with fewer swings a second
 than the last is too slow to be on a beat."""
 _STEADY_COST_AT_OWN_PACE = 1.1
+"""The same in a drill. Its repetitions drift, and a steady tempo would turn the drift into faults of shape."""
 SHORTEST_PIECE = 0.6 * RATE
 
 

@@ -10,7 +10,7 @@ from ...motion.series import dot, moving_mean
 from ...motion.skeleton import PARTS
 from ..aligning.alignment import Alignment
 from ..aligning.repetitions import find_repetitions
-from ..poses import IN_PART, PART_MEANS, RATE, Poses
+from ..poses import IMPORTANCE, IN_PART, PART_MEANS, RATE, Poses
 from ..result import Marks
 from ..settings import PASS_MARK, SETTINGS
 from ..template import Template
@@ -90,15 +90,8 @@ class Judgement:
 
     def seen(self) -> float:
         """Return the share of the dance that was tracked. Limbs count most, and above all those that carry it."""
-        return self._share_of_dance(self.shape.seen)
-
-    def seen_in_standard(self) -> float:
-        """Return the same for the standard alone."""
-        return self._share_of_dance((self.shape.differences.standard.confidence > 0) @ PART_MEANS)
-
-    def _share_of_dance(self, cells: np.ndarray) -> float:
-        importance = self.shape.matters * np.array([1, 1, 2, 2, 2, 2]) * self.shape.closeness.emphasis
-        return float(self._weights @ cells @ importance / importance.sum())
+        importance = self.shape.matters * IMPORTANCE * self.shape.closeness.emphasis
+        return float(self._weights @ self.shape.seen @ importance / importance.sum())
 
     @cached_property
     def tracked(self) -> np.ndarray:

@@ -32,7 +32,7 @@ from choreoscope.engine.studio.review.feedback import apply_review
 from choreoscope.engine.studio.review.lines import LineEnd
 from choreoscope.engine.studio.review.marking import Marking, letter_bands
 from choreoscope.engine.studio.review.remarks import Pin, Remark, Review
-from support import CRANE, HIP_HOP, danced, standard
+from support import CRANE, HIP_HOP, danced, frames_of, hidden, standard
 
 LINE = LineEnd("left_shoulder", 0, 0), LineEnd("left_shoulder", 0.9, 0)
 
@@ -271,6 +271,18 @@ def test_numbered_phrases_are_in_the_students_language_and_the_teachers_names_ar
 
 def test_only_a_page_with_colours_explains_them(faulty, unusable):
     assert ["Blue is like" in words_of(student_page([each], "en")) for each in (faulty, unusable[1])] == [True, False]
+
+
+def test_a_part_that_leaves_out_a_small_movement_is_not_praised(faulty):
+    still = frames_of(faulty.take, [0] * len(faulty.take))
+    praised = ["Your legs" in str(replace(faulty, take=take).strengths) for take in (faulty.take, still)]
+    assert praised == [True, False]
+
+
+def test_a_poorly_tracked_standard_heads_the_teachers_page(faulty):
+    patchy = replace(faulty.template, take=hidden(faulty.template.take, "elbow", "wrist"))
+    pages = (report_files([each], [])[0]["index.html"] for each in (faulty, replace(faulty, template=patchy)))
+    assert [b"Record the standard again" in page.split(b"<section")[1] for page in pages] == [False, True]
 
 
 def test_a_part_that_only_just_escapes_a_correction_is_not_praised(faulty):
