@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .segments import segment_confidence
-from .series import cross, dot, length, moving_mean, nan_quantile, subsample, unit
+from .series import cross, dot, length, moving_mean, nan_quantile, subsample, true_spans, unit
 from .skeleton import JOINT, JOINTS, SIDES
 from .take import Take
 
@@ -21,8 +21,8 @@ _ROOTS, LIMB_MIDDLES, LIMB_ENDS = np.array(_LIMBS).T
 _TIGHTEST_BEND = np.cos(np.radians([165, 165, 155, 155]))
 _BACKWARD_KNEE = np.sin(np.radians(30))
 _FURTHEST_HEAD = np.cos(np.radians(75))
-_NARROWEST_SHOULDERS = 0.65
-"""As a share of their usual width."""
+_NARROWEST_SHOULDERS, _TRUNK_LEAP_SPEED = 0.65, np.radians(1200)
+"""As a share of their usual width; and radians a second."""
 _LEAP_SPEED = np.radians(1500)
 """Radians a second. Professional street dancers pass this in about one frame in a thousand."""
 _SETTLING_SECONDS, _SETTLING_SPEED = 1.0, np.radians(450)
@@ -59,7 +59,7 @@ def trusted_confidence(take: Take) -> np.ndarray:
         joints = np.r_[LIMB_MIDDLES, LIMB_ENDS]
         doubted[:, joints] |= _behind_trunk(positions, joints, take.viewpoint)
     if not (take.one_camera or take.flat):
-        doubted[_collapsed_trunk(positions)] = True
+        doubted[_flipped_trunk(positions, take.fps)] = True
     if doubted.any():
         doubted = moving_mean(doubted, round(_RECOVERY_SECONDS * take.fps)) > 0
     return np.where(doubted | (take.confidence <= GUESSED), 0, take.confidence)
@@ -89,10 +89,17 @@ def _broken_neck(positions: np.ndarray) -> np.ndarray:
     return dot(unit(positions[:, JOINT["head"]] - shoulders), unit(shoulders - hips)) < _FURTHEST_HEAD
 
 
-def _collapsed_trunk(positions: np.ndarray) -> np.ndarray:
-    """Mark the frames where a sensor has crushed the shoulders together. Every limb is judged from where they face."""
-    widths = length(positions[:, _ROOTS[0]] - positions[:, _ROOTS[1]])
-    return widths < _NARROWEST_SHOULDERS * nan_quantile(widths)
+def _flipped_trunk(positions: np.ndarray, fps: float) -> np.ndarray:
+    """Mark the frames where a sensor has spun the trunk at a leap and crushed it. Limbs are judged from where it faces.
+
+    In a real turn it narrows the shoulders too, but gradually.
+    """
+    lines = positions[:, _ROOTS[::2]] - positions[:, _ROOTS[1::2]]
+    widths, leaps = length(lines[:, 0]), (_steps(unit(lines)) * fps > _TRUNK_LEAP_SPEED).all(axis=1)
+    crushed = widths < _NARROWEST_SHOULDERS * nan_quantile(widths)
+    for start, end in true_spans(crushed):
+        crushed[start:end] = leaps[max(start - 1, 0) : end].any()
+    return crushed
 
 
 def _glitches(directions: np.ndarray, fps: float) -> np.ndarray:
